@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  latchtrace
+  VERSION 0.1.0
+  DESCRIPTION "Records, replays and diffs Commodore 64 and Amiga 500 runs"
+  LANGUAGES C CXX)
+
+option(LATCHTRACE_TESTS "Build the tests and benchmarks" OFF)
+option(LATCHTRACE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${LATCHTRACE_WERROR})
+# GCC 12 reports std::string concatenation under -Wrestrict (GCC bug 105329).
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+include(GNUInstallDirs)
+include(cmake/layer.cmake)
+
+find_package(CapnProto REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+foreach(folder schemas models recorder replayer diff workflows cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(LATCHTRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,5 @@
+foreach(folder isa mos6510 m68000 cia c64 a500)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "schemas/frame.hpp"
+
+namespace latchtrace {
+
+// Collects the frame that a model is running. Times are on the model's own clock. The buffers hold
+// more than a frame has bus cycles, so appending checks nothing.
+class EventLog {
+ public:
+  static constexpr Address no_address = ~Address{0};
+
+  void open(FrameTiming timing, Registers registers) {
+    frame_.timing = timing;
+    frame_.register_count = registers.size();
+    frame_.steps.resize(Frame::max_steps);
+    frame_.accesses.resize(Frame::max_accesses);
+    frame_.registers.resize((Frame::max_steps + 1) * registers.size());
+    std::apply([](auto&... table) { (table.clear(), ...); }, frame_.tables());
+    step_ = frame_.steps.data();
+    step_accesses_ = access_ = frame_.accesses.data();
+    registers_ = std::ranges::copy(registers, frame_.registers.data()).out;
+  }
+
+  // Swaps the frame into `out`. Nothing may be logged until open() is called again.
+  void close(Cycle now, Frame& out) {
+    frame_.end_offset = offset_of(now);
+    frame_.steps.resize(step_ - frame_.steps.data());
+    frame_.accesses.resize(access_ - frame_.accesses.data());
+    frame_.registers.resize(registers_ - frame_.registers.data());
+    std::apply([](auto&... table) { (sort_by_time(table), ...); }, frame_.tables());
+    std::swap(frame_, out);
+  }
+
+  void begin_step(Cycle now, Address pc) {
+    step_start_ = now;
+    step_accesses_ = access_;
+    step_->offset = offset_of(now);
+    step_->pc = pc;
+    step_->stall = 0;
+  }
+
+  // `at` is the clock in which the access begins, after any wait for DMA.
+  void access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value,
+              Cycle at) {
+    *access_++ = Access(kind, width, space, address, value, at - step_start_);
+    if (kind != AccessKind::Write) return;
+    if (watched_ - address <= static_cast<unsigned>(width)) [[unlikely]]
+      watched_value_ = value;
+  }
+
+  void stall(std::uint32_t clocks) { step_->stall += clocks; }
+
+  template <std::size_t Count>
+  void end_step(StepKind kind, std::uint32_t code,
+                const std::array<std::uint32_t, Count>& registers) {
+    Step& step = *step_++;
+    step.code = code;
+    step.first_access = step_accesses_ - frame_.accesses.data();
+    step.access_count = access_ - step_accesses_;
+    step.kind = kind;
+    std::memcpy(std::exchange(registers_, registers_ + Count), registers.data(), sizeof registers);
+  }
+
+  // Chips append to the frame's tables directly, in any order, with times from offset_of().
+  [[nodiscard]] Frame& frame() { return frame_; }
+  [[nodiscard]] std::uint32_t offset_of(Cycle at) const { return at - frame_.timing.origin; }
+
+  void watch_writes_to(Address address) {
+    watched_ = address;
+    watched_value_.reset();
+  }
+  [[nodiscard]] const std::optional<std::uint16_t>& watched_value() const { return watched_value_; }
+
+ private:
+  template <class Row>
+  static void sort_by_time(std::vector<Row>& table) {
+    if (!std::ranges::is_sorted(table, {}, &Row::offset)) {
+      std::ranges::stable_sort(table, {}, &Row::offset);
+    }
+  }
+
+  Step* step_ = nullptr;
+  Access* access_ = nullptr;
+  Access* step_accesses_ = nullptr;
+  std::uint32_t* registers_ = nullptr;
+  Cycle step_start_ = 0;
+  Address watched_ = no_address;
+  std::optional<std::uint16_t> watched_value_;
+  Frame frame_;
+};
+
+}  // namespace latchtrace

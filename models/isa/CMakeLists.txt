@@ -1,0 +1,1 @@
+add_layer(isa latchtrace_schemas)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/model.hpp"
+#include "schemas/header.hpp"
+
+namespace latchtrace {
+
+struct NamedFile {
+  std::string name;  // as the user gave it, for messages
+  Bytes bytes;
+};
+
+// The same request gives the same machine, for a recording and for its replay.
+struct LaunchRequest {
+  const Machine* machine = nullptr;
+  NamedFile program;
+  std::vector<NamedFile> symbol_files;  // names only: they never change the run
+  std::vector<NamedFile> roms;
+  // By option name. "entry": a decimal address. "file": the one to start from a disk or tape.
+  // "chip-ram", "slow-ram", "fast-ram": in KB.
+  std::map<std::string, std::string> settings;
+};
+
+// A machine about to execute the program's first instruction, with an empty log.
+struct Launch {
+  std::unique_ptr<Model> model;
+  std::string model_name;  // Header::model
+  std::uint64_t loaded_hash = 0;
+  std::vector<Firmware> firmware;
+  SymbolTable symbols;
+};
+
+// Whether the file is of that machine's kind, sound or not. A PRG has no signature, so ask about
+// the Amiga first.
+bool is_a500_program(const NamedFile& file);
+bool is_c64_program(const NamedFile& file);
+
+// Errors name the file and the cause.
+Launch launch_a500(const LaunchRequest& request);
+Launch launch_c64(const LaunchRequest& request);
+
+}  // namespace latchtrace

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "schemas/events.hpp"
+
+namespace latchtrace {
+
+// Growing a Buffer leaves the new elements unwritten, so a frame can be sized for the worst case
+// and filled through a pointer.
+template <class T>
+struct UninitialisedAllocator : std::allocator<T> {
+  template <class U>
+  struct rebind {
+    using other = UninitialisedAllocator<U>;
+  };
+  template <class U>
+  void construct(U* at) noexcept {
+    ::new (static_cast<void*>(at)) U;
+  }
+};
+template <class T>
+using Buffer = std::vector<T, UninitialisedAllocator<T>>;
+
+struct FrameTiming {
+  Cycle origin = 0;              // when the beam was at line 0, column 0; negative before the entry
+  std::uint32_t length = 0;      // in CPU clocks
+  bool first_line_long = false;  // where lines alternate in length (NTSC Amiga)
+
+  bool operator==(const FrameTiming&) const = default;
+};
+
+using Registers = std::span<const std::uint32_t>;
+
+// The steps that began during one video frame, and what the chips did until the last of them ended.
+// It is the unit in which events travel between models, files and the differ.
+struct Frame {
+  static constexpr std::size_t max_steps = 1U << 16U;
+  static constexpr std::size_t max_accesses = 1U << 17U;
+  static constexpr std::size_t max_table_rows = 1U << 17U;
+
+  std::uint64_t number = 0;
+  std::uint64_t first_instruction = 0;  // instructions before this frame; interrupts do not count
+  FrameTiming timing;
+  std::uint32_t end_offset = 0;  // when the last step ended, or the CPU's idling was cut
+
+  Buffer<Step> steps;
+  Buffer<Access> accesses;
+  std::size_t register_count = 0;
+  Buffer<std::uint32_t> registers;  // a row before the first step, then a row after each
+
+  // Each in order of time.
+  std::vector<CopperWrite> copper_writes;
+  std::vector<LatchSet> latch_sets;
+  std::vector<InterruptRequest> interrupt_requests;
+  std::vector<Blit> blits;
+  std::vector<Displayed> displayed;
+  std::vector<Transfer> transfers;
+
+  [[nodiscard]] std::span<const Access> accesses_of(const Step& step) const {
+    return {accesses.data() + step.first_access, step.access_count};
+  }
+  [[nodiscard]] Registers before(std::size_t step) const {
+    return {registers.data() + step * register_count, register_count};
+  }
+  [[nodiscard]] Registers after(std::size_t step) const { return before(step + 1); }
+  [[nodiscard]] Cycle cycle_of(std::uint32_t offset) const { return timing.origin + offset; }
+  [[nodiscard]] std::uint64_t instruction_count() const {
+    return std::ranges::count(steps, StepKind::Instruction, &Step::kind);
+  }
+
+  [[nodiscard]] auto tables() {
+    return std::tie(copper_writes, latch_sets, interrupt_requests, blits, displayed, transfers);
+  }
+  [[nodiscard]] auto tables() const {
+    return std::tie(copper_writes, latch_sets, interrupt_requests, blits, displayed, transfers);
+  }
+
+  bool operator==(const Frame&) const = default;
+};
+
+using InstructionBytes = std::array<std::uint8_t, 10>;
+
+// A 68000 fetches an instruction's third and later words while it executes it. Bytes past the
+// instruction's end mean nothing.
+inline InstructionBytes instruction_bytes(const Step& step, std::span<const Access> accesses) {
+  InstructionBytes bytes{};
+  for (unsigned i = 0; i < 4; ++i) bytes[i] = step.code >> (24 - 8 * i);
+  Address next = 4;
+  for (const Access access : accesses) {
+    if (access.kind() != AccessKind::Fetch || !access.is_word()) continue;
+    if (access.address() != step.pc + next || next == bytes.size()) continue;
+    bytes[next++] = access.value() >> 8U;
+    bytes[next++] = access.value();
+  }
+  return bytes;
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schemas/basics.hpp"
+
+namespace latchtrace {
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+// The lines of a text file, without a UTF-8 byte order mark or line ends (LF, CRLF or CR).
+// Throws, naming `file`, if it is not 8-bit text.
+std::vector<std::string_view> text_lines(ByteView bytes, std::string_view file);
+
+// Valid UTF-8 with control characters and stray bytes written as \xNN, so that a name from a file
+// cannot drive a terminal or break JSON.
+std::string printable(std::string_view text);
+
+}  // namespace latchtrace

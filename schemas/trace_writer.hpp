@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "schemas/files.hpp"
+#include "schemas/frame.hpp"
+#include "schemas/header.hpp"
+
+namespace latchtrace {
+
+// Writes a .ltr file. Frames are encoded on a thread of the writer's own; its failures surface in a
+// later call. The caller commits `file` after finish().
+class TraceWriter {
+ public:
+  TraceWriter(OutputFile& file, const Machine& machine);
+  ~TraceWriter();
+
+  // Whether the next frame begins a chunk. If so, a model's recording gives it a keyframe first.
+  [[nodiscard]] bool at_chunk_start() const;
+  void add_keyframe(Keyframe keyframe);
+
+  // Numbers the frame and its instructions, takes its content, and leaves spent buffers in their
+  // place for the caller to fill again.
+  void add_frame(Frame& frame);
+
+  void finish(const Header& header, const Stop& stop);
+
+ private:
+  class Pipeline;
+  std::unique_ptr<Pipeline> pipeline_;
+};
+
+}  // namespace latchtrace

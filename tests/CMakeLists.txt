@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_subdirectory(support)
+
+# add_test_suite(NAME LIBRARY...): the sources in the current folder become the program NAME_test.
+function(add_test_suite name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_test ${sources})
+  target_compile_options(${name}_test PRIVATE -O0)  # they build in a third of the time
+  target_link_libraries(${name}_test PRIVATE latchtrace_test_support GTest::gmock_main ${ARGN})
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+include(GoogleTest)
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER suites EXCLUDE REGEX /support/CMakeLists.txt$)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
