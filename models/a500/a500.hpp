@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "models/model.hpp"
+
+namespace latchtrace::a500 {
+
+inline constexpr std::uint32_t kilobyte = 1024;
+
+inline constexpr Address fast_ram_base = 0x200000;
+inline constexpr Address slow_ram_base = 0xc00000;
+inline constexpr Address custom_base = 0xdff000;
+inline constexpr Address extension_rom_base = 0xe00000;
+inline constexpr Address rom_base = 0xf80000;
+
+struct Config {
+  const Machine* machine = nullptr;
+  std::uint32_t chip_ram = 512 * kilobyte;  // 256 KB, 512 KB, 1 MB or 2 MB
+  std::uint32_t slow_ram = 512 * kilobyte;  // up to 1.5 MB, in steps of 256 KB
+  std::uint32_t fast_ram = 0;               // up to 8 MB, in steps of 64 KB; needs no configuring
+  // A ROM's size is a power of two up to 512 KB, and it repeats over 512 KB.
+  Bytes rom;
+  Bytes extension_rom;
+  Bytes disk;  // the sectors of the floppy in df0, as in an ADF; empty for no floppy
+};
+
+class A500;
+
+// Stands in for firmware, or watches it.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  // Called once for each execution of an instruction in the range given to A500::hook(), just
+  // before it and inside its step, so the trace shows any change of registers as that instruction's
+  // effect. Returning Halt::Exit or Halt::Crash ends the run without executing it.
+  virtual std::optional<Halt> reached(A500& machine, Address pc) = 0;
+  [[nodiscard]] virtual std::string crash_reason() const = 0;
+  virtual void transfer(StateArchive& archive) = 0;
+};
+
+// An Amiga 500 with the original chip set. It starts as after power-on, with the ROM laid over
+// address 0 and the CPU about to execute the instruction that the ROM's reset vector names.
+class A500 : public Model {
+ public:
+  // Throws an Error for a size that the machine cannot have.
+  static std::unique_ptr<A500> create(Config config);
+
+  virtual void set_host(std::unique_ptr<Host> host) = 0;
+  virtual void hook(std::optional<AddressRange> instructions) = 0;
+
+  // None of these takes time or is logged as an access.
+  // To RAM; bytes that fall elsewhere are dropped.
+  virtual void write_memory(Address address, ByteView bytes) = 0;
+  // The same, and logs a Transfer.
+  virtual void deliver(Address address, ByteView bytes) = 0;
+  // As a write by the CPU would: a word to a custom chip, or its low byte to a CIA.
+  virtual void write_chip(Address address, std::uint16_t value) = 0;
+  // `index` is an m68000_register. Setting Status swaps the stack pointers if the mode changes.
+  virtual void set_register(std::size_t index, std::uint32_t value) = 0;
+
+  // Lets the chips run on to the start of the next long frame, without the CPU, and continues at
+  // `pc` there with an empty log.
+  virtual void enter(Address pc) = 0;
+};
+
+}  // namespace latchtrace::a500
