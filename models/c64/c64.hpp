@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "models/model.hpp"
+
+namespace latchtrace::c64 {
+
+class C64;
+class Cartridge;
+
+// Header::model. It changes whenever the events of a run or the layout of a keyframe do.
+inline constexpr std::string_view model_name = "c64/1";
+
+struct Roms {
+  std::array<std::uint8_t, 0x2000> basic{};
+  std::array<std::uint8_t, 0x2000> kernal{};
+  std::array<std::uint8_t, 0x1000> characters{};
+  // The glyphs are not those that the program was written for. Reading $D01F is then an error if
+  // a sprite has crossed one of them since the latch was last emptied, and nothing else has set
+  // that sprite's bit.
+  bool characters_are_stand_ins = false;
+};
+
+struct CpuRegisters {
+  std::uint16_t pc = 0;
+  std::uint8_t a = 0;
+  std::uint8_t x = 0;
+  std::uint8_t y = 0;
+  std::uint8_t sp = 0xff;
+  std::uint8_t status = 0x20;
+};
+
+// Stands in for what lies outside the machine: the disk drive, and whatever started the program.
+class Traps {
+ public:
+  enum class Outcome : std::uint8_t { Continue, Exit };
+
+  Traps() = default;
+  Traps(const Traps&) = delete;
+  Traps& operator=(const Traps&) = delete;
+  virtual ~Traps() = default;
+
+  // The instruction at a trapped `pc` is next, in whichever bank. This may change memory and
+  // registers, or throw an Error. If it moves the pc, the new one is checked for a trap in turn.
+  virtual Outcome reached(C64& machine, Address pc) = 0;
+  // A write to CIA 2 changed which serial lines the C64 pulls low: bit 3 ATN, 4 clock, 5 data.
+  // machine.step_pc() made it. This may throw an Error.
+  virtual void serial_lines_changed(C64& /*machine*/, std::uint8_t /*lines*/) {}
+  // Whatever a keyframe must restore.
+  virtual void transfer(StateArchive& /*archive*/) {}
+};
+
+enum class Bank : std::uint8_t { Ram, Basic, Kernal, Characters, Io, Cartridge, Open };
+
+// A C64 as its loader sees it. It powers on with a fixed pattern in RAM, all chips reset, and the
+// pc taken from the reset vector. run() and take_frame() work from then on, so firmware can boot.
+class C64 : public Model {
+ public:
+  // The 64 KB of RAM, whatever is banked over it.
+  [[nodiscard]] virtual std::span<const std::uint8_t> memory() const = 0;
+  // Stores into RAM in no time, wrapping at $FFFF. Nothing is logged.
+  virtual void store(Address address, ByteView bytes) = 0;
+  // A write as the CPU's, to the 6510 port and the chips too, in no time. Nothing is logged.
+  virtual void poke(Address address, std::uint8_t value) = 0;
+  [[nodiscard]] virtual Bank bank_at(Address address) const = 0;
+
+  [[nodiscard]] virtual CpuRegisters cpu_registers() const = 0;
+  virtual void set_cpu_registers(const CpuRegisters& registers) = 0;
+  // Of the step that is under way, or else of the last one.
+  [[nodiscard]] virtual Address step_pc() const = 0;
+
+  // Lets the chips run to the start of a frame while the CPU waits, unless the beam is there now.
+  // Then it sets the registers and empties the log.
+  virtual void enter(const CpuRegisters& registers) = 0;
+
+  // Replaces any earlier traps.
+  virtual void set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) = 0;
+};
+
+// `cartridge` may be null.
+std::unique_ptr<C64> make_c64(const Machine& machine, const Roms& roms,
+                              std::unique_ptr<Cartridge> cartridge);
+
+}  // namespace latchtrace::c64
