@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "diff/point.hpp"
+
+namespace latchtrace {
+
+enum class Side : std::uint8_t { A, B };
+
+constexpr Side other(Side side) { return side == Side::A ? Side::B : Side::A; }
+
+struct Cause {
+  Side side = Side::A;
+  std::string what;  // a printable phrase; the report adds the run's name and the place
+  std::optional<Point> at;
+
+  bool operator==(const Cause&) const = default;
+};
+
+// Corresponding instructions; one that only one run executes stands alone.
+struct ContextRow {
+  std::optional<Point> a;
+  std::optional<Point> b;
+  bool is_finding = false;
+
+  bool operator==(const ContextRow&) const = default;
+};
+
+struct Finding {
+  enum class Kind : std::uint8_t { Comparison, LatchRead, Write, Timing, Flow };
+
+  Kind kind = Kind::Flow;
+  // At least one is there. A store that only one run makes has no other.
+  std::optional<Point> a;
+  std::optional<Point> b;
+  const Latch* latch = nullptr;  // of a latch read
+  std::string detail;            // what the points do not show: "takes 4 cycles in a, 5 in b"
+  std::uint64_t count = 1;       // how often this place diverges
+  bool consequence = false;      // what differs here comes from an earlier finding
+  std::vector<Cause> causes;
+  std::vector<ContextRow> context;
+
+  [[nodiscard]] const std::optional<Point>& at(Side side) const { return side == Side::A ? a : b; }
+  bool operator==(const Finding&) const = default;
+};
+
+// As JSON has it: "latchRead".
+std::string_view name_of(Finding::Kind kind);
+
+}  // namespace latchtrace
