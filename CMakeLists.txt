@@ -20,8 +20,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${LATCHTRACE_WERROR})
 # GCC 12 reports std::string concatenation under -Wrestrict (GCC bug 105329).
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-restrict>")
 
 include(GNUInstallDirs)
 include(cmake/layer.cmake)
@@ -34,7 +34,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-foreach(folder schemas models recorder replayer diff workflows cli)
+foreach(folder schemas models recorder replayer diff workflows capi cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

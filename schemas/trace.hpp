@@ -53,10 +53,12 @@ class Trace {
   [[nodiscard]] const Summary& summary() const;
   [[nodiscard]] std::span<const Chunk> chunks() const;
 
-  // The first chunk that can hold `position`. Nothing for a write that never happens.
+  // The first chunk that can hold `position`. Nothing for an event that never happens.
   [[nodiscard]] std::optional<std::size_t> chunk_for(Position position) const;
   // Whether the CPU writes into `range` during a chunk, known without decoding the chunk.
   [[nodiscard]] bool writes_to(std::size_t chunk, AddressRange range) const;
+  // How often the instruction at `pc` runs during a chunk, known likewise.
+  [[nodiscard]] std::uint64_t executions(std::size_t chunk, Address pc) const;
   [[nodiscard]] Keyframe keyframe(std::size_t chunk) const;
 
  private:

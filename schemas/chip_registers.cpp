@@ -1,0 +1,122 @@
+// The names and mirrors of the chips' registers.
+
+#include <map>
+
+#include "schemas/error.hpp"
+#include "schemas/machine.hpp"
+#include "schemas/notation.hpp"
+#include "schemas/text.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+constexpr Address custom_base = 0xdff000;
+constexpr Address cia_a_base = 0xbfe001;
+constexpr Address cia_b_base = 0xbfd000;
+
+using Names = std::map<Address, std::string>;
+
+void add_run(Names& names, Address first, Address stride, std::string_view prefix,
+             std::initializer_list<std::string_view> suffixes) {
+  for (const std::string_view suffix : suffixes) {
+    if (!suffix.empty()) names[first] = fmt::format("{}{}", prefix, suffix);
+    first += stride;
+  }
+}
+
+Names list_amiga_registers() {
+  Names names;
+  const auto custom = [&](Address offset, std::string_view prefix,
+                          std::initializer_list<std::string_view> suffixes) {
+    add_run(names, custom_base + offset, 2, prefix, suffixes);
+  };
+  custom(0, "",
+         {"BLTDDAT", "DMACONR", "VPOSR",   "VHPOSR",  "DSKDATR", "JOY0DAT", "JOY1DAT", "CLXDAT",
+          "ADKCONR", "POT0DAT", "POT1DAT", "POTGOR",  "SERDATR", "DSKBYTR", "INTENAR", "INTREQR",
+          "DSKPTH",  "DSKPTL",  "DSKLEN",  "DSKDAT",  "REFPTR",  "VPOSW",   "VHPOSW",  "COPCON",
+          "SERDAT",  "SERPER",  "POTGO",   "JOYTEST", "STREQU",  "STRVBL",  "STRHOR",  "STRLONG",
+          "BLTCON0", "BLTCON1", "BLTAFWM", "BLTALWM", "BLTCPTH", "BLTCPTL", "BLTBPTH", "BLTBPTL",
+          "BLTAPTH", "BLTAPTL", "BLTDPTH", "BLTDPTL", "BLTSIZE", "",        "",        "",
+          "BLTCMOD", "BLTBMOD", "BLTAMOD", "BLTDMOD", "",        "",        "",        "",
+          "BLTCDAT", "BLTBDAT", "BLTADAT", "",        "",        "",        "",        "DSKSYNC",
+          "COP1LCH", "COP1LCL", "COP2LCH", "COP2LCL", "COPJMP1", "COPJMP2", "COPINS",  "DIWSTRT",
+          "DIWSTOP", "DDFSTRT", "DDFSTOP", "DMACON",  "CLXCON",  "INTENA",  "INTREQ",  "ADKCON"});
+  custom(0x100, "BPL", {"CON0", "CON1", "CON2", "", "1MOD", "2MOD"});
+  for (unsigned n = 0; n < 4; ++n) {
+    custom(0xa0 + 16 * n, fmt::format("AUD{}", n), {"LCH", "LCL", "LEN", "PER", "VOL", "DAT"});
+  }
+  for (unsigned n = 0; n < 6; ++n) {
+    custom(0xe0 + 4 * n, fmt::format("BPL{}", n + 1), {"PTH", "PTL"});
+    custom(0x110 + 2 * n, fmt::format("BPL{}", n + 1), {"DAT"});
+  }
+  for (unsigned n = 0; n < 8; ++n) {
+    custom(0x120 + 4 * n, fmt::format("SPR{}", n), {"PTH", "PTL"});
+    custom(0x140 + 8 * n, fmt::format("SPR{}", n), {"POS", "CTL", "DATA", "DATB"});
+  }
+  for (unsigned n = 0; n < 32; ++n) custom(0x180 + 2 * n, "COLOR", {fmt::format("{:02}", n)});
+  for (const Address base : {cia_a_base, cia_b_base}) {
+    add_run(names, base, 0x100, base == cia_a_base ? "CIAA" : "CIAB",
+            {"PRA", "PRB", "DDRA", "DDRB", "TALO", "TAHI", "TBLO", "TBHI", "TODLO", "TODMID",
+             "TODHI", "", "SDR", "ICR", "CRA", "CRB"});
+  }
+  return names;
+}
+
+const Names& amiga_registers() {
+  static const Names names = list_amiga_registers();
+  return names;
+}
+
+constexpr AddressRange c64_io{0xd000, 0xdfff};
+
+Address c64_register(Address address) {
+  if (AddressRange{0xd000, 0xd3ff}.contains(address)) return address & 0xd03fU;  // VIC-II
+  if (AddressRange{0xd400, 0xd7ff}.contains(address)) return address & 0xd41fU;  // SID
+  if (AddressRange{0xdc00, 0xddff}.contains(address)) return address & 0xdd0fU;  // CIAs
+  return address;
+}
+
+Address amiga_register(Address address) {
+  // A12 low selects CIA A, and A13 low CIA B.
+  if (AddressRange{0xa00000, 0xbfffff}.contains(address)) {
+    if ((address & 0x1000U) == 0) return cia_a_base | (address & 0xf00U);
+    if ((address & 0x2000U) == 0) return cia_b_base | (address & 0xf00U);
+  }
+  // The custom chips also answer wherever slow RAM is not fitted; $DC0000 is the clock's.
+  const bool custom = AddressRange{0xc00000, 0xdfffff}.contains(address) && address >> 16U != 0xdc;
+  return custom ? custom_base | (address & 0x1feU) : address;
+}
+
+}  // namespace
+
+Address Machine::chip_register(Address address) const {
+  return family == Family::C64 ? c64_register(address) : amiga_register(address);
+}
+
+std::string Machine::chip_register_name(Address address) const {
+  address = chip_register(address);
+  if (family == Family::A500) {
+    const auto found = amiga_registers().find(address);
+    if (found != amiga_registers().end()) return found->second;
+  }
+  return fmt::format("{:04X}", address);
+}
+
+std::optional<Address> Machine::find_chip_register(std::string_view register_name) const {
+  register_name = trimmed(register_name);
+  if (family == Family::A500) {
+    for (const auto& [address, known] : amiga_registers()) {
+      if (equal_ignoring_case(known, register_name)) return address;
+    }
+  }
+  const auto address =
+      parse_number(register_name.starts_with('$') || register_name.starts_with("0x")
+                       ? std::string(register_name)
+                       : fmt::format("${}", register_name));
+  const AddressRange chips = family == Family::C64 ? c64_io : AddressRange{cia_b_base, 0xdfffff};
+  if (!address || *address < chips.first || *address > chips.last) return std::nullopt;
+  return chip_register(*address);
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,13 @@
+#include "schemas/header.hpp"
+
+namespace latchtrace {
+
+std::string_view name_of(StopReason reason) {
+  constexpr std::string_view names[] = {"frames", "until",       "exit",
+                                        "crash",  "interrupted", "endOfLog"};
+  return names[static_cast<std::size_t>(reason)];
+}
+
+std::string_view this_producer() { return "latchtrace " LATCHTRACE_VERSION; }
+
+}  // namespace latchtrace
