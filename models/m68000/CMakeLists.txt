@@ -1,0 +1,1 @@
+add_layer(m68000 latchtrace_isa)
