@@ -1,0 +1,51 @@
+#pragma once
+
+// CLI11 is slow to compile, so only the declare*.cpp files see it. They bind options to a plain
+// struct for each command; the command itself is a function of that struct, in a file of its own.
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <functional>
+#include <memory>
+
+#include "cli/status.hpp"
+#include "recorder/record_options.hpp"
+
+namespace latchtrace::cli {
+
+// What the command line asked for, once it has been parsed.
+using Action = std::function<Status()>;
+
+struct CommandText {
+  const char* name;
+  const char* summary;
+  const char* examples;  // one command a line
+};
+
+CLI::App& add_described(CLI::App& parent, const CommandText& text);
+
+template <class Options>
+struct Declared {
+  CLI::App& command;
+  Options& options;
+};
+
+// auto [command, options] = add_command(app, chosen, {"info", "...", "..."}, run_info);
+template <class Options>
+Declared<Options> add_command(CLI::App& parent, Action& chosen, const CommandText& text,
+                              Status (*run)(const Options&)) {
+  auto options = std::make_shared<Options>();
+  CLI::App& command = add_described(parent, text);
+  command.callback([&chosen, options, run] { chosen = [options, run] { return run(*options); }; });
+  return {command, *options};
+}
+
+// --machine, --frames, --until and the rest.
+void add_record_options(CLI::App& command, RecordOptions& options);
+void add_json_flag(CLI::App& command, bool& json);
+
+// import, golden and bisect.
+void declare_workflows(CLI::App& app, Action& chosen);
+
+}  // namespace latchtrace::cli

@@ -1,0 +1,38 @@
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+
+namespace {
+
+// Work that has files to save or remove ends by itself. A second signal does not wait for it.
+void on_stop_signal(int number) {
+  if (!latchtrace::interrupt_requested() && latchtrace::request_interrupt()) return;
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void handle_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(number, on_stop_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+  std::signal(SIGPIPE, SIG_DFL);  // `show | head` ends quietly, whatever the parent ignores
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace latchtrace::cli;
+  handle_signals();
+  try {
+    return static_cast<int>(run_command_line(argc, argv));
+  } catch (const std::bad_alloc&) {
+    note("out of memory");
+  } catch (const std::exception& error) {
+    note(error.what());
+  }
+  return static_cast<int>(Status::Error);
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+// A run can come from a trace, from a program or from another emulator's log.
+
+#include <filesystem>
+#include <utility>
+
+#include "recorder/record.hpp"
+
+namespace latchtrace {
+
+enum class SourceKind : std::uint8_t { Trace, Program, Log };
+
+// By content. `-` and pipes are logs.
+SourceKind kind_of_source(const std::filesystem::path& path);
+
+struct Source {
+  std::filesystem::path path;
+  RecordOptions options;
+};
+
+// Opens a trace, records a program on the spot, or imports a log.
+Trace open_run(const Source& source, const Progress& progress = {});
+
+// Both at once.
+std::pair<Trace, Trace> open_runs(const Source& a, const Source& b, const Progress& progress = {});
+
+}  // namespace latchtrace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "schemas/trace.hpp"
+
+namespace latchtrace {
+
+// The moment before a step of a trace, or the trace's end.
+struct Place {
+  std::uint64_t frame = 0;
+  std::size_t step = 0;  // in its frame
+  std::uint64_t instruction = 0;
+  Cycle cycle = 0;
+  Beam beam;
+  Address pc = 0;
+  bool is_end = false;
+
+  bool operator==(const Place&) const = default;
+};
+
+Place place_in(const Machine& machine, const Frame& frame, std::size_t step);
+Place end_of(const Trace& trace);
+
+// The first place that `position` names; nothing if the run never gets there.
+std::optional<Place> find_place(const Trace& trace, Position position);
+
+// The same for a position as the user typed it. Throws if the run never gets there.
+Place place_named(const Trace& trace, std::string_view position);
+
+}  // namespace latchtrace
