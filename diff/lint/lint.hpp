@@ -1,0 +1,49 @@
+#pragma once
+
+// Mistakes with collision latches that one run shows by itself.
+
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "diff/point.hpp"
+
+namespace latchtrace {
+
+enum class LintRule : std::uint8_t {
+  NeverAcknowledged,
+  ReadTwice,
+  HitsThrownAway,
+  StaleLatch,
+  InterruptBlocked,
+  BlitterBusy,
+  OddSpriteLeftOut,
+};
+
+// As JSON has it: "never-acknowledged".
+std::string_view name_of(LintRule rule);
+
+// One for each rule and place. Its texts are printable().
+struct LintFinding {
+  LintRule rule = LintRule::NeverAcknowledged;
+  const Latch* latch = nullptr;
+  Point at;  // the read that is misled, the first time
+  std::string message;
+  std::string advice;
+  std::optional<Point> related;  // such as the read that emptied the latch
+  std::string relation;          // "emptied by"
+  std::uint64_t count = 1;
+};
+
+// In order of time. `progress` is called now and then with the fraction done, and may throw.
+// Throws an Error if the trace holds too little to judge, as another emulator's log may.
+std::vector<LintFinding> lint(const Trace& trace, const std::function<void(double)>& progress = {});
+
+nlohmann::ordered_json lint_json(const std::vector<LintFinding>& findings);
+// Whole lines.
+std::string lint_report(const std::vector<LintFinding>& findings, bool colour);
+
+}  // namespace latchtrace
