@@ -1,0 +1,1 @@
+add_layer(mos6510 latchtrace_isa)
