@@ -8,9 +8,6 @@
 
 namespace latchtrace::m68000 {
 
-// A line-F opcode with which built-in firmware asks the host for a service.
-inline constexpr std::uint16_t host_call_opcode = 0xff00;
-
 // The bus keeps the time. Addresses have 24 bits, and a word's is even.
 template <class B>
 concept Bus = requires(B bus, Address address, AccessKind kind, unsigned clocks, unsigned level) {
@@ -26,9 +23,6 @@ concept Bus = requires(B bus, Address address, AccessKind kind, unsigned clocks,
   { bus.acknowledge_interrupt(level) } -> std::convertible_to<unsigned>;
   // The RESET instruction. Takes no time.
   bus.reset_devices();
-  // The CPU is at a host_call_opcode. If the host serves it, perhaps changing registers and
-  // memory, it runs as a NOP; otherwise it raises its exception.
-  { bus.host_call() } -> std::same_as<bool>;
 };
 
 template <class B>
