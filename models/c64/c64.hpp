@@ -15,6 +15,9 @@ class Cartridge;
 // Header::model. It changes whenever the events of a run or the layout of a keyframe do.
 inline constexpr std::string_view model_name = "c64/1";
 
+// Where ram() puts the 1,024 nibbles of colour RAM, which the CPU sees at $D800.
+inline constexpr Address colour_ram_image = 0x1d800;
+
 struct Roms {
   std::array<std::uint8_t, 0x2000> basic{};
   std::array<std::uint8_t, 0x2000> kernal{};
@@ -23,6 +26,14 @@ struct Roms {
   // a sprite has crossed one of them since the latch was last emptied, and nothing else has set
   // that sprite's bit.
   bool characters_are_stand_ins = false;
+  // There is no firmware. `characters` then serves pictures only, and no event depends on it.
+  bool absent = false;
+};
+
+// The CPU read a ROM that is absent.
+class FirmwareNeeded : public Error {
+ public:
+  using Error::Error;
 };
 
 struct CpuRegisters {
@@ -50,6 +61,8 @@ class Traps {
   // A write to CIA 2 changed which serial lines the C64 pulls low: bit 3 ATN, 4 clock, 5 data.
   // machine.step_pc() made it. This may throw an Error.
   virtual void serial_lines_changed(C64& /*machine*/, std::uint8_t /*lines*/) {}
+  // Asked at each read of CIA 2's port A: bit 6 if the drive pulls the clock low, bit 7 the data.
+  virtual std::uint8_t serial_lines_held(C64& /*machine*/) { return 0; }
   // Whatever a keyframe must restore.
   virtual void transfer(StateArchive& /*archive*/) {}
 };
@@ -73,9 +86,9 @@ class C64 : public Model {
   // Of the step that is under way, or else of the last one.
   [[nodiscard]] virtual Address step_pc() const = 0;
 
-  // Lets the chips run to the start of a frame while the CPU waits, unless the beam is there now.
-  // Then it sets the registers and empties the log.
-  virtual void enter(const CpuRegisters& registers) = 0;
+  // Lets the chips run until the beam is `at` while the CPU waits, unless it is there now. Then it
+  // sets the registers and empties the log.
+  virtual void enter(const CpuRegisters& registers, Beam at = {}) = 0;
 
   // Replaces any earlier traps.
   virtual void set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) = 0;
