@@ -5,6 +5,7 @@
 
 #include "recorder/progress.hpp"
 #include "recorder/record_options.hpp"
+#include "schemas/files.hpp"
 #include "schemas/trace.hpp"
 
 namespace latchtrace {
@@ -18,8 +19,8 @@ Stop record_to_file(const std::filesystem::path& program, const RecordOptions& o
 Trace record_on_the_spot(const std::filesystem::path& program, const RecordOptions& options,
                          const Progress& progress = {});
 
-// What today's model makes of the first `frames` of the run that `trace` holds.
-Trace record_again(const Trace& trace, const std::vector<std::string>& roms, std::uint64_t frames);
+// Whatever trace `write` writes, kept in the same way.
+Trace scratch_trace(const std::string& name, const std::function<void(OutputFile&)>& write);
 
 // Whether `--until` was given and never came.
 inline bool missed_until(const RecordOptions& options, const Stop& stop) {

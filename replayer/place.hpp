@@ -22,6 +22,9 @@ struct Place {
 Place place_in(const Machine& machine, const Frame& frame, std::size_t step);
 Place end_of(const Trace& trace);
 
+// The chunk that holds a frame, or the last one.
+std::size_t chunk_of_frame(const Trace& trace, std::uint64_t frame);
+
 // The first place that `position` names; nothing if the run never gets there.
 std::optional<Place> find_place(const Trace& trace, Position position);
 

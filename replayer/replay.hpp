@@ -17,6 +17,8 @@ class Run;
 struct Mismatch {
   Place place;       // in the trace
   std::string what;  // "the registers", "the latches that were set"
+  Frame recorded;
+  Frame replayed;
 };
 
 struct ReplayOptions {
@@ -38,6 +40,9 @@ class Replay {
   // recorded the trace, and stops there. Any number of seeks may follow, in any order.
   std::optional<Mismatch> seek(const Place& place);
 
+  // The DMA slots of one frame, on the trace's clock. Throws on a mismatch.
+  std::vector<DmaAccess> dma_of(std::uint64_t frame);
+
   // The machine where the last of those calls stopped.
   [[nodiscard]] Model& model();
   Bytes peek(AddressRange range);
@@ -45,9 +50,24 @@ class Replay {
   const Picture& picture();
 
  private:
+  void start_at(std::size_t chunk);
+  std::optional<Mismatch> seek_frame(std::uint64_t frame);
+  std::optional<Mismatch> run_frames_before(std::uint64_t frame);
+  std::optional<Mismatch> run_frame();
+  std::optional<Mismatch> run_part_of_frame(const Place& place);
+  std::optional<Mismatch> compare_frames();
+
   const Trace& trace_;
   ReplayOptions options_;
   std::unique_ptr<Run> run_;
+  bool keyframes_fit_ = false;
+  std::optional<FrameReader> reader_;  // in step with run_
+  Frame recorded_;
+  Frame replayed_;
+  std::vector<DmaAccess> dma_;
 };
+
+// For callers that cannot go on after one.
+void throw_if_mismatch(const Trace& trace, const std::optional<Mismatch>& mismatch);
 
 }  // namespace latchtrace

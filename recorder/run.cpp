@@ -1,0 +1,57 @@
+#include "recorder/run.hpp"
+
+#include <algorithm>
+
+namespace latchtrace {
+
+Run::Run(std::unique_ptr<Model> model, std::vector<InputEvent> input)
+    : model_(std::move(model)), input_(std::move(input)), entry_(model_->now()) {}
+
+Halt Run::advance(RunLimits limits) {
+  if (phase_ == Phase::FrameStart) {
+    const auto due = std::ranges::equal_range(input_, frame_, {}, &InputEvent::frame);
+    for (const InputEvent& event : due) model_->apply(event);
+  }
+  if (limits.cycle != RunLimits{}.cycle) limits.cycle += entry_;
+  const Halt halt = model_->run(limits);
+  phase_ = halt == Halt::FrameEnd ? Phase::FrameEnd : Phase::InFrame;
+  return halt;
+}
+
+void Run::take_frame(Frame& out) {
+  model_->take_frame(out);
+  out.number = frame_;
+  out.timing.origin = since_entry(out.timing.origin);
+  if (phase_ != Phase::FrameEnd) return;
+  ++frame_;
+  phase_ = Phase::FrameStart;
+}
+
+Keyframe Run::keyframe() {
+  Keyframe keyframe;
+  for (const RamRegion& region : model_->ram()) {
+    keyframe.memory.push_back({region.address, {region.bytes.begin(), region.bytes.end()}});
+  }
+  StateArchive archive = StateArchive::saving(keyframe.state);
+  model_->transfer(archive);
+  return keyframe;
+}
+
+void Run::restore(const Keyframe& keyframe, const Chunk& chunk) {
+  const std::vector<RamRegion> regions = model_->ram();
+  const auto fits = [](const RamRegion& region, const MemoryImage& image) {
+    return region.address == image.address && region.bytes.size() == image.bytes.size();
+  };
+  if (!std::ranges::equal(regions, keyframe.memory, fits)) {
+    fail("the keyframe at frame {} does not fit the machine's memory", chunk.first_frame);
+  }
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    std::ranges::copy(keyframe.memory[i].bytes, regions[i].bytes.begin());
+  }
+  StateArchive archive = StateArchive::restoring(keyframe.state);
+  model_->transfer(archive);
+  frame_ = chunk.first_frame;
+  phase_ = Phase::FrameStart;
+}
+
+}  // namespace latchtrace

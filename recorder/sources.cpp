@@ -1,0 +1,109 @@
+#include "recorder/sources.hpp"
+
+#include <array>
+#include <fstream>
+#include <future>
+
+#include "recorder/import/entry_state.hpp"
+#include "recorder/import/import.hpp"
+#include "recorder/request.hpp"
+#include "schemas/text.hpp"
+
+namespace latchtrace {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+Trace import_on_the_spot(const Source& log, const Machine* other_side, const Progress& progress) {
+  constexpr double steps = 1000;
+  const std::string& machine = log.options.machine;
+  const ImportOptions options{.machine = machine.empty() ? other_side : &machine_named(machine),
+                              .progress = [&](double share) {
+                                throw_if_interrupted();
+                                if (progress && share > 0) progress(share * steps, steps);
+                              }};
+  return scratch_trace(log.path == "-" ? "standard input" : log.path.string(),
+                       [&](OutputFile& file) { import_log(log.path, file, options); });
+}
+
+Trace open_as(SourceKind kind, const Source& source, const Machine* other_side,
+              const Progress& progress) {
+  if (kind == SourceKind::Trace) return Trace(source.path);
+  if (kind == SourceKind::Log) return import_on_the_spot(source, other_side, progress);
+  return record_on_the_spot(source.path, source.options, progress);
+}
+
+// A log without times gives its length in instructions. Those of the slowest kind, under the
+// heaviest DMA, still come more than a thousand to a frame.
+std::uint64_t frames_to_cover(const Trace& log) {
+  constexpr std::uint64_t fewest_instructions_a_frame = 1000;
+  const Summary& summary = log.summary();
+  const std::uint64_t frames = log.header().coverage.cycles
+                                   ? summary.frames
+                                   : summary.instructions / fewest_instructions_a_frame;
+  return std::clamp(frames + 1, RecordOptions::default_frames, RecordOptions::max_frames);
+}
+
+// A program that is held against another emulator's run starts as it did there.
+Trace record_to_match(Source program, const Trace& other, const Progress& progress) {
+  RecordOptions& options = program.options;
+  if (other.header().model.empty()) {
+    options.settings.merge(entry_settings(other, make_request(program.path, options)));
+    if (!options.frames) options.frames = frames_to_cover(other);
+  }
+  return record_on_the_spot(program.path, options, progress);
+}
+
+std::pair<Trace, Trace> open_with_program(const Source& program, SourceKind other_kind,
+                                          const Source& other, const Progress& progress) {
+  const Machine* machine = make_request(program.path, program.options).machine;
+  Trace opened = open_as(other_kind, other, machine, progress);
+  Trace recorded = record_to_match(program, opened, progress);
+  return {std::move(recorded), std::move(opened)};
+}
+
+std::pair<Trace, Trace> swapped(std::pair<Trace, Trace> runs) {
+  return {std::move(runs.second), std::move(runs.first)};
+}
+
+}  // namespace
+
+SourceKind kind_of_source(const fs::path& path) {
+  std::error_code ignored;
+  if (path == "-" || fs::is_other(path, ignored)) return SourceKind::Log;
+  // A trace that has lost its signature must not be run as a PRG, which has none.
+  if (equal_ignoring_case(path.extension().string(), ".ltr")) return SourceKind::Trace;
+
+  std::array<std::uint8_t, 512> buffer{};
+  std::ifstream file(path, std::ios::binary);
+  file.read(reinterpret_cast<char*>(buffer.data()), buffer.size());
+  const ByteView start(buffer.data(), file.gcount());
+  if (Trace::recognises(start)) return SourceKind::Trace;
+  return !start.empty() && looks_like_log(start) ? SourceKind::Log : SourceKind::Program;
+}
+
+Trace open_run(const Source& source, const Progress& progress) {
+  return open_as(kind_of_source(source.path), source, nullptr, progress);
+}
+
+std::pair<Trace, Trace> open_runs(const Source& a, const Source& b, const Progress& progress) {
+  if (a.path == "-" && b.path == "-") fail("only one of the runs can come from standard input");
+  const SourceKind kind_a = kind_of_source(a.path);
+  const SourceKind kind_b = kind_of_source(b.path);
+  if (kind_a == kind_b) {
+    auto second = std::async(std::launch::async, [&] { return open_as(kind_b, b, nullptr, {}); });
+    Trace first = open_as(kind_a, a, nullptr, progress);
+    return {std::move(first), second.get()};
+  }
+  if (kind_a == SourceKind::Program) return open_with_program(a, kind_b, b, progress);
+  if (kind_b == SourceKind::Program) return swapped(open_with_program(b, kind_a, a, progress));
+
+  const bool log_first = kind_a == SourceKind::Log;
+  Trace trace((log_first ? b : a).path);
+  Trace log = import_on_the_spot(log_first ? a : b, &trace.machine(), progress);
+  std::pair runs(std::move(trace), std::move(log));
+  return log_first ? swapped(std::move(runs)) : std::move(runs);
+}
+
+}  // namespace latchtrace

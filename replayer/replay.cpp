@@ -1,0 +1,174 @@
+#include "replayer/replay.hpp"
+
+#include <algorithm>
+
+#include "recorder/request.hpp"
+#include "recorder/run.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+void check_firmware(const Trace& trace, const std::vector<Firmware>& loaded) {
+  for (const Firmware& wanted : trace.header().firmware) {
+    const auto found = std::ranges::find(loaded, wanted.role, &Firmware::role);
+    if (found != loaded.end() && found->hash == wanted.hash) continue;
+    fail("{}: it was recorded with {} (hash {:016x}) as its {}; give that file with --rom",
+         trace.name(), wanted.name, wanted.hash, wanted.role);
+  }
+}
+
+Launch launch_again(const Trace& trace, const std::vector<std::string>& roms) {
+  const Header& header = trace.header();
+  if (header.model.empty()) {
+    fail("{}: it comes from {} and holds no program to run again", trace.name(), header.producer);
+  }
+  const bool needs_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
+  if (needs_roms && roms.empty()) check_firmware(trace, {});
+  Launch launched = launch({.machine = header.machine,
+                            .program = {header.program_name, header.program},
+                            .roms = read_roms(roms),
+                            .settings = header.settings});
+  check_firmware(trace, launched.firmware);
+  return launched;
+}
+
+// What the chips did is known only once a frame is whole.
+void keep_only_steps(Frame& frame, std::size_t count) {
+  if (count < frame.steps.size()) {
+    frame.accesses.resize(frame.steps[count].first_access);
+    frame.steps.resize(count);
+    frame.registers.resize((count + 1) * frame.register_count);
+  }
+  frame.end_offset = 0;
+  std::apply([](auto&... table) { (table.clear(), ...); }, frame.tables());
+}
+
+std::pair<std::size_t, std::string_view> first_unequal_step(const Frame& a, const Frame& b) {
+  const std::size_t common = std::min(a.steps.size(), b.steps.size());
+  for (std::size_t i = 0; i < common; ++i) {
+    const Step& step_a = a.steps[i];
+    const Step& step_b = b.steps[i];
+    if (step_a.pc != step_b.pc || step_a.kind != step_b.kind) return {i, "the flow"};
+    if (!std::ranges::equal(a.accesses_of(step_a), b.accesses_of(step_b))) {
+      return {i, "the bus accesses"};
+    }
+    if (step_a != step_b) return {i, "the timing"};
+    if (!std::ranges::equal(a.after(i), b.after(i))) return {i, "the registers"};
+  }
+  if (a.steps.size() != b.steps.size()) return {common, "the length of the frame"};
+  return {0, a.latch_sets != b.latch_sets ? "the latches that were set" : "what the chips did"};
+}
+
+}  // namespace
+
+Replay::Replay(const Trace& trace, ReplayOptions options)
+    : trace_(trace), options_(std::move(options)) {
+  start_at(0);
+}
+
+Replay::~Replay() = default;
+
+std::optional<Mismatch> Replay::verify() {
+  if (run_->frame() != 0 || !run_->at_frame_start()) start_at(0);
+  return run_frames_before(trace_.summary().frames);
+}
+
+std::optional<Mismatch> Replay::seek(const Place& place) {
+  if (auto mismatch = seek_frame(place.frame)) return mismatch;
+  return place.is_end ? run_frame() : run_part_of_frame(place);
+}
+
+std::vector<DmaAccess> Replay::dma_of(std::uint64_t frame) {
+  throw_if_mismatch(trace_, seek_frame(frame));
+  dma_.clear();
+  model().report_dma(&dma_);
+  const std::optional<Mismatch> mismatch = run_frame();
+  model().report_dma(nullptr);
+  throw_if_mismatch(trace_, mismatch);
+  for (DmaAccess& access : dma_) access.at = run_->since_entry(access.at);
+  std::ranges::stable_sort(dma_, {}, &DmaAccess::at);
+  return dma_;
+}
+
+Model& Replay::model() { return run_->model(); }
+
+Bytes Replay::peek(AddressRange range) {
+  Bytes bytes(range.size());
+  for (Address i = 0; i < bytes.size(); ++i) bytes[i] = model().peek(range.first + i);
+  return bytes;
+}
+
+const Picture& Replay::picture() { return model().picture(); }
+
+void Replay::start_at(std::size_t chunk) {
+  if (chunk == 0) {
+    Launch launched = launch_again(trace_, options_.roms);
+    keyframes_fit_ = launched.model_name == trace_.header().model;
+    run_ = std::make_unique<Run>(std::move(launched.model), trace_.header().input);
+  } else {
+    run_->restore(trace_.keyframe(chunk), trace_.chunks()[chunk]);
+  }
+  reader_.emplace(trace_, chunk);
+}
+
+std::optional<Mismatch> Replay::seek_frame(std::uint64_t frame) {
+  // A picture shows the frame before too.
+  const std::uint64_t first_needed = options_.draws && frame > 0 ? frame - 1 : frame;
+  std::size_t chunk = keyframes_fit_ ? chunk_of_frame(trace_, first_needed) : 0;
+  while (chunk > 0 && !trace_.chunks()[chunk].has_keyframe) --chunk;
+  const std::uint64_t keyframe = chunk == 0 ? 0 : trace_.chunks()[chunk].first_frame;
+  const bool on_the_way =
+      run_->at_frame_start() && run_->frame() >= keyframe && run_->frame() <= frame;
+  if (!on_the_way) start_at(chunk);
+  return run_frames_before(frame);
+}
+
+std::optional<Mismatch> Replay::run_frames_before(std::uint64_t frame) {
+  const std::uint64_t first = run_->frame();
+  for (std::uint64_t number = first;; ++number) {
+    // Two frames, as the last of a trace may end at any point.
+    if (options_.draws && number + 2 >= frame) model().start_drawing();
+    if (number >= frame) return std::nullopt;
+    if (auto mismatch = run_frame()) return mismatch;
+    if (options_.progress) options_.progress(number + 1 - first, frame - first);
+  }
+}
+
+std::optional<Mismatch> Replay::run_frame() {
+  if (!reader_->next(recorded_)) fail("{}: it has no frame {}", trace_.name(), run_->frame());
+  const Summary& summary = trace_.summary();
+  RunLimits limits;
+  if (recorded_.number + 1 == summary.frames && summary.stop.reason == StopReason::Until) {
+    limits.cycle = recorded_.cycle_of(recorded_.end_offset);
+  }
+  run_->advance(limits);
+  run_->take_frame(replayed_);
+  return compare_frames();
+}
+
+std::optional<Mismatch> Replay::run_part_of_frame(const Place& place) {
+  if (!reader_->next(recorded_)) fail("{}: it has no frame {}", trace_.name(), run_->frame());
+  run_->advance({.cycle = place.cycle});
+  run_->take_frame(replayed_);
+  keep_only_steps(recorded_, place.step);
+  keep_only_steps(replayed_, replayed_.steps.size());
+  replayed_.timing.length = recorded_.timing.length;
+  return compare_frames();
+}
+
+std::optional<Mismatch> Replay::compare_frames() {
+  replayed_.first_instruction = recorded_.first_instruction;
+  if (replayed_ == recorded_) return std::nullopt;
+  const auto [step, what] = first_unequal_step(recorded_, replayed_);
+  return Mismatch{place_in(trace_.machine(), recorded_, step), std::string(what), recorded_,
+                  replayed_};
+}
+
+void throw_if_mismatch(const Trace& trace, const std::optional<Mismatch>& mismatch) {
+  if (!mismatch) return;
+  fail("{}: today's model parts from the trace in {}, in frame {}; `latchtrace replay` shows where",
+       trace.name(), mismatch->what, mismatch->place.frame);
+}
+
+}  // namespace latchtrace
