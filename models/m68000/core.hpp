@@ -43,16 +43,14 @@ class Core {
   void reset();
   // One instruction, with any exception that it raises. The CPU must be running.
   void execute();
+  // The same, but stops short of the trace exception.
+  void execute_untraced();
   // Enters the handler of State::level; call it when State::interrupt_due(). Ends a STOP.
   void take_interrupt();
 
  private:
-  friend class Executor<B>;
-  struct Dispatch;
-
-  State state_;
-  B& bus_;
-  std::unique_ptr<Dispatch> dispatch_;
+  std::unique_ptr<Executor<B>> executor_;
+  State& state_;
 };
 
 }  // namespace latchtrace::m68000

@@ -1,0 +1,194 @@
+#pragma once
+
+#include "models/isa/m68000_operands.hpp"
+#include "models/m68000/core.hpp"
+
+namespace latchtrace::m68000 {
+
+enum class AddressSpace : std::uint8_t { Data = 1, Program = 2 };  // as in the function code
+enum class Direction : std::uint8_t { Write = 0, Read = 0x10 };    // as in a fault's status word
+
+// Thrown for a word access to an odd address, which abandons the instruction.
+struct AddressFault {
+  Address address;
+  std::uint32_t pc;  // to be stacked: wherever the microcode had got to
+  Direction direction;
+  AddressSpace space = AddressSpace::Data;
+};
+
+// The bus cycles of which instructions are made: the prefetch queue, reads, writes and the entry
+// into an exception. While an instruction runs, `pc` follows its extension words, so that
+// `prefetched` is always the word at pc + 2.
+template <Bus B>
+class Sequencer : public State {
+ public:
+  explicit Sequencer(B& bus) : bus_(bus) {}
+
+  [[nodiscard]] B& bus() { return bus_; }
+  [[nodiscard]] std::uint32_t& flags() { return registers[m68000_register::Status]; }
+  [[nodiscard]] std::uint32_t& sp() { return registers[m68000_register::Sp]; }
+  [[nodiscard]] std::uint32_t& operator[](Field field) { return registers[field.value]; }
+  [[nodiscard]] std::uint32_t prefetch_address() const { return pc + 2; }
+
+  void idle(unsigned clocks) { bus_.idle(clocks); }
+
+  // Takes an extension word, and fetches the word after it.
+  [[gnu::noinline]] std::uint16_t next_word() {
+    pc += 2;
+    return std::exchange(prefetched, fetch(prefetch_address()));
+  }
+
+  // Moves on to the next instruction. The interrupt pins are sampled in the middle of this cycle.
+  [[gnu::noinline]] void prefetch() {
+    level = bus_.interrupt_level(2);
+    opcode = prefetched;
+    pc += 2;
+    prefetched = fetch(prefetch_address());
+  }
+
+  // Fetches the first word at `target`; prefetch() completes the jump.
+  void begin_jump(std::uint32_t target, std::uint32_t pc_if_odd) {
+    if (target % 2 != 0) [[unlikely]] {
+      abandon({target, pc_if_odd, Direction::Read, AddressSpace::Program});
+    }
+    pc = target - 4;
+    next_word();
+  }
+
+  void jump(std::uint32_t target, std::uint32_t pc_if_odd) {
+    begin_jump(target, pc_if_odd);
+    prefetch();
+  }
+
+  template <unsigned Size>
+  void require_even(const AddressFault& access) {
+    if (Size > 1 && access.address % 2 != 0) [[unlikely]]
+      abandon(access);
+  }
+
+  // The caller has checked the alignment. A longword's upper half goes first.
+  template <unsigned Size>
+  std::uint32_t read(Address address, AccessKind kind = AccessKind::Read) {
+    if constexpr (Size == 1) return read_byte(address, kind);
+    const std::uint32_t first = read_word(address, kind);
+    return Size == 2 ? first : (first << 16U) | read_word(address + 2, kind);
+  }
+
+  template <unsigned Size>
+  void write(Address address, std::uint32_t value) {
+    if constexpr (Size == 1) return write_byte(address, value);
+    if constexpr (Size == 4) write_word(address, value >> 16U);
+    write_word(address + Size - 2, value);
+  }
+
+  template <unsigned Size>
+  void write_low_first(Address address, std::uint32_t value) {
+    if constexpr (Size == 4) {
+      write_word(address + 2, value);
+      write_word(address, value >> 16U);
+    } else {
+      write<Size>(address, value);
+    }
+  }
+
+  void push(std::uint32_t value) {
+    sp() -= 4;
+    require_even<4>({sp(), prefetch_address(), Direction::Write});
+    write<4>(sp(), value);
+  }
+
+  template <unsigned Size>
+  std::uint32_t pop() {
+    require_even<Size>({sp(), prefetch_address(), Direction::Read});
+    return read<Size>(std::exchange(sp(), sp() + Size));
+  }
+
+  [[gnu::noinline]] void take_exception(unsigned vector, std::uint32_t return_address) {
+    const std::uint32_t old_status = begin_frame(return_address);
+    finish_frame(old_status, return_address);
+    enter_handler(vector);
+  }
+
+  // For an instruction that is not executed at all, and so is not traced either.
+  void refuse(unsigned vector) {
+    is_traced = false;
+    idle(4);
+    take_exception(vector, pc);
+  }
+
+  void take_interrupt() {
+    const unsigned taken = level;
+    idle(6);
+    const std::uint32_t old_status = begin_frame(pc);
+    set_status((status() & ~InterruptMask) | (taken << interrupt_mask_shift));
+    const unsigned vector = bus_.acknowledge_interrupt(taken);
+    idle(4);
+    finish_frame(old_status, pc);
+    enter_handler(vector);
+  }
+
+  void take_address_error(const AddressFault& fault) {
+    constexpr std::uint32_t supervisor_space = 4;
+    constexpr std::uint32_t opcode_bits = 0xffe0;  // that show through in the status word
+    const std::uint32_t description = (current_opcode & opcode_bits) |
+                                      static_cast<std::uint32_t>(fault.direction) |
+                                      static_cast<std::uint32_t>(fault.space) |
+                                      ((status() & Supervisor) != 0 ? supervisor_space : 0);
+    idle(12);  // the cycle that never reaches the bus takes four of these
+    finish_frame(begin_frame(fault.pc), fault.pc);
+    sp() -= 8;
+    write_word(sp() + 6, current_opcode);
+    write_word(sp() + 4, fault.address);
+    write_word(sp(), description);
+    write_word(sp() + 2, fault.address >> 16U);
+    enter_handler(vectors::AddressError);
+  }
+
+  std::uint16_t current_opcode = 0;
+  bool is_traced = false;
+
+ private:
+  [[noreturn, gnu::noinline]] static void abandon(AddressFault fault) { throw fault; }
+
+  std::uint16_t fetch(Address address) {
+    return bus_.read_word(address & address_mask, AccessKind::Fetch);
+  }
+  [[gnu::noinline]] std::uint8_t read_byte(Address address, AccessKind kind) {
+    return bus_.read_byte(address & address_mask, kind);
+  }
+  [[gnu::noinline]] std::uint16_t read_word(Address address, AccessKind kind) {
+    return bus_.read_word(address & address_mask, kind);
+  }
+  [[gnu::noinline]] void write_byte(Address address, std::uint8_t value) {
+    bus_.write_byte(address & address_mask, value);
+  }
+  [[gnu::noinline]] void write_word(Address address, std::uint16_t value) {
+    bus_.write_word(address & address_mask, value);
+  }
+
+  // Enters supervisor mode, and returns the status to be stacked.
+  std::uint32_t begin_frame(std::uint32_t return_address) {
+    const std::uint32_t old_status = status();
+    activity = Activity::Running;
+    set_status((old_status | Supervisor) & ~Trace);
+    sp() -= 6;
+    require_even<2>({sp() + 4, return_address, Direction::Write});
+    write_word(sp() + 4, return_address);
+    return old_status;
+  }
+
+  void finish_frame(std::uint32_t old_status, std::uint32_t return_address) {
+    write_word(sp(), old_status);
+    write_word(sp() + 2, return_address >> 16U);
+  }
+
+  void enter_handler(unsigned vector) {
+    begin_jump(read<4>(4 * vector), 4 * vector);
+    idle(2);
+    prefetch();
+  }
+
+  B& bus_;
+};
+
+}  // namespace latchtrace::m68000
