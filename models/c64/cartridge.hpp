@@ -45,6 +45,9 @@ class Cartridge {
   void transfer(StateArchive& archive);
 
  private:
+  // Bank bits that no ROM is wired to are ignored.
+  void select(unsigned bank) { bank_ = bank % banks_.size(); }
+
   Kind kind_;
   Lines lines_;
   std::vector<Bank> banks_;

@@ -1,19 +1,41 @@
 #pragma once
 
-#include "models/state_archive.hpp"
+#include <array>
+
+#include "models/c64/sid_envelope.hpp"
+#include "models/c64/sid_oscillator.hpp"
 
 namespace latchtrace::c64 {
 
-// A 6581, as far as a program can read it back. Only the low five bits of an address count.
+// A 6581, as far as a program can read it back: voice 3, and the two oscillators that can
+// synchronise or modulate it. Only the low five bits of an address count.
 class Sid {
  public:
   std::uint8_t read(unsigned address, Cycle now);
   void write(unsigned address, std::uint8_t value, Cycle now);
   [[nodiscard]] std::uint8_t peek(unsigned address, Cycle now) const;
   // The last value written to a register.
-  [[nodiscard]] std::uint8_t written(unsigned address) const;
+  [[nodiscard]] std::uint8_t written(unsigned address) const {
+    return registers_[address % registers_.size()];
+  }
 
   void transfer(StateArchive& archive);
+
+ private:
+  static constexpr unsigned voices = 3;
+
+  void catch_up(Cycle now);
+  void run_oscillators(Cycle cycles);
+  [[nodiscard]] Cycle until_oscillators_interact() const;
+  void write_voice(unsigned voice, unsigned offset, std::uint8_t value);
+  std::uint8_t drive_bus(std::uint8_t value);
+
+  Cycle time_ = 0;
+  std::array<std::uint8_t, 0x20> registers_{};
+  std::array<SidOscillator, voices> oscillators_;
+  SidEnvelope envelope_;
+  std::uint8_t bus_value_ = 0;
+  Cycle bus_driven_at_ = 0;
 };
 
 }  // namespace latchtrace::c64

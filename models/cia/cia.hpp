@@ -1,29 +1,32 @@
 #pragma once
 
 #include <array>
-#include <limits>
 #include <optional>
 
+#include "models/cia/interrupt_logic.hpp"
+#include "models/cia/serial_port.hpp"
 #include "models/cia/time_of_day.hpp"
 #include "models/cia/timer.hpp"
 
 namespace latchtrace::cia {
 
-inline constexpr Cycle never = std::numeric_limits<Cycle>::max();
-
 enum Register : std::uint8_t {
-  PortA, PortB, DirectionA, DirectionB,
-  TimerALow, TimerAHigh, TimerBLow, TimerBHigh,
-  Tod0, Tod1, Tod2, Tod3,
-  SerialData, InterruptControl, ControlA, ControlB,
-};
-
-// The latest period in which the interrupt pin was low, both ends included.
-struct Request {
-  Cycle from = never;
-  Cycle until = never;  // `never` while it lasts
-
-  [[nodiscard]] bool active() const { return from != never && until == never; }
+  PortA,
+  PortB,
+  DirectionA,
+  DirectionB,
+  TimerALow,
+  TimerAHigh,
+  TimerBLow,
+  TimerBHigh,
+  Tod0,
+  Tod1,
+  Tod2,
+  Tod3,
+  SerialData,
+  InterruptControl,
+  ControlA,
+  ControlB,
 };
 
 // A MOS 6526 or 8520. Times count the chip's own clock (the Amiga's E clock) from 0 and never go
@@ -44,7 +47,7 @@ class Cia {
   void catch_up(Cycle now);
   // request() cannot change by itself before this cycle. Any call that takes `now` may move it.
   [[nodiscard]] Cycle next_event() const { return next_event_; }
-  [[nodiscard]] const Request& request() const { return request_; }
+  [[nodiscard]] const Request& request() const { return interrupts_.request(); }
 
   // What the chip puts on a port. Inputs are pulled up.
   [[nodiscard]] std::uint8_t port_a() const { return data_[0] | ~direction_[0]; }
@@ -63,20 +66,40 @@ class Cia {
   void receive_serial(std::uint8_t value, Cycle now);
   [[nodiscard]] bool serial_is_output() const;
 
-  [[nodiscard]] const Timer& timer_a() const { return timers_[0]; }
-  [[nodiscard]] const Timer& timer_b() const { return timers_[1]; }
-  [[nodiscard]] std::uint8_t interrupt_mask() const { return mask_; }
+  [[nodiscard]] const Timer& timer_a() const { return timer_a_; }
+  [[nodiscard]] const Timer& timer_b() const { return timer_b_; }
+  [[nodiscard]] std::uint8_t interrupt_mask() const { return interrupts_.mask(); }
 
   void transfer(StateArchive& archive);
 
  private:
-  std::array<Timer, 2> timers_;
+  Cia(Chip chip, std::uint32_t clock_hz, std::uint32_t mains_hz);
+
+  void run_cycle();
+  void count_mains_pulse();
+  [[nodiscard]] Cycle until_something_happens() const;
+  [[nodiscard]] bool timer_b_counts_timer_a() const;
+  [[nodiscard]] bool underflow_of_a_is_passed_on() const;
+  void schedule();
+  void write_timer_high(Timer& timer, std::uint8_t value);
+  void write_control_a(std::uint8_t value);
+  void write_tod(unsigned index, std::uint8_t value);
+
+  Chip chip_;
+  std::uint32_t clock_hz_;
+  std::uint32_t mains_hz_;
+
+  Cycle time_ = 0;  // the last cycle that has run
+  Cycle next_event_ = never;
+  Cycle next_mains_pulse_ = never;
+  Timer timer_a_;
+  Timer timer_b_;
+  TimeOfDay tod_;
+  SerialPort serial_;
+  InterruptLogic interrupts_;
   std::array<std::uint8_t, 2> data_{};
   std::array<std::uint8_t, 2> direction_{};
   std::array<std::uint8_t, 2> inputs_{0xff, 0xff};
-  std::uint8_t mask_ = 0;
-  Request request_;
-  Cycle next_event_ = never;
 };
 
 }  // namespace latchtrace::cia

@@ -20,7 +20,8 @@ struct Alu {
   void set_status(std::uint8_t value) { status = (value & ~BreakBit) | UnusedBit; }
 
   std::uint8_t tested(std::uint8_t value) {
-    status = (status & ~(NegativeBit | ZeroBit)) | (value & NegativeBit) | (value == 0 ? ZeroBit : 0);
+    status =
+        (status & ~(NegativeBit | ZeroBit)) | (value & NegativeBit) | (value == 0 ? ZeroBit : 0);
     return value;
   }
 
@@ -55,22 +56,60 @@ struct Alu {
   void consume(std::uint8_t value) {
     using enum Operation;
     switch (Op) {
-      case Lda: a = tested(value); break;
-      case Ldx: x = tested(value); break;
-      case Ldy: y = tested(value); break;
-      case Lax: a = x = tested(value); break;
-      case Las: a = x = sp = tested(value & sp); break;
-      case Ora: case Slo: a = tested(a | value); break;
-      case And: case Rla: a = tested(a & value); break;
-      case Eor: case Sre: a = tested(a ^ value); break;
-      case Adc: case Rra: has(DecimalBit) ? add_decimal(value) : add_binary(value); break;
-      case Sbc: case Isc: has(DecimalBit) ? subtract_decimal(value) : add_binary(~value); break;
-      case Cmp: case Dcp: compare(a, value); break;
-      case Cpx: compare(x, value); break;
-      case Cpy: compare(y, value); break;
-      case Sbx: x = compare(a & x, value); break;
-      case Alr: a = shift_right(a & value, false); break;
-      case Arr: and_rotate_right(value); break;
+      case Lda:
+        a = tested(value);
+        break;
+      case Ldx:
+        x = tested(value);
+        break;
+      case Ldy:
+        y = tested(value);
+        break;
+      case Lax:
+        a = x = tested(value);
+        break;
+      case Las:
+        a = x = sp = tested(value & sp);
+        break;
+      case Ora:
+      case Slo:
+        a = tested(a | value);
+        break;
+      case And:
+      case Rla:
+        a = tested(a & value);
+        break;
+      case Eor:
+      case Sre:
+        a = tested(a ^ value);
+        break;
+      case Adc:
+      case Rra:
+        has(DecimalBit) ? add_decimal(value) : add_binary(value);
+        break;
+      case Sbc:
+      case Isc:
+        has(DecimalBit) ? subtract_decimal(value) : add_binary(~value);
+        break;
+      case Cmp:
+      case Dcp:
+        compare(a, value);
+        break;
+      case Cpx:
+        compare(x, value);
+        break;
+      case Cpy:
+        compare(y, value);
+        break;
+      case Sbx:
+        x = compare(a & x, value);
+        break;
+      case Alr:
+        a = shift_right(a & value, false);
+        break;
+      case Arr:
+        and_rotate_right(value);
+        break;
       case Anc:
         a = tested(a & value);
         set(CarryBit, has(NegativeBit));
@@ -79,7 +118,8 @@ struct Alu {
         status = (status & ~(NegativeBit | OverflowBit)) | (value & (NegativeBit | OverflowBit));
         set(ZeroBit, (a & value) == 0);
         break;
-      default: break;
+      default:
+        break;
     }
   }
 
@@ -88,12 +128,29 @@ struct Alu {
   std::uint8_t modify(std::uint8_t value) {
     using enum Operation;
     switch (Op) {
-      case Asl: case Slo: value = shift_left(value, false); break;
-      case Rol: case Rla: value = shift_left(value, has(CarryBit)); break;
-      case Lsr: case Sre: value = shift_right(value, false); break;
-      case Ror: case Rra: value = shift_right(value, has(CarryBit)); break;
-      case Inc: case Isc: value = tested(value + 1); break;
-      default: value = tested(value - 1); break;
+      case Asl:
+      case Slo:
+        value = shift_left(value, false);
+        break;
+      case Rol:
+      case Rla:
+        value = shift_left(value, has(CarryBit));
+        break;
+      case Lsr:
+      case Sre:
+        value = shift_right(value, false);
+        break;
+      case Ror:
+      case Rra:
+        value = shift_right(value, has(CarryBit));
+        break;
+      case Inc:
+      case Isc:
+        value = tested(value + 1);
+        break;
+      default:
+        value = tested(value - 1);
+        break;
     }
     consume<Op>(value);
     return value;
@@ -104,10 +161,16 @@ struct Alu {
   [[nodiscard]] std::uint8_t stored() const {
     using enum Operation;
     switch (Op) {
-      case Sta: return a;
-      case Stx: case Shx: return x;
-      case Sty: case Shy: return y;
-      default: return a & x;
+      case Sta:
+        return a;
+      case Stx:
+      case Shx:
+        return x;
+      case Sty:
+      case Shy:
+        return y;
+      default:
+        return a & x;
     }
   }
 
@@ -116,20 +179,49 @@ struct Alu {
   void imply() {
     using enum Operation;
     switch (Op) {
-      case Tax: x = tested(a); break;
-      case Tay: y = tested(a); break;
-      case Txa: a = tested(x); break;
-      case Tya: a = tested(y); break;
-      case Tsx: x = tested(sp); break;
-      case Txs: sp = x; break;
-      case Inx: x = tested(x + 1); break;
-      case Iny: y = tested(y + 1); break;
-      case Dex: x = tested(x - 1); break;
-      case Dey: y = tested(y - 1); break;
-      case Clc: case Sec: set(CarryBit, Op == Sec); break;
-      case Cld: case Sed: set(DecimalBit, Op == Sed); break;
-      case Clv: set(OverflowBit, false); break;
-      default: break;
+      case Tax:
+        x = tested(a);
+        break;
+      case Tay:
+        y = tested(a);
+        break;
+      case Txa:
+        a = tested(x);
+        break;
+      case Tya:
+        a = tested(y);
+        break;
+      case Tsx:
+        x = tested(sp);
+        break;
+      case Txs:
+        sp = x;
+        break;
+      case Inx:
+        x = tested(x + 1);
+        break;
+      case Iny:
+        y = tested(y + 1);
+        break;
+      case Dex:
+        x = tested(x - 1);
+        break;
+      case Dey:
+        y = tested(y - 1);
+        break;
+      case Clc:
+      case Sec:
+        set(CarryBit, Op == Sec);
+        break;
+      case Cld:
+      case Sed:
+        set(DecimalBit, Op == Sed);
+        break;
+      case Clv:
+        set(OverflowBit, false);
+        break;
+      default:
+        break;
     }
   }
 };

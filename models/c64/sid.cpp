@@ -1,0 +1,112 @@
+#include "models/c64/sid.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace latchtrace::c64 {
+namespace {
+
+enum SidVoiceRegister : unsigned {
+  FrequencyLow,
+  FrequencyHigh,
+  PulseWidthLow,
+  PulseWidthHigh,
+  VoiceControl,
+  AttackDecay,
+  SustainRelease,
+  RegistersPerVoice,
+};
+enum SidReadRegister : unsigned { PaddleX = 0x19, PaddleY, Oscillator3, Envelope3 };
+
+constexpr unsigned readable_voice = 2;
+constexpr std::uint8_t no_paddle = 0xff;
+// A write-only register reads as the last value on the chip's data bus, until that leaks away.
+constexpr Cycle sid_bus_fade_cycles = 0x1d00;
+
+}  // namespace
+
+std::uint8_t Sid::read(unsigned address, Cycle now) {
+  catch_up(now);
+  switch (address % registers_.size()) {
+    case PaddleX:
+    case PaddleY:
+      return drive_bus(no_paddle);
+    case Oscillator3:
+      return drive_bus(oscillators_[readable_voice].output());
+    case Envelope3:
+      return drive_bus(envelope_.output());
+    default:
+      return now - bus_driven_at_ < sid_bus_fade_cycles ? bus_value_ : 0;
+  }
+}
+
+std::uint8_t Sid::peek(unsigned address, Cycle now) const { return Sid(*this).read(address, now); }
+
+void Sid::write(unsigned address, std::uint8_t value, Cycle now) {
+  catch_up(now);
+  const unsigned index = address % registers_.size();
+  registers_[index] = drive_bus(value);
+  if (index < voices * RegistersPerVoice) {
+    write_voice(index / RegistersPerVoice, index % RegistersPerVoice, value);
+  }
+}
+
+std::uint8_t Sid::drive_bus(std::uint8_t value) {
+  bus_driven_at_ = time_;
+  return bus_value_ = value;
+}
+
+void Sid::write_voice(unsigned voice, unsigned offset, std::uint8_t value) {
+  const auto word_at = [&](unsigned low) {
+    const unsigned index = voice * RegistersPerVoice + low;
+    return registers_[index] | (registers_[index + 1] << 8U);
+  };
+  SidOscillator& oscillator = oscillators_[voice];
+  oscillator.set_frequency(word_at(FrequencyLow));
+  oscillator.set_pulse_width(word_at(PulseWidthLow));
+  if (offset == VoiceControl) oscillator.write_control(value);
+  if (voice != readable_voice) return;
+  if (offset == VoiceControl) envelope_.write_gate(oscillator.is(SidOscillator::Gate));
+  if (offset == AttackDecay) envelope_.write_attack_decay(value);
+  if (offset == SustainRelease) envelope_.write_sustain_release(value);
+}
+
+void Sid::catch_up(Cycle now) {
+  if (now <= time_) return;
+  envelope_.advance(now - time_);
+  while (time_ < now) {
+    const Cycle cycles = std::min(now - time_, until_oscillators_interact());
+    run_oscillators(cycles);
+    time_ += cycles;
+  }
+}
+
+Cycle Sid::until_oscillators_interact() const {
+  if (oscillators_[readable_voice].writes_back_noise()) return 1;
+  Cycle cycles = std::numeric_limits<Cycle>::max();
+  for (unsigned voice = 0; voice < voices; ++voice) {
+    if (!oscillators_[(voice + 1) % voices].is(SidOscillator::Sync)) continue;
+    cycles = std::min(cycles, oscillators_[voice].until_top_bit_rises());
+  }
+  return cycles;
+}
+
+// Each voice can be restarted by the one before it, unless that one is itself restarted just then.
+void Sid::run_oscillators(Cycle cycles) {
+  std::array<bool, voices> pulsed{};
+  for (unsigned voice = 0; voice < voices; ++voice) {
+    const unsigned next = (voice + 1) % voices;
+    pulsed[next] =
+        oscillators_[voice].advance(cycles) && oscillators_[next].is(SidOscillator::Sync);
+  }
+  for (unsigned voice = 0; voice < voices; ++voice) {
+    if (pulsed[voice] && !pulsed[(voice + voices - 1) % voices]) oscillators_[voice].restart();
+  }
+  oscillators_[readable_voice].select_output(oscillators_[readable_voice - 1]);
+}
+
+void Sid::transfer(StateArchive& archive) {
+  archive(time_, registers_, oscillators_, envelope_, bus_value_, bus_driven_at_);
+}
+
+}  // namespace latchtrace::c64

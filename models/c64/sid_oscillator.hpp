@@ -1,0 +1,58 @@
+#pragma once
+
+#include "models/state_archive.hpp"
+
+namespace latchtrace::c64 {
+
+// One voice's phase accumulator, noise register and waveform selector.
+class SidOscillator {
+ public:
+  enum Control : std::uint8_t {
+    Gate = 0x01,
+    Sync = 0x02,
+    Ring = 0x04,
+    Test = 0x08,
+    Triangle = 0x10,
+    Sawtooth = 0x20,
+    Pulse = 0x40,
+    Noise = 0x80,
+  };
+
+  // Passes at least one cycle. True if the accumulator's top bit rose in the last of them.
+  bool advance(Cycle cycles);
+  // The top bit does not rise sooner.
+  [[nodiscard]] Cycle until_top_bit_rises() const;
+  void restart() { phase_ = 0; }
+  // Ends the cycles that advance() passed. `modulator` is the voice before this one.
+  void select_output(const SidOscillator& modulator);
+
+  void set_frequency(std::uint16_t frequency) { frequency_ = frequency; }
+  void set_pulse_width(std::uint16_t width) { pulse_width_ = width & 0xfffU; }
+  void write_control(std::uint8_t value);
+
+  [[nodiscard]] bool is(Control bit) const { return (control_ & bit) != 0; }
+  [[nodiscard]] bool writes_back_noise() const;
+  [[nodiscard]] std::uint8_t output() const { return output_ >> 4U; }
+
+  void transfer(StateArchive& archive);
+
+ private:
+  [[nodiscard]] std::uint8_t waveforms() const { return control_ & 0xf0U; }
+  [[nodiscard]] std::uint16_t noise_output() const;
+  void shift_noise(bool feedback);
+  void clock_noise(Cycle cycles);
+  void write_back_noise();
+
+  std::uint32_t phase_ = 0x555555;
+  std::uint32_t noise_ = 0x7ffffe;
+  std::uint16_t frequency_ = 0;
+  std::uint16_t pulse_width_ = 0;
+  std::uint8_t control_ = 0;
+  std::uint8_t until_noise_shift_ = 0;
+  bool pulse_high_ = true;  // the comparator is one cycle behind the accumulator
+  std::uint16_t output_ = 0;
+  Cycle test_held_for_ = 0;
+  Cycle floating_for_ = 0;
+};
+
+}  // namespace latchtrace::c64
