@@ -1,0 +1,10 @@
+#include "diff/finding.hpp"
+
+namespace latchtrace {
+
+std::string_view name_of(Finding::Kind kind) {
+  constexpr std::string_view names[] = {"comparison", "latchRead", "write", "timing", "flow"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+}  // namespace latchtrace

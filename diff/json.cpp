@@ -1,0 +1,84 @@
+#include <nlohmann/json.hpp>
+
+#include "diff/report.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class Optional>
+Json json_or_null(const Optional& value) {
+  return value ? json_of(*value) : Json();
+}
+
+}  // namespace
+
+Json json_of(const Point& point) {
+  Json json;
+  const auto add_text = [&](const char* key, const std::string& text) {
+    if (!text.empty()) json[key] = text;
+  };
+  json["pc"] = point.pc;
+  if (point.hunk) {
+    json["hunk"] = *point.hunk;
+    json["offset"] = point.offset;
+  }
+  if (point.by_copper) json["copper"] = true;
+  if (point.occurrence != 0) json["occurrence"] = point.occurrence;
+  json["instruction"] = point.instruction;
+  if (point.cycle) json["cycle"] = *point.cycle;
+  if (point.beam) {
+    json["frame"] = point.frame;
+    json["line"] = point.beam->line;
+    json["column"] = point.beam->column;
+  }
+  add_text("symbol", point.symbol);
+  add_text("source", point.source);
+  add_text("text", point.text);
+  if (point.operands) json["operands"] = *point.operands;
+  add_text("outcome", point.outcome);
+  if (point.value) json["value"] = *point.value;
+  if (point.address) json["address"] = *point.address;
+  add_text("target", point.target);
+  return json;
+}
+
+Json json_of(const Finding& finding) {
+  Json json;
+  json["kind"] = name_of(finding.kind);
+  json["a"] = json_or_null(finding.a);
+  json["b"] = json_or_null(finding.b);
+  if (finding.latch != nullptr) json["register"] = finding.latch->name;
+  if (!finding.detail.empty()) json["detail"] = finding.detail;
+  json["count"] = finding.count;
+  json["consequence"] = finding.consequence;
+  Json& causes = json["causes"] = Json::array();
+  for (const Cause& cause : finding.causes) {
+    Json& entry = causes.emplace_back();
+    entry["side"] = cause.side == Side::A ? "a" : "b";
+    entry["what"] = cause.what;
+    entry["at"] = json_or_null(cause.at);
+  }
+  return json;
+}
+
+Json json_of(const DiffResult& result) {
+  Json json;
+  json["verdict"] = name_of(result.verdict);
+  json["mode"] = name_of(result.mode);
+  json["first"] = json_or_null(result.first());
+  json["firstComparison"] = json_or_null(result.first(Finding::Kind::Comparison));
+  json["firstLatchRead"] = json_or_null(result.first(Finding::Kind::LatchRead));
+  json["firstWrite"] = json_or_null(result.first(Finding::Kind::Write));
+  Json& sites = json["sites"] = Json::array();
+  for (const Finding& site : result.sites) sites.push_back(json_of(site));
+  json["compared"]["a"] = result.compared_a;
+  json["compared"]["b"] = result.compared_b;
+  json["complete"] = result.complete;
+  json["notes"] = result.notes;
+  return json;
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,268 @@
+#include "diff/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace latchtrace {
+
+namespace {
+
+using Kind = Finding::Kind;
+using TextRow = std::vector<std::string>;
+
+constexpr std::string_view bold = "1";
+constexpr std::string_view dim = "2";
+constexpr std::string_view bold_red = "1;31";
+constexpr std::string_view bold_green = "1;32";
+constexpr std::string_view colour_of_a = "36";
+constexpr std::string_view colour_of_b = "35";
+
+std::string ordinal(std::uint64_t number) {
+  constexpr std::string_view endings[] = {"th", "st", "nd", "rd"};
+  const bool regular = number % 10 > 3 || number % 100 / 10 == 1;
+  return fmt::format("{}{}", number, endings[regular ? 0 : number % 10]);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+// Small numbers read best in decimal, and masks and addresses in hexadecimal.
+std::string number_text(std::uint32_t value) {
+  constexpr std::uint32_t largest_decimal = 999;
+  return value <= largest_decimal ? std::to_string(value) : fmt::format("${:04x}", value);
+}
+
+std::string when_of(const Point& point) {
+  if (!point.beam) return fmt::format("instruction {}", point.instruction);
+  return fmt::format("frame {}, line {}", point.frame, point.beam->line);
+}
+
+const Point& main_point(const Finding& finding) { return finding.a ? *finding.a : *finding.b; }
+
+std::string subject_of(const Finding& finding) {
+  const Point& point = main_point(finding);
+  switch (finding.kind) {
+    case Kind::Comparison:
+      return "a comparison";
+    case Kind::LatchRead:
+      return fmt::format("a read of {}", finding.latch != nullptr ? finding.latch->name : "a latch");
+    case Kind::Write:
+      return fmt::format("a {}write{}{}", point.by_copper ? "Copper " : "",
+                         point.target.empty() ? "" : " to ", point.target);
+    case Kind::Timing:
+      return "a difference in timing";
+    case Kind::Flow:
+      break;
+  }
+  return "an instruction";
+}
+
+// "a comparison in boxes_overlap, on its 2nd execution (frame 0, line 3)"
+std::string description_of(const Finding& finding) {
+  const Point& point = main_point(finding);
+  const std::string where = point.symbol.empty()
+                                ? "at " + point.place()
+                                : "in " + point.symbol.substr(0, point.symbol.rfind('+'));
+  const std::string which =
+      point.occurrence == 0 ? "" : fmt::format(", on its {} execution", ordinal(point.occurrence));
+  return fmt::format("{} {}{} ({})", subject_of(finding), where, which, when_of(point));
+}
+
+std::string values_of(const Finding& finding, const Point& point) {
+  if (point.operands) {
+    return fmt::format("{} vs {}", number_text((*point.operands)[0]),
+                       number_text((*point.operands)[1]));
+  }
+  if (!point.value) return {};
+  if (finding.kind == Kind::Write) {
+    return fmt::format("{} = {}", point.target, number_text(*point.value));
+  }
+  return fmt::format("reads ${:02x}", *point.value);
+}
+
+// Pads every column to its widest cell, and leaves out empty columns.
+std::vector<std::string> aligned_lines(const std::vector<TextRow>& rows) {
+  std::vector<std::size_t> widths;
+  for (const TextRow& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], row[column].size());
+    }
+  }
+  std::vector<std::string> lines;
+  for (const TextRow& row : rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (widths[column] != 0) line += fmt::format("  {:{}}", row[column], widths[column]);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+  }
+  return lines;
+}
+
+class ReportWriter {
+ public:
+  ReportWriter(std::string_view name_a, std::string_view name_b, ReportStyle style)
+      : name_a_(name_a), name_b_(name_b), style_(style) {}
+
+  std::string take() { return std::move(text_); }
+
+  void line(std::string_view text, std::string_view paint = {}) {
+    const bool painted = style_.colour && !paint.empty();
+    text_ += painted ? fmt::format("\x1b[{}m{}\x1b[0m\n", paint, text) : fmt::format("{}\n", text);
+  }
+
+  void points(const Finding& finding) {
+    std::vector<TextRow> rows;
+    for (const Side side : {Side::A, Side::B}) {
+      const std::optional<Point>& point = finding.at(side);
+      TextRow& row = rows.emplace_back(TextRow{std::string(name(side))});
+      if (point) {
+        row.insert(row.end(), {point->place(), point->source, point->text,
+                               values_of(finding, *point), point->outcome});
+      } else {
+        row.emplace_back(finding.kind == Kind::Write ? "(no such store)" : "(nothing)");
+      }
+    }
+    const std::vector<std::string> lines = aligned_lines(rows);
+    line(lines[0], colour_of_a);
+    line(lines[1], colour_of_b);
+    if (!finding.detail.empty()) line("  " + finding.detail);
+  }
+
+  void causes(const Finding& finding, std::size_t limit) {
+    for (std::size_t index = 0; index < std::min(limit, finding.causes.size()); ++index) {
+      const Cause& cause = finding.causes[index];
+      const std::string where =
+          cause.at ? fmt::format(", at {} ({})", cause.at->place(), when_of(*cause.at)) : "";
+      line(fmt::format("  {} {}: {}{}", index == 0 ? "why:" : "    ", name(cause.side), cause.what,
+                       where));
+    }
+  }
+
+  void effect(const Finding& write) {
+    const Point& point = main_point(write);
+    if (!point.value) return;
+    if (write.a && write.b && write.b->value && write.a->value != write.b->value) {
+      line(fmt::format("  first effect: {} is {} in {}, {} in {}", point.target,
+                       number_text(*point.value), name_a_, number_text(*write.b->value), name_b_));
+    } else {
+      line(fmt::format("  first effect: only {} stores {} in {}, at {}", write.a ? name_a_ : name_b_,
+                       number_text(*point.value), point.target, point.place()));
+    }
+  }
+
+  void context(const Finding& finding) {
+    if (finding.context.empty()) return;
+    std::vector<TextRow> rows{{" ", std::string(name_a_), "", std::string(name_b_)}};
+    for (const ContextRow& row : finding.context) {
+      rows.push_back({row.is_finding ? ">" : "", row.a ? row.a->place() : "",
+                      row.a ? row.a->text : "", row.b ? row.b->place() : "",
+                      row.b ? row.b->text : ""});
+    }
+    line("");
+    const std::vector<std::string> lines = aligned_lines(rows);
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+      line(lines[index], index > 0 && finding.context[index - 1].is_finding ? bold : dim);
+    }
+  }
+
+  void sites(const std::vector<Finding>& all, std::size_t limit) {
+    const std::size_t shown = style_.all_sites ? all.size() : std::min(limit, all.size());
+    std::vector<TextRow> rows;
+    for (const Finding& site : std::span(all).first(shown)) {
+      const Point& point = main_point(site);
+      rows.push_back({point.place(), subject_of(site), counted(site.count, "time"),
+                      "from " + when_of(point), site.consequence ? "(a consequence)" : ""});
+    }
+    line(fmt::format("{} places diverge{}", all.size(),
+                     shown < all.size() ? "; --all-sites lists them all" : ":"),
+         bold);
+    for (const std::string& text : aligned_lines(rows)) line(text);
+  }
+
+  [[nodiscard]] std::size_t lines_written() const { return std::ranges::count(text_, '\n'); }
+
+ private:
+  [[nodiscard]] std::string_view name(Side side) const {
+    return side == Side::A ? name_a_ : name_b_;
+  }
+
+  std::string_view name_a_;
+  std::string_view name_b_;
+  ReportStyle style_;
+  std::string text_;
+};
+
+constexpr std::size_t causes_shown = 4;
+
+// After the first finding comes the one that people look for: a latch read, or else a comparison.
+const Finding* second_finding(const DiffResult& result) {
+  const Kind first = result.first()->kind;
+  if (first == Kind::LatchRead) return nullptr;
+  if (const Finding* read = result.first(Kind::LatchRead)) return read;
+  return first == Kind::Comparison ? nullptr : result.first(Kind::Comparison);
+}
+
+void write_findings(ReportWriter& writer, const DiffResult& result) {
+  constexpr std::size_t screen_lines = 23;
+  constexpr std::size_t closing_lines = 3;
+  const Finding& first = *result.first();
+  const Finding* second = second_finding(result);
+  writer.line(headline_of(first), bold_red);
+  writer.points(first);
+  const Finding* write = result.first(Kind::Write);
+  if (write != nullptr && write != &first) writer.effect(*write);
+  writer.causes(first, second != nullptr ? causes_shown / 2 : causes_shown);
+  writer.context(first);
+  if (second != nullptr) {
+    writer.line("");
+    writer.line("then at " + description_of(*second), bold);
+    writer.points(*second);
+    writer.causes(*second, causes_shown - 1);
+  }
+  writer.line("");
+  if (result.sites.size() > 1) {
+    const std::size_t used = writer.lines_written() + closing_lines + result.notes.size();
+    writer.sites(result.sites, screen_lines - std::min(used, screen_lines));
+  } else if (first.count > 1) {
+    writer.line(fmt::format("only this place diverges, {}", counted(first.count, "time")));
+  }
+}
+
+}  // namespace
+
+std::string headline_of(const Finding& finding) { return "diverged at " + description_of(finding); }
+
+std::string report_of(const Finding& finding, std::string_view name_a, std::string_view name_b,
+                      ReportStyle style) {
+  ReportWriter writer(name_a, name_b, style);
+  writer.line(headline_of(finding), bold_red);
+  writer.points(finding);
+  writer.causes(finding, causes_shown);
+  writer.context(finding);
+  return writer.take();
+}
+
+std::string report_of(const DiffResult& result, ReportStyle style) {
+  ReportWriter writer(result.name_a, result.name_b, style);
+  const std::string_view extent = result.complete ? "" : ", as far as they were compared";
+  if (result.first() != nullptr) {
+    write_findings(writer, result);
+  } else if (result.verdict == Verdict::Identical) {
+    writer.line(fmt::format("identical: every event agrees{}", extent), bold_green);
+  } else {
+    writer.line(fmt::format("equivalent: the runs differ, but nothing diverges{}", extent),
+                bold_green);
+  }
+  writer.line(fmt::format("compared {} of {} with {} of {}, in {} mode",
+                          counted(result.compared_a, "instruction"), result.name_a,
+                          result.compared_b, result.name_b, name_of(result.mode)),
+              dim);
+  for (const std::string& note : result.notes) writer.line("note: " + note);
+  return writer.take();
+}
+
+}  // namespace latchtrace
