@@ -64,6 +64,7 @@ class Access {
 enum class StepKind : std::uint16_t {
   Instruction,  // with the exception that it raises itself, if any: BRK, TRAP, an address error
   Interrupt,    // the CPU's entry into a handler; `pc` is the instruction that it put off
+  Gap,  // instructions that another emulator's log left out; `code` is how many, or 0 if unknown
 };
 
 struct Step {
@@ -95,7 +96,8 @@ struct CopperWrite {
   bool operator==(const CopperWrite&) const = default;
 };
 
-// Clear bits of $D01E, $D01F or CLXDAT became set.
+// Clear bits of $D01E, $D01F or CLXDAT became set. A row whose address is CLXCON's gives instead
+// the bits that an odd sprite would have set, had CLXCON not left it out.
 struct LatchSet {
   static constexpr std::uint32_t playfield1 = 1U << 8U;  // on the C64, the foreground
   static constexpr std::uint32_t playfield2 = 1U << 9U;

@@ -55,7 +55,8 @@ class Trace {
 
   // The first chunk that can hold `position`. Nothing for an event that never happens.
   [[nodiscard]] std::optional<std::size_t> chunk_for(Position position) const;
-  // Whether the CPU writes into `range` during a chunk, known without decoding the chunk.
+  // Whether anything writes into `range` during a chunk, known without decoding the chunk. A blit
+  // counts for all within its bounds.
   [[nodiscard]] bool writes_to(std::size_t chunk, AddressRange range) const;
   // How often the instruction at `pc` runs during a chunk, known likewise.
   [[nodiscard]] std::uint64_t executions(std::size_t chunk, Address pc) const;

@@ -1,0 +1,35 @@
+#pragma once
+
+// What ran and what was written during a chunk, kept beside it so that a search can pass it over.
+
+#include <map>
+
+#include "schemas/frame.hpp"
+
+namespace latchtrace::codec {
+
+class ActivityWriter {
+ public:
+  explicit ActivityWriter(Address address_mask) : written_(address_mask / 64 + 2) {}
+
+  void add_write(Address address) { written_[address / 64] |= std::uint64_t{1} << (address % 64); }
+  // Those of the Copper, the Blitter and transfers.
+  void add_chip_writes(const Frame& frame);
+  void add_executions(Address pc, std::uint64_t count) { executions_[pc] += count; }
+
+  // Leaves the writer empty.
+  std::vector<Bytes> take_parts();
+
+ private:
+  void add_writes(AddressRange range);
+  Bytes take_writes();
+
+  std::vector<std::uint64_t> written_;
+  std::map<Address, std::uint64_t> executions_;
+};
+
+// `activity` is what take_parts() gave, joined.
+bool has_write(ByteView activity, AddressRange range);
+std::uint64_t count_executions(ByteView activity, Address pc);
+
+}  // namespace latchtrace::codec

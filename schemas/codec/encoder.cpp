@@ -1,0 +1,332 @@
+#include "schemas/codec/encoder.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "schemas/codec/activity.hpp"
+#include "schemas/codec/frame_transfer.hpp"
+#include "schemas/codec/learner.hpp"
+#include "schemas/codec/predictor.hpp"
+#include "schemas/error.hpp"
+
+namespace latchtrace::codec {
+
+namespace {
+
+constexpr std::uint64_t address_bits = (std::uint64_t{1} << Access::type_shift) - 1;
+constexpr std::uint64_t type_bits = std::uint64_t{31} << Access::type_shift;
+constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset} << Access::offset_shift;
+constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_shift;
+
+template <Cpu cpu>
+class EncoderFor;
+
+// The encoder's side of run_formulas(): the slots already hold the truth.
+template <Cpu cpu>
+struct Writing {
+  EncoderFor<cpu>& encoder;
+  ActivityWriter& activity;
+  std::uint64_t value_run;
+  const Access* accesses = nullptr;
+
+  std::uint32_t settle(const Formula& formula, const std::uint32_t* values,
+                       std::uint32_t predicted) {
+    if (values[formula.target] == predicted) [[likely]] {
+      ++value_run;
+    } else {
+      encoder.write_miss(formula, predicted, std::exchange(value_run, 0));
+    }
+    return values[formula.target];
+  }
+  std::uint8_t literal(std::uint32_t value, unsigned shift) {
+    return encoder.write_literal(value >> shift);
+  }
+  [[nodiscard]] Access access(std::size_t index) const { return accesses[index]; }
+  Access finish(std::size_t index, Address /*address*/, std::uint64_t /*value*/) {
+    return accesses[index];
+  }
+  void wrote(Access access) {
+    activity.add_write(access.address());
+    if (Slots{cpu}.is_wide()) activity.add_write(access.range().last);
+  }
+  void set_code(std::uint32_t /*code*/) {}
+};
+
+template <Cpu cpu>
+class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
+  using Base = Predictor<cpu, Writing<cpu>>;
+  using Base::book_, Base::memory_, Base::site_, Base::slots, Base::timing_, Base::waits_;
+
+ public:
+  explicit EncoderFor(const Machine& machine)
+      : Base(machine), learner_(machine), activity_(slots.address_mask()) {
+    begin_chunk();
+  }
+
+  void encode(const Frame& frame, Address next_pc) override {
+    if (book_.size() > max_shapes) forget_shapes();
+    FrameOutline outline{.timing = frame.timing,
+                         .end_offset = frame.end_offset,
+                         .steps = static_cast<std::uint32_t>(frame.steps.size()),
+                         .first_offset = frame.steps.empty() ? 0 : frame.steps.front().offset};
+    outline.registers.assign(frame.before(0).begin(), frame.before(0).end());
+    for (const std::uint32_t value : outline.registers) check_fits(value, slots.register_mask());
+    transfer_outline(columns_, previous_, outline);
+    transfer_tables(columns_, frame);
+    activity_.add_chip_writes(frame);
+    timing_ = frame.timing;
+    waits_.begin_frame(frame);
+    encode_steps(frame, next_pc & slots.pc_mask());
+    std::ranges::copy(frame.before(frame.steps.size()), outline.registers.begin());
+    previous_ = std::move(outline);
+  }
+
+  EncodedChunk finish_chunk() override {
+    begin_chunk();
+    return {columns_.take_parts(), activity_.take_parts()};
+  }
+
+  [[gnu::noinline]] void write_miss(const Formula& formula, std::uint32_t predicted,
+                                    std::uint64_t run) {
+    columns_.number(Column::ValueRuns, run);
+    missed_.push_back(formula.target);
+    std::uint32_t value = values_[formula.target];
+    Base::transfer_value(columns_, formula, predicted, value);
+  }
+
+  [[gnu::noinline]] std::uint8_t write_literal(std::uint8_t byte) {
+    columns_.byte(Column::Literals, byte);
+    return byte;
+  }
+
+ private:
+  // A multiple of four, so that comparing rows takes whole vectors.
+  static constexpr std::size_t compared_registers = (slots.registers() + 3) / 4 * 4;
+
+  // The bits of a step that its shape fixes.
+  struct Guard {
+    Lore* lore = nullptr;
+    std::uint64_t executions = 0;
+    std::uint32_t code = 0;
+    std::uint8_t stride = 0;
+    std::array<std::uint32_t, compared_registers> registers{};
+    std::vector<std::uint64_t> accesses;
+  };
+
+  static void check_fits(std::uint32_t value, std::uint32_t mask) {
+    if (value > mask) fail("cannot store ${:x} where the CPU has at most ${:x}", value, mask);
+  }
+
+  void begin_chunk() {
+    forget_shapes();
+    previous_ = {.registers = std::vector<std::uint32_t>(slots.registers())};
+    turn_run_ = value_run_ = wait_run_ = 0;
+  }
+
+  void forget_shapes() {
+    for (const Guard& guard : guards_) {
+      const Recipe& recipe = guard.lore->recipe;
+      if (recipe.kind == StepKind::Instruction)
+        activity_.add_executions(recipe.pc, guard.executions);
+    }
+    guards_.clear();
+    this->forget();
+    if (learner_.size() > max_shapes) learner_.clear();
+  }
+
+  void encode_steps(const Frame& frame, Address last_next_pc) {
+    Writing<cpu> side{*this, activity_, value_run_};
+    const std::uint32_t* rows = frame.registers.data();
+    const Step* const end = frame.steps.data() + frame.steps.size();
+    for (const Step* step = frame.steps.data(); step != end; ++step, rows += slots.registers()) {
+      const bool is_last = step + 1 == end;
+      const Address next_pc = is_last ? last_next_pc : step[1].pc;
+      const Observation seen{*step, frame.accesses_of(*step), values_.data(), timing_,
+                             (is_last ? frame.end_offset : step[1].offset) - step->offset};
+      std::memcpy(values_.data(), rows, 2 * slots.registers() * sizeof *rows);
+      values_[slots.code()] = step->code;
+      values_[slots.next_pc()] = next_pc;
+
+      Shape* shape = site_->expected[site_->selector.choose(rows)];
+      std::uint64_t differences = shape != nullptr ? compare(*shape, seen) : ~std::uint64_t{0};
+      if ((differences & ~offset_bits) != 0) [[unlikely]] {
+        shape = &write_turn(seen);
+        differences = compare(*shape, seen);
+      } else {
+        ++turn_run_;
+      }
+      const bool on_time = differences == 0 && seen.length == shape->length && step->stall == 0;
+      if (on_time && waits_.is_quiet(*shape, step->offset)) {
+        ++wait_run_;
+      } else {
+        write_timing(*shape, seen);
+      }
+      side.accesses = seen.accesses.data();
+      this->run_formulas(side, *shape, values_.data(), step->offset);
+
+      Guard& guard = guards_[shape->number];
+      ++guard.executions;
+      const std::uint64_t executions = ++guard.lore->executions;
+      const bool sample_is_due = (executions & (executions - 1)) == 0;
+      if (!missed_.empty() || site_->pc != next_pc || sample_is_due) [[unlikely]] {
+        learn(*guard.lore, seen, sample_is_due);
+      }
+    }
+    value_run_ = side.value_run;
+  }
+
+  // Gives the bits, laid out as an access's, in which the step is not what the shape fixes. If the
+  // count of accesses is right, it also puts them in their slots.
+  [[gnu::always_inline]] std::uint64_t compare(const Shape& shape, const Observation& seen) {
+    const Guard& guard = guards_[shape.number];
+    const Step& step = seen.step;
+    if (step.access_count != shape.step.access_count || step.kind != shape.step.kind ||
+        step.pc != shape.step.pc || guard.lore->revised) {
+      return type_bits;
+    }
+    std::uint32_t others = ((step.code ^ guard.lore->recipe.code) & guard.code) |
+                           (stride_of(step.pc, values_[slots.next_pc()]) ^ guard.stride);
+    for (std::size_t i = 0; i < compared_registers; ++i) {
+      others |= (values_[i] ^ values_[slots.registers() + i]) & guard.registers[i];
+    }
+    std::uint64_t differences = others != 0 ? type_bits : 0;
+    for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
+      differences |= (seen.accesses[i].bits() ^ shape.accesses[i].bits()) & guard.accesses[i];
+      fill_slots(i, seen.accesses[i]);
+    }
+    return differences;
+  }
+
+  void fill_slots(std::size_t index, Access access) {
+    std::uint32_t* const pair = &values_[slots.address(0) + 2 * index];
+    pair[0] = access.address();
+    pair[1] = access.value();
+  }
+
+  // Every prediction is in range, so a number that is not always comes by here.
+  void check_ranges(const Observation& seen) const {
+    check_fits(seen.step.pc, slots.pc_mask());
+    for (unsigned i = 0; i < slots.registers(); ++i)
+      check_fits(values_[slots.after(i)], slots.register_mask());
+    for (const Access access : seen.accesses) {
+      check_fits(access.address(), slots.address_mask());
+      check_fits(access.value(), access.is_word() ? 0xffff : 0xff);
+    }
+  }
+
+  [[gnu::noinline]] Shape& write_turn(const Observation& seen) {
+    if (seen.accesses.size() > Step::max_accesses) {
+      fail("cannot store a step with more than {} bus accesses", Step::max_accesses);
+    }
+    for (std::size_t i = 0; i < seen.accesses.size(); ++i) fill_slots(i, seen.accesses[i]);
+    check_ranges(seen);
+    const Address expected_pc = site_->pc;
+    Site& site = book_.site_at(seen.step.pc);
+    SiteLore& site_lore = learner_.site_at(site.pc);
+    Lore& lore = learner_.lore_for(site_lore, seen);
+    const auto known = std::ranges::find(
+        site.shapes, &lore, [&](const Shape* shape) { return guards_[shape->number].lore; });
+    const std::size_t index = known - site.shapes.begin();
+    const bool is_new = known == site.shapes.end();
+    Shape& shape = is_new ? book_.add_shape(site) : **known;
+    Shape* const was_expected = site.expected[site.selector.choose(seen.values)];
+    if (&shape != was_expected) learner_.missed_shape(site_lore, lore, seen);
+
+    const bool new_selector =
+        site.selector != site_lore.selector && seen.step.kind == StepKind::Instruction;
+    const bool new_recipe = is_new || lore.revised;
+    columns_.number(Column::TurnRuns, std::exchange(turn_run_, 0));
+    columns_.byte(Column::Turns,
+                  (site.pc != expected_pc ? OtherPc : 0) | (new_selector ? NewSelector : 0) |
+                      (&shape != was_expected ? OtherShape : 0) | (new_recipe ? NewRecipe : 0));
+    if (site.pc != expected_pc) columns_.near(Column::Turns, site.pc, expected_pc);
+    if (new_selector) Base::transfer_selector(columns_, site.selector = site_lore.selector);
+    if (&shape != was_expected) columns_.number(Column::Turns, index);
+    if (new_recipe) write_recipe(shape, lore);
+    Base::expect_again(site, shape, was_expected, new_selector, seen.values);
+    return shape;
+  }
+
+  void write_recipe(Shape& shape, Lore& lore) {
+    const Recipe& recipe = lore.recipe;
+    transfer_recipe(columns_, memory_, slots, lore.recipe);
+    book_.prepare(shape, recipe);
+    lore.revised = false;
+
+    guards_.resize(book_.size());
+    Guard& guard = guards_[shape.number];
+    guard = {.lore = &lore,
+             .executions = guard.executions,
+             .code = ~0U << (32 - slots.bus_bits()),
+             .stride = stride_of(recipe.pc, values_[slots.next_pc()]),
+             .accesses = std::vector(recipe.accesses.size(), type_bits | offset_bits)};
+    for (const Formula& formula : recipe.formulas) {
+      if (!is_fixed(slots, formula)) continue;
+      const Slot slot = formula.target;
+      if (slot == slots.code()) guard.code = ~0U;
+      if (slots.is_register(slot)) guard.registers[formula.old] = ~0U;
+      if (slots.is_access(slot)) {
+        guard.accesses[slots.access_of(slot)] |= slots.is_value(slot) ? value_bits : address_bits;
+      }
+    }
+  }
+
+  [[gnu::noinline]] void write_timing(const Shape& shape, const Observation& seen) {
+    Delays delays;
+    waits_.predict(shape, seen.step.offset, delays);
+    bool missed = delays.stall != seen.step.stall;
+    std::uint32_t total = 0;
+    for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
+      const std::uint32_t delay = seen.accesses[i].offset() - shape.accesses[i].offset() - total;
+      missed = std::exchange(delays.before_access[i], delay) != delay || missed;
+      total += delay;
+    }
+    delays.tail = seen.length - shape.length - total;
+    delays.stall = seen.step.stall;
+    if (!missed && delays.tail == 0) {
+      ++wait_run_;
+      return;
+    }
+    columns_.number(Column::WaitRuns, std::exchange(wait_run_, 0));
+    Base::transfer_delays(columns_, seen.accesses.size(), delays);
+    waits_.learn(shape, seen.step.offset, delays);
+    const auto is_early = [](std::uint32_t delay) { return static_cast<std::int32_t>(delay) < 0; };
+    if (is_early(delays.tail) ||
+        std::any_of(delays.before_access.begin(),
+                    delays.before_access.begin() + seen.accesses.size(), is_early)) {
+      Learner::missed_timing(*guards_[shape.number].lore, seen);
+    }
+  }
+
+  [[gnu::noinline]] void learn(Lore& lore, const Observation& seen, bool sample_is_due) {
+    if (site_->pc != values_[slots.next_pc()]) missed_.push_back(slots.next_pc());
+    if (missed_.empty()) {
+      // Misses alone would be a skewed sample.
+      if (sample_is_due && lore.executions > 1) learner_.add_sample(lore, seen);
+      return;
+    }
+    check_ranges(seen);
+    learner_.missed_values(lore, seen, missed_);
+    missed_.clear();
+  }
+
+  Learner learner_;
+  ColumnWriter columns_;
+  ActivityWriter activity_;
+  std::vector<Guard> guards_;  // by Shape::number
+  FrameOutline previous_;
+  SlotValues values_{};
+  std::vector<Slot> missed_;  // in this step
+  std::uint64_t turn_run_ = 0;
+  std::uint64_t value_run_ = 0;
+  std::uint64_t wait_run_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> Encoder::create(const Machine& machine) {
+  if (machine.cpu.id == Cpu::M68000) return std::make_unique<EncoderFor<Cpu::M68000>>(machine);
+  return std::make_unique<EncoderFor<Cpu::Mos6510>>(machine);
+}
+
+}  // namespace latchtrace::codec

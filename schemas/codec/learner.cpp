@@ -1,0 +1,263 @@
+#include "schemas/codec/learner.hpp"
+
+#include <utility>
+
+namespace latchtrace::codec {
+
+namespace {
+
+constexpr std::size_t samples_kept = 8;
+constexpr unsigned eager_searches = 8;
+constexpr unsigned most_selector_changes = 16;
+
+// Makes room at the front, dropping the oldest if there are too many.
+template <class T>
+T& newest(std::vector<T>& items) {
+  if (items.size() < samples_kept) items.emplace_back();
+  std::rotate(items.begin(), items.end() - 1, items.end());
+  return items.front();
+}
+
+// A 6510 finishes its writes whatever the VIC-II wants. A 68000 waits only on the chips' bus.
+Waits waits_of(Slots slots, Access access) {
+  if (!slots.is_wide()) return access.is_write() ? Waits::Never : Waits::ForDma;
+  const Address address = access.address();
+  if (address < 0x200000 || AddressRange{0xc00000, 0xdfffff}.contains(address))
+    return Waits::ForDma;
+  return AddressRange{0xa00000, 0xbfffff}.contains(address) ? Waits::ForEClock : Waits::Never;
+}
+
+// The gap before each access, and then the tail.
+std::vector<std::uint32_t> gaps_of(const Observation& seen) {
+  std::vector<std::uint32_t> gaps;
+  gaps.reserve(seen.accesses.size() + 1);
+  std::uint32_t last = 0;
+  const auto reach = [&](std::uint32_t offset) {
+    gaps.push_back(std::max(offset, last) - last);
+    last += gaps.back();
+  };
+  for (const Access access : seen.accesses) reach(access.offset());
+  reach(seen.length);
+  return gaps;
+}
+
+std::uint32_t& gap_at(Recipe& recipe, std::size_t index) {
+  return index < recipe.accesses.size() ? recipe.accesses[index].gap : recipe.tail;
+}
+
+// The flags that branches test, singly and in pairs; then loop counters and page crossings.
+std::vector<Selector> likely_selectors(Slots slots, std::uint32_t code) {
+  const Slot status = slots.status();
+  if (slots.is_wide()) {
+    const Selector counter{static_cast<Slot>((code >> 16U) & 7U), 0xffff};
+    if ((code >> 16U & 0xf0f8U) == 0x50c8) return {counter, {status, 4}, {status, 1}};  // DBcc
+    return {{status, 4}, {status, 1}, {status, 8}, {status, 5}, {status, 12}, {status, 2}};
+  }
+  if ((code >> 24U & 0x1fU) == 0x10) {
+    constexpr std::uint32_t flags[] = {0x80, 0x40, 0x01, 0x02};
+    return {{status, flags[code >> 30U]}};
+  }
+  const std::uint32_t crossing = 0x100 - ((code >> 16U) & 0xffU);
+  return {{mos6510_register::X, 0xff, crossing}, {mos6510_register::Y, 0xff, crossing}};
+}
+
+bool separates(Selector selector, const std::vector<SiteLore::Choice>& choices) {
+  std::array<const Lore*, 2> chosen{};
+  return std::ranges::all_of(choices, [&](const SiteLore::Choice& choice) {
+    const Lore* other =
+        std::exchange(chosen[selector.choose(choice.registers.data())], choice.lore);
+    return other == nullptr || other == choice.lore;
+  });
+}
+
+}  // namespace
+
+void Learner::clear() {
+  forms_.clear();
+  sites_.clear();
+  lores_.clear();
+}
+
+Lore& Learner::lore_for(SiteLore& site, const Observation& seen) {
+  const Step& step = seen.step;
+  const bool is_instruction = step.kind == StepKind::Instruction;
+  Form form{.opcode = is_instruction ? step.code >> (32 - slots_.bus_bits()) : step.code,
+            .kind = step.kind,
+            .stride = stride_of(step.pc, seen.values[slots_.next_pc()])};
+  for (const Access access : seen.accesses) form.access_types.push_back(access.type());
+  FormLore& form_lore = forms_[form];
+  const auto known = std::ranges::find(site.lores, &form_lore, &Lore::form);
+  if (known == site.lores.end()) return *site.lores.emplace_back(&add_lore(form_lore, seen));
+  free_wrongly_fixed(**known, seen);
+  return **known;
+}
+
+Lore& Learner::add_lore(FormLore& form, const Observation& seen) {
+  Lore& lore = lores_.emplace_back();
+  lore.form = &form;
+  Recipe& recipe = lore.recipe;
+  recipe = {.pc = seen.step.pc, .kind = seen.step.kind, .code = seen.step.code};
+  if (recipe.kind == StepKind::Instruction) {
+    const InstructionBytes bytes = instruction_bytes(seen.step, seen.accesses);
+    recipe.third_word = bytes[4] << 8U | bytes[5];
+  }
+  for (const Access access : seen.accesses) {
+    const Access pattern(std::uint64_t{access.type()} << Access::type_shift);
+    recipe.accesses.push_back({pattern, waits_of(slots_, access)});
+  }
+  const std::vector<std::uint32_t> gaps = gaps_of(seen);
+  if (form.gaps.empty()) form.gaps = gaps;
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    form.gaps[i] = std::min(form.gaps[i], gaps[i]);
+    gap_at(recipe, i) = seen.step.stall == 0 ? gaps[i] : form.gaps[i];
+  }
+  choose_first_formulas(lore, seen);
+  return lore;
+}
+
+void Learner::choose_first_formulas(Lore& lore, const Observation& seen) {
+  Recipe& recipe = lore.recipe;
+  const std::vector<Slot> order = prediction_order(slots_, recipe.accesses.size());
+  lore.efforts.resize(order.size());
+  lore.form->hints.resize(order.size());
+  recipe.formulas.reserve(order.size());
+  add_sample(lore, seen);
+  for (const Slot slot : order) {
+    const std::size_t index = recipe.formulas.size();
+    Formula& formula =
+        recipe.formulas.emplace_back(constant_formula(slots_, recipe, slot, seen.values[slot]));
+    if (slots_.is_register(slot) && seen.values[slot] == seen.values[formula.old]) {
+      formula = keeping_formula(slots_, recipe, slot);
+    }
+    if (is_read(recipe, slot)) {
+      const bool is_data = seen.accesses[slots_.access_of(slot)].kind() == AccessKind::Read;
+      if (is_data || !is_fixed(slots_, recipe.formulas[index - 1]))
+        formula = fallback(recipe, slot);
+    } else if (const std::optional<Hint>& hint = lore.form->hints[index]) {
+      formula = adapt_hint({machine_, recipe, index, lore.samples}, *hint).value_or(formula);
+    }
+  }
+}
+
+void Learner::free_wrongly_fixed(Lore& lore, const Observation& seen) {
+  std::vector<Formula>& formulas = lore.recipe.formulas;
+  bool sampled = false;
+  // A wrong next pc needs no new recipe: the next step's turn names it.
+  for (std::size_t index = 0; index + 1 < formulas.size(); ++index) {
+    const Formula& formula = formulas[index];
+    if (!is_fixed(slots_, formula)) continue;
+    const Slot slot = formula.target;
+    const bool reads = is_read(lore.recipe, slot);
+    const bool holds = merged(formula, seen.values, formula.constant) == seen.values[slot];
+    if (holds && (!reads || is_fixed(slots_, formulas[index - 1]))) continue;
+    if (!std::exchange(sampled, true)) add_sample(lore, seen);
+    if (reads || slot == slots_.code() || !search(lore, index)) {
+      formulas[index] = fallback(lore.recipe, slot);
+    }
+    lore.revised = true;
+  }
+}
+
+bool Learner::is_read(const Recipe& recipe, Slot slot) const {
+  return slots_.is_value(slot) && !recipe.accesses[slots_.access_of(slot)].pattern.is_write();
+}
+
+Formula Learner::fallback(const Recipe& recipe, Slot target) const {
+  Formula formula = constant_formula(slots_, recipe, target, 0);
+  formula.method = is_read(recipe, target) ? Method::Load : Method::Repeat;
+  if (target != slots_.code()) return formula;
+  formula.method = Method::Code;
+  const auto fetches =
+      std::ranges::count(recipe.accesses, AccessKind::Fetch,
+                         [](const AccessRecipe& access) { return access.pattern.kind(); });
+  if (!slots_.is_wide()) formula.mask = ~0U << (fetches == 2 ? 16U : 8U);
+  return formula;
+}
+
+void Learner::add_sample(Lore& lore, const Observation& seen) const {
+  const std::size_t count = slots_.count(seen.accesses.size());
+  Sample& sample = newest(lore.samples);
+  sample.timing = seen.timing;
+  sample.values.reserve(count + seen.accesses.size());
+  sample.values.assign(seen.values, seen.values + count);
+  for (const Access access : seen.accesses)
+    sample.values.push_back(seen.step.offset + access.offset());
+}
+
+bool Learner::search(Lore& lore, std::size_t index) {
+  Lore::Effort& effort = lore.efforts[index];
+  std::optional<Hint>& hint = lore.form->hints[index];
+  const SearchTask task{machine_, lore.recipe, index, lore.samples};
+  const bool reads = is_read(lore.recipe, lore.recipe.formulas[index].target);
+  std::optional<Formula> found = hint ? adapt_hint(task, *hint) : std::nullopt;
+  if (!found) found = search_formula(task);
+
+  constexpr unsigned longest_wait = 20;  // as a power of two
+  effort.searches = std::min(effort.searches + 1U, eager_searches + longest_wait);
+  effort.failures = found ? 0 : std::min(effort.failures + 1U, longest_wait / 2);
+  const unsigned tiredness = std::max<unsigned>(effort.searches, eager_searches) - eager_searches;
+  effort.misses_to_wait = (1U << std::max(tiredness, 2U * effort.failures)) - 1;
+  if (!found) return false;
+
+  lore.revised = lore.revised || *found != lore.recipe.formulas[index];
+  lore.recipe.formulas[index] = *found;
+  const bool is_better_founded = !hint || lore.samples.size() >= hint->samples;
+  if (!reads && is_better_founded) {
+    hint = Hint{*found, landmarks_of(slots_, lore.recipe), lore.samples.size()};
+  }
+  return true;
+}
+
+void Learner::missed_values(Lore& lore, const Observation& seen, std::span<const Slot> slots) {
+  Recipe& recipe = lore.recipe;
+  bool sampled = false;
+  for (const Slot slot : slots) {
+    const bool is_memory =
+        is_read(recipe, slot) && !seen.accesses[slots_.access_of(slot)].is_chip();
+    if (is_memory || slot == slots_.code()) continue;
+    const auto formula = std::ranges::find(recipe.formulas, slot, &Formula::target);
+    const std::size_t index = formula - recipe.formulas.begin();
+    Lore::Effort& effort = lore.efforts[index];
+    if (effort.misses_to_wait <= 2 && !std::exchange(sampled, true)) add_sample(lore, seen);
+    if (effort.misses_to_wait > 0) {
+      --effort.misses_to_wait;
+      continue;
+    }
+    if (search(lore, index) || slot == slots_.next_pc()) continue;
+    // A formula with a rare exception is still better than none, but a constant is not.
+    const bool is_constant = formula->method == Method::Copy && formula->x == slots_.zero();
+    const bool often_wrong =
+        (1U << (2 * effort.failures)) > lore.executions / 2 && effort.failures > 1;
+    if ((is_constant || often_wrong) && *formula != fallback(recipe, slot)) {
+      *formula = fallback(recipe, slot);
+      lore.revised = true;
+    }
+  }
+}
+
+void Learner::missed_timing(Lore& lore, const Observation& seen) {
+  const std::vector<std::uint32_t> gaps = gaps_of(seen);
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    if (gaps[i] >= gap_at(lore.recipe, i)) continue;
+    gap_at(lore.recipe, i) = gaps[i];
+    lore.form->gaps[i] = std::min(lore.form->gaps[i], gaps[i]);
+    lore.revised = true;
+  }
+}
+
+void Learner::missed_shape(SiteLore& site, const Lore& lore, const Observation& seen) const {
+  if (seen.step.kind != StepKind::Instruction || site.selector_changes == most_selector_changes)
+    return;
+  SiteLore::Choice& choice = newest(site.choices);
+  choice.registers.assign(seen.values, seen.values + slots_.registers());
+  choice.lore = &lore;
+  if (separates(site.selector, site.choices)) return;
+  for (const Selector selector : likely_selectors(slots_, seen.step.code)) {
+    if (!separates(selector, site.choices)) continue;
+    site.selector = selector;
+    ++site.selector_changes;
+    return;
+  }
+}
+
+}  // namespace latchtrace::codec

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+#include "schemas/basics.hpp"
+
+namespace latchtrace::codec {
+
+// The last value seen at each address since forget().
+class ShadowMemory {
+ public:
+  ShadowMemory() { allocate(); }
+
+  void forget() {
+    stamp_ += 0x100;
+    if (stamp_ == 0x10000) allocate();
+  }
+
+  // An address may be up to a few bytes past the bus's last.
+  [[nodiscard]] bool knows(Address address) const { return (cells_[address] ^ stamp_) < 0x100; }
+  [[nodiscard]] std::uint8_t get(Address address) const { return cells_[address]; }
+  void set(Address address, std::uint8_t value) { cells_[address] = stamp_ | value; }
+
+  // Big-endian, as both CPUs' wider values are.
+  void set(Address address, unsigned size, std::uint32_t value) {
+    for (unsigned i = 0; i < size; ++i) set(address + i, value >> (8 * (size - 1 - i)));
+  }
+
+ private:
+  struct Free {
+    void operator()(void* memory) const { std::free(memory); }
+  };
+
+  // calloc leaves untouched pages unmapped, so only the program's own memory costs anything.
+  void allocate() {
+    cells_.reset(static_cast<std::uint16_t*>(std::calloc((1U << 24U) + 8, sizeof(std::uint16_t))));
+    if (!cells_) throw std::bad_alloc();
+    stamp_ = 0x100;
+  }
+
+  std::unique_ptr<std::uint16_t[], Free> cells_;  // a byte under the stamp of its time
+  std::uint32_t stamp_ = 0;
+};
+
+}  // namespace latchtrace::codec

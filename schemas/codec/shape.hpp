@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "schemas/codec/recipe.hpp"
+
+namespace latchtrace::codec {
+
+struct Site;
+
+// A recipe made ready to run: what is fixed lies in templates, and the rest is a list of formulas.
+struct Shape {
+  static constexpr std::size_t block = 4;  // `accesses` is padded to be copied in whole blocks
+
+  Step step{};               // without its time and place in the frame
+  std::uint32_t length = 0;  // in clocks, when nothing waits
+  bool waits_for_e_clock = false;
+  std::uint32_t number = 0;      // in order of first use
+  Site* next = nullptr;          // null if `next_pc` must be evaluated
+  std::vector<Access> accesses;  // zero where a formula gives the address or value
+  std::vector<Formula> formulas;
+  std::vector<Waits> waits;
+  Formula next_pc;
+};
+
+// Chooses between two shapes by a register: a flag for a branch, an index for a page crossing.
+struct Selector {
+  Slot slot = 0;
+  std::uint32_t mask = 0;
+  std::uint32_t threshold = 1;
+
+  [[nodiscard]] unsigned choose(const std::uint32_t* registers) const {
+    return (registers[slot] & mask) >= threshold ? 1 : 0;
+  }
+  bool operator==(const Selector&) const = default;
+};
+
+// An address at which steps begin.
+struct Site {
+  std::array<Shape*, 2> expected{};
+  Selector selector;
+  Address pc = 0;
+  std::vector<Shape*> shapes;
+};
+
+// The code that has run since the last reset, as the encoder and the decoder both know it.
+class ShapeBook {
+ public:
+  explicit ShapeBook(Slots slots) : slots_(slots) {}
+
+  [[nodiscard]] std::size_t size() const { return shapes_.size(); }
+  void clear();
+
+  Site& site_at(Address pc) {
+    Site*& recent = recent_[(pc ^ (pc >> 10U)) % recent_.size()];
+    if (recent == nullptr || recent->pc != pc) recent = &find_or_add(pc);
+    return *recent;
+  }
+  Shape& add_shape(Site& site);
+  void prepare(Shape& shape, const Recipe& recipe);
+
+ private:
+  Site& find_or_add(Address pc);
+
+  Slots slots_;
+  std::deque<Shape> shapes_;
+  std::unordered_map<Address, Site> sites_;
+  std::array<Site*, 1024> recent_{};
+};
+
+}  // namespace latchtrace::codec
