@@ -18,7 +18,8 @@ namespace {
 Trace import_on_the_spot(const Source& log, const Machine* other_side, const Progress& progress) {
   constexpr double steps = 1000;
   const std::string& machine = log.options.machine;
-  const ImportOptions options{.machine = machine.empty() ? other_side : &machine_named(machine),
+  const ImportOptions options{.machine = machine.empty() ? nullptr : &machine_named(machine),
+                              .likely_machine = other_side,
                               .progress = [&](double share) {
                                 throw_if_interrupted();
                                 if (progress && share > 0) progress(share * steps, steps);
@@ -49,6 +50,9 @@ std::uint64_t frames_to_cover(const Trace& log) {
 Trace record_to_match(Source program, const Trace& other, const Progress& progress) {
   RecordOptions& options = program.options;
   if (other.header().model.empty()) {
+    const bool same_family =
+        make_request(program.path, options).machine->family == other.machine().family;
+    if (options.machine.empty() && same_family) options.machine = other.machine().name;
     options.settings.merge(entry_settings(other, make_request(program.path, options)));
     if (!options.frames) options.frames = frames_to_cover(other);
   }

@@ -15,7 +15,9 @@ namespace latchtrace {
 
 struct ImportOptions {
   std::string format;                // one of log_formats(); empty to recognise it
-  const Machine* machine = nullptr;  // null: the one that the log names, or its CPU's PAL machine
+  const Machine* machine = nullptr;  // the user's choice
+  // Where neither the user nor the log says; without it, the PAL machine of the log's CPU.
+  const Machine* likely_machine = nullptr;
   SymbolTable symbols;
   // Called now and then with the share of the file read so far, or 0 for a pipe. It may throw.
   std::function<void(double)> progress;
