@@ -122,8 +122,9 @@ void Cia::write_timer_high(Timer& timer, std::uint8_t value) {
 }
 
 void Cia::write_control_a(std::uint8_t value) {
-  const bool turns_round = ((value ^ timer_a_.control()) & serial_output) != 0;
-  if (turns_round && serial_.turn_round()) interrupts_.signal(SerialSource);
+  const bool is_output = (value & serial_output) != 0;
+  if (serial_is_output() && !is_output) serial_.become_input();
+  if (!serial_is_output() && is_output && serial_.become_output()) interrupts_.signal(SerialSource);
   timer_a_.write_control(value, (value & counts_cnt_pin) == 0);
 }
 

@@ -1,0 +1,1 @@
+add_test_suite(cia latchtrace_cia)

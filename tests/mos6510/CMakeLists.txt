@@ -1,0 +1,1 @@
+add_test_suite(mos6510 latchtrace_mos6510)
