@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "schemas/basics.hpp"
+
+namespace latchtrace::a500 {
+
+// The caller has checked the bounds.
+constexpr std::uint32_t longword_at(ByteView bytes, std::size_t offset) {
+  std::uint32_t value = 0;
+  for (const std::uint8_t byte : bytes.subspan(offset, 4)) value = (value << 8U) | byte;
+  return value;
+}
+
+constexpr void put_longword(std::span<std::uint8_t> bytes, std::size_t offset,
+                            std::uint32_t value) {
+  for (unsigned byte = 0; byte < 4; ++byte) bytes[offset + byte] = value >> (24 - 8 * byte);
+}
+
+inline std::string_view as_text(ByteView bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline ByteView as_bytes(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/a500/a500.hpp"
+
+namespace latchtrace::a500 {
+
+// The machine's registers, memory and exec lists, as the host sees them. Nothing here takes time,
+// and any address is safe.
+class Guest {
+ public:
+  explicit Guest(A500& machine) : machine_(machine) {}
+
+  [[nodiscard]] A500& machine() const { return machine_; }
+
+  [[nodiscard]] std::uint32_t d(unsigned n) const { return cpu(m68000_register::D0 + n); }
+  [[nodiscard]] std::uint32_t a(unsigned n) const { return cpu(m68000_register::A0 + n); }
+  [[nodiscard]] std::uint32_t status() const { return cpu(m68000_register::Status); }
+  void set_d(unsigned n, std::uint32_t value) {
+    machine_.set_register(m68000_register::D0 + n, value);
+  }
+  void set_a(unsigned n, std::uint32_t value) {
+    machine_.set_register(m68000_register::A0 + n, value);
+  }
+  void set_status(std::uint32_t value) { machine_.set_register(m68000_register::Status, value); }
+  // A function's result: in d0, and in the flags, on which some programs rely.
+  void give(std::uint32_t result);
+
+  [[nodiscard]] std::uint8_t byte(Address at) const;
+  [[nodiscard]] std::uint16_t word(Address at) const;
+  [[nodiscard]] std::uint32_t longword(Address at) const;
+  [[nodiscard]] Bytes bytes(Address at, std::uint32_t size) const;
+  // Up to its zero, and 255 characters at most.
+  [[nodiscard]] std::string text(Address at) const;
+
+  void put_bytes(Address at, ByteView values);
+  void put_byte(Address at, std::uint8_t value);
+  void put_word(Address at, std::uint16_t value);
+  void put_longword(Address at, std::uint32_t value);
+  // For data that the program asked for: the trace notes the transfer.
+  void deliver(Address at, ByteView values);
+  void push_word(std::uint16_t value);
+  void push_longword(std::uint32_t value);
+
+  void new_list(Address header);
+  // A list that has been overwritten ends early.
+  [[nodiscard]] std::vector<Address> nodes(Address header) const;
+  // These give 0 if there is no such node.
+  [[nodiscard]] Address first_node(Address header) const;
+  [[nodiscard]] Address find_name(Address header, std::string_view name) const;
+  Address take_first(Address header);
+  // The header of a list serves as the node before its first.
+  void insert_after(Address previous, Address added);
+  void append(Address header, Address added);
+  void enqueue(Address header, Address added);
+  void remove(Address removed);
+
+ private:
+  [[nodiscard]] std::uint32_t cpu(unsigned index) const { return machine_.registers()[index]; }
+
+  A500& machine_;
+};
+
+}  // namespace latchtrace::a500
