@@ -48,7 +48,7 @@ struct CpuRegisters {
 // Stands in for what lies outside the machine: the disk drive, and whatever started the program.
 class Traps {
  public:
-  enum class Outcome : std::uint8_t { Continue, Exit };
+  enum class Outcome : std::uint8_t { Continue, Exit, Crash };
 
   Traps() = default;
   Traps(const Traps&) = delete;
@@ -58,6 +58,8 @@ class Traps {
   // The instruction at a trapped `pc` is next, in whichever bank. This may change memory and
   // registers, or throw an Error. If it moves the pc, the new one is checked for a trap in turn.
   virtual Outcome reached(C64& machine, Address pc) = 0;
+  // After Outcome::Crash.
+  [[nodiscard]] virtual std::string crash_reason(const C64& machine) const = 0;
   // A write to CIA 2 changed which serial lines the C64 pulls low: bit 3 ATN, 4 clock, 5 data.
   // machine.step_pc() made it. This may throw an Error.
   virtual void serial_lines_changed(C64& /*machine*/, std::uint8_t /*lines*/) {}

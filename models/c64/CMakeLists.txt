@@ -1,0 +1,1 @@
+add_layer(c64 latchtrace_schemas latchtrace_mos6510 latchtrace_cia)

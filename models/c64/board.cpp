@@ -1,0 +1,173 @@
+#include "models/c64/board.hpp"
+
+namespace latchtrace::c64 {
+
+namespace {
+
+constexpr std::uint32_t mains_hz(const Machine& machine) {
+  return revision_in(machine).lines == mos6569.lines ? 50 : 60;
+}
+
+void describe_cia(std::string_view name, const cia::Cia& cia, Cycle now,
+                  std::vector<ChipValue>& values) {
+  const auto add = [&](std::string_view part, std::uint32_t value) {
+    values.push_back({fmt::format("{} {}", name, part), value});
+  };
+  const auto counter = [&](unsigned low) {
+    return cia.peek(low, now) | (cia.peek(low + 1, now) << 8U);
+  };
+  add("port A", cia.port_a());
+  add("port B", cia.port_b());
+  add("direction A", cia.direction_a());
+  add("direction B", cia.direction_b());
+  add("timer A", counter(cia::TimerALow));
+  add("timer B", counter(cia::TimerBLow));
+  add("latch A", cia.timer_a().latch());
+  add("latch B", cia.timer_b().latch());
+  add("control A", cia.peek(cia::ControlA, now));
+  add("control B", cia.peek(cia::ControlB, now));
+  add("interrupt flags", cia.peek(cia::InterruptControl, now));
+  add("interrupt mask", cia.interrupt_mask());
+}
+
+}  // namespace
+
+std::unique_ptr<C64> make_c64(const Machine& machine, const Roms& roms,
+                              std::unique_ptr<Cartridge> cartridge) {
+  return std::make_unique<Board>(machine, roms, std::move(cartridge));
+}
+
+Board::Board(const Machine& machine, const Roms& roms, std::unique_ptr<Cartridge> cartridge)
+    : machine_(machine),
+      vic_(revision_in(machine), log_, interrupt_log_),
+      cia1_{cia::Cia::mos6526(machine.clock_hz, mains_hz(machine)), Cia1Source},
+      cia2_{cia::Cia::mos6526(machine.clock_hz, mains_hz(machine)), Cia2Source},
+      map_(roms, std::move(cartridge)) {
+  select_memory();
+  constexpr std::uint8_t stack_after_reset = 0xfd;
+  const std::uint16_t start = peek(mos6510::reset_vector) | (peek(mos6510::reset_vector + 1) << 8U);
+  set_cpu_registers({.pc = start, .sp = stack_after_reset, .status = mos6510::InterruptBit});
+  open_log();
+}
+
+void Board::catch_up() {
+  vic_.catch_up(now_ - 1);
+  wire_vic();
+  run_to(cia1_, last_cycle());
+  run_to(cia2_, last_cycle());
+  interrupt_log_.flush(now_, log_);
+}
+
+void Board::open_log() {
+  frame_start_ = now_ - now_ % frame_length();
+  log_.open({.origin = frame_start_, .length = static_cast<std::uint32_t>(frame_length())},
+            registers());
+}
+
+void Board::take_frame(Frame& out) {
+  catch_up();
+  log_.close(now_, out);
+  open_log();
+}
+
+void Board::enter(const CpuRegisters& registers, Beam at) {
+  const Cycle target = Cycle{at.line} * machine_.columns + at.column;
+  now_ += (target - now_ % frame_length() + frame_length()) % frame_length();
+  catch_up();
+  set_cpu_registers(registers);
+  open_log();
+}
+
+void Board::apply(const InputEvent& input) {
+  if (input.device == Device::Key && input.code == Keyboard::restore_key) {
+    const bool was_held = std::exchange(restore_held_, input.value != 0);
+    if (restore_held_ && !was_held) press_restore();
+    return;
+  }
+  keyboard_.apply(input);
+  sense_light_pen(last_cycle());
+}
+
+Registers Board::registers() const {
+  register_row_ = cpu_.register_row();
+  return register_row_;
+}
+
+CpuRegisters Board::cpu_registers() const {
+  const mos6510::Alu& alu = cpu_.registers();
+  return {cpu_.pc(), alu.a, alu.x, alu.y, alu.sp, alu.status};
+}
+
+void Board::set_cpu_registers(const CpuRegisters& registers) {
+  cpu_.set_registers(registers.pc, {.a = registers.a,
+                                    .x = registers.x,
+                                    .y = registers.y,
+                                    .sp = registers.sp,
+                                    .status = registers.status});
+}
+
+std::string Board::crash_reason() const {
+  if (cpu_.jammed()) return fmt::format("the CPU jammed at ${:04x}", cpu_.pc());
+  return traps_ ? traps_->crash_reason(*this) : "";
+}
+
+void Board::set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) {
+  traps_ = std::move(traps);
+  trapped_.reset();
+  for (const Address address : addresses) trapped_.set(address);
+}
+
+void Board::store(Address address, ByteView bytes) {
+  vic_.catch_up(now_ - 1);
+  for (const std::uint8_t byte : bytes) map_.ram()[address++ % MemoryMap::ram_size] = byte;
+}
+
+std::vector<RamRegion> Board::ram() {
+  return {{0, map_.ram()}, {colour_ram_image, map_.colours()}};
+}
+
+std::vector<ChipValue> Board::chip_state() {
+  vic_.catch_up(now_ - 1);
+  std::vector<ChipValue> values{{"port direction", port_.read(0, now_)},
+                                {"port data", port_.read(1, now_)}};
+  vic_.describe(values);
+  describe_cia("CIA 1", cia1_.chip, now_, values);
+  describe_cia("CIA 2", cia2_.chip, now_, values);
+  constexpr unsigned writable_sid_registers = 0x19;
+  for (unsigned index = 0; index < writable_sid_registers; ++index) {
+    values.push_back({fmt::format("D4{:02X}", index), sid_.written(index)});
+  }
+  return values;
+}
+
+void Board::transfer(StateArchive& archive) {
+  archive(now_, cpu_, port_, interrupt_log_, vic_, cia1_.chip, cia2_.chip, sid_, keyboard_,
+          last_acknowledged_, restore_held_, restore_unserved_);
+  if (map_.cartridge() != nullptr) archive(*map_.cartridge());
+  if (traps_) archive(*traps_);
+  if (!archive.is_restoring()) return;
+  if (vic_.next_cycle() != now_ && vic_.next_cycle() != last_cycle() + 1) {
+    fail("a keyframe's chips disagree about the time");
+  }
+  for (WiredCia* cia : {&cia1_, &cia2_}) cia->logged = cia->chip.request();
+  select_memory();
+  wire_vic();
+  open_log();
+}
+
+void Board::start_drawing() {
+  vic_.catch_up(now_ - 1);
+  vic_.start_drawing();
+}
+
+const Picture& Board::picture() {
+  start_drawing();
+  return vic_.picture();
+}
+
+void Board::report_dma(std::vector<DmaAccess>* accesses) {
+  vic_.catch_up(now_ - 1);
+  vic_.report_dma(accesses);
+}
+
+}  // namespace latchtrace::c64

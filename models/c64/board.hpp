@@ -1,0 +1,144 @@
+#pragma once
+
+#include <bitset>
+
+#include "models/c64/keyboard.hpp"
+#include "models/c64/memory_map.hpp"
+#include "models/c64/processor_port.hpp"
+#include "models/c64/sid.hpp"
+#include "models/c64/vic/vic.hpp"
+#include "models/mos6510/core.hpp"
+
+namespace latchtrace::c64 {
+
+// The chips, and the bus and wires between them. Only the CPU moves the clock; the others catch up
+// when it touches them or when an event that they have announced is due.
+class Board final : public C64 {
+ public:
+  Board(const Machine& machine, const Roms& roms, std::unique_ptr<Cartridge> cartridge);
+
+  // Model
+  Halt run(const RunLimits& limits) override;
+  void take_frame(Frame& out) override;
+  void apply(const InputEvent& input) override;
+  [[nodiscard]] Cycle now() const override { return now_; }
+  [[nodiscard]] Address pc() const override { return cpu_.pc(); }
+  [[nodiscard]] Registers registers() const override;
+  [[nodiscard]] std::string crash_reason() const override;
+  std::uint8_t peek(Address address) override;
+  std::vector<ChipValue> chip_state() override;
+  std::vector<RamRegion> ram() override;
+  void transfer(StateArchive& archive) override;
+  void start_drawing() override;
+  const Picture& picture() override;
+  void report_dma(std::vector<DmaAccess>* accesses) override;
+
+  // C64
+  [[nodiscard]] std::span<const std::uint8_t> memory() const override { return map_.ram(); }
+  void store(Address address, ByteView bytes) override;
+  void poke(Address address, std::uint8_t value) override;
+  [[nodiscard]] Bank bank_at(Address address) const override { return map_.bank_at(address); }
+  [[nodiscard]] CpuRegisters cpu_registers() const override;
+  void set_cpu_registers(const CpuRegisters& registers) override;
+  [[nodiscard]] Address step_pc() const override { return step_pc_; }
+  void enter(const CpuRegisters& registers, Beam at) override;
+  void set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) override;
+
+  // mos6510::Bus
+  template <AccessKind Kind>
+  [[gnu::always_inline]] std::uint8_t read(std::uint16_t address) {
+    const std::uint8_t* page = map_.page_at(address);
+    const Cycle now = now_;
+    if (now >= vic_.next_bus_request() || page == nullptr || address < ProcessorPort::size)
+        [[unlikely]]
+      return read_slowly(Kind, address);
+    const std::uint8_t value = page[address % MemoryMap::page_size];
+    log_.access(Kind, Width::Byte, Space::Memory, address, value, now);
+    now_ = now + 1;
+    return value;
+  }
+  template <AccessKind Kind>
+  [[gnu::always_inline]] void write(std::uint16_t address, std::uint8_t value) {
+    const bool watched = ((slow_blocks_ >> (address / MemoryMap::block_size)) & 1U) != 0;
+    if (watched || address < ProcessorPort::size) [[unlikely]]
+      return write_slowly(Kind, address, value);
+    log_.access(Kind, Width::Byte, Space::Memory, address, value, now_++);
+    map_.ram()[address] = value;
+  }
+  void update_interrupts();
+  std::uint32_t interrupt_sources(std::uint16_t vector);
+
+ private:
+  // A CIA, and the request that the log last heard of.
+  struct WiredCia {
+    cia::Cia chip;
+    InterruptSource source;
+    cia::Request logged;
+  };
+
+  // board_run.cpp
+  std::optional<Halt> check_clock(const RunLimits& limits);
+  std::optional<Halt> check_pc(const RunLimits& limits);
+
+  // board.cpp
+  [[nodiscard]] Cycle frame_length() const { return Cycle{machine_.lines} * machine_.columns; }
+  // What happens between steps happens at the end of this cycle.
+  [[nodiscard]] Cycle last_cycle() const { return std::max<Cycle>(now_ - 1, 0); }
+  void catch_up();
+  void open_log();
+
+  // board_bus.cpp
+  std::uint8_t read_slowly(AccessKind kind, std::uint16_t address);
+  void write_slowly(AccessKind kind, std::uint16_t address, std::uint8_t value);
+  [[nodiscard]] Space space_of(std::uint16_t address) const;
+  std::uint8_t read_unpaged(AccessKind kind, std::uint16_t address);
+  void write_anywhere(std::uint16_t address, std::uint8_t value, Cycle at);
+  void write_port(std::uint16_t address, std::uint8_t value, Cycle at);
+  std::uint8_t read_io(std::uint16_t address);
+  std::uint8_t peek_io(std::uint16_t address);
+  void write_io(std::uint16_t address, std::uint8_t value, Cycle at);
+  void write_vic(std::uint16_t address, std::uint8_t value, Cycle at);
+  std::uint8_t read_cia(WiredCia& cia, std::uint16_t address);
+  void write_cia(WiredCia& cia, std::uint16_t address, std::uint8_t value, Cycle at);
+  void sense_ports(WiredCia& cia, std::uint8_t serial_lines_held);
+  void sense_light_pen(Cycle at);
+  void select_memory();
+  void select_video_memory();
+  void find_slow_blocks() { slow_blocks_ = map_.diverting_blocks() | vic_.watched_blocks(); }
+
+  // board_interrupts.cpp
+  void wire_vic();
+  void wire(WiredCia& cia);
+  void run_to(WiredCia& cia, Cycle at);
+  void press_restore();
+  void look_again_after(Cycle event) {
+    if (event != never) next_check_ = std::min(next_check_, event + 1);
+  }
+
+  Cycle now_ = 0;
+  Cycle next_check_ = 0;           // before it no interrupt line moves and no limit is reached
+  std::uint64_t slow_blocks_ = 0;  // a bit for each 1 KB in which a write may be more than a store
+  mos6510::Core<Board> cpu_{*this};
+  std::uint16_t step_pc_ = 0;
+
+  const Machine& machine_;
+  InterruptLog interrupt_log_;
+  Vic vic_;
+  Cycle vic_event_ = 0;  // Vic::next_interrupt()
+  WiredCia cia1_;
+  WiredCia cia2_;
+  Sid sid_;
+  Keyboard keyboard_;
+  ProcessorPort port_;
+  MemoryMap map_;
+
+  Cycle frame_start_ = 0;
+  std::uint8_t last_acknowledged_ = 0;  // sources of IRQ
+  bool restore_held_ = false;
+  bool restore_unserved_ = false;
+  mutable std::array<std::uint32_t, mos6510_register::Count> register_row_{};
+  std::unique_ptr<Traps> traps_;
+  std::bitset<MemoryMap::ram_size> trapped_;
+};
+
+}  // namespace latchtrace::c64

@@ -1,0 +1,237 @@
+// The accesses that are more than a load or a store.
+
+#include "models/c64/board.hpp"
+
+namespace latchtrace::c64 {
+
+namespace {
+
+enum class IoChip : std::uint8_t { Vic, Sid, Colours, Cia1, Cia2, Cartridge };
+
+constexpr IoChip io_chip_at(std::uint16_t address) {
+  if (address < 0xd400) return IoChip::Vic;
+  if (address < 0xd800) return IoChip::Sid;
+  if (address < 0xdc00) return IoChip::Colours;
+  if (address < 0xdd00) return IoChip::Cia1;
+  return address < 0xde00 ? IoChip::Cia2 : IoChip::Cartridge;
+}
+
+constexpr unsigned cia_register_of(std::uint16_t address) { return address % 16; }
+
+// CIA 2's port A. The serial outputs pull their lines low when they are high.
+constexpr std::uint8_t video_bank_bits = 0x03;
+constexpr std::uint8_t serial_outputs = 0x38;
+constexpr std::uint8_t serial_inputs = 0xc0;
+constexpr unsigned serial_output_to_input = 2;
+
+constexpr std::uint8_t light_pen_bit = 0x10;  // of CIA 1's port B
+constexpr std::uint8_t colour_bits = 0x0f;
+
+constexpr std::string_view rom_name(Bank bank) {
+  if (bank == Bank::Basic) return "BASIC";
+  return bank == Bank::Kernal ? "KERNAL" : "character";
+}
+
+}  // namespace
+
+// Colour RAM counts as memory.
+inline Space Board::space_of(std::uint16_t address) const {
+  const bool is_chip = map_.bank_at(address) == Bank::Io && io_chip_at(address) != IoChip::Colours;
+  return is_chip ? Space::Chip : Space::Memory;
+}
+
+std::uint8_t Board::read_slowly(AccessKind kind, std::uint16_t address) {
+  const std::uint8_t* page = address < ProcessorPort::size ? nullptr : map_.page_at(address);
+  std::uint8_t value = page != nullptr ? page[address % MemoryMap::page_size] : 0xff;
+  if (now_ >= vic_.next_bus_request()) {
+    const Cycle granted = vic_.wait_for_bus(now_, value);
+    log_.stall(granted - std::exchange(now_, granted));
+  }
+  if (page == nullptr) value = read_unpaged(kind, address);
+  log_.access(kind, Width::Byte, space_of(address), address, value, now_++);
+  return value;
+}
+
+inline std::uint8_t Board::read_unpaged(AccessKind kind, std::uint16_t address) {
+  const Bank bank = map_.bank_at(address);
+  if (bank == Bank::Io) return read_io(address);
+  if (bank == Bank::Ram) return port_.read(address, now_);
+  if (bank == Bank::Open) return vic_.last_fetch(now_);
+  if (kind == AccessKind::DummyRead) return 0;
+  throw FirmwareNeeded(fmt::format("the instruction at ${:04x} reads ${:04x} in the {} ROM",
+                                   step_pc_, address, rom_name(bank)));
+}
+
+inline std::uint8_t Board::read_io(std::uint16_t address) {
+  switch (io_chip_at(address)) {
+    case IoChip::Vic: {
+      const std::uint8_t value = vic_.read(address, now_);
+      if (Vic::is_collision_latch(address)) wire_vic();
+      return value;
+    }
+    case IoChip::Sid:
+      return sid_.read(address, now_);
+    case IoChip::Colours:
+      return (vic_.last_fetch(now_) & ~colour_bits) |
+             (map_.colours()[address % MemoryMap::colour_ram_size] & colour_bits);
+    case IoChip::Cia1:
+      return read_cia(cia1_, address);
+    case IoChip::Cia2:
+      return read_cia(cia2_, address);
+    case IoChip::Cartridge:
+      break;
+  }
+  const auto value =
+      map_.cartridge() != nullptr ? map_.cartridge()->read_io(address) : std::nullopt;
+  return value ? *value : vic_.last_fetch(now_);
+}
+
+std::uint8_t Board::read_cia(WiredCia& cia, std::uint16_t address) {
+  run_to(cia, now_);
+  if (cia_register_of(address) <= cia::PortB) {
+    const bool asks_drive =
+        cia.source == Cia2Source && cia_register_of(address) == cia::PortA && traps_;
+    sense_ports(cia, asks_drive ? traps_->serial_lines_held(*this) : 0);
+  }
+  const std::uint8_t value = cia.chip.read(address, now_);
+  wire(cia);
+  return value;
+}
+
+void Board::sense_ports(WiredCia& cia, std::uint8_t serial_lines_held) {
+  if (cia.source == Cia1Source) {
+    const Keyboard::Pins pins = keyboard_.scan(cia.chip);
+    cia.chip.set_port_inputs(pins.a, pins.b);
+  } else {
+    const unsigned pulled = (cia.chip.port_a() << serial_output_to_input) | serial_lines_held;
+    cia.chip.set_port_inputs(~(pulled & serial_inputs), 0xff);
+  }
+}
+
+// An open bus gives zero bits here, as what it holds changes with every cycle.
+std::uint8_t Board::peek(Address address) {
+  const auto at = static_cast<std::uint16_t>(address);
+  if (at < ProcessorPort::size) return port_.read(at, now_);
+  if (const std::uint8_t* page = map_.page_at(at)) return page[at % MemoryMap::page_size];
+  return map_.bank_at(at) == Bank::Io ? peek_io(at) : 0;
+}
+
+std::uint8_t Board::peek_io(std::uint16_t address) {
+  switch (io_chip_at(address)) {
+    case IoChip::Vic:
+      vic_.catch_up(now_ - 1);
+      return vic_.peek(address);
+    case IoChip::Sid:
+      return sid_.peek(address, now_);
+    case IoChip::Colours:
+      return map_.colours()[address % MemoryMap::colour_ram_size];
+    case IoChip::Cia1:
+    case IoChip::Cia2: {
+      WiredCia copy = io_chip_at(address) == IoChip::Cia1 ? cia1_ : cia2_;
+      sense_ports(copy, 0);
+      return copy.chip.peek(address, now_);
+    }
+    case IoChip::Cartridge:
+      break;
+  }
+  return map_.cartridge() != nullptr ? map_.cartridge()->read_io(address).value_or(0) : 0;
+}
+
+void Board::write_slowly(AccessKind kind, std::uint16_t address, std::uint8_t value) {
+  log_.access(kind, Width::Byte, space_of(address), address, value, now_);
+  write_anywhere(address, value, now_);
+  ++now_;
+}
+
+void Board::poke(Address address, std::uint8_t value) {
+  vic_.catch_up(last_cycle());
+  write_anywhere(address, value, last_cycle());
+}
+
+void Board::write_anywhere(std::uint16_t address, std::uint8_t value, Cycle at) {
+  if (address < ProcessorPort::size) {
+    write_port(address, value, at);
+  } else if (!map_.diverts_write(address)) {
+    if (vic_.watches(address)) vic_.catch_up(at);
+    map_.ram()[address] = value;
+  } else if (map_.bank_at(address) == Bank::Io) {
+    write_io(address, value, at);
+  } else if (map_.bank_at(address) == Bank::Cartridge) {
+    map_.cartridge()->write_rom(address, value);
+  }
+}
+
+// The 6510 does not drive the data bus for its own port, so RAM takes what the VIC-II left there.
+void Board::write_port(std::uint16_t address, std::uint8_t value, Cycle at) {
+  map_.ram()[address] = vic_.last_fetch(at);
+  const std::uint8_t lines = port_.lines();
+  port_.write(address, value, at);
+  if (port_.lines() == lines) return;
+  map_.select(port_.lines());
+  find_slow_blocks();
+}
+
+void Board::write_io(std::uint16_t address, std::uint8_t value, Cycle at) {
+  switch (io_chip_at(address)) {
+    case IoChip::Vic:
+      return write_vic(address, value, at);
+    case IoChip::Sid:
+      return sid_.write(address, value, at);
+    case IoChip::Colours:
+      map_.colours()[address % MemoryMap::colour_ram_size] = value & colour_bits;
+      return;
+    case IoChip::Cia1:
+      return write_cia(cia1_, address, value, at);
+    case IoChip::Cia2:
+      return write_cia(cia2_, address, value, at);
+    case IoChip::Cartridge:
+      if (map_.cartridge() == nullptr || !map_.cartridge()->write_io(address, value)) return;
+      vic_.catch_up(at);
+      return select_memory();
+  }
+}
+
+void Board::write_vic(std::uint16_t address, std::uint8_t value, Cycle at) {
+  if (Vic::is_colour(address)) return vic_.write(address, value, at);
+  vic_.catch_up(at);
+  const std::uint8_t requests = vic_.interrupts().requests();
+  vic_.write(address, value, at);
+  if (requests != 0 && vic_.interrupts().requests() == 0) last_acknowledged_ = requests;
+  wire_vic();
+  find_slow_blocks();
+}
+
+void Board::write_cia(WiredCia& cia, std::uint16_t address, std::uint8_t value, Cycle at) {
+  run_to(cia, at);
+  const std::uint8_t earlier_pins = cia.chip.port_a();
+  cia.chip.write(address, value, at);
+  wire(cia);
+  if (cia_register_of(address) > cia::DirectionB) return;
+  if (cia.source == Cia1Source) return sense_light_pen(at);
+  const std::uint8_t changed = cia.chip.port_a() ^ earlier_pins;
+  if ((changed & video_bank_bits) != 0) {
+    vic_.catch_up(at);
+    select_video_memory();
+  }
+  if ((changed & serial_outputs) != 0 && traps_) {
+    traps_->serial_lines_changed(*this, cia.chip.port_a() & serial_outputs);
+  }
+}
+
+// The light pen shares its pin with the fire button of joystick 1, and a column of the keyboard.
+void Board::sense_light_pen(Cycle at) {
+  vic_.set_light_pen((keyboard_.scan(cia1_.chip).b & light_pen_bit) == 0, at);
+  wire_vic();
+}
+
+void Board::select_memory() {
+  map_.select(port_.lines());
+  select_video_memory();
+}
+
+void Board::select_video_memory() {
+  vic_.set_memory(map_.video_memory((~cia2_.chip.port_a() & video_bank_bits) * VideoMemory::size));
+  find_slow_blocks();
+}
+
+}  // namespace latchtrace::c64

@@ -1,0 +1,53 @@
+// The run loop. The CPU's instructions are compiled here, and nowhere else.
+
+#include "models/c64/board.hpp"
+
+namespace latchtrace::c64 {
+
+Halt Board::run(const RunLimits& limits) {
+  const Address stop_pc = limits.pc;
+  next_check_ = now_;
+  while (!cpu_.jammed()) {
+    if (now_ >= next_check_) [[unlikely]] {
+      if (const auto halt = check_clock(limits)) return *halt;
+    }
+    step_pc_ = cpu_.pc();
+    if (cpu_.interrupt_due()) [[unlikely]] {
+      cpu_.enter_interrupt();
+    } else {
+      if (cpu_.pc() == stop_pc || trapped_[cpu_.pc()]) [[unlikely]] {
+        if (const auto halt = check_pc(limits)) return *halt;
+      }
+      cpu_.execute();
+    }
+    if (log_.watched_value()) [[unlikely]]
+      return Halt::WatchedWrite;
+  }
+  return Halt::Crash;
+}
+
+std::optional<Halt> Board::check_clock(const RunLimits& limits) {
+  const Cycle frame_end = frame_start_ + frame_length();
+  if (now_ >= frame_end) return Halt::FrameEnd;
+  if (now_ >= limits.cycle) return Halt::CycleLimit;
+  next_check_ = std::min(frame_end, limits.cycle);
+  update_interrupts();
+  return std::nullopt;
+}
+
+// A trap takes no time, so traps that lead only to each other would never end.
+std::optional<Halt> Board::check_pc(const RunLimits& limits) {
+  constexpr int longest_chain = 256;
+  for (int chain = 0; chain < longest_chain; ++chain) {
+    step_pc_ = cpu_.pc();
+    if (step_pc_ == limits.pc) return Halt::PcReached;
+    if (!trapped_[step_pc_]) return std::nullopt;
+    const Traps::Outcome outcome = traps_->reached(*this, step_pc_);
+    if (outcome == Traps::Outcome::Exit) return Halt::Exit;
+    if (outcome == Traps::Outcome::Crash) return Halt::Crash;
+    if (cpu_.pc() == step_pc_) return std::nullopt;
+  }
+  fail("the program returns into the firmware at ${:04x} without end", step_pc_);
+}
+
+}  // namespace latchtrace::c64

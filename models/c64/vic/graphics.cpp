@@ -1,0 +1,82 @@
+#include "models/c64/vic/graphics.hpp"
+
+namespace latchtrace::c64 {
+
+unsigned GraphicsFetches::address_in_mode(int at, std::uint8_t mode) const {
+  const unsigned step = at - columns.first;
+  unsigned full = VideoMemory::idle_address;
+  if (!idle && (mode & control1::Bitmap) != 0) {
+    full = registers->bitmap() | (((counter + step) & counter_mask) << 3U) | row;
+  } else if (!idle) {
+    const unsigned code = matrix->codes[(index + step) % MatrixRow::capacity];
+    full = registers->characters() | (code << 3U) | row;
+  }
+  return (mode & control1::ExtendedColour) != 0 ? full & VideoMemory::extended_colour_mask : full;
+}
+
+// Bitmap addressing ends a cycle late. If a change of it moves the fetch from RAM to the character
+// ROM, the lower byte of the address has already been latched.
+unsigned GraphicsFetches::address(int at) const {
+  const std::uint8_t mode = (*registers)[vic_register::Control1];
+  if (((mode ^ earlier_mode) & control1::Bitmap) == 0) [[likely]]
+    return address_in_mode(at, mode);
+  const unsigned before = address_in_mode(at, earlier_mode);
+  const unsigned after = address_in_mode(at, mode);
+  if (!memory->is_rom(before) && memory->is_rom(after)) return (before & 0xffU) | (after & ~0xffU);
+  return address_in_mode(at, mode | control1::Bitmap);
+}
+
+Cell GraphicsFetches::cell(int at) const {
+  const unsigned from = address(at);
+  if (idle) return {.pattern = (*memory)[from]};
+  const unsigned entry = (index + at - columns.first) % MatrixRow::capacity;
+  const bool guessed = memory->rom_is_stand_in && memory->is_rom(from) && !is_universal_glyph(from);
+  return {(*memory)[from], matrix->codes[entry], matrix->colours[entry], guessed};
+}
+
+Foreground GraphicsPipeline::foreground(const GraphicsFetches& fetches, int now,
+                                        Span wanted) const {
+  Foreground found;
+  scan(fetches, now, wanted, [&](const Piece& piece) {
+    const int distance = wanted.first - piece.span.first;
+    found.pixels |= seen_from(piece.pixels.high, distance);
+    if (piece.cell.guessed != 0)
+      found.guessed |= seen_from(first_pixels(piece.span.size()), distance);
+  });
+  return found;
+}
+
+void GraphicsPipeline::pass(const GraphicsFetches& fetches, Span pixels) {
+  shifter_ = shift(fetches, pixels.first, {pixels.end - 1, pixels.end}, [](const Piece&) {});
+}
+
+void GraphicsPipeline::finish_among_cells(const GraphicsFetches& fetches, Span pixels) {
+  pass(fetches, pixels);
+  const int end = pixels.end / pixels_per_column;
+  waiting_ = {fetched_in(fetches, end - 2), fetched_in(fetches, end - 1)};
+}
+
+bool GraphicsPipeline::follows(const VicRegisters& registers) const {
+  return mode_.control == (registers[vic_register::Control1] & control1::Mode) &&
+         mode_.multicolour_pairs == registers.has2(control2::Multicolour);
+}
+
+// On these NMOS chips a mode bit rises sooner than it falls.
+void GraphicsPipeline::settle(const VicRegisters& registers, int pixel) {
+  const std::uint8_t control = registers[vic_register::Control1] & control1::Mode;
+  if (pixel == 4) {
+    mode_.control |= control;
+    mode_.multicolour_palette = registers.has2(control2::Multicolour);
+  } else if (pixel == 6) {
+    mode_.control = control;
+  } else if (pixel == 7) {
+    if (mode_.multicolour_palette && !mode_.multicolour_pairs) shifter_.bits.break_pair();
+    mode_.multicolour_pairs = mode_.multicolour_palette;
+  }
+}
+
+void GraphicsPipeline::transfer(StateArchive& archive) {
+  archive(waiting_, shifter_.bits, shifter_.cell, mode_, scroll_);
+}
+
+}  // namespace latchtrace::c64

@@ -1,0 +1,162 @@
+#pragma once
+
+// From the graphics fetches to pixels. Nothing is fetched or decoded until someone asks for it.
+
+#include "models/c64/vic/registers.hpp"
+#include "models/c64/vic/revision.hpp"
+#include "models/c64/vic/shift_register.hpp"
+#include "models/c64/vic/video_memory.hpp"
+
+namespace latchtrace::c64 {
+
+// What makes eight pixels.
+struct Cell {
+  std::uint8_t pattern = 0;
+  std::uint8_t code = 0;
+  std::uint8_t colour = 0;
+  std::uint8_t guessed = 0;  // 1 if the pattern is from a stand-in for the character ROM
+
+  [[nodiscard]] Cell blank() const { return {.code = code, .colour = colour}; }
+};
+
+// The codes and colours that the last bad line fetched.
+struct MatrixRow {
+  static constexpr unsigned capacity = 64;  // of which 40 are used
+
+  std::array<std::uint8_t, capacity> codes{};
+  std::array<std::uint8_t, capacity> colours{};
+};
+
+// The graphics fetches in one span of columns.
+struct GraphicsFetches {
+  static constexpr unsigned counter_mask = 0x3ff;
+
+  const VideoMemory* memory = nullptr;
+  const VicRegisters* registers = nullptr;
+  const MatrixRow* matrix = nullptr;
+  int span_start = 0;
+  Span columns;  // those of the span that fetch
+  // In the first of them.
+  unsigned counter = 0;
+  unsigned index = 0;
+  unsigned row = 0;
+  std::uint8_t earlier_mode = 0;  // of $D011, a cycle before
+  bool idle = true;
+  bool blanked = true;  // by the upper or lower border
+
+  [[nodiscard]] bool shows(int at) const { return !blanked && columns.covers(at); }
+  [[nodiscard]] unsigned address(int at) const;
+  [[nodiscard]] Cell cell(int at) const;
+
+ private:
+  [[nodiscard]] unsigned address_in_mode(int at, std::uint8_t mode) const;
+};
+
+// The mode bits as they have reached the pixels, which is part of a cycle after a write.
+struct GraphicsMode {
+  std::uint8_t control = 0;  // control1::Mode
+  bool multicolour_palette = false;
+  bool multicolour_pairs = false;
+
+  void transfer(StateArchive& archive) { archive(control, multicolour_palette, multicolour_pairs); }
+};
+
+struct Foreground {
+  PixelMask pixels = 0;
+  PixelMask guessed = 0;  // whole cells, whether their stand-in pixels are set or not
+};
+
+// A fetched cell waits for two cycles and the horizontal scroll, then enters a shift register.
+class GraphicsPipeline {
+ public:
+  // The pixels of one cell that lie in a span.
+  struct Piece {
+    Span span;
+    Pixels pixels;
+    Cell cell;
+  };
+
+  // Visits the pieces of `wanted`. The pipeline stands at pixel `now`, which is not after them.
+  template <class Visit>
+  void scan(const GraphicsFetches& fetches, int now, Span wanted, Visit visit) const {
+    shift(fetches, now, wanted, visit);
+  }
+  // The 64 pixels from `wanted.first`, as far as `wanted` reaches.
+  [[nodiscard]] Foreground foreground(const GraphicsFetches& fetches, int now, Span wanted) const;
+
+  // Moves on to the end of `pixels`, which is not the end of the span.
+  void pass(const GraphicsFetches& fetches, Span pixels);
+  // Moves on to the end of `pixels` and of the span.
+  void finish(const GraphicsFetches& fetches, Span pixels) {
+    // Outside these columns the last cell has gone by and the first is yet to come.
+    constexpr Span in_use{column::first_graphics_fetch + 1, column::graphics_fetch_end + 3};
+    const int end = pixels.end / pixels_per_column;
+    if (in_use.covers(end)) {
+      finish_among_cells(fetches, pixels);
+    } else {
+      const Cell last = fetched_in(fetches, end - 1).blank();
+      waiting_ = {last, last};
+      shifter_ = {.cell = last};
+    }
+    if (!fetches.blanked && !fetches.columns.empty()) scroll_ = fetches.registers->scroll_x();
+  }
+
+  [[nodiscard]] const GraphicsMode& mode() const { return mode_; }
+  [[nodiscard]] int scroll() const { return scroll_; }
+  [[nodiscard]] bool follows(const VicRegisters& registers) const;
+  // Takes over what reaches it of a new mode just before pixel 0..7 of the cycle after the write.
+  void settle(const VicRegisters& registers, int pixel);
+
+  void transfer(StateArchive& archive);
+
+ private:
+  struct Shifter {
+    ShiftRegister bits;
+    Cell cell;
+  };
+
+  static constexpr int delay = 2;
+
+  [[nodiscard]] Cell fetched_in(const GraphicsFetches& fetches, int at) const {
+    if (at < fetches.span_start) return waiting_[at - fetches.span_start + delay];
+    if (fetches.shows(at)) return fetches.cell(at);
+    const int last = fetches.columns.end - 1;
+    return (at > last && fetches.shows(last) ? fetches.cell(last) : waiting_.back()).blank();
+  }
+  [[nodiscard]] ShiftRegister::Format format_of(const Cell& cell) const;
+  void finish_among_cells(const GraphicsFetches& fetches, Span pixels);
+
+  // Each load sets the whole shifter, so the walk may begin at the last load before `wanted`.
+  template <class Visit>
+  Shifter shift(const GraphicsFetches& fetches, int now, Span wanted, Visit visit) const {
+    const auto phase_of = [this](int pixel) { return (pixel - scroll_) & (pixels_per_column - 1); };
+    Shifter shifter = shifter_;
+    for (int pixel = std::max(now, wanted.first - phase_of(wanted.first)); pixel < wanted.end;) {
+      if (phase_of(pixel) == 0) {
+        shifter.cell = fetched_in(fetches, pixel / pixels_per_column - delay);
+        shifter.bits.load(std::uint32_t{shifter.cell.pattern} << 24U);
+      }
+      const Span span{pixel, std::min(wanted.end, pixel + pixels_per_column - phase_of(pixel))};
+      const Pixels pixels = shifter.bits.output(format_of(shifter.cell));
+      shifter.bits.shift(pixels, span.size());
+      visit(Piece{span, pixels.first(span.size()), shifter.cell});
+      pixel = span.end;
+    }
+    return shifter;
+  }
+
+  std::array<Cell, delay> waiting_{};  // fetched just before the span
+  Shifter shifter_;
+  GraphicsMode mode_;
+  std::uint8_t scroll_ = 0;
+};
+
+inline ShiftRegister::Format GraphicsPipeline::format_of(const Cell& cell) const {
+  constexpr std::uint8_t multicolour_character = 0x08;
+  const bool may_pair =
+      (mode_.control & control1::Bitmap) != 0 || (cell.colour & multicolour_character) != 0;
+  if (!may_pair) return ShiftRegister::Format::BitsAsThree;
+  return mode_.multicolour_pairs ? ShiftRegister::Format::Pairs : ShiftRegister::Format::BitsAsTwo;
+}
+
+}  // namespace latchtrace::c64
