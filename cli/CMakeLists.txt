@@ -1,15 +1,32 @@
 find_package(CLI11 REQUIRED)
+pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw)
+
+include(embed_examples.cmake)
+set(examples ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)
+embed_examples(
+  ${examples} a500/rocks.s a500/faulty.exe a500/repaired.exe c64/pearls.a c64/faulty.prg
+  c64/faulty.lbl c64/repaired.prg c64/repaired.lbl)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
-add_executable(latchtrace ${sources})
+add_executable(latchtrace ${sources} ${examples})
 set_target_properties(latchtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(
-  latchtrace PRIVATE latchtrace_replayer $<TARGET_NAME_IF_EXISTS:latchtrace_diff>
-                     $<TARGET_NAME_IF_EXISTS:latchtrace_workflows> CLI11::CLI11
-                     nlohmann_json::nlohmann_json)
+  latchtrace PRIVATE latchtrace_workflows latchtrace_diff latchtrace_replayer CLI11::CLI11
+                     nlohmann_json::nlohmann_json PkgConfig::ncurses)
 
 # CLI11 runs once, and compiles in a third of the time without the optimiser.
 file(GLOB_RECURSE declarations CONFIGURE_DEPENDS declare*.cpp)
 set_source_files_properties(${declarations} PROPERTIES COMPILE_OPTIONS -O0)
 
+add_custom_command(
+  TARGET latchtrace POST_BUILD
+  COMMAND latchtrace manual man > latchtrace.1
+  COMMAND latchtrace manual bash > latchtrace.bash
+  COMMAND latchtrace manual fish > latchtrace.fish)
+
 install(TARGETS latchtrace)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/latchtrace.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/latchtrace.bash RENAME latchtrace
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/latchtrace.fish
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

@@ -56,13 +56,18 @@ std::string styled(Style style, std::string_view text) {
   return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), text);
 }
 
-ProgressBar::~ProgressBar() {
-  if (drawn_) std::fputs(erase_line, stderr);
+void ProgressBar::erase() {
+  if (drawn_.exchange(false)) std::fputs(erase_line, stderr);
 }
 
 Progress ProgressBar::callback() {
   if (!is_capable_terminal(STDERR_FILENO)) return {};
   return [this](std::uint64_t done, std::uint64_t total) { update(done, total); };
+}
+
+std::function<void(double)> ProgressBar::fraction_callback() {
+  if (!is_capable_terminal(STDERR_FILENO)) return {};
+  return [this](double fraction) { update(fraction * 100, 100); };
 }
 
 void ProgressBar::update(std::uint64_t done, std::uint64_t total) {

@@ -31,9 +31,12 @@ class ProgressBar {
   explicit ProgressBar(std::string label) : label_(std::move(label)) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { erase(); }
 
   [[nodiscard]] Progress callback();
+  // For work that reports the fraction that is done.
+  [[nodiscard]] std::function<void(double)> fraction_callback();
+  void erase();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -116,7 +116,8 @@ class InputScriptParser {
     } else {
       fail("'{}' is not a device; the devices are joy1, joy2, key, type and mouse", device);
     }
-    if (const std::string extra = next_word(); !extra.empty()) fail("'{}' is one word too many", extra);
+    if (const std::string extra = next_word(); !extra.empty())
+      fail("'{}' is one word too many", extra);
   }
 
   std::vector<InputEvent> finish() { return events_of(std::move(changes_)); }
@@ -125,7 +126,8 @@ class InputScriptParser {
   // In lower case; empty at the end of the line, which a comment is too.
   std::string next_word(std::string_view separators = " \t") {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(separators), rest_.size()));
-    const std::string_view word = rest_.substr(0, std::min(rest_.find_first_of(separators), rest_.find('#')));
+    const std::string_view word =
+        rest_.substr(0, std::min(rest_.find_first_of(separators), rest_.find('#')));
     rest_.remove_prefix(word.size());
     return lower_case(word);
   }
@@ -155,7 +157,8 @@ class InputScriptParser {
     std::string word = next_word(separators);
     for (bool more = word != "none"; more; more = !word.empty()) {
       const auto found = std::ranges::find(names, word);
-      if (found == names.end()) fail("expected {} or none, not '{}'", switch_names(names, ~0, ", "), word);
+      if (found == names.end())
+        fail("expected {} or none, not '{}'", switch_names(names, ~0, ", "), word);
       closed |= 1 << (found - names.begin());
       word = next_word(separators);
     }
@@ -197,7 +200,8 @@ class InputScriptParser {
       }
       const std::vector<std::int32_t> keys = keys_for_character(family_, character);
       if (keys.empty()) fail("this machine has no key for '{}'", character);
-      for (const std::int32_t key : keys) hold({frame, Device::Key, key, 1}, frame + tap_frames - 1);
+      for (const std::int32_t key : keys)
+        hold({frame, Device::Key, key, 1}, frame + tap_frames - 1);
     }
   }
 
@@ -255,7 +259,8 @@ std::vector<InputEvent> parse_input_script(ByteView text, std::string_view file,
       parser.parse_line(line);
     } catch (const Error& error) {
       constexpr std::size_t longest_message = 200;
-      fail("{}:{}: {}", file, number, printable(std::string_view(error.what()).substr(0, longest_message)));
+      fail("{}:{}: {}", file, number,
+           printable(std::string_view(error.what()).substr(0, longest_message)));
     }
   }
   return parser.finish();

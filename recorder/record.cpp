@@ -1,5 +1,6 @@
 #include "recorder/record.hpp"
 
+#include "models/c64/c64.hpp"
 #include "recorder/input_script.hpp"
 #include "recorder/request.hpp"
 #include "recorder/run.hpp"
@@ -28,23 +29,50 @@ std::vector<InputEvent> read_input(const std::string& path, Family family) {
 class Recording {
  public:
   Recording(const fs::path& program, const RecordOptions& options)
-      : name_(program), frame_limit_(frame_limit_of(options)) {
-    LaunchRequest request = make_request(program, options);
-    std::vector<InputEvent> input = read_input(options.input, request.machine->family);
-    Launch launched = launch(request);
-    header_ = {.machine = request.machine,
+      : request_(make_request(program, options)),
+        input_(read_input(options.input, request_.machine->family)),
+        until_(options.until),
+        frame_limit_(frame_limit_of(options)) {
+    start();
+  }
+
+  // Leaves the trace in `file`, not yet committed. A C64 program runs without firmware until it
+  // turns out to read a ROM, and then starts over.
+  Stop write(const fs::path& path, std::unique_ptr<OutputFile>& file, const Progress& progress) {
+    const auto attempt = [&] {
+      file = std::make_unique<OutputFile>(path);
+      return write_to(*file, progress);
+    };
+    try {
+      return attempt();
+    } catch (const c64::FirmwareNeeded& need) {
+      if (request_.settings.contains("firmware") || fs::is_other(path)) {
+        fail("{}: {}; give --firmware open-roms, or --rom", request_.program.name, need.what());
+      }
+    }
+    request_.settings["firmware"] = "open-roms";
+    start();
+    return attempt();
+  }
+
+  [[nodiscard]] std::uint64_t frames_run() const { return run_->frame(); }
+
+ private:
+  void start() {
+    Launch launched = launch(request_);
+    header_ = {.machine = request_.machine,
                .producer = std::string(this_producer()),
                .model = std::move(launched.model_name),
-               .program_name = program.filename(),
-               .program = std::move(request.program.bytes),
+               .program_name = fs::path(request_.program.name).filename(),
+               .program = request_.program.bytes,
                .loaded_hash = launched.loaded_hash,
                .entry = launched.model->pc(),
                .firmware = std::move(launched.firmware),
-               .input = std::move(input),
-               .settings = std::move(request.settings),
+               .input = input_,
+               .settings = request_.settings,
                .symbols = std::move(launched.symbols)};
-    run_ = std::make_unique<Run>(std::move(launched.model), header_.input);
-    if (!options.until.empty()) stop_at(parse_event(options.until, header_));
+    run_ = std::make_unique<Run>(std::move(launched.model), input_);
+    if (!until_.empty()) stop_at(parse_event(until_, header_));
   }
 
   Stop write_to(OutputFile& file, const Progress& progress) {
@@ -62,9 +90,6 @@ class Recording {
     return *stop;
   }
 
-  [[nodiscard]] std::uint64_t frames_run() const { return run_->frame(); }
-
- private:
   void stop_at(Position event) {
     if (event.kind == Position::Kind::Write) {
       run_->model().log().watch_writes_to(event.value);
@@ -78,8 +103,10 @@ class Recording {
       const Halt halt = run_->advance(limits_);
       run_->take_frame(frame);
       return halt;
+    } catch (const c64::FirmwareNeeded&) {
+      throw;
     } catch (const Error& error) {
-      fail("{}: in frame {}: {}", name_, run_->frame(), error.what());
+      fail("{}: in frame {}: {}", request_.program.name, run_->frame(), error.what());
     }
   }
 
@@ -99,7 +126,9 @@ class Recording {
     return std::nullopt;
   }
 
-  std::string name_;
+  LaunchRequest request_;
+  std::vector<InputEvent> input_;
+  std::string until_;
   std::uint64_t frame_limit_;
   Header header_;
   RunLimits limits_;
@@ -112,15 +141,15 @@ Stop record_to_file(const fs::path& program, const RecordOptions& options, const
                     const Progress& progress) {
   Recording recording(program, options);
   const Interruptible until_saved;
-  OutputFile file(output);
-  Stop stop = recording.write_to(file, progress);
+  std::unique_ptr<OutputFile> file;
+  Stop stop = recording.write(output, file, progress);
   if (stop.reason != StopReason::Interrupted) {
-    file.commit();
+    file->commit();
     return stop;
   }
   fs::path partial = output.extension() == ".ltr" ? fs::path(output).replace_extension() : output;
   partial += ".partial.ltr";
-  file.commit_as(partial);
+  file->commit_as(partial);
   throw Interrupted(fmt::format("interrupted; the first {} frames are in {}",
                                 recording.frames_run(), partial.string()));
 }
@@ -128,17 +157,19 @@ Stop record_to_file(const fs::path& program, const RecordOptions& options, const
 Trace record_on_the_spot(const fs::path& program, const RecordOptions& options,
                          const Progress& progress) {
   Recording recording(program, options);
-  return scratch_trace(program, [&](OutputFile& file) { recording.write_to(file, progress); });
+  return scratch_trace(program, [&](const fs::path& path) {
+    std::unique_ptr<OutputFile> file;
+    recording.write(path, file, progress);
+    file->commit();
+  });
 }
 
-Trace scratch_trace(const std::string& name, const std::function<void(OutputFile&)>& write) {
+Trace scratch_trace(const std::string& name, const std::function<void(const fs::path&)>& write) {
   const Interruptible until_removed;
   const ScratchFolder folder;
   const fs::path path = folder.path() / "run.ltr";
-  OutputFile file(path);
-  write(file);
+  write(path);
   throw_if_interrupted();
-  file.commit();
   return Trace(path, name);
 }
 

@@ -5,7 +5,6 @@
 
 #include "recorder/progress.hpp"
 #include "recorder/record_options.hpp"
-#include "schemas/files.hpp"
 #include "schemas/trace.hpp"
 
 namespace latchtrace {
@@ -19,8 +18,9 @@ Stop record_to_file(const std::filesystem::path& program, const RecordOptions& o
 Trace record_on_the_spot(const std::filesystem::path& program, const RecordOptions& options,
                          const Progress& progress = {});
 
-// Whatever trace `write` writes, kept in the same way.
-Trace scratch_trace(const std::string& name, const std::function<void(OutputFile&)>& write);
+// Whatever trace `write` writes to the path that it is given, kept in the same way.
+Trace scratch_trace(const std::string& name,
+                    const std::function<void(const std::filesystem::path&)>& write);
 
 // Whether `--until` was given and never came.
 inline bool missed_until(const RecordOptions& options, const Stop& stop) {

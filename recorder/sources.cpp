@@ -25,7 +25,11 @@ Trace import_on_the_spot(const Source& log, const Machine* other_side, const Pro
                                 if (progress && share > 0) progress(share * steps, steps);
                               }};
   return scratch_trace(log.path == "-" ? "standard input" : log.path.string(),
-                       [&](OutputFile& file) { import_log(log.path, file, options); });
+                       [&](const fs::path& path) {
+                         OutputFile file(path);
+                         import_log(log.path, file, options);
+                         file.commit();
+                       });
 }
 
 Trace open_as(SourceKind kind, const Source& source, const Machine* other_side,

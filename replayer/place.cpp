@@ -9,10 +9,14 @@ namespace latchtrace {
 
 namespace {
 
+bool ends_with_a_whole_frame(const Summary& summary) {
+  return summary.stop.reason == StopReason::Frames ||
+         summary.stop.reason == StopReason::Interrupted;
+}
+
 // The run stopped just before these, so no step of it answers to them.
 bool names_the_end(const Trace& trace, Position position) {
   const Summary& summary = trace.summary();
-  const StopReason reason = summary.stop.reason;
   switch (position.kind) {
     case Position::Kind::Execute:
       return position.value == summary.stop.pc;
@@ -20,8 +24,7 @@ bool names_the_end(const Trace& trace, Position position) {
       return false;
     case Position::Kind::Frame:
       return position.value < summary.frames ||
-             (position.value == summary.frames &&
-              (reason == StopReason::Frames || reason == StopReason::Interrupted));
+             (position.value == summary.frames && ends_with_a_whole_frame(summary));
     case Position::Kind::Cycle:
       return position.value <= summary.cycles;
     case Position::Kind::Instruction:
@@ -58,10 +61,22 @@ Place end_of(const Trace& trace) {
   return end;
 }
 
+std::uint64_t whole_frames_before(const Trace& trace, const Place& place) {
+  return place.frame + (place.is_end && ends_with_a_whole_frame(trace.summary()) ? 1 : 0);
+}
+
 std::size_t chunk_of_frame(const Trace& trace, std::uint64_t frame) {
   const auto chunks = trace.chunks();
   const auto after = std::ranges::upper_bound(chunks, frame, {}, &Chunk::first_frame);
   return after == chunks.begin() ? 0 : after - chunks.begin() - 1;
+}
+
+std::size_t keyframe_before(const Trace& trace, std::uint64_t frame) {
+  const std::size_t holding = chunk_of_frame(trace, frame);
+  for (std::size_t chunk = std::min(holding + 1, trace.chunks().size()); chunk-- > 0;) {
+    if (trace.chunks()[chunk].has_keyframe) return chunk;
+  }
+  return holding;
 }
 
 std::optional<Place> find_place(const Trace& trace, Position position) {
@@ -74,6 +89,22 @@ std::optional<Place> find_place(const Trace& trace, Position position) {
     }
   }
   if (names_the_end(trace, position)) return end_of(trace);
+  return std::nullopt;
+}
+
+std::optional<Place> find_place_after(const Trace& trace, Position position, const Place& earlier) {
+  if (earlier.is_end) return std::nullopt;
+  FrameReader reader(trace, chunk_of_frame(trace, earlier.frame));
+  for (Frame frame; reader.next(frame);) {
+    if (frame.number < earlier.frame) continue;
+    const std::size_t skipped = frame.number == earlier.frame ? earlier.step + 1 : 0;
+    Frame rest = frame;
+    rest.first_instruction = place_in(trace.machine(), frame, skipped).instruction;
+    rest.steps.erase(rest.steps.begin(), rest.steps.begin() + skipped);
+    if (const auto step = find_step(rest, position)) {
+      return place_in(trace.machine(), frame, skipped + *step);
+    }
+  }
   return std::nullopt;
 }
 

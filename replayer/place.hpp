@@ -21,14 +21,20 @@ struct Place {
 
 Place place_in(const Machine& machine, const Frame& frame, std::size_t step);
 Place end_of(const Trace& trace);
+std::uint64_t whole_frames_before(const Trace& trace, const Place& place);
 
 // The chunk that holds a frame, or the last one.
 std::size_t chunk_of_frame(const Trace& trace, std::uint64_t frame);
+// The last chunk up to that one which has a keyframe; that one if the trace has no keyframes.
+std::size_t keyframe_before(const Trace& trace, std::uint64_t frame);
 
 // The first place that `position` names; nothing if the run never gets there.
 std::optional<Place> find_place(const Trace& trace, Position position);
 
-// The same for a position as the user typed it. Throws if the run never gets there.
+// The same, later than `earlier`.
+std::optional<Place> find_place_after(const Trace& trace, Position position, const Place& earlier);
+
+// The first place of a position as the user typed it. Throws if the run never gets there.
 Place place_named(const Trace& trace, std::string_view position);
 
 }  // namespace latchtrace

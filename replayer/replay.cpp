@@ -115,8 +115,7 @@ void Replay::start_at(std::size_t chunk) {
 std::optional<Mismatch> Replay::seek_frame(std::uint64_t frame) {
   // A picture shows the frame before too.
   const std::uint64_t first_needed = options_.draws && frame > 0 ? frame - 1 : frame;
-  std::size_t chunk = keyframes_fit_ ? chunk_of_frame(trace_, first_needed) : 0;
-  while (chunk > 0 && !trace_.chunks()[chunk].has_keyframe) --chunk;
+  const std::size_t chunk = keyframes_fit_ ? keyframe_before(trace_, first_needed) : 0;
   const std::uint64_t keyframe = chunk == 0 ? 0 : trace_.chunks()[chunk].first_frame;
   const bool on_the_way =
       run_->at_frame_start() && run_->frame() >= keyframe && run_->frame() <= frame;

@@ -39,6 +39,8 @@ class Replay {
   // Runs from the keyframe before `place`, or from the entry if another version of the model
   // recorded the trace, and stops there. Any number of seeks may follow, in any order.
   std::optional<Mismatch> seek(const Place& place);
+  // The same to the start of a frame.
+  std::optional<Mismatch> seek_frame(std::uint64_t frame);
 
   // The DMA slots of one frame, on the trace's clock. Throws on a mismatch.
   std::vector<DmaAccess> dma_of(std::uint64_t frame);
@@ -51,7 +53,6 @@ class Replay {
 
  private:
   void start_at(std::size_t chunk);
-  std::optional<Mismatch> seek_frame(std::uint64_t frame);
   std::optional<Mismatch> run_frames_before(std::uint64_t frame);
   std::optional<Mismatch> run_frame();
   std::optional<Mismatch> run_part_of_frame(const Place& place);

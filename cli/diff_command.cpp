@@ -1,0 +1,109 @@
+// diff, lint and demo
+
+#include <nlohmann/json.hpp>
+
+#include "cli/console.hpp"
+#include "cli/examples.hpp"
+#include "cli/outputs.hpp"
+#include "cli/two_runs.hpp"
+#include "diff/lint/lint.hpp"
+#include "diff/report.hpp"
+#include "schemas/files.hpp"
+#include "workflows/html/html_report.hpp"
+
+namespace latchtrace::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Demonstration {
+  std::string_view story;
+  std::string_view repaired;
+  std::string_view faulty;
+};
+
+constexpr Demonstration demonstrations[] = {
+    {"Amiga 500: a ship is hit by a rock that it only grazes", "a500/repaired.exe",
+     "a500/faulty.exe"},
+    {"Commodore 64: a diver swims through the pearls without picking them up", "c64/repaired.prg",
+     "c64/faulty.prg"},
+};
+
+// A file that is there already may be the user's changed copy.
+void write_examples(const fs::path& folder) {
+  for (const ExampleFile& example : example_files()) {
+    const fs::path path = folder / example.path;
+    if (!fs::exists(path) ||
+        std::ranges::equal(read_file(path, fs::file_size(path)), example.bytes))
+      continue;
+    fail("{}: a different file is there already; give another folder", path.string());
+  }
+  for (const ExampleFile& example : example_files()) {
+    const fs::path path = folder / example.path;
+    std::error_code shows_when_writing;
+    fs::create_directories(path.parent_path(), shows_when_writing);
+    if (!fs::exists(path)) write_output(path, example.bytes);
+  }
+}
+
+}  // namespace
+
+Status run_diff(const DiffCommand& command) {
+  const Source source_a = source_of(command, Side::A);
+  const Source source_b = source_of(command, Side::B);
+  for (const Source& source : {source_a, source_b})
+    refuse_to_overwrite(command.html, files_read(source.path, source.options));
+
+  const auto [a, b] = open_noting(command);
+  const DiffResult result = diff_as_asked(a, b, command);
+  if (!command.html.empty()) {
+    write_output(command.html,
+                 html_report(a, b, result, source_a.options.roms, source_b.options.roms));
+  }
+  if (command.json) {
+    print_json(json_of(result));
+  } else {
+    print(report_of(result, {.colour = wants_colour(), .all_sites = command.all_sites}));
+  }
+  return result.verdict == Verdict::Diverged ? Status::Finding : Status::Success;
+}
+
+Status run_lint(const LintCommand& command) {
+  const Trace trace = open_noting(Source{command.run, command.recording});
+  const std::vector<LintFinding> findings =
+      lint(trace, ProgressBar("checking").fraction_callback());
+  command.json ? print_json(lint_json(findings)) : print(lint_report(findings, wants_colour()));
+  return findings.empty() ? Status::Success : Status::Finding;
+}
+
+Status run_demo(const DemoCommand& command) {
+  std::vector<std::pair<Trace, Trace>> runs;
+  {
+    const Interruptible until_removed;
+    const ScratchFolder scratch;
+    const fs::path folder = command.folder.empty() ? scratch.path() : fs::path(command.folder);
+    write_examples(folder);
+    const RecordOptions options{.until = "done"};
+    for (const Demonstration& demo : demonstrations) {
+      runs.push_back(open_runs({folder / demo.repaired, options}, {folder / demo.faulty, options}));
+    }
+  }
+
+  std::string report;
+  nlohmann::ordered_json diffs;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const Demonstration& demo = demonstrations[i];
+    const DiffResult result = diff_traces(runs[i].first, runs[i].second);
+    diffs[std::string(runs[i].first.machine().family_name)] = json_of(result);
+    report += fmt::format("{}\n$ latchtrace diff {} {} --until done\n{}\n",
+                          styled(Style::Bold, demo.story), demo.repaired, demo.faulty,
+                          report_of(result, {.colour = wants_colour()}));
+  }
+  if (command.folder.empty())
+    report += "`latchtrace demo --keep FOLDER` leaves these programs and their sources to try.\n";
+  command.json ? print_json(diffs) : print(report);
+  return Status::Success;
+}
+
+}  // namespace latchtrace::cli

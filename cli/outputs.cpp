@@ -1,0 +1,37 @@
+#include "cli/outputs.hpp"
+
+#include "recorder/progress.hpp"
+#include "schemas/files.hpp"
+
+namespace latchtrace::cli {
+
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code not_both_there;
+    if (std::filesystem::equivalent(output, input, not_both_there)) {
+      fail("{}: this is an input of the command; give the output another name", output);
+    }
+  }
+}
+
+std::vector<std::string> files_read(const std::string& program, const RecordOptions& options) {
+  std::vector<std::string> files{program, options.input};
+  files.insert(files.end(), options.symbols.begin(), options.symbols.end());
+  files.insert(files.end(), options.roms.begin(), options.roms.end());
+  return files;
+}
+
+void write_output(const std::string& path, std::string_view content) {
+  write_output(path,
+               ByteView(reinterpret_cast<const std::uint8_t*>(content.data()), content.size()));
+}
+
+void write_output(const std::string& path, ByteView content) {
+  const Interruptible until_written;
+  OutputFile file(path);
+  file.write(content);
+  throw_if_interrupted();
+  file.commit();
+}
+
+}  // namespace latchtrace::cli

@@ -1,0 +1,149 @@
+// record and info
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/info.hpp"
+#include "cli/outputs.hpp"
+#include "cli/wording.hpp"
+#include "recorder/record.hpp"
+#include "schemas/files.hpp"
+#include "schemas/text.hpp"
+
+namespace latchtrace::cli {
+
+namespace {
+
+std::string hash_text(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+std::string length_of_run(const Trace& trace) {
+  const Summary& summary = trace.summary();
+  std::string length = counted(summary.instructions, "instruction");
+  if (trace.header().coverage.beam) length = counted(summary.frames, "frame") + ", " + length;
+  return length;
+}
+
+std::string missing_from(const Coverage& coverage, const Machine& machine) {
+  const std::uint32_t all_registers = (1U << machine.cpu.register_names.size()) - 1;
+  const std::pair<bool, std::string_view> parts[] = {
+      {coverage.cycles, "times"},
+      {coverage.beam, "beam positions"},
+      {coverage.code, "code"},
+      {coverage.interrupts, "interrupts"},
+      {coverage.accesses, "most bus accesses"},
+      {coverage.chips, "chip events"},
+      {(coverage.registers & all_registers) == all_registers, "some or all registers"}};
+  std::string missing;
+  for (const auto& [held, name] : parts) {
+    if (!held) missing.append(missing.empty() ? "" : ", ").append(name);
+  }
+  return missing;
+}
+
+std::string info_report(const Trace& trace) {
+  const Header& header = trace.header();
+  const Summary& summary = trace.summary();
+  std::string report;
+  const auto row = [&](std::string_view label, const std::string& text) {
+    if (!text.empty()) report += fmt::format("{:<10}{}\n", label, printable(text));
+  };
+  row("trace",
+      fmt::format("{}, format {}; every checksum holds", trace.name(), summary.format_version));
+  row("made by", header.producer + (header.model.empty() ? "" : ", model " + header.model));
+  row("machine", std::string(header.machine->name));
+  if (!header.program.empty()) {
+    row("program",
+        fmt::format("{}, hash {}", header.program_name, hash_text(hash_of(header.program))));
+    row("entry", describe_code(header, header.entry));
+  }
+  for (const Firmware& rom : header.firmware) {
+    row("firmware", fmt::format("{}: {}, hash {}", rom.role, rom.name, hash_text(rom.hash)));
+  }
+  for (const auto& [name, value] : header.settings)
+    row("setting", fmt::format("{} {}", name, value));
+  row("symbols", fmt::format("{}, and {}", grouped(header.symbols.symbols().size()),
+                             counted(header.symbols.lines().size(), "source line")));
+  if (!header.input.empty()) row("input", counted(header.input.size(), "event"));
+  row("run", length_of_run(trace));
+  if (header.coverage.cycles) {
+    row("time", fmt::format("{}, {:.2f} s", counted(summary.cycles, "cycle"),
+                            static_cast<double>(summary.cycles) / header.machine->clock_hz));
+  }
+  row("stop", describe(header, summary.stop));
+  row("lacks", missing_from(header.coverage, *header.machine));
+  const double bits = 8.0 * summary.event_size / std::max<std::uint64_t>(summary.instructions, 1);
+  row("size", fmt::format("{}: {} of events ({:.2f} bits an instruction), {} of keyframes",
+                          counted(summary.file_size, "byte"), grouped(summary.event_size), bits,
+                          grouped(summary.keyframe_size)));
+  return report;
+}
+
+}  // namespace
+
+nlohmann::ordered_json info_json(const Trace& trace) {
+  using Json = nlohmann::ordered_json;
+  const Header& header = trace.header();
+  const Summary& summary = trace.summary();
+  Json stop{{"reason", name_of(summary.stop.reason)}, {"value", nullptr}, {"pc", summary.stop.pc}};
+  if (summary.stop.value) stop["value"] = *summary.stop.value;
+  if (!summary.stop.detail.empty()) stop["detail"] = summary.stop.detail;
+  Json firmware = Json::array();
+  for (const Firmware& rom : header.firmware) {
+    firmware.push_back({{"role", rom.role}, {"name", rom.name}, {"hash", hash_text(rom.hash)}});
+  }
+  Json program;
+  if (!header.program.empty()) {
+    program = {{"name", header.program_name},
+               {"hash", hash_text(hash_of(header.program))},
+               {"entry", header.entry}};
+  }
+  return {{"machine", header.machine->family_name},
+          {"variant", header.machine->name},
+          {"formatVersion", summary.format_version},
+          {"instructions", summary.instructions},
+          {"cycles", summary.cycles},
+          {"frames", summary.frames},
+          {"stop", stop},
+          {"producer", header.producer},
+          {"model", header.model},
+          {"program", program},
+          {"firmware", firmware},
+          {"settings", header.settings},
+          {"symbols", header.symbols.symbols().size()},
+          {"inputEvents", header.input.size()},
+          {"bytes",
+           {{"file", summary.file_size},
+            {"events", summary.event_size},
+            {"keyframes", summary.keyframe_size}}}};
+}
+
+Status run_info(const InfoCommand& command) {
+  const Trace trace(command.trace);
+  command.json ? print_json(info_json(trace)) : print(info_report(trace));
+  return Status::Success;
+}
+
+Status run_record(const RecordCommand& command) {
+  refuse_to_overwrite(command.output, files_read(command.program, command.recording));
+  std::error_code ignored;
+  const bool is_stream = std::filesystem::is_other(command.output, ignored);
+  if (is_stream && command.json)
+    fail("{}: --json needs a file to read the trace back from", command.output);
+
+  const Stop stop = record_to_file(command.program, command.recording, command.output,
+                                   ProgressBar("recording").callback());
+  if (!is_stream) {
+    const Trace trace(command.output);
+    const std::string summary =
+        fmt::format("{}: {}, {}; {}\n", printable(command.output), length_of_run(trace),
+                    counted(trace.summary().file_size, "byte"), describe(trace.header(), stop));
+    command.json ? print_json(info_json(trace)) : print(summary);
+  }
+  if (!missed_until(command.recording, stop)) return Status::Success;
+  note(fmt::format("{}: '{}' never came{}", command.program, command.recording.until,
+                   stop.reason == StopReason::Frames ? "; --frames lets it run longer" : ""));
+  return Status::Finding;
+}
+
+}  // namespace latchtrace::cli

@@ -1,0 +1,66 @@
+#include "cli/two_runs.hpp"
+
+#include "cli/console.hpp"
+#include "cli/wording.hpp"
+
+namespace latchtrace::cli {
+
+namespace {
+
+void note_missed_until(const Source& source, const Trace& trace) {
+  if (kind_of_source(source.path) != SourceKind::Program) return;
+  if (!missed_until(source.options, trace.summary().stop)) return;
+  note(fmt::format("{}: '{}' never came; after {}, {}", trace.name(), source.options.until,
+                   counted(trace.summary().frames, "frame"),
+                   describe(trace.header(), trace.summary().stop)));
+}
+
+// `--rom` also serves a trace's replay, and `--machine` a log's import.
+void note_unused(RecordOptions options, const std::vector<std::string>& paths) {
+  options.roms.clear();
+  for (const std::string& path : paths) {
+    const SourceKind kind = kind_of_source(path);
+    if (kind == SourceKind::Program) return;
+    if (kind == SourceKind::Log) options.machine.clear();
+  }
+  if (options != RecordOptions{})
+    note("recording options are for programs, and have no effect on a trace or a log");
+}
+
+}  // namespace
+
+Source source_of(const TwoRuns& runs, Side side) {
+  if (side == Side::A) return {runs.a, runs.recording.overridden_by(runs.recording_a)};
+  return {runs.b, runs.recording.overridden_by(runs.recording_b)};
+}
+
+Trace open_noting(const Source& source) {
+  Trace trace = open_run(source, ProgressBar("recording").callback());
+  note_unused(source.options, {source.path});
+  note_missed_until(source, trace);
+  return trace;
+}
+
+std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
+  const Source a = source_of(runs, Side::A);
+  const Source b = source_of(runs, Side::B);
+  std::pair<Trace, Trace> traces = open_runs(a, b, ProgressBar("recording").callback());
+  note_unused(runs.recording, {runs.a, runs.b});
+  note_unused(runs.recording_a, {runs.a});
+  note_unused(runs.recording_b, {runs.b});
+  note_missed_until(a, traces.first);
+  note_missed_until(b, traces.second);
+  return traces;
+}
+
+DiffResult diff_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs) {
+  ProgressBar bar("comparing");
+  DiffOptions options{.only_latches = runs.only == "latches",
+                      .ignore = runs.ignore,
+                      .from = runs.from,
+                      .progress = bar.fraction_callback()};
+  if (!runs.mode.empty()) options.mode = runs.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
+  return diff_traces(a, b, options);
+}
+
+}  // namespace latchtrace::cli

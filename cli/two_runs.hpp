@@ -1,0 +1,19 @@
+#pragma once
+
+#include <utility>
+
+#include "cli/commands.hpp"
+#include "diff/diff.hpp"
+#include "recorder/sources.hpp"
+
+namespace latchtrace::cli {
+
+Source source_of(const TwoRuns& runs, Side side);
+
+// Each with a progress bar, and a note for an option that had no effect.
+Trace open_noting(const Source& source);
+std::pair<Trace, Trace> open_noting(const TwoRuns& runs);
+
+DiffResult diff_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs);
+
+}  // namespace latchtrace::cli

@@ -1,0 +1,120 @@
+#include "replayer/queries/latch_history.hpp"
+
+#include <algorithm>
+
+namespace latchtrace {
+
+namespace {
+
+// On the C64 a collision that finds its own latch empty raises a bit of $D019 as well.
+struct RaisedBit {
+  Address by;
+  Address in;
+  std::uint32_t bit;
+};
+constexpr RaisedBit raised_bits[] = {{0xd01e, 0xd019, 4}, {0xd01f, 0xd019, 2}};
+
+// How far up in its register the byte that an access reaches lies.
+unsigned lane_of(const Machine& machine, Access access) {
+  const bool upper_byte = machine.chip_register_size == 2 && access.address() % 2 == 0;
+  return !access.is_word() && upper_byte ? 8 : 0;
+}
+
+// A wait for the Blitter reads DMACONR too, but looks at none of the latch's bits.
+bool looks_at(const isa::Instruction& instruction, std::uint32_t bits_on_the_bus) {
+  if (instruction.action == isa::Action::TestBit &&
+      instruction.source.kind == isa::Operand::Kind::Immediate) {
+    return ((bits_on_the_bus >> (instruction.source.value % 8)) & 1U) != 0;
+  }
+  return instruction.action != isa::Action::Test &&
+         (instruction.destination.kind != isa::Operand::Kind::Memory ||
+          instruction.action == isa::Action::Move);
+}
+
+}  // namespace
+
+std::string_view name_of(LatchEvent::Kind kind) {
+  constexpr std::string_view names[] = {"set", "read", "cleared"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+LatchHistory::LatchHistory(const Header& header)
+    : machine_(*header.machine), instructions_(header), values_(machine_.latches.size()) {}
+
+std::vector<LatchEvent> LatchHistory::events_of(const Frame& frame) {
+  std::vector<LatchEvent> unordered;
+  add_accesses(frame, unordered);
+  for (const LatchSet& set : frame.latch_sets) {
+    const Latch* latch = machine_.latch_at(set.address);
+    if (latch == nullptr) continue;
+    unordered.push_back({.offset = set.offset, .latch = latch, .bits = set.bits, .collision = set});
+  }
+  for (const Latch& latch : machine_.latches) {
+    if (latch.clears != Clears::OnNextBlit) continue;
+    for (const Blit& blit : frame.blits) {
+      const auto kind = blit.zero != 0 ? LatchEvent::Kind::Set : LatchEvent::Kind::Cleared;
+      unordered.push_back({kind, blit.offset, &latch, latch.bits});
+    }
+  }
+  std::ranges::stable_sort(unordered, {}, &LatchEvent::offset);
+
+  std::vector<LatchEvent> events;
+  for (const LatchEvent& event : unordered) apply(event, events);
+  return events;
+}
+
+void LatchHistory::add_accesses(const Frame& frame, std::vector<LatchEvent>& events) {
+  for (std::size_t index = 0; index < frame.steps.size(); ++index) {
+    const Step& step = frame.steps[index];
+    for (const Access access : frame.accesses_of(step)) {
+      const Latch* latch = access.is_chip() ? machine_.latch_at(access.address()) : nullptr;
+      if (latch == nullptr) continue;
+      const unsigned lane = lane_of(machine_, access);
+      const std::uint32_t visible = (latch->bits >> lane) & (access.is_word() ? 0xffffU : 0xffU);
+      LatchEvent event{
+          .kind = access.is_write() ? LatchEvent::Kind::Cleared : LatchEvent::Kind::Read,
+          .offset = step.offset + access.offset(),
+          .latch = latch,
+          .bits = (access.value() & visible) << lane,
+          .step = index};
+      const bool counts = access.is_write()
+                              ? latch->clears == Clears::OnWritingOne
+                              : !latch->shares_register ||
+                                    (visible != 0 && access.kind() == AccessKind::Read &&
+                                     looks_at(instructions_.of(frame, step).instruction, visible));
+      if (counts) events.push_back(event);
+    }
+  }
+}
+
+void LatchHistory::apply(LatchEvent event, std::vector<LatchEvent>& events) {
+  const Latch& latch = *event.latch;
+  std::optional<std::uint32_t>& value = values_[&latch - machine_.latches.data()];
+  const std::optional<std::uint32_t> before = value;
+  if (event.kind == LatchEvent::Kind::Cleared && event.step) event.bits &= before.value_or(~0U);
+  if (event.kind == LatchEvent::Kind::Cleared && event.bits == 0) return;
+
+  if (event.kind == LatchEvent::Kind::Read) {
+    value = event.bits;
+  } else if (before || event.bits == latch.bits) {
+    const bool sets = event.kind == LatchEvent::Kind::Set;
+    value = sets ? before.value_or(0) | event.bits : before.value_or(0) & ~event.bits;
+  }
+  event.value = value;
+  events.push_back(event);
+
+  if (event.kind == LatchEvent::Kind::Read && latch.clears == Clears::OnRead && event.bits != 0) {
+    value = 0;
+    events.push_back({LatchEvent::Kind::Cleared, event.offset, &latch, event.bits, 0, event.step});
+  }
+  for (const RaisedBit& raised : raised_bits) {
+    if (event.kind != LatchEvent::Kind::Set || latch.address != raised.by || before != 0U) continue;
+    apply({.offset = event.offset,
+           .latch = machine_.latch_at(raised.in),
+           .bits = raised.bit,
+           .collision = event.collision},
+          events);
+  }
+}
+
+}  // namespace latchtrace
