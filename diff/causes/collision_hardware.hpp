@@ -1,0 +1,77 @@
+#pragma once
+
+// What decides a collision on each machine, as tables.
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "schemas/machine.hpp"
+
+namespace latchtrace {
+
+// Sets of objects are those of LatchSet::objects, and the Blitter.
+namespace object {
+inline constexpr unsigned sprite_count = 8;
+inline constexpr std::uint32_t sprites = 0xff;
+inline constexpr std::uint32_t playfields = LatchSet::playfield1 | LatchSet::playfield2;
+inline constexpr std::uint32_t blitter = 1U << 16U;
+}  // namespace object
+
+// Bits of a chip register on which some objects' collisions depend.
+struct Control {
+  enum class Role : std::uint8_t { Setting, Switch, SpriteX, SpriteY };
+
+  Address address;
+  std::uint16_t bits;
+  std::uint32_t objects;
+  Role role;
+  std::string meaning;     // "sprite 0's x"; of a switch, what it means when it is clear
+  std::string when_set{};  // of a switch
+};
+
+// A bit of the interrupt register that a collision raises when it finds `latch` empty.
+struct CollisionInterrupt {
+  std::uint16_t bit;
+  Address latch;
+};
+
+struct RegisterBits {
+  Address address = 0;  // 0 if the machine has no such thing
+  std::uint16_t bits = 0;
+};
+
+struct CollisionHardware {
+  std::span<const Control> controls;
+  std::span<const Address> inputs;  // the registers that show joysticks, mice and keys
+  std::span<const CollisionInterrupt> interrupts;
+  Address interrupt_flags = 0;
+  Address interrupt_mask = 0;
+  RegisterBits multicolour;  // while set, the pixel pairs 00 and 01 are background
+  RegisterBits blitter_busy;
+  Address blitter_start = 0;
+  Address odd_sprite_switches = 0;
+  unsigned first_odd_sprite_switch = 0;  // the bit for sprite 1; 3, 5 and 7 follow
+  std::array<std::string_view, 2> playfield_names;
+  std::uint32_t left_edge = 0;  // of the usual picture, in LatchSet::x's coordinates
+  std::uint32_t sprite_planes = 1;
+  std::uint32_t sprite_header_size = 0;  // bytes before its pixels that place it: y, x / 2, ...
+  AddressRange colour_ram{1, 0};
+  Address colour_ram_image = 0;  // where a keyframe has it
+};
+
+const CollisionHardware& collision_hardware(const Machine& machine);
+
+// What a chip access carried, with a byte where it lies in its register.
+std::uint32_t register_value(const Machine& machine, Access access);
+
+// "sprites 0 and 1", "sprite 3 and playfield 2"
+std::string names_of_objects(const Machine& machine, std::uint32_t objects);
+
+// "$0041" or "$7f", by its size in bytes.
+std::string hex_of(std::uint32_t value, unsigned size);
+
+// As a programmer would write it: "$D01E", "CLXDAT".
+std::string register_text(const Machine& machine, Address address);
+
+}  // namespace latchtrace

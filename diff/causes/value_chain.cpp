@@ -1,0 +1,318 @@
+#include "diff/causes/value_chain.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "diff/causes/collision_hardware.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+using isa::Operand;
+using Steps = Both<StepAt>;
+
+constexpr unsigned most_hops = 200;
+constexpr std::size_t most_stores = 12;
+constexpr unsigned address_size = 4;
+
+// One execution of an instruction, detached from its frame.
+struct Execution {
+  StepAt at;
+  Point point;
+  isa::Instruction instruction;
+  InstructionBytes bytes;
+  DataAccesses data;
+  OperandValues values;
+  std::vector<std::uint32_t> before;
+};
+
+Execution execution_at(History& history, StepAt at) {
+  const Frame& frame = history.frame(at.frame);
+  const Step& step = frame.steps[at.step];
+  const Registers before = frame.before(at.step);
+  const isa::Instruction instruction = instruction_at(history.machine().cpu.id, frame, at.step);
+  const DataAccesses data = data_accesses(instruction, frame.accesses_of(step));
+  return {at,
+          point_at(history.header(), frame, at.step),
+          instruction,
+          instruction_bytes(step, frame.accesses_of(step)),
+          data,
+          operand_values(instruction, data, before),
+          {before.begin(), before.end()}};
+}
+
+std::optional<std::uint8_t> byte_as_loaded(const Trace& trace, Address address) {
+  if (trace.chunks().empty() || !trace.chunks().front().has_keyframe) return std::nullopt;
+  for (const MemoryImage& image : trace.keyframe(0).memory) {
+    if (address - image.address < image.bytes.size()) return image.bytes[address - image.address];
+  }
+  return std::nullopt;
+}
+
+// Each hop either names the instructions to look at next, or ends the chain with its origin.
+class ChainFollower {
+ public:
+  using Next = std::optional<Steps>;
+
+  explicit ChainFollower(RunPair& runs) : runs_(runs) {}
+
+  std::vector<Cause> chain_from(Next steps) {
+    for (unsigned hop = 0; steps && hop < most_hops && links_.size() < most_stores; ++hop) {
+      now_ = {execution_at(runs_.history.a, steps->a), execution_at(runs_.history.b, steps->b)};
+      steps = hop > 0 && !is_same_instruction() ? end_at_other_code() : to_differing_input();
+    }
+    std::ranges::reverse(links_);
+    return std::move(links_);
+  }
+
+  Next to_stores(Both<Datum> data, Steps before) {
+    if (data.a.size != data.b.size || !data.a) return {};
+    unsigned index = 0;
+    while (index + 1 < data.a.size && data.a.byte(index) == data.b.byte(index)) ++index;
+    const Both<Address> address{data.a.address + index, data.b.address + index};
+    Both<StoreHistory> stores{{runs_.history.a, address.a, before.a},
+                              {runs_.history.b, address.b, before.b}};
+    Both<std::optional<StoreHistory::Store>> last{stores.a.previous(), stores.b.previous()};
+    const std::string fact = fmt::format("{} is {}", name(Side::B, data.b), versus(data));
+
+    for (const Side side : {Side::A, Side::B}) {
+      const Trace& trace = runs_.history[side].trace();
+      if (!trace.header().coverage.accesses || (!last[side] && !stores[side].reached_start())) {
+        return end(fact);
+      }
+      const auto known = last[side] ? last[side]->value : byte_as_loaded(trace, address[side]);
+      if (known && known != data[side].byte(index)) return end(fact + ", and no CPU store made it");
+    }
+    if (!last.a && !last.b) return end(fact + ", in the program as loaded");
+    if (!last.a || !last.b) {
+      const Side side = last.a ? Side::A : Side::B;
+      return end(fmt::format("only this run has stored {} in {}", value_text(data[side]),
+                             name(side, data[side])),
+                 last[side]->at, side);
+    }
+    const Steps latest{last.a->at, last.b->at};
+    if (!followed_.insert(address.b).second) return to_first_difference(stores, latest, data.b);
+    links_.push_back({Side::B, fact + ", as stored", runs_.history.b.point(latest.b)});
+    return latest;
+  }
+
+ private:
+  // A variable that is worked out from itself passes a difference on for ever.
+  Next to_first_difference(Both<StoreHistory>& stores, Steps first, const Datum& variable) {
+    for (;;) {
+      const auto a = stores.a.previous();
+      const auto b = stores.b.previous();
+      if (!a || !b || a->value == b->value) break;
+      first = {a->at, b->at};
+    }
+    links_.push_back({Side::B, name(Side::B, variable) + " has differed since this store",
+                      runs_.history.b.point(first.b)});
+    return first;
+  }
+
+  Next to_differing_input() {
+    const isa::Instruction& a = now_.a.instruction;
+    const isa::Instruction& b = now_.b.instruction;
+    if (a.source.kind != b.source.kind || a.destination.kind != b.destination.kind) {
+      return end_at_changed_code();
+    }
+    const bool reads_destination =
+        a.action != isa::Action::Move && a.action != isa::Action::LoadAddress;
+    const unsigned destination_read = a.source.kind == Operand::Kind::Memory ? 1 : 0;
+    if (differ(now_.a.values.source, now_.b.values.source)) {
+      return to_operand({a.source, b.source}, 0);
+    }
+    if (reads_destination && differ(now_.a.values.destination, now_.b.values.destination)) {
+      return to_operand({a.destination, b.destination}, destination_read);
+    }
+    if (a.source.kind == Operand::Kind::RegisterList) return to_saved_register();
+    if (const auto moved = differing_address_register({a.destination, b.destination})) {
+      return to_register(*moved);
+    }
+    if (const std::uint8_t flags = a.flags_read & (flags_of(now_.a) ^ flags_of(now_.b))) {
+      return to_last([&](Side, const isa::Instruction& earlier, Registers) {
+        return (earlier.flags_written & flags) != 0;
+      });
+    }
+    return a.mnemonic != b.mnemonic || a.size != b.size ? end_at_changed_code() : Next{};
+  }
+
+  Next to_operand(Both<Operand> operand, unsigned read) {
+    if (operand.a.kind == Operand::Kind::Register) {
+      return to_register({operand.a.base, operand.b.base});
+    }
+    if (operand.a.kind != Operand::Kind::Memory) return to_immediate();
+    if (const auto moved = differing_address_register(operand)) return to_register(*moved);
+    const Both<Datum> data{now_.a.data.reads.at(read), now_.b.data.reads.at(read)};
+    if (!data.a || !data.b) return end_at_changed_code();
+    if (!is_same_variable(data)) {
+      if (operand.a.through_pointer) return to_stores({now_.a.data.pointer, now_.b.data.pointer});
+      return end(fmt::format("the code differs: it reads {} where the other run reads {}",
+                             name(Side::B, data.b), name(Side::A, data.a)),
+                 now_.b.at);
+    }
+    return data.b.chip ? end_at_chip(data) : to_stores(data);
+  }
+
+  Next to_stores(Both<Datum> data) { return to_stores(data, {now_.a.at, now_.b.at}); }
+
+  // The program may have modified its own operand.
+  Next to_immediate() {
+    const unsigned length = now_.a.instruction.length;
+    for (unsigned n = 1; n < length && length == now_.b.instruction.length; ++n) {
+      const Both<Datum> byte{{now_.a.point.pc + n, now_.a.bytes.at(n), 1},
+                             {now_.b.point.pc + n, now_.b.bytes.at(n), 1}};
+      if (byte.a.value != byte.b.value && is_modified(byte.b.address)) return to_stores(byte);
+    }
+    return end_at_changed_code();
+  }
+
+  // An unpacker writes the opcode too.
+  bool is_modified(Address operand) {
+    History& history = runs_.history.b;
+    const auto store = StoreHistory(history, operand, now_.b.at).previous();
+    return store && !StoreHistory(history, now_.b.point.pc, now_.b.at).previous();
+  }
+
+  Next to_saved_register() {
+    for (std::uint8_t r = 0; r < now_.a.before.size(); ++r) {
+      const bool is_saved = (now_.a.instruction.source.value >> r & 1U) != 0;
+      if (is_saved && differ(now_.a.before[r], now_.b.before[r])) return to_register({r, r});
+    }
+    return {};
+  }
+
+  // A register that was saved and restored is followed to where it got its value.
+  Next to_register(Both<std::uint8_t> number) {
+    return to_last([&](Side side, const isa::Instruction& earlier, Registers after) {
+      return (earlier.registers_written >> number[side] & 1U) != 0 &&
+             earlier.destination.kind != Operand::Kind::RegisterList &&
+             after[number[side]] == now_[side].before[number[side]];
+    });
+  }
+
+  Next to_last(const std::function<bool(Side, const isa::Instruction&, Registers)>& wanted) {
+    const auto last = [&](Side side) {
+      return runs_.history[side].last_instruction(now_[side].at, std::bind_front(wanted, side));
+    };
+    const auto a = last(Side::A);
+    const auto b = last(Side::B);
+    return a && b ? Next({*a, *b}) : Next{};
+  }
+
+  [[nodiscard]] std::optional<Both<std::uint8_t>> differing_address_register(
+      const Both<Operand>& operand) const {
+    if (operand.a.kind != Operand::Kind::Memory) return std::nullopt;
+    for (const auto field : {&Operand::index, &Operand::base}) {
+      const Both<std::uint8_t> r{operand.a.*field, operand.b.*field};
+      if (r.a == Operand::no_register || r.b == Operand::no_register) continue;
+      if (r.a == runs_.machine().cpu.stack_pointer) continue;
+      const std::uint32_t mask = field == &Operand::index ? 0xffff : ~0U;
+      const Both<std::uint32_t> value{now_.a.before[r.a] & mask, now_.b.before[r.b] & mask};
+      if (field == &Operand::index ? value.a != value.b : !is_same_place(value)) return r;
+    }
+    return std::nullopt;
+  }
+
+  Next end_at_chip(const Both<Datum>& data) {
+    const Machine& machine = runs_.machine();
+    const Address address = machine.chip_register(data.b.address);
+    const bool is_input = std::ranges::count(collision_hardware(machine).inputs, address) != 0;
+    const std::string_view origin = is_input                               ? "the input"
+                                    : machine.latch_at(address) != nullptr ? "a latch"
+                                                                           : "a chip register";
+    return end(fmt::format("{} differs: {} reads {}", origin, name(Side::B, data.b), versus(data)),
+               now_.b.at);
+  }
+
+  Next end_at_changed_code() {
+    return end(fmt::format("the code differs: `{}` where the other run has `{}`", now_.b.point.text,
+                           now_.a.point.text),
+               now_.b.at);
+  }
+
+  Next end_at_other_code() {
+    return end(fmt::format("the runs took different ways: the other set the value at {}",
+                           now_.a.point.place()),
+               now_.b.at);
+  }
+
+  Next end(std::string what, std::optional<StepAt> at = {}, Side side = Side::B) {
+    links_.push_back({side, std::move(what)});
+    if (at) links_.back().at = runs_.history[side].point(*at);
+    return {};
+  }
+
+  // An instruction that was changed is in neither map.
+  [[nodiscard]] bool is_same_instruction() const {
+    return runs_.same_code(now_.a.point.pc, now_.b.point.pc) ||
+           (!runs_.maps.code_to_b.find(now_.a.point.pc) &&
+            !runs_.maps.code_to_a.find(now_.b.point.pc));
+  }
+
+  [[nodiscard]] bool is_same_place(Both<Address> address) const {
+    return runs_.maps.data_to_b.estimate(address.a) == address.b ||
+           runs_.maps.data_to_a.estimate(address.b) == address.a ||
+           runs_.same_code(address.a, address.b);
+  }
+
+  [[nodiscard]] bool is_same_variable(const Both<Datum>& data) const {
+    if (data.a.chip || data.b.chip) return data.a.address == data.b.address;
+    const SymbolTable& symbols = runs_.history.a.header().symbols;
+    const Symbol* in_a = symbols.symbol_at(data.a.address);
+    const Symbol* in_b = runs_.history.b.header().symbols.symbol_at(data.b.address);
+    if (in_a != nullptr && in_b != nullptr && in_a->address == data.a.address &&
+        in_b->address == data.b.address) {
+      if (const auto namesake = symbols.find(in_b->name)) return *namesake == in_a->address;
+    }
+    return is_same_place({data.a.address, data.b.address});
+  }
+
+  // Pointers to things that moved do not.
+  [[nodiscard]] bool differ(std::uint32_t a, std::uint32_t b) const {
+    const SymbolTable& symbols = runs_.history.a.header().symbols;
+    const bool is_pointer = now_.a.instruction.size == address_size &&
+                            symbols.segment_at(a) != nullptr && is_same_place({a, b});
+    return a != b && !is_pointer;
+  }
+
+  [[nodiscard]] std::uint8_t flags_of(const Execution& execution) const {
+    const CpuLayout& cpu = runs_.machine().cpu;
+    return isa::flags_of(cpu.id, execution.before[cpu.status]);
+  }
+
+  [[nodiscard]] std::string name(Side side, const Datum& datum) const {
+    return datum.chip ? register_text(runs_.machine(), datum.address)
+                      : name_of_address(runs_.history[side].header(), datum.address);
+  }
+
+  static std::string value_text(const Datum& datum) {
+    constexpr std::uint32_t first_with_two_digits = 10;
+    return datum.value < first_with_two_digits ? std::to_string(datum.value)
+                                               : hex_of(datum.value, datum.size);
+  }
+
+  static std::string versus(const Both<Datum>& data) {
+    return fmt::format("{}, not {}", value_text(data.b), value_text(data.a));
+  }
+
+  RunPair& runs_;
+  Both<Execution> now_;
+  std::set<Address> followed_;
+  std::vector<Cause> links_;
+};
+
+}  // namespace
+
+std::vector<Cause> chain_to_instruction(RunPair& runs, Both<StepAt> steps) {
+  return ChainFollower(runs).chain_from(steps);
+}
+
+std::vector<Cause> chain_to_memory(RunPair& runs, Both<Datum> data, Both<StepAt> before) {
+  ChainFollower follower(runs);
+  return follower.chain_from(follower.to_stores(data, before));
+}
+
+}  // namespace latchtrace
