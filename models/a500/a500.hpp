@@ -62,9 +62,10 @@ class A500 : public Model {
   // `index` is an m68000_register. Setting Status swaps the stack pointers if the mode changes.
   virtual void set_register(std::size_t index, std::uint32_t value) = 0;
 
-  // Lets the chips run on to the start of the next long frame, without the CPU, and continues at
+  // Lets the chips run on to a position in the next long frame, without the CPU, and continues at
   // `pc` there with an empty log.
-  virtual void enter(Address pc) = 0;
+  virtual void enter(Address pc, Beam at) = 0;
+  void enter(Address pc) { enter(pc, {}); }
 };
 
 }  // namespace latchtrace::a500

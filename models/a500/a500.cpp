@@ -1,0 +1,234 @@
+#include "models/a500/a500.hpp"
+
+#include <bit>
+
+#include "models/a500/chipset.hpp"
+#include "models/a500/digest.hpp"
+#include "models/m68000/core.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+constexpr Address address_mask = 0xffffff;
+constexpr std::uint32_t megabyte = kilobyte * kilobyte;
+
+void check_ram(std::string_view kind, std::uint32_t size, std::uint32_t step, std::uint32_t most) {
+  if (size % step == 0 && size <= most) return;
+  fail("an A500 takes up to {} KB of {} RAM, in steps of {} KB, not {} KB", most / kilobyte, kind,
+       step / kilobyte, size / kilobyte);
+}
+
+void check_rom(const Bytes& rom) {
+  if (std::has_single_bit(rom.size()) && rom.size() <= megabyte / 2) return;
+  fail("an A500's ROM has 256 KB or 512 KB, not {} bytes", rom.size());
+}
+
+void check(const Config& config) {
+  const std::uint32_t chip = config.chip_ram;
+  if (!std::has_single_bit(chip) || chip < megabyte / 4 || chip > 2 * megabyte) {
+    fail("an A500 takes 256, 512, 1024 or 2048 KB of chip RAM, not {} KB", chip / kilobyte);
+  }
+  check_ram("slow", config.slow_ram, 256 * kilobyte, 1536 * kilobyte);
+  check_ram("fast", config.fast_ram, 64 * kilobyte, 8 * megabyte);
+  check_rom(config.rom);
+  if (!config.extension_rom.empty()) check_rom(config.extension_rom);
+}
+
+class Amiga final : public A500 {
+ public:
+  explicit Amiga(Config config)
+      : machine_(*config.machine), bus_(std::move(config), log_), cpu_(bus_) {
+    open_log();
+    cpu_.reset();
+    open_log();
+  }
+
+  Halt run(const RunLimits& limits) override;
+  void take_frame(Frame& out) override;
+  void apply(const InputEvent& input) override { bus_.chips().apply(input, slot()); }
+
+  [[nodiscard]] Cycle now() const override { return bus_.now(); }
+  [[nodiscard]] Address pc() const override { return cpu_.state().pc & address_mask; }
+  [[nodiscard]] Registers registers() const override { return cpu_.state().registers; }
+  [[nodiscard]] std::string crash_reason() const override;
+
+  std::uint8_t peek(Address address) override { return bus_.peek(address); }
+  std::vector<ChipValue> chip_state() override {
+    bus_.catch_up();
+    return bus_.chips().state(machine_, slot());
+  }
+  std::vector<RamRegion> ram() override {
+    bus_.catch_up();
+    return bus_.ram();
+  }
+  void transfer(StateArchive& archive) override;
+
+  void start_drawing() override {
+    bus_.catch_up();
+    denise().start_drawing(machine_);
+  }
+  const Picture& picture() override {
+    start_drawing();
+    return denise().painter()->picture();
+  }
+  void report_dma(std::vector<DmaAccess>* accesses) override {
+    bus_.catch_up();
+    bus_.chip_bus().report_to(accesses);
+  }
+
+  void set_host(std::unique_ptr<Host> host) override { host_ = std::move(host); }
+  void hook(std::optional<AddressRange> instructions) override {
+    hook_first_ = instructions ? instructions->first : 0;
+    hook_size_ = instructions ? instructions->size() : 0;
+  }
+  void write_memory(Address address, ByteView bytes) override;
+  void deliver(Address address, ByteView bytes) override;
+  void write_chip(Address address, std::uint16_t value) override { bus_.poke_chip(address, value); }
+  void set_register(std::size_t index, std::uint32_t value) override;
+  void enter(Address pc, Beam at) override;
+
+ private:
+  [[nodiscard]] Slot slot() const { return now() / clocks_per_slot; }
+  Denise& denise() { return bus_.chips().video().denise(); }
+  void open_log() { log_.open(beam_.open_frame(), registers()); }
+  std::optional<Halt> step_rarely(const RunLimits& limits);
+  void execute();
+  void take_interrupt();
+  void idle_until(Cycle end);
+
+  const Machine& machine_;
+  Bus bus_;
+  BeamCounter& beam_ = bus_.chips().beam();
+  m68000::Core<Bus> cpu_;
+  std::unique_ptr<Host> host_;
+  Address hook_first_ = 0;
+  std::uint32_t hook_size_ = 0;
+};
+
+Halt Amiga::run(const RunLimits& limits) {
+  const m68000::State& cpu = cpu_.state();
+  const Cycle last_cycle = limits.cycle;
+  const Address last_pc = limits.pc;
+  for (;;) {
+    if (now() >= beam_.open_frame_end()) return Halt::FrameEnd;
+    if (now() >= last_cycle) return Halt::CycleLimit;
+    if (cpu.interrupt_due() || cpu.activity != m68000::Activity::Running || pc() == last_pc ||
+        pc() - hook_first_ < hook_size_) [[unlikely]] {
+      if (const auto halt = step_rarely(limits)) return *halt;
+    } else {
+      execute();
+    }
+    if (log_.watched_value()) return Halt::WatchedWrite;
+  }
+}
+
+std::optional<Halt> Amiga::step_rarely(const RunLimits& limits) {
+  m68000::State& cpu = cpu_.state();
+  if (cpu.activity == m68000::Activity::Halted) return Halt::Crash;
+  if (cpu.interrupt_due()) {
+    take_interrupt();
+  } else if (cpu.activity == m68000::Activity::Stopped) {
+    cpu.level = bus_.interrupt_level(0);
+    if (!cpu.interrupt_due()) bus_.sleep(std::min(limits.cycle, beam_.open_frame_end()));
+  } else if (pc() == limits.pc) {
+    return Halt::PcReached;
+  } else {
+    if (const auto halt = host_ ? host_->reached(*this, pc()) : std::nullopt) return halt;
+    execute();
+  }
+  return std::nullopt;
+}
+
+[[gnu::always_inline]] inline void Amiga::execute() {
+  const std::uint32_t code = cpu_.state().code();
+  log_.begin_step(now(), pc());
+  cpu_.execute();
+  log_.end_step(StepKind::Instruction, code, cpu_.state().registers);
+}
+
+void Amiga::take_interrupt() {
+  const unsigned level = cpu_.state().level;
+  bus_.chips().run_before(slot());
+  const std::uint32_t sources = bus_.chips().interrupts().sources_of(level);
+  const Address vector = 4 * (m68000::vectors::Autovector + level);
+  log_.begin_step(now(), pc());
+  cpu_.take_interrupt();
+  log_.end_step(StepKind::Interrupt, (sources << 16U) | vector, cpu_.state().registers);
+}
+
+void Amiga::take_frame(Frame& out) {
+  bus_.catch_up();
+  bus_.chips().video().flush_log();
+  log_.frame().timing = beam_.open_frame();
+  log_.close(now(), out);
+  if (now() >= beam_.open_frame_end()) beam_.close_frame();
+  open_log();
+}
+
+std::string Amiga::crash_reason() const {
+  if (cpu_.state().activity == m68000::Activity::Halted || !host_) {
+    return "the 68000 halted: an address error came while it was taking one";
+  }
+  return host_->crash_reason();
+}
+
+void Amiga::transfer(StateArchive& archive) {
+  archive(cpu_.state(), bus_, hook_first_, hook_size_);
+  if (host_) host_->transfer(archive);
+  if (archive.is_restoring()) open_log();
+}
+
+void Amiga::write_memory(Address address, ByteView bytes) {
+  bus_.catch_up();
+  for (const std::uint8_t byte : bytes) bus_.poke(address++, byte);
+}
+
+void Amiga::deliver(Address address, ByteView bytes) {
+  write_memory(address, bytes);
+  Digest digest;
+  for (const std::uint8_t byte : bytes) digest.add(byte);
+  const auto size = static_cast<std::uint32_t>(bytes.size());
+  log_.frame().transfers.push_back({log_.offset_of(now()), address, size, digest.value()});
+}
+
+void Amiga::set_register(std::size_t index, std::uint32_t value) {
+  if (index == m68000_register::Status) {
+    cpu_.state().set_status(value);
+  } else {
+    cpu_.state().registers.at(index) = value;
+  }
+}
+
+void Amiga::idle_until(Cycle end) {
+  bus_.idle(std::max<Cycle>(end - now(), 0));
+  Frame dropped;
+  take_frame(dropped);
+}
+
+void Amiga::enter(Address pc, Beam at) {
+  do {
+    idle_until(beam_.open_frame_end());
+  } while (!beam_.in_long_frame());
+  const FrameTiming frame = beam_.open_frame();
+  const std::uint32_t long_lines =
+      machine_.lines_alternate ? (at.line + (frame.first_line_long ? 1 : 0)) / 2 : 0;
+  const Slot slots = Slot{at.line} * machine_.columns + long_lines + at.column;
+  if (slots > 0) idle_until(frame.origin + slots * clocks_per_slot);
+
+  const auto word_at = [&](Address address) { return (peek(address) << 8U) | peek(address + 1); };
+  m68000::State& cpu = cpu_.state();
+  cpu.pc = pc;
+  cpu.opcode = word_at(pc);
+  cpu.prefetched = word_at(pc + 2);
+  cpu.activity = m68000::Activity::Running;
+  open_log();
+}
+
+}  // namespace
+
+std::unique_ptr<A500> A500::create(Config config) {
+  check(config);
+  return std::make_unique<Amiga>(std::move(config));
+}
+
+}  // namespace latchtrace::a500

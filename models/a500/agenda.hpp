@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "models/a500/chip_bus.hpp"
+#include "models/a500/registers.hpp"
+
+namespace latchtrace::a500 {
+
+// Signals on their way from one chip to another. Each arrives as its slot begins; those of one
+// slot arrive in the order in which they were posted.
+class Agenda {
+ public:
+  enum class Kind : std::uint16_t {
+    Write,        // of `value` to Agnus's or Paula's register `target`
+    DeniseWrite,  // the same, to Denise's
+    Level,        // `value` reaches the CPU's interrupt pins
+    CiaRequests,  // `value` is the bits of INTREQ that the CIAs now hold up
+    BlitterDrain,
+    BlitterDone,
+  };
+
+  struct Signal {
+    Slot at = 0;
+    Kind kind = Kind::Write;
+    Register target = 0;
+    std::uint32_t value = 0;
+  };
+
+  void post(Slot at, Kind kind, Register target = 0, std::uint16_t value = 0) {
+    auto place = signals_.end();
+    while (place != signals_.begin() && place[-1].at <= at) --place;
+    signals_.insert(place, {at, kind, target, value});
+  }
+
+  void interrupt(Slot at, std::uint16_t sources) {
+    post(at, Kind::Write, reg::INTREQ, set_bits | sources);
+  }
+
+  [[nodiscard]] Slot due() const { return signals_.empty() ? never : signals_.back().at; }
+
+  Signal take() {
+    const Signal signal = signals_.back();
+    signals_.pop_back();
+    return signal;
+  }
+
+  void transfer(StateArchive& archive) { archive(signals_); }
+
+ private:
+  std::vector<Signal> signals_;  // the earliest last
+};
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,108 @@
+#include "models/a500/agnus/beam.hpp"
+
+#include "models/a500/registers.hpp"
+#include "models/a500/tune.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+constexpr std::uint32_t long_frame_bit = 0x8000;
+constexpr std::uint32_t ntsc_agnus_id = 0x1000;
+constexpr int line_bit_8 = 0x100;
+// A frame's steps, each of four clocks at least, must fit in a Frame.
+constexpr Cycle longest_frame = Cycle{Frame::max_steps} * 4 - 256;
+
+}  // namespace
+
+BeamCounter::BeamCounter(const Machine& machine, SlotMap& slots)
+    : slots_(slots),
+      is_ntsc_(machine.lines_alternate),
+      long_frame_lines_(static_cast<int>(machine.lines)) {
+  begin_frame();
+}
+
+void BeamCounter::next_line() {
+  slots_.line_start = line_end();
+  long_line_ = is_ntsc_ && !long_line_;
+  if (line_++ < last_line()) return;
+  line_ = 0;
+  long_frame_ = long_frame_ != interlaced_;
+  begin_frame();
+}
+
+void BeamCounter::begin_frame() {
+  frames_.push_back({.origin = slots_.line_start * clocks_per_slot, .first_line_long = long_line_});
+  predict_frame_end();
+}
+
+void BeamCounter::predict_frame_end() {
+  const int lines = std::max(last_line() - line_, 0) + 1;
+  const int long_lines = is_ntsc_ ? (lines + (long_line_ ? 1 : 0)) / 2 : 0;
+  const Slot end = slots_.line_start + Slot{lines} * short_line + long_lines;
+  const Cycle length = end * clocks_per_slot - frames_.back().origin;
+  if (length > longest_frame) {
+    fail("the program keeps moving the beam back through VPOSW or VHPOSW, which is not modelled");
+  }
+  frames_.back().length = length;
+  open_frame_end_ = open_frame().origin + open_frame().length;
+}
+
+void BeamCounter::close_frame() {
+  frames_.erase(frames_.begin());
+  open_frame_end_ = open_frame().origin + open_frame().length;
+}
+
+// With no genlock to restart them, the counters stand still while they wait for an external sync.
+// Only what a program reads is frozen, which is how Kickstart looks for a genlock.
+void BeamCounter::write_bplcon0(std::uint16_t value, Slot now) {
+  interlaced_ = (value & bplcon0::Interlace) != 0;
+  if ((value & bplcon0::ExternalSync) == 0) {
+    frozen_position_.reset();
+  } else {
+    frozen_position_ = read_position(now) & ~0xffU;
+  }
+}
+
+void BeamCounter::write_vposw(std::uint16_t value) {
+  long_frame_ = (value & long_frame_bit) != 0;
+  jump_to_line((line_ & 0xff) | ((value & 1) << 8));
+}
+
+void BeamCounter::write_vhposw(std::uint16_t value, Slot now) {
+  if (!frozen_position_ && (value & 0xffU) != (read_position(now) & 0xffU)) {
+    fail("the program moves the beam along its line through VHPOSW, which is not modelled");
+  }
+  jump_to_line((line_ & line_bit_8) | (value >> 8));
+}
+
+void BeamCounter::jump_to_line(int line) {
+  line_ = line;
+  predict_frame_end();
+}
+
+// The counters run ahead of the slots that they name, and the line changes two clocks after the
+// column wraps.
+std::uint32_t BeamCounter::read_position(Slot now) const {
+  if (frozen_position_) return *frozen_position_;
+  constexpr int line_lag = 2;
+  int column = slots_.column(now) + TUNE(VPOS, 5);
+  int line = line_;
+  bool long_frame = long_frame_;
+  if (column >= line_length() + line_lag && line++ >= last_line()) {
+    line = 0;
+    long_frame = long_frame != interlaced_;
+  }
+  if (column >= line_length()) column -= line_length();
+  const std::uint32_t flags = (long_frame ? long_frame_bit : 0) | (is_ntsc_ ? ntsc_agnus_id : 0);
+  return (flags << 16U) | (line << 8U) | column;
+}
+
+void BeamCounter::transfer(StateArchive& archive) {
+  archive(line_, long_line_, long_frame_, interlaced_, frozen_position_, open_frame_end_);
+  auto count = static_cast<std::uint8_t>(frames_.size());
+  archive(count);
+  frames_.resize(std::max<std::size_t>(count, 1));
+  for (FrameTiming& frame : frames_) archive(frame.origin, frame.length, frame.first_line_long);
+}
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <array>
+
+#include "models/a500/agenda.hpp"
+#include "models/a500/digest.hpp"
+
+namespace latchtrace::a500 {
+
+class Video;
+
+class Blitter {
+ public:
+  Blitter(ChipBus& bus, Agenda& agenda, Video& video) : bus_(bus), agenda_(agenda), video_(video) {}
+
+  void write(Register target, std::uint16_t value, Slot now);
+  // DMACON's bits, with those that its master switch turns off cleared.
+  void set_dma(std::uint16_t control);
+  // Agenda::Kind::BlitterDrain has arrived.
+  void drain();
+
+  // Whether it wants slots.
+  [[nodiscard]] bool is_moving() const { return enabled_ && phase_ >= Phase::Starting; }
+  // Runs the slots from `slot` on, while the CPU waits for `cpu_wish` or a later one. Returns true,
+  // with `slot` on it, at the one that the CPU gets. Otherwise it stops at `end`, or sooner when it
+  // has posted a signal.
+  bool run(Slot& slot, Slot end, Slot cpu_wish);
+  // It posts no signal in fewer slots than this.
+  [[nodiscard]] Slot slots_left() const { return Slot{rows_left_} * width_ - column_ - 1; }
+
+  // The Copper waits for the last word to be written, which is after BBUSY has cleared.
+  [[nodiscard]] bool is_running() const { return phase_ != Phase::Idle; }
+  // BBUSY and BZERO.
+  [[nodiscard]] std::uint16_t status() const;
+  [[nodiscard]] Address pointer(Register high_half) const;
+
+  void transfer(StateArchive& archive);
+
+ private:
+  // In the order of their registers.
+  enum Channel : std::uint8_t { C, B, A, D };
+  enum class Phase : std::uint8_t { Idle, Flushing, Starting, Working, Draining };
+  // What a slot is spent on. Even a pause needs one that no other DMA has, but leaves it to the CPU.
+  enum class Turn : std::uint8_t {
+    Pause,
+    ReadA,
+    ReadB,
+    ReadC,
+    WriteD,
+    ReadTexture,
+    ReadLine,
+    HoldBus,
+    WriteLine,
+  };
+
+  void start(std::uint16_t size, Slot now);
+  void plan_turns();
+  bool take_turn(Slot slot);
+  bool perform(Turn turn, Slot slot);
+  void end_word(Slot slot);
+  void finish(Slot slot);
+  void log_blit(Slot end);
+
+  std::uint16_t read_area(Channel channel, std::string_view name, Slot slot);
+  bool write_result(Slot slot);
+  void store(std::uint16_t value, Slot slot);
+  void load_b(std::uint16_t value);
+  void combine_area();
+  [[nodiscard]] std::uint16_t shift(std::uint16_t previous, std::uint16_t next, unsigned by) const;
+  [[nodiscard]] std::uint16_t minterm(std::uint16_t a, std::uint16_t b, std::uint16_t c) const;
+  std::uint16_t fill(std::uint16_t word);
+  void advance(Channel channel, bool ends_row);
+
+  bool plot(Slot slot);
+  void step_line();
+  void step_across(bool backwards);
+  void step_down(bool backwards);
+
+  ChipBus& bus_;
+  Agenda& agenda_;
+  Video& video_;
+
+  std::array<Address, 4> pointers_{};
+  std::array<std::int32_t, 4> modulos_{};
+  std::array<std::uint16_t, 4> data_{};  // D's is the result that waits to be written
+  std::uint16_t control0_ = 0;
+  std::uint16_t control1_ = 0;
+  std::uint16_t first_mask_ = 0;
+  std::uint16_t last_mask_ = 0;
+
+  std::uint16_t previous_a_ = 0;
+  std::uint16_t previous_b_ = 0;
+  std::uint16_t shifted_b_ = 0;
+  std::int32_t width_ = 0;
+  std::int32_t column_ = 0;
+  std::int32_t rows_left_ = 0;
+  std::array<Turn, 8> turns_{};  // of one word
+  std::uint8_t turn_count_ = 0;
+  std::uint8_t turn_ = 0;
+  Phase phase_ = Phase::Idle;
+  bool enabled_ = false;
+  bool has_priority_ = false;
+  bool zero_ = true;
+  bool has_result_ = false;
+  bool fill_carry_ = false;
+  bool row_has_dot_ = false;
+
+  Slot started_ = 0;
+  Blit event_{};
+  Digest digest_;
+};
+
+}  // namespace latchtrace::a500

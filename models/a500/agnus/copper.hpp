@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "models/a500/agnus/beam.hpp"
+#include "models/a500/registers.hpp"
+
+namespace latchtrace::a500 {
+
+class Copper {
+ public:
+  struct Move {
+    Register target;
+    std::uint16_t value;
+  };
+
+  Copper(ChipBus& bus, const BeamCounter& beam) : bus_(bus), beam_(beam) {}
+
+  // A waiting Copper looks no further than the end of the line.
+  [[nodiscard]] Slot due() const { return due_; }
+  // Uses the slot that is due, if it is free.
+  std::optional<Move> step(bool blitter_running);
+
+  // Something that it may be waiting for has changed.
+  void wake(Slot now);
+  void enable(bool enabled, Slot now);
+  void restart(unsigned list, Slot now);
+  void write_location(Register target, std::uint16_t value);
+  void write_copcon(std::uint16_t value) { may_use_blitter_ = (value & 2U) != 0; }
+
+  [[nodiscard]] Address pc() const { return bus_.wrap(pc_); }
+  void transfer(StateArchive& archive);
+
+ private:
+  enum class Phase : std::uint8_t {
+    Stopped,
+    Restart,  // a fetch whose word is dropped
+    FirstWord,
+    SecondWord,
+    Pause,  // between a WAIT or SKIP and its comparison
+    Compare,
+    JumpFetch,  // after its own write to COPJMP
+    JumpPause,
+  };
+
+  bool can_use(Slot slot);
+  std::uint16_t fetch(Slot slot);
+  std::optional<Move> decode(Slot slot);
+  void compare(Slot slot, bool blitter_running);
+  [[nodiscard]] bool has_reached(int column) const;
+  [[nodiscard]] Slot first_match(Slot from) const;
+
+  ChipBus& bus_;
+  const BeamCounter& beam_;
+
+  Slot due_ = never;
+  std::array<Address, 2> locations_{};
+  Address pc_ = 0;
+  std::uint16_t first_word_ = 0;
+  std::uint16_t second_word_ = 0;
+  std::uint8_t list_ = 0;
+  Phase phase_ = Phase::Stopped;
+  bool enabled_ = false;
+  bool may_use_blitter_ = false;
+  bool skips_ = false;
+};
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,176 @@
+#include "models/a500/bus.hpp"
+
+#include "models/a500/a500.hpp"
+#include "models/a500/chipset.hpp"
+#include "models/m68000/state.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+constexpr Address chip_space = 0x200000;
+constexpr Address rom_space = 512 * kilobyte;
+constexpr AddressRange cia_space{0xa00000, 0xbfffff};
+// The custom chips answer wherever slow RAM could be and is not.
+constexpr AddressRange custom_space{0xc00000, 0xdfffff};
+constexpr AddressRange clock_space{0xd80000, 0xddffff};
+
+// A ROM that is smaller than a bank repeats in it.
+Bytes repeated_to(Bytes rom, std::size_t size) {
+  const std::size_t period = rom.size();
+  if (period == 0 || period >= size) return rom;
+  rom.resize(size);
+  for (std::size_t i = period; i < size; ++i) rom[i] = rom[i - period];
+  return rom;
+}
+
+std::uint8_t byte_of(std::uint16_t word, Address address) {
+  return address % 2 == 0 ? word >> 8U : word;
+}
+
+}  // namespace
+
+Bus::Bus(Config config, EventLog& log)
+    : log_(log),
+      chip_bus_(config.chip_ram, log),
+      slow_ram_(config.slow_ram),
+      fast_ram_(config.fast_ram),
+      rom_(repeated_to(std::move(config.rom), bank_size)),
+      extension_rom_(repeated_to(std::move(config.extension_rom), bank_size)),
+      chips_(std::make_unique<Chipset>(*config.machine, chip_bus_, horizon_,
+                                       std::move(config.disk))) {
+  map_memory();
+}
+
+Bus::~Bus() = default;
+
+void Bus::map_memory() {
+  for (Address bank = 0; bank < banks_.size(); ++bank) {
+    const Address address = bank << bank_bits;
+    const bool is_custom = custom_space.contains(address) && !clock_space.contains(address);
+    banks_[bank] = {.device = is_custom ? Device::Custom : Device::None};
+    if (cia_space.contains(address)) banks_[bank].device = Device::Cia;
+  }
+  map(0, chip_space, chip_bus_.ram(), {.contended = true, .writable = true});
+  map(fast_ram_base, fast_ram_.size(), fast_ram_, {.writable = true});
+  map(slow_ram_base, slow_ram_.size(), slow_ram_, {.contended = true, .writable = true});
+  map(extension_rom_base, rom_space, extension_rom_.empty() ? rom_ : extension_rom_, {});
+  map(rom_base, rom_space, rom_, {});
+  if (chips_->rom_overlays_ram()) map(0, rom_space, rom_, {});
+}
+
+void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank kind) {
+  if (bytes.empty()) return;
+  for (Address offset = 0; offset < size; offset += bank_size) {
+    kind.bytes = &bytes[offset % bytes.size()];
+    banks_[(first + offset) >> bank_bits] = kind;
+  }
+}
+
+void Bus::contend_for_slot() {
+  const Slot wanted = slot_ + 1;
+  stall(chips_->grant_cpu(wanted) - wanted);
+}
+
+void Bus::run_chips_before(Slot slot) { chips_->run_before(slot); }
+
+void Bus::fetch_video_before(Slot slot) { chips_->video().catch_up(slot); }
+
+void Bus::catch_up() {
+  run_chips_before(slot_);
+  fetch_video_before(slot_);
+}
+
+void Bus::sleep(Cycle limit) {
+  const Slot last = (limit + clocks_per_slot - 1) / clocks_per_slot;
+  slot_ = std::max(slot_ + 1, std::min(horizon_.level_known, last));
+}
+
+// A CIA takes an access only in one phase of the E clock, and needs 6 CPU clocks' notice.
+void Bus::wait_for_e_clock() {
+  constexpr Slot notice = 3;
+  slot_ += notice;
+  slot_ += (slots_per_e_clock - slot_ % slots_per_e_clock) % slots_per_e_clock;
+}
+
+std::uint16_t Bus::read_device(Address address, Width width, AccessKind kind) {
+  const Device device = banks_[address >> bank_bits].device;
+  if (device == Device::Custom) {
+    wait_for_slot();
+    data_lines_ = chips_->read(register_at(address), data_lines_, slot_ + 1);
+  } else if (device == Device::Cia) {
+    wait_for_e_clock();
+    data_lines_ = chips_->read_cias(address, data_lines_, slot_ + 1);
+  }
+  const std::uint16_t value = width == Width::Word ? data_lines_ : byte_of(data_lines_, address);
+  end_access(kind, width, device == Device::None ? Space::Memory : Space::Chip, address, value);
+  return value;
+}
+
+// The 68000 puts a byte on both halves of the bus, and the chips take all of it.
+void Bus::write_device(Address address, Width width, std::uint16_t value) {
+  const Device device = banks_[address >> bank_bits].device;
+  const std::uint16_t word = width == Width::Word ? value : value * 0x0101U;
+  if (device == Device::Custom) {
+    wait_for_slot();
+    chips_->write(register_at(address), word, slot_ + 1);
+  } else if (device == Device::Cia) {
+    wait_for_e_clock();
+    write_cias(address, word, slot_ + 1);
+  }
+  const Space space = device == Device::None ? Space::Memory : Space::Chip;
+  end_access(AccessKind::Write, width, space, address, value);
+}
+
+void Bus::write_cias(Address address, std::uint16_t value, Slot slot) {
+  const bool overlaid = chips_->rom_overlays_ram();
+  chips_->write_cias(address, value, slot);
+  if (chips_->rom_overlays_ram() != overlaid) map_memory();
+}
+
+// The vector's number comes from the end of the ROM, where every Kickstart has the autovectors.
+unsigned Bus::acknowledge_interrupt(unsigned level) {
+  slot_ += slots_per_access;
+  return m68000::vectors::Autovector + level;
+}
+
+void Bus::reset_devices() {
+  chips_->reset(slot_);
+  map_memory();
+}
+
+std::uint8_t Bus::peek(Address address) {
+  address %= banks_.size() * bank_size;
+  run_chips_before(slot_);
+  const Bank& bank = banks_[address >> bank_bits];
+  if (bank.bytes != nullptr) return bank.bytes[address % bank_size];
+  std::uint16_t word = data_lines_;
+  if (bank.device == Device::Custom) word = chips_->peek(register_at(address), slot_).value_or(word);
+  if (bank.device == Device::Cia) word = chips_->peek_cias(address, word, slot_);
+  return byte_of(word, address);
+}
+
+void Bus::poke(Address address, std::uint8_t value) {
+  const Bank& bank = banks_[(address >> bank_bits) % banks_.size()];
+  if (bank.writable) bank.bytes[address % bank_size] = value;
+}
+
+void Bus::poke_chip(Address address, std::uint16_t value) {
+  run_chips_before(slot_);
+  const Device device = banks_[(address >> bank_bits) % banks_.size()].device;
+  if (device == Device::Custom) chips_->write(register_at(address), value, slot_);
+  if (device == Device::Cia) write_cias(address, (value & 0xffU) * 0x0101U, slot_);
+}
+
+std::vector<RamRegion> Bus::ram() {
+  std::vector<RamRegion> regions{{0, chip_bus_.ram()}};
+  if (!fast_ram_.empty()) regions.push_back({fast_ram_base, fast_ram_});
+  if (!slow_ram_.empty()) regions.push_back({slow_ram_base, slow_ram_});
+  return regions;
+}
+
+void Bus::transfer(StateArchive& archive) {
+  archive(slot_, data_lines_, *chips_);
+  map_memory();
+}
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "models/a500/chip_bus.hpp"
+
+namespace latchtrace::a500 {
+
+class Chipset;
+struct Config;
+
+// How far the CPU may run without the chips, which keep this up to date.
+struct Horizon {
+  Slot slots_known = 0;  // before it, the slot map is the whole truth
+  Slot level_known = 0;  // before it, `level` stays on the interrupt pins
+  unsigned level = 0;
+};
+
+// The 68000's view of the machine (m68000::Bus): the memory map, the waits and the clock.
+class Bus {
+ public:
+  Bus(Config config, EventLog& log);
+  ~Bus();
+
+  std::uint16_t read_word(Address address, AccessKind kind) {
+    return read<Width::Word>(address, kind);
+  }
+  std::uint8_t read_byte(Address address, AccessKind kind) {
+    return read<Width::Byte>(address, kind);
+  }
+  void write_word(Address address, std::uint16_t value) { write<Width::Word>(address, value); }
+  void write_byte(Address address, std::uint8_t value) { write<Width::Byte>(address, value); }
+  void idle(unsigned clocks) { slot_ += clocks / clocks_per_slot; }
+
+  unsigned interrupt_level(unsigned clocks_ahead) {
+    const Slot slot = slot_ + clocks_ahead / clocks_per_slot;
+    if (slot >= horizon_.level_known) [[unlikely]] {
+      run_chips_before(slot);
+    }
+    return horizon_.level;
+  }
+  unsigned acknowledge_interrupt(unsigned level);
+  void reset_devices();
+
+  [[nodiscard]] Cycle now() const { return slot_ * clocks_per_slot; }
+  // Passes time until the interrupt pins may have changed, but not past `limit`.
+  void sleep(Cycle limit);
+  // Brings the chips, and the memory that they write, up to now.
+  void catch_up();
+  [[nodiscard]] Chipset& chips() { return *chips_; }
+  [[nodiscard]] ChipBus& chip_bus() { return chip_bus_; }
+
+  // These take no time and log nothing.
+  std::uint8_t peek(Address address);
+  void poke(Address address, std::uint8_t value);
+  void poke_chip(Address address, std::uint16_t value);
+
+  std::vector<RamRegion> ram();
+  void transfer(StateArchive& archive);
+
+ private:
+  enum class Device : std::uint8_t { None, Custom, Cia };
+
+  // 64 KB of the address space.
+  struct Bank {
+    std::uint8_t* bytes = nullptr;  // null unless it is memory
+    bool contended = false;         // on the chip bus
+    bool writable = false;
+    Device device = Device::None;
+  };
+  static constexpr unsigned bank_bits = 16;
+  static constexpr Address bank_size = 1U << bank_bits;
+  static constexpr int slots_per_access = 2;
+
+  template <Width width>
+  std::uint16_t read(Address address, AccessKind kind) {
+    const Bank& bank = banks_[address >> bank_bits];
+    if (bank.bytes == nullptr) [[unlikely]] {
+      return read_device(address, width, kind);
+    }
+    if (bank.contended) wait_for_slot();
+    const std::uint8_t* at = bank.bytes + address % bank_size;
+    const std::uint16_t value = width == Width::Word ? load_word(at) : *at;
+    data_lines_ = value;
+    end_access(kind, width, Space::Memory, address, value);
+    return value;
+  }
+
+  template <Width width>
+  void write(Address address, std::uint16_t value) {
+    const Bank& bank = banks_[address >> bank_bits];
+    if (!bank.writable) [[unlikely]] {
+      write_device(address, width, value);
+      return;
+    }
+    if (bank.contended) {
+      wait_for_slot();
+      if (chip_bus_.is_watched(address)) [[unlikely]] {
+        fetch_video_before(slot_ + 1);
+      }
+    }
+    std::uint8_t* at = bank.bytes + address % bank_size;
+    if constexpr (width == Width::Word) {
+      store_word(at, value);
+    } else {
+      *at = value;
+    }
+    end_access(AccessKind::Write, width, Space::Memory, address, value);
+  }
+
+  // An access needs the chip bus in the second of its two slots.
+  void wait_for_slot() {
+    const Slot wanted = slot_ + 1;
+    if (wanted < horizon_.slots_known) [[likely]] {
+      if (chip_bus_.slots.is_free(wanted)) return;
+      const int wait = chip_bus_.slots.taken_run(wanted);
+      if (wait < SlotMap::search_width && wanted + wait < horizon_.slots_known) {
+        stall(wait);
+        return;
+      }
+    }
+    contend_for_slot();
+  }
+
+  void stall(Slot slots) {
+    slot_ += slots;
+    log_.stall(slots * clocks_per_slot);
+  }
+
+  void end_access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value) {
+    const Cycle start = now();
+    slot_ += slots_per_access;
+    log_.access(kind, width, space, address, value, start);
+  }
+
+  void contend_for_slot();
+  void run_chips_before(Slot slot);
+  void fetch_video_before(Slot slot);
+  void wait_for_e_clock();
+  std::uint16_t read_device(Address address, Width width, AccessKind kind);
+  void write_device(Address address, Width width, std::uint16_t value);
+  void write_cias(Address address, std::uint16_t value, Slot slot);
+  void map_memory();
+  void map(Address first, Address size, std::span<std::uint8_t> bytes, Bank kind);
+
+  Slot slot_ = 0;  // the CPU's clock, which is always even
+  EventLog& log_;
+  Horizon horizon_;
+  std::uint16_t data_lines_ = 0;  // what a read finds where nothing answers
+  ChipBus chip_bus_;
+  std::array<Bank, 256> banks_;
+  Bytes slow_ram_;
+  Bytes fast_ram_;
+  Bytes rom_;
+  Bytes extension_rom_;
+  std::unique_ptr<Chipset> chips_;
+};
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include "models/model.hpp"
+
+namespace latchtrace::a500 {
+
+// An instant in colour clocks since power-on. Each is one turn on the chip bus.
+using Slot = std::int64_t;
+inline constexpr Slot never = std::numeric_limits<Slot>::max() / 4;
+inline constexpr int clocks_per_slot = 2;
+
+// DMA that comes before the Blitter and the CPU. Every value but Free has its top bit set.
+enum class Owner : std::uint8_t { Free = 0, Refresh = 0x80, Paula, Copper, Sprite, FirstPlane };
+
+inline std::uint16_t load_word(const std::uint8_t* at) { return (at[0] << 8U) | at[1]; }
+
+inline void store_word(std::uint8_t* at, std::uint16_t value) {
+  at[0] = value >> 8U;
+  at[1] = value;
+}
+
+// Who has each slot of the line that the beam is on.
+struct SlotMap {
+  static constexpr int search_width = 8;
+
+  // How many slots from this one on are taken, up to `search_width`.
+  [[nodiscard]] int taken_run(Slot slot) const {
+    static_assert(std::endian::native == std::endian::little);
+    std::uint64_t next = 0;
+    std::memcpy(&next, &owners[column(slot)], sizeof next);
+    return std::countr_zero(~next & 0x8080808080808080U) / 8;
+  }
+  [[nodiscard]] int column(Slot slot) const { return static_cast<int>(slot - line_start); }
+  [[nodiscard]] bool is_free(Slot slot) const { return owners[column(slot)] == Owner::Free; }
+  void take(Slot slot, Owner owner) { owners[column(slot)] = owner; }
+
+  Slot line_start = 0;
+  std::array<Owner, 256> owners{};
+};
+
+// Chip RAM and its slots, as every DMA channel sees them.
+class ChipBus {
+ public:
+  ChipBus(std::uint32_t size, EventLog& log)
+      : bytes_(size + overhang), mask_(size - 1), watches_((size >> granule_bits) + 1), log_(log) {}
+
+  [[nodiscard]] std::span<std::uint8_t> ram() { return {bytes_.data(), mask_ + 1}; }
+  // Pointers are even, and wrap around the RAM.
+  [[nodiscard]] Address wrap(Address address) const { return address & mask_ & ~1U; }
+  // May be read for `overhang` bytes past the end of the RAM.
+  [[nodiscard]] const std::uint8_t* at(Address address) const { return &bytes_[wrap(address)]; }
+
+  std::uint16_t read(std::string_view channel, Address address, Slot slot) {
+    const std::uint16_t value = load_word(at(address));
+    report(channel, address, value, slot, false);
+    return value;
+  }
+  // The video DMA must have caught up if the address is_watched().
+  void write(std::string_view channel, Address address, std::uint16_t value, Slot slot) {
+    store_word(&bytes_[wrap(address)], value);
+    report(channel, address, value, slot, true);
+  }
+
+  // Sprite and bitplane DMA runs late, so it marks what it has yet to fetch in this line. A stale
+  // mark costs only a needless catch-up, so marks are outdated rather than cleared.
+  void watch(Address address, std::uint32_t size) {
+    const Address last = (address + size - 1) >> granule_bits;
+    for (Address granule = address >> granule_bits; granule <= last; ++granule) {
+      watches_[granule & (mask_ >> granule_bits)] = stamp_;
+    }
+  }
+  void drop_watches() { ++stamp_; }
+  [[nodiscard]] bool is_watched(Address address) const {
+    return watches_[(address & mask_) >> granule_bits] == stamp_;
+  }
+
+  void report_to(std::vector<DmaAccess>* accesses) { reports_ = accesses; }
+  [[nodiscard]] bool is_reporting() const { return reports_ != nullptr; }
+
+  [[nodiscard]] Frame& frame() { return log_.frame(); }
+  [[nodiscard]] std::uint32_t offset_of(Slot slot) const {
+    return log_.offset_of(slot * clocks_per_slot);
+  }
+
+  SlotMap slots;
+
+ private:
+  static constexpr unsigned granule_bits = 6;
+  static constexpr std::uint32_t overhang = 8;
+
+  void report(std::string_view channel, Address address, std::uint16_t value, Slot slot,
+              bool is_write) {
+    if (is_reporting()) [[unlikely]] {
+      append_report(channel, address, value, slot, is_write);
+    }
+  }
+  void append_report(std::string_view channel, Address address, std::uint16_t value, Slot slot,
+                     bool is_write);
+
+  Bytes bytes_;
+  Address mask_;
+  std::vector<std::uint16_t> watches_;
+  std::uint16_t stamp_ = 1;
+  EventLog& log_;
+  std::vector<DmaAccess>* reports_ = nullptr;
+};
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,171 @@
+#include "models/a500/chipset.hpp"
+
+#include "models/a500/tune.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+// CIA A's clock of the day counts the end of the vertical sync pulse.
+constexpr int frame_count_line = 6;
+
+}  // namespace
+
+Chipset::Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes disk)
+    : bus_(bus),
+      horizon_(horizon),
+      beam_(machine, bus.slots),
+      copper_(bus, beam_),
+      blitter_(bus, agenda_, video_),
+      video_(bus, beam_),
+      interrupts_(bus, agenda_),
+      audio_(bus, agenda_),
+      uart_(agenda_),
+      drive_(std::move(disk)),
+      disk_(bus, agenda_, video_, drive_),
+      cias_(drive_, ports_) {
+  video_.begin_line();
+}
+
+Slot Chipset::advance(Slot cpu_wish, Slot end) {
+  for (;;) {
+    if (timers_due() <= next_slot_) run_timers();
+    if (next_slot_ >= end) break;
+    if (copper_.due() <= next_slot_) {
+      if (const auto move = copper_.step(blitter_.is_running())) {
+        send(move->target, move->value, next_slot_);
+      }
+    }
+    const Slot quiet_end = std::min(std::min(timers_due(), copper_.due()), end);
+    bool is_granted = false;
+    if (blitter_.is_moving()) {
+      is_granted = blitter_.run(next_slot_, quiet_end, cpu_wish);
+    } else {
+      Slot slot = std::min(std::max(next_slot_, cpu_wish), quiet_end);
+      while (slot < quiet_end && !bus_.slots.is_free(slot)) ++slot;
+      next_slot_ = slot;
+      is_granted = slot < quiet_end;
+    }
+    if (is_granted) {
+      end = next_slot_++;
+      break;
+    }
+  }
+  publish_horizon();
+  return end;
+}
+
+void Chipset::publish_horizon() {
+  const Slot next_event = std::min(timers_due(), copper_.due());
+  const bool blitting = blitter_.is_moving();
+  horizon_.slots_known = blitting ? 0 : next_event;
+  horizon_.level_known =
+      blitting ? std::min(next_event, next_slot_ + blitter_.slots_left()) : next_event;
+}
+
+void Chipset::run_timers() {
+  if (beam_.line_end() <= next_slot_) begin_line();
+  do {
+    while (agenda_.due() <= next_slot_) deliver(agenda_.take());
+    if (devices_due_ <= next_slot_) run_devices();
+  } while (timers_due() <= next_slot_);
+}
+
+void Chipset::begin_line() {
+  video_.end_line();
+  beam_.next_line();
+  video_.begin_line();
+  const Slot now = bus_.slots.line_start;
+  if (beam_.line() == 0) {
+    copper_.restart(0, now);
+    agenda_.interrupt(now + TUNE(VERTB, 1), interrupt::VerticalBlank);
+  }
+  copper_.wake(now);
+  audio_.begin_line(now);
+  disk_.begin_line(now);
+  devices_due_ = std::min(devices_due_, std::min(audio_.due(), disk_.due()));
+  if (beam_.line() == frame_count_line) cias_.count_frame(now);
+  if (cias_.count_line(now) || beam_.line() == frame_count_line) follow_cias(now);
+}
+
+void Chipset::deliver(const Agenda::Signal& signal) {
+  switch (signal.kind) {
+    case Agenda::Kind::Write: receive(signal.target, signal.value, next_slot_); break;
+    case Agenda::Kind::DeniseWrite: video_.write_denise(signal.target, signal.value, next_slot_); break;
+    case Agenda::Kind::Level: horizon_.level = signal.value; break;
+    case Agenda::Kind::CiaRequests: interrupts_.hold(signal.value, next_slot_); break;
+    case Agenda::Kind::BlitterDrain: blitter_.drain(); break;
+    case Agenda::Kind::BlitterDone: copper_.wake(next_slot_); break;
+  }
+}
+
+void Chipset::run_devices() {
+  const Slot now = next_slot_;
+  if (audio_.due() <= now) audio_.run(interrupts_.requested(), now);
+  if (uart_.due() <= now) uart_.run(now);
+  if (disk_.due() <= now && disk_.run(now)) cias_.pulse_index(now);
+  if (cias_.due() <= now) cias_.run(now);
+  follow_cias(now);
+}
+
+void Chipset::follow_cias(Slot now) {
+  const std::uint16_t requests = cias_.requests();
+  if (requests != cia_requests_) {
+    const bool rises = (requests & ~cia_requests_) != 0;
+    agenda_.post(now + (rises ? TUNE(CIAIRQ, 1) : 1), Agenda::Kind::CiaRequests, 0, requests);
+    cia_requests_ = requests;
+  }
+  schedule_devices();
+}
+
+void Chipset::schedule_devices() {
+  devices_due_ = std::min(std::min(audio_.due(), uart_.due()), std::min(disk_.due(), cias_.due()));
+}
+
+std::uint16_t Chipset::read_cias(Address address, std::uint16_t idle_lines, Slot now) {
+  run_before(now);
+  const std::uint16_t lines = cias_.read(address, idle_lines, now);
+  follow_cias(now);
+  publish_horizon();
+  return lines;
+}
+
+void Chipset::write_cias(Address address, std::uint16_t value, Slot now) {
+  run_before(now);
+  cias_.write(address, value, now);
+  disk_.follow_drive(now);
+  follow_cias(now);
+  publish_horizon();
+}
+
+// The reset line stops all DMA and interrupts, and brings the ROM back to address 0.
+void Chipset::reset(Slot now) {
+  run_before(now);
+  cias_.reset(now);
+  disk_.follow_drive(now);
+  follow_cias(now);
+  for (const Register target : {reg::DMACON, reg::INTENA, reg::INTREQ, reg::ADKCON}) {
+    write(target, set_bits - 1, now);
+  }
+  write(reg::COPCON, 0, now);
+}
+
+void Chipset::apply(const InputEvent& input, Slot now) {
+  run_before(now);
+  if (input.device == Device::Key) {
+    cias_.change_key(input.code, input.value != 0, now);
+  } else {
+    ports_.apply(input);
+  }
+  schedule_devices();
+  publish_horizon();
+}
+
+void Chipset::transfer(StateArchive& archive) {
+  archive(bus_.slots.line_start, bus_.slots.owners, horizon_.level, next_slot_, agenda_, beam_,
+          copper_, blitter_, video_, interrupts_, audio_, uart_, drive_, disk_, ports_, cias_,
+          dmacon_, adkcon_, cia_requests_, written_);
+  schedule_devices();
+  publish_horizon();
+}
+
+}  // namespace latchtrace::a500

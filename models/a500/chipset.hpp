@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "models/a500/agnus/blitter.hpp"
+#include "models/a500/agnus/copper.hpp"
+#include "models/a500/bus.hpp"
+#include "models/a500/io/cias.hpp"
+#include "models/a500/paula/audio.hpp"
+#include "models/a500/paula/disk_controller.hpp"
+#include "models/a500/paula/interrupts.hpp"
+#include "models/a500/paula/uart.hpp"
+#include "models/a500/video.hpp"
+
+namespace latchtrace::a500 {
+
+// Every chip but the CPU. They run from one due event to the next, and only when the CPU passes
+// the Horizon. Within a slot, signals and timers come first, then the Copper, then the Blitter.
+class Chipset {
+ public:
+  Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes disk);
+
+  // Runs every slot before this one, and this one's signals and timers.
+  void run_before(Slot slot) { advance(never, slot); }
+  // Runs up to the first slot from `wish` on that DMA leaves to the CPU, and returns it.
+  Slot grant_cpu(Slot wish) { return advance(wish, never); }
+
+  // The CPU's accesses, in the slot that it was given. `idle_lines` is what was last on the bus.
+  std::uint16_t read(Register source, std::uint16_t idle_lines, Slot now);
+  void write(Register target, std::uint16_t value, Slot now);
+  // Nothing for a register that cannot be read.
+  std::optional<std::uint16_t> peek(Register source, Slot now);
+
+  std::uint16_t read_cias(Address address, std::uint16_t idle_lines, Slot now);
+  void write_cias(Address address, std::uint16_t value, Slot now);
+  [[nodiscard]] std::uint16_t peek_cias(Address address, std::uint16_t idle_lines, Slot now) const {
+    return cias_.peek(address, idle_lines, now);
+  }
+  [[nodiscard]] bool rom_overlays_ram() const { return cias_.rom_overlays_ram(); }
+
+  void reset(Slot now);
+  void apply(const InputEvent& input, Slot now);
+
+  [[nodiscard]] BeamCounter& beam() { return beam_; }
+  [[nodiscard]] Video& video() { return video_; }
+  [[nodiscard]] const Interrupts& interrupts() const { return interrupts_; }
+  std::vector<ChipValue> state(const Machine& machine, Slot now);
+  void transfer(StateArchive& archive);
+
+ private:
+  Slot advance(Slot cpu_wish, Slot end);
+  [[nodiscard]] Slot timers_due() const {
+    return std::min(std::min(agenda_.due(), devices_due_), beam_.line_end());
+  }
+  void run_timers();
+  void begin_line();
+  void deliver(const Agenda::Signal& signal);
+  void run_devices();
+  void schedule_devices();
+  void follow_cias(Slot now);
+  void publish_horizon();
+
+  void send(Register target, std::uint16_t value, Slot now);
+  void receive(Register target, std::uint16_t value, Slot now);
+  void receive_in_paula(Register target, std::uint16_t value, Slot now);
+  void write_dmacon(std::uint16_t value, Slot now);
+  [[nodiscard]] std::optional<std::uint32_t> live_value(Register target);
+
+  ChipBus& bus_;
+  Horizon& horizon_;
+  Slot next_slot_ = 0;  // the first that has not been run
+  Slot devices_due_ = never;
+  Agenda agenda_;
+  BeamCounter beam_;
+  Copper copper_;
+  Blitter blitter_;
+  Video video_;
+  Interrupts interrupts_;
+  Audio audio_;
+  Uart uart_;
+  Drive drive_;
+  DiskController disk_;
+  GamePorts ports_;
+  Cias cias_;
+
+  std::uint16_t dmacon_ = 0;
+  std::uint16_t adkcon_ = 0;
+  std::uint16_t cia_requests_ = 0;
+  std::array<std::uint16_t, reg::End / 2> written_{};  // the last value sent to each register
+};
+
+}  // namespace latchtrace::a500

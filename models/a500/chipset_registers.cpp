@@ -1,0 +1,209 @@
+// The register bus: which chip answers a read, and which takes a write, and how long after its slot.
+
+#include "models/a500/a500.hpp"
+#include "models/a500/chipset.hpp"
+#include "models/a500/tune.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+constexpr std::int8_t unheard = -1;
+
+// The slots that a write takes to have its effect.
+struct Route {
+  std::int8_t agnus = unheard;  // or Paula
+  std::int8_t denise = unheard;
+};
+
+const auto routes = [] {
+  std::array<Route, reg::End / 2> table{};
+  const auto route = [&](Register first, Register last, int agnus, int denise = unheard) {
+    for (Register target = first; target <= last; target += 2) {
+      table[target / 2] = {static_cast<std::int8_t>(agnus), static_cast<std::int8_t>(denise)};
+    }
+  };
+  route(reg::DSKPTH, reg::JOYTEST, 0);
+  route(reg::BLTCON0, reg::DSKSYNC, 0);
+  route(reg::BLTSIZE, reg::BLTSIZE, TUNE(BLTSIZE, 2));
+  route(reg::COP1LCH, reg::COP2LCL, 0);
+  route(reg::COPJMP1, reg::COPJMP2, TUNE(COPJMP, 1));
+  route(reg::DIWSTRT, reg::DIWSTOP, TUNE(DIWA, 4), TUNE(DIWD, 1));
+  route(reg::DDFSTRT, reg::DDFSTOP, TUNE(DDF, 4));
+  route(reg::DMACON, reg::DMACON, TUNE(DMACON, 2));
+  route(reg::CLXCON, reg::CLXCON, unheard, 0);
+  route(reg::INTENA, reg::INTREQ, TUNE(INTREG, 1));
+  route(reg::ADKCON, reg::AUD3DAT, TUNE(AUDREG, 1));
+  route(reg::BPL1PTH, reg::BPL6PTL, TUNE(BPLPT, 2));
+  route(reg::BPLCON0, reg::BPLCON0, TUNE(CON0A, 4), TUNE(CON0D, 1));
+  route(reg::BPLCON1, reg::BPLCON1, unheard, TUNE(CON1, 1));
+  route(reg::BPLCON2, reg::BPLCON2, unheard, TUNE(CON2, 1));
+  route(reg::BPL1MOD, reg::BPL2MOD, TUNE(BPLMOD, 2));
+  route(reg::BPL1DAT, reg::BPL6DAT, unheard, TUNE(BPLDAT, 0));
+  route(reg::SPR0PTH, reg::SPR7PTL, TUNE(SPRPT, 2));
+  for (Register position = reg::SPR0POS; position < reg::SPR7DATB; position += 8) {
+    route(position, position + 2, TUNE(SPRPOSA, 2), TUNE(SPRPOSD, 1));
+    route(position + 4, position + 6, unheard, TUNE(SPRDAT, 1));
+  }
+  route(reg::COLOR00, reg::COLOR31, unheard, 0);
+  return table;
+}();
+
+constexpr bool lies_in(Register target, Register first, Register last) {
+  return target >= first && target <= last;
+}
+
+}  // namespace
+
+// Agnus takes a read of a register that cannot be read for a write, of what is left on the bus.
+std::uint16_t Chipset::read(Register source, std::uint16_t idle_lines, Slot now) {
+  const auto value = peek(source, now);
+  if (!value) {
+    write(source, idle_lines, now);
+    return 0xffff;
+  }
+  if (source == reg::CLXDAT) video_.denise().collisions().clear();
+  if (source == reg::DSKBYTR) disk_.acknowledge_byte();
+  return *value;
+}
+
+std::optional<std::uint16_t> Chipset::peek(Register source, Slot now) {
+  switch (source) {
+    case reg::DMACONR: return dmacon_ | blitter_.status();
+    case reg::VPOSR: return beam_.read_position(now) >> 16U;
+    case reg::VHPOSR: return beam_.read_position(now);
+    case reg::JOY0DAT: return ports_.counters(0);
+    case reg::JOY1DAT: return ports_.counters(1);
+    case reg::CLXDAT:
+      video_.catch_up(now);
+      return video_.denise().collisions().peek();
+    case reg::ADKCONR: return adkcon_;
+    case reg::POT0DAT:
+    case reg::POT1DAT: return 0;
+    case reg::POTGOR: return ports_.pot_pins(written_[reg::POTGO / 2]);
+    case reg::SERDATR: return uart_.status(interrupts_.requested());
+    case reg::DSKBYTR: return disk_.peek_byte();
+    case reg::INTENAR: return interrupts_.enabled();
+    case reg::INTREQR: return interrupts_.requested();
+    default: return std::nullopt;
+  }
+}
+
+void Chipset::write(Register target, std::uint16_t value, Slot now) {
+  send(target, value, now);
+  publish_horizon();
+}
+
+void Chipset::send(Register target, std::uint16_t value, Slot now) {
+  written_[target / 2] = value;
+  const auto [agnus, denise] = routes[target / 2];
+  if (agnus == 0) receive(target, value, now);
+  if (agnus > 0) agenda_.post(now + agnus, Agenda::Kind::Write, target, value);
+  if (denise == 0) video_.write_denise(target, value, now);
+  if (denise > 0) agenda_.post(now + denise, Agenda::Kind::DeniseWrite, target, value);
+}
+
+void Chipset::receive(Register target, std::uint16_t value, Slot now) {
+  if (lies_in(target, reg::BLTCON0, reg::BLTADAT)) {
+    blitter_.write(target, value, now);
+  } else if (target >= reg::BPL1PTH || lies_in(target, reg::DIWSTRT, reg::DDFSTOP)) {
+    if (target == reg::BPLCON0) beam_.write_bplcon0(value, now);
+    video_.write_agnus(target, value, now);
+  } else if (lies_in(target, reg::COP1LCH, reg::COP2LCL)) {
+    copper_.write_location(target, value);
+  } else if (lies_in(target, reg::COPJMP1, reg::COPJMP2)) {
+    copper_.restart(target == reg::COPJMP1 ? 0 : 1, now);
+  } else if (target == reg::COPCON) {
+    copper_.write_copcon(value);
+  } else if (target == reg::VPOSW) {
+    beam_.write_vposw(value);
+  } else if (target == reg::VHPOSW) {
+    beam_.write_vhposw(value, now);
+  } else {
+    receive_in_paula(target, value, now);
+  }
+}
+
+void Chipset::receive_in_paula(Register target, std::uint16_t value, Slot now) {
+  switch (target) {
+    case reg::INTENA: interrupts_.write_enabled(value, now); return;
+    case reg::INTREQ: interrupts_.write_requested(value, now); return;
+    case reg::JOYTEST: ports_.write_joytest(value); return;
+    case reg::DMACON: write_dmacon(value, now); break;
+    case reg::SERDAT: uart_.write_data(value, now); break;
+    case reg::SERPER: uart_.write_period(value); break;
+    case reg::DSKPTH:
+    case reg::DSKPTL:
+    case reg::DSKLEN:
+    case reg::DSKSYNC: disk_.write(target, value, now); break;
+    case reg::ADKCON:
+      adkcon_ = set_or_clear(adkcon_, value);
+      audio_.set_modulation(adkcon_);
+      disk_.set_adkcon(adkcon_);
+      break;
+    default:
+      if (target >= reg::AUD0LCH) audio_.write(target, value, interrupts_.requested(), now);
+  }
+  schedule_devices();
+}
+
+void Chipset::write_dmacon(std::uint16_t value, Slot now) {
+  const auto in_force = [&] { return (dmacon_ & dmacon::Master) != 0 ? dmacon_ : 0; };
+  const std::uint16_t before = in_force();
+  dmacon_ = set_or_clear(dmacon_, value) & dmacon::Writable;
+  const std::uint16_t control = in_force();
+  const std::uint16_t changed = before ^ control;
+  if ((changed & (dmacon::Bitplanes | dmacon::Sprites)) != 0) video_.set_dma(control, now);
+  if ((changed & dmacon::Audio) != 0) audio_.set_dma(control, now);
+  copper_.enable((control & dmacon::Copper) != 0, now);
+  blitter_.set_dma(control);
+  disk_.enable((control & dmacon::Disk) != 0);
+}
+
+// The registers that DMA changes.
+std::optional<std::uint32_t> Chipset::live_value(Register target) {
+  const auto half = [&](Address pointer) { return target % 4 == 0 ? pointer >> 16U : pointer & 0xffffU; };
+  if (lies_in(target, reg::BLTCPTH, reg::BLTDPTL)) return half(blitter_.pointer(target));
+  if (lies_in(target, reg::BPL1PTH, reg::BPL6PTL)) {
+    return half(video_.bitplanes().pointer((target - reg::BPL1PTH) / 4));
+  }
+  if (lies_in(target, reg::SPR0PTH, reg::SPR7PTL)) {
+    return half(video_.sprites().pointer((target - reg::SPR0PTH) / 4));
+  }
+  if (lies_in(target, reg::SPR0POS, reg::SPR7DATB)) {
+    const int index = (target - reg::SPR0POS) / 2;
+    return video_.denise().sprite_register(index / 4, static_cast<SpriteWord>(index % 4));
+  }
+  return std::nullopt;
+}
+
+// DMACON and its like are left out: their read addresses give what they hold.
+std::vector<ChipValue> Chipset::state(const Machine& machine, Slot now) {
+  std::vector<ChipValue> values;
+  for (Register target = 0; target < reg::End; target += 2) {
+    std::optional<std::uint32_t> value = peek(target, now);
+    const Route route = routes[target / 2];
+    const bool sets_or_clears = target == reg::DMACON || lies_in(target, reg::INTENA, reg::ADKCON);
+    if (!value && !sets_or_clears && (route.agnus != unheard || route.denise != unheard)) {
+      value = live_value(target).value_or(written_[target / 2]);
+    }
+    std::string name = machine.chip_register_name(custom_base + target);
+    if (value && !name.starts_with("DFF")) values.push_back({std::move(name), *value});
+  }
+  values.push_back({"COPPC", copper_.pc()});
+  for (const int number : {0, 1}) {
+    const cia::Cia& chip = cias_.chip(number);
+    const Address base = number == 0 ? 0xbfe001 : 0xbfd000;
+    for (Address address = base; address <= base + 0xf00; address += 0x100) {
+      const std::uint16_t lines = cias_.peek(address, 0, now);
+      values.push_back({machine.chip_register_name(address), (lines >> (8U * number)) & 0xffU});
+    }
+    const std::string prefix = number == 0 ? "CIAA" : "CIAB";
+    values.push_back({prefix + "TALATCH", chip.timer_a().latch()});
+    values.push_back({prefix + "TBLATCH", chip.timer_b().latch()});
+    values.push_back({prefix + "ICRMASK", chip.interrupt_mask()});
+  }
+  values.push_back({"CYLINDER", drive_.cylinder()});
+  return values;
+}
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,160 @@
+#include "models/a500/denise/collisions.hpp"
+
+#include "models/a500/a500.hpp"
+#include "models/a500/tune.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+// Sprites collide as pairs: 0 with 1, 2 with 3, and so on.
+constexpr int pair_count = 4;
+
+// CLXDAT's bits: the playfields with each other, each of them with each pair, and then two pairs.
+constexpr int odd_with_pair = 1;
+constexpr int even_with_pair = 5;
+constexpr int pair_with_pair = 9;
+constexpr std::uint16_t playfield_bits = (1U << pair_with_pair) - 1;
+constexpr std::array<std::array<int, 2>, 6> couples{{{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}}};
+
+constexpr unsigned plane_enable_shift = 6;
+constexpr unsigned odd_sprite_enable_shift = 12;
+
+// The bits of CLXDAT that each set of sprites can have a part in.
+constexpr auto bits_by_sprites = [] {
+  std::array<std::uint16_t, 256> table{};
+  for (unsigned sprites = 0; sprites < table.size(); ++sprites) {
+    const auto has = [&](int pair) { return ((sprites >> (2 * pair)) & 3U) != 0 ? 1U : 0U; };
+    unsigned bits = 1;
+    for (int pair = 0; pair < pair_count; ++pair) {
+      bits |= (has(pair) << (odd_with_pair + pair)) | (has(pair) << (even_with_pair + pair));
+    }
+    for (unsigned i = 0; i < couples.size(); ++i) {
+      bits |= (has(couples[i][0]) & has(couples[i][1])) << (pair_with_pair + i);
+    }
+    table[sprites] = bits;
+  }
+  return table;
+}();
+
+std::uint64_t opaque_pixels(const PixelLine& line, int sprite, int block) {
+  return line.sprites[sprite][0].block(block) | line.sprites[sprite][1].block(block);
+}
+
+}  // namespace
+
+// Even sprites always take part, and odd ones if CLXCON says so.
+void Collisions::write_control(std::uint16_t value) {
+  control_ = value;
+  taking_part_ = even_sprites;
+  for (unsigned pair = 0; pair < pair_count; ++pair) {
+    taking_part_ |= ((value >> (odd_sprite_enable_shift + pair)) & 1U) << (2 * pair + 1);
+  }
+}
+
+// The bits about which these sprites could tell something new.
+std::uint16_t Collisions::open_bits(std::uint8_t sprites) const {
+  return (bits_by_sprites[sprites & taking_part_] | (bits_by_sprites[sprites] & ~missed_)) & ~latch_;
+}
+
+bool Collisions::needs_planes(std::uint8_t sprites) const {
+  return (open_bits(sprites) & playfield_bits) != 0;
+}
+
+void Collisions::scan(const PixelLine& line, int from, int end, bool dual_playfield) {
+  if (open_bits(line.all_sprites) == 0) return;
+  for (int block = from / BitRow::block_width; block * BitRow::block_width < end; ++block) {
+    if (open_bits(line.sprites_in_block[block]) == 0) continue;
+    scan_block({line, block, BitRow::span_in(block, from, end)}, dual_playfield);
+  }
+}
+
+// A plane that is left out always matches.
+Collisions::Matches Collisions::match(const PixelLine::Planes& planes, int block) const {
+  std::array<std::uint64_t, 2> misses{};
+  for (unsigned rest = (control_ >> plane_enable_shift) & 0x3fU; rest != 0; rest &= rest - 1) {
+    const int plane = std::countr_zero(rest);
+    const std::uint64_t wanted = 0 - std::uint64_t{(control_ >> plane) & 1U};
+    misses[plane % 2] |= planes[plane].block(block) ^ wanted;
+  }
+  return {.odd = ~misses[0], .even = ~misses[1]};
+}
+
+void Collisions::scan_block(Block block, bool dual_playfield) {
+  for (int half = 0; half < (block.line.has_hires ? 2 : 1); ++half) {
+    const auto [odd, even] = match(block.line.halves[half], block.index);
+    block.with_each_other |= odd & even & block.span;
+    if (block.line.has_hires && TUNE(HALF, 2) == 1 - half) continue;
+    // In a single playfield, a sprite meets the odd planes only where the even ones match too.
+    block.with_sprites.odd |= dual_playfield ? odd : odd & even;
+    block.with_sprites.even |= even;
+  }
+  const std::uint8_t sprites = block.line.sprites_in_block[block.index];
+  if (sprites == 0 && block.with_each_other == 0) return;
+
+  const Hits hits = find_hits(block, sprites & taking_part_, ~latch_);
+  if (hits.met != 0) log(block, hits, reg::CLXDAT);
+  if ((sprites & ~taking_part_) != 0) {
+    Hits missed = find_hits(block, sprites, ~(latch_ | missed_));
+    for (unsigned rest = missed.met & hits.met; rest != 0; rest &= rest - 1) {
+      const int bit = std::countr_zero(rest);
+      const bool came_first = std::bit_width(missed.pixels[bit]) > std::bit_width(hits.pixels[bit]);
+      if (!came_first) missed.met &= ~(1U << bit);
+    }
+    if (missed.met != 0) log(block, missed, reg::CLXCON);
+    missed_ |= missed.met;
+  }
+  latch_ |= hits.met;
+}
+
+Collisions::Hits Collisions::find_hits(const Block& block, std::uint8_t sprites,
+                                       std::uint16_t wanted) {
+  std::array<std::uint64_t, pair_count> pairs{};
+  for (unsigned rest = sprites; rest != 0; rest &= rest - 1) {
+    const int sprite = std::countr_zero(rest);
+    pairs[sprite / 2] |= opaque_pixels(block.line, sprite, block.index) & block.span;
+  }
+  const auto pixels_of = [&](int bit) {
+    if (bit < odd_with_pair) return block.with_each_other;
+    if (bit < even_with_pair) return pairs[bit - odd_with_pair] & block.with_sprites.odd;
+    if (bit < pair_with_pair) return pairs[bit - even_with_pair] & block.with_sprites.even;
+    const auto [first, second] = couples[bit - pair_with_pair];
+    return pairs[first] & pairs[second];
+  };
+  Hits hits;
+  for (unsigned rest = bits_by_sprites[sprites] & wanted; rest != 0; rest &= rest - 1) {
+    const int bit = std::countr_zero(rest);
+    hits.pixels[bit] = pixels_of(bit);
+    if (hits.pixels[bit] != 0) hits.met |= 1U << bit;
+  }
+  return hits;
+}
+
+// Logs each bit at the first pixel that meets it.
+void Collisions::log(const Block& block, const Hits& hits, Register target) {
+  std::array<std::uint16_t, BitRow::block_width> bits_at{};
+  std::uint64_t pixels = 0;
+  for (unsigned rest = hits.met; rest != 0; rest &= rest - 1) {
+    const int bit = std::countr_zero(rest);
+    bits_at[std::countl_zero(hits.pixels[bit] | 1U)] |= 1U << bit;
+    pixels |= std::bit_floor(hits.pixels[bit]);
+  }
+  for (; pixels != 0; pixels -= std::bit_floor(pixels)) {
+    const std::uint64_t pixel = std::bit_floor(pixels);
+    std::uint32_t objects = ((block.with_sprites.odd & pixel) != 0 ? LatchSet::playfield1 : 0) |
+                            ((block.with_sprites.even & pixel) != 0 ? LatchSet::playfield2 : 0);
+    for (int sprite = 0; sprite < sprite_count; ++sprite) {
+      if ((opaque_pixels(block.line, sprite, block.index) & pixel) != 0) objects |= 1U << sprite;
+    }
+    // A lores pixel lasts one CPU clock.
+    const int x = block.index * BitRow::block_width + std::countl_zero(pixel);
+    const int clocks = std::clamp(x - 1, 0, beam_.line_length() * clocks_per_slot - 1);
+    bus_.frame().latch_sets.push_back({.offset = bus_.offset_of(bus_.slots.line_start) + clocks,
+                                       .address = custom_base + target,
+                                       .bits = bits_at[x % BitRow::block_width],
+                                       .objects = objects,
+                                       .line = static_cast<std::uint32_t>(beam_.line()),
+                                       .x = static_cast<std::uint32_t>(x)});
+  }
+}
+
+}  // namespace latchtrace::a500

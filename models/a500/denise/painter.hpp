@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+
+#include "models/a500/denise/pixel_line.hpp"
+#include "models/model.hpp"
+
+namespace latchtrace::a500 {
+
+// The registers that turn a pixel's bits into a colour.
+struct ColourRules {
+  std::array<std::uint16_t, 32> palette{};
+  std::uint16_t mode = 0;        // BPLCON0
+  std::uint16_t priorities = 0;  // BPLCON2
+  std::uint16_t attached = 0;    // a bit for each sprite
+};
+
+// Denise's priority logic and palette.
+class Painter {
+ public:
+  explicit Painter(const Machine& machine);
+
+  // Both paint from `from` up to `end`.
+  void paint_border(const ColourRules& rules, int line, int from, int end);
+  void paint(const ColourRules& rules, const PixelLine& pixels, int line, int from, int end);
+
+  [[nodiscard]] const Picture& picture() const { return picture_; }
+
+ private:
+  // Sprite pairs below `depth` are in front of it.
+  struct PlayfieldPixel {
+    std::uint16_t colour;
+    unsigned depth;
+  };
+
+  PlayfieldPixel single_playfield(const ColourRules& rules, unsigned bits);
+  static PlayfieldPixel dual_playfield(const ColourRules& rules, unsigned bits);
+  void plot(int line, int x, int half, std::uint16_t colour);
+
+  Picture picture_;
+  std::uint16_t held_ = 0;  // the colour that hold-and-modify goes on from
+};
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "models/a500/registers.hpp"
+#include "models/state_archive.hpp"
+
+namespace latchtrace::a500 {
+
+// One bit for each lores pixel of a line, in the coordinates of the sprite position registers.
+class BitRow {
+ public:
+  static constexpr int block_width = 64;
+  static constexpr int blocks = 8;
+  static constexpr int width = blocks * block_width;
+
+  // The leftmost pixel is the top bit.
+  [[nodiscard]] std::uint64_t block(int index) const { return blocks_[index]; }
+  [[nodiscard]] unsigned at(int x) const { return (block(x / block_width) >> (~x & 63)) & 1U; }
+
+  // Replaces `count` pixels, from 1 to 64, with the top bits of `bits`.
+  void put(int x, std::uint64_t bits, int count) {
+    const std::uint64_t mask = ~std::uint64_t{0} << (block_width - count);
+    const unsigned shift = static_cast<unsigned>(x) % block_width;
+    std::uint64_t* at = &blocks_[static_cast<unsigned>(x) / block_width % blocks];
+    bits &= mask;
+    at[0] = (at[0] & ~(mask >> shift)) | (bits >> shift);
+    at[1] = (at[1] & ~(mask << 1U << (63 - shift))) | (bits << 1U << (63 - shift));
+  }
+
+  // The pixels of a block that lie from `from` up to `end`. Some must.
+  static constexpr std::uint64_t span_in(int index, int from, int end) {
+    const int first = std::max(from - index * block_width, 0);
+    const int last = std::min(end - index * block_width, block_width) - 1;
+    return (~std::uint64_t{0} >> first) & (~std::uint64_t{0} << (block_width - 1 - last));
+  }
+
+ private:
+  std::array<std::uint64_t, blocks + 1> blocks_{};
+};
+
+// What Denise's shift registers put out during one line. Collisions and colours both come from it.
+struct PixelLine {
+  using Planes = std::array<BitRow, plane_count>;
+
+  // The left or the right hires pixel of each lores one.
+  [[nodiscard]] const Planes& half(int right) const { return halves[has_hires ? right : 0]; }
+
+  void clear() {
+    if (has_planes) halves[0] = {};
+    if (has_hires) halves[1] = {};
+    for (unsigned rest = all_sprites; rest != 0; rest &= rest - 1) {
+      sprites[std::countr_zero(rest)] = {};
+    }
+    sprites_in_block = {};
+    all_sprites = 0;
+    has_planes = has_hires = false;
+  }
+
+  void transfer(StateArchive& archive) {
+    archive(halves, sprites, sprites_in_block, all_sprites, has_planes, has_hires);
+  }
+
+  std::array<Planes, 2> halves;
+  std::array<std::array<BitRow, 2>, sprite_count> sprites;
+  // A bit for each sprite that may have pixels there.
+  std::array<std::uint8_t, BitRow::blocks + 1> sprites_in_block{};
+  std::uint8_t all_sprites = 0;
+  bool has_planes = false;
+  bool has_hires = false;
+};
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+
+#include "models/a500/io/drive.hpp"
+#include "models/a500/io/game_ports.hpp"
+#include "models/a500/io/keyboard.hpp"
+#include "models/cia/cia.hpp"
+
+namespace latchtrace::a500 {
+
+inline constexpr Slot slots_per_e_clock = 5;
+
+// The two 8520s and what is wired to them. A is on the low half of the data bus, B on the high one.
+class Cias {
+ public:
+  Cias(Drive& drive, const GamePorts& ports) : drive_(drive), ports_(ports) {}
+
+  // A half of the bus whose CIA is not addressed keeps its bits of `idle_lines`.
+  std::uint16_t read(Address address, std::uint16_t idle_lines, Slot now);
+  std::uint16_t peek(Address address, std::uint16_t idle_lines, Slot now) const;
+  void write(Address address, std::uint16_t value, Slot now);
+  void reset(Slot now);
+
+  // A's clock of the day counts frames, and B's lines.
+  void count_frame(Slot now);
+  // Returns whether due() may have moved.
+  bool count_line(Slot now) {
+    if (++uncounted_lines_ < lines_to_alarm_) return false;
+    count_lines(now);
+    return true;
+  }
+  void pulse_index(Slot now);
+  void change_key(std::uint8_t code, bool down, Slot now) { keyboard_.change_key(code, down, now); }
+
+  [[nodiscard]] Slot due() const;
+  void run(Slot now);
+  // The bits of INTREQ that the interrupt pins hold up.
+  [[nodiscard]] std::uint16_t requests() const;
+
+  [[nodiscard]] bool rom_overlays_ram() const { return (chips_[A].port_a() & 1U) != 0; }
+  [[nodiscard]] const cia::Cia& chip(int number) const { return chips_[number]; }
+  void transfer(StateArchive& archive);
+
+ private:
+  enum Chip : std::uint8_t { A, B };
+  static constexpr std::uint32_t no_alarm = 1U << 24U;
+
+  static bool is_selected(Chip chip, Address address);
+  void count_lines(Slot now);
+
+  Drive& drive_;
+  const GamePorts& ports_;
+  std::array<cia::Cia, 2> chips_{cia::Cia::mos8520(), cia::Cia::mos8520()};
+  Keyboard keyboard_;
+  std::uint32_t uncounted_lines_ = 0;
+  std::uint32_t lines_to_alarm_ = no_alarm;
+};
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,81 @@
+#include "models/a500/io/drive.hpp"
+
+#include "models/a500/io/mfm.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+// Every line is active when low.
+namespace drive_control {
+enum : std::uint8_t { Step = 0x01, Inwards = 0x02, UpperSide = 0x04, Select = 0x08, Motor = 0x80 };
+}
+namespace drive_status {
+enum : std::uint8_t { Changed = 0x04, Protected = 0x08, OnTrackZero = 0x10, Ready = 0x20 };
+}
+
+constexpr Slot spin_up_time = 1'330'000;  // 375 ms
+
+}  // namespace
+
+bool Drive::is_selected() const { return (controls_ & drive_control::Select) == 0; }
+
+// The motor line is latched as the drive is selected. The head moves as a step pulse ends.
+void Drive::set_controls(std::uint8_t lines, Slot now) {
+  const std::uint8_t before = std::exchange(controls_, lines);
+  if ((before & ~lines & drive_control::Select) != 0) {
+    const bool on = (before & lines & drive_control::Motor) == 0;
+    if (std::exchange(motor_on_, on) != on) ready_at_ = on ? now + spin_up_time : never;
+  }
+  if ((before & drive_control::Select) != 0 || (~before & lines & drive_control::Step) == 0) return;
+  const int step = (lines & drive_control::Inwards) == 0 ? 1 : -1;
+  cylinder_ = std::clamp<int>(cylinder_ + step, 0, cylinders - 1);
+  disk_changed_ = sectors_.empty();
+}
+
+std::uint8_t Drive::status(Slot now) const {
+  if (!is_selected()) return 0xff;
+  return ~((disk_changed_ ? drive_status::Changed : 0) |
+           (sectors_.empty() ? drive_status::Protected : 0) |
+           (cylinder_ == 0 ? drive_status::OnTrackZero : 0) |
+           (is_turning() && now >= ready_at_ ? drive_status::Ready : 0));
+}
+
+unsigned Drive::track() const {
+  return 2 * (cylinder_ % cylinders) + ((controls_ & drive_control::UpperSide) == 0 ? 1 : 0);
+}
+
+std::size_t Drive::position(Slot now) { return now / slots_per_byte % mfm_track_size; }
+
+// A track that the image lacks is blank.
+Bytes& Drive::track_under_head() {
+  Bytes& bytes = tracks_[track()];
+  const std::size_t start = track() * track_data_size;
+  if (bytes.empty() && start + track_data_size <= sectors_.size()) {
+    bytes = encode_track(track(), ByteView(sectors_).subspan(start, track_data_size));
+  }
+  bytes.resize(mfm_track_size);
+  return bytes;
+}
+
+std::uint8_t Drive::read(Slot now) { return is_turning() ? track_under_head()[position(now)] : 0; }
+
+void Drive::write(std::uint8_t byte, Slot now) {
+  if (!is_turning()) return;
+  track_under_head()[position(now)] = byte;
+  is_written_[track()] = true;
+}
+
+void Drive::transfer(StateArchive& archive) {
+  archive(ready_at_, controls_, cylinder_, motor_on_, disk_changed_);
+  for (std::size_t track = 0; track < tracks_.size(); ++track) {
+    const bool was_written = is_written_[track];
+    archive(is_written_[track]);
+    if (is_written_[track]) {
+      archive(tracks_[track]);
+    } else if (was_written) {
+      tracks_[track].clear();
+    }
+  }
+}
+
+}  // namespace latchtrace::a500

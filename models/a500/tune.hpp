@@ -1,0 +1,4 @@
+#pragma once
+
+// A delay that is still being measured.
+#define TUNE(name, slots) (slots)
