@@ -65,7 +65,6 @@ class A500 : public Model {
   // Lets the chips run on to a position in the next long frame, without the CPU, and continues at
   // `pc` there with an empty log.
   virtual void enter(Address pc, Beam at) = 0;
-  void enter(Address pc) { enter(pc, {}); }
 };
 
 }  // namespace latchtrace::a500

@@ -76,7 +76,7 @@ void Chipset::begin_line() {
   video_.begin_line();
   const Slot now = bus_.slots.line_start;
   if (beam_.line() == 0) {
-    copper_.restart(0, now);
+    copper_.begin_frame(now);
     agenda_.interrupt(now + TUNE(VERTB, 1), interrupt::VerticalBlank);
   }
   copper_.wake(now);

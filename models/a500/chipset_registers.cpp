@@ -111,7 +111,7 @@ void Chipset::receive(Register target, std::uint16_t value, Slot now) {
   } else if (lies_in(target, reg::COP1LCH, reg::COP2LCL)) {
     copper_.write_location(target, value);
   } else if (lies_in(target, reg::COPJMP1, reg::COPJMP2)) {
-    copper_.restart(target == reg::COPJMP1 ? 0 : 1, now);
+    copper_.jump(target == reg::COPJMP1 ? 0 : 1, now);
   } else if (target == reg::COPCON) {
     copper_.write_copcon(value);
   } else if (target == reg::VPOSW) {

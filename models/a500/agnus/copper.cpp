@@ -22,13 +22,16 @@ std::optional<Copper::Move> Copper::step(bool blitter_running) {
   }
   due_ += 2;
   switch (phase_) {
-    case Phase::Restart:
+    case Phase::NewFrame:
       fetch(slot);
       [[fallthrough]];
     case Phase::JumpPause:
       pc_ = locations_[list_ % 2];
       phase_ = Phase::FirstWord;
       break;
+    case Phase::Parked:
+      pc_ = locations_[0];
+      [[fallthrough]];
     case Phase::FirstWord:
       first_word_ = fetch(slot);
       phase_ = Phase::SecondWord;
@@ -128,11 +131,16 @@ void Copper::enable(bool enabled, Slot now) {
 }
 
 // The list's address is taken only once the Copper gets a slot.
-void Copper::restart(unsigned list, Slot now) {
+void Copper::jump(unsigned list, Slot now) {
   list_ = list;
   skips_ = false;
-  phase_ = Phase::Restart;
+  phase_ = Phase::JumpPause;
   if (enabled_) due_ = now;
+}
+
+void Copper::begin_frame(Slot now) {
+  jump(0, now);
+  phase_ = enabled_ ? Phase::NewFrame : Phase::Parked;
 }
 
 void Copper::write_location(Register target, std::uint16_t value) {

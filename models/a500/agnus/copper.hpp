@@ -25,7 +25,8 @@ class Copper {
   // Something that it may be waiting for has changed.
   void wake(Slot now);
   void enable(bool enabled, Slot now);
-  void restart(unsigned list, Slot now);
+  void begin_frame(Slot now);
+  void jump(unsigned list, Slot now);
   void write_location(Register target, std::uint16_t value);
   void write_copcon(std::uint16_t value) { may_use_blitter_ = (value & 2U) != 0; }
 
@@ -35,7 +36,8 @@ class Copper {
  private:
   enum class Phase : std::uint8_t {
     Stopped,
-    Restart,  // a fetch whose word is dropped
+    NewFrame,  // a fetch whose word is dropped
+    Parked,    // at the start of the first list, since a frame began without its DMA
     FirstWord,
     SecondWord,
     Pause,  // between a WAIT or SKIP and its comparison

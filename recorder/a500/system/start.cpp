@@ -165,7 +165,7 @@ Booted start_without_firmware(Config config, const Program& program, const Entry
   }
   os.put_longword(
       os.a(7), Rom::address_of(program.is_boot_block() ? Routine::LeaveBootBlock : Routine::Exit));
-  machine.enter(entry.address.value_or(booted.addresses.front() + program.entry_offset()));
+  machine.enter(entry.address.value_or(booted.addresses.front() + program.entry_offset()), entry.beam);
   // The frame's own interrupt counts as handled.
   machine.write_chip(chip_register::Intreq, 1U << interrupt_bit::VerticalBlank);
   return booted;
