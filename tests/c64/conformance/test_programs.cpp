@@ -1,0 +1,166 @@
+// Runs VICE's test programs on our C64 and on x64sc, and prints a table by folder.
+
+#include <map>
+#include <sstream>
+
+#include "tests/c64/oracle/screenshot.hpp"
+#include "tests/c64/oracle/verdict.hpp"
+#include "tests/c64/oracle/x64sc.hpp"
+#include "tests/support/support.hpp"
+
+namespace latchtrace::test {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view default_folders[] = {"VICII/", "CIA/", "interrupts/", "general/Lorenz",
+                                                "CPU/"};
+
+struct TestProgram {
+  std::string name;  // its path in the checkout
+  X64sc::Question question;
+  bool expects_timeout = false;
+  bool expects_error = false;
+  fs::path reference;  // the right picture, if it is judged by one
+};
+
+std::vector<std::string> fields_of(const std::string& line) {
+  std::vector<std::string> fields;
+  std::istringstream stream(line);
+  for (std::string field; std::getline(stream, field, ',');) fields.push_back(field);
+  return fields;
+}
+
+fs::path reference_picture(const fs::path& program, const Machine& machine) {
+  const std::string stem = program.parent_path() / "references" / program.filename();
+  const fs::path for_ntsc = stem + (machine.name == "c64-ntsc" ? "-ntsc.png" : "-ntscold.png");
+  return machine.name != "c64" && fs::exists(for_ntsc) ? for_ntsc : fs::path(stem + ".png");
+}
+
+// A line is FOLDER,PROGRAM,KIND,CYCLES,OPTION... Nothing comes of a test that needs a person, other
+// chip revisions, other hardware, or a picture that the checkout lacks.
+std::optional<TestProgram> parse_test(const std::string& line, const fs::path& checkout) {
+  const std::vector<std::string> fields = fields_of(line);
+  if (fields.size() < 4 || !line.starts_with("../")) return std::nullopt;
+  if (fields[2] != "exitcode" && fields[2] != "screenshot") return std::nullopt;
+  TestProgram test;
+  std::string file = fields[1];
+  std::string machine = "c64";
+  for (const std::string& option : std::span(fields).subspan(4)) {
+    if (option.starts_with("comment:")) break;
+    if (option == "vicii-ntsc") {
+      machine = "c64-ntsc";
+    } else if (option == "vicii-ntscold") {
+      machine = "c64-ntsc-old";
+    } else if (option.starts_with("expect:")) {
+      (option == "expect:timeout" ? test.expects_timeout : test.expects_error) = true;
+    } else if (option.starts_with("mountcrt:") && file.empty()) {
+      file = option.substr(option.find(':') + 1);
+    } else if (option != "vicii-pal" && !option.ends_with("-old") && !option.starts_with("warn:")) {
+      return std::nullopt;
+    }
+  }
+  test.name = (fs::path(fields[0].substr(3)) / file).string();
+  test.question = {.machine = &machine_named(machine),
+                   .program = checkout / test.name,
+                   .cycle_limit = std::stoll(fields[3]),
+                   .wants_screenshot = fields[2] == "screenshot"};
+  if (test.question.wants_screenshot) {
+    test.reference = reference_picture(test.question.program, *test.question.machine);
+    if (!fs::exists(test.reference)) return std::nullopt;
+  }
+  return fs::is_regular_file(test.question.program) ? std::optional(test) : std::nullopt;
+}
+
+// Empty for a pass.
+std::string fault_in(const TestProgram& test, std::optional<std::uint8_t> verdict,
+                     const Picture& picture) {
+  if (test.expects_timeout) return verdict ? "it should not have ended" : "";
+  if (!verdict) return "no verdict in time";
+  if (test.question.wants_screenshot) return difference(read_screenshot(test.reference), picture);
+  return (*verdict != 0) == test.expects_error ? "" : fmt::format("verdict ${:02x}", *verdict);
+}
+
+std::string fault_on_x64sc(const TestProgram& test, const X64sc& x64sc) {
+  const X64sc::Answer answer = x64sc.ask(test.question);
+  const bool drawn = test.question.wants_screenshot && answer.verdict;
+  return fault_in(test, answer.verdict, drawn ? read_screenshot(answer.screenshot) : Picture{});
+}
+
+std::string fault_on_our_model(const TestProgram& test, const X64sc& x64sc) {
+  try {
+    const Launch launch =
+        launch_c64({.machine = test.question.machine,
+                    .program = {test.name, read_file(test.question.program, 4U << 20U)},
+                    .roms = x64sc.roms()});
+    Model& machine = *launch.model;
+    if (test.question.wants_screenshot) machine.start_drawing();
+    const auto verdict = run_to_verdict(machine, test.question.cycle_limit);
+    return fault_in(test, verdict, test.question.wants_screenshot ? machine.picture() : Picture{});
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+struct Tally {
+  int tests = 0;
+  int x64sc = 0;
+  int ours = 0;
+  int both = 0;
+
+  void add(bool x64sc_passed, bool we_passed) {
+    ++tests;
+    x64sc += x64sc_passed ? 1 : 0;
+    ours += we_passed ? 1 : 0;
+    both += x64sc_passed && we_passed ? 1 : 0;
+  }
+};
+
+// True if we pass all that x64sc does.
+bool print_table(const std::map<std::string, Tally>& tallies) {
+  fmt::print("\n| folder | tests | x64sc passes | latchtrace passes | both pass |\n");
+  fmt::print("| --- | ---: | ---: | ---: | ---: |\n");
+  bool complete = true;
+  for (const auto& [folder, tally] : tallies) {
+    fmt::print("| {} | {} | {} | {} | {} |\n", folder, tally.tests, tally.x64sc, tally.ours,
+               tally.both);
+    complete = complete && tally.both == tally.x64sc;
+  }
+  return complete;
+}
+
+bool run_test_programs(const fs::path& checkout, const X64sc& x64sc,
+                       std::span<const std::string_view> prefixes) {
+  const std::string list = read_text(checkout / "testbench" / "c64-testlist.in");
+  std::map<std::string, Tally> tallies;
+  for (const std::string_view prefix : prefixes) {
+    std::istringstream lines(list);
+    for (std::string line; std::getline(lines, line);) {
+      const std::optional<TestProgram> test = parse_test(line, checkout);
+      if (!test || !test->name.starts_with(prefix)) continue;
+      const std::string theirs = fault_on_x64sc(*test, x64sc);
+      const std::string ours = fault_on_our_model(*test, x64sc);
+      if (!theirs.empty()) fmt::print("x64sc fails {}: {}\n", test->name, theirs);
+      if (!ours.empty()) fmt::print("latchtrace fails {}: {}\n", test->name, ours);
+      std::fflush(stdout);
+      tallies[std::string(prefix)].add(theirs.empty(), ours.empty());
+    }
+  }
+  return print_table(tallies);
+}
+
+}  // namespace
+
+}  // namespace latchtrace::test
+
+int main(int argc, char** argv) try {
+  using namespace latchtrace::test;
+  if (argc < 5) latchtrace::fail("usage: {} TESTPROGS X64SC VICE_DATA CACHE [PREFIX...]", argv[0]);
+  std::vector<std::string_view> prefixes(argv + 5, argv + argc);
+  if (prefixes.empty()) prefixes.assign(std::begin(default_folders), std::end(default_folders));
+  return run_test_programs(argv[1], X64sc(argv[2], argv[3], argv[4]), prefixes) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
+}
