@@ -87,6 +87,7 @@ const CollisionHardware& c64_collision_hardware() {
                                           .multicolour = {0xd016, 0x10},
                                           .playfield_names = {"the foreground", "the foreground"},
                                           .left_edge = 24,
+                                          .sprite_row_size = 3,
                                           .colour_ram = {0xd800, 0xdbff},
                                           .colour_ram_image = 0x1d800};
   return hardware;
@@ -103,6 +104,10 @@ const CollisionHardware& a500_collision_hardware() {
                                           .first_odd_sprite_switch = 12,
                                           .playfield_names = {"playfield 1", "playfield 2"},
                                           .left_edge = 128,
+                                          .fetch_start = {0xdff092, 0xfc},
+                                          .fetch_stop = {0xdff094, 0xfc},
+                                          .hires = {0xdff100, 0x8000},
+                                          .sprite_row_size = 4,
                                           .sprite_planes = 2,
                                           .sprite_header_size = 4};
   return hardware;

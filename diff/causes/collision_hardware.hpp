@@ -54,6 +54,10 @@ struct CollisionHardware {
   unsigned first_odd_sprite_switch = 0;  // the bit for sprite 1; 3, 5 and 7 follow
   std::array<std::string_view, 2> playfield_names;
   std::uint32_t left_edge = 0;  // of the usual picture, in LatchSet::x's coordinates
+  RegisterBits fetch_start;     // with these three, a bitplane's row has a width
+  RegisterBits fetch_stop;
+  RegisterBits hires;
+  std::uint32_t sprite_row_size = 0;  // in bytes
   std::uint32_t sprite_planes = 1;
   std::uint32_t sprite_header_size = 0;  // bytes before its pixels that place it: y, x / 2, ...
   AddressRange colour_ram{1, 0};
@@ -61,6 +65,15 @@ struct CollisionHardware {
 };
 
 const CollisionHardware& collision_hardware(const Machine& machine);
+
+// A trace joins rows that follow each other in memory.
+inline Displayed split_into_rows(Displayed area, std::uint32_t row_size) {
+  if (area.rows != 1 || row_size == 0 || area.width <= row_size) return area;
+  area.rows = area.width / row_size;
+  area.width = row_size;
+  area.stride = static_cast<std::int32_t>(row_size);
+  return area;
+}
 
 // What a chip access carried, with a byte where it lies in its register.
 std::uint32_t register_value(const Machine& machine, Access access);

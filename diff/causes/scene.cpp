@@ -1,7 +1,5 @@
 #include "diff/causes/scene.hpp"
 
-#include "diff/causes/collision_hardware.hpp"
-
 namespace latchtrace {
 
 namespace {
@@ -38,6 +36,23 @@ Scene::Scene(History& history, BeamTime time) : machine_(&history.machine()), ti
     });
   }
   find_earlier_writes(history, first);
+  for (Area& area : areas_) {
+    if (area.memory.layer == Layer::Bitplane)
+      area.memory = split_into_rows(area.memory, bitplane_row_size());
+  }
+}
+
+std::uint32_t Scene::bits_of(RegisterBits bits) const {
+  const RegisterWrite* write = last_write(bits.address);
+  return write == nullptr ? 0 : write->value & bits.bits;
+}
+
+// Each fetch unit of eight colour clocks brings one word, or two in hires.
+std::uint32_t Scene::bitplane_row_size() const {
+  constexpr std::uint32_t unit = 8;
+  const CollisionHardware& hardware = collision_hardware(*machine_);
+  const std::uint32_t clocks = bits_of(hardware.fetch_stop) - bits_of(hardware.fetch_start);
+  return ((clocks + unit - 1) / unit + 1) * (bits_of(hardware.hires) != 0 ? 4 : 2);
 }
 
 const Scene::RegisterWrite* Scene::last_write(Address address) const {
@@ -99,6 +114,7 @@ void Scene::apply(const Frame& frame) {
   for (Displayed area : frame.displayed) {
     if (area.offset > time_.offset) break;
     if (area.layer == Layer::Colours) area.address = image_address(hardware, area.address);
+    if (area.layer == Layer::Sprite) area = split_into_rows(area, hardware.sprite_row_size);
     areas_.push_back({area, machine_->beam(frame.timing, area.offset).line});
   }
 }

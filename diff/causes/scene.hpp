@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "diff/causes/collision_hardware.hpp"
 #include "diff/causes/history.hpp"
 
 namespace latchtrace {
@@ -34,6 +35,7 @@ class Scene {
   [[nodiscard]] StepAt step() const { return step_; }
   // The last write to one of CollisionHardware::controls; null if there was none.
   [[nodiscard]] const RegisterWrite* last_write(Address address) const;
+  [[nodiscard]] std::uint32_t bits_of(RegisterBits bits) const;
   // What has been fetched for display in this frame so far, in order.
   [[nodiscard]] const std::vector<Area>& areas() const { return areas_; }
   // As the last keyframe and the CPU left it.
@@ -46,6 +48,7 @@ class Scene {
   using Writes = std::map<Address, RegisterWrite>;
 
   void note_register_writes(const Frame& frame, Writes& writes) const;
+  [[nodiscard]] std::uint32_t bitplane_row_size() const;
   void apply(const Frame& frame);
   void find_earlier_writes(History& history, std::size_t chunk);
 

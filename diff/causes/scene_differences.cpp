@@ -234,8 +234,7 @@ class SceneComparer {
         change.layer == Layer::Characters ? fmt::format("character {}", change.number)
         : change.layer == Layer::Bitplane ? fmt::format("bitplane {}", change.number + 1)
                                           : "the bitmap";
-    const Scene::RegisterWrite* mode = scenes_.b.last_write(hardware_.multicolour.address);
-    if (mode != nullptr && (mode->value & hardware_.multicolour.bits) != 0) {
+    if (scenes_.b.bits_of(hardware_.multicolour) != 0) {
       constexpr std::uint32_t upper_bits = 0b10101010;
       if (((value.b << 1U) & ~value.b & value.a & upper_bits) != 0) {
         return owner + " is drawn there in the multicolour pair 01, which is background";

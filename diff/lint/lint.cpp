@@ -102,7 +102,8 @@ class LatchWatcher {
   void on_display(const Frame& frame, const Displayed& area) {
     if (area.layer != Layer::Sprite || area.number >= object::sprite_count) return;
     Sprite& sprite = sprites_.at(area.number);
-    sprite.height = std::max(area.rows, usual_sprite_height);
+    const std::uint32_t lines = split_into_rows(area, hardware_.sprite_row_size).rows;
+    sprite.height = std::max(lines, usual_sprite_height);
     ++sprite.showings;
     if (hardware_.sprite_header_size != 0) {
       sprite.header = area.address - hardware_.sprite_header_size;
@@ -110,7 +111,7 @@ class LatchWatcher {
                   std::max(headers_.last, sprite.header + 1)};
     }
     const Cycle start = frame.cycle_of(area.offset);
-    drawing_until_ = std::max(drawing_until_, start + area.rows * line_length_);
+    drawing_until_ = std::max(drawing_until_, start + lines * line_length_);
     for (WatchedLatch& latch : latches_) {
       latch.next.sprites_begun |= 1U << area.number;
       latch.next.sprites_drawn = true;

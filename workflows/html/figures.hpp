@@ -1,0 +1,30 @@
+#pragma once
+
+// The parts of the page that are drawn.
+
+#include <vector>
+
+#include "diff/causes/history.hpp"
+#include "diff/diff.hpp"
+#include "workflows/html/markup.hpp"
+
+namespace latchtrace::html {
+
+struct ShownRun {
+  const Trace& trace;
+  const std::vector<std::string>& roms;
+  std::string_view name;
+};
+using ShownRuns = Both<ShownRun>;
+
+// The class that gives a run its colour.
+constexpr std::string_view class_of(Side side) { return side == Side::A ? "a" : "b"; }
+
+// Each run's collisions by frame, and a link to `#site-N` where each site first diverges.
+Markup timeline(const ShownRuns& runs, std::span<const Finding> sites);
+
+// What each run showed in the frame whose collision a latch read disagrees about. `id` is unique in
+// the page.
+Markup pictures(const ShownRuns& runs, const Finding& read, std::size_t id);
+
+}  // namespace latchtrace::html
