@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <numeric>
 #include <optional>
+#include <set>
 
 #include "schemas/error.hpp"
 #include "schemas/text.hpp"
@@ -163,16 +165,16 @@ Listed read_old_format(std::span<const std::string_view> lines) {
   return listed;
 }
 
-// A section that is empty makes no hunk.
-std::map<std::uint32_t, std::size_t> hunks_by_section(const Listed& listed,
-                                                      std::size_t hunk_count) {
-  std::map<std::uint32_t, std::size_t> hunks;
-  for (const ListedCode& code : listed.code) hunks[code.place.section] = code.place.section;
-  if (hunks.size() == hunk_count) {
-    std::size_t next = 0;
-    for (auto& [section, hunk] : hunks) hunk = next++;
+// The section of each hunk. One that is empty may have made none.
+std::vector<std::uint32_t> sections_of_hunks(const Listed& listed, std::size_t hunk_count) {
+  std::set<std::uint32_t> filled;
+  for (const ListedCode& code : listed.code) filled.insert(code.place.section);
+  std::vector<std::uint32_t> sections(filled.begin(), filled.end());
+  if (sections.size() != hunk_count) {
+    sections.resize(hunk_count);
+    std::iota(sections.begin(), sections.end(), 0);
   }
-  return hunks;
+  return sections;
 }
 
 bool agrees(const Hunk& hunk, const ListedCode& code) {
@@ -190,13 +192,16 @@ void add_listing(std::span<Hunk> hunks, const NamedFile& listing) {
   if (listed.code.empty())
     fail("{}: not a vasm listing: no line has a section and an offset", listing.name);
 
-  const auto hunk_of = hunks_by_section(listed, hunks.size());
+  const auto sections = sections_of_hunks(listed, hunks.size());
+  const auto hunk_of = [&](SectionPlace place) -> std::size_t {
+    return std::ranges::find(sections, place.section) - sections.begin();
+  };
   for (Hunk& hunk : hunks) hunk.lines.clear();
   for (const ListedCode& code : listed.code) {
-    const std::size_t number = hunk_of.at(code.place.section);
+    const std::size_t number = hunk_of(code.place);
     if (number >= hunks.size() || !agrees(hunks[number], code)) {
-      fail("{}: this listing is not of this build: they differ at offset ${:x} of hunk {}",
-           listing.name, code.place.offset, number);
+      fail("{}: this listing is not of this build: they differ at offset ${:x} of section {}",
+           listing.name, code.place.offset, code.place.section);
     }
     std::vector<SourceLine>& known = hunks[number].lines;
     const std::string& file = listed.files[code.file];
@@ -204,9 +209,9 @@ void add_listing(std::span<Hunk> hunks, const NamedFile& listing) {
     known.push_back({code.place.offset, 0, file, code.line});
   }
   for (const auto& [place, name] : listed.labels) {
-    const auto home = hunk_of.find(place.section);
-    if (home == hunk_of.end() || place.offset > hunks[home->second].size) continue;
-    hunks[home->second].symbols.push_back({name, place.offset});
+    const std::size_t number = hunk_of(place);
+    if (number == hunks.size() || place.offset > hunks[number].size) continue;
+    hunks[number].symbols.push_back({name, place.offset});
   }
 }
 

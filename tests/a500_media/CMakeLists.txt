@@ -1,0 +1,1 @@
+add_test_suite(a500_media latchtrace_recorder)

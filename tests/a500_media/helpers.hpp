@@ -1,0 +1,37 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "recorder/a500/big_endian.hpp"
+#include "recorder/a500/make_disk.hpp"
+#include "recorder/launch.hpp"
+#include "schemas/error.hpp"
+#include "schemas/files.hpp"
+#include "tests/support/support.hpp"
+
+#define EXPECT_REFUSED(expression, words) \
+  EXPECT_THAT([&] { (void)(expression); }, testing::ThrowsMessage<Error>(testing::HasSubstr(words)))
+
+namespace latchtrace::test {
+
+inline Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
+
+inline Bytes longwords(const std::vector<std::uint32_t>& values) {
+  Bytes bytes(4 * values.size());
+  for (std::size_t n = 0; n < values.size(); ++n) a500::put_longword(bytes, 4 * n, values[n]);
+  return bytes;
+}
+
+inline Bytes file_at(const std::filesystem::path& path) { return read_file(path, 1U << 20U); }
+
+inline Bytes assembled(std::string_view source) {
+  const ScratchFolder folder;
+  return file_at(assemble_a500(folder.path(), "program", source));
+}
+
+inline Bytes disk_of(const std::vector<a500::DiskFile>& files,
+                     a500::FileSystem system = a500::FileSystem::Old) {
+  return a500::make_disk(files, system);
+}
+
+}  // namespace latchtrace::test

@@ -1,0 +1,337 @@
+// Programs on the built-in system. Offsets and results are those of the AmigaOS documentation.
+
+#include <random>
+
+#include "recorder/a500/hunk_file.hpp"
+#include "recorder/a500/system/heap.hpp"
+#include "tests/a500_media/helpers.hpp"
+
+namespace latchtrace::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// `keep` appends d0, or its operand, to the results.
+Bytes program_of(std::string_view body) {
+  return assembled(fmt::format(R"(
+        .macro  keep value=d0
+        move.l  \value,(a4)+
+        .endm
+        .macro  open name
+        lea     8f(pc),a1
+        moveq   #0,d0
+        jsr     -552(a6)
+        move.l  d0,a6
+        bra     9f
+8:      .asciz  "\name"
+        .even
+9:
+        .endm
+start:  lea     results,a4
+        move.l  4.w,a6
+{}
+        .bss
+results: .space 256
+buffer: .space  1024
+)",
+                               body));
+}
+
+struct Guest {
+  explicit Guest(Bytes file, std::map<std::string, std::string> settings = {})
+      : launch(launch_a500(
+            {&machine_named("a500"), {"game", std::move(file)}, {}, {}, std::move(settings)})) {}
+
+  Halt run(unsigned frame_limit = 20) {
+    Halt halt = Halt::FrameEnd;
+    for (; halt == Halt::FrameEnd && frames.size() < frame_limit;) {
+      halt = launch.model->run({});
+      launch.model->take_frame(frames.emplace_back());
+    }
+    return halt;
+  }
+
+  [[nodiscard]] Address address_of(std::string_view symbol) const {
+    return launch.symbols.find(symbol).value();
+  }
+
+  [[nodiscard]] Bytes bytes(Address at, std::size_t size) const {
+    Bytes values(size);
+    for (std::uint8_t& value : values) value = launch.model->peek(at++);
+    return values;
+  }
+
+  std::vector<std::int32_t> results() {
+    EXPECT_EQ(run(), Halt::Exit) << launch.model->crash_reason();
+    std::vector<std::int32_t> kept;
+    const Address end = launch.model->registers()[m68000_register::A0 + 4];
+    for (Address at = address_of("results"); at < end; at += 4)
+      kept.push_back(a500::longword_at(bytes(at, 4), 0));
+    return kept;
+  }
+
+  Launch launch;
+  std::vector<Frame> frames;
+};
+
+TEST(BuiltInSystem, AProgramRunsTheSameFromItsFileAndFromEitherKindOfDisk) {
+  const Bytes file = program_of("keep #start\n1: bra 1b");
+  Guest alone(file);
+  alone.run(3);
+  EXPECT_EQ(alone.frames[0].steps[0].pc, alone.address_of("start"));
+  EXPECT_EQ(alone.frames[0].steps[0].offset, 0);
+  EXPECT_EQ(alone.launch.symbols.source_of(alone.address_of("start")), "program.s:15");
+  for (const auto system : {a500::FileSystem::Old, a500::FileSystem::Fast}) {
+    Guest on_disk(disk_of({{"s/startup-sequence", bytes_of("other")}, {"other", file}}, system));
+    on_disk.run(3);
+    EXPECT_TRUE(on_disk.frames == alone.frames);
+    EXPECT_EQ(on_disk.launch.loaded_hash, alone.launch.loaded_hash);
+  }
+}
+
+TEST(BuiltInSystem, AGameTakesOverTheDisplayAndGivesItBack) {
+  Guest guest(program_of(R"(
+        jsr     -132(a6)                | Forbid
+        open    graphics.library
+        move.l  34(a6),a3
+        sub.l   a1,a1
+        jsr     -222(a6)                | LoadView
+        keep    34(a6)
+        jsr     -270(a6)                | WaitTOF
+        jsr     -270(a6)
+        jsr     -228(a6)                | WaitBlit
+        jsr     -384(a6)                | VBeamPos
+        lsr.l   #3,d0
+        keep
+        move.w  sr,d0
+        and.l   #0xff00,d0
+        keep
+        move.l  38(a6),0xdff080
+        move.l  a3,a1
+        jmp     -222(a6))"));
+  EXPECT_THAT(guest.results(), ElementsAre(0, 0, 0));
+  EXPECT_EQ(guest.frames.size(), 3);
+}
+
+TEST(BuiltInSystem, MemoryIsOfTheKindAskedForAndComesBack) {
+  EXPECT_THAT(Guest(program_of(R"(
+        moveq   #2,d1
+        jsr     -216(a6)                | AvailMem
+        move.l  d0,d7
+        move.l  #1001,d0
+        move.l  #0x10002,d1
+        jsr     -198(a6)                | AllocMem
+        move.l  d0,a2
+        move.l  a2,a1
+        jsr     -534(a6)                | TypeOfMem
+        keep
+        moveq   #2,d1
+        jsr     -216(a6)
+        sub.l   d7,d0
+        keep
+        move.l  a2,a1
+        move.l  #1001,d0
+        jsr     -210(a6)                | FreeMem
+        moveq   #2,d1
+        jsr     -216(a6)
+        sub.l   d7,d0
+        keep
+        move.l  #600000,d0
+        moveq   #0,d1
+        jsr     -198(a6)
+        keep
+        rts)"))
+                  .results(),
+              ElementsAre(3, -1008, 0, 0));
+}
+
+TEST(BuiltInSystem, AnInterruptServerWakesTheTaskEachFrame) {
+  Guest guest(program_of(R"(
+        moveq   #5,d0
+        lea     server(pc),a1
+        jsr     -168(a6)                | AddIntServer
+        moveq   #3,d7
+1:      move.l  #0x10000,d0
+        jsr     -318(a6)                | Wait
+        dbra    d7,1b
+        keep
+        moveq   #5,d0
+        lea     server(pc),a1
+        jsr     -174(a6)                | RemIntServer
+        open    dos.library
+        moveq   #3,d1
+        jsr     -198(a6)                | Delay
+        keep    count
+        rts
+tick:   addq.l  #1,(a1)
+        move.l  4.w,a6
+        move.l  276(a6),a1
+        move.l  #0x10000,d0
+        jsr     -324(a6)                | Signal
+        moveq   #0,d0
+        rts
+server: .long   0,0
+        .word   0x200
+        .long   0,count,tick
+count:  .long   0)"));
+  EXPECT_THAT(guest.results(), ElementsAre(0x10000, 4));
+  EXPECT_EQ(guest.frames.size(), 1 + 4 + 3);
+}
+
+TEST(BuiltInSystem, ACiaTimerCallsItsHandler) {
+  EXPECT_THAT(Guest(program_of(R"(
+        lea     name(pc),a1
+        jsr     -498(a6)                | OpenResource
+        move.l  d0,a6
+        moveq   #0,d0
+        lea     server(pc),a1
+        jsr     -6(a6)                  | AddICRVector
+        keep
+        move.b  #0x19,0xbfde00
+        move.b  #0,0xbfd400
+        move.b  #1,0xbfd500
+1:      move.l  count,d0
+        beq     1b
+        keep
+        rts
+tick:   addq.l  #1,(a1)
+        rts
+server: .long   0,0
+        .word   0x200
+        .long   0,count,tick
+count:  .long   0
+name:   .asciz  "ciab.resource")"))
+                  .results(),
+              ElementsAre(0, 1));
+}
+
+TEST(BuiltInSystem, SupervisorRunsItsRoutineAndComesBackInUserMode) {
+  EXPECT_THAT(Guest(program_of(R"(
+        lea     mode(pc),a5
+        jsr     -30(a6)
+        bsr     1f
+        rts
+mode:   bsr     1f
+        rte
+1:      move.w  sr,d0
+        and.l   #0x2000,d0
+        keep
+        rts)"))
+                  .results(),
+              ElementsAre(0x2000, 0));
+}
+
+TEST(BuiltInSystem, FilesAreReadFromTheDiskAndTheTraceNotesIt) {
+  const Bytes game = program_of(R"(
+        open    dos.library
+        move.l  #missing,d1
+        move.l  #1005,d2
+        jsr     -30(a6)                 | Open
+        keep
+        jsr     -132(a6)                | IoErr
+        keep
+        move.l  #name,d1
+        jsr     -30(a6)
+        move.l  d0,d7
+        move.l  d7,d1
+        moveq   #-4,d2
+        moveq   #1,d3
+        jsr     -66(a6)                 | Seek, from the end
+        move.l  d7,d1
+        move.l  #buffer,d2
+        moveq   #100,d3
+        jsr     -42(a6)                 | Read
+        keep
+        keep    buffer
+        move.l  #part,d1
+        jsr     -150(a6)                | LoadSeg
+        lsl.l   #2,d0
+        move.l  d0,a0
+        jsr     4(a0)
+        keep
+        rts
+missing: .asciz "level2"
+name:   .asciz  "level1"
+part:   .asciz  "df0:part")");
+  Guest guest(disk_of({{"s/startup-sequence", bytes_of("cd data\n:game")},
+                       {"game", game},
+                       {"part", assembled("move.l value,d0\nrts\n.data\nvalue: .long 77\n")},
+                       {"data/level1", longwords({1, 2, 3})}}));
+  EXPECT_THAT(guest.results(), ElementsAre(0, 205, 4, 3, 77));
+  EXPECT_EQ(guest.frames[0].transfers.at(0).address, guest.address_of("buffer"));
+  EXPECT_EQ(guest.frames[0].transfers.at(0).size, 4);
+}
+
+TEST(BuiltInSystem, ABootBlockLoadsSectorsThroughTrackdisk) {
+  const auto code = a500::parse_hunks(assembled(R"(
+        move.w  #2,28(a1)
+        move.l  #512,36(a1)
+        move.l  #0x40000,40(a1)
+        move.l  #1024,44(a1)
+        jsr     -456(a6)                | DoIO
+        lea     0x40000,a0
+        rts
+)"),
+                                      "boot");
+  Bytes image = bytes_of("DOS");
+  image.resize(901120);
+  a500::install_boot_code(image, code[0].bytes);
+  a500::put_longword(image, 1024, 0x7e2a60fe);  // moveq #42,d7; bra *
+  Guest guest(image);
+  EXPECT_EQ(guest.run(1), Halt::FrameEnd);
+  EXPECT_EQ(guest.launch.model->registers()[7], 42);
+}
+
+TEST(BuiltInSystem, AnyOtherCallIsRefusedByName) {
+  EXPECT_REFUSED(Guest(program_of("open intuition.library\njsr -204(a6)")).run(),
+                 "intuition.library's OpenWindow");
+}
+
+TEST(BuiltInSystem, AnExceptionThatNothingHandlesIsACrash) {
+  Guest guest(program_of("divu #0,d0"));
+  EXPECT_EQ(guest.run(), Halt::Crash);
+  EXPECT_THAT(guest.launch.model->crash_reason(), HasSubstr("division by zero"));
+}
+
+TEST(BuiltInSystem, AProgramCanBeEnteredAsAnotherEmulatorDid) {
+  const Bytes file = program_of("keep d1\nkeep sp\nrts");
+  Guest guest(file, {{"hunk-addresses", "12582928"},
+                     {"entry-beam", "100,20"},
+                     {"entry-registers", ",7,,,,,,,,,,,,,,200000"}});
+  EXPECT_EQ(guest.address_of("start"), 0xc00010);
+  EXPECT_THAT(guest.results(), ElementsAre(7, 200000));
+  EXPECT_EQ(guest.frames[0].steps[0].offset, 2 * (100 * 227 + 20));
+  EXPECT_REFUSED(Guest(file, {{"hunk-addresses", "9000000"}}), "not free RAM");
+}
+
+TEST(BuiltInSystem, AProgramTooLargeForTheMachineNamesTheOptions) {
+  const Bytes file = assembled("rts\n.bss\n.space 600000\n");
+  EXPECT_REFUSED(Guest(file), "--chip-ram");
+  EXPECT_EQ(Guest(file, {{"chip-ram", "1024"}}).run(), Halt::Exit);
+}
+
+TEST(Heap, BlocksNeverOverlapAndAllMemoryComesBack) {
+  constexpr a500::Heap::Block chip{0x400, 0x4000};
+  a500::Heap heap({chip});
+  std::mt19937 random(1);
+  std::vector<a500::Heap::Block> held;
+  for (unsigned turn = 0; turn < 3000; ++turn) {
+    const std::uint32_t size = 1 + random() % 900;
+    const Address at = heap.allocate(size, a500::MemoryKind::Any, a500::Heap::End(random() % 2));
+    if (at != 0) {
+      for (const auto other : held) ASSERT_TRUE(at >= other.end() || at + size <= other.address);
+      held.push_back({at, size});
+    } else {
+      const auto freed = held.begin() + random() % held.size();
+      heap.release(freed->address, freed->size);
+      heap.release(freed->address, freed->size);  // programs do that
+      held.erase(freed);
+    }
+  }
+  for (const auto block : held) heap.release(block.address, block.size);
+  EXPECT_EQ(heap.largest(a500::MemoryKind::Chip), chip.size);
+}
+
+}  // namespace
+}  // namespace latchtrace::test
