@@ -58,8 +58,8 @@ Plan plan_for(const Medium& medium, std::optional<Address> entry) {
     return {.entry = basic->sys, .command = "RUN\r", .basic_goes_on = basic->goes_on};
   }
   fail(
-      "it loads at ${:04x} and has no BASIC line that starts it. If it is a C64 program, say "
-      "where it starts with --entry",
+      "it loads at ${0:04x} and has no BASIC line that starts it. If it is a C64 program, say "
+      "where it starts, such as with --entry {0:#06x}",
       medium.program->address);
 }
 

@@ -26,7 +26,8 @@ void SerialDevice::host_pulls(Lines lines, Cycle now) {
   if (lines.attention && !had_attention) enter(Phase::AwaitTalker, now);
   if (!lines.attention && had_attention) release_attention(now);
   step_listening(now);
-  step_talking(now);
+  // The byte waits until the C64 has seen both lines high.
+  if (phase_ != Phase::AwaitReadyForData) step_talking(now);
 }
 
 SerialDevice::Lines SerialDevice::held(Cycle now) {
@@ -39,6 +40,7 @@ SerialDevice::Lines SerialDevice::held(Cycle now) {
     case Phase::AwaitTurn:
       return {.data = true};
     case Phase::Pause:
+    case Phase::AwaitLastAcknowledged:
     case Phase::AwaitAcknowledge:
       return {.clock = true};
     case Phase::SetUpBit:
@@ -110,13 +112,16 @@ void SerialDevice::step_talking(Cycle now) {
       if (has_held) enter(bytes_left == 0 ? Phase::Idle : Phase::AwaitReadyForData, now);
       break;
     case Phase::AwaitReadyForData:
-      if (!host_.data) enter(bytes_left == 1 ? Phase::SignalLast : Phase::SetUpBit, now);
+      if (!host_.data) enter(bytes_left == 1 ? Phase::SignalLast : Phase::BeginByte, now);
       break;
     case Phase::SignalLast:
       if (host_.data) enter(Phase::AwaitLastAcknowledged, now);
       break;
     case Phase::AwaitLastAcknowledged:
       if (!host_.data) enter(Phase::SetUpBit, now);
+      break;
+    case Phase::BeginByte:
+      if (has_held) enter(Phase::SetUpBit, now);
       break;
     case Phase::SetUpBit:
       if (has_held) enter(Phase::HoldBit, now);
@@ -147,9 +152,16 @@ void SerialDevice::receive(std::uint8_t byte) {
   }
 }
 
+void SerialDevice::expect_byte(std::uint8_t byte) {
+  if (expected_bytes_.size() < max_received) expected_bytes_.push_back(static_cast<char>(byte));
+}
+
 void SerialDevice::obey(std::uint8_t command) {
   if (command < UseChannel) {
-    const std::string bytes = std::exchange(received_, {});
+    const std::string bytes =
+        expected_bytes_.size() == received_.size() ? expected_bytes_ : received_;
+    received_.clear();
+    expected_bytes_.clear();
     if (role_ == Role::Listener)
       opening_ ? drive_.open(channel_, bytes) : drive_.write(channel_, bytes);
     opening_ = false;
@@ -157,6 +169,8 @@ void SerialDevice::obey(std::uint8_t command) {
     if (command == Listen + Drive::device_number) role_ = Role::Listener;
     if (command == Talk + Drive::device_number) role_ = Role::Talker;
   } else if (role_ != Role::None) {
+    if (const auto expected = std::exchange(expected_channel_, {}))
+      command = UseChannel | *expected;
     channel_ = command & 0x0fU;
     opening_ = command - channel_ == OpenChannel;
     if (command - channel_ == CloseChannel && channel_ != Drive::command_channel)
@@ -166,7 +180,8 @@ void SerialDevice::obey(std::uint8_t command) {
 
 void SerialDevice::transfer(StateArchive& archive) {
   archive(drive_, host_.attention, host_.clock, host_.data, phase_, phase_start_, role_, channel_,
-          opening_, last_acknowledged_, byte_, bits_done_, received_);
+          expected_channel_, opening_, last_acknowledged_, byte_, bits_done_, received_,
+          expected_bytes_);
   channel_ &= 0x0fU;
 }
 

@@ -21,6 +21,10 @@ class SerialDevice {
 
   void host_pulls(Lines lines, Cycle now);
   Lines held(Cycle now);
+  // What the program has asked the KERNAL to send. It counts for more than what then arrives:
+  // Debian 12's Open ROMs sends a file's logical number for its channel, and zeros for its data.
+  void expect_byte(std::uint8_t byte);
+  void expect_channel(std::uint8_t channel) { expected_channel_ = channel; }
   [[nodiscard]] Drive& drive() { return drive_; }
 
   void transfer(StateArchive& archive);
@@ -42,6 +46,7 @@ class SerialDevice {
     AwaitReadyForData,
     SignalLast,
     AwaitLastAcknowledged,
+    BeginByte,
     SetUpBit,
     HoldBit,
     AwaitAcknowledge,
@@ -61,11 +66,13 @@ class SerialDevice {
   Cycle phase_start_ = 0;
   Role role_ = Role::None;
   std::uint8_t channel_ = 0;
+  std::optional<std::uint8_t> expected_channel_;
   bool opening_ = false;
   bool last_acknowledged_ = false;
   std::uint8_t byte_ = 0;
   std::uint8_t bits_done_ = 0;
   std::string received_;
+  std::string expected_bytes_;
 };
 
 }  // namespace latchtrace::c64

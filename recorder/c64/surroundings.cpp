@@ -74,6 +74,8 @@ void Surroundings::install(C64& machine, Medium medium, Places places) {
   for (const auto& place : {places.caller, places.load_routine, places.break_handler}) {
     if (place) addresses.push_back(*place);
   }
+  if (medium.disk)
+    addresses.insert(addresses.end(), {kernal::ciout, kernal::chkin, kernal::chkout});
   machine.set_traps(std::make_unique<Surroundings>(machine, std::move(medium), std::move(places)),
                     addresses);
 }
@@ -92,6 +94,8 @@ Traps::Outcome Surroundings::reached(C64& machine, Address pc) {
   if (bank == Bank::Ram && std::ranges::count(places_.loose_ends, pc) != 0)
     check_loose_end(machine, pc);
   if (bank != Bank::Kernal && bank != Bank::Basic) return Outcome::Continue;
+  if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
+  if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
   if (pc == places_.load_routine) serve_load(machine);
   if (pc == places_.break_handler) return Outcome::Crash;
   // A program that leaves an interrupt handler behind lives on in it.
@@ -122,6 +126,15 @@ std::string Surroundings::crash_reason(const C64& machine) const {
   };
   const std::uint16_t address = (stacked(5) | (stacked(6) << 8U)) - 2;
   return fmt::format("a BRK at ${:04x} that the program does not handle", address);
+}
+
+void Surroundings::select_file(const C64& machine) {
+  const ByteView memory = machine.memory();
+  for (unsigned i = 0; i < memory[kernal::open_file_count]; ++i) {
+    if (memory[kernal::file_numbers + i] != machine.cpu_registers().x) continue;
+    if (memory[kernal::file_devices + i] != Drive::device_number || !serial_device_) continue;
+    serial_device_->expect_channel(memory[kernal::file_channels + i] & 0x0fU);
+  }
 }
 
 // VERIFY, and other devices, are left to the KERNAL.

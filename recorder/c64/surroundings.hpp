@@ -35,6 +35,7 @@ class Surroundings : public Traps {
  private:
   [[nodiscard]] bool is_unchanged(const C64& machine, Address address, std::size_t size) const;
   void check_loose_end(const C64& machine, Address pc) const;
+  void select_file(const C64& machine);
   void serve_load(C64& machine);
   std::optional<Program> read_from_disk(std::string_view name);
   std::optional<Program> read_from_tape(std::string_view name);

@@ -1,0 +1,49 @@
+#pragma once
+
+// Builds C64 files from their formats' descriptions, and runs them.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "recorder/launch.hpp"
+
+namespace latchtrace::test {
+
+using C64Files = std::vector<std::pair<std::string, Bytes>>;
+
+struct CrtChip {
+  std::uint8_t bank;
+  std::uint16_t address;
+  Bytes rom;
+};
+
+Bytes bytes_of(std::string_view text);
+// ACME source, from its own `*=` on.
+Bytes assembled(const std::string& source);
+// The same after a line `SYS 2061`.
+Bytes sys_program(const std::string& source);
+
+Bytes d64_of(const C64Files& files);
+Bytes t64_of(const C64Files& files);
+Bytes crt_of(std::uint8_t type, std::uint8_t exrom, std::uint8_t game,
+             const std::vector<CrtChip>& chips);
+
+LaunchRequest c64_request(std::string name, Bytes bytes,
+                          std::map<std::string, std::string> settings = {});
+
+// Runs until something other than the end of a frame stops it, or for `frames` frames.
+struct C64Run {
+  explicit C64Run(const LaunchRequest& request, unsigned frames = 200,
+                  const std::vector<InputEvent>& input = {});
+  [[nodiscard]] Bytes memory(Address first, unsigned size) const;
+
+  Launch launch;
+  Halt halt = Halt::FrameEnd;
+  std::vector<Transfer> transfers;
+};
+
+// The message with which launching or running fails.
+std::string c64_error(const LaunchRequest& request);
+
+}  // namespace latchtrace::test
