@@ -8,10 +8,12 @@
 namespace latchtrace {
 
 const KnownStep& InstructionCache::of(const Frame& frame, const Step& step) {
-  if (step.kind == StepKind::Interrupt) {
-    interrupt_.text = "interrupt: " + interrupt_names(*header_.machine, step.code >> 16U);
-    interrupt_.symbol = printable(header_.symbols.describe(step.pc));
-    return interrupt_;
+  if (step.kind != StepKind::Instruction) {
+    other_.text = step.kind == StepKind::Gap
+                      ? "(the log leaves out instructions)"
+                      : "interrupt: " + interrupt_names(*header_.machine, step.code >> 16U);
+    other_.symbol = printable(header_.symbols.describe(step.pc));
+    return other_;
   }
   // A run through random memory must not fill ours.
   constexpr std::size_t capacity = 1U << 17U;

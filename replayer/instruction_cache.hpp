@@ -31,7 +31,7 @@ class InstructionCache {
 
   const Header& header_;
   std::unordered_map<Address, Entry> entries_;
-  KnownStep interrupt_;
+  KnownStep other_;  // the last step that was no instruction
 };
 
 KnownStep describe_instruction(const Header& header, Address pc, ByteView bytes);

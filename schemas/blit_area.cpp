@@ -7,7 +7,6 @@ namespace latchtrace {
 
 namespace {
 
-constexpr std::uint32_t line_mode = 1;
 constexpr std::uint32_t descending = 2;
 constexpr std::int64_t last_chip_address = 0x1fffff;
 
@@ -26,13 +25,12 @@ std::optional<BlitRows> rows_of(const Blit& blit, BlitChannel channel) {
     const std::uint32_t pair = which < 2 ? blit.modulos_ab : blit.modulos_cd;
     return static_cast<std::int16_t>((which % 2 == 0 ? pair >> 16U : pair) & 0xfffeU);
   };
-  // A size of 0 stands for the largest.
-  const std::int64_t height = (((blit.size >> 6U) - 1) & 1023U) + 1;
-  const std::int64_t width = 2 * (((blit.size - 1) & 63U) + 1);
+  const std::int64_t height = rows_down(blit);
+  const std::int64_t width = 2 * words_across(blit);
   const std::int64_t start = std::array{blit.a, blit.b, blit.c, blit.d}[index] & 0x1ffffeU;
 
   // A line is read and written through C's pointer, but for the first write, which goes to D's.
-  if ((blit.control & line_mode) != 0) {
+  if (draws_line(blit)) {
     if (channel < BlitChannel::C || !is_on(2)) return std::nullopt;
     const std::int64_t reach = height * std::abs(modulo_of(2)) + height / 8 + 2;
     const std::int64_t first = std::min<std::int64_t>(start, blit.c - reach);

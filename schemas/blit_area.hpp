@@ -10,6 +10,13 @@ namespace latchtrace {
 
 enum class BlitChannel : std::uint8_t { A, B, C, D };
 
+constexpr bool draws_line(const Blit& blit) { return (blit.control & 1U) != 0; }
+// A size of 0 stands for the largest. A line's length stands in place of the rows.
+constexpr std::uint32_t words_across(const Blit& blit) { return ((blit.size - 1) & 63U) + 1; }
+constexpr std::uint32_t rows_down(const Blit& blit) {
+  return (((blit.size >> 6U) - 1) & 1023U) + 1;
+}
+
 // Nothing if the channel made no access.
 std::optional<AddressRange> blit_bounds(const Blit& blit, BlitChannel channel);
 

@@ -50,7 +50,8 @@ class EventRecords : public EventVisitor {
 
   void step(const ListedStep& listed) override {
     const Step& step = listed.step();
-    begin_at(step.kind == StepKind::Interrupt ? "interrupt" : "instruction", listed.frame,
+    constexpr std::string_view types[] = {"instruction", "interrupt", "gap"};
+    begin_at(types[static_cast<std::size_t>(step.kind) % std::size(types)], listed.frame,
              step.offset);
     write_beam(listed.frame, step.offset);
     records_.number("instruction", listed.instruction);

@@ -4,7 +4,7 @@
 
 #include "recorder/input_script.hpp"
 #include "replayer/names.hpp"
-#include "replayer/queries/blit_area.hpp"
+#include "schemas/blit_area.hpp"
 #include "schemas/text.hpp"
 
 namespace latchtrace {
@@ -42,13 +42,12 @@ struct EventWording {
 
   std::string operator()(const Blit& blit) const {
     std::string text =
-        draws_line(blit)
-            ? fmt::format("blit of a line of {} pixels", height_of(blit))
-            : fmt::format("blit of {}x{} words", width_in_words(blit), height_of(blit));
+        draws_line(blit) ? fmt::format("blit of a line of {} pixels", rows_down(blit))
+                         : fmt::format("blit of {}x{} words", words_across(blit), rows_down(blit));
     text += fmt::format(" ends after {} cycles: BLTCON ${:08x}", blit.duration, blit.control);
     const Address pointers[] = {blit.a, blit.b, blit.c, blit.d};
     for (std::size_t i = 0; i < std::size(pointers); ++i) {
-      if (!uses(blit, static_cast<BlitChannel>(i))) continue;
+      if (!blit_bounds(blit, static_cast<BlitChannel>(i))) continue;
       text += fmt::format(", {} {}", "ABCD"[i], place_name(header, pointers[i]));
     }
     return text + fmt::format(", BZERO {}", blit.zero != 0 ? 1 : 0);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "replayer/queries/blit_area.hpp"
 #include "replayer/replay.hpp"
+#include "schemas/blit_area.hpp"
 
 namespace latchtrace {
 
@@ -41,7 +41,7 @@ class EventFilter {
            std::ranges::any_of(selection_.addresses, [&](AddressRange range) {
              using enum BlitChannel;
              return std::ranges::any_of(std::array{A, B, C, D}, [&](BlitChannel channel) {
-               return may_touch(blit, channel, range);
+               return blit_touches(blit, channel, range);
              });
            });
   }

@@ -26,7 +26,7 @@ class BranchCounter {
   void follow(const FramePart& part) {
     for (std::size_t i = part.first_step; i < part.end_step; ++i) {
       const Step& step = part.frame.steps[i];
-      if (last_ != nullptr) went_to(step.pc);
+      if (last_ != nullptr && step.kind != StepKind::Gap) went_to(step.pc);
       last_ = nullptr;
       if (step.kind != StepKind::Instruction) continue;
       const auto [code, is_new] = executed_.try_emplace(step.pc);

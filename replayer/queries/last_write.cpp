@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "replayer/instruction_cache.hpp"
-#include "replayer/queries/blit_area.hpp"
 #include "replayer/replay.hpp"
+#include "schemas/blit_area.hpp"
 
 namespace latchtrace {
 
@@ -113,7 +113,7 @@ class WriteSearch {
     for (const Blit& blit : frame.blits) {
       const Cycle end = frame.cycle_of(blit.offset);
       const Cycle start = std::max<Cycle>(end - blit.duration, 0);
-      if (!is_in_time(start) || !may_touch(blit, BlitChannel::D, range_)) continue;
+      if (!is_in_time(start) || !blit_touches(blit, BlitChannel::D, range_)) continue;
       suspects_.push_back({start, end, !draws_line(blit) && is_in_time(end)});
     }
   }

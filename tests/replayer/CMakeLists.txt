@@ -1,0 +1,1 @@
+add_test_suite(replayer latchtrace_replayer nlohmann_json::nlohmann_json)
