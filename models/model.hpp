@@ -34,6 +34,8 @@ struct Picture {
   std::int32_t first_x = 0;        // of the left edge, in LatchSet::x's coordinates
   std::uint32_t pixels_per_x = 1;  // 2 where hires pixels are kept; a viewer doubles the lines too
   std::vector<std::uint32_t> pixels;  // 0xRRGGBB
+  // What lies at each pixel, hidden or not, as in LatchSet::objects.
+  std::vector<std::uint16_t> objects;
 };
 
 // A slot in which a chip other than the CPU had the bus.

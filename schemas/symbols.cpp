@@ -13,6 +13,7 @@ namespace {
 
 // Label files list constants too, and those must not name whole stretches of memory.
 constexpr Address variable_reach = 4;
+constexpr AddressRange chip_pages[] = {{0xd000, 0xdfff}, {0xdff000, 0xdfffff}};
 
 template <class Entry>
 const Entry* last_at_or_before(const std::vector<Entry>& entries, Address address) {
@@ -55,7 +56,9 @@ const Symbol* SymbolTable::symbol_at(Address address) const {
   if (segments_.empty()) return symbol;
   const Segment* segment = segment_at(address);
   if (segment != nullptr) return symbol->address >= segment->address ? symbol : nullptr;
-  return address - symbol->address < variable_reach ? symbol : nullptr;
+  const bool is_register = std::ranges::any_of(
+      chip_pages, [&](AddressRange page) { return page.contains(symbol->address); });
+  return address - symbol->address < (is_register ? 1 : variable_reach) ? symbol : nullptr;
 }
 
 AddressRange SymbolTable::extent_of(Address address) const {
