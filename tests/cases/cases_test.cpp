@@ -115,7 +115,7 @@ TEST_P(Game, DivergesWhereItsFaultIs) { cases.check_diffs(); }
 TEST_P(Game, GetsItsLintFindings) { cases.check_lint(); }
 
 INSTANTIATE_TEST_SUITE_P(Cases, Game, testing::Values("c64", "a500"),
-                         [](const auto& info) { return info.param; });
+                         [](const auto& test) { return test.param; });
 
 class Boxes : public testing::TestWithParam<std::string> {
  protected:
@@ -185,7 +185,7 @@ TEST_P(Boxes, ShowsTheGlyphOfItsResult) {
 TEST_P(Boxes, DivergesAtTheComparison) { folder().check_diffs(); }
 
 INSTANTIATE_TEST_SUITE_P(Cases, Boxes, testing::Values("exe", "adf"),
-                         [](const auto& info) { return info.param; });
+                         [](const auto& test) { return test.param; });
 
 }  // namespace
 }  // namespace latchtrace::test
