@@ -48,6 +48,19 @@ constexpr std::size_t data_pointer(std::size_t index) {
   return Table + 4 * (table_entries - 1 - index);
 }
 
+// Only the later flavours know the letters of Latin-1.
+constexpr std::uint8_t upper_case(std::uint8_t letter, std::uint8_t flavour) {
+  const bool is_accented =
+      flavour >= International && letter >= 0xe0 && letter <= 0xfe && letter != 0xf7;
+  return (letter >= 'a' && letter <= 'z') || is_accented ? letter - ('a' - 'A') : letter;
+}
+
+constexpr std::size_t hash_chain_of(std::string_view name, std::uint8_t flavour) {
+  std::size_t hash = name.size();
+  for (const char letter : name) hash = (hash * 13 + upper_case(letter, flavour)) & 0x7ffU;
+  return hash % table_entries;
+}
+
 // Zero for a sound block.
 constexpr std::uint32_t block_sum(ByteView block) {
   std::uint32_t sum = 0;

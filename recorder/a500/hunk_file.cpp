@@ -43,7 +43,7 @@ class HunkReader {
       }
       read_block(longword() & without_memory_flags);
     }
-    if (bytes_.size() - at_ >= 4 && longword() == HunkOverlay) refuse_overlays();
+    hunks_.front().loads_overlays = bytes_.size() - at_ >= 4 && longword() == HunkOverlay;
     return std::move(hunks_);
   }
 
@@ -67,10 +67,6 @@ class HunkReader {
     return as_text(padded).substr(0, as_text(padded).find('\0'));
   }
 
-  [[noreturn]] void refuse_overlays() const {
-    fail("{}: executables with overlays are not supported", file_);
-  }
-
   Hunk& current() {
     if (started_ == 0) fail("{}: offset {} describes a hunk, but none has begun", file_, at_ - 4);
     return hunks_[started_ - 1];
@@ -85,7 +81,7 @@ class HunkReader {
     longword();
     if (longword() != 0) fail("{}: it needs resident libraries, which AmigaDOS never loads", file_);
     longword();  // the size of the loader's table
-    if (longword() != 0) refuse_overlays();
+    if (longword() != 0) fail("{}: an overlay, which only its own program can load", file_);
     const std::uint64_t count = std::uint64_t{longword()} + 1;
     if (count > max_hunks) fail("{}: it claims {} hunks; the limit is {}", file_, count, max_hunks);
     hunks_.resize(count);
@@ -127,8 +123,6 @@ class HunkReader {
       case HunkEnd:
         is_open_ = false;
         return;
-      case HunkOverlay:
-        refuse_overlays();
       default:
         if (type != HunkName && (type & advisory) == 0) {
           fail("{}: block type ${:x} at offset {} does not belong in an executable", file_, type,

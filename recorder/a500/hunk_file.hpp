@@ -29,6 +29,7 @@ struct Hunk {
   std::vector<Relocation> relocations;
   std::vector<Symbol> symbols;
   std::vector<SourceLine> lines;
+  bool loads_overlays = false;  // from further on in the file, as it runs
 };
 
 // By its first longword alone.

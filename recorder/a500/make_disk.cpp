@@ -1,7 +1,6 @@
 #include "recorder/a500/make_disk.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 
 #include "recorder/a500/disk_layout.hpp"
@@ -20,12 +19,6 @@ constexpr std::string_view start_dos =
     "\x70\x00"          // moveq #0,d0
     "\x4e\x75"          // rts
     "dos.library"sv;
-
-std::size_t hash_chain_of(std::string_view name) {
-  std::size_t hash = name.size();
-  for (const unsigned char letter : name) hash = (hash * 13 + std::toupper(letter)) & 0x7ffU;
-  return hash % disk::table_entries;
-}
 
 class DiskWriter {
  public:
@@ -108,7 +101,7 @@ class DiskWriter {
     const std::uint32_t parent =
         slash == path.npos ? disk::root_block : folder_at(path.substr(0, slash));
     const std::string name = path.substr(slash + 1, disk::longest_name);
-    const std::size_t chain = disk::Table + 4 * hash_chain_of(name);
+    const std::size_t chain = disk::Table + 4 * disk::hash_chain_of(name, image_[3]);
     const std::uint32_t header = allocate();
     name_header(header, name, subtype);
     set(header, disk::Owner, header);

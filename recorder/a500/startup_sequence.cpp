@@ -12,16 +12,20 @@ namespace {
 
 // What boot disks run before their program, none of which it needs here.
 constexpr std::string_view housekeeping[] = {
-    "add21k",   "add36k",      "add44k",       "addbuffers", "addmem",        "alias",  "ask",
-    "avail",    "binddrivers", "border",       "break",      "changetaskpri", "cls",    "conclip",
-    "copy",     "cpu",         "date",         "delete",     "dir",           "echo",   "endcli",
-    "endshell", "failat",      "fastmemfirst", "ff",         "info",          "iprefs", "lab",
-    "list",     "loadwb",      "makedir",      "more",       "mount",         "newcli", "newshell",
-    "noclick",  "nofastmem",   "path",         "prompt",     "resident",      "set",    "setclock",
-    "setcpu",   "setenv",      "setkeyboard",  "setmap",     "setpatch",      "type",   "version",
-    "wait",     "why"};
+    "add21k",   "add36k",      "add44k",       "addbuffers", "addmem",        "alias",   "ask",
+    "avail",    "binddrivers", "border",       "break",      "changetaskpri", "cls",     "conclip",
+    "copy",     "cpu",         "date",         "delete",     "dir",           "echo",    "endcli",
+    "endshell", "failat",      "fastmemfirst", "ff",         "info",          "iprefs",  "lab",
+    "list",     "loadwb",      "makedir",      "more",       "mount",         "newcli",  "newshell",
+    "noclick",  "nofastmem",   "path",         "prompt",     "resident",      "set",     "setclock",
+    "setcpu",   "setenv",      "setkeyboard",  "setmap",     "type",          "version", "wait",
+    "why"};
 constexpr std::string_view launchers[] = {"run", "runback", "runbackground"};
 constexpr unsigned max_scripts = 32;
+
+bool is_housekeeping(std::string_view name) {
+  return name.starts_with("setpatch") || std::ranges::count(housekeeping, name) > 0;
+}
 
 std::string_view take_word(std::string_view& line) {
   line = trimmed(line);
@@ -128,7 +132,7 @@ class Shell {
     if (name == "execute") return run_script(find_command(take_word(line), "s:"));
     const auto program = find_command(path, "c:");
     const bool is_wanted = wanted_ && program && program->block == wanted_->block;
-    if (!is_wanted && std::ranges::count(housekeeping, name) > 0) return false;
+    if (!is_wanted && is_housekeeping(name)) return false;
     if (!program || program->is_folder) {
       if (wanted_) return false;
       fail("{}: the startup-sequence runs \"{}\", which is not on the disk", file_,

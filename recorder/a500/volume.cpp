@@ -89,26 +89,39 @@ DiskEntry Volume::entry(std::uint32_t number) const {
           .size = is_folder ? 0 : longword_at(header, disk::FileSize)};
 }
 
+template <class Visit>
+void Volume::walk_chain(std::uint32_t folder, std::size_t chain, Visit visit) const {
+  std::uint32_t next =
+      longword_at(checked_block(folder, disk::HeaderBlock), disk::Table + 4 * chain);
+  for (std::size_t length = 0; next != 0 && visit(entry(next)); ++length) {
+    if (length == image_.size() / disk::block_size) {
+      fail("{}: the folder at block {} has a chain of entries that loops", file_, folder);
+    }
+    next = longword_at(block(next), disk::NextInChain);
+  }
+}
+
 std::vector<DiskEntry> Volume::list(std::uint32_t folder) const {
-  const ByteView header = checked_block(folder, disk::HeaderBlock);
   std::vector<DiskEntry> entries;
   for (std::size_t chain = 0; chain < disk::table_entries; ++chain) {
-    for (std::uint32_t next = longword_at(header, disk::Table + 4 * chain); next != 0;
-         next = longword_at(block(next), disk::NextInChain)) {
-      if (entries.size() == image_.size() / disk::block_size) {
-        fail("{}: the folder at block {} has a chain of entries that loops", file_, folder);
-      }
-      entries.push_back(entry(next));
-    }
+    walk_chain(folder, chain, [&](DiskEntry found) {
+      entries.push_back(std::move(found));
+      return true;
+    });
   }
   return entries;
 }
 
+// Like AmigaDOS it looks no further than it must, so damage elsewhere does no harm.
 std::optional<DiskEntry> Volume::child(std::uint32_t folder, std::string_view name) const {
-  for (DiskEntry& candidate : list(folder)) {
-    if (equal_ignoring_case(candidate.name, name)) return std::move(candidate);
-  }
-  return std::nullopt;
+  const std::uint8_t flavour = image_[3];
+  const auto folded = [flavour](char letter) { return disk::upper_case(letter, flavour); };
+  std::optional<DiskEntry> match;
+  walk_chain(folder, disk::hash_chain_of(name, flavour), [&](DiskEntry found) {
+    if (std::ranges::equal(found.name, name, {}, folded, folded)) match = std::move(found);
+    return !match;
+  });
+  return match;
 }
 
 std::optional<DiskEntry> Volume::device(std::string_view name) const {

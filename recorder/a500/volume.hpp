@@ -39,6 +39,9 @@ class Volume {
 
   [[nodiscard]] ByteView block(std::uint32_t number) const;
   [[nodiscard]] ByteView checked_block(std::uint32_t number, disk::BlockType type) const;
+  // Until `visit` returns false.
+  template <class Visit>
+  void walk_chain(std::uint32_t folder, std::size_t chain, Visit visit) const;
   [[nodiscard]] std::optional<DiskEntry> child(std::uint32_t folder, std::string_view name) const;
   [[nodiscard]] std::optional<DiskEntry> device(std::string_view name) const;
 

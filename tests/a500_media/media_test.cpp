@@ -112,7 +112,7 @@ TEST(Volume, DamageIsNamedAndLoopsEnd) {
 
 Program started_by(std::string_view script, std::string_view wanted = {}) {
   return find_program({"x", disk_of({{"s/Startup-Sequence", bytes_of(script)},
-                                     {"s/more", bytes_of("tool")},
+                                     {"s/next", bytes_of("tool")},
                                      {"c/tool", three_hunks},
                                      {"intro", three_hunks},
                                      {"my games/game", three_hunks}})},
@@ -127,7 +127,7 @@ TEST(StartupSequence, StartsTheFirstCommandThatIsNotHousekeeping) {
       {"tool\n", "x: tool"},
       {"cd \"my games\"\ngame", "x: game"},
       {"assign g: \"sys:my games\"\nrun >nil: <nil: g:game\nendcli", "x: game"},
-      {"execute more", "x: tool"},
+      {"execute next", "x: tool"},
       {"if exists nothing\ntool\nelse\nintro\nendif", "x: intro"},
       {"echo nothing", "x: intro"},  // the only executable in the root
   };
@@ -137,7 +137,7 @@ TEST(StartupSequence, StartsTheFirstCommandThatIsNotHousekeeping) {
   EXPECT_EQ(started_by("intro\ntool fast", "c/tool").arguments, "fast");
   EXPECT_REFUSED(started_by("gmae"), "runs \"gmae\", which is not on the disk");
   EXPECT_REFUSED(started_by("execute startup-sequence"), "without end");
-  EXPECT_REFUSED(started_by("s/more"), "x: more: not an Amiga executable");
+  EXPECT_REFUSED(started_by("s/next"), "x: next: not an Amiga executable");
 }
 
 std::vector<Hunk> with_listing(std::string_view text) {

@@ -146,6 +146,48 @@ TEST(BuiltInSystem, MemoryIsOfTheKindAskedForAndComesBack) {
               ElementsAre(3, -1008, 0, 0));
 }
 
+TEST(BuiltInSystem, AllocateServesAProgramsOwnMemory) {
+  EXPECT_THAT(Guest(program_of(R"(
+        move.l  #64,buffer+4
+        moveq   #20,d0
+        bsr     take
+        moveq   #41,d0
+        bsr     take
+        lea     header(pc),a0
+        lea     buffer,a1
+        moveq   #20,d0
+        jsr     -192(a6)                | Deallocate
+        moveq   #41,d0
+take:   lea     header(pc),a0
+        jsr     -186(a6)                | Allocate
+        cmp.l   #buffer,d0
+        seq     d0
+        and.l   #1,d0
+        keep
+        keep    header+28
+        rts
+header: .long   0,0,0,0,buffer,buffer,buffer+64,64)"))
+                  .results(),
+              ElementsAre(1, 40, 0, 40, 1, 16));
+}
+
+TEST(BuiltInSystem, RawDoFmtPassesEachCharacterToTheProgram) {
+  Guest guest(program_of(R"(
+        lea     format(pc),a0
+        lea     values(pc),a1
+        lea     put(pc),a2
+        lea     buffer,a3
+        jmp     -522(a6)
+put:    move.b  d0,(a3)+
+        rts
+values: .word   -5,0,0xbee,65
+        .long   word
+format: .asciz  "%d %04lx %c%-4.2s|%%"
+word:   .asciz  "score")"));
+  EXPECT_EQ(guest.run(), Halt::Exit);
+  EXPECT_EQ(guest.bytes(guest.address_of("buffer"), 15), bytes_of("-5 0BEE Asc  |%"));
+}
+
 TEST(BuiltInSystem, AnInterruptServerWakesTheTaskEachFrame) {
   Guest guest(program_of(R"(
         moveq   #5,d0
@@ -313,7 +355,7 @@ TEST(BuiltInSystem, AProgramTooLargeForTheMachineNamesTheOptions) {
 
 TEST(Heap, BlocksNeverOverlapAndAllMemoryComesBack) {
   constexpr a500::Heap::Block chip{0x400, 0x4000};
-  a500::Heap heap({chip});
+  a500::Heap heap({chip}, {chip});
   std::mt19937 random(1);
   std::vector<a500::Heap::Block> held;
   for (unsigned turn = 0; turn < 3000; ++turn) {

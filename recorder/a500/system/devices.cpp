@@ -17,6 +17,7 @@ enum IoError : std::int8_t {
   BadUnit = 32
 };
 constexpr std::uint8_t io_quick = 1;
+constexpr std::uint16_t read_command = 2;
 
 // Nothing if the command is not built in.
 using IoResult = std::optional<IoError>;
@@ -35,7 +36,7 @@ IoError read_sectors(System& os, Address request) {
 
 IoResult trackdisk_command(System& os, Address request, std::uint16_t command) {
   enum : std::uint16_t {
-    Read = 2,
+    Read = read_command,
     Write,
     Update,
     Clear,
@@ -186,9 +187,13 @@ constexpr Function device_table[] = {
 std::span<const Function> io_functions() { return io_table; }
 std::span<const Function> device_functions() { return device_table; }
 
-Address open_boot_disk(System& os) {
+Address boot_request(System& os, Address at) {
   const Address request = new_request(os, os.task + process::Port, io_request::Size);
   os.put_longword(request + io_request::Device, os.base_of("trackdisk.device"));
+  os.put_word(request + io_request::Command, read_command);
+  os.put_longword(request + io_request::Length, disk::boot_size);
+  os.put_longword(request + io_request::Data, at);
+  read_sectors(os, request);
   return request;
 }
 

@@ -1,4 +1,4 @@
-// exec.library: memory, lists, libraries and the task.
+// exec.library: lists, libraries and the task.
 
 #include "recorder/a500/system/functions.hpp"
 #include "recorder/a500/system/system.hpp"
@@ -6,41 +6,6 @@
 
 namespace latchtrace::a500 {
 namespace {
-
-MemoryKind kind_asked(std::uint32_t flags) {
-  if ((flags & memory_flag::Chip) != 0) return MemoryKind::Chip;
-  return (flags & memory_flag::Fast) != 0 ? MemoryKind::Fast : MemoryKind::Any;
-}
-
-std::uint32_t attributes_at(Address address) {
-  const bool is_chip = Heap::kind_at(address) == MemoryKind::Chip;
-  return memory_flag::Public | (is_chip ? memory_flag::Chip : memory_flag::Fast);
-}
-
-Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags) {
-  const Heap::End end = (flags & memory_flag::Reverse) != 0 ? Heap::End::High : Heap::End::Low;
-  const Address at = os.heap.allocate(size, kind_asked(flags), end);
-  if (at != 0 && (flags & memory_flag::Clear) != 0) os.deliver(at, Bytes(size));
-  return at;
-}
-
-// The block's size is kept in front of it.
-void alloc_vec(System& os) {
-  const std::uint32_t size = os.d(0) + 4;
-  const Address at = size > 4 ? allocate_for_program(os, size, os.d(1)) : 0;
-  if (at != 0) os.put_longword(at, size);
-  os.give(at != 0 ? at + 4 : 0);
-}
-
-void avail_mem(System& os) {
-  const MemoryKind kind = kind_asked(os.d(1));
-  os.give((os.d(1) & memory_flag::Largest) != 0 ? os.heap.largest(kind) : os.heap.available(kind));
-}
-
-void copy_mem(System& os) {
-  if (os.d(0) > max_program_size) return os.crash("CopyMem was asked for more than all of memory");
-  os.deliver(os.a(1), os.bytes(os.a(0), os.d(0)));
-}
 
 void rem_tail(System& os) {
   const Address last = os.longword(os.a(0) + list::Last);
@@ -73,26 +38,25 @@ void set_task_priority(System& os) {
   os.give(static_cast<std::int32_t>(old));
 }
 
+// Exchanges the bounds and the pointer, and takes the return address across.
+void stack_swap(System& os) {
+  const Address swapped = os.a(0);
+  const Address caller = os.longword(os.a(7));
+  const Bytes bounds = os.bytes(swapped, 8);
+  const Address pointer = os.longword(swapped + 8);
+  os.put_bytes(swapped, os.bytes(os.task + process::StackLower, 8));
+  os.put_longword(swapped + 8, os.a(7) + 4);
+  os.put_bytes(os.task + process::StackLower, bounds);
+  os.set_a(7, pointer);
+  os.push_longword(caller);
+}
+
 template <int Step>
 void count_forbid(System& os) {
   os.put_byte(os.exec + exec_base::ForbidCount, os.byte(os.exec + exec_base::ForbidCount) + Step);
 }
 
 constexpr Function exec_table[] = {
-    {"AllocMem", [](System& os) { os.give(allocate_for_program(os, os.d(0), os.d(1))); }},
-    {"AllocAbs",
-     [](System& os) {
-       os.give(os.heap.allocate_at(os.a(1), os.d(0)) ? os.a(1) / Heap::unit * Heap::unit : 0);
-     }},
-    {"FreeMem", [](System& os) { os.heap.release(os.a(1), os.d(0)); }},
-    {"AllocVec", alloc_vec},
-    {"FreeVec", [](System& os) { os.heap.release(os.a(1) - 4, os.longword(os.a(1) - 4)); }},
-    {"AvailMem", avail_mem},
-    {"TypeOfMem",
-     [](System& os) { os.give(os.heap.contains(os.a(1)) ? attributes_at(os.a(1)) : 0); }},
-    {"CopyMem", copy_mem},
-    {"CopyMemQuick", copy_mem},
-
     {"Insert", [](System& os) { os.insert_after(os.a(2) != 0 ? os.a(2) : os.a(0), os.a(1)); }},
     {"AddHead", [](System& os) { os.insert_after(os.a(0), os.a(1)); }},
     {"AddTail", [](System& os) { os.append(os.a(0), os.a(1)); }},
@@ -114,6 +78,7 @@ constexpr Function exec_table[] = {
     // With one task there is nobody to keep out, and a 68000 has no cache.
     {"FindTask", [](System& os) { os.give(os.a(1) == 0 ? os.task : 0); }},
     {"SetTaskPri", set_task_priority},
+    {"StackSwap", stack_swap},
     {"Forbid", count_forbid<1>},
     {"Permit", count_forbid<-1>},
     {"InitSemaphore"},
@@ -126,22 +91,6 @@ constexpr Function exec_table[] = {
      [](System& os) { os.crash(fmt::format("the program raised alert {:08x}", os.d(7))); }},
     {"ColdReboot", [](System& os) { os.exit(); }},
 };
-
-void describe_memory(System& os) {
-  for (const Heap::Block region : os.heap.regions()) {
-    const bool is_chip = Heap::kind_at(region.address) == MemoryKind::Chip;
-    const Address header = os.new_structure(memory_header::Size);
-    os.put_byte(header + node::Type, node_type::Memory);
-    os.put_byte(header + node::Priority, is_chip ? -10 : 0);
-    os.put_word(header + memory_header::Attributes, attributes_at(region.address));
-    os.put_longword(header + memory_header::Lower, region.address);
-    os.put_longword(header + memory_header::Upper, region.end());
-    os.enqueue(os.exec + exec_base::MemoryList, header);
-    if (is_chip) os.put_longword(os.exec + exec_base::ChipEnd, region.end());
-    if (region.address == slow_ram_base)
-      os.put_longword(os.exec + exec_base::SlowEnd, region.end());
-  }
-}
 
 void make_task(System& os) {
   constexpr std::uint32_t signals_of_the_system = 0xffff;
@@ -172,6 +121,7 @@ void set_up_exec(System& os) {
   os.put_byte(os.exec + exec_base::FrameRate, os.frame_rate());
   os.put_byte(os.exec + exec_base::MainsFrequency, os.frame_rate());
   os.put_longword(os.exec + exec_base::EClockFrequency, os.model.clock_hz / 10);
+  os.formatted_text = os.new_structure(formatted_text_size);
   describe_memory(os);
   make_task(os);
 }

@@ -21,8 +21,9 @@ class Heap {
 
   static constexpr std::uint32_t unit = 8;
 
-  // `regions` are in order of address.
-  explicit Heap(std::vector<Block> regions) : regions_(regions), free_(std::move(regions)) {}
+  // Both are in order of address.
+  Heap(std::vector<Block> regions, std::vector<Block> free)
+      : regions_(std::move(regions)), free_(std::move(free)) {}
 
   // Gives 0 if there is no room.
   Address allocate(std::uint32_t size, MemoryKind kind, End end = End::Low);
@@ -36,6 +37,7 @@ class Heap {
   [[nodiscard]] std::uint32_t available(MemoryKind kind) const;
   [[nodiscard]] std::uint32_t largest(MemoryKind kind) const;
   [[nodiscard]] const std::vector<Block>& regions() const { return regions_; }
+  [[nodiscard]] const std::vector<Block>& free_blocks() const { return free_; }
   [[nodiscard]] bool contains(Address address) const;
   // Slow RAM counts as fast, as it does to exec.
   static MemoryKind kind_at(Address address);

@@ -13,8 +13,8 @@ namespace {
 
 std::vector<Function> all_of_exec() {
   std::vector<Function> all;
-  for (const auto part :
-       {exec_functions(), message_functions(), interrupt_functions(), io_functions()}) {
+  for (const auto part : {exec_functions(), memory_functions(), formatting_functions(),
+                          message_functions(), interrupt_functions(), io_functions()}) {
     all.insert(all.end(), part.begin(), part.end());
   }
   return all;

@@ -15,6 +15,8 @@ constexpr std::uint32_t system_stack_size = 6 * kilobyte;
 constexpr std::uint32_t default_stack_size = 16 * kilobyte;
 // Chip RAM below this is the system's, roughly as under Kickstart 1.3.
 constexpr Address programs_chip_ram = 0x8000;
+// Boot blocks keep clear of where that Kickstart puts them, and of little else.
+constexpr Address usual_boot_block = 0x1558;
 
 struct ChipWrite {
   Address address;
@@ -104,9 +106,10 @@ void enter_stacks(System& os, const Stacks& stacks) {
 }
 
 std::vector<Address> load_boot_block(System& os) {
-  const Address at = os.new_structure(disk::boot_size, MemoryKind::Chip);
-  os.put_bytes(at, ByteView(*os.program.disk).first(disk::boot_size));
-  os.set_a(1, open_boot_disk(os));
+  const Address at = os.heap.allocate_at(usual_boot_block, disk::boot_size)
+                         ? usual_boot_block
+                         : os.new_structure(disk::boot_size, MemoryKind::Chip);
+  os.set_a(1, boot_request(os, at));
   os.heap.reserve_below(programs_chip_ram);
   return {at};
 }
@@ -165,7 +168,8 @@ Booted start_without_firmware(Config config, const Program& program, const Entry
   }
   os.put_longword(
       os.a(7), Rom::address_of(program.is_boot_block() ? Routine::LeaveBootBlock : Routine::Exit));
-  machine.enter(entry.address.value_or(booted.addresses.front() + program.entry_offset()), entry.beam);
+  machine.enter(entry.address.value_or(booted.addresses.front() + program.entry_offset()),
+                entry.beam);
   // The frame's own interrupt counts as handled.
   machine.write_chip(chip_register::Intreq, 1U << interrupt_bit::VerticalBlank);
   return booted;

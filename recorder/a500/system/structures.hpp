@@ -19,7 +19,9 @@ namespace node { enum : Address { Next = 0, Previous = 4, Type = 8, Priority = 9
 namespace list { enum : Address { Head = 0, Tail = 4, Last = 8, Size = 14 }; }
 namespace library { enum : Address { NegativeSize = 16, PositiveSize = 18, Version = 20 }; }
 namespace resident { enum : Address { Name = 14, Init = 22, Size = 26 }; }
-namespace memory_header { enum : Address { Attributes = 14, Lower = 20, Upper = 24, Size = 32 }; }
+namespace memory_header {
+enum : Address { Attributes = 14, First = 16, Lower = 20, Upper = 24, Free = 28, Size = 32 };
+}
 namespace interrupt { enum : Address { Data = 14, Code = 18, Size = 22 }; }
 namespace interrupt_vector { enum : Address { Data = 0, Code = 4, Node = 8, Size = 12 }; }
 namespace server_list { enum : Address { Acknowledge = 18, Size = 24 }; }

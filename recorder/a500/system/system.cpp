@@ -19,7 +19,7 @@ Heap heap_of(A500& machine) {
     if (end > first) regions.push_back({first, end - first});
   }
   std::ranges::sort(regions, {}, &Heap::Block::address);
-  return Heap(std::move(regions));
+  return {regions, regions};
 }
 
 struct Listing {
@@ -146,6 +146,7 @@ const Bytes& System::content_of(const DiskEntry& file) {
 
 std::optional<std::vector<Address>> load_segments(System& os, std::span<const Hunk> hunks,
                                                   std::vector<Address> addresses) {
+  if (hunks.front().loads_overlays) os.refuse("the loading of overlays");
   addresses.resize(hunks.size());
   const Heap before = os.heap;
   for (std::size_t n = 0; n < hunks.size(); ++n) {

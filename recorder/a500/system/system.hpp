@@ -58,6 +58,7 @@ class System final : public Host, public Guest {
   Address input_handlers = 0;  // a list
   Address input_event = 0;
   Address key_matrix = 0;
+  Address formatted_text = 0;
 
   std::uint32_t frames = 0;  // vertical blanks that the system has handled
 
