@@ -74,8 +74,10 @@ void Sid::write_voice(unsigned voice, unsigned offset, std::uint8_t value) {
 void Sid::catch_up(Cycle now) {
   if (now <= time_) return;
   envelope_.advance(now - time_);
-  while (time_ < now) {
-    const Cycle cycles = std::min(now - time_, until_oscillators_interact());
+  // The last write may have pulled the top bit down.
+  Cycle cycles = oscillators_[readable_voice].can_lose_top_bit() ? 1 : until_oscillators_interact();
+  for (; time_ < now; cycles = until_oscillators_interact()) {
+    cycles = std::min(cycles, now - time_);
     run_oscillators(cycles);
     time_ += cycles;
   }
@@ -85,8 +87,10 @@ Cycle Sid::until_oscillators_interact() const {
   if (oscillators_[readable_voice].writes_back_noise()) return 1;
   Cycle cycles = std::numeric_limits<Cycle>::max();
   for (unsigned voice = 0; voice < voices; ++voice) {
-    if (!oscillators_[(voice + 1) % voices].is(SidOscillator::Sync)) continue;
-    cycles = std::min(cycles, oscillators_[voice].until_top_bit_rises());
+    if (oscillators_[(voice + 1) % voices].is(SidOscillator::Sync) ||
+        (voice == readable_voice && oscillators_[voice].can_lose_top_bit())) {
+      cycles = std::min(cycles, oscillators_[voice].until_top_bit_rises());
+    }
   }
   return cycles;
 }

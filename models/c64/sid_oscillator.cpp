@@ -12,6 +12,7 @@ constexpr std::uint32_t top_bit = 0x800000;
 constexpr std::uint32_t noise_clock_bit = 0x080000;
 constexpr std::uint32_t noise_bits = 0x7fffff;
 constexpr unsigned noise_shift_delay = 2;
+constexpr std::uint8_t all_waveforms = 0xf0;
 constexpr std::uint16_t output_bits = 0xfff;
 constexpr unsigned top_output_bit = 11;
 // The bits of the noise register that make the output, from the top one down.
@@ -90,6 +91,8 @@ void SidOscillator::select_output(const SidOscillator& modulator) {
   if (is(Pulse) && !pulse_high_) output_ = 0;
   if (is(Noise)) output_ &= noise_output();
   if (writes_back_noise() && until_noise_shift_ != 1) write_back_noise();
+  // Nothing buffers the sawtooth's top bit from the accumulator's.
+  if (can_lose_top_bit() && (output_ >> top_output_bit) == 0) phase_ &= ~top_bit;
 }
 
 bool SidOscillator::writes_back_noise() const {
@@ -105,15 +108,23 @@ void SidOscillator::write_back_noise() {
 }
 
 // The test bit holds the noise register in the middle of a shift, with bit 22 taken as set.
+// Combined waveforms that stay selected as it ends pull its cells down first.
 void SidOscillator::write_control(std::uint8_t value) {
   const bool was_testing = is(Test);
+  const std::uint8_t old_waveforms = waveforms();
   control_ = value;
   if (is(Test) && !was_testing) {
     phase_ = 0;
     until_noise_shift_ = 0;
     test_held_for_ = 0;
   }
-  if (was_testing && !is(Test)) shift_noise(((noise_ >> 17U) & 1U) == 0);
+  if (!was_testing || is(Test)) return;
+  const auto pulls_down = [](unsigned selected) {
+    return (selected & Noise) != 0 && (selected & (Triangle | Sawtooth)) != 0;
+  };
+  if (old_waveforms == all_waveforms ? is(Noise) : pulls_down(old_waveforms & waveforms()))
+    write_back_noise();
+  shift_noise(((noise_ >> 17U) & 1U) == 0);
 }
 
 void SidOscillator::transfer(StateArchive& archive) {

@@ -32,6 +32,7 @@ class SidOscillator {
 
   [[nodiscard]] bool is(Control bit) const { return (control_ & bit) != 0; }
   [[nodiscard]] bool writes_back_noise() const;
+  [[nodiscard]] bool can_lose_top_bit() const { return is(Sawtooth) && waveforms() != Sawtooth; }
   [[nodiscard]] std::uint8_t output() const { return output_ >> 4U; }
 
   void transfer(StateArchive& archive);

@@ -18,16 +18,14 @@ bool SerialPort::busy() const {
 // cycle stalls it. The flag rises four cycles after the last bit has begun.
 bool SerialPort::tick(bool timer_underflowed) {
   last_bit_began_ <<= 1U;
-  const bool stalled = has(JustUnderflowed) && edges_left_ != 0;
-  if (timer_underflowed && sending() && !stalled) {
-    if (edges_left_ == 0) {
-      edges_left_ = edges_per_byte;
-      state_ &= ~Waiting;
-    }
-    if (--edges_left_ == 1) last_bit_began_ |= ago(0);
-  }
+  const bool stalled = has(JustUnderflowed) && edges_left_ != edges_per_byte;
+  if (timer_underflowed && sending() && !stalled && --edges_left_ == 1) last_bit_began_ |= ago(0);
   clock_was_low_ = (clock_was_low_ << 1U) | (clock_is_low() ? ago(0) : 0);
   if (has(JustWritten)) state_ |= Waiting;
+  if (has(Waiting) && edges_left_ <= 1) {
+    edges_left_ += edges_per_byte;
+    state_ &= ~Waiting;
+  }
   state_ &= ~(JustWritten | JustUnderflowed);
   if (timer_underflowed && sending()) state_ |= JustUnderflowed;
   return (last_bit_began_ & ago(4)) != 0;
@@ -40,8 +38,8 @@ void SerialPort::send(std::uint8_t value) {
 
 void SerialPort::become_input() {
   const bool bit_just_began =
-      (clock_was_low_ & (ago(2) | ago(3))) == ago(2) && (last_bit_began_ & ago(2)) == 0;
-  state_ = bit_just_began || (clock_was_low_ & (ago(4) | ago(5))) != 0 ? BrokenOff : 0;
+      (clock_was_low_ & (ago(1) | ago(2))) == ago(1) && (last_bit_began_ & ago(1)) == 0;
+  state_ = bit_just_began || (clock_was_low_ & (ago(3) | ago(4))) != 0 ? BrokenOff : 0;
   edges_left_ = clock_was_low_ = 0;
 }
 

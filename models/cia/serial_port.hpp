@@ -18,7 +18,7 @@ class SerialPort {
 
   [[nodiscard]] std::uint8_t data() const { return data_; }
   [[nodiscard]] bool busy() const;
-  [[nodiscard]] bool sending() const { return edges_left_ != 0 || has(Waiting); }
+  [[nodiscard]] bool sending() const { return edges_left_ != 0; }
 
  private:
   enum State : std::uint8_t {
