@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstring>
+
+#include "schemas/codec/beam_clock.hpp"
 #include "schemas/codec/shape.hpp"
-#include "schemas/machine.hpp"
 
 namespace latchtrace::codec {
 
@@ -14,48 +16,133 @@ struct Delays {
 
 // Predicts how long accesses wait for the bus. Video DMA recurs where the beam met it in an earlier
 // frame. While the Blitter runs, a wait follows from the column and the last few waits instead.
+template <Cpu cpu>
 class BusWaits {
- public:
-  explicit BusWaits(const Machine& machine);
+  static constexpr unsigned column_shift = Slots{cpu}.column_shift();
 
-  void forget();
-  // The frame's timing and blits must stay in place until the next call.
-  void begin_frame(const Frame& frame);
+ public:
+  explicit BusWaits(const Machine& machine) : beam_(machine, {}) {}
+
+  void forget() {
+    by_position_.assign(positions + longest_wait + 1, 0);
+    by_history_.assign(1U << history_bits, 0);
+    by_e_clock_ = {};
+  }
+
+  // The frame's blits must stay in place until the next call.
+  void begin_frame(const Machine& machine, const Frame& frame) {
+    beam_ = {machine, frame.timing};
+    origin_ = frame.timing.origin;
+    blits_end_ = frame.blits.data() + frame.blits.size();
+    progress_ = {.blit = frame.blits.data()};
+    pass_blits(0);
+  }
 
   // If so, predict() would give no delay and may be skipped.
   [[nodiscard]] bool is_quiet(const Shape& shape, std::uint32_t offset) const {
-    return offset - quiet_from_ < quiet_for_ && offset - quiet_from_ + shape.length < quiet_for_ &&
-           !shape.waits_for_e_clock;
+    if (std::uint64_t{offset} + shape.last_due >= progress_.blit_start) return false;
+    DueColumns cells;
+    std::memcpy(&cells, &by_position_[(offset >> column_shift) % positions], sizeof cells);
+    return ((cells[0] & shape.due_columns[0]) | (cells[1] & shape.due_columns[1])) == 0;
   }
 
-  // Called for each step that is not quiet or has a delay; learn() follows if it was wrong.
-  void predict(const Shape& shape, std::uint32_t offset, Delays& delays);
-  void learn(const Shape& shape, std::uint32_t offset, const Delays& delays);
+  // Calls take(index, wait) for each access, and gives the stall.
+  template <class Take>
+  [[gnu::always_inline]] std::uint32_t predict(const Shape& shape, std::uint32_t offset,
+                                               Take take) {
+    std::uint32_t stall = 0;
+    walk(shape, offset, [&](std::size_t i, const std::uint8_t* cell, bool /*is_position*/) {
+      const std::uint32_t wait = cell != nullptr ? *cell : 0;
+      if (shape.waits[i] == Waits::ForDma) stall += wait;
+      take(i, wait);
+      return wait;
+    });
+    return stall;
+  }
 
- private:
   struct Progress {
-    std::size_t blit = 0;       // the first that has not ended
+    const Blit* blit = nullptr;  // the first that has not ended
+    std::uint32_t blit_start = 0;
     std::uint32_t history = 0;  // the last intervals between accesses during blits
     std::uint32_t last_access = 0;
   };
+  [[nodiscard]] Progress progress() const { return progress_; }
 
+  // `from` is the progress before the step.
+  void learn(const Shape& shape, std::uint32_t offset, const Delays& delays, Progress from) {
+    progress_ = from;
+    walk(shape, offset, [&](std::size_t i, std::uint8_t* cell, bool is_position) {
+      const std::uint32_t wait = delays.before_access[i];
+      // A multiplication's own time, say, is no lesson about the bus.
+      const bool is_lesson = wait <= delays.stall || shape.waits[i] == Waits::ForEClock;
+      if (cell == nullptr || !is_lesson || wait > longest_wait) return wait;
+      if (is_position) learn_position(cell, wait);
+      *cell = wait;
+      return wait;
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t positions = 1U << 17U;  // more than the columns of any frame
+  static constexpr unsigned history_bits = 16;
+  static constexpr std::uint32_t longest_wait = 255;
+
+  // visit(index, the access's cell or null, whether that is a position's) gives each wait.
   template <class Visit>
-  void walk(const Shape& shape, std::uint32_t offset, Visit visit);
-  const Blit* blit_at(std::uint32_t offset);
-  std::uint8_t& by_history(const Blit& blit, std::uint32_t offset);
-  void learn_position(std::uint32_t offset, std::uint32_t wait);
-  void find_quiet(std::uint32_t offset);
+  [[gnu::always_inline]] void walk(const Shape& shape, std::uint32_t offset, Visit visit) {
+    const Access* const accesses = shape.accesses.data();
+    for (std::size_t i = 0, count = shape.step.access_count; i < count; ++i) {
+      const std::uint32_t due = offset + accesses[i].offset();
+      if (shape.waits[i] == Waits::Never) {
+        offset += visit(i, nullptr, false);
+      } else if (shape.waits[i] == Waits::ForEClock) {
+        const std::uint64_t clock = static_cast<std::uint64_t>(origin_) + due;
+        offset += visit(i, &by_e_clock_[clock % by_e_clock_.size()], false);
+      } else if (due >= progress_.blit_start && pass_blits(due)) {
+        const std::uint32_t wait = visit(i, &by_history(due), false);
+        const std::uint32_t interval = (due + wait - progress_.last_access) >> 1U;
+        progress_.history = progress_.history << 5U | (interval & 31U);
+        progress_.last_access = due + wait;
+        offset += wait;
+      } else {
+        offset += visit(i, &by_position_[(due >> column_shift) % positions], true);
+      }
+    }
+  }
 
-  const Machine& machine_;
-  unsigned column_shift_;
-  const Frame* frame_ = nullptr;
+  // Moves on to the first blit that has not ended, and says whether it has begun.
+  bool pass_blits(std::uint32_t offset) {
+    const Blit*& blit = progress_.blit;
+    while (blit != blits_end_ && blit->offset <= offset) ++blit;
+    progress_.blit_start =
+        blit == blits_end_ ? ~0U : blit->offset - std::min(blit->offset, blit->duration);
+    return blit != blits_end_ && offset >= progress_.blit_start;
+  }
+
+  std::uint8_t& by_history(std::uint32_t due) {
+    constexpr std::uint32_t channels_and_modes = 0x0f000019;
+    const std::uint64_t context = std::uint64_t{progress_.history & 0xfffffU} << 40U |
+                                  std::uint64_t{(due - progress_.last_access) & 31U} << 32U |
+                                  (progress_.blit->control & channels_and_modes) |
+                                  beam_.at(due).column << 8U;
+    return by_history_[(context * 0x9e3779b97f4a7c15U) >> (64 - history_bits)];
+  }
+
+  // The bus is taken for the whole of a wait, and free at its end.
+  static void learn_position(std::uint8_t* cell, std::uint32_t wait) {
+    std::fill_n(cell, *cell >> column_shift, 0);
+    for (std::uint32_t left = wait >> column_shift; left > 0; --left)
+      *cell++ = left << column_shift;
+    *cell = 0;
+  }
+
+  Progress progress_;
+  const Blit* blits_end_ = nullptr;
+  BeamClock beam_;
+  Cycle origin_ = 0;
   std::vector<std::uint8_t> by_position_;
   std::vector<std::uint8_t> by_history_;
   std::array<std::uint8_t, 10> by_e_clock_{};
-  Progress progress_;
-  Progress before_prediction_;
-  std::uint32_t quiet_from_ = 0;
-  std::uint32_t quiet_for_ = 0;
 };
 
 }  // namespace latchtrace::codec

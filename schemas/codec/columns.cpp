@@ -8,22 +8,6 @@ namespace latchtrace::codec {
 
 void malformed(const char* what) { fail("the trace is malformed: {}", what); }
 
-void append_varint(Bytes& bytes, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) bytes.push_back(value | 0x80U);
-  bytes.push_back(value);
-}
-
-std::uint64_t take_varint(ByteView& bytes) {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-    const std::uint64_t byte = bytes.front();
-    bytes = bytes.subspan(1);
-    value |= (byte & 0x7fU) << shift;
-    if (byte < 0x80) return value;
-  }
-  malformed("a number does not end");
-}
-
 std::vector<Bytes> ColumnWriter::take_parts() {
   std::vector<Bytes> parts(1);
   for (Bytes& column : columns_) {

@@ -36,8 +36,21 @@ constexpr std::int64_t unzigzag(std::uint64_t code) {
 // Throws the Error for bytes that pass their checksum, yet that no writer makes.
 [[noreturn]] void malformed(const char* what);
 
-void append_varint(Bytes& bytes, std::uint64_t value);
-std::uint64_t take_varint(ByteView& bytes);
+inline void append_varint(Bytes& bytes, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7U) bytes.push_back(value | 0x80U);
+  bytes.push_back(value);
+}
+
+inline std::uint64_t take_varint(ByteView& bytes) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const std::uint64_t byte = bytes.front();
+    bytes = bytes.subspan(1);
+    value |= (byte & 0x7fU) << shift;
+    if (byte < 0x80) return value;
+  }
+  malformed("a number does not end");
+}
 
 class ColumnWriter {
  public:

@@ -42,7 +42,7 @@ struct Reading {
 template <Cpu cpu>
 class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
   using Base = Predictor<cpu, Reading<cpu>>;
-  using Base::book_, Base::memory_, Base::site_, Base::slots, Base::timing_, Base::waits_;
+  using Base::book_, Base::memory_, Base::site_, Base::slots, Base::waits_;
 
  public:
   explicit DecoderFor(const Machine& machine) : Base(machine) {}
@@ -61,9 +61,9 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     FrameOutline outline;
     transfer_outline(*columns_, previous_, outline);
     transfer_tables(*columns_, frame);
-    timing_ = frame.timing = outline.timing;
+    frame.timing = outline.timing;
     frame.end_offset = outline.end_offset;
-    waits_.begin_frame(frame);
+    this->begin_frame(frame);
 
     // The slots of a step reach past its rows, and its accesses are copied in whole blocks.
     const std::size_t row_words = (outline.steps + std::size_t{1}) * slots.registers();
@@ -106,7 +106,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     std::uint32_t first_access = 0;
     std::size_t others = 0;
     for (const Step* end = side.step + frame.steps.size(); side.step != end; ++side.step) {
-      Shape* shape = site_->expected[site_->selector.choose(values)];
+      Shape* shape = site_->expected_shape(values);
       if (turn_run_-- == 0) [[unlikely]] {
         shape = read_turn(values);
         others += shape->step.kind != StepKind::Instruction ? 1 : 0;
@@ -121,9 +121,10 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
         std::memcpy(side.accesses + i, &shape->accesses[i], Shape::block * sizeof(Access));
       }
       std::uint32_t length = shape->length;
-      const bool timing_missed = wait_run_-- == 0;
-      if (timing_missed || !waits_.is_quiet(*shape, offset)) {
-        length += delay(*shape, timing_missed, *side.step, side.accesses);
+      if (wait_run_-- == 0) [[unlikely]] {
+        length += read_delays(*shape, *side.step, side.accesses);
+      } else if (!waits_.is_quiet(*shape, offset)) {
+        length += predict_delays(*shape, *side.step, side.accesses);
       }
       std::memcpy(values + slots.registers(), values, slots.registers() * sizeof *values);
       values[slots.zero()] = 0;
@@ -148,7 +149,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
       site_ = &book_.site_at(pc & slots.pc_mask());
     }
     Site& site = *site_;
-    Shape* const was_expected = site.expected[site.selector.choose(registers)];
+    Shape* const was_expected = site.expected_shape(registers);
     Shape* shape = was_expected;
     if ((parts & NewSelector) != 0) Base::transfer_selector(*columns_, site.selector);
     if ((parts & OtherShape) != 0) {
@@ -170,24 +171,29 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     return shape;
   }
 
-  // Moves the accesses to their true times, and gives the clocks that the step gained.
-  [[gnu::noinline]] std::uint32_t delay(const Shape& shape, bool missed, Step& step,
-                                        Access* accesses) {
+  static void put_off(Access& access, std::uint64_t clocks) {
+    const std::uint64_t moved = access.bits() + (clocks << Access::offset_shift);
+    access = Access((access.bits() & ~offset_bits) | (moved & offset_bits));
+  }
+
+  // These two move the accesses to their true times, and give the clocks that the step gained.
+  [[gnu::noinline]] std::uint32_t predict_delays(const Shape& shape, Step& step, Access* accesses) {
+    std::uint32_t total = 0;
+    step.stall = waits_.predict(shape, step.offset, [&](std::size_t i, std::uint32_t wait) {
+      put_off(accesses[i], total += wait);
+    });
+    return total;
+  }
+
+  [[gnu::noinline]] std::uint32_t read_delays(const Shape& shape, Step& step, Access* accesses) {
     Delays delays;
-    waits_.predict(shape, step.offset, delays);
-    if (missed) {
-      Base::transfer_delays(*columns_, step.access_count, delays);
-      waits_.learn(shape, step.offset, delays);
-      wait_run_ = columns_->run(Column::WaitRuns);
-    }
+    Base::transfer_delays(*columns_, step.access_count, delays);
+    waits_.learn(shape, step.offset, delays, waits_.progress());
+    wait_run_ = columns_->run(Column::WaitRuns);
     step.stall = delays.stall;
-    constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset} << Access::offset_shift;
-    std::uint64_t total = 0;
+    std::uint32_t total = 0;
     for (std::size_t i = 0; i < step.access_count; ++i) {
-      total += delays.before_access[i];
-      const std::uint64_t bits = accesses[i].bits();
-      accesses[i] =
-          Access((bits & ~offset_bits) | ((bits + (total << Access::offset_shift)) & offset_bits));
+      put_off(accesses[i], total += delays.before_access[i]);
     }
     return total + delays.tail;
   }

@@ -13,11 +13,6 @@ namespace latchtrace::codec {
 
 namespace {
 
-constexpr std::uint64_t address_bits = (std::uint64_t{1} << Access::type_shift) - 1;
-constexpr std::uint64_t type_bits = std::uint64_t{31} << Access::type_shift;
-constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset} << Access::offset_shift;
-constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_shift;
-
 template <Cpu cpu>
 class EncoderFor;
 
@@ -55,7 +50,7 @@ struct Writing {
 template <Cpu cpu>
 class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   using Base = Predictor<cpu, Writing<cpu>>;
-  using Base::book_, Base::memory_, Base::site_, Base::slots, Base::timing_, Base::waits_;
+  using Base::book_, Base::memory_, Base::site_, Base::slots, Base::waits_;
 
  public:
   explicit EncoderFor(const Machine& machine)
@@ -74,8 +69,8 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     transfer_outline(columns_, previous_, outline);
     transfer_tables(columns_, frame);
     activity_.add_chip_writes(frame);
-    timing_ = frame.timing;
-    waits_.begin_frame(frame);
+
+    this->begin_frame(frame);
     encode_steps(frame, next_pc & slots.pc_mask());
     std::ranges::copy(frame.before(frame.steps.size()), outline.registers.begin());
     previous_ = std::move(outline);
@@ -105,12 +100,16 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
 
   // The bits of a step that its shape fixes.
   struct Guard {
-    Lore* lore = nullptr;
     std::uint64_t executions = 0;
+    std::uint64_t next_sample = 0;  // at this many executions
     std::uint32_t code = 0;
+    std::uint32_t code_mask = 0;
     std::uint8_t stride = 0;
-    std::array<std::uint32_t, compared_registers> registers{};
+    bool is_outdated = false;  // the lore has a better recipe
     std::vector<std::uint64_t> accesses;
+    std::array<std::uint32_t, compared_registers> registers{};
+    Lore* lore = nullptr;
+    std::uint64_t earlier_executions = 0;  // of the lore, before this shape was made
   };
 
   static void check_fits(std::uint32_t value, std::uint32_t mask) {
@@ -125,6 +124,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
 
   void forget_shapes() {
     for (const Guard& guard : guards_) {
+      guard.lore->executions = guard.earlier_executions + guard.executions;
       const Recipe& recipe = guard.lore->recipe;
       if (recipe.kind == StepKind::Instruction)
         activity_.add_executions(recipe.pc, guard.executions);
@@ -141,13 +141,13 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     for (const Step* step = frame.steps.data(); step != end; ++step, rows += slots.registers()) {
       const bool is_last = step + 1 == end;
       const Address next_pc = is_last ? last_next_pc : step[1].pc;
-      const Observation seen{*step, frame.accesses_of(*step), values_.data(), timing_,
+      const Observation seen{*step, frame.accesses_of(*step), values_.data(), frame.timing,
                              (is_last ? frame.end_offset : step[1].offset) - step->offset};
       std::memcpy(values_.data(), rows, 2 * slots.registers() * sizeof *rows);
       values_[slots.code()] = step->code;
       values_[slots.next_pc()] = next_pc;
 
-      Shape* shape = site_->expected[site_->selector.choose(rows)];
+      Shape* shape = site_->expected_shape(rows);
       std::uint64_t differences = shape != nullptr ? compare(*shape, seen) : ~std::uint64_t{0};
       if ((differences & ~offset_bits) != 0) [[unlikely]] {
         shape = &write_turn(seen);
@@ -165,11 +165,9 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
       this->run_formulas(side, *shape, values_.data(), step->offset);
 
       Guard& guard = guards_[shape->number];
-      ++guard.executions;
-      const std::uint64_t executions = ++guard.lore->executions;
-      const bool sample_is_due = (executions & (executions - 1)) == 0;
-      if (!missed_.empty() || site_->pc != next_pc || sample_is_due) [[unlikely]] {
-        learn(*guard.lore, seen, sample_is_due);
+      if (++guard.executions >= guard.next_sample || !missed_.empty() || site_->pc != next_pc)
+          [[unlikely]] {
+        learn(guard, seen);
       }
     }
     value_run_ = side.value_run;
@@ -181,10 +179,10 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     const Guard& guard = guards_[shape.number];
     const Step& step = seen.step;
     if (step.access_count != shape.step.access_count || step.kind != shape.step.kind ||
-        step.pc != shape.step.pc || guard.lore->revised) {
+        step.pc != shape.step.pc || guard.is_outdated) {
       return type_bits;
     }
-    std::uint32_t others = ((step.code ^ guard.lore->recipe.code) & guard.code) |
+    std::uint32_t others = ((step.code ^ guard.code) & guard.code_mask) |
                            (stride_of(step.pc, values_[slots.next_pc()]) ^ guard.stride);
     for (std::size_t i = 0; i < compared_registers; ++i) {
       others |= (values_[i] ^ values_[slots.registers() + i]) & guard.registers[i];
@@ -229,7 +227,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     const std::size_t index = known - site.shapes.begin();
     const bool is_new = known == site.shapes.end();
     Shape& shape = is_new ? book_.add_shape(site) : **known;
-    Shape* const was_expected = site.expected[site.selector.choose(seen.values)];
+    Shape* const was_expected = site.expected_shape(seen.values);
     if (&shape != was_expected) learner_.missed_shape(site_lore, lore, seen);
 
     const bool new_selector =
@@ -255,15 +253,19 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
 
     guards_.resize(book_.size());
     Guard& guard = guards_[shape.number];
-    guard = {.lore = &lore,
-             .executions = guard.executions,
-             .code = ~0U << (32 - slots.bus_bits()),
-             .stride = stride_of(recipe.pc, values_[slots.next_pc()]),
-             .accesses = std::vector(recipe.accesses.size(), type_bits | offset_bits)};
+    if (guard.lore == nullptr) guard = {.lore = &lore, .earlier_executions = lore.executions};
+    guard.next_sample =
+        std::bit_ceil(std::max<std::uint64_t>(lore.executions + 1, 2)) - guard.earlier_executions;
+    guard.code = recipe.code;
+    guard.code_mask = ~0U << (32 - slots.bus_bits());
+    guard.stride = stride_of(recipe.pc, values_[slots.next_pc()]);
+    guard.is_outdated = false;
+    guard.accesses.assign(recipe.accesses.size(), type_bits | offset_bits);
+    guard.registers = {};
     for (const Formula& formula : recipe.formulas) {
       if (!is_fixed(slots, formula)) continue;
       const Slot slot = formula.target;
-      if (slot == slots.code()) guard.code = ~0U;
+      if (slot == slots.code()) guard.code_mask = ~0U;
       if (slots.is_register(slot)) guard.registers[formula.old] = ~0U;
       if (slots.is_access(slot)) {
         guard.accesses[slots.access_of(slot)] |= slots.is_value(slot) ? value_bits : address_bits;
@@ -272,41 +274,52 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   }
 
   [[gnu::noinline]] void write_timing(const Shape& shape, const Observation& seen) {
-    Delays delays;
-    waits_.predict(shape, seen.step.offset, delays);
-    bool missed = delays.stall != seen.step.stall;
+    const auto progress = waits_.progress();
+    const auto lateness = [&](std::size_t i) {
+      return seen.accesses[i].offset() - shape.accesses[i].offset();
+    };
     std::uint32_t total = 0;
-    for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
-      const std::uint32_t delay = seen.accesses[i].offset() - shape.accesses[i].offset() - total;
-      missed = std::exchange(delays.before_access[i], delay) != delay || missed;
-      total += delay;
-    }
-    delays.tail = seen.length - shape.length - total;
-    delays.stall = seen.step.stall;
-    if (!missed && delays.tail == 0) {
+    std::uint32_t errors = 0;
+    const std::uint32_t stall = waits_.predict(
+        shape, seen.step.offset,
+        [&](std::size_t i, std::uint32_t wait) { errors |= (total += wait) ^ lateness(i); });
+    if (errors == 0 && stall == seen.step.stall && seen.length == shape.length + total) {
       ++wait_run_;
       return;
     }
+    Delays delays;
+    total = 0;
+    for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
+      total += delays.before_access[i] = lateness(i) - total;
+    }
+    delays.tail = seen.length - shape.length - total;
+    delays.stall = seen.step.stall;
     columns_.number(Column::WaitRuns, std::exchange(wait_run_, 0));
     Base::transfer_delays(columns_, seen.accesses.size(), delays);
-    waits_.learn(shape, seen.step.offset, delays);
+    waits_.learn(shape, seen.step.offset, delays, progress);
     const auto is_early = [](std::uint32_t delay) { return static_cast<std::int32_t>(delay) < 0; };
     if (is_early(delays.tail) ||
         std::any_of(delays.before_access.begin(),
                     delays.before_access.begin() + seen.accesses.size(), is_early)) {
-      Learner::missed_timing(*guards_[shape.number].lore, seen);
+      Guard& guard = guards_[shape.number];
+      Learner::missed_timing(*guard.lore, seen);
+      guard.is_outdated = guard.lore->revised;
     }
   }
 
-  [[gnu::noinline]] void learn(Lore& lore, const Observation& seen, bool sample_is_due) {
+  [[gnu::noinline]] void learn(Guard& guard, const Observation& seen) {
+    Lore& lore = *guard.lore;
+    lore.executions = guard.earlier_executions + guard.executions;
     if (site_->pc != values_[slots.next_pc()]) missed_.push_back(slots.next_pc());
     if (missed_.empty()) {
       // Misses alone would be a skewed sample.
-      if (sample_is_due && lore.executions > 1) learner_.add_sample(lore, seen);
+      learner_.add_sample(lore, seen);
+      guard.next_sample = std::bit_ceil(lore.executions + 1) - guard.earlier_executions;
       return;
     }
     check_ranges(seen);
     learner_.missed_values(lore, seen, missed_);
+    guard.is_outdated = lore.revised;
     missed_.clear();
   }
 

@@ -85,9 +85,13 @@ Lore& Learner::lore_for(SiteLore& site, const Observation& seen) {
             .kind = step.kind,
             .stride = stride_of(step.pc, seen.values[slots_.next_pc()])};
   for (const Access access : seen.accesses) form.access_types.push_back(access.type());
-  FormLore& form_lore = forms_[form];
-  const auto known = std::ranges::find(site.lores, &form_lore, &Lore::form);
-  if (known == site.lores.end()) return *site.lores.emplace_back(&add_lore(form_lore, seen));
+  const auto known =
+      std::ranges::find_if(site.lores, [&](const Lore* lore) { return lore->form->form == form; });
+  if (known == site.lores.end()) {
+    FormLore& form_lore = forms_[form];
+    form_lore.form = form;
+    return *site.lores.emplace_back(&add_lore(form_lore, seen));
+  }
   free_wrongly_fixed(**known, seen);
   return **known;
 }

@@ -38,6 +38,7 @@ constexpr std::uint8_t stride_of(Address pc, Address next_pc) {
 
 // What all steps of one form have taught.
 struct FormLore {
+  Form form;
   std::vector<std::optional<Hint>> hints;  // by formula
   std::vector<std::uint32_t> gaps;         // the shortest seen, and then the shortest tail
 };

@@ -15,12 +15,18 @@ enum TurnPart : std::uint8_t {
   NewRecipe = 8,
 };
 
+// The fields of Access::bits().
+inline constexpr std::uint64_t address_bits = (std::uint64_t{1} << Access::type_shift) - 1;
+inline constexpr std::uint64_t type_bits = std::uint64_t{31} << Access::type_shift;
+inline constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset}
+                                             << Access::offset_shift;
+inline constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_shift;
+
 // Beyond this many shapes the predictor starts afresh at the next frame, which bounds its memory.
 inline constexpr std::size_t max_shapes = 1U << 15U;
 
-inline std::uint32_t beam_value(const Machine& machine, const FrameTiming& timing,
-                                const Formula& formula, std::uint32_t offset) {
-  const Beam beam = machine.beam(timing, offset + formula.constant);
+inline std::uint32_t beam_value(BeamClock& clock, const Formula& formula, std::uint32_t offset) {
+  const Beam beam = clock.at(offset + formula.constant);
   return ((beam.line << 8U | beam.column) >> formula.shift) & formula.mask;
 }
 
@@ -34,13 +40,19 @@ class Predictor {
  protected:
   static constexpr Slots slots{cpu};
 
-  explicit Predictor(const Machine& machine) : machine_(machine), waits_(machine), book_(slots) {}
+  explicit Predictor(const Machine& machine)
+      : machine_(machine), beam_(machine, {}), waits_(machine), book_(slots) {}
 
   void forget() {
     memory_.forget();
     waits_.forget();
     book_.clear();
     site_ = &book_.site_at(0);
+  }
+
+  void begin_frame(const Frame& frame) {
+    beam_ = {machine_, frame.timing};
+    waits_.begin_frame(machine_, frame);
   }
 
   template <class Columns>
@@ -106,7 +118,7 @@ class Predictor {
           break;
         case Method::Beam: {
           const std::uint32_t at = offset + side.access(formula.y).offset();
-          const std::uint32_t predicted = beam_value(machine_, timing_, formula, at);
+          const std::uint32_t predicted = beam_value(beam_, formula, at);
           side.finish(formula.y, values[formula.x], side.settle(formula, values, predicted));
           break;
         }
@@ -125,9 +137,9 @@ class Predictor {
   }
 
   const Machine& machine_;
-  FrameTiming timing_;
+  BeamClock beam_;
   ShadowMemory memory_;
-  BusWaits waits_;
+  BusWaits<cpu> waits_;
   ShapeBook book_;
   Site* site_ = nullptr;  // where the next step is expected
 

@@ -40,12 +40,6 @@ Formula keeping_formula(Slots slots, const Recipe& recipe, Slot target) {
   return formula;
 }
 
-bool is_fixed(Slots slots, const Formula& formula) {
-  if (formula.method != Method::Copy) return false;
-  if (slots.is_register(formula.target)) return formula.mask == 0;
-  return formula.x == slots.zero() && formula.x_high == slots.zero();
-}
-
 Landmarks landmarks_of(Slots slots, const Recipe& recipe) {
   const Address pc = recipe.pc;
   const std::uint32_t code = recipe.code;

@@ -43,7 +43,11 @@ Formula constant_formula(Slots slots, const Recipe& recipe, Slot target, std::ui
 // The formula that leaves a register alone.
 Formula keeping_formula(Slots slots, const Recipe& recipe, Slot target);
 // Whether the formula needs no evaluation. Such a slot cannot be another formula's operand.
-bool is_fixed(Slots slots, const Formula& formula);
+inline bool is_fixed(Slots slots, const Formula& formula) {
+  if (formula.method != Method::Copy) return false;
+  if (slots.is_register(formula.target)) return formula.mask == 0;
+  return formula.x == slots.zero() && formula.x_high == slots.zero();
+}
 
 // Numbers that follow from the instruction: 0, its address, and its operands read in several ways.
 using Landmarks = std::array<std::uint32_t, 10>;

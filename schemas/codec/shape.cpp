@@ -33,6 +33,21 @@ void add_access(Slots slots, Shape& shape, Access pattern, const Formula& addres
   shape.formulas.push_back(value);
 }
 
+// For an access that is due at the shape's present length.
+void add_wait(Slots slots, Shape& shape, Waits waits) {
+  const std::uint64_t due = shape.length;
+  // A step can begin in the middle of a column.
+  const std::uint64_t last = (due + slots.column_shift()) >> slots.column_shift();
+  if (waits == Waits::ForEClock || last >= sizeof shape.due_columns) {
+    shape.last_due = ~0U;
+    return;
+  }
+  shape.last_due = std::max(shape.last_due, shape.length);
+  for (const std::uint64_t column : {due >> slots.column_shift(), last}) {
+    shape.due_columns[column / 8] |= std::uint64_t{0xff} << (8 * (column % 8));
+  }
+}
+
 }  // namespace
 
 void ShapeBook::clear() {
@@ -58,9 +73,11 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
   const std::size_t count = recipe.accesses.size();
   const std::size_t padded =
       std::max<std::size_t>(1, (count + Shape::block - 1) / Shape::block) * Shape::block;
+  const auto is_evaluated = [&](const Formula& formula) { return !is_fixed(slots_, formula); };
   shape = {.number = shape.number};
   shape.accesses.reserve(padded);
   shape.waits.reserve(count);
+  shape.formulas.reserve(std::ranges::count_if(recipe.formulas, is_evaluated) + 1);
   auto formula = recipe.formulas.begin();
   shape.step = {.pc = recipe.pc,
                 .code = fixed_value(slots_, *formula),
@@ -72,7 +89,7 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
   for (const AccessRecipe& access : recipe.accesses) {
     shape.length += access.gap;
     shape.waits.push_back(access.waits);
-    shape.waits_for_e_clock = shape.waits_for_e_clock || access.waits == Waits::ForEClock;
+    if (access.waits != Waits::Never) add_wait(slots_, shape, access.waits);
     add_access(slots_, shape, access.pattern, formula[0], formula[1]);
     formula += 2;
   }
@@ -80,7 +97,7 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
   shape.accesses.resize(padded, Access(0));
 
   std::copy_if(formula, recipe.formulas.end() - 1, std::back_inserter(shape.formulas),
-               [&](const Formula& candidate) { return !is_fixed(slots_, candidate); });
+               is_evaluated);
   shape.next_pc = recipe.formulas.back();
   if (is_fixed(slots_, shape.next_pc)) shape.next = &site_at(fixed_value(slots_, shape.next_pc));
 }

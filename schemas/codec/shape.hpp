@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <unordered_map>
 
@@ -9,13 +10,19 @@ namespace latchtrace::codec {
 
 struct Site;
 
+// A byte for each of the first columns of a step.
+using DueColumns = std::array<std::uint64_t, 2>;
+
 // A recipe made ready to run: what is fixed lies in templates, and the rest is a list of formulas.
 struct Shape {
   static constexpr std::size_t block = 4;  // `accesses` is padded to be copied in whole blocks
 
   Step step{};               // without its time and place in the frame
   std::uint32_t length = 0;  // in clocks, when nothing waits
-  bool waits_for_e_clock = false;
+  // The columns in which an access may have to wait for DMA, and the last such clock. That is the
+  // highest there is if the columns do not tell all.
+  std::uint32_t last_due = 0;
+  DueColumns due_columns{};
   std::uint32_t number = 0;      // in order of first use
   Site* next = nullptr;          // null if `next_pc` must be evaluated
   std::vector<Access> accesses;  // zero where a formula gives the address or value
@@ -42,6 +49,13 @@ struct Site {
   Selector selector;
   Address pc = 0;
   std::vector<Shape*> shapes;
+
+  // As a branch, which the host predicts, this need not wait for the last step's results.
+  [[nodiscard]] Shape* expected_shape(const std::uint32_t* registers) const {
+    if (selector.choose(registers) == 0) return expected[0];
+    std::atomic_signal_fence(std::memory_order_acq_rel);  // keeps the compiler from merging the two
+    return expected[1];
+  }
 };
 
 // The code that has run since the last reset, as the encoder and the decoder both know it.

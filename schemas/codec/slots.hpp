@@ -35,6 +35,8 @@ struct Slots {
     return is_access(slot) && slot == value(access_of(slot));
   }
 
+  // From clocks to the beam's columns.
+  [[nodiscard]] constexpr unsigned column_shift() const { return is_wide() ? 1 : 0; }
   [[nodiscard]] constexpr unsigned bus_bits() const { return is_wide() ? 16 : 8; }
   [[nodiscard]] constexpr std::uint32_t register_mask() const { return is_wide() ? ~0U : 0xffU; }
   [[nodiscard]] constexpr Address address_mask() const { return is_wide() ? 0xffffffU : 0xffffU; }
