@@ -76,6 +76,9 @@ struct Revision {
 
   [[nodiscard]] constexpr int pixels() const { return columns * pixels_per_column; }
   [[nodiscard]] constexpr bool repeats_x() const { return pixels() > x_range; }
+  [[nodiscard]] constexpr bool repeats(int x) const {
+    return repeats_x() && Span{repeated_x, repeated_x + pixels_per_column}.covers(x);
+  }
   // Sprites are compared with the line in this column and the next.
   [[nodiscard]] constexpr int start_sprites() const { return first_sprite_slot - bus_notice; }
   // A sprite's slot is two columns long. The later ones lie in the next line.
@@ -88,7 +91,8 @@ struct Revision {
   [[nodiscard]] constexpr int pixel_at(int x) const {
     if (x >= pixels()) return no_pixel;
     const bool after_repeat = repeats_x() && x >= repeated_x + pixels_per_column;
-    return (x + pixel_of_x0 + (after_repeat ? pixels_per_column : 0)) % pixels();
+    const int pixel = x + pixel_of_x0 + (after_repeat ? pixels_per_column : 0);
+    return pixel < pixels() ? pixel : pixel - pixels();
   }
   [[nodiscard]] constexpr int x_at(int pixel) const {
     const int x = (pixel - pixel_of_x0 + pixels()) % pixels();

@@ -7,6 +7,10 @@ namespace {
 // No sprite is wider, whatever state a write left it in.
 constexpr int widest_strip = 56;
 
+// Before it is loaded a sprite repeats its last pixel, and for a while after it cannot start.
+constexpr int frozen_pixels = 7;
+constexpr int loading_pixels = 5;
+
 // Each of the first 32 pixels twice.
 constexpr PixelMask doubled(PixelMask mask) {
   mask >>= 32U;
@@ -22,76 +26,55 @@ static_assert(doubled(0xa000'0001'0000'0000) == 0xcc00'0000'0000'0003);
 }  // namespace
 
 SpriteOutput::SpriteOutput(const Revision& revision) : revision_(revision) {
-  for (int sprite = 0; sprite < sprite_count; ++sprite) {
-    stages_[sprite] = stages_of(revision, sprite);
+  for (int number = 0; number < sprite_count; ++number) {
+    load_pixels_[number] = revision.slot_column(number, 2) * pixels_per_column + 2;
+    take_position({}, number);
   }
-}
-
-SpriteOutput::Stages SpriteOutput::stages_of(const Revision& revision, int sprite) {
-  const int freeze = revision.slot_column(sprite, 1) * pixels_per_column + 3;
-  const int load = revision.slot_column(sprite, 2) * pixels_per_column + 2;
-  const int resume = load + 5;
-  const int arm = (revision.show_sprites + 1) * pixels_per_column + 4;
-  Stages stages{{{.end = freeze},
-                 {.end = load, .ending = Ending::Load},
-                 {.end = resume},
-                 {.end = arm, .ending = Ending::Arm},
-                 {.end = revision.pixels()}}};
-  std::ranges::sort(stages, {}, &Stage::end);
-  const auto since_freeze = [&](int pixel) {
-    return (pixel - freeze + revision.pixels()) % revision.pixels();
-  };
-  for (Stage& stage : stages) {
-    const int last = since_freeze(stage.end - 1);
-    if (last < since_freeze(resume)) stage.phase = Phase::Loading;
-    if (last < since_freeze(load)) stage.phase = Phase::Frozen;
-  }
-  return stages;
 }
 
 std::span<const Strip> SpriteOutput::run(Span pixels, const SpriteLoads& loads) {
   strip_count_ = 0;
-  for_each_sprite(armed_ | loaded_ | loads.displayed | loads.fetched | loads.stray,
-                  [&](int number) { run_sprite(number, pixels, loads); });
+  const int arm_pixel = (revision_.show_sprites + 1) * pixels_per_column + 4;
+  if ((armed_ != loads.displayed || loads.stray != 0) && pixels.covers(arm_pixel)) [[unlikely]] {
+    run_sprites({pixels.first, arm_pixel}, loads);
+    arm(loads);
+    pixels.first = arm_pixel;
+  }
+  run_sprites(pixels, loads);
   return {strips_.data(), strip_count_};
 }
 
-inline void SpriteOutput::run_sprite(int number, Span pixels, const SpriteLoads& loads) {
+void SpriteOutput::arm(const SpriteLoads& loads) {
+  armed_ = loads.displayed;
+  for_each_sprite(loads.stray, [&](int number) { load(number, loads.stray_bits[number]); });
+}
+
+[[gnu::flatten]] void SpriteOutput::run_sprites(Span pixels, const SpriteLoads& loads) {
+  for_each_sprite(loaded_ | loads.fetched, [&](int number) {
+    const int load_pixel = load_pixels_[number];
+    Span rest = pixels;
+    if (pixels.first <= load_pixel) {
+      play(number, {pixels.first, std::min(pixels.end, load_pixel)}, load_pixel);
+      if (pixels.end <= load_pixel) return;
+      load(number, has_sprite(loads.fetched, number) ? loads.fetched_bits[number] : 0);
+      rest.first = load_pixel;
+    }
+    play(number, rest, load_pixel + revision_.pixels());
+  });
+}
+
+inline void SpriteOutput::play(int number, Span pixels, int next_load) {
   Sprite& sprite = sprites_[number];
-  for (const Stage& stage : stages_[number]) {
-    if (stage.end <= pixels.first) continue;
-    Span part{pixels.first, std::min(pixels.end, stage.end)};
-    if (!sprite.shifting && stage.phase == Phase::Free && has_sprite(armed_ & loaded_, number)) {
-      part.first = next_start(sprite, part.first);
-      sprite.shifting = !part.empty();
-    }
-    if (sprite.shifting && stage.phase == Phase::Free) {
-      shift(number, part);
-    } else if (sprite.shifting) {
-      emit(number, part.first, Pixels{}.after(sprite.bits.last_pixel(), part.size()));
-    }
-    if (stage.end <= pixels.end) end_stage(number, stage.ending, loads);
-    if (stage.end >= pixels.end) return;
-    pixels.first = stage.end;
+  if (!sprite.shifting) {
+    pixels.first = starts_[number].next(pixels.first);
+    if (pixels.empty() || !has_sprite(armed_ & loaded_, number)) return;
+    sprite.shifting = true;
   }
-}
-
-inline void SpriteOutput::end_stage(int number, Ending ending, const SpriteLoads& loads) {
-  if (ending == Ending::Load) {
-    load(number, has_sprite(loads.fetched, number) ? loads.fetched_bits[number] : 0);
-  } else if (ending == Ending::Arm) {
-    armed_ ^= (armed_ ^ loads.displayed) & sprite_bit(number);
-    if (has_sprite(loads.stray, number)) load(number, loads.stray_bits[number]);
+  const int freeze = std::clamp(next_load - frozen_pixels, pixels.first, pixels.end);
+  if (freeze > pixels.first) shift(number, {pixels.first, freeze});
+  if (sprite.shifting && freeze < pixels.end) {
+    emit(number, freeze, Pixels{}.after(sprite.bits.last_pixel(), pixels.end - freeze));
   }
-}
-
-inline int SpriteOutput::next_start(const Sprite& sprite, int from) const {
-  if (sprite.start_pixel >= from) return sprite.start_pixel;
-  constexpr int repeated = Revision::repeated_x + Revision::pixel_of_x0;
-  const bool comes_again = revision_.repeats_x() &&
-                           Span{repeated, repeated + pixels_per_column}.covers(sprite.start_pixel);
-  const int again = sprite.start_pixel + pixels_per_column;
-  return comes_again && again >= from ? again : no_pixel;
 }
 
 inline void SpriteOutput::shift(int number, Span pixels) {
@@ -112,7 +95,7 @@ inline void SpriteOutput::shift(int number, Span pixels) {
 
 inline void SpriteOutput::load(int number, std::uint32_t bits) {
   Sprite& sprite = sprites_[number];
-  sprite = {.start_pixel = sprite.start_pixel};
+  sprite = {};
   sprite.bits.load(bits);
   loaded_ = bits != 0 ? loaded_ | sprite_bit(number) : loaded_ & ~sprite_bit(number);
 }
@@ -124,8 +107,7 @@ inline void SpriteOutput::emit(int number, int first, const Pixels& pixels) {
 int SpriteOutput::next_possible_pixel(std::uint8_t sprites, int from) const {
   int next = revision_.pixels();
   for_each_sprite(sprites, [&](int number) {
-    const Sprite& sprite = sprites_[number];
-    next = std::min(next, sprite.shifting ? from : next_start(sprite, from));
+    next = std::min(next, sprites_[number].shifting ? from : starts_[number].next(from));
   });
   return next;
 }
@@ -148,15 +130,26 @@ void SpriteOutput::settle(const VicRegisters& registers, int pixel) {
   }
 }
 
-void SpriteOutput::take_positions(const VicRegisters& registers) {
-  for (int number = 0; number < sprite_count; ++number) {
-    sprites_[number].start_pixel = revision_.pixel_at(registers.sprite_x(number));
-  }
+inline bool SpriteOutput::slot_covers(int number, int pixel) const {
+  int since_freeze = pixel - (load_pixels_[number] - frozen_pixels);
+  if (since_freeze >= revision_.pixels()) since_freeze -= revision_.pixels();
+  return Span{0, frozen_pixels + loading_pixels}.covers(since_freeze);
+}
+
+void SpriteOutput::take_position(const VicRegisters& registers, int number) {
+  const int x = registers.sprite_x(number);
+  const auto unless_covered = [&](int pixel) -> std::uint16_t {
+    return pixel == no_pixel || slot_covers(number, pixel) ? no_pixel : pixel;
+  };
+  const int pixel = revision_.pixel_at(x);
+  const std::uint16_t first = unless_covered(pixel);
+  const std::uint16_t again = unless_covered(revision_.repeats(x) ? pixel + pixels_per_column : no_pixel);
+  starts_[number] = {std::min(first, again), again};
 }
 
 void SpriteOutput::transfer(StateArchive& archive) {
   for (Sprite& sprite : sprites_) archive(sprite);
-  archive(armed_, loaded_, behind_, expanded_, multicolour_);
+  archive(starts_, armed_, loaded_, behind_, expanded_, multicolour_);
 }
 
 }  // namespace latchtrace::c64

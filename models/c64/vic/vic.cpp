@@ -105,8 +105,8 @@ inline void Vic::run_pixels(Span columns, Span open) {
   }
   if (has_sprites || painter_) show(pixels, open, sprites);
   graphics_.finish(fetches, pixels);
-  if (sprites_moved_) sprite_output_.take_positions(registers_);
-  sprites_moved_ = false;
+  for_each_sprite(std::exchange(moved_sprites_, 0),
+                  [this](int sprite) { sprite_output_.take_position(registers_, sprite); });
 }
 
 void Vic::show(Span pixels, Span open, const SpriteLoads* loads) {
@@ -159,7 +159,7 @@ void Vic::start_drawing() {
 void Vic::transfer(StateArchive& archive) {
   archive(registers_, fetch_log_, interrupts_, matrix_, border_, graphics_, sprite_dma_,
           sprite_output_, collisions_, line_.start, line_.number, column_, raster_, cpu_data_,
-          just_written_, sprites_moved_, raster_matches_, pen_down_, pen_just_down_, pen_latched_);
+          just_written_, moved_sprites_, raster_matches_, pen_down_, pen_just_down_, pen_latched_);
   if (!archive.is_restoring()) return;
   constexpr Cycle longest_run = Cycle{1} << 56U;
   const Span lines{0, revision_.lines};

@@ -125,7 +125,7 @@ class Vic {
   BusRequest bus_request_;
   std::uint8_t cpu_data_ = 0;
   bool just_written_ = false;
-  bool sprites_moved_ = false;
+  std::uint8_t moved_sprites_ = 0;
   bool raster_matches_ = false;
   bool pen_down_ = false;
   bool pen_just_down_ = false;

@@ -90,7 +90,8 @@ void Vic::store(unsigned index, std::uint8_t value, Cycle now) {
   if (is_y) {
     sprite_dma_.move(static_cast<int>(index / 2), earlier);
   } else if (index <= SpriteXHigh) {
-    sprites_moved_ = just_written_ = true;
+    moved_sprites_ |= index == SpriteXHigh ? earlier ^ value : sprite_bit(index / 2);
+    just_written_ = true;
   } else if (index == SpriteExpandY) {
     sprite_dma_.write_expansion(value, column_ - 1 == column::sprite_crunch);
   } else if (index != SpriteEnable && index != Pointers) {
