@@ -113,8 +113,8 @@ std::string Board::crash_reason() const {
 
 void Board::set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) {
   traps_ = std::move(traps);
-  trapped_.reset();
-  for (const Address address : addresses) trapped_.set(address);
+  trapped_ = {};
+  for (const Address address : addresses) trapped_.at(address) = true;
 }
 
 void Board::store(Address address, ByteView bytes) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bitset>
-
 #include "models/c64/keyboard.hpp"
 #include "models/c64/memory_map.hpp"
 #include "models/c64/processor_port.hpp"
@@ -138,7 +136,7 @@ class Board final : public C64 {
   bool restore_unserved_ = false;
   mutable std::array<std::uint32_t, mos6510_register::Count> register_row_{};
   std::unique_ptr<Traps> traps_;
-  std::bitset<MemoryMap::ram_size> trapped_;
+  std::array<bool, MemoryMap::ram_size> trapped_{};
 };
 
 }  // namespace latchtrace::c64

@@ -23,9 +23,9 @@ class FetchLog {
   void sprite_image(Cycle at, int sprite, Address address);
 
   void report_to(std::vector<DmaAccess>* accesses) { accesses_ = accesses; }
+  [[nodiscard]] bool reports_dma() const { return accesses_ != nullptr; }
   void dma(Cycle at, std::string_view channel, Address address, std::uint16_t value) {
-    if (accesses_ != nullptr) [[unlikely]]
-      accesses_->push_back({at, channel, address, value});
+    if (reports_dma()) accesses_->push_back({at, channel, address, value});
   }
 
   void transfer(StateArchive& archive);

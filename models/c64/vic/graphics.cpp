@@ -26,7 +26,7 @@ unsigned GraphicsFetches::address(int at) const {
   return address_in_mode(at, mode | control1::Bitmap);
 }
 
-Cell GraphicsFetches::cell(int at) const {
+[[gnu::flatten]] Cell GraphicsFetches::cell(int at) const {
   const unsigned from = address(at);
   if (idle) return {.pattern = (*memory)[from]};
   const unsigned entry = (index + at - columns.first) % MatrixRow::capacity;

@@ -7,16 +7,26 @@ namespace latchtrace::c64 {
 void Matrix::fetch_row(Line line, Span columns, std::uint8_t cpu_data) {
   const VideoMemory& memory = *fetches_.memory;
   const Span fetching = columns.within({column::first_matrix_fetch, column::matrix_fetch_end});
-  const unsigned screen = registers_.screen();
-  for (int at = fetching.first; at < fetching.end; ++at) {
+  for (int at = fetching.first; at < fetching.end;) {
     const unsigned step = fetches_.idle ? 0 : at + 1 - fetches_.columns.first;
     const unsigned cell = (counter_ + step) & GraphicsFetches::counter_mask;
     const unsigned entry = (index_ + step) % MatrixRow::capacity;
-    const bool granted = at >= bus_granted_;
-    const std::uint8_t code = granted ? memory[screen + cell] : 0xff;
-    row_buffer_.codes[entry] = code;
-    row_buffer_.colours[entry] = (granted ? memory.colours[cell] : cpu_data) & 0x0fU;
-    if (granted) log_.dma(line.start + at, "bad line", memory.bank + screen + cell, code);
+    if (at < bus_granted_) {
+      row_buffer_.codes[entry] = 0xff;
+      row_buffer_.colours[entry] = cpu_data & 0x0fU;
+      ++at;
+      continue;
+    }
+    const unsigned count =
+        std::min<unsigned>({static_cast<unsigned>(fetching.end - at),
+                            GraphicsFetches::counter_mask + 1 - cell, MatrixRow::capacity - entry});
+    const unsigned address = registers_.screen() + cell;
+    std::copy_n(memory.at(address), count, &row_buffer_.codes[entry]);
+    std::copy_n(memory.colours + cell, count, &row_buffer_.colours[entry]);
+    for (unsigned i = 0; log_.reports_dma() && i < count; ++i) {
+      log_.dma(line.start + at + i, "bad line", memory.bank + address + i, memory[address + i]);
+    }
+    at += static_cast<int>(count);
   }
 }
 

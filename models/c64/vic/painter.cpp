@@ -14,6 +14,9 @@ constexpr int visible_width = 384;
 constexpr Span visible_pixels{Revision::pixel_of_x0 + first_visible_x,
                               Revision::pixel_of_x0 + first_visible_x + visible_width};
 
+constexpr std::uint16_t any_sprite = 0xff;
+constexpr std::uint16_t foreground = LatchSet::playfield1;
+
 using Inks = std::array<std::uint8_t, 4>;  // by pixel value
 
 // The invalid modes are black.
@@ -44,6 +47,7 @@ Painter::Painter(const Revision& revision, const VicRegisters& registers,
   picture_.first_line = revision.first_visible_line;
   picture_.first_x = first_visible_x;
   picture_.pixels.resize(std::size_t{picture_.width} * picture_.height);
+  picture_.objects.resize(picture_.pixels.size());
 }
 
 void Painter::note_colour_write(unsigned index, Cycle now) {
@@ -58,31 +62,29 @@ void Painter::paint(const PixelRun& run, Span open, std::uint8_t sprites_behind)
       (run.line.number - revision_.first_visible_line + revision_.lines) % revision_.lines;
   const Span shown = run.pixels.within(visible_pixels);
   if (row >= revision_.visible_lines || shown.empty()) return;
-  const Span uncovered = shown.within(open);
-  if (!uncovered.empty()) {
-    paint_graphics(run, uncovered);
-    for (const Strip& strip : run.strips) {
-      paint_sprite(strip, uncovered, has_sprite(sprites_behind, strip.sprite));
-    }
+  paint_graphics(run, shown);
+  for (const Strip& strip : run.strips) {
+    paint_sprite(strip, shown, has_sprite(sprites_behind, strip.sprite));
   }
-  const std::span out = std::span(picture_.pixels).subspan(row * visible_width, visible_width);
   for (int pixel = shown.first; pixel < shown.end; ++pixel) {
+    const Dot dot = dots_[pixel];
     const std::uint8_t ink =
-        uncovered.covers(pixel) ? dots_[pixel].ink : std::uint8_t{vic_register::BorderColour};
-    out[pixel - visible_pixels.first] =
-        palette[colour_of(ink, run.line.start * pixels_per_column + pixel)];
+        open.covers(pixel) ? dot.ink : std::uint8_t{vic_register::BorderColour};
+    const int at = row * visible_width + pixel - visible_pixels.first;
+    picture_.pixels[at] = palette[colour_of(ink, run.line.start * pixels_per_column + pixel)];
+    picture_.objects[at] = dot.objects;
   }
 }
 
 void Painter::paint_graphics(const PixelRun& run, Span shown) {
-  graphics_.scan(run.fetches, run.pixels.first, shown,
-                 [this](const GraphicsPipeline::Piece& piece) {
-                   const Inks inks = inks_of(graphics_.mode(), piece.cell);
-                   for (int i = 0; i < piece.span.size(); ++i) {
-                     const unsigned value = piece.pixels.at(i);
-                     dots_[piece.span.first + i] = {inks[value], value >= 2, false};
-                   }
-                 });
+  const auto paint_piece = [this](const GraphicsPipeline::Piece& piece) {
+    const Inks inks = inks_of(graphics_.mode(), piece.cell);
+    for (int i = 0; i < piece.span.size(); ++i) {
+      const unsigned value = piece.pixels.at(i);
+      dots_[piece.span.first + i] = {inks[value], value >= 2 ? foreground : std::uint16_t{0}};
+    }
+  };
+  graphics_.scan(run.fetches, run.pixels.first, shown, paint_piece);
 }
 
 // The frontmost sprite alone decides a pixel, even if it then lies behind the foreground.
@@ -94,8 +96,9 @@ void Painter::paint_sprite(const Strip& strip, Span shown, bool behind) {
   for (int pixel = crossed.first; pixel < crossed.end; ++pixel) {
     const unsigned value = strip.pixels.at(pixel - strip.first);
     Dot& dot = dots_[pixel];
-    if (value == 0 || std::exchange(dot.has_sprite, true)) continue;
-    if (!behind || !dot.foreground) dot.ink = inks[value];
+    if (value == 0) continue;
+    if ((dot.objects & (behind ? any_sprite | foreground : any_sprite)) == 0) dot.ink = inks[value];
+    dot.objects |= sprite_bit(strip.sprite);
   }
 }
 

@@ -22,8 +22,7 @@ class Painter {
  private:
   struct Dot {
     std::uint8_t ink;  // a colour, or the number of the register that holds it
-    bool foreground;
-    bool has_sprite;
+    std::uint16_t objects;
   };
 
   void paint_graphics(const PixelRun& run, Span shown);

@@ -42,16 +42,8 @@ void SpriteDma::write_expansion(std::uint8_t value, bool crunches) {
   for_each_sprite(released, [this](int sprite) {
     const unsigned row = row_[sprite];
     const unsigned next = next_row_[sprite];
-    next_row_[sprite] = (0x2aU & row & next) | (0x15U & (row | next));
+    set_next_row(sprite, (0x2aU & row & next) | (0x15U & (row | next)));
   });
-}
-
-std::uint8_t SpriteDma::ending() const {
-  std::uint8_t sprites = 0;
-  for_each_sprite(running_ & advancing_, [&](int sprite) {
-    if (next_row_[sprite] == image_end) sprites |= sprite_bit(sprite);
-  });
-  return sprites;
 }
 
 int SpriteDma::next_starting_line(int from) const {
@@ -62,31 +54,32 @@ int SpriteDma::next_starting_line(int from) const {
   return from + distance;
 }
 
-void SpriteDma::run_sprites(Line line, Span columns, SpriteLoads& loads) {
-  loads.fetched = loads.stray = 0;
-  fetch(line, columns.within({0, column::advance_sprites}), loads);
+[[gnu::flatten]] void SpriteDma::run_sprites(Line line, Span columns, SpriteLoads& loads) {
+  const int middle = std::clamp(column::advance_sprites, columns.first, columns.end);
+  if (middle > columns.first) run_slots(line, {columns.first, middle}, loads);
   if (columns.covers(column::advance_sprites)) advance_rows();
   if (columns.end > revision_.start_sprites()) {
-    const int second_chance = revision_.start_sprites() + 1;
-    const auto toggle_expansion_in = [&](int at) {
-      if (at != column::toggle_sprite_expansion) return;
-      advancing_ ^= running_ & registers_[vic_register::SpriteExpandY];
-    };
-    for (int at = revision_.start_sprites(); at <= second_chance; ++at) {
-      if (!columns.covers(at)) continue;
-      const bool first_was_running = has_sprite(running_, 0);
-      start(line.number);
-      first_sprite_late_ = at == second_chance && !first_was_running && has_sprite(running_, 0);
-      toggle_expansion_in(at);
-    }
-    if (columns.covers(revision_.show_sprites)) show(line.number);
-    if (columns.covers(revision_.show_sprites + 1)) {
-      loads.stray = std::exchange(just_started_, 0);
-      for_each_sprite(loads.stray, [&](int s) { loads.stray_bits[s] = stray_row(s, line); });
-    }
-    fetch(line, columns.within({column::advance_sprites, max_columns}), loads);
+    prepare_slots(line, columns, loads);
+    run_slots(line, {middle, columns.end}, loads);
   }
   loads.displayed = displayed_;
+}
+
+void SpriteDma::prepare_slots(Line line, Span columns, SpriteLoads& loads) {
+  const int second_chance = revision_.start_sprites() + 1;
+  for (int at = revision_.start_sprites(); at <= second_chance; ++at) {
+    if (!columns.covers(at)) continue;
+    const std::uint8_t started = start(line.number);
+    first_sprite_late_ = at == second_chance && has_sprite(started, 0);
+    if (at == column::toggle_sprite_expansion) {
+      advancing_ ^= running_ & registers_[vic_register::SpriteExpandY];
+    }
+  }
+  if (columns.covers(revision_.show_sprites)) show(line.number);
+  if (columns.covers(revision_.show_sprites + 1)) {
+    loads.stray = std::exchange(just_started_, 0);
+    for_each_sprite(loads.stray, [&](int s) { loads.stray_bits[s] = stray_row(s, line); });
+  }
 }
 
 void SpriteDma::advance_rows() {
@@ -96,7 +89,7 @@ void SpriteDma::advance_rows() {
   just_ended_ |= ended;
 }
 
-void SpriteDma::start(int line) {
+std::uint8_t SpriteDma::start(int line) {
   const std::uint8_t started = starting_in(line) & ~running_;
   running_ |= started;
   advancing_ |= started;
@@ -105,41 +98,49 @@ void SpriteDma::start(int line) {
     row_[sprite] = 0;
     logged_image_[sprite] = EventLog::no_address;
   });
+  return started;
 }
 
 void SpriteDma::show(int line) {
   displayed_ = (displayed_ | starting_in(line)) & running_;
   just_ended_ = 0;
-  for_each_sprite(running_, [this](int sprite) {
-    next_row_[sprite] = (row_[sprite] + row_bytes) % image_size;
-  });
+  for_each_sprite(running_, [this](int sprite) { set_next_row(sprite, row_[sprite] + row_bytes); });
+}
+
+void SpriteDma::set_next_row(int sprite, unsigned offset) {
+  next_row_[sprite] = offset % image_size;
+  at_last_row_ &= ~sprite_bit(sprite);
+  if (next_row_[sprite] == image_end) at_last_row_ |= sprite_bit(sprite);
 }
 
 // The CPU is halted throughout a slot, so the whole of it can be fetched at its end.
-void SpriteDma::fetch(Line line, Span columns, SpriteLoads& loads) {
-  if (columns.empty()) return;
+void SpriteDma::run_slots(Line line, Span columns, SpriteLoads& loads) {
+  note_idle_fetches(columns);
   const std::uint8_t due =
       running_ & (fetched_before_[columns.end] ^ fetched_before_[columns.first]);
+  const std::uint8_t* pointers = memory_.at(pointer_address(0));
   loads.fetched |= due;
   for_each_sprite(due, [&](int sprite) {
-    loads.fetched_bits[sprite] =
-        fetch_row(sprite, line.start + revision_.slot_column(sprite, 2) - 2);
+    const unsigned image = pointers[sprite] * image_size;
+    const std::uint8_t* bytes = memory_.at(image);
+    const auto read = [&](unsigned byte) { return bytes[(row_[sprite] + byte) % image_size]; };
+    // Started in the second of its two chances, sprite 0 does not have the bus in time.
+    const std::uint8_t first = first_sprite_late_ && sprite == 0 ? undriven_bus : read(0);
+    loads.fetched_bits[sprite] = row_of(first, read(1), read(2));
+    if (logged_image_[sprite] != memory_.bank + image || log_.reports_dma()) [[unlikely]]
+      log_fetch(line, sprite, image, loads.fetched_bits[sprite]);
   });
 }
 
-std::uint32_t SpriteDma::fetch_row(int sprite, Cycle slot) {
-  const unsigned image = memory_[pointer_address(sprite)] * image_size;
+[[gnu::noinline]] void SpriteDma::log_fetch(Line line, int sprite, unsigned image,
+                                            std::uint32_t bits) {
+  const Cycle end = line.start + revision_.slot_column(sprite, 2);
   const Address address = memory_.bank + image;
   if (std::exchange(logged_image_[sprite], address) != address && !memory_.is_rom(image)) {
-    log_.sprite_image(slot + 2, sprite, address);
+    log_.sprite_image(end, sprite, address);
   }
-  const auto offset = [&](unsigned byte) { return (row_[sprite] + byte) % image_size; };
-  const auto read = [&](unsigned byte) { return memory_[image + offset(byte)]; };
-  // Started in the second of its two chances, sprite 0 does not have the bus in time.
-  const std::uint8_t first = sprite == 0 && first_sprite_late_ ? undriven_bus : read(0);
-  log_.dma(slot, "sprite", address + offset(0), first);
-  log_.dma(slot + 1, "sprite", address + offset(2), read(2));
-  return row_of(first, read(1), read(2));
+  log_.dma(end - 2, "sprite", address + row_[sprite] % image_size, bits >> 24U);
+  log_.dma(end - 1, "sprite", address + (row_[sprite] + 2) % image_size, (bits >> 8U) & 0xffU);
 }
 
 // A slot without DMA loads the shift register all the same: with an idle fetch, between whatever
@@ -168,8 +169,8 @@ std::optional<unsigned> SpriteDma::address_fetched_in(int in_column) const {
 }
 
 void SpriteDma::transfer(StateArchive& archive) {
-  archive(running_, displayed_, advancing_, just_ended_, just_started_, first_sprite_late_, row_,
-          next_row_, logged_image_, idle_bytes_, bus_);
+  archive(running_, displayed_, advancing_, at_last_row_, just_ended_, just_started_,
+          first_sprite_late_, row_, next_row_, logged_image_, idle_bytes_, bus_);
   at_line_ = {};
   for (int sprite = 0; sprite < sprite_count; ++sprite) move(sprite, 0);
 }

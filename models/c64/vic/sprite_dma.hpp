@@ -24,10 +24,13 @@ class SpriteDma {
 
   // False if no sprite is fetched or displayed in these columns, and `loads` is then not set.
   bool run(Line line, Span columns, SpriteLoads& loads) {
-    note_idle_fetches(columns);
-    if ((running_ | displayed_ | just_ended_ | starting_in(line.number)) == 0) return false;
-    run_sprites(line, columns, loads);
-    return true;
+    const bool any = (running_ | displayed_ | just_ended_ | starting_in(line.number)) != 0;
+    if (any) {
+      run_sprites(line, columns, loads);
+    } else {
+      note_idle_fetches(columns);
+    }
+    return any;
   }
 
   // Call after a write to a Y position.
@@ -42,7 +45,7 @@ class SpriteDma {
   [[nodiscard]] std::uint8_t running() const { return running_; }
   [[nodiscard]] std::uint8_t displayed() const { return displayed_; }
   // Those that column::advance_sprites will stop when it next comes.
-  [[nodiscard]] std::uint8_t ending() const;
+  [[nodiscard]] std::uint8_t ending() const { return running_ & advancing_ & at_last_row_; }
   [[nodiscard]] std::uint8_t starting_in(int line) const {
     return at_line_[line % at_line_.size()] & registers_[vic_register::SpriteEnable];
   }
@@ -75,11 +78,13 @@ class SpriteDma {
   }
 
   void run_sprites(Line line, Span columns, SpriteLoads& loads);
-  void start(int line);
   void advance_rows();
+  void prepare_slots(Line line, Span columns, SpriteLoads& loads);
+  std::uint8_t start(int line);
   void show(int line);
-  void fetch(Line line, Span columns, SpriteLoads& loads);
-  std::uint32_t fetch_row(int sprite, Cycle slot);
+  void set_next_row(int sprite, unsigned offset);
+  void run_slots(Line line, Span columns, SpriteLoads& loads);
+  void log_fetch(Line line, int sprite, unsigned image, std::uint32_t bits);
   [[nodiscard]] std::uint32_t stray_row(int sprite, Line line) const;
   [[nodiscard]] unsigned pointer_address(int sprite) const;
 
@@ -97,6 +102,7 @@ class SpriteDma {
   std::uint8_t running_ = 0;
   std::uint8_t displayed_ = 0;
   std::uint8_t advancing_ = 0xff;  // the Y expansion flip-flops
+  std::uint8_t at_last_row_ = 0;
   std::uint8_t just_ended_ = 0;
   std::uint8_t just_started_ = 0;  // and had no fetch in their last slot
   bool first_sprite_late_ = false;

@@ -143,7 +143,8 @@ void SpriteOutput::take_position(const VicRegisters& registers, int number) {
   };
   const int pixel = revision_.pixel_at(x);
   const std::uint16_t first = unless_covered(pixel);
-  const std::uint16_t again = unless_covered(revision_.repeats(x) ? pixel + pixels_per_column : no_pixel);
+  const std::uint16_t again =
+      unless_covered(revision_.repeats(x) ? pixel + pixels_per_column : no_pixel);
   starts_[number] = {std::min(first, again), again};
 }
 

@@ -21,9 +21,11 @@ struct VideoMemory {
   bool rom_is_stand_in = false;
   const std::uint8_t* rom_for_pictures = nullptr;
 
-  [[nodiscard]] std::uint8_t operator[](unsigned address) const {
-    return pages[address / page_size][address % page_size];
+  // Valid to the end of its page.
+  [[nodiscard]] const std::uint8_t* at(unsigned address) const {
+    return pages[address / page_size] + address % page_size;
   }
+  [[nodiscard]] std::uint8_t operator[](unsigned address) const { return *at(address); }
   [[nodiscard]] bool is_rom(unsigned address) const { return address / page_size == rom_page; }
 
   [[nodiscard]] VideoMemory for_pictures() const {
