@@ -22,42 +22,6 @@ POSITION  EVENT, frame:N, cycle:N or instruction:N, from 0 at the entry
 Exit status: 0 for identical, equivalent or success; 1 for diverged, a failed
 check or a lint finding; 2 for any error.)";
 
-CLI::Option* add_text(CLI::App& command, const std::string& names, std::string& text,
-                      const char* value, const char* help) {
-  return command.add_option(names, text, help)->type_name(value);
-}
-
-CLI::Option* add_argument(CLI::App& command, const char* name, std::string& text,
-                          const char* help) {
-  return add_text(command, name, text, "", help)->required();
-}
-
-// One value each time, so that it cannot swallow a file name that follows.
-CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
-                            std::vector<std::string>& values, const char* value, const char* help) {
-  return command.add_option(name, values, help)->type_name(value)->allow_extra_args(false);
-}
-
-CLI::Option* add_count(CLI::App& command, const std::string& name,
-                       std::optional<std::uint64_t>& count, const char* help) {
-  const auto store = [&count, name](const std::string& text) {
-    count = parse_number(text);
-    if (count.value_or(0) == 0)
-      throw CLI::ValidationError(name, "takes a number from 1, not '" + text + "'");
-  };
-  return command.add_option_function<std::string>(name, store, help)->type_name("N");
-}
-
-CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string& text,
-                        const std::string& choices, const char* help) {
-  const auto store = [&text, name, choices](const std::string& typed) {
-    text = lower_case(typed);
-    if (std::ranges::count(CLI::detail::split(choices, '|'), text) != 0) return;
-    throw CLI::ValidationError(name, "takes " + choices + ", not '" + typed + "'");
-  };
-  return command.add_option_function<std::string>(name, store, help)->type_name(choices);
-}
-
 // `prefix` is "--" or "--a-". An empty `group` leaves them out of the help.
 void add_recording(CLI::App& command, RecordOptions& options, const std::string& prefix,
                    const char* group) {
@@ -324,6 +288,41 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 }  // namespace
+
+CLI::Option* add_text(CLI::App& command, const std::string& names, std::string& text,
+                      const char* value, const char* help) {
+  return command.add_option(names, text, help)->type_name(value);
+}
+
+CLI::Option* add_argument(CLI::App& command, const char* name, std::string& text,
+                          const char* help) {
+  return add_text(command, name, text, "", help)->required();
+}
+
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
+                            std::vector<std::string>& values, const char* value, const char* help) {
+  return command.add_option(name, values, help)->type_name(value)->allow_extra_args(false);
+}
+
+CLI::Option* add_count(CLI::App& command, const std::string& name,
+                       std::optional<std::uint64_t>& count, const char* help) {
+  const auto store = [&count, name](const std::string& text) {
+    count = parse_number(text);
+    if (count.value_or(0) == 0)
+      throw CLI::ValidationError(name, "takes a number from 1, not '" + text + "'");
+  };
+  return command.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string& text,
+                        const std::string& choices, const char* help) {
+  const auto store = [&text, name, choices](const std::string& typed) {
+    text = lower_case(typed);
+    if (std::ranges::count(CLI::detail::split(choices, '|'), text) != 0) return;
+    throw CLI::ValidationError(name, "takes " + choices + ", not '" + typed + "'");
+  };
+  return command.add_option_function<std::string>(name, store, help)->type_name(choices);
+}
 
 CLI::App& add_described(CLI::App& parent, const CommandText& text) {
   std::string footer = "Examples:";

@@ -41,6 +41,19 @@ Declared<Options> add_command(CLI::App& parent, Action& chosen, const CommandTex
   return {command, *options};
 }
 
+// `value` is what the help shows after the option's name.
+CLI::Option* add_text(CLI::App& command, const std::string& names, std::string& text,
+                      const char* value, const char* help);
+CLI::Option* add_argument(CLI::App& command, const char* name, std::string& text, const char* help);
+// One value each time, so that it cannot swallow a file name that follows.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
+                            std::vector<std::string>& values, const char* value, const char* help);
+CLI::Option* add_count(CLI::App& command, const std::string& name,
+                       std::optional<std::uint64_t>& count, const char* help);
+// `choices` is "exact|aligned".
+CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string& text,
+                        const std::string& choices, const char* help);
+
 // --machine, --frames, --until and the rest.
 void add_record_options(CLI::App& command, RecordOptions& options);
 void add_json_flag(CLI::App& command, bool& json);

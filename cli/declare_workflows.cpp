@@ -1,7 +1,114 @@
 #include "cli/declare.hpp"
+#include "cli/workflow_commands.hpp"
+#include "recorder/import/import.hpp"
 
 namespace latchtrace::cli {
 
-void declare_workflows(CLI::App& /*app*/, Action& /*chosen*/) {}
+namespace {
+
+void declare_import(CLI::App& app, Action& chosen) {
+  auto [command, options] =
+      add_command(app, chosen,
+                  {"import", "Turn another emulator's log into a trace",
+                   "latchtrace import vice.log -o vice.ltr\n"
+                   "myemu --trace | latchtrace import - -o run.ltr --from csv"},
+                  run_import);
+  add_argument(command, "LOG", options.log, "Plain or gzip; - for standard input");
+  add_text(command, "-o,--output", options.output, "FILE", "The trace to write")->required();
+  add_text(command, "--from", options.format, CLI::detail::join(log_formats(), "|").c_str(),
+           "Default: recognised by its content");
+  add_text(command, "--machine", options.machine, "c64|c64-ntsc|c64-ntsc-old|a500|a500-ntsc",
+           "Default: what the log shows, or else PAL");
+  add_json_flag(command, options.json);
+}
+
+void add_suite_options(CLI::App& command, GoldenCommand& options) {
+  add_text(command, "--suite", options.suite, "FILE", "Default: latchtrace.toml, here or above");
+  add_json_flag(command, options.json);
+}
+
+void add_case_options(CLI::App& command, GoldenCommand& options) {
+  command.add_option("NAME", options.names, "Cases, with * and ?; default: all")->type_name("");
+  add_text(command, "--shard", options.shard, "K/N", "Only every Nth case, from the Kth");
+  add_suite_options(command, options);
+}
+
+void declare_golden_job(CLI::App& golden, Action& chosen, const CommandText& text,
+                        Status (*run)(const GoldenCommand&)) {
+  auto [command, options] = add_command(golden, chosen, text, run);
+  add_case_options(command, options);
+  add_count(command, "-j,--jobs", options.jobs, "Cases at once; default: one a core, up to 4");
+  add_text(command, "--junit", options.junit, "FILE", "Also write the results as JUnit XML");
+  add_text(command, "--keep", options.keep, "FOLDER", "Save the traces of the cases that fail");
+}
+
+void declare_golden(CLI::App& app, Action& chosen) {
+  CLI::App& golden =
+      add_described(app, {"golden", "Hold each build against a suite of golden traces",
+                          "latchtrace golden init game.prg\n"
+                          "latchtrace golden record\n"
+                          "latchtrace golden check"});
+  golden.require_subcommand(1);
+
+  auto [init, init_options] = add_command(
+      golden, chosen,
+      {"init", "Write a first latchtrace.toml", "latchtrace golden init build/game.prg"},
+      run_golden_init);
+  init.add_option("PROGRAM", init_options.names, "Default: those here and one folder down")
+      ->type_name("");
+  add_suite_options(init, init_options);
+
+  declare_golden_job(golden, chosen,
+                     {"record", "Record the goldens that are missing, and check the rest",
+                      "latchtrace golden record"},
+                     run_golden_record);
+  declare_golden_job(golden, chosen,
+                     {"check", "Run the cases and report each difference; changes no golden",
+                      "latchtrace golden check 'level-*'\n"
+                      "latchtrace golden check --shard 2/4 --junit results-2.xml"},
+                     run_golden_check);
+  declare_golden_job(golden, chosen,
+                     {"accept", "Replace goldens with today's runs, and show what changes",
+                      "latchtrace golden accept level-1"},
+                     run_golden_accept);
+
+  auto [list, list_options] = add_command(
+      golden, chosen, {"list", "List the cases", "latchtrace golden list"}, run_golden_list);
+  add_case_options(list, list_options);
+}
+
+void declare_bisect(CLI::App& app, Action& chosen) {
+  auto [command, options] = add_command(
+      app, chosen,
+      {"bisect", "Find the commit that changed a program's or an emulator's behaviour",
+       "latchtrace bisect --good v1.0 --bad HEAD --build make --program game.prg --only latches\n"
+       "latchtrace bisect --good v1.0 --bad HEAD --build make --record './emu -log "
+       "$LATCHTRACE_OUT'"},
+      run_bisect);
+  add_text(command, "--good", options.good, "REV", "A commit that behaves as it should")
+      ->required();
+  add_text(command, "--bad", options.bad, "REV", "A later one that does not")->required();
+  add_text(command, "--build", options.build, "COMMAND",
+           "Builds a commit; one where it fails is skipped");
+  add_text(command, "--program", options.program, "FILE", "The program that the build makes");
+  add_text(command, "--record", options.record, "COMMAND",
+           "In place of --program: writes a log or trace to $LATCHTRACE_OUT");
+  command.add_flag("--incremental", options.incremental, "Keep the files of earlier builds");
+  add_choice(command, "--mode", options.mode, "exact|aligned", "As for diff");
+  add_choice(command, "--only", options.only, "latches", "Compare only reads of collision latches");
+  add_repeatable(command, "--ignore", options.ignore, "SYMBOL/RANGE",
+                 "Pass over an intended change");
+  add_text(command, "--from", options.from, "POSITION", "Compare nothing before this");
+  add_json_flag(command, options.json);
+  add_record_options(command, options.recording);
+}
+
+}  // namespace
+
+void declare_workflows(CLI::App& app, Action& chosen) {
+  declare_import(app, chosen);
+  declare_golden(app, chosen);
+  declare_bisect(app, chosen);
+}
 
 }  // namespace latchtrace::cli

@@ -65,7 +65,7 @@ void import_stream(logs::LineReader::Fill fill, const std::string& name, OutputF
   try {
     const auto parser = format->open({head, trace, options});
     parse_lines(lines, *parser, name);
-    parser->finish({.producer = std::string(format->producer), .symbols = options.symbols});
+    parser->finish({.producer = std::string(format->producer)});
   } catch (const logs::BadEntry& error) {
     fail("{}: read as a {}: {}", name, format->producer, error.what());
   }

@@ -18,7 +18,6 @@ struct ImportOptions {
   const Machine* machine = nullptr;  // the user's choice
   // Where neither the user nor the log says; without it, the PAL machine of the log's CPU.
   const Machine* likely_machine = nullptr;
-  SymbolTable symbols;
   // Called now and then with the share of the file read so far, or 0 for a pipe. It may throw.
   std::function<void(double)> progress;
 };

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(tiny6510 C)
+
+find_package(latchtrace REQUIRED)
+
+add_executable(tiny6510 tiny6510.c)
+target_link_libraries(tiny6510 PRIVATE latchtrace::latchtrace)
+
+add_executable(tiny6510_static tiny6510.c)
+target_link_libraries(tiny6510_static PRIVATE latchtrace::static)

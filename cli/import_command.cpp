@@ -1,0 +1,54 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/console.hpp"
+#include "cli/info.hpp"
+#include "cli/outputs.hpp"
+#include "cli/wording.hpp"
+#include "cli/workflow_commands.hpp"
+#include "recorder/import/import.hpp"
+#include "schemas/text.hpp"
+
+namespace latchtrace::cli {
+
+namespace {
+
+void import_to_file(const ImportCommand& command) {
+  const Interruptible until_saved;
+  ProgressBar bar("importing");
+  const std::function<void(double)> show = bar.fraction_callback();
+  OutputFile file(command.output);
+  import_log(command.log, file,
+             {.format = command.format,
+              .machine = command.machine.empty() ? nullptr : &machine_named(command.machine),
+              .progress = [&](double share) {
+                throw_if_interrupted();
+                if (show && share > 0) show(share);
+              }});
+  throw_if_interrupted();
+  file.commit();
+}
+
+}  // namespace
+
+Status run_import(const ImportCommand& command) {
+  refuse_to_overwrite(command.output, {command.log});
+  std::error_code ignored;
+  const bool is_stream = std::filesystem::is_other(command.output, ignored);
+  if (is_stream && command.json)
+    fail("{}: --json needs a file to read the trace back from", command.output);
+  import_to_file(command);
+  if (is_stream) return Status::Success;
+
+  const Trace trace(command.output);
+  if (command.json) {
+    print_json(info_json(trace));
+  } else {
+    print(fmt::format("{}: {} on the {}, {}; from a {}\n", printable(command.output),
+                      counted(trace.summary().instructions, "instruction"), trace.machine().name,
+                      counted(trace.summary().file_size, "byte"),
+                      printable(trace.header().producer)));
+  }
+  return Status::Success;
+}
+
+}  // namespace latchtrace::cli

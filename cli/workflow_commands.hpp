@@ -1,0 +1,54 @@
+#pragma once
+
+// The options of import, golden and bisect, as typed.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/status.hpp"
+#include "recorder/record_options.hpp"
+
+namespace latchtrace::cli {
+
+struct ImportCommand {
+  std::string log;
+  std::string output;
+  std::string format;
+  std::string machine;
+  bool json = false;
+};
+Status run_import(const ImportCommand& command);
+
+struct GoldenCommand {
+  std::vector<std::string> names;  // for `init`, programs
+  std::string suite;
+  std::string shard;
+  std::string junit;
+  std::string keep;
+  std::optional<std::uint64_t> jobs;
+  bool json = false;
+};
+Status run_golden_init(const GoldenCommand& command);
+Status run_golden_list(const GoldenCommand& command);
+Status run_golden_record(const GoldenCommand& command);
+Status run_golden_check(const GoldenCommand& command);
+Status run_golden_accept(const GoldenCommand& command);
+
+struct BisectCommand {
+  std::string good;
+  std::string bad;
+  std::string build;
+  std::string program;
+  std::string record;
+  RecordOptions recording;
+  std::string mode;
+  std::string only;
+  std::vector<std::string> ignore;
+  std::string from;
+  bool incremental = false;
+  bool json = false;
+};
+Status run_bisect(const BisectCommand& command);
+
+}  // namespace latchtrace::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "diff/diff.hpp"
+#include "recorder/record_options.hpp"
+
+namespace latchtrace {
+
+struct BisectOptions {
+  std::filesystem::path folder = ".";  // in the repository; commands and paths are relative to it
+  std::string good;
+  std::string bad;
+  std::string build;  // a shell command, or empty
+  // Either the program that `build` makes, or a command that writes to $LATCHTRACE_OUT.
+  std::string program;
+  std::string record;
+  RecordOptions recording;
+  DiffOptions diff;
+  bool incremental = false;  // keep what earlier builds left
+};
+
+struct Commit {
+  std::string hash;
+  std::string title;  // the short hash and the subject
+};
+
+enum class CommitVerdict : std::uint8_t { Good, Bad, Skipped };
+
+// "good", "bad", "skip": git's own words.
+std::string_view name_of(CommitVerdict verdict);
+
+struct Trial {
+  Commit commit;
+  CommitVerdict verdict = CommitVerdict::Good;
+  std::string reason;  // for a skip
+};
+
+struct BisectResult {
+  // The first bad commit. Where skipped commits come just before a bad one, all of those, oldest
+  // first.
+  std::vector<Commit> candidates;
+  std::vector<Trial> trials;
+  DiffResult difference;  // from a good commit's run to the last candidate's
+};
+
+// Throws if the two ends do not build or do not differ. `tried` hears of each commit as it is done.
+BisectResult bisect(const BisectOptions& options, const std::function<void(const Trial&)>& tried);
+
+}  // namespace latchtrace

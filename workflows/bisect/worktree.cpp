@@ -1,0 +1,99 @@
+#include "workflows/bisect/worktree.hpp"
+
+#include "schemas/error.hpp"
+#include "schemas/text.hpp"
+
+namespace latchtrace {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+// Inside a git hook these point at the user's checkout, whatever folder git is run in.
+Process without_git_locations(Process process) {
+  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"}) {
+    process.environment[name] = std::nullopt;
+  }
+  return process;
+}
+
+// The user's hooks are meant for the user's checkout.
+Process git_process(const fs::path& folder, const std::vector<std::string>& arguments) {
+  Process git{.arguments = {"git", "-c", "core.hooksPath=/dev/null"}, .folder = folder};
+  git.arguments.insert(git.arguments.end(), arguments.begin(), arguments.end());
+  return without_git_locations(std::move(git));
+}
+
+std::string output_of_git(const Process& git) {
+  const ProcessResult result = run_process(git);
+  if (result.status != 0) fail("git {} failed: {}", git.arguments.at(3), result.failure());
+  return result.out.substr(0, result.out.find_last_not_of('\n') + 1);
+}
+
+}  // namespace
+
+Repository::Repository(const fs::path& folder)
+    : folder_(fs::canonical(folder)),
+      top_(output_of_git(git_process(folder_, {"rev-parse", "--show-toplevel"}))) {}
+
+std::string Repository::commit_named(const std::string& revision) const {
+  const ProcessResult result = run_process(git_process(
+      folder_, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"}));
+  if (result.status != 0) fail("'{}' is not a commit of {}", printable(revision), top_.string());
+  return result.out.substr(0, result.out.find('\n'));
+}
+
+std::string Repository::describe(const std::string& commit) const {
+  return printable(output_of_git(
+      git_process(folder_, {"log", "-1", "--no-show-signature", "--format=%h %s", commit, "--"})));
+}
+
+Worktree::Worktree(const Repository& repository, fs::path path, const std::string& commit)
+    : repository_(repository), path_(std::move(path)) {
+  // Once git has begun to register the worktree it must finish, so that it can be removed.
+  Process add = git_process(repository.top(),
+                            {"worktree", "add", "--no-checkout", "--detach", path_, commit});
+  add.interruptible = false;
+  output_of_git(add);
+}
+
+Worktree::~Worktree() {
+  try {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+    Process remove =
+        git_process(repository_.top(), {"worktree", "remove", "--force", "--force", path_});
+    remove.interruptible = false;
+    run_process(remove);
+  } catch (const std::exception&) {  // git prunes the entry of a missing worktree by itself
+  }
+}
+
+fs::path Worktree::place_of(const fs::path& typed) const {
+  const fs::path whole = (repository_.folder() / typed).lexically_normal();
+  const fs::path within = whole.lexically_relative(repository_.top());
+  const bool is_outside = within.empty() || *within.begin() == "..";
+  return is_outside && typed.is_absolute() ? whole : (path_ / within).lexically_normal();
+}
+
+Process Worktree::command(const std::string& typed) const {
+  Process process = without_git_locations(shell_command(typed, place_of(".")));
+  process.environment["LATCHTRACE_CHECKOUT"] = repository_.folder();
+  return process;
+}
+
+void Worktree::check_out(const std::string& commit) {
+  git({"checkout", "--quiet", "--force", "--detach", commit});
+}
+
+void Worktree::remove_untracked_files() { git({"clean", "--quiet", "-ffdx"}); }
+
+std::string Worktree::git(const std::vector<std::string>& arguments) {
+  return output_of_git(git_process(path_, arguments));
+}
+
+ProcessResult Worktree::try_git(const std::vector<std::string>& arguments) {
+  return run_process(git_process(path_, arguments));
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,223 @@
+#include "workflows/golden/runner.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <fstream>
+#include <future>
+#include <thread>
+
+#include "diff/report.hpp"
+#include "recorder/record.hpp"
+#include "schemas/files.hpp"
+#include "schemas/text.hpp"
+#include "workflows/golden/expectations.hpp"
+#include "workflows/process.hpp"
+
+namespace latchtrace::golden {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+void copy_whole(const fs::path& from, const fs::path& to) {
+  if (to.has_parent_path()) fs::create_directories(to.parent_path());
+  OutputFile out(to);
+  std::ifstream in(from, std::ios::binary);
+  for (std::array<char, 65536> buffer{}; in.read(buffer.data(), buffer.size()).gcount() > 0;) {
+    out.write(std::string_view(buffer.data(), in.gcount()));
+  }
+  if (!in.eof()) fail("{}: cannot read it", from.string());
+  out.commit();
+}
+
+class CaseRun {
+ public:
+  CaseRun(const Suite& suite, const Case& tested, const RunOptions& options)
+      : suite_(suite), tested_(tested), options_(options) {}
+
+  CaseResult run() {
+    const auto start = std::chrono::steady_clock::now();
+    check_pins(tested_, failures_);
+    failures_.run("recording", [&] {
+      run_ = record(tested_);
+      return "";
+    });
+    if (run_) {
+      check_run(tested_, *run_, failures_);
+      check_against_other_cases();
+      if (!tested_.golden.empty()) failures_.run("golden trace", [&] { return do_job(); });
+      failures_.run("keeping the run", [&] { return keep_if_failed(); });
+    }
+    result_.tested = &tested_;
+    result_.failures = failures_.list();
+    if (!result_.failures.empty()) result_.outcome = Outcome::Failed;
+    if (std::ranges::any_of(result_.failures, &Failure::is_error)) result_.outcome = Outcome::Error;
+    result_.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] fs::path path_of(const Case& recorded) const {
+    return scratch_.path() / (recorded.name + ".ltr");
+  }
+
+  [[nodiscard]] Trace record(const Case& recorded) const {
+    const fs::path path = path_of(recorded);
+    try {
+      if (recorded.command.empty()) {
+        record_to_file(recorded.program, recorded.recording, path);
+      } else {
+        record_by_command(shell_command(recorded.command, suite_.folder()),
+                          recorded.recording.machine, path);
+      }
+    } catch (const Interrupted&) {
+      throw Interrupted("interrupted");  // its partial trace goes with the scratch folder
+    }
+    return Trace(path, recorded.name);
+  }
+
+  [[nodiscard]] DiffResult compare(const Trace& other, DiffOptions options) const {
+    options.progress = [](double /*share*/) { throw_if_interrupted(); };
+    DiffResult difference = diff_traces(other, run_.value(), options);
+    difference.maps = {};  // a suite's results are all kept
+    return difference;
+  }
+
+  // The other case is booted afresh, so that any case can run alone or in any shard.
+  [[nodiscard]] DiffResult compare_with_case(const std::string& name) const {
+    DiffOptions options = tested_.diff;
+    options.mode.reset();
+    return compare(record(*suite_.find(name)), options);
+  }
+
+  void check_against_other_cases() {
+    const Expectations& expect = tested_.expect;
+    const auto agrees_with = [&](const std::string& name, Verdict worst) {
+      if (name.empty()) return;
+      failures_.run(fmt::format("{} to '{}'", name_of(worst), name), [&] {
+        const DiffResult difference = compare_with_case(name);
+        const bool agrees = difference.verdict <= worst && difference.complete;
+        return agrees ? "" : "they are not:\n" + std::string(trimmed(report_of(difference)));
+      });
+    };
+    agrees_with(expect.identical_to, Verdict::Identical);
+    agrees_with(expect.equivalent_to, Verdict::Equivalent);
+    if (!expect.diverges) return;
+    failures_.run("expected divergence", [&] {
+      return divergence_mismatch(*expect.diverges, compare_with_case(expect.diverges->from),
+                                 run_->header());
+    });
+  }
+
+  // Returns what is wrong, or nothing.
+  std::string do_job() {
+    const std::string golden = printable(tested_.golden.string());
+    const bool exists = fs::exists(tested_.golden);
+    if (options_.job == Job::Check && !exists) {
+      return golden + " is missing; `latchtrace golden record` makes it";
+    }
+    if (exists && options_.job != Job::Accept) {
+      const DiffResult& difference = compare_with_golden();
+      if (difference.verdict == Verdict::Diverged) return "the run diverges from " + golden;
+      return difference.complete ? ""
+                                 : "the run and " + golden + " could not be compared to the end";
+    }
+    if (!failures_.list().empty())
+      return golden + (exists ? " is kept as it was" : " is not recorded");
+    if (exists && is_golden_already()) return "";
+    copy_whole(path_of(tested_), tested_.golden);
+    result_.outcome = exists ? Outcome::Replaced : Outcome::Recorded;
+    return "";
+  }
+
+  const DiffResult& compare_with_golden() {
+    return result_.difference.emplace(compare(Trace(tested_.golden), tested_.diff));
+  }
+
+  // A damaged golden, or one that cannot be aligned with the run, is what `accept` is for.
+  bool is_golden_already() {
+    try {
+      const DiffResult& difference = compare_with_golden();
+      const bool same_header = Trace(tested_.golden).header() == run_.value().header();
+      return difference.verdict == Verdict::Identical && difference.complete && same_header;
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const Error& error) {
+      result_.note = error.what();
+      return false;
+    }
+  }
+
+  std::string keep_if_failed() {
+    if (options_.keep.empty() || failures_.list().empty()) return "";
+    const fs::path kept = options_.keep / path_of(tested_).filename();
+    const auto is_at_risk = [&](const Case& other) {
+      return fs::weakly_canonical(other.golden) == fs::weakly_canonical(kept);
+    };
+    if (std::ranges::any_of(suite_.cases, is_at_risk)) fail("{} is a golden trace", kept.string());
+    copy_whole(path_of(tested_), kept);
+    return "";
+  }
+
+  const Suite& suite_;
+  const Case& tested_;
+  const RunOptions& options_;
+  const ScratchFolder scratch_;
+  std::optional<Trace> run_;
+  Failures failures_;
+  CaseResult result_;
+};
+
+}  // namespace
+
+std::string_view name_of(Outcome outcome) {
+  constexpr std::string_view names[] = {"passed", "recorded", "replaced", "failed", "error"};
+  return names[static_cast<std::size_t>(outcome)];
+}
+
+std::vector<CaseResult> run_cases(const Suite& suite, std::span<const Case* const> cases,
+                                  const RunOptions& options,
+                                  const std::function<void(const CaseResult&)>& finished) {
+  const Interruptible until_cleaned_up;
+  std::vector<std::packaged_task<CaseResult()>> tasks;
+  std::vector<std::future<CaseResult>> futures;
+  for (const Case* tested : cases) {
+    tasks.emplace_back([&, tested] {
+      throw_if_interrupted();
+      return CaseRun(suite, *tested, options).run();
+    });
+    futures.push_back(tasks.back().get_future());
+  }
+
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> workers;
+  while (workers.size() < std::min<std::size_t>(std::max(options.threads, 1U), tasks.size())) {
+    workers.emplace_back([&](const std::stop_token& stop) {
+      for (std::size_t i = next++; i < tasks.size() && !stop.stop_requested(); i = next++)
+        tasks[i]();
+    });
+  }
+  std::vector<CaseResult> results;
+  for (std::future<CaseResult>& future : futures) {
+    results.push_back(future.get());
+    if (finished) finished(results.back());
+  }
+  return results;
+}
+
+std::string details_of(const CaseResult& result, bool colour) {
+  std::string text;
+  for (const Failure& failure : result.failures)
+    text += failure.what + ": " + failure.message + "\n";
+  if (!result.note.empty()) text += "the old golden could not be compared: " + result.note + "\n";
+  if (!result.difference) return text;
+  const bool differs =
+      result.difference->verdict == Verdict::Diverged || !result.difference->complete;
+  if (differs || result.outcome == Outcome::Replaced)
+    text += report_of(*result.difference, {.colour = colour});
+  return text;
+}
+
+}  // namespace latchtrace::golden

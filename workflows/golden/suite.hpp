@@ -1,0 +1,109 @@
+#pragma once
+
+// latchtrace.toml, as docs/golden.md describes it. Addresses, ranges and positions stay as they
+// were typed, since only a run has the symbols; paths are ready to open.
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diff/diff.hpp"
+#include "recorder/record_options.hpp"
+
+namespace latchtrace::golden {
+
+inline constexpr std::string_view suite_file_name = "latchtrace.toml";
+inline constexpr std::size_t max_suite_size = 16U << 20U;
+inline constexpr std::size_t max_expected_size = 16U << 20U;  // of an oracle's file
+
+struct ExpectedMemory {
+  std::string label;  // for messages: "memory 'the case table'"
+  std::string at;
+  std::string when;  // a position; empty for the end of the run
+  // One of these three. Values of more than a byte are in the CPU's byte order.
+  std::vector<std::uint32_t> values;
+  std::filesystem::path file;
+  std::string sha256;
+  unsigned value_size = 1;   // 0 for a marker: the bus's width, or more if the value needs it
+  std::uint32_t length = 0;  // what `sha256` covers
+  std::uint32_t stride = 0;  // from one value to the next; 0 for no gaps
+};
+
+struct ExpectedCode {
+  std::filesystem::path executable;
+  std::string range;  // at the end of the run; empty for all of it, at the entry
+};
+
+// In the coordinates of `replay --screenshot`.
+struct ExpectedPicture {
+  std::string label;
+  std::string when;
+  std::uint32_t x = 0;
+  std::uint32_t y = 0;
+  // Either a PNG, or rows of characters that stand for colours.
+  std::filesystem::path file;
+  std::vector<std::string> rows;
+  std::map<char, std::uint32_t> colours;
+  std::uint32_t scale = 1;
+};
+
+struct Pin {
+  std::filesystem::path file;
+  std::string sha256;
+};
+
+struct ExpectedDivergence {
+  std::string from;  // another case
+  std::string at;    // in this case's program
+  std::string kind;  // as in JSON; empty for the first finding of any
+  std::optional<std::uint64_t> occurrence;
+  std::vector<std::uint32_t> operands;
+};
+
+struct Expectations {
+  std::string program_sha256;
+  std::vector<Pin> sources;
+  std::optional<std::vector<Pin>> firmware;  // all that the run may use
+  std::string stop;
+  std::vector<std::string> reaches;
+  std::string signature;
+  std::vector<ExpectedCode> code;
+  std::vector<ExpectedMemory> memory;
+  std::vector<ExpectedPicture> pictures;
+  std::string identical_to;
+  std::string equivalent_to;
+  std::optional<ExpectedDivergence> diverges;
+};
+
+struct Case {
+  std::string name;
+  // Either a program, or a command that writes another emulator's run to $LATCHTRACE_OUT.
+  std::filesystem::path program;
+  std::string command;
+  RecordOptions recording;
+  std::filesystem::path golden;  // empty if its expectations are all
+  std::string compare;           // "exact", "aligned", "latches", or empty for the differ's choice
+  DiffOptions diff;
+  Expectations expect;
+};
+
+struct Suite {
+  std::filesystem::path file;
+  std::vector<Case> cases;
+
+  [[nodiscard]] std::filesystem::path folder() const {
+    return file.has_parent_path() ? file.parent_path() : ".";
+  }
+  // Null if there is none.
+  [[nodiscard]] const Case* find(std::string_view name) const;
+};
+
+// Errors name the file and the line.
+Suite parse_suite(std::string_view text, const std::filesystem::path& file);
+
+// A first suite, with a case for each of these programs, which are relative to its folder.
+std::string first_suite_text(const std::vector<std::filesystem::path>& programs);
+
+}  // namespace latchtrace::golden

@@ -1,0 +1,19 @@
+#pragma once
+
+// Finding, opening and starting a suite, and choosing among its cases.
+
+#include "workflows/golden/suite.hpp"
+
+namespace latchtrace::golden {
+
+// `path` is the file or its folder. If it is empty, the nearest one in or above the current folder.
+Suite open_suite(const std::filesystem::path& path);
+
+// Names may hold * and ?; none means all. `shard` is "K/N", from 1, or empty.
+std::vector<const Case*> choose_cases(const Suite& suite, const std::vector<std::string>& names,
+                                      std::string_view shard);
+
+// Never replaces a file. With no programs given, it takes those that it finds below the folder.
+Suite start_suite(const std::filesystem::path& path, const std::vector<std::string>& programs);
+
+}  // namespace latchtrace::golden
