@@ -75,11 +75,42 @@ std::vector<Control> denise_and_blitter_controls() {
   return controls;
 }
 
+std::vector<Contestants> vic_contestants() {
+  std::vector<Contestants> contestants = {{0xd01e, 0xff, object::sprites}};
+  for (unsigned n = 0; n < object::sprite_count; ++n) {
+    contestants.push_back(
+        {0xd01f, static_cast<std::uint16_t>(1U << n), 1U << n | LatchSet::playfield1});
+  }
+  return contestants;
+}
+
+// CLXDAT has a bit for the playfields, then for each of them with each pair of sprites, then for
+// each two pairs.
+std::vector<Contestants> denise_contestants() {
+  constexpr std::array<std::uint32_t, 4> pairs = {0x03, 0x0c, 0x30, 0xc0};
+  std::vector<Contestants> contestants;
+  const auto add = [&](std::uint32_t objects) {
+    contestants.push_back(
+        {0xdff00e, static_cast<std::uint16_t>(1U << contestants.size()), objects});
+  };
+  add(object::playfields);
+  for (const std::uint32_t playfield : {LatchSet::playfield1, LatchSet::playfield2}) {
+    for (const std::uint32_t pair : pairs) add(playfield | pair);
+  }
+  for (std::size_t first = 0; first < pairs.size(); ++first) {
+    for (std::size_t second = first + 1; second < pairs.size(); ++second)
+      add(pairs.at(first) | pairs.at(second));
+  }
+  return contestants;
+}
+
 const CollisionHardware& c64_collision_hardware() {
+  static const std::vector<Contestants> contestants = vic_contestants();
   static const std::vector<Control> controls = vic_controls();
   static constexpr Address inputs[] = {0xdc00, 0xdc01, 0xd419, 0xd41a};
   static constexpr CollisionInterrupt interrupts[] = {{0x02, 0xd01f}, {0x04, 0xd01e}};
   static const CollisionHardware hardware{.controls = controls,
+                                          .contestants = contestants,
                                           .inputs = inputs,
                                           .interrupts = interrupts,
                                           .interrupt_flags = 0xd019,
@@ -94,9 +125,11 @@ const CollisionHardware& c64_collision_hardware() {
 }
 
 const CollisionHardware& a500_collision_hardware() {
+  static const std::vector<Contestants> contestants = denise_contestants();
   static const std::vector<Control> controls = denise_and_blitter_controls();
   static constexpr Address inputs[] = {0xdff00a, 0xdff00c, 0xdff016, 0xbfe001, 0xbfec01};
   static const CollisionHardware hardware{.controls = controls,
+                                          .contestants = contestants,
                                           .inputs = inputs,
                                           .blitter_busy = {0xdff002, 0x4000},
                                           .blitter_start = 0xdff058,
@@ -124,6 +157,15 @@ std::uint32_t register_value(const Machine& machine, Access access) {
   const bool is_upper_byte =
       machine.chip_register_size == 2 && !access.is_word() && access.address() % 2 == 0;
   return access.value() << (is_upper_byte ? 8U : 0U);
+}
+
+LatchSet narrowed(const Machine& machine, LatchSet hit, std::uint32_t bits) {
+  hit.bits &= bits;
+  hit.bits &= -hit.bits;
+  for (const Contestants& row : collision_hardware(machine).contestants) {
+    if (row.latch == hit.address && (row.bits & hit.bits) != 0) hit.objects &= row.objects;
+  }
+  return hit;
 }
 
 std::string names_of_objects(const Machine& machine, std::uint32_t objects) {

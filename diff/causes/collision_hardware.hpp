@@ -36,6 +36,13 @@ struct CollisionInterrupt {
   Address latch;
 };
 
+// The objects that can take part in setting some bits of a latch.
+struct Contestants {
+  Address latch;
+  std::uint16_t bits;
+  std::uint32_t objects;
+};
+
 struct RegisterBits {
   Address address = 0;  // 0 if the machine has no such thing
   std::uint16_t bits = 0;
@@ -43,6 +50,7 @@ struct RegisterBits {
 
 struct CollisionHardware {
   std::span<const Control> controls;
+  std::span<const Contestants> contestants;
   std::span<const Address> inputs;  // the registers that show joysticks, mice and keys
   std::span<const CollisionInterrupt> interrupts;
   Address interrupt_flags = 0;
@@ -77,6 +85,9 @@ inline Displayed split_into_rows(Displayed area, std::uint32_t row_size) {
 
 // What a chip access carried, with a byte where it lies in its register.
 std::uint32_t register_value(const Machine& machine, Access access);
+
+// `hit` with only the lowest of `bits` that it set, and only the objects that this bit is about.
+LatchSet narrowed(const Machine& machine, LatchSet hit, std::uint32_t bits);
 
 // "sprites 0 and 1", "sprite 3 and playfield 2"
 std::string names_of_objects(const Machine& machine, std::uint32_t objects);

@@ -98,7 +98,9 @@ class StoryReader {
   void note_hit(const Frame& frame, const LatchSet& set) {
     if (!is_hit(set)) return;
     const bool was_empty = std::exchange(source_is_empty_, false);
-    if (was_empty || source_ == latch_.address) story_.hit = dated(frame, set.offset, set);
+    if (was_empty || source_ == latch_.address) {
+      story_.hit = dated(frame, set.offset, narrowed(history_.machine(), set, source_bits_));
+    }
   }
 
   void note_access(const Dated<LatchAccess>& event, Access access) {

@@ -125,7 +125,9 @@ BitTracker::Outcome BitTracker::outcome_of(const isa::Instruction& instruction, 
       return {value};
     case Action::Or:
       if (instruction.source.kind == Operand::Kind::Immediate) return {value.masked(~other)};
-      if (BitUses* uses = uses_of(value)) uses->accumulated = true;
+      for (const Carried& part : {source, destination}) {
+        if (BitUses* uses = uses_of(part)) uses->accumulated = true;
+      }
       return {value};
     case Action::ShiftLeft:
     case Action::RotateLeft:

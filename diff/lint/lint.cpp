@@ -139,7 +139,10 @@ class LatchWatcher {
     const Cycle drawn =
         std::min(drawing_until_, when.cycle) - std::exchange(latch.last_read, when.cycle);
     read.sprites_drawn |= drawn > lines_to_collide * line_length_;
-    for (Hit& hit : read.hits) hit.is_multiplexed = (hit.set.objects & multiplexed_sprites()) != 0;
+    for (Hit& hit : read.hits) {
+      hit.is_multiplexed = (hit.set.objects & multiplexed_sprites()) != 0;
+      read.value |= hit.set.bits;  // reading one byte empties the other too
+    }
     if (!read.hits.empty()) latch.emptied = read.hits;
     interrupts_.on_read(read.latch->address, when.at.frame);
     tracker_.add_read(access);

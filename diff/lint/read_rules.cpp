@@ -88,7 +88,9 @@ bool ReadRules::check_thrown_away(const Emptying& earlier, const LatchRead& read
   const std::uint32_t lost =
       thief.set_bits() & ~thief.uses.used() & ~read.value & read.uses.wanted();
   const Hit* hit = hit_of(thief, lost);
-  if (hit == nullptr || (hit->set.objects & earlier.sprites_begun) != 0) return false;
+  if (hit == nullptr) return false;
+  const std::uint32_t objects = narrowed(machine_, hit->set, lost).objects;
+  if ((objects & earlier.sprites_begun) != 0) return false;
   // Emptying the latch is right when it holds hits from before the scene was set up.
   const bool sets_up = (hit->left && !hit->is_multiplexed) || earlier.sprites_placed ||
                        (earlier.is_first && !earlier.is_habit);
@@ -96,7 +98,7 @@ bool ReadRules::check_thrown_away(const Emptying& earlier, const LatchRead& read
   if (auto* complaint = complaints_.add(LintRule::HitsThrownAway, *read.latch, read.when)) {
     complaint->finding.message =
         fmt::format("this test of {} misses that {} met: an earlier read got {} and threw {} away",
-                    name(read), names_of_objects(machine_, hit->set.objects), hex(thief.value),
+                    name(read), names_of_objects(machine_, objects), hex(thief.value),
                     thief.uses.used() == 0 ? "it" : "those bits");
     complaint->finding.advice =
         thief.uses.used() == 0
@@ -145,8 +147,9 @@ void ReadRules::check_stale(const LatchRead& read) {
     if (auto* complaint = complaints_.add(LintRule::StaleLatch, *read.latch, read.when)) {
       complaint->finding.message = fmt::format(
           "{} gives {} from before the sprites were placed: {} met in frame {}, at line {}, x {}",
-          name(read), hex(read.value), names_of_objects(machine_, hit.set.objects), hit.frame,
-          hit.set.line, hit.set.x);
+          name(read), hex(read.value),
+          names_of_objects(machine_, narrowed(machine_, hit.set, read.uses.wanted()).objects),
+          hit.frame, hit.set.line, hit.set.x);
       complaint->finding.advice =
           fmt::format("read {} once after placing the sprites, and drop that value", name(read));
       complaint->finding.relation = "placed by";
@@ -158,9 +161,11 @@ void ReadRules::check_stale(const LatchRead& read) {
 
 void ReadRules::check_left_out(const LatchRead& read) {
   constexpr std::uint32_t odd_sprites = 0b10101010;
-  for (const LatchSet& missed : read.left_out) {
+  for (LatchSet missed : read.left_out) {
     const std::uint32_t bits = missed.bits & read.uses.tested & ~read.value;
     if (bits == 0) continue;
+    missed.address = read.latch->address;
+    missed = narrowed(machine_, missed, bits);
     if (auto* complaint = complaints_.add(LintRule::OddSpriteLeftOut, *read.latch, read.when)) {
       const std::string switches = register_text(machine_, hardware_.odd_sprite_switches);
       std::uint32_t needed = 0;

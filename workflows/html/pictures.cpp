@@ -31,9 +31,15 @@ std::string png_in_base64(const Picture& picture) {
 
 // A path over the pixels at which the objects of `hit` meet, and their number.
 std::pair<std::string, unsigned> contact_of(const Picture& picture, const LatchSet& hit) {
-  return {fmt::format("M{} {}h1v1h-1z", static_cast<int>(hit.x) - picture.first_x,
-                      hit.line - picture.first_line),
-          0};
+  std::string path;
+  unsigned count = 0;
+  for (std::size_t n = 0; n < picture.objects.size(); n += picture.pixels_per_x) {
+    if (std::popcount(picture.objects[n] & hit.objects) < 2) continue;
+    path +=
+        fmt::format("M{} {}h1v1h-1z", n % picture.width / picture.pixels_per_x, n / picture.width);
+    ++count;
+  }
+  return {path, count};
 }
 
 Markup figure_of(const ShownRun& run, Side side, std::uint64_t frame,

@@ -1,0 +1,1 @@
+add_test_suite(lint latchtrace_diff latchtrace_recorder)
