@@ -20,6 +20,9 @@ struct Booted {
   std::vector<Address> addresses;  // of the hunks, or of the boot block
 };
 
+// Throws away what is logged on the way.
+Halt run_unrecorded(A500& machine, const RunLimits& limits);
+
 // On the built-in system.
 Booted start_without_firmware(Config config, const Program& program, const Entry& entry);
 

@@ -36,14 +36,10 @@ class HunkReader {
 
   std::vector<Hunk> read() {
     read_header();
-    while (started_ < hunks_.size() || is_open_) {
-      // Some packers leave out the last HUNK_END, but a file cut there may have lost relocations.
-      if (at_ == bytes_.size() && started_ == hunks_.size()) {
-        fail("{}: the last hunk has no HUNK_END: the file is cut short", file_);
-      }
+    while ((started_ < hunks_.size() || is_open_) && !overlays_follow()) {
       read_block(longword() & without_memory_flags);
     }
-    hunks_.front().loads_overlays = bytes_.size() - at_ >= 4 && longword() == HunkOverlay;
+    hunks_.front().loads_overlays = overlays_follow();
     return std::move(hunks_);
   }
 
@@ -65,6 +61,10 @@ class HunkReader {
 
   static std::string_view name_in(ByteView padded) {
     return as_text(padded).substr(0, as_text(padded).find('\0'));
+  }
+
+  [[nodiscard]] bool overlays_follow() const {
+    return bytes_.size() - at_ >= 4 && longword_at(bytes_, at_) == HunkOverlay;
   }
 
   Hunk& current() {

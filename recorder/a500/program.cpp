@@ -1,5 +1,6 @@
 #include "recorder/a500/program.hpp"
 
+#include "recorder/a500/boot.hpp"
 #include "recorder/a500/startup_sequence.hpp"
 #include "schemas/error.hpp"
 #include "schemas/text.hpp"
@@ -33,18 +34,41 @@ DiskEntry only_executable(const Volume& volume, std::string_view file) {
   fail("{}: no startup-sequence starts a program; choose with --file among{}", file, names);
 }
 
-std::optional<StartupCommand> command_on(Volume& volume, std::string_view file,
-                                         std::string_view wanted, BootBlock boot) {
+std::vector<StartupCommand> commands_on(Volume& volume, std::string_view file,
+                                        std::string_view wanted, BootBlock boot) {
   std::optional<DiskEntry> chosen;
   if (!wanted.empty()) {
     chosen = volume.find(wanted);
     if (!chosen || chosen->is_folder)
       fail("{}: \"{}\" is not on the disk", file, printable(wanted));
   }
-  if (auto command = follow_startup_sequence(volume, file, chosen)) return command;
-  if (chosen) return StartupCommand{.program = *chosen};
-  if (boot == BootBlock::MayStartDos) return std::nullopt;
-  return StartupCommand{.program = only_executable(volume, file)};
+  std::vector<StartupCommand> commands = follow_startup_sequence(volume, file, chosen);
+  if (!commands.empty()) return commands;
+  if (chosen) return {{.program = *chosen}};
+  if (boot == BootBlock::MayStartDos) return {};
+  return {{.program = only_executable(volume, file)}};
+}
+
+Program with_command(Program program, Volume volume, const StartupCommand& command) {
+  program.name += ": " + printable(command.program.name);
+  program.hunks = parse_hunks(volume.read(command.program), program.name);
+  program.arguments = command.arguments;
+  program.stack_size = command.stack_size;
+  program.current_folder = command.folder;
+  volume.assign("progdir", command.program.parent);
+  program.volume = std::move(volume);
+  return program;
+}
+
+// Tells a disk's helpers, which print a greeting or set something up, from its game.
+bool soon_returns(const Program& program) try {
+  constexpr Cycle patience_in_seconds = 2;
+  const Machine& kind = machine_named("a500");
+  const Booted booted = start_without_firmware({.machine = &kind}, program, {});
+  const Cycle limit = booted.machine->now() + patience_in_seconds * kind.clock_hz;
+  return run_unrecorded(*booted.machine, {.cycle = limit}) == Halt::Exit;
+} catch (const Error&) {
+  return false;
 }
 
 Program program_on_disk(const NamedFile& file, std::string_view wanted) {
@@ -53,20 +77,17 @@ Program program_on_disk(const NamedFile& file, std::string_view wanted) {
   const BootBlock boot = kind_of_boot_block(file.bytes);
   if (boot == BootBlock::IsProgram && wanted.empty()) return program;
 
-  program.volume = Volume::mount(*program.disk, file.name);
-  if (!program.volume) {
+  std::optional<Volume> volume = Volume::mount(*program.disk, file.name);
+  if (!volume) {
     if (boot == BootBlock::MayStartDos && wanted.empty()) return program;
     fail("{}: the disk has no AmigaDOS file system{}", file.name,
          boot == BootBlock::NotBootable ? ", and no boot block with a right checksum" : "");
   }
-  const auto command = command_on(*program.volume, file.name, wanted, boot);
-  if (!command) return program;
-  program.name += ": " + printable(command->program.name);
-  program.hunks = parse_hunks(program.volume->read(command->program), program.name);
-  program.arguments = command->arguments;
-  program.stack_size = command->stack_size;
-  program.current_folder = command->folder;
-  program.volume->assign("progdir", command->program.parent);
+  const std::vector<StartupCommand> commands = commands_on(*volume, file.name, wanted, boot);
+  for (const StartupCommand& command : commands) {
+    Program candidate = with_command(program, *volume, command);
+    if (&command == &commands.back() || !soon_returns(candidate)) return candidate;
+  }
   return program;
 }
 

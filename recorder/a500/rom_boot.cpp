@@ -82,7 +82,8 @@ class EntryWatch final : public Host, private Guest {
   Address stack_after_return_ = 0;
 };
 
-// Throws away what is logged on the way.
+}  // namespace
+
 Halt run_unrecorded(A500& machine, const RunLimits& limits) {
   Frame discarded;
   Halt halt = Halt::FrameEnd;
@@ -92,8 +93,6 @@ Halt run_unrecorded(A500& machine, const RunLimits& limits) {
   }
   return halt;
 }
-
-}  // namespace
 
 std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> roms) {
   std::vector<Firmware> firmware;

@@ -22,6 +22,7 @@ constexpr std::string_view housekeeping[] = {
     "why"};
 constexpr std::string_view launchers[] = {"run", "runback", "runbackground"};
 constexpr unsigned max_scripts = 32;
+constexpr std::size_t max_commands = 16;
 
 bool is_housekeeping(std::string_view name) {
   return name.starts_with("setpatch") || std::ranges::count(housekeeping, name) > 0;
@@ -57,7 +58,7 @@ class Shell {
   Shell(Volume& volume, std::string_view file, const std::optional<DiskEntry>& wanted)
       : volume_(volume), file_(file), wanted_(wanted) {}
 
-  // Whether the program has been found.
+  // Whether the sequence has ended.
   bool run_script(const std::optional<DiskEntry>& script) {
     if (!script || script->is_folder) return false;
     if (++scripts_ > max_scripts)
@@ -71,11 +72,11 @@ class Shell {
     return false;
   }
 
-  StartupCommand command;
+  std::vector<StartupCommand> commands;
 
  private:
   [[nodiscard]] std::optional<DiskEntry> find(std::string_view path) const {
-    return volume_.find(path, command.folder);
+    return volume_.find(path, folder_);
   }
 
   // Only EXISTS can be decided; no command has failed or warned.
@@ -104,12 +105,11 @@ class Shell {
   bool change_surroundings(std::string_view name, std::string_view rest) {
     const std::string_view first = take_word(rest);
     if (name == "stack") {
-      command.stack_size =
-          std::min<std::uint64_t>(parse_number(first).value_or(0), max_program_size);
+      stack_size_ = std::min<std::uint64_t>(parse_number(first).value_or(0), max_program_size);
     } else if (name == "cd" || name == "assign") {
       const auto folder = find(name == "cd" ? first : take_word(rest));
       if (!folder || !folder->is_folder) return true;
-      if (name == "cd") command.folder = folder->block;
+      if (name == "cd") folder_ = folder->block;
       if (name == "assign")
         volume_.assign(std::string(first.substr(0, first.find(':'))), folder->block);
     } else {
@@ -134,14 +134,13 @@ class Shell {
     const bool is_wanted = wanted_ && program && program->block == wanted_->block;
     if (!is_wanted && is_housekeeping(name)) return false;
     if (!program || program->is_folder) {
-      if (wanted_) return false;
+      if (wanted_ || !commands.empty()) return !commands.empty();
       fail("{}: the startup-sequence runs \"{}\", which is not on the disk", file_,
            printable(path));
     }
     if (wanted_ && !is_wanted) return false;
-    command.program = *program;
-    command.arguments = line;
-    return true;
+    commands.push_back({*program, std::string(line), folder_, stack_size_});
+    return commands.size() == max_commands;
   }
 
   [[nodiscard]] std::optional<DiskEntry> find_command(std::string_view path,
@@ -153,17 +152,19 @@ class Shell {
   Volume& volume_;
   std::string_view file_;
   const std::optional<DiskEntry>& wanted_;
+  std::uint32_t folder_ = disk::root_block;
+  std::uint32_t stack_size_ = 0;
   unsigned scripts_ = 0;
   unsigned skipped_depth_ = 0;
 };
 
 }  // namespace
 
-std::optional<StartupCommand> follow_startup_sequence(Volume& volume, std::string_view file,
-                                                      const std::optional<DiskEntry>& wanted) {
+std::vector<StartupCommand> follow_startup_sequence(Volume& volume, std::string_view file,
+                                                    const std::optional<DiskEntry>& wanted) {
   Shell shell(volume, file, wanted);
-  if (!shell.run_script(volume.find("s:startup-sequence"))) return std::nullopt;
-  return shell.command;
+  shell.run_script(volume.find("s:startup-sequence"));
+  return std::move(shell.commands);
 }
 
 }  // namespace latchtrace::a500

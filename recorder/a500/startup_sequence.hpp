@@ -11,10 +11,10 @@ struct StartupCommand {
   std::uint32_t stack_size = 0;             // if the script sets one
 };
 
-// Follows s/startup-sequence, with its Cd, Assign, Stack, Run and Execute, to the first command
-// that is not one of the system's own; or, given `wanted`, to the one that runs that file.
-// Nothing if there is none. Throws an Error, naming `file`, for a command that is not on the disk.
-std::optional<StartupCommand> follow_startup_sequence(Volume& volume, std::string_view file,
-                                                      const std::optional<DiskEntry>& wanted);
+// Follows s/startup-sequence, with its Cd, Assign, Stack, Run and Execute, and gives the commands
+// that are not the system's own; or, given `wanted`, those that run that file. A command that is
+// not on the disk ends it, with an Error naming `file` if it is the first.
+std::vector<StartupCommand> follow_startup_sequence(Volume& volume, std::string_view file,
+                                                    const std::optional<DiskEntry>& wanted);
 
 }  // namespace latchtrace::a500

@@ -90,6 +90,14 @@ TEST(BuiltInSystem, AProgramRunsTheSameFromItsFileAndFromEitherKindOfDisk) {
   }
 }
 
+TEST(BuiltInSystem, ADisksProgramIsTheFirstThatDoesNotSoonReturn) {
+  const Bytes greeting = longwords({0x3f3, 0, 1, 0, 0, 1, 0x3e9, 1, 0x4e754e75, 0x3f2});
+  const Guest guest(disk_of({{"s/startup-sequence", bytes_of("hello\ngame\nhello")},
+                             {"hello", greeting},
+                             {"game", program_of("1: bra 1b")}}));
+  EXPECT_EQ(guest.launch.model->pc(), guest.address_of("start"));
+}
+
 TEST(BuiltInSystem, AGameTakesOverTheDisplayAndGivesItBack) {
   Guest guest(program_of(R"(
         jsr     -132(a6)                | Forbid

@@ -5,6 +5,7 @@
 #include "recorder/a500/big_endian.hpp"
 #include "recorder/a500/system/functions.hpp"
 #include "recorder/a500/system/system.hpp"
+#include "schemas/error.hpp"
 #include "schemas/text.hpp"
 
 namespace latchtrace::a500 {
@@ -25,7 +26,7 @@ constexpr std::uint32_t dos_minus_one = ~0U;
 
 // Locks and file handles have one layout here. Key is the header's block, or 0 for the console.
 namespace handle {
-enum : Address { Key = 4, Position = 16, Size = 44 };
+enum : Address { Key = 4, Position = 16, Self = 36, Size = 44 };
 }
 namespace file_info {
 enum : Address {
@@ -47,6 +48,7 @@ void give_failure(System& os, DosError error, std::uint32_t result = 0) {
 std::uint32_t new_handle(System& os, std::uint32_t block) {
   const Address at = os.new_structure(handle::Size);
   os.put_longword(at + handle::Key, block);
+  os.put_longword(at + handle::Self, to_bptr(at));
   return to_bptr(at);
 }
 
@@ -56,7 +58,12 @@ void free_handle(System& os) {
 }
 
 std::uint32_t key_of(const System& os, std::uint32_t bptr) {
-  return bptr == 0 ? 0 : os.longword(from_bptr(bptr) + handle::Key);
+  if (bptr == 0) return 0;
+  if (os.longword(from_bptr(bptr) + handle::Self) != bptr) {
+    fail("{}: it gave dos.library's {} ${:x}, which is no open file or lock", os.program.name,
+         os.serving().name, bptr);
+  }
+  return os.longword(from_bptr(bptr) + handle::Key);
 }
 
 // The lock 0 stands for the root.

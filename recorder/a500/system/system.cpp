@@ -51,6 +51,8 @@ std::optional<Halt> System::reached(A500& /*machine*/, Address pc) {
                        serving_->offset));
   }
   if (serving_->function->serve != nullptr) serving_->function->serve(*this);
+  // Kickstart 1.3's dos.library leaves its result in d1 too, and some programs take it from there.
+  if (serving_->library != nullptr && serving_->library->name == "dos.library") set_d(1, d(0));
   return std::exchange(halt_, std::nullopt);
 }
 
