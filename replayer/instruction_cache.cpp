@@ -7,11 +7,19 @@
 
 namespace latchtrace {
 
+namespace {
+
+std::string text_of_other_step(const Machine& machine, const Step& step) {
+  if (step.kind == StepKind::Interrupt)
+    return "interrupt: " + interrupt_names(machine, step.code >> 16U);
+  return "... " + (step.code == 0 ? "some" : std::to_string(step.code)) + " instructions left out";
+}
+
+}  // namespace
+
 const KnownStep& InstructionCache::of(const Frame& frame, const Step& step) {
   if (step.kind != StepKind::Instruction) {
-    other_.text = step.kind == StepKind::Gap
-                      ? "(the log leaves out instructions)"
-                      : "interrupt: " + interrupt_names(*header_.machine, step.code >> 16U);
+    other_.text = text_of_other_step(*header_.machine, step);
     other_.symbol = printable(header_.symbols.describe(step.pc));
     return other_;
   }

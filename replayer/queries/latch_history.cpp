@@ -39,11 +39,14 @@ std::string_view name_of(LatchEvent::Kind kind) {
 }
 
 LatchHistory::LatchHistory(const Header& header)
-    : machine_(*header.machine), instructions_(header), values_(machine_.latches.size()) {}
+    : machine_(*header.machine),
+      knows_chips_(header.coverage.chips),
+      instructions_(header),
+      values_(machine_.latches.size()) {}
 
 std::vector<LatchEvent> LatchHistory::events_of(const Frame& frame) {
+  if (frame.number == 0 && knows_chips_) std::ranges::fill(values_, 0);
   std::vector<LatchEvent> unordered;
-  add_accesses(frame, unordered);
   for (const LatchSet& set : frame.latch_sets) {
     const Latch* latch = machine_.latch_at(set.address);
     if (latch == nullptr) continue;
@@ -56,6 +59,7 @@ std::vector<LatchEvent> LatchHistory::events_of(const Frame& frame) {
       unordered.push_back({kind, blit.offset, &latch, latch.bits});
     }
   }
+  add_accesses(frame, unordered);  // last, as a read sees what is set in its own cycle
   std::ranges::stable_sort(unordered, {}, &LatchEvent::offset);
 
   std::vector<LatchEvent> events;

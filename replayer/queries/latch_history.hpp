@@ -22,7 +22,8 @@ struct LatchEvent {
 // "set", "read", "cleared"
 std::string_view name_of(LatchEvent::Kind kind);
 
-// Follows a machine's latches through consecutive frames.
+// Follows a machine's latches through consecutive frames. They are empty at the entry; from any
+// other frame on, each is unknown until it is read.
 class LatchHistory {
  public:
   explicit LatchHistory(const Header& header);
@@ -35,6 +36,7 @@ class LatchHistory {
   void apply(LatchEvent event, std::vector<LatchEvent>& events);
 
   const Machine& machine_;
+  bool knows_chips_;
   InstructionCache instructions_;
   std::vector<std::optional<std::uint32_t>> values_;  // by latch
 };
