@@ -1,4 +1,5 @@
 add_subdirectory(oracle)
+add_test_suite(c64 latchtrace_c64_oracle)
 
 # These two need VICE, so they are built on request.
 foreach(program test_programs compare_scenes)

@@ -21,13 +21,16 @@ constexpr std::uint8_t missing_bits(unsigned index) {
 
 // Programs poll the raster line, so it is worked out from the clock alone.
 Vic::Position Vic::position_at(Cycle now) const {
-  // `now` may be the last cycle of the line before.
-  const auto since = static_cast<unsigned>(now - line_.start + revision_.columns);
-  int line = line_.number - 1 + static_cast<int>(since / revision_.columns);
-  const int in_column = static_cast<int>(since % revision_.columns);
-  if (line >= revision_.lines) line %= revision_.lines;
-  const bool still_last = line < 0 || (line == 0 && in_column == 0);
-  return {still_last ? revision_.lines - 1 : line, in_column};
+  int line = line_.number;
+  auto in_column = static_cast<int>(now - line_.start);
+  if (in_column < 0)
+    return {raster_, in_column + revision_.columns};  // it has just ended that line
+  if (in_column >= revision_.columns) {
+    line += in_column / revision_.columns;
+    in_column %= revision_.columns;
+    if (line >= revision_.lines) line %= revision_.lines;
+  }
+  return {line == 0 && in_column == 0 ? revision_.lines - 1 : line, in_column};
 }
 
 std::uint8_t Vic::value_of(unsigned index, int raster) const {
