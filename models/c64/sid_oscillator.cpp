@@ -21,6 +21,7 @@ constexpr std::array<std::uint8_t, 8> noise_taps{20, 18, 14, 11, 9, 5, 2, 0};
 // Undriven cells leak: those of the noise register to 1, and those of the output to 0.
 constexpr Cycle noise_fade_cycles = 35'000;
 constexpr Cycle output_fade_cycles = 182'000;
+constexpr Cycle bit_fade_cycles = 1'500;  // from then on, for each bit next to a low one
 
 // How often `bit` rises while an accumulator grows from `from` to `to`, in steps smaller than it.
 Cycle rises_of(std::uint32_t bit, Cycle from, Cycle to) {
@@ -79,7 +80,9 @@ std::uint16_t SidOscillator::noise_output() const {
 // drags its neighbours down, by an amount that varies from one chip to the next.
 void SidOscillator::select_output(const SidOscillator& modulator) {
   if (waveforms() == 0) {
-    if (floating_for_ >= output_fade_cycles) output_ = 0;
+    for (; floating_for_ >= output_fade_cycles && output_ != 0; floating_for_ -= bit_fade_cycles) {
+      output_ &= output_ >> 1U;
+    }
     return;
   }
   floating_for_ = 0;

@@ -86,7 +86,7 @@ class Core {
     return std::array<Handler, sizeof...(Code)>{&handle<Code>...};
   }
   template <std::uint8_t Code>
-  static void handle(Core& core);
+  [[gnu::flatten]] static void handle(Core& core);
 
   template <Operation Op, Mode M>
   void perform();

@@ -28,7 +28,7 @@ void Core<B>::handle(Core& core) {
 
 template <class B>
 template <Operation Op, Mode M>
-[[gnu::always_inline]] inline void Core<B>::perform() {
+void Core<B>::perform() {
   using enum Operation;
   if constexpr (Op == Brk) {
     dummy_read(pc_++);
@@ -66,14 +66,14 @@ template <Operation Op, Mode M>
 
 template <class B>
 template <Mode M>
-[[gnu::always_inline]] inline std::uint16_t Core<B>::unindexed_address() {
+std::uint16_t Core<B>::unindexed_address() {
   if constexpr (M == Mode::Izy) return read_pointer(fetch_operand());
   return length_of(M) == 2 ? fetch_operand() : fetch_address();
 }
 
 template <class B>
 template <Mode M, typename Core<B>::Fixup F>
-[[gnu::always_inline]] inline std::uint16_t Core<B>::effective_address() {
+std::uint16_t Core<B>::effective_address() {
   using enum Mode;
   const std::uint16_t base = unindexed_address<M>();
   if constexpr (M == Zpg || M == Abs) return base;
@@ -89,7 +89,7 @@ template <Mode M, typename Core<B>::Fixup F>
 
 template <class B>
 template <Operation Op, Mode M>
-[[gnu::always_inline]] inline void Core<B>::read_modify_write() {
+void Core<B>::read_modify_write() {
   if constexpr (M == Mode::Acc) {
     dummy_read(pc_);
     alu_.a = alu_.modify<Op>(alu_.a);
@@ -136,7 +136,7 @@ void Core<B>::load_through_floating_bus() {
 
 template <class B>
 template <Operation Op>
-[[gnu::always_inline]] inline void Core<B>::use_stack() {
+void Core<B>::use_stack() {
   using enum Operation;
   dummy_read(pc_);
   if constexpr (is_one_of(Op, Pha, Php)) {
@@ -161,7 +161,7 @@ template <Operation Op>
 
 // A taken branch does not poll again unless it crosses a page.
 template <class B>
-[[gnu::always_inline]] inline void Core<B>::branch(bool taken) {
+void Core<B>::branch(bool taken) {
   const auto displacement = static_cast<std::int8_t>(fetch_operand());
   poll();
   if (!taken) return;
@@ -193,7 +193,7 @@ void Core<B>::change_interrupt_mask(bool masked) {
 
 // The target's upper byte is fetched last, after the pushes.
 template <class B>
-[[gnu::always_inline]] inline void Core<B>::call() {
+void Core<B>::call() {
   const std::uint8_t low = fetch();
   dummy_read(stack_page | alu_.sp);
   push_pc();
