@@ -1,6 +1,5 @@
 // Runs VICE's test programs on our C64 and on x64sc, and prints a table by folder.
 
-#include <map>
 #include <sstream>
 
 #include "tests/c64/oracle/screenshot.hpp"
@@ -22,7 +21,7 @@ struct TestProgram {
   X64sc::Question question;
   bool expects_timeout = false;
   bool expects_error = false;
-  fs::path reference;  // the right picture, if it is judged by one
+  fs::path reference;  // the right picture, if it is judged by one; the checkout lacks some
 };
 
 std::vector<std::string> fields_of(const std::string& line) {
@@ -39,7 +38,7 @@ fs::path reference_picture(const fs::path& program, const Machine& machine) {
 }
 
 // A line is FOLDER,PROGRAM,KIND,CYCLES,OPTION... Nothing comes of a test that needs a person, other
-// chip revisions, other hardware, or a picture that the checkout lacks.
+// chip revisions or other hardware.
 std::optional<TestProgram> parse_test(const std::string& line, const fs::path& checkout) {
   const std::vector<std::string> fields = fields_of(line);
   if (fields.size() < 4 || !line.starts_with("../")) return std::nullopt;
@@ -68,39 +67,50 @@ std::optional<TestProgram> parse_test(const std::string& line, const fs::path& c
                    .wants_screenshot = fields[2] == "screenshot"};
   if (test.question.wants_screenshot) {
     test.reference = reference_picture(test.question.program, *test.question.machine);
-    if (!fs::exists(test.reference)) return std::nullopt;
   }
   return fs::is_regular_file(test.question.program) ? std::optional(test) : std::nullopt;
 }
 
-// Empty for a pass.
-std::string fault_in(const TestProgram& test, std::optional<std::uint8_t> verdict,
-                     const Picture& picture) {
-  if (test.expects_timeout) return verdict ? "it should not have ended" : "";
-  if (!verdict) return "no verdict in time";
-  if (test.question.wants_screenshot) return difference(read_screenshot(test.reference), picture);
-  return (*verdict != 0) == test.expects_error ? "" : fmt::format("verdict ${:02x}", *verdict);
-}
+struct Result {
+  std::optional<std::uint8_t> verdict;
+  Picture picture;
+  std::string error;
+};
 
-std::string fault_on_x64sc(const TestProgram& test, const X64sc& x64sc) {
+Result run_on_x64sc(const TestProgram& test, const X64sc& x64sc) {
   const X64sc::Answer answer = x64sc.ask(test.question);
   const bool drawn = test.question.wants_screenshot && answer.verdict;
-  return fault_in(test, answer.verdict, drawn ? read_screenshot(answer.screenshot) : Picture{});
+  return {answer.verdict, drawn ? read_screenshot(answer.screenshot) : Picture{}};
 }
 
-std::string fault_on_our_model(const TestProgram& test, const X64sc& x64sc) {
-  try {
-    const Launch launch =
-        launch_c64({.machine = test.question.machine,
-                    .program = {test.name, read_file(test.question.program, 4U << 20U)},
-                    .roms = x64sc.roms()});
-    Model& machine = *launch.model;
-    if (test.question.wants_screenshot) machine.start_drawing();
-    const auto verdict = run_to_verdict(machine, test.question.cycle_limit);
-    return fault_in(test, verdict, test.question.wants_screenshot ? machine.picture() : Picture{});
-  } catch (const Error& error) {
-    return error.what();
-  }
+Result run_on_our_model(const TestProgram& test, const X64sc& x64sc) try {
+  const Launch launch =
+      launch_c64({.machine = test.question.machine,
+                  .program = {test.name, read_file(test.question.program, 4U << 20U)},
+                  .roms = x64sc.roms()});
+  Model& machine = *launch.model;
+  if (test.question.wants_screenshot) machine.start_drawing();
+  const auto verdict = run_to_verdict(machine, test.question.cycle_limit);
+  return {verdict, test.question.wants_screenshot ? machine.picture() : Picture{}};
+} catch (const Error& error) {
+  return {.error = error.what()};
+}
+
+// Empty for a pass.
+std::string fault_in(const TestProgram& test, const Result& result) {
+  if (!result.error.empty()) return result.error;
+  if (test.expects_timeout) return result.verdict ? "it should not have ended" : "";
+  if (!result.verdict) return "no verdict in time";
+  if (!test.reference.empty()) return difference(read_screenshot(test.reference), result.picture);
+  const bool failed = *result.verdict != 0;
+  return failed == test.expects_error ? "" : fmt::format("verdict ${:02x}", *result.verdict);
+}
+
+// Prints the fault, if there is one, and counts 1 if there is none.
+int score(std::string_view heading, const TestProgram& test, const std::string& fault) {
+  if (!fault.empty()) fmt::print("{} {}: {}\n", heading, test.name, fault);
+  std::fflush(stdout);
+  return fault.empty() ? 1 : 0;
 }
 
 struct Tally {
@@ -108,46 +118,48 @@ struct Tally {
   int x64sc = 0;
   int ours = 0;
   int both = 0;
+  int pictures = 0;
+  int equal_pictures = 0;
 
-  void add(bool x64sc_passed, bool we_passed) {
+  void add(const TestProgram& test, const Result& theirs, const Result& our_result) {
+    if (test.question.wants_screenshot) {
+      ++pictures;
+      equal_pictures +=
+          score("not as x64sc draws", test, difference(theirs.picture, our_result.picture));
+      if (!fs::exists(test.reference)) return;
+    }
+    const int they_pass = score("x64sc fails", test, fault_in(test, theirs));
+    const int we_pass = score("latchtrace fails", test, fault_in(test, our_result));
     ++tests;
-    x64sc += x64sc_passed ? 1 : 0;
-    ours += we_passed ? 1 : 0;
-    both += x64sc_passed && we_passed ? 1 : 0;
+    x64sc += they_pass;
+    ours += we_pass;
+    both += they_pass * we_pass;
   }
 };
 
 // True if we pass all that x64sc does.
-bool print_table(const std::map<std::string, Tally>& tallies) {
-  fmt::print("\n| folder | tests | x64sc passes | latchtrace passes | both pass |\n");
-  fmt::print("| --- | ---: | ---: | ---: | ---: |\n");
-  bool complete = true;
-  for (const auto& [folder, tally] : tallies) {
-    fmt::print("| {} | {} | {} | {} | {} |\n", folder, tally.tests, tally.x64sc, tally.ours,
-               tally.both);
-    complete = complete && tally.both == tally.x64sc;
-  }
-  return complete;
-}
-
 bool run_test_programs(const fs::path& checkout, const X64sc& x64sc,
                        std::span<const std::string_view> prefixes) {
   const std::string list = read_text(checkout / "testbench" / "c64-testlist.in");
-  std::map<std::string, Tally> tallies;
+  std::string table =
+      "| folder | tests | x64sc passes | latchtrace passes | both pass | pictures as x64sc's |\n"
+      "| --- | ---: | ---: | ---: | ---: | ---: |\n";
+  bool complete = true;
   for (const std::string_view prefix : prefixes) {
+    Tally tally;
     std::istringstream lines(list);
     for (std::string line; std::getline(lines, line);) {
       const std::optional<TestProgram> test = parse_test(line, checkout);
       if (!test || !test->name.starts_with(prefix)) continue;
-      const std::string theirs = fault_on_x64sc(*test, x64sc);
-      const std::string ours = fault_on_our_model(*test, x64sc);
-      if (!theirs.empty()) fmt::print("x64sc fails {}: {}\n", test->name, theirs);
-      if (!ours.empty()) fmt::print("latchtrace fails {}: {}\n", test->name, ours);
-      std::fflush(stdout);
-      tallies[std::string(prefix)].add(theirs.empty(), ours.empty());
+      tally.add(*test, run_on_x64sc(*test, x64sc), run_on_our_model(*test, x64sc));
     }
+    if (tally.tests + tally.pictures == 0) fail("no test program's path begins with {}", prefix);
+    table += fmt::format("| {} | {} | {} | {} | {} | {} of {} |\n", prefix, tally.tests,
+                         tally.x64sc, tally.ours, tally.both, tally.equal_pictures, tally.pictures);
+    complete = complete && tally.both == tally.x64sc;
   }
-  return print_table(tallies);
+  fmt::print("\n{}", table);
+  return complete;
 }
 
 }  // namespace
