@@ -129,7 +129,7 @@ std::optional<Halt> Amiga::step_rarely(const RunLimits& limits) {
     take_interrupt();
   } else if (cpu.activity == m68000::Activity::Stopped) {
     cpu.level = bus_.interrupt_level(0);
-    if (!cpu.interrupt_due()) bus_.sleep(std::min(limits.cycle, beam_.open_frame_end()));
+    bus_.sleep(cpu.interrupt_due() ? now() : std::min(limits.cycle, beam_.open_frame_end()));
   } else if (pc() == limits.pc) {
     return Halt::PcReached;
   } else {

@@ -15,7 +15,7 @@ class Agenda {
     Write,        // of `value` to Agnus's or Paula's register `target`
     DeniseWrite,  // the same, to Denise's
     Level,        // `value` reaches the CPU's interrupt pins
-    CiaRequests,  // `value` is the bits of INTREQ that the CIAs now hold up
+    BitplaneDma,  // is turned on, unless `value` is 0
     BlitterDrain,
     BlitterDone,
   };

@@ -86,6 +86,7 @@ void Bus::sleep(Cycle limit) {
 }
 
 // A CIA takes an access only in one phase of the E clock, and needs 6 CPU clocks' notice.
+// The access belongs to the E clock that this wait ends.
 void Bus::wait_for_e_clock() {
   constexpr Slot notice = 3;
   slot_ += notice;
@@ -99,7 +100,7 @@ std::uint16_t Bus::read_device(Address address, Width width, AccessKind kind) {
     data_lines_ = chips_->read(register_at(address), data_lines_, slot_ + 1);
   } else if (device == Device::Cia) {
     wait_for_e_clock();
-    data_lines_ = chips_->read_cias(address, data_lines_, slot_ + 1);
+    data_lines_ = chips_->read_cias(address, data_lines_, slot_ - 1);
   }
   const std::uint16_t value = width == Width::Word ? data_lines_ : byte_of(data_lines_, address);
   end_access(kind, width, device == Device::None ? Space::Memory : Space::Chip, address, value);
@@ -115,7 +116,7 @@ void Bus::write_device(Address address, Width width, std::uint16_t value) {
     chips_->write(register_at(address), word, slot_ + 1);
   } else if (device == Device::Cia) {
     wait_for_e_clock();
-    write_cias(address, word, slot_ + 1);
+    write_cias(address, word, slot_ - 1);
   }
   const Space space = device == Device::None ? Space::Memory : Space::Chip;
   end_access(AccessKind::Write, width, space, address, value);

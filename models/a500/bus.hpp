@@ -44,7 +44,7 @@ class Bus {
   void reset_devices();
 
   [[nodiscard]] Cycle now() const { return slot_ * clocks_per_slot; }
-  // Passes time until the interrupt pins may have changed, but not past `limit`.
+  // Passes a slot, and more until the interrupt pins may have changed, but not past `limit`.
   void sleep(Cycle limit);
   // Brings the chips, and the memory that they write, up to now.
   void catch_up();

@@ -77,7 +77,7 @@ void Chipset::begin_line() {
   const Slot now = bus_.slots.line_start;
   if (beam_.line() == 0) {
     copper_.begin_frame(now);
-    agenda_.interrupt(now + TUNE(VERTB, 1), interrupt::VerticalBlank);
+    interrupts_.write_requested(set_bits | interrupt::VerticalBlank, now);
   }
   copper_.wake(now);
   audio_.begin_line(now);
@@ -92,9 +92,9 @@ void Chipset::deliver(const Agenda::Signal& signal) {
     case Agenda::Kind::Write: receive(signal.target, signal.value, next_slot_); break;
     case Agenda::Kind::DeniseWrite: video_.write_denise(signal.target, signal.value, next_slot_); break;
     case Agenda::Kind::Level: horizon_.level = signal.value; break;
-    case Agenda::Kind::CiaRequests: interrupts_.hold(signal.value, next_slot_); break;
+    case Agenda::Kind::BitplaneDma: video_.enable_bitplanes(signal.value != 0, next_slot_); break;
     case Agenda::Kind::BlitterDrain: blitter_.drain(); break;
-    case Agenda::Kind::BlitterDone: copper_.wake(next_slot_); break;
+    case Agenda::Kind::BlitterDone: copper_.blitter_finished(next_slot_ - 1); break;
   }
 }
 
@@ -108,12 +108,7 @@ void Chipset::run_devices() {
 }
 
 void Chipset::follow_cias(Slot now) {
-  const std::uint16_t requests = cias_.requests();
-  if (requests != cia_requests_) {
-    const bool rises = (requests & ~cia_requests_) != 0;
-    agenda_.post(now + (rises ? TUNE(CIAIRQ, 1) : 1), Agenda::Kind::CiaRequests, 0, requests);
-    cia_requests_ = requests;
-  }
+  interrupts_.hold(cias_.requests(), now);
   schedule_devices();
 }
 
@@ -163,7 +158,7 @@ void Chipset::apply(const InputEvent& input, Slot now) {
 void Chipset::transfer(StateArchive& archive) {
   archive(bus_.slots.line_start, bus_.slots.owners, horizon_.level, next_slot_, agenda_, beam_,
           copper_, blitter_, video_, interrupts_, audio_, uart_, drive_, disk_, ports_, cias_,
-          dmacon_, adkcon_, cia_requests_, written_);
+          dmacon_, adkcon_, written_);
   schedule_devices();
   publish_horizon();
 }

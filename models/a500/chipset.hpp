@@ -86,7 +86,6 @@ class Chipset {
 
   std::uint16_t dmacon_ = 0;
   std::uint16_t adkcon_ = 0;
-  std::uint16_t cia_requests_ = 0;
   std::array<std::uint16_t, reg::End / 2> written_{};  // the last value sent to each register
 };
 

@@ -11,12 +11,13 @@ constexpr std::int8_t unheard = -1;
 
 // The slots that a write takes to have its effect.
 struct Route {
-  std::int8_t agnus = unheard;  // or Paula
-  std::int8_t denise = unheard;
+  std::int8_t agnus;  // or Paula
+  std::int8_t denise;
 };
 
 const auto routes = [] {
   std::array<Route, reg::End / 2> table{};
+  table.fill({unheard, unheard});
   const auto route = [&](Register first, Register last, int agnus, int denise = unheard) {
     for (Register target = first; target <= last; target += 2) {
       table[target / 2] = {static_cast<std::int8_t>(agnus), static_cast<std::int8_t>(denise)};
@@ -27,21 +28,22 @@ const auto routes = [] {
   route(reg::BLTSIZE, reg::BLTSIZE, TUNE(BLTSIZE, 2));
   route(reg::COP1LCH, reg::COP2LCL, 0);
   route(reg::COPJMP1, reg::COPJMP2, TUNE(COPJMP, 1));
-  route(reg::DIWSTRT, reg::DIWSTOP, TUNE(DIWA, 4), TUNE(DIWD, 1));
-  route(reg::DDFSTRT, reg::DDFSTOP, TUNE(DDF, 4));
+  route(reg::DIWSTRT, reg::DIWSTOP, TUNE(DIWA, 4), TUNE(DIWD, 2));
+  route(reg::DDFSTRT, reg::DDFSTRT, 4);
+  route(reg::DDFSTOP, reg::DDFSTOP, TUNE(DDFSTOP, 5));
   route(reg::DMACON, reg::DMACON, TUNE(DMACON, 2));
   route(reg::CLXCON, reg::CLXCON, unheard, 0);
   route(reg::INTENA, reg::INTREQ, TUNE(INTREG, 1));
   route(reg::ADKCON, reg::AUD3DAT, TUNE(AUDREG, 1));
   route(reg::BPL1PTH, reg::BPL6PTL, TUNE(BPLPT, 2));
-  route(reg::BPLCON0, reg::BPLCON0, TUNE(CON0A, 4), TUNE(CON0D, 1));
-  route(reg::BPLCON1, reg::BPLCON1, unheard, TUNE(CON1, 1));
-  route(reg::BPLCON2, reg::BPLCON2, unheard, TUNE(CON2, 1));
+  route(reg::BPLCON0, reg::BPLCON0, TUNE(CON0A, 4), TUNE(CON0D, 0));
+  route(reg::BPLCON1, reg::BPLCON1, unheard, TUNE(CON1, 0));
+  route(reg::BPLCON2, reg::BPLCON2, unheard, TUNE(CON2, 2));
   route(reg::BPL1MOD, reg::BPL2MOD, TUNE(BPLMOD, 2));
   route(reg::BPL1DAT, reg::BPL6DAT, unheard, TUNE(BPLDAT, 0));
   route(reg::SPR0PTH, reg::SPR7PTL, TUNE(SPRPT, 2));
   for (Register position = reg::SPR0POS; position < reg::SPR7DATB; position += 8) {
-    route(position, position + 2, TUNE(SPRPOSA, 2), TUNE(SPRPOSD, 1));
+    route(position, position + 2, TUNE(SPRPOSA, 2), TUNE(SPRPOSD, 3));
     route(position + 4, position + 6, unheard, TUNE(SPRDAT, 1));
   }
   route(reg::COLOR00, reg::COLOR31, unheard, 0);
@@ -152,7 +154,10 @@ void Chipset::write_dmacon(std::uint16_t value, Slot now) {
   dmacon_ = set_or_clear(dmacon_, value) & dmacon::Writable;
   const std::uint16_t control = in_force();
   const std::uint16_t changed = before ^ control;
-  if ((changed & (dmacon::Bitplanes | dmacon::Sprites)) != 0) video_.set_dma(control, now);
+  if ((changed & dmacon::Sprites) != 0) video_.enable_sprites((control & dmacon::Sprites) != 0, now);
+  if ((changed & dmacon::Bitplanes) != 0) {
+    agenda_.post(now + TUNE(VDMA, 3), Agenda::Kind::BitplaneDma, 0, control & dmacon::Bitplanes);
+  }
   if ((changed & dmacon::Audio) != 0) audio_.set_dma(control, now);
   copper_.enable((control & dmacon::Copper) != 0, now);
   blitter_.set_dma(control);

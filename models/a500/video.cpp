@@ -28,7 +28,7 @@ void Video::claim_slots(int from) {
   bus_.drop_watches();
   bus_.slots.owners = {};
   bitplanes_.claim_slots();
-  sprites_.claim_slots(from, bitplanes_.first_column() + TUNE(SPRCUT, 0));
+  sprites_.claim_slots(from, bitplanes_.first_column() + TUNE(SPRCUT, -1));
   for (const int column : refresh_columns(beam_)) {
     if (bus_.slots.owners[column] == Owner::Free) bus_.slots.owners[column] = Owner::Refresh;
   }
@@ -83,11 +83,17 @@ void Video::write_denise(Register target, std::uint16_t value, Slot now) {
   }
 }
 
-void Video::set_dma(std::uint16_t control, Slot now) {
+void Video::enable_bitplanes(bool enabled, Slot now) {
   const int column = bus_.slots.column(now);
   fetch_before(column);
-  bitplanes_.enable((control & dmacon::Bitplanes) != 0, column);
-  sprites_.enable((control & dmacon::Sprites) != 0);
+  bitplanes_.enable(enabled, column);
+  claim_slots(column);
+}
+
+void Video::enable_sprites(bool enabled, Slot now) {
+  const int column = bus_.slots.column(now);
+  sprites_.fetch_before(column);
+  sprites_.enable(enabled);
   claim_slots(column);
 }
 

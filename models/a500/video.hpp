@@ -18,8 +18,8 @@ class Video {
 
   void write_agnus(Register target, std::uint16_t value, Slot now);
   void write_denise(Register target, std::uint16_t value, Slot now);
-  // DMACON's bits, with those that its master switch turns off cleared.
-  void set_dma(std::uint16_t control, Slot now);
+  void enable_bitplanes(bool enabled, Slot now);
+  void enable_sprites(bool enabled, Slot now);
 
   void flush_log();
   [[nodiscard]] Denise& denise() { return denise_; }

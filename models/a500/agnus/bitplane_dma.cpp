@@ -44,6 +44,7 @@ void BitplaneDma::write(Register target, std::uint16_t value, int column) {
     case reg::BPLCON0:
       control_ = value;
       lay_out_unit();
+      denise_.set_hires((value & bplcon0::Hires) != 0, column);
       break;
     case reg::DIWSTRT:
       first_line_ = value >> 8U;
@@ -53,7 +54,10 @@ void BitplaneDma::write(Register target, std::uint16_t value, int column) {
       stop_line_ = (value >> 8U) | ((value & 0x8000U) != 0 ? 0 : 0x100);
       compare_line();
       break;
-    case reg::DDFSTRT: ddf_start_ = value & ddf_bits; break;
+    case reg::DDFSTRT:  // in this slot it matches neither the old value nor the new
+      ddf_start_ = value & ddf_bits;
+      earliest_begin_ = std::max(earliest_begin_, column + 1);
+      break;
     case reg::DDFSTOP: ddf_stop_ = value & ddf_bits; break;
     case reg::BPL1MOD: modulos_[0] = modulo_of(value); return;
     case reg::BPL2MOD: modulos_[1] = modulo_of(value); return;
@@ -129,8 +133,7 @@ void BitplaneDma::fetch_units(int column, int count) {
   const int words = count * words_per_unit();
   const std::uint32_t size = words * 2;
   const auto wraps = [&](Address pointer) { return bus_.wrap(pointer) + size > bus_.ram().size(); };
-  if (!denise_.keeps_step(control_) ||
-      std::any_of(pointers_.begin(), pointers_.begin() + planes_, wraps)) [[unlikely]] {
+  if (std::any_of(pointers_.begin(), pointers_.begin() + planes_, wraps)) [[unlikely]] {
     for (int slot = 0; slot < count * unit; ++slot) fetch_slot(column + slot);
     return;
   }

@@ -32,6 +32,8 @@ constexpr unsigned shift_position = 12;
 constexpr std::uint16_t one_shift = 1U << shift_position;
 
 constexpr int start_up_turns = 2;
+// From the last word's last turn to the one in which it can be written.
+constexpr Slot drain_delay = 2;
 // Without priority, the Blitter gives way to a CPU that has waited for this many slots.
 constexpr Slot cpu_patience = 3;
 
@@ -185,8 +187,8 @@ void Blitter::end_word(Slot slot) {
   fill_carry_ = (control1_ & bltcon1::FillCarry) != 0;
   if (--rows_left_ > 0) return;
   phase_ = Phase::Flushing;
-  agenda_.post(slot + TUNE(DRAIN, 2), Agenda::Kind::BlitterDrain);
-  agenda_.interrupt(slot + TUNE(BIRQ, 3), interrupt::Blitter);
+  agenda_.post(slot + drain_delay, Agenda::Kind::BlitterDrain);
+  agenda_.interrupt(slot + drain_delay + 1, interrupt::Blitter);
 }
 
 void Blitter::drain() {
@@ -196,7 +198,7 @@ void Blitter::drain() {
 void Blitter::finish(Slot slot) {
   log_blit(slot);
   phase_ = Phase::Idle;
-  agenda_.post(slot + TUNE(BDONE, 1), Agenda::Kind::BlitterDone);
+  agenda_.post(slot + 1, Agenda::Kind::BlitterDone);
 }
 
 void Blitter::log_blit(Slot end) {
@@ -287,9 +289,10 @@ bool Blitter::plot(Slot slot) {
   const bool has_bus = (control0_ & bltcon0::UseC) != 0;
   const bool is_dropped = row_has_dot_ && (control1_ & bltcon1::SingleDot) != 0;
   if (has_bus && !is_dropped) store(result, slot);
+  if (has_bus && is_dropped) bus_.read("blitter D", pointers_[D], slot);
   row_has_dot_ = true;
   step_line();
-  return has_bus && !is_dropped;
+  return has_bus;
 }
 
 // Bresenham's algorithm, with the error in A's pointer. Only the first dot goes where D points.

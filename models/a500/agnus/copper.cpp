@@ -12,6 +12,10 @@ constexpr int comparator_lead = 2;
 constexpr std::uint16_t ignores_blitter = 0x8000;
 constexpr std::uint16_t column_bits = 0x00fe;
 
+constexpr bool is_own_column(int column) {
+  return column < late_column ? column % 2 == 0 : column == late_column + 1;
+}
+
 }  // namespace
 
 std::optional<Copper::Move> Copper::step(bool blitter_running) {
@@ -59,9 +63,8 @@ std::optional<Copper::Move> Copper::step(bool blitter_running) {
 bool Copper::can_use(Slot slot) {
   if (!bus_.slots.is_free(slot)) return false;
   const int column = bus_.slots.column(slot);
-  if (column < late_column) return column % 2 == 0;
   if (column == late_column) bus_.slots.take(slot, Owner::Copper);
-  return column == late_column + 1;
+  return is_own_column(column);
 }
 
 std::uint16_t Copper::fetch(Slot slot) {
@@ -124,6 +127,18 @@ Slot Copper::first_match(Slot from) const {
 
 void Copper::wake(Slot now) {
   if (enabled_ && phase_ == Phase::Compare && due_ == never) due_ = first_match(now);
+}
+
+// The comparison can share the Blitter's last slot.
+void Copper::blitter_finished(Slot last) {
+  if (!enabled_ || phase_ != Phase::Compare || due_ != never) return;
+  const int column = bus_.slots.column(last);
+  if (column >= 0 && is_own_column(column) && has_reached(column)) {
+    phase_ = Phase::FirstWord;
+    due_ = last + 2;
+  } else {
+    wake(last + 1);
+  }
 }
 
 void Copper::enable(bool enabled, Slot now) {

@@ -24,6 +24,7 @@ class Copper {
 
   // Something that it may be waiting for has changed.
   void wake(Slot now);
+  void blitter_finished(Slot last);
   void enable(bool enabled, Slot now);
   void begin_frame(Slot now);
   void jump(unsigned list, Slot now);

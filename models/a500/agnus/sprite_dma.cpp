@@ -96,7 +96,7 @@ void SpriteDma::fetch(int column) {
     } else {
       logs_[sprite].add(bus_, address, 2, slot);
     }
-    denise_.write_sprite(sprite, word, value, at + TUNE(SPRDMAD, 0));
+    denise_.write_sprite(sprite, word, value, at + TUNE(SPRDMAD, 1));
   }
 }
 

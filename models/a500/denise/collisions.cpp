@@ -60,11 +60,11 @@ bool Collisions::needs_planes(std::uint8_t sprites) const {
   return (open_bits(sprites) & playfield_bits) != 0;
 }
 
-void Collisions::scan(const PixelLine& line, int from, int end, bool dual_playfield) {
+void Collisions::scan(const PixelLine& line, int from, int end, Backdrop backdrop) {
   if (open_bits(line.all_sprites) == 0) return;
   for (int block = from / BitRow::block_width; block * BitRow::block_width < end; ++block) {
     if (open_bits(line.sprites_in_block[block]) == 0) continue;
-    scan_block({line, block, BitRow::span_in(block, from, end)}, dual_playfield);
+    scan_block({line, block, BitRow::span_in(block, from, end)}, backdrop);
   }
 }
 
@@ -79,14 +79,17 @@ Collisions::Matches Collisions::match(const PixelLine::Planes& planes, int block
   return {.odd = ~misses[0], .even = ~misses[1]};
 }
 
-void Collisions::scan_block(Block block, bool dual_playfield) {
-  for (int half = 0; half < (block.line.has_hires ? 2 : 1); ++half) {
-    const auto [odd, even] = match(block.line.halves[half], block.index);
-    block.with_each_other |= odd & even & block.span;
-    if (block.line.has_hires && TUNE(HALF, 2) == 1 - half) continue;
-    // In a single playfield, a sprite meets the odd planes only where the even ones match too.
-    block.with_sprites.odd |= dual_playfield ? odd : odd & even;
-    block.with_sprites.even |= even;
+// Sprites meet each other under the border too. In hires they meet the right half of each pixel,
+// and in a single playfield they meet the odd planes only where the even ones match as well.
+void Collisions::scan_block(Block block, Backdrop backdrop) {
+  if (backdrop != Backdrop::Border) {
+    const auto [odd, even] = match(block.line.half(1), block.index);
+    block.with_sprites = {backdrop == Backdrop::DualPlayfield ? odd : odd & even, even};
+    block.with_each_other = odd & even & block.span;
+    if (block.line.has_hires && (latch_ & 1U) == 0) {
+      const Matches left = match(block.line.half(0), block.index);
+      block.with_each_other |= left.odd & left.even & block.span;
+    }
   }
   const std::uint8_t sprites = block.line.sprites_in_block[block.index];
   if (sprites == 0 && block.with_each_other == 0) return;
@@ -147,7 +150,7 @@ void Collisions::log(const Block& block, const Hits& hits, Register target) {
     }
     // A lores pixel lasts one CPU clock.
     const int x = block.index * BitRow::block_width + std::countl_zero(pixel);
-    const int clocks = std::clamp(x - 1, 0, beam_.line_length() * clocks_per_slot - 1);
+    const int clocks = std::clamp(x + 1, 0, beam_.line_length() * clocks_per_slot - 1);
     bus_.frame().latch_sets.push_back({.offset = bus_.offset_of(bus_.slots.line_start) + clocks,
                                        .address = custom_base + target,
                                        .bits = bits_at[x % BitRow::block_width],

@@ -5,6 +5,9 @@
 
 namespace latchtrace::a500 {
 
+// What lies behind the sprites.
+enum class Backdrop : std::uint8_t { Border, SinglePlayfield, DualPlayfield };
+
 // CLXDAT and CLXCON.
 class Collisions {
  public:
@@ -16,8 +19,8 @@ class Collisions {
 
   // Whether the playfields can set another bit in a line that has these sprites.
   [[nodiscard]] bool needs_planes(std::uint8_t sprites) const;
-  // Looks at the pixels from `from` up to `end`, which lie in the display window.
-  void scan(const PixelLine& line, int from, int end, bool dual_playfield);
+  // Looks at the pixels from `from` up to `end`, all on one side of the window's edges.
+  void scan(const PixelLine& line, int from, int end, Backdrop backdrop);
 
   void transfer(StateArchive& archive) { archive(control_, latch_, missed_, taking_part_); }
 
@@ -46,7 +49,7 @@ class Collisions {
 
   [[nodiscard]] std::uint16_t open_bits(std::uint8_t sprites) const;
   [[nodiscard]] Matches match(const PixelLine::Planes& planes, int block) const;
-  void scan_block(Block block, bool dual_playfield);
+  void scan_block(Block block, Backdrop backdrop);
   static Hits find_hits(const Block& block, std::uint8_t sprites, std::uint16_t wanted);
   void log(const Block& block, const Hits& hits, Register target);
 

@@ -6,6 +6,8 @@ namespace latchtrace::a500 {
 namespace {
 
 constexpr int sprite_width = 16;
+// From a write to BPL1DAT to its first pixel, without scrolling.
+constexpr int plane_lag = 3;
 constexpr std::uint16_t attach_bit = 0x80;
 // Denise's counter runs from 2 to $1C7, and the window's edges show a pixel before its values.
 constexpr int first_counter_value = 2;
@@ -38,6 +40,7 @@ void Denise::write(Register target, std::uint16_t value, int column) {
   const auto edge = [](int counter) {
     return counter >= first_counter_value && counter <= last_counter_value ? counter - 1 : nowhere;
   };
+  if (target == reg::BPLCON0 || target == reg::BPLCON1) load_shifters_before(x_of(column) + plane_lag);
   switch (target) {
     case reg::BPLCON0: rules_.mode = value; break;
     case reg::BPLCON1: delays_ = {value & 15, (value >> 4U) & 15}; break;
@@ -52,6 +55,11 @@ void Denise::write(Register target, std::uint16_t value, int column) {
         write_plane((target - reg::BPL1DAT) / 2, value, column);
       }
   }
+}
+
+void Denise::set_hires(bool hires, int column) {
+  load_shifters_before(x_of(column) + plane_lag);
+  hires_ = hires;
 }
 
 // A write to SPRxCTL disarms the sprite, and one to SPRxDATA arms it.
@@ -87,11 +95,11 @@ void Denise::trigger_sprite_before(int number, int x) {
 
 // A write to BPL1DAT takes the words of all planes, which then wait for their scroll positions.
 void Denise::hold_planes(int column) {
-  const int x = x_of(column) + 1;
+  const int x = x_of(column) + plane_lag;
   load_shifters_before(x);
   held_data_ = plane_data_;
   held_from_ = {x, x};
-  planes_from_ = std::min(planes_from_, x + TUNE(PFROM, 0));
+  planes_from_ = std::min(planes_from_, x + TUNE(PFROM, -1));
 }
 
 int Denise::load_position(int parity, int from) const {
@@ -116,7 +124,7 @@ void Denise::load_shifters_before(int x) {
 void Denise::put_plane(int plane, int x, std::uint64_t bits, int words) {
   line_.has_planes = true;
   const int count = words * word_width();
-  if (is_hires()) {
+  if (hires_) {
     if (!std::exchange(line_.has_hires, true)) line_.halves[1] = line_.halves[0];
     line_.halves[0][plane].put(x, every_second_bit(bits), count);
     line_.halves[1][plane].put(x, every_second_bit(bits << 1U), count);
@@ -129,8 +137,8 @@ void Denise::put_plane(int plane, int x, std::uint64_t bits, int words) {
 // A plane that Agnus does not fetch repeats the word that its register holds.
 void Denise::write_plane_runs(const PlaneRuns& runs, int words, int column) {
   constexpr int batch = 4;
-  const int first_x = x_of(column) + 1;
-  planes_from_ = std::min(planes_from_, first_x + TUNE(PFROM, 0));
+  const int first_x = x_of(column) + plane_lag;
+  planes_from_ = std::min(planes_from_, first_x + TUNE(PFROM, -1));
   if (skips_planes_) return;
   load_shifters_before(first_x);
   held_from_ = {nowhere, nowhere};
@@ -163,14 +171,19 @@ void Denise::show(int end) {
 
 void Denise::show_span(int end) {
   const int from = std::exchange(shown_, end);
-  const int border_end = in_window_ ? std::clamp(planes_from_, from, end) : end;
-  if (border_end < end) {
-    collisions_.scan(line_, border_end, end, (rules_.mode & bplcon0::DualPlayfield) != 0);
-  }
+  const int blank_end = std::clamp(planes_from_, from, end);
+  if (blank_end < end) collisions_.scan(line_, blank_end, end, backdrop());
   if (painter_) {
+    const int border_end = in_window_ ? blank_end : end;
     painter_->paint_border(rules_, beam_.line(), from, border_end);
     painter_->paint(rules_, line_, beam_.line(), border_end, end);
   }
+}
+
+Backdrop Denise::backdrop() const {
+  if (!in_window_) return Backdrop::Border;
+  const bool dual = (rules_.mode & bplcon0::DualPlayfield) != 0;
+  return dual ? Backdrop::DualPlayfield : Backdrop::SinglePlayfield;
 }
 
 void Denise::expect_line_end() {
@@ -192,7 +205,7 @@ void Denise::start_drawing(const Machine& machine) {
 }
 
 void Denise::transfer(StateArchive& archive) {
-  archive(collisions_, rules_, line_, plane_data_, held_data_, delays_, held_from_, sprites_,
+  archive(collisions_, rules_, line_, plane_data_, held_data_, delays_, held_from_, hires_, sprites_,
           armed_, window_start_, window_stop_, in_window_, planes_from_, shown_);
 }
 

@@ -30,10 +30,8 @@ class Denise {
   // Does what write_plane() would for `words` words of each plane that has a run, with the first
   // write to plane 1 in `column`. At least one more word of each must follow.
   void write_plane_runs(const PlaneRuns& runs, int words, int column);
-  // Whether she shifts at the rate at which Agnus fetches under this BPLCON0, as runs require.
-  [[nodiscard]] bool keeps_step(std::uint16_t control) const {
-    return ((control ^ rules_.mode) & bplcon0::Hires) == 0;
-  }
+  // Her shift registers change their rate together with Agnus's fetches.
+  void set_hires(bool hires, int column);
 
   // Shows the pixels that come before `column`, whose words she must have been given.
   void show_before(int column) { show(x_of(column)); }
@@ -61,9 +59,10 @@ class Denise {
   };
 
   // The first pixel that a write in this slot affects.
-  static constexpr int x_of(int column) { return 2 * column + 1; }
-  [[nodiscard]] bool is_hires() const { return (rules_.mode & bplcon0::Hires) != 0; }
-  [[nodiscard]] int word_width() const { return is_hires() ? 8 : 16; }
+  static constexpr int x_of(int column) { return 2 * column - 1; }
+  [[nodiscard]] int word_width() const { return hires_ ? 8 : 16; }
+
+  [[nodiscard]] Backdrop backdrop() const;
 
   void hold_planes(int column);
   [[nodiscard]] int load_position(int parity, int from) const;
@@ -84,6 +83,7 @@ class Denise {
   // For the odd and the even planes: the scroll, and from where the held words wait to be loaded.
   std::array<int, 2> delays_{};
   std::array<int, 2> held_from_{nowhere, nowhere};
+  bool hires_ = false;
   std::array<Sprite, sprite_count> sprites_{};
   std::uint8_t armed_ = 0;
 

@@ -115,8 +115,7 @@ Painter::PlayfieldPixel Painter::dual_playfield(const ColourRules& rules, unsign
   const unsigned second_depth = (rules.priorities >> 3U) & 7U;
   const unsigned own_depth = second_shows ? second_depth : first_depth;
   const unsigned index = own_depth > behind_all_sprites ? 0 : second_shows ? 8 + second : first;
-  return {rules.palette[index], std::min(first != 0 ? first_depth : behind_all_sprites,
-                                         second != 0 ? second_depth : behind_all_sprites)};
+  return {rules.palette[index], own_depth};
 }
 
 void Painter::plot(int line, int x, int half, std::uint16_t colour) {

@@ -6,7 +6,7 @@
 namespace latchtrace::a500 {
 namespace {
 
-Cycle e_clock(Slot slot) { return (slot + TUNE(ECLK, 0)) / slots_per_e_clock; }
+Cycle e_clock(Slot slot) { return slot / slots_per_e_clock; }
 
 constexpr unsigned cia_register(Address address) { return (address >> 8U) & 15U; }
 
@@ -64,7 +64,7 @@ void Cias::pulse_index(Slot now) { chips_[B].pulse_flag(e_clock(now)); }
 
 Slot Cias::due() const {
   const Cycle next = std::min(chips_[A].next_event(), chips_[B].next_event());
-  const Slot timers = next < e_clock(never) ? next * slots_per_e_clock - TUNE(ECLK, 0) : never;
+  const Slot timers = next < e_clock(never) ? next * slots_per_e_clock : never;
   return std::min(timers, keyboard_.due());
 }
 

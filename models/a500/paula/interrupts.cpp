@@ -36,7 +36,7 @@ void Interrupts::update(Slot now) {
   const std::uint16_t active = (enabled_ & interrupt::Master) != 0 ? enabled_ & requested_ : 0;
   if (active == active_) return;
   if (level_of(active) != level_of(active_)) {
-    agenda_.post(now + TUNE(IPL, 4), Agenda::Kind::Level, 0, level_of(active));
+    agenda_.post(now + TUNE(IPL, 3), Agenda::Kind::Level, 0, level_of(active));
   }
   active_ = active;
   for (const std::uint16_t sources : sources_by_level) {

@@ -16,6 +16,7 @@ reset:  lea     0xdff000,a5
         move.l  #level_3,0x6c
         move.l  #audio,0x70
         move.l  #cia_b,0x78
+        move.w  #NO_BLANK_HITS,0x98(a5)
         lea     RECORDS,a6
         lea     scene_table,a4
 
@@ -42,9 +43,10 @@ next_scene:
         move.w  #0xc020,0x9a(a5)
         stop    #0x2000                 | every scene starts at the same point of a frame
         move.w  #0x20,0x9a(a5)
-        jsr     (a3)
+        pea     1f
+        jmp     (a3)
 
-        lea     band+3*6(a6),a0
+1:      lea     band+3*6(a6),a0
 1:      cmp.l   a0,a2
         bcs     1b
         move.w  #0x7fff,0x9a(a5)

@@ -32,6 +32,15 @@ void list_steps(fmt::ostream& out, const Machine& machine, const Frame& frame, i
     out.print("{} {} {} {:06x} {}\n", number, beam.line, beam.column, step.pc,
               frame.cycle_of(step.offset));
   }
+  for (const CopperWrite& write : frame.copper_writes) {
+    const Beam beam = machine.beam(frame.timing, write.offset);
+    out.print("{} {} {} copper {}={:04x}\n", number, beam.line, beam.column,
+              machine.chip_register_name(write.address), write.value);
+  }
+  for (const LatchSet& set : frame.latch_sets) {
+    out.print("{} {} x={} {}|={:04x} objects {:03x}\n", number, set.line, set.x,
+              machine.chip_register_name(set.address), set.bits, set.objects);
+  }
 }
 
 // One letter for each slot: u for the CPU, else the channel's initial.

@@ -1,8 +1,8 @@
 """Seeded random scenes for an A500, as a ROM that plays them and logs what it observes.
 
 A scene lasts a frame. Its Copper list shows three bands of playfields and sprites, each in its own
-mode, while the CPU works and starts two blits. No collision register is touched inside a band,
-because vAmiga looks for collisions only once a line.
+mode, while the CPU works and starts two blits. Scenes keep clear of what vAmiga 4.5 cannot judge;
+docs/accuracy.md gives the reasons.
 """
 
 import random
@@ -17,6 +17,8 @@ CANVAS, CANVAS_SIZE, CANVAS_ROW = 0x8000, 0x800, 16
 NOISE, NOISE_SIZE, NOISE_AREAS = 0x10000, 0x10000, 4
 RECORDS, SLOW_CODE = 0x40000, 0xC00000
 BAND_TOPS, BAND_HEIGHT = (30, 104, 178), 28
+ODD_PLANES, LAST_SPRITE_X = 0x15, 0x1B4
+NO_BLANK_HITS = 0xFFF  # vAmiga matches the planes in lines that show none
 
 BLTCON0, BLTCON1, BLTAFWM, BLTALWM, BLTSIZE = 0x40, 0x42, 0x44, 0x46, 0x58
 BLTCPT, BLTBPT, BLTAPT, BLTDPT = 0x48, 0x4C, 0x50, 0x54
@@ -28,22 +30,23 @@ AUD0LC, BPL1PT, BPLCON0, BPLCON1, BPLCON2 = 0xA0, 0xE0, 0x100, 0x102, 0x104
 BPL1MOD, BPL2MOD, SPR0PT, SPR0POS, COLOR00, NO_OP = 0x108, 0x10A, 0x120, 0x140, 0x180, 0x1FE
 
 Writes = list[tuple[int, int]]
+Place = tuple[int, int, int]  # a sprite's x, first line and height
 
 
 @dataclass(frozen=True)
 class Field:
     name: str
-    kind: str  # "beam" is VPOSR and VHPOSR; the rest must simply be equal
+    is_beam: bool  # VPOSR and VHPOSR
     format: str
 
 
 RECORD = [
     *(field for band in ("band", "band_2", "band_3")
-      for field in (Field(band, "beam", "I"), Field(f"{band}_clxdat", "latch", "H"))),
+      for field in (Field(band, True, "I"), Field(f"{band}_clxdat", False, "H"))),
     *(field for blit in ("blit_1", "blit_2")
-      for field in (Field(blit, "beam", "I"), Field(f"{blit}_dmaconr", "latch", "H"))),
-    Field("hash", "result", "I"),
-    *(Field(name, "beam", "I")
+      for field in (Field(blit, True, "I"), Field(f"{blit}_dmaconr", False, "H"))),
+    Field("hash", False, "I"),
+    *(Field(name, True, "I")
       for name in ("blitter_interrupt", "audio_interrupt", "timer_interrupt", "work_done")),
 ]
 RECORD_FORMAT = ">" + "".join(field.format for field in RECORD)
@@ -53,7 +56,7 @@ WORK = [
     "nop", "mulu d3,d4", "add.l d3,d4", "lsl.w #5,d4", "move.l (a0),d3", "move.w d4,4(a0)",
     "addq.l #1,8(a0)", "clr.w 12(a0)", "movem.l d3-d6,16(a0)", "movem.w (a0),d3-d6",
     "move.b 1(a0),33(a0)", "tst.w 2(a5)", "tst.b 0xbfe001", "exg d3,d5", "pea (a0); addq.l #4,sp",
-    "cmp.l 4(a0),d3", "divu #77,d5", f"move.w d4,{CANVAS + 1030}", "tst.w 0xf80000",
+    "cmp.l 4(a0),d3", "muls #77,d5", f"move.w d4,{CANVAS + 1030}", "tst.w 0xf80000",
 ]
 
 
@@ -73,6 +76,9 @@ class Scene:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.sprite_xs: list[int] = []
+        self.attached_pairs = self.random.getrandbits(4) if self.chance(0.3) else 0
+        # In the others, the display window hides nothing.
+        self.bordered_bands = [top for top in BAND_TOPS if self.chance(0.15)]
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -91,65 +97,91 @@ class Scene:
         size = NOISE_SIZE // NOISE_AREAS
         return NOISE + size * self.between(0, NOISE_AREAS - 1) + self.between(0x1000, 0x2000, 2)
 
-    def display_mode(self) -> int:
+    def display_mode(self, dual: bool) -> int:
         hires = self.chance(0.25)
         planes = self.between(1, 4 if hires else 6)
-        dual, ham = self.chance(0.35), planes > 4 and self.chance(0.2)
-        return hires << 15 | planes << 12 | (ham and not dual) << 11 | dual << 10 | 0x200
+        ham = planes > 4 and not dual and self.chance(0.2)
+        return hires << 15 | planes << 12 | ham << 11 | dual << 10 | 0x200
+
+    def collision_rules(self, dual: bool) -> Writes:
+        enabled = self.random.getrandbits(6) | self.random.getrandbits(6)
+        wanted, second_in_front = self.random.getrandbits(6), self.chance(0.5)
+        if dual:  # vAmiga loses playfield 1's hits where it shows and playfield 2 does not match
+            enabled, wanted, second_in_front = self.random.choice([
+                (enabled & ODD_PLANES, wanted, second_in_front),
+                (enabled | ODD_PLANES, wanted & ~ODD_PLANES, second_in_front),
+                (enabled, wanted & ODD_PLANES, True),
+            ])
+        # vAmiga loses an attached pair's hits unless its odd sprite takes part and both are visible.
+        depths = 0x24 if self.attached_pairs else self.between(0, 4) << 3 | self.between(0, 4)
+        odd_sprites = self.random.getrandbits(4) | self.attached_pairs
+        return [(CLXCON, odd_sprites << 12 | enabled << 6 | wanted),
+                (BPLCON2, second_in_front << 6 | depths)]
 
     def band_setup(self, top: int) -> Writes:
-        usual = self.chance(0.4)
-        planes_in_clxcon = self.random.getrandbits(6) | self.random.getrandbits(6)
+        usual, bordered = self.chance(0.4), top in self.bordered_bands
         writes = [
-            (DIWSTRT, top << 8 | (0x81 if usual else self.between(0x60, 0xB0))),
-            (DIWSTOP, 0xF000 | (0xC1 if usual else self.between(0x20, 0xC7))),
+            (DIWSTRT, top << 8 | (self.between(0x60, 0xB0) if bordered else 0x20)),
+            (DIWSTOP, 0xF000 | (self.between(0x20, 0xC7) if bordered else 0xFF)),
             (DDFSTRT, 0x38 if usual else self.between(0x18, 0x60, 4)),
             (DDFSTOP, 0xD0 if usual else self.between(0x70, 0xD4, 4)),
             (BPLCON1, self.random.getrandbits(8) if self.chance(0.6) else 0),
-            (BPLCON2, self.between(0, 1) << 6 | self.between(0, 4) << 3 | self.between(0, 4)),
             (BPL1MOD, self.between(-40, 40, 2)),
             (BPL2MOD, self.between(-40, 40, 2)),
-            (CLXCON, self.word() & 0xF03F | planes_in_clxcon << 6),
         ]
         for plane in range(6):
             address = CANVAS if self.chance(0.1) else self.noise_address()
             writes += pointer(BPL1PT + 4 * plane, address)
         return writes + [(COLOR00 + 2 * self.between(0, 31), self.word()) for _ in range(4)]
 
-    def racing_write(self) -> Writes:
-        sprite = SPR0POS + 8 * self.between(0, 7)
-        return self.random.choice([
+    def racing_writes(self, line: int, dual: bool) -> Writes:
+        number = self.between(0, 7)
+        sprite = SPR0POS + 8 * number
+        by_hand = [(sprite, self.between(0x40, 0xD0)),
+                   (sprite + 6, self.sparse_word()), (sprite + 4, self.sparse_word())]
+        if self.chance(0.15) and not self.attached_pairs >> number // 2 & 1:
+            return [wait(line, self.between(8, 0x14, 2)), *by_hand]
+        channel = self.random.choice([0x100, 0x40])
+        return [wait(line, self.between(0, 0xE2, 2))] + self.random.choice([
             [(COLOR00 + 2 * self.between(0, 3), self.word())],
             [(NO_OP, 0)] * self.between(1, 12),
+            [(BPLCON0, self.display_mode(dual))],
             [(BPLCON1, self.random.getrandbits(8))],
+            [(DDFSTRT, self.between(0x18, 0x60, 4))],
+            [(DDFSTOP, self.between(0x70, 0xD4, 4))],
+            [(DMACON, channel), *[(NO_OP, 0)] * self.between(0, 8), (DMACON, 0x8000 | channel)],
             [(BPL1MOD + 2 * self.between(0, 1), self.between(-40, 40, 2))],
             [(BPL1PT + 4 * self.between(0, 5) + 2, self.noise_address() & 0xFFFF)],
-            [(sprite, self.between(0x40, 0xD0))],
-            [(sprite + 6, self.sparse_word()), (sprite + 4, self.sparse_word())],
             [(self.word() | 1, self.word() | 0x8001), (COLOR00, self.word())],  # a SKIP
             [(self.between(0, 0xD0) | 1, 0x80FE & self.word() | 0x8000)],  # a masked WAIT
         ])
 
     def band(self, top: int) -> Writes:
-        writes = [wait(top - 3, 0), *self.band_setup(top), (BPLCON0, self.display_mode())]
+        dual = self.chance(0.35)
+        writes = [wait(top - 3, 0), *self.band_setup(top), *self.collision_rules(dual)]
+        writes += [(BPLCON0, self.display_mode(dual))]
         if self.chance(0.6):
-            for line in sorted(self.random.sample(range(top, top + BAND_HEIGHT - 1), 6)):
-                writes += [wait(line, self.between(0, 0xE2, 2)), *self.racing_write()]
-        writes += [wait(top + BAND_HEIGHT, 0), (BPLCON0, 0x200)]
+            for line in sorted(self.random.sample(range(top, top + BAND_HEIGHT - 1, 2), 6)):
+                writes += self.racing_writes(line, dual)
+        writes += [wait(top + BAND_HEIGHT, 0), (BPLCON0, 0x200), (CLXCON, NO_BLANK_HITS)]
         return writes + [wait(top + BAND_HEIGHT + 2, self.between(0, 0xE2, 2)), (INTREQ, 0x8010)]
 
-    def sprite(self) -> list[int]:
-        """One channel's list, which reuses it in each band. Sprites tend to crowd together."""
-        words = []
+    def sprite_places(self) -> list[Place]:
+        """Where one channel appears, in up to three bands. Sprites tend to crowd together."""
+        places = []
         for top in BAND_TOPS:
-            if self.chance(0.3):
-                continue
-            x = self.between(0x58, 0x1C8)
+            x = self.between(0x58, LAST_SPRITE_X)
             if self.sprite_xs and self.chance(0.7):
-                x = min(self.random.choice(self.sprite_xs) + self.between(-12, 12), 0x1C8)
-            self.sprite_xs.append(x)
-            first, height = top + self.between(0, 8), self.between(1, 7)
-            words += [first << 8 | x >> 1, (first + height) << 8 | self.chance(0.3) << 7 | x & 1]
+                x = min(self.random.choice(self.sprite_xs) + self.between(-12, 12), LAST_SPRITE_X)
+            if self.chance(0.7):
+                self.sprite_xs.append(x)
+                places.append((x, top + self.between(0, 8), self.between(1, 7)))
+        return places
+
+    def sprite(self, places: list[Place], attached: bool) -> list[int]:
+        words = []
+        for x, first, height in places:
+            words += [first << 8 | x >> 1, (first + height) << 8 | attached << 7 | x & 1]
             words += [self.sparse_word() for _ in range(2 * height)]
         return words + [0, 0]
 
@@ -157,8 +189,9 @@ class Scene:
         width, height = self.between(1, 8), self.between(1, 24)
         fill = self.random.choice([0, 0, 0, 0x08, 0x10, 0x0C, 0x14, 0x18])
         minterm = self.random.choice([0xCA, 0xC0, 0x80, 0xF0, 0xA0, self.random.getrandbits(8)])
+        channels = self.between(1, 14 if fill else 15)
         writes = [
-            (BLTCON0, self.word() & 0xFF00 | minterm),
+            (BLTCON0, self.word() & 0xF000 | channels << 8 | minterm),
             (BLTCON1, self.word() & 0xF002 | fill),
             (BLTAFWM, self.random.choice([0xFFFF, self.word()])),
             (BLTALWM, self.random.choice([0xFFFF, 0, self.word()])),
@@ -242,7 +275,10 @@ class Scene:
         first_sprite = LISTS + 4 * (len(head) + pointers_size + len(tail))
         for number in range(8):
             head += pointer(SPR0PT + 4 * number, first_sprite + 2 * len(sprites))
-            sprites += self.sprite()
+            attached = number % 2 == 1 and self.attached_pairs >> number // 2 & 1 == 1
+            if not attached:
+                places = self.sprite_places()
+            sprites += self.sprite(places, attached)
         return [word & 0xFFFF for write in head + tail for word in write] + sprites
 
 
@@ -260,8 +296,8 @@ def noise() -> bytes:
 
 
 def source(seeds: range) -> str:
-    lines = [f"{name} = {globals()[name]}" for name in (
-        "FINISHED STACK LISTS CANVAS CANVAS_SIZE NOISE NOISE_SIZE RECORDS RECORD_SIZE".split())]
+    shared = "FINISHED STACK LISTS CANVAS CANVAS_SIZE NOISE NOISE_SIZE RECORDS RECORD_SIZE"
+    lines = [f"{name} = {globals()[name]}" for name in (*shared.split(), "NO_BLANK_HITS")]
     for index, field in enumerate(RECORD):
         lines.append(f"{field.name} = {struct.calcsize(RECORD_FORMAT[:index + 1])}")
     lines += [Path(__file__).with_name("driver.s").read_text(), 'noise: .incbin "noise.bin"']
