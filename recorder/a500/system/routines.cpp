@@ -32,10 +32,14 @@ constexpr std::uint16_t run_servers[] = {
     0x4e75,                            //       rts
 };
 
-// a1 is GfxBase.
+// a1 is GfxBase. The shift makes its length vary, as that of Kickstart's servers does: a program
+// that polls INTREQR with this interrupt still on would otherwise miss the bit in every frame.
 constexpr std::uint16_t vertical_blank[] = {
     0x2169, graphics_base::LongFrameList, 0x0084,  // move.l LongFrameList(a1),COP2LC(a0)
+    0x5269, graphics_base::Spare,                  // addq.w #1,Spare(a1)
+    0x3229, graphics_base::Spare,                  // move.w Spare(a1),d1
     0x7000,                                        // moveq #0,d0
+    0xe268,                                        // lsr.w d1,d0
     0x4e75,                                        // rts
 };
 

@@ -47,7 +47,8 @@ enum : Address { SignalsAllocated = 18, SignalsReceived = 26, TrapCode = 50, Sta
 namespace cli { enum : Address { CommandName = 16, DefaultStack = 52, Module = 60, Size = 64 }; }
 namespace graphics_base {
 enum : Address { ActiveView = 34, CopperStart = 38, LongFrameList = 50, ShortFrameList = 54,
-                 DisplayFlags = 206, DisplayRows = 216, DisplayColumns = 218, Size = 552 };
+                 DisplayFlags = 206, DisplayRows = 216, DisplayColumns = 218, Spare = 550,
+                 Size = 552 };
 }
 namespace view { enum : Address { LongFrameList = 4, Size = 18 }; }
 namespace copper_list { enum : Address { Start = 4, Size = 10 }; }
