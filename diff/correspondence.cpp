@@ -28,7 +28,8 @@ std::vector<Address> executed_between(FrameCursor& cursor, std::uint64_t first, 
 
 }  // namespace
 
-AddressMap::AddressMap(std::vector<Entry> entries) : identity_(false), entries_(std::move(entries)) {
+AddressMap::AddressMap(std::vector<Entry> entries)
+    : identity_(false), entries_(std::move(entries)) {
   std::ranges::stable_sort(entries_, {}, &Entry::from);
 }
 

@@ -45,6 +45,7 @@ struct Finding {
   std::vector<ContextRow> context;
 
   [[nodiscard]] const std::optional<Point>& at(Side side) const { return side == Side::A ? a : b; }
+  std::optional<Point>& at(Side side) { return side == Side::A ? a : b; }
   bool operator==(const Finding&) const = default;
 };
 

@@ -116,9 +116,9 @@ isa::Instruction instruction_at(Cpu cpu, const Frame& frame, std::size_t step) {
 
 std::array<std::uint32_t, 2> comparison_operands(Cpu cpu, const Frame& frame, std::size_t step) {
   const isa::Instruction instruction = instruction_at(cpu, frame, step);
-  const auto [source, destination] = operand_values(
-      instruction, data_accesses(instruction, frame.accesses_of(frame.steps[step])),
-      frame.before(step));
+  const auto [source, destination] =
+      operand_values(instruction, data_accesses(instruction, frame.accesses_of(frame.steps[step])),
+                     frame.before(step));
   if (instruction.flow == isa::Flow::Branch) return {source, 0};
   switch (instruction.action) {
     case Action::Move:
@@ -143,7 +143,8 @@ std::uint32_t latch_bits_in(const Machine& machine, const Latch& latch, const Da
     const Address address = read.address + index;
     bits <<= 8U;
     if (machine.chip_register(address) != latch.address) continue;
-    const unsigned bytes_after = machine.chip_register_size - 1 - address % machine.chip_register_size;
+    const unsigned bytes_after =
+        machine.chip_register_size - 1 - address % machine.chip_register_size;
     bits |= (latch.bits >> (8 * bytes_after)) & 0xffU;
   }
   return bits;

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <bitset>
 #include <map>
+#include <unordered_map>
 
 #include "models/isa/instruction.hpp"
 #include "schemas/error.hpp"
@@ -12,51 +14,77 @@ namespace latchtrace {
 
 namespace {
 
-std::size_t chunk_of_frame(const Trace& trace, std::uint64_t frame) {
-  const auto after = std::ranges::upper_bound(trace.chunks(), frame, {}, &Chunk::first_frame);
-  return after == trace.chunks().begin() ? 0 : after - trace.chunks().begin() - 1;
-}
-
-Point located_point(const Header& header, const Frame& frame, Address pc, std::size_t step,
-                    std::uint32_t offset) {
-  Point point{.pc = pc, .frame = frame.number, .step = step};
+Point named_point(const Header& header, Address pc) {
+  Point point{.pc = pc,
+              .symbol = printable(header.symbols.describe(pc)),
+              .source = printable(header.symbols.source_of(pc))};
   if (const Segment* segment = header.symbols.segment_at(pc); segment != nullptr && segment->hunk) {
     point.hunk = segment->hunk;
     point.offset = pc - segment->address;
   }
-  point.instruction = frame.first_instruction +
-                      std::ranges::count(std::span(frame.steps).first(step), StepKind::Instruction,
-                                         &Step::kind);
-  if (header.coverage.cycles) point.cycle = frame.cycle_of(offset);
-  if (header.coverage.beam) point.beam = header.machine->beam(frame.timing, offset);
-  point.symbol = printable(header.symbols.describe(pc));
-  point.source = printable(header.symbols.source_of(pc));
   return point;
 }
 
-// How often the point's instruction, or its MOVE, runs in `frame` up to and including the point.
-std::uint64_t executions_up_to(const Frame& frame, const Point& point) {
-  const bool whole = frame.number < point.frame;
-  if (point.by_copper) {
-    return std::ranges::count_if(frame.copper_writes, [&](const CopperWrite& write) {
-      return write.source == point.pc && (whole || frame.cycle_of(write.offset) <= point.cycle);
-    });
-  }
-  const std::size_t steps = whole ? frame.steps.size() : std::min(point.step + 1, frame.steps.size());
-  return std::ranges::count_if(std::span(frame.steps).first(steps), [&](const Step& step) {
-    return step.pc == point.pc && step.kind == StepKind::Instruction;
-  });
+Point located_point(const Header& header, const Frame& frame, Address pc, std::size_t step,
+                    std::uint32_t offset) {
+  Point point = named_point(header, pc);
+  point.frame = frame.number;
+  point.step = step;
+  point.instruction =
+      frame.first_instruction +
+      std::ranges::count(std::span(frame.steps).first(step), StepKind::Instruction, &Step::kind);
+  if (header.coverage.cycles) point.cycle = frame.cycle_of(offset);
+  if (header.coverage.beam) point.beam = header.machine->beam(frame.timing, offset);
+  return point;
 }
 
-void count_from_chunk(const Trace& trace, std::size_t chunk, std::span<Point* const> points) {
-  std::uint64_t last_frame = 0;
-  for (const Point* point : points) last_frame = std::max(last_frame, point->frame);
+// Counts the executions of a few addresses among many.
+class Tally {
+ public:
+  void watch(Address pc) {
+    counts_[pc];
+    maybe_watched_[pc % filter_size] = true;
+  }
+  void add(Address pc) {
+    if (!maybe_watched_[pc % filter_size]) return;
+    if (const auto count = counts_.find(pc); count != counts_.end()) ++count->second;
+  }
+  [[nodiscard]] std::uint64_t count(Address pc) const { return counts_.at(pc); }
+
+ private:
+  static constexpr std::size_t filter_size = 1U << 14U;
+
+  std::bitset<filter_size> maybe_watched_;
+  std::unordered_map<Address, std::uint64_t> counts_;
+};
+
+// Adds each point's executions from the start of `chunk` up to and including itself.
+void count_from_chunk(const Trace& trace, std::size_t chunk, std::vector<Point*> points) {
+  std::ranges::sort(points, {},
+                    [](const Point* point) { return std::pair(point->frame, point->step); });
+  Tally cpu;
+  Tally copper;
+  for (const Point* point : points) (point->by_copper ? copper : cpu).watch(point->pc);
+  auto next = points.begin();
   FrameReader reader(trace, chunk);
-  for (Frame frame; reader.next(frame);) {
-    for (Point* point : points) {
-      if (frame.number <= point->frame) point->occurrence += executions_up_to(frame, *point);
+  for (Frame frame; next != points.end() && reader.next(frame);) {
+    std::size_t counted = 0;
+    const auto count_steps = [&](std::size_t end) {
+      for (; counted < std::min(end, frame.steps.size()); ++counted) {
+        if (frame.steps[counted].kind == StepKind::Instruction) cpu.add(frame.steps[counted].pc);
+      }
+    };
+    for (; next != points.end() && (*next)->frame <= frame.number; ++next) {
+      Point& point = **next;
+      count_steps(point.step + 1);
+      point.occurrence += (point.by_copper ? copper : cpu).count(point.pc);
+      if (!point.by_copper) continue;
+      point.occurrence += std::ranges::count_if(frame.copper_writes, [&](const CopperWrite& write) {
+        return write.source == point.pc && frame.cycle_of(write.offset) <= point.cycle;
+      });
     }
-    if (frame.number >= last_frame) break;
+    count_steps(frame.steps.size());
+    for (const CopperWrite& write : frame.copper_writes) copper.add(write.source);
   }
 }
 
@@ -93,11 +121,12 @@ Point point_at(const Header& header, const Frame& frame, const CopperWrite& writ
 }
 
 void count_occurrences(const Trace& trace, std::span<Point* const> points) {
-  // The index counts the CPU's instructions in whole chunks; the Copper's are counted from the start.
+  // The index counts the CPU's instructions in whole chunks; the Copper's are counted from the
+  // start.
   std::map<std::size_t, std::vector<Point*>> by_chunk;
   for (Point* point : points) {
     point->occurrence = 0;
-    by_chunk[point->by_copper ? 0 : chunk_of_frame(trace, point->frame)].push_back(point);
+    by_chunk[point->by_copper ? 0 : chunk_with_frame(trace, point->frame)].push_back(point);
   }
   for (const auto& [chunk, group] : by_chunk) {
     for (std::size_t earlier = 0; earlier < chunk; ++earlier) {
@@ -107,16 +136,25 @@ void count_occurrences(const Trace& trace, std::span<Point* const> points) {
   }
 }
 
+std::string place_of_code(const Header& header, Address pc) {
+  return named_point(header, pc).place();
+}
+
 std::string name_of_address(const Header& header, Address address, Space space) {
   if (space == Space::Chip) return header.machine->chip_register_name(address);
   const std::string symbol = header.symbols.describe(address);
   return symbol.empty() ? fmt::format("${:04x}", address) : printable(symbol);
 }
 
+std::size_t chunk_with_frame(const Trace& trace, std::uint64_t frame) {
+  const auto after = std::ranges::upper_bound(trace.chunks(), frame, {}, &Chunk::first_frame);
+  return after == trace.chunks().begin() ? 0 : after - trace.chunks().begin() - 1;
+}
+
 const Frame& FrameCursor::frame(std::uint64_t number) {
   if (reader_ && frame_.number == number) return frame_;
-  const std::size_t chunk = chunk_of_frame(*trace_, number);
-  if (!reader_ || number < frame_.number || chunk_of_frame(*trace_, frame_.number + 1) < chunk) {
+  const std::size_t chunk = chunk_with_frame(*trace_, number);
+  if (!reader_ || number < frame_.number || chunk_with_frame(*trace_, frame_.number + 1) < chunk) {
     reader_.emplace(*trace_, chunk);
   }
   while (reader_->next(frame_)) {

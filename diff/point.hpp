@@ -47,8 +47,13 @@ Point point_at(const Header& header, const Frame& frame, const CopperWrite& writ
 // Fills in `occurrence` for any number of points of one trace, in one pass.
 void count_occurrences(const Trace& trace, std::span<Point* const> points);
 
+// What Point::place() gives for an instruction at `pc`.
+std::string place_of_code(const Header& header, Address pc);
+
 // A chip register's name, or a symbol, or hexadecimal digits after a `$`.
 std::string name_of_address(const Header& header, Address address, Space space = Space::Memory);
+
+std::size_t chunk_with_frame(const Trace& trace, std::uint64_t frame);
 
 // Decodes the frames of a trace in any order; going forwards is cheapest.
 class FrameCursor {

@@ -47,7 +47,8 @@ std::string subject_of(const Finding& finding) {
     case Kind::Comparison:
       return "a comparison";
     case Kind::LatchRead:
-      return fmt::format("a read of {}", finding.latch != nullptr ? finding.latch->name : "a latch");
+      return fmt::format("a read of {}",
+                         finding.latch != nullptr ? finding.latch->name : "a latch");
     case Kind::Write:
       return fmt::format("a {}write{}{}", point.by_copper ? "Copper " : "",
                          point.target.empty() ? "" : " to ", point.target);
@@ -149,8 +150,9 @@ class ReportWriter {
       line(fmt::format("  first effect: {} is {} in {}, {} in {}", point.target,
                        number_text(*point.value), name_a_, number_text(*write.b->value), name_b_));
     } else {
-      line(fmt::format("  first effect: only {} stores {} in {}, at {}", write.a ? name_a_ : name_b_,
-                       number_text(*point.value), point.target, point.place()));
+      line(fmt::format("  first effect: only {} stores {} in {}, at {}",
+                       write.a ? name_a_ : name_b_, number_text(*point.value), point.target,
+                       point.place()));
     }
   }
 
@@ -203,6 +205,7 @@ const Finding* second_finding(const DiffResult& result) {
   const Kind first = result.first()->kind;
   if (first == Kind::LatchRead) return nullptr;
   if (const Finding* read = result.first(Kind::LatchRead)) return read;
+  if (first == Kind::Timing && result.sites.size() > 1) return &result.sites[1];
   return first == Kind::Comparison ? nullptr : result.first(Kind::Comparison);
 }
 

@@ -1,0 +1,233 @@
+#include "diff/aligned/parting.hpp"
+
+#include "diff/aligned/similarity.hpp"
+
+namespace latchtrace::align {
+
+namespace {
+
+using isa::Flow;
+
+struct Decision {
+  const Site* branch = nullptr;
+  Moment at;
+  bool taken = false;
+  bool counted_out = false;  // a DBcc whose counter ran out
+
+  [[nodiscard]] Address way(bool take) const {
+    return take ? branch->instruction.destination.value : branch->next_pc();
+  }
+};
+
+// The conditional branches that a run has passed since the last pair, oldest first.
+using Decisions = std::vector<Decision>;
+
+Decisions recent_decisions(const Context& context, Side side) {
+  constexpr std::size_t most = 6;
+  Moment start;
+  for (std::size_t age = 0; age < context.history.size(); ++age) {
+    const History::Row& row = context.history.back(age);
+    if (row.sites[side] != nullptr) start = row.at[side];
+    if (row.is_pair()) break;
+  }
+  Decisions decisions;
+  if (!start) return decisions;
+  const Moment now = context.at[side].moment();
+  for (Cursor cursor = context.at[side].scout_at(start);
+       cursor.moment() < now && !cursor.at_end();) {
+    const Site& site = cursor.site();
+    const Moment at = cursor.moment();
+    const bool counted_out = site.instruction.flow == Flow::Branch && cursor.at_work() &&
+                             (cursor.before()[site.instruction.source.base] & 0xffffU) == 0;
+    cursor.advance_one();
+    if (site.instruction.flow != Flow::Branch || cursor.at_end()) continue;
+    if (decisions.size() == most) decisions.erase(decisions.begin());
+    decisions.push_back({&site, at, cursor.site().pc != site.next_pc(), counted_out});
+  }
+  return decisions;
+}
+
+Token token_lying_at(Site& site) {
+  Token token{.site = &site};
+  if (!site.touches_memory) return token;
+  for (const isa::Operand& operand : {site.instruction.source, site.instruction.destination}) {
+    if (is_absolute(operand)) token.operand = {.address = operand.value, .size = 1};
+  }
+  return token;
+}
+
+// The work that lies ahead of `pc` in memory. At a branch it goes the way that an inverted branch
+// would go too: where the condition leads when no flag is set, or, if `other_way`, at the first
+// one the opposite way.
+Path path_lying_at(Run& run, Address pc, bool other_way = false) {
+  constexpr std::size_t length = 6;
+  constexpr std::size_t most_steps = 48;
+  Path path;
+  std::vector<Address> returns;
+  for (std::size_t step = 0; step < most_steps; ++step) {
+    Site& site = run.code.lying_at(pc, run.memory);
+    const isa::Instruction& instruction = site.instruction;
+    if (site.role == Site::Role::Work) path.push_back(token_lying_at(site));
+    if (path.size() == length || site.jumps_indirectly()) return path;
+    pc = site.next_pc();
+    if (instruction.flow == Flow::Call) returns.push_back(pc);
+    if (instruction.flow == Flow::Call || instruction.flow == Flow::Jump) {
+      pc = instruction.destination.value;
+    } else if (instruction.flow == Flow::Branch) {
+      const bool flip = path.empty() && std::exchange(other_way, false);
+      if (((instruction.condition & 1U) != 0) != flip) pc = instruction.destination.value;
+    } else if (instruction.flow == Flow::Return && !returns.empty()) {
+      pc = returns.back();
+      returns.pop_back();
+    } else if (instruction.flow != Flow::Next) {
+      path.push_back({.site = &run.code.unknown_return()});
+      return path;
+    }
+  }
+  path.push_back({.site = &run.code.idle()});
+  return path;
+}
+
+Path path_taken(const Context& context, Side side, const Decisions& decisions) {
+  Run& run = context.at[side].run();
+  if (!decisions.empty()) return path_lying_at(run, decisions.back().way(decisions.back().taken));
+  const History::Row* last =
+      context.history.find([&](const History::Row& row) { return row.sites[side] != nullptr; });
+  if (last == nullptr || last->sites[side]->role != Site::Role::Work ||
+      last->sites[side]->instruction.flow != Flow::Next) {
+    return path_lying_at(run, context.at[side].moment().pc());
+  }
+  return path_lying_at(run, last->sites[side]->next_pc());
+}
+
+// Out of 100, so that a short path can match as well as a long one.
+int likeness(Study& study, Side side, const Path& own, const Path& theirs) {
+  constexpr int full_score = 12;
+  const Path& a = side == Side::A ? own : theirs;
+  const Path& b = side == Side::A ? theirs : own;
+  const int length = std::max<int>(a.size(), b.size());
+  const PathMatch match = match_paths(study, a, b);
+  // What comes first matters most: the ways out of a short `if` differ in little else.
+  constexpr int late_start = 15;
+  const int penalty = match.first == Both<std::size_t>{0, 0} ? 0 : late_start;
+  return 100 * match.score / (full_score * length) - penalty;
+}
+
+struct Alternative {
+  const Site* branch = nullptr;
+  int likeness = 0;
+};
+
+// The branch whose other way is most like what the other run does.
+Alternative best_alternative(Study& study, Side side, const Decisions& decisions,
+                             const Path& theirs) {
+  Alternative best;
+  for (const Decision& decision : decisions) {
+    for (const bool other_way : {false, true}) {
+      const Path path = path_lying_at(study.runs[side], decision.way(!decision.taken), other_way);
+      const int score = likeness(study, side, path, theirs);
+      if (best.branch == nullptr || score >= best.likeness) best = {decision.branch, score};
+    }
+  }
+  return best;
+}
+
+// What the branches alone say: above 0 that the runs decided differently.
+int evidence_of(const Both<Decisions>& decisions) {
+  constexpr int strong = 60;
+  constexpr int weak = 8;
+  if (decisions.a.size() != decisions.b.size()) return 0;
+  int evidence = -strong;
+  for (std::size_t index = 0; index < decisions.a.size(); ++index) {
+    const std::uint16_t in_a = decisions.a[index].branch->instruction.condition;
+    const std::uint16_t in_b = decisions.b[index].branch->instruction.condition;
+    const bool same_way = decisions.a[index].taken == decisions.b[index].taken;
+    if (in_a == in_b) {
+      if (!same_way) return strong;
+    } else if ((in_a ^ in_b) == 0xffffU) {
+      evidence = std::max(evidence, same_way ? weak : -weak);
+    } else {
+      evidence = std::max(evidence, 0);
+    }
+  }
+  return evidence;
+}
+
+std::optional<Both<const Site*>> parting_branches(Study& study, const Context& context,
+                                                  const Both<Decisions>& decisions) {
+  const Both<Path> taken{path_taken(context, Side::A, decisions.a),
+                         path_taken(context, Side::B, decisions.b)};
+  Both<Alternative> alternatives;
+  int sum = 0;
+  int count = 0;
+  for (const Side side : both_sides) {
+    if (decisions[side].empty()) continue;
+    alternatives[side] = best_alternative(study, side, decisions[side], taken[other(side)]);
+    sum += alternatives[side].likeness;
+    ++count;
+  }
+  // Where neither way is like the other run's, both have come to code of their own.
+  constexpr int unconvincing = 30;
+  const int straight = std::max(likeness(study, Side::A, taken.a, taken.b), unconvincing);
+  if (sum / count + evidence_of(decisions) <= straight) return std::nullopt;
+  return Both<const Site*>{alternatives.a.branch, alternatives.b.branch};
+}
+
+const Decision* find_decision(const Decisions& decisions, const Site* branch) {
+  const auto found =
+      std::ranges::find(decisions.rbegin(), decisions.rend(), branch, &Decision::branch);
+  return found == decisions.rend() ? nullptr : &*found;
+}
+
+const History::Row* flag_setter(const History& history, Side side, const Decision& decision) {
+  const std::uint8_t flags = decision.counted_out ? 0 : decision.branch->instruction.flags_read;
+  return history.find([&](const History::Row& row) {
+    if (row.sites[side] == nullptr || row.at[side] > decision.at) return false;
+    return flags == 0 || (row.at[side] != decision.at &&
+                          (row.sites[side]->instruction.flags_written & flags) != 0);
+  });
+}
+
+Parting describe_parting(Study& study, const Context& context, Both<const Decision*> decisions) {
+  Parting parting{.comparison = context.moments(),
+                  .link = study.links.find(context.at.a.site(), context.at.b.site())};
+  for (const Side side : both_sides) {
+    if (decisions[side] == nullptr) continue;
+    parting.branch[side] = parting.comparison[side] = decisions[side]->at;
+    const History::Row* row = flag_setter(context.history, side, *decisions[side]);
+    if (row == nullptr) continue;
+    parting.origin = study.origins.join(parting.origin, row->origin);
+    for (const Side each : both_sides) {
+      if (row->sites[each] == nullptr || (each != side && decisions[each] != nullptr)) continue;
+      parting.comparison[each] = row->at[each];
+      parting.comparison_site[each] = row->sites[each];
+    }
+  }
+  return parting;
+}
+
+}  // namespace
+
+std::optional<Parting> find_parting(Study& study, const Context& context) {
+  const Both<Decisions> decisions{recent_decisions(context, Side::A),
+                                  recent_decisions(context, Side::B)};
+  if (decisions.a.empty() && decisions.b.empty()) return std::nullopt;
+  const auto decisions_at = [&](Both<const Site*> branches) {
+    return Both<const Decision*>{find_decision(decisions.a, branches.a),
+                                 find_decision(decisions.b, branches.b)};
+  };
+  if (const Link* known = study.links.find(context.at.a.site(), context.at.b.site())) {
+    const Both<const Decision*> found = decisions_at(known->branches);
+    if ((found.a != nullptr) == !decisions.a.empty() &&
+        (found.b != nullptr) == !decisions.b.empty()) {
+      return describe_parting(study, context, found);
+    }
+  }
+  const std::optional<Both<const Site*>> branches = parting_branches(study, context, decisions);
+  if (!branches) return std::nullopt;
+  study.links.add(context.at.a.site(), context.at.b.site(), Link::Action::Part).branches =
+      *branches;
+  return describe_parting(study, context, decisions_at(*branches));
+}
+
+}  // namespace latchtrace::align

@@ -1,0 +1,35 @@
+#pragma once
+
+// How alike two instructions, or two short paths, are.
+
+#include <span>
+
+#include "diff/aligned/cursor.hpp"
+#include "diff/aligned/study.hpp"
+
+namespace latchtrace::align {
+
+// An instruction on a path, with what it did if the path was run.
+struct Token {
+  Site* site = nullptr;
+  Datum operand;  // in memory
+  std::optional<std::uint32_t> result;
+};
+
+using Path = std::vector<Token>;
+
+Path path_ahead(const Cursor& from, std::size_t length);
+
+struct PathMatch {
+  int score = 0;
+  Both<std::size_t> first{};  // the tokens of its first pair, if `score` is above 0
+};
+
+// The best alignment of the paths' beginnings.
+PathMatch match_paths(Study& study, std::span<const Token> a, std::span<const Token> b);
+
+// How many instructions each run has of its own before the next that they share. Nothing if that
+// is not near.
+std::optional<Both<std::size_t>> find_near_pair(Study& study, const Both<Cursor>& at);
+
+}  // namespace latchtrace::align

@@ -1,0 +1,398 @@
+#include "diff/aligned/values.hpp"
+
+#include <bit>
+
+#include "diff/aligned/pointers.hpp"
+
+namespace latchtrace::align {
+
+namespace {
+
+using isa::Instruction;
+
+struct ListItem {
+  std::uint8_t number;  // of the register
+  Datum datum;
+};
+
+bool moves_list(const Instruction& instruction) {
+  return instruction.source.kind == isa::Operand::Kind::RegisterList ||
+         instruction.destination.kind == isa::Operand::Kind::RegisterList;
+}
+
+// What a MOVEM moved, in the order of its accesses.
+std::vector<ListItem> list_items(const Cursor& cursor) {
+  const Instruction& instruction = cursor.site().instruction;
+  const bool stores = is_memory(instruction.destination);
+  const bool descends = instruction.destination.base_step < 0;
+  std::uint32_t left = stores ? instruction.source.value : instruction.destination.value;
+  std::vector<ListItem> items;
+  for (const Access access : cursor.accesses()) {
+    if (access.kind() != (stores ? AccessKind::Write : AccessKind::Read)) continue;
+    if (items.empty() || items.back().datum.size >= instruction.size) {
+      if (left == 0) break;
+      const unsigned number = descends ? std::bit_width(left) - 1 : std::countr_zero(left);
+      left &= ~(1U << number);
+      items.push_back({static_cast<std::uint8_t>(number)});
+    }
+    items.back().datum.append(access);
+  }
+  return items;
+}
+
+bool pushes(const Instruction& instruction, const CpuLayout& cpu) {
+  return instruction.destination.base == cpu.stack_pointer && instruction.destination.base_step < 0;
+}
+
+bool pulls(const Instruction& instruction, const CpuLayout& cpu) {
+  return instruction.source.base == cpu.stack_pointer && instruction.source.base_step > 0;
+}
+
+// Those that get a result, as opposed to an address register's step.
+std::uint32_t result_registers(const Instruction& instruction) {
+  std::uint32_t registers = instruction.registers_written;
+  if (is_memory(instruction.source) && instruction.source.base_step != 0) {
+    registers &= ~(1U << instruction.source.base);
+  }
+  if (is_memory(instruction.destination) && instruction.destination.base_step != 0) {
+    registers &= ~(1U << instruction.destination.base);
+  } else if (is_register(instruction.destination)) {
+    registers |= instruction.registers_written & (1U << instruction.destination.base);
+  }
+  return registers;
+}
+
+void label_registers(std::span<Origin> labels, std::uint32_t registers, Origin origin) {
+  for (; registers != 0; registers &= registers - 1) labels[std::countr_zero(registers)] = origin;
+}
+
+const Blit* blit_started_at(const Cursor& cursor, SharedFrame& holder) {
+  constexpr std::uint64_t longest_blit = 2;  // frames
+  for (std::uint64_t later = 0; later <= longest_blit; ++later) {
+    holder = cursor.run().frames.get(cursor.frame_number() + later);
+    if (!holder) break;
+    for (const Blit& blit : holder->blits) {
+      if (holder->cycle_of(blit.offset) - blit.duration >= cursor.cycle()) return &blit;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool Values::registers_differ(const Link& link, const Context& context) const {
+  const Registers a = context.at.a.after();
+  const Registers b = context.at.b.after();
+  if (((a[cpu_.status] ^ b[cpu_.status]) & link.status_mask) != 0) return true;
+  return link.result_mask != 0 && ((a[context.at.a.site().instruction.destination.base] ^
+                                    b[context.at.b.site().instruction.destination.base]) &
+                                   link.result_mask) != 0;
+}
+
+void Values::label_results(const Link& link, Context& context, Origin origin) const {
+  const Instruction& a = context.at.a.site().instruction;
+  const Instruction& b = context.at.b.site().instruction;
+  Labels& labels = context.labels;
+  labels.set_flags(a.flags_written | b.flags_written, origin);
+  if (origin != Origin::None) {
+    label_registers(labels.registers.a, result_registers(a), origin);
+    label_registers(labels.registers.b, result_registers(b), origin);
+  } else if (link.result_mask != 0 &&
+             context.at.a.after()[a.destination.base] == context.at.b.after()[b.destination.base]) {
+    labels.registers.a[a.destination.base] = labels.registers.b[b.destination.base] = Origin::None;
+  }
+}
+
+Origin Values::pair(Link& link, Context& context, bool latch_is_polled) {
+  const Site& a = context.at.a.site();
+  if (a.role != Site::Role::Work) return Origin::None;
+  if (a.instruction.flow != isa::Flow::Next) return pair_transfers_of_control(link, context);
+  if (a.touches_memory || link.b->touches_memory) {
+    return pair_in_memory(link, context, latch_is_polled);
+  }
+  const Origin origin = registers_differ(link, context)
+                            ? explainer_.results(link, Executions(context), Origin::None)
+                            : Origin::None;
+  label_results(link, context, origin);
+  return origin;
+}
+
+Origin Values::pair_in_memory(Link& link, Context& context, bool latch_is_polled) {
+  if (moves_list(context.at.a.site().instruction) || moves_list(link.b->instruction)) {
+    return pair_register_lists(link, context);
+  }
+  const Executions pair(context);
+  const Both<Datum> written{pair.data.a.write, pair.data.b.write};
+  Origin latch = Origin::None;
+  if (const Datum& read = pair.data.a.reads[0]; read && pair.data.b.reads[0]) {
+    if (!read.chip) {
+      note_read_place(link, pair);
+    } else if (read.value != pair.data.b.reads[0].value) {
+      latch = compare_latch_reads(link, pair, latch_is_polled);
+    }
+  }
+  const bool differs = registers_differ(link, context) || written.a.value != written.b.value;
+  const Origin origin = differs ? explainer_.results(link, pair, latch) : Origin::None;
+  if (written.a.size != written.b.size) {
+    for (const Side side : both_sides) {
+      if (written[side]) store_alone(side, context, written[side], origin, Origin::None);
+    }
+  } else if (written.a) {
+    store(pair, written, origin);
+  }
+  label_results(link, context, origin);
+  return origin;
+}
+
+Origin Values::pair_transfers_of_control(Link& link, const Context& context) {
+  const Site& site = context.at.a.site();
+  if (site.instruction.flow == isa::Flow::Branch) {
+    constexpr std::uint32_t counter_mask = 0xffff;
+    const Both<std::uint8_t> counter{site.instruction.source.base, link.b->instruction.source.base};
+    if (((context.at.a.before()[counter.a] ^ context.at.b.before()[counter.b]) & counter_mask) ==
+        0) {
+      return Origin::None;
+    }
+    const Origin origin = study_.origins.join(context.labels.registers.a[counter.a],
+                                              context.labels.registers.b[counter.b]);
+    return origin != Origin::None ? origin : study_.suspect(link.origin);
+  }
+  if (!site.jumps_indirectly()) return Origin::None;
+  // If the targets do not correspond after all, that is a finding of its own.
+  const Origin target = explainer_.address(Executions(context), &Instruction::destination);
+  study_.origins.vote(target, true);
+  return target;
+}
+
+Origin Values::pair_register_lists(Link& link, Context& context) {
+  const Instruction& instruction = context.at.a.site().instruction;
+  const bool both_lists = moves_list(instruction) && moves_list(link.b->instruction);
+  // Saved registers keep their own labels, as the two builds may not save the same ones.
+  Both<std::vector<ListItem>> items;
+  if (both_lists && !pushes(instruction, cpu_) && !pulls(instruction, cpu_) &&
+      instruction.size == link.b->instruction.size) {
+    items = {list_items(context.at.a), list_items(context.at.b)};
+  }
+  if (items.a.empty() || items.a.size() != items.b.size()) {
+    for (const Side side : both_sides) alone(side, context, Origin::None);
+    return Origin::None;
+  }
+  const Executions pair(context);
+  const bool stores = is_memory(instruction.destination);
+  const Origin place = stores ? Origin::None
+                              : vote_on_place(pair, &Instruction::source,
+                                              {items.a.front().datum, items.b.front().datum});
+  for (std::size_t index = 0; index < items.a.size(); ++index) {
+    const Both<Datum> data{items.a[index].datum, items.b[index].datum};
+    Origin& label_a = context.labels.registers.a[items.a[index].number];
+    Origin& label_b = context.labels.registers.b[items.b[index].number];
+    const bool differs = data.a.value != data.b.value;
+    Origin origin = Origin::None;
+    if (differs) {
+      origin =
+          stores ? study_.origins.join(label_a, label_b) : explainer_.reads(context, data, place);
+      if (origin == Origin::None) origin = study_.suspect(link.origin);
+    }
+    if (stores) {
+      store(pair, data, origin);
+    } else {
+      label_a = label_b = origin;
+    }
+  }
+  return Origin::None;
+}
+
+Origin Values::compare_latch_reads(Link& link, const Executions& pair, bool latch_is_polled) {
+  const Machine& machine = study_.runs.a.machine;
+  const Both<Datum> read{pair.data.a.reads[0], pair.data.b.reads[0]};
+  const Latch* latch = latch_read_by(machine, read.a);
+  if (latch == nullptr || latch != latch_read_by(machine, read.b) || read.a.size != read.b.size) {
+    return Origin::None;
+  }
+  const std::uint32_t bits = (read.a.value ^ read.b.value) & latch_bits_in(machine, *latch, read.a);
+  const Context& context = pair.context;
+  const auto uses_them = [&](Side side) {
+    return uses_bits_read(machine, context.at[side].frame(), context.at[side].index(), bits);
+  };
+  if (bits == 0 || latch_is_polled ||
+      (latch->shares_register && std::ranges::none_of(both_sides, uses_them))) {
+    return Origin::Timing;
+  }
+  const Origin origin = study_.suspect(link.origin);
+  study_.origins.convict(origin);
+  study_.ledger.add({.kind = Finding::Kind::LatchRead,
+                     .at = context.moments(),
+                     .order = context.at.a.moment(),
+                     .origin = origin,
+                     .data = read,
+                     .latch = latch});
+  return origin;
+}
+
+// Reads teach the data map little once an instruction's range of addresses is known.
+void Values::note_read_place(Link& link, const Executions& pair) {
+  const Both<Datum> read{pair.data.a.reads[0], pair.data.b.reads[0]};
+  const Address distance = read.b.address - read.a.address;
+  const Instruction& instruction = *pair.instructions.a;
+  const WhichOperand which =
+      is_memory(instruction.source) ? &Instruction::source : &Instruction::destination;
+  const isa::Operand& operand = instruction.*which;
+  const bool is_new = distance != link.read_distance || !link.reads_seen.contains(read.a.address);
+  const bool by_pointer =
+      operand.through_pointer
+          ? pair.data.a.pointer.value != pair.data.b.pointer.value
+          : operand.base != isa::Operand::no_register &&
+                study_.origins.needs_votes(pair.context.labels.registers.a[operand.base]);
+  if ((!is_new && !by_pointer) || operand.base == cpu_.stack_pointer) return;
+  const Origin place = vote_on_place(pair, which, read);
+  const bool restarts =
+      distance != link.read_distance || link.reads_seen.first > link.reads_seen.last;
+  link.reads_seen = {restarts ? read.a.address : std::min(link.reads_seen.first, read.a.address),
+                     restarts ? read.a.address : std::max(link.reads_seen.last, read.a.address)};
+  link.read_distance = distance;
+  if (!is_excuse(place) && !study_.origins.is_doubted(place)) {
+    study_.data.learn({read.a.address, read.b.address}, read.a.size);
+  }
+}
+
+// Returns why the addresses differ.
+Origin Values::vote_on_place(const Executions& pair, WhichOperand operand,
+                             const Both<Datum>& data) {
+  const Origin place = explainer_.address(pair, operand);
+  if (!study_.origins.needs_votes(place)) return place;
+  const Both<Address> addresses{data.a.address, data.b.address};
+  const isa::Operand& used = pair.instructions.a->*operand;
+  const Answer known = study_.data.correspond(addresses);
+  // An index into a table that moved along with the instruction's own address is no pointer.
+  const bool only_indexes =
+      is_absolute(used) && !used.through_pointer &&
+      place == pair.context.labels.registers.a[used.index % m68000_register::Count];
+  const bool same_thing = known == Answer::Unknown
+                              ? !only_indexes && compare_contents(study_, addresses) != Answer::No
+                              : known == Answer::Yes;
+  study_.origins.vote(place, same_thing);
+  return place;
+}
+
+void Values::store(const Executions& pair, const Both<Datum>& data, Origin origin) {
+  const Instruction& instruction = *pair.instructions.a;
+  Stores::Pair store{.data = data,
+                     .at = pair.context.moments(),
+                     .origin = data.a.value == data.b.value ? Origin::None : origin,
+                     .is_quiet = pushes(instruction, cpu_)};
+  if (store.origin != Origin::None &&
+      (study_.runs.a.code.is_ignored({data.a.address, data.a.address}) ||
+       study_.runs.b.code.is_ignored({data.b.address, data.b.address}))) {
+    store.origin = Origin::Ignored;
+  }
+  const isa::Operand& target = instruction.destination;
+  const bool unproven =
+      data.a.address != data.b.address &&
+      (target.through_pointer ||
+       (target.base != isa::Operand::no_register &&
+        study_.origins.needs_votes(pair.context.labels.registers.a[target.base])));
+  if (store.is_quiet || stores_.is_routine(data)) {
+    if (unproven) vote_on_place(pair, &Instruction::destination, data);
+    stores_.add_routine(store);
+  } else {
+    stores_.add_unusual(store, vote_on_place(pair, &Instruction::destination, data));
+  }
+  if (data.a.chip && !blit_ && study_.runs.a.role_of(data.a) == ChipRole::StartsBlit) {
+    compare_blits(pair);
+  }
+}
+
+void Values::compare_blits(const Executions& pair) {
+  if (stores_.chips_are_tainted()) return;
+  Both<SharedFrame> holders;
+  const Blit* a = blit_started_at(pair.context.at.a, holders.a);
+  const Blit* b = blit_started_at(pair.context.at.b, holders.b);
+  if (a == nullptr || b == nullptr || a->digest == b->digest) return;
+  blit_ = {.kind = Finding::Kind::Write,
+           .at = pair.context.moments(),
+           .order = pair.context.at.a.moment(),
+           .data = {pair.data.a.write, pair.data.b.write},
+           .detail = "the blits that these start write different data"};
+}
+
+Origin Values::alone(Side side, Context& context, Origin reason) {
+  const Cursor& cursor = context.at[side];
+  Site& site = cursor.site();
+  const Instruction& instruction = site.instruction;
+  if (!cursor.at_work() || site.depth_change != 0) return reason;
+  if (site.ignored) reason = Origin::Ignored;
+  if (moves_list(instruction)) {
+    register_list_alone(side, context, reason);
+    return reason;
+  }
+  const DataAccesses data = cursor.data();
+  if (site.partner != nullptr && !is_excuse(reason) && !data.reads[0].chip) {
+    for (unsigned index = 0; index < data.reads[0].size; ++index) {
+      stores_.note_read(side, data.reads[0].address + index);
+    }
+  }
+  const bool restores = instruction.action == isa::Action::Move &&
+                        (pushes(instruction, cpu_) || pulls(instruction, cpu_));
+  Origin origin = reason;
+  if (restores || reason == Origin::None) {
+    origin = explainer_.lone_operand(side, context, instruction.source, data.reads[0]);
+    if (plain_action(instruction) != isa::Action::Move) {
+      const Datum& read = data.reads[is_memory(instruction.source) ? 1 : 0];
+      origin = study_.origins.join(
+          origin, explainer_.lone_operand(side, context, instruction.destination, read));
+    }
+  }
+  if (origin == Origin::None && !restores) origin = study_.suspect(site.origin);
+  if (origin == Origin::None) origin = reason;
+  if (data.write && instruction.flow == isa::Flow::Next) {
+    store_alone(side, context, data.write, origin, reason);
+  }
+  context.labels.set_flags(instruction.flags_written, origin);
+  label_registers(context.labels.registers[side], result_registers(instruction), origin);
+  return origin;
+}
+
+void Values::store_alone(Side side, const Context& context, const Datum& datum, Origin origin,
+                         Origin reason) {
+  Site& site = context.at[side].site();
+  const bool is_push = pushes(site.instruction, cpu_);
+  if (study_.runs[side].code.is_ignored({datum.address, datum.address})) {
+    origin = reason = Origin::Ignored;
+  }
+  // Whatever the value, that only one run stores it needs explaining.
+  if (!is_push && reason == Origin::None) {
+    origin = study_.origins.join(origin, study_.suspect(site.origin));
+  }
+  stores_.add({.side = side,
+               .datum = datum,
+               .at = context.moments(),
+               .origin = origin,
+               .reason = reason,
+               .is_quiet = is_push});
+}
+
+void Values::register_list_alone(Side side, Context& context, Origin reason) {
+  Site& site = context.at[side].site();
+  const bool restores = pushes(site.instruction, cpu_) || pulls(site.instruction, cpu_);
+  for (const auto& [number, datum] : list_items(context.at[side])) {
+    Origin& label = context.labels.registers[side][number];
+    if (is_memory(site.instruction.destination)) {
+      store_alone(side, context, datum, restores || reason == Origin::None ? label : reason,
+                  reason);
+      continue;
+    }
+    label = restores || reason == Origin::None
+                ? explainer_.lone_bytes(side, datum.address, datum.size)
+                : reason;
+    if (label == Origin::None && !restores) label = study_.suspect(site.origin);
+  }
+}
+
+void Values::accept_vectors(Side side, std::span<const Access> accesses) {
+  for (const Access access : accesses) {
+    if (access.kind() != AccessKind::Read) continue;
+    study_.origins.vote(explainer_.lone_bytes(side, access.address(), access.range().size()), true);
+  }
+}
+
+}  // namespace latchtrace::align

@@ -1,0 +1,113 @@
+#include "diff/exact/common_start.hpp"
+
+#include "diff/exact/step_stream.hpp"
+
+namespace latchtrace::exact {
+
+namespace {
+
+constexpr std::uint64_t longest_trial = 1U << 15U;  // steps
+constexpr std::uint64_t most_mismatches = 64;
+constexpr std::uint64_t convincing = 32;       // steps
+constexpr std::uint64_t budget = 100'000'000;  // steps of all trials together
+
+struct Trial {
+  Both<Moment> start;
+  std::uint64_t steps = 0;
+  std::uint64_t score = 0;
+  bool flawless = false;
+  bool reached_end = false;
+};
+
+class StartSearch {
+ public:
+  StartSearch(const Trace& a, const Trace& b)
+      : traces_{&a, &b},
+        frames_{FrameSource(a), FrameSource(b)},
+        common_(common_coverage(a.header().coverage, b.header().coverage)),
+        first_{stream(Side::A), stream(Side::B)} {}
+
+  std::optional<Both<Moment>> run() {
+    if (first_.a.ended() || first_.b.ended()) return std::nullopt;
+    best_ = attempt(first_);
+    if (best_.steps >= convincing) return best_.start;
+    // A program's entry comes once, so a recording that begins there is looked for first.
+    const bool b_from_entry = !traces_.b->header().model.empty();
+    for (const Side early : {b_from_entry ? Side::A : Side::B, b_from_entry ? Side::B : Side::A}) {
+      if (!best_.flawless) search(early);
+    }
+    const bool enough = best_.steps >= convincing / 8 || (best_.steps > 0 && best_.reached_end);
+    return enough ? std::optional(best_.start) : std::nullopt;
+  }
+
+ private:
+  StepStream stream(Side side) { return {&frames_[side], {frames_[side].get(0)}, false}; }
+
+  [[nodiscard]] bool same_state(const Both<StepStream>& at) const {
+    const Machine& machine = traces_.a->machine();
+    const Registers a = at.a.at().before();
+    const Registers b = at.b.at().before();
+    for (std::size_t number = 0; number < a.size(); ++number) {
+      const std::uint32_t bits = number == machine.cpu.status ? common_.status_bits : ~0U;
+      if ((common_.registers >> number & 1U) != 0 && ((a[number] ^ b[number]) & bits) != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool same_beam(const Both<StepStream>& at) const {
+    const auto beam = [&](Side side) {
+      const StepAt& step = at[side].at();
+      return traces_[side]->machine().beam(step.frame->timing, step.step().offset);
+    };
+    return common_.beam && beam(Side::A) == beam(Side::B);
+  }
+
+  Trial attempt(Both<StepStream> at) {
+    Trial trial{.start = {at.a.at().moment(), at.b.at().moment()},
+                .score = same_beam(at) ? 1U : 0U};
+    std::uint64_t mismatches = 0;
+    while (trial.steps < longest_trial && mismatches < most_mismatches) {
+      trial.reached_end = at.a.ended() || at.b.ended();
+      if (trial.reached_end || at.a.at().step().pc != at.b.at().step().pc) break;
+      const bool same = same_state(at);
+      ++trial.steps;
+      trial.score += same ? 4 : 2;
+      mismatches += same ? 0 : 1;
+      spent_ += 1 + advance_together(at);
+    }
+    trial.flawless = mismatches == 0 && (trial.steps == longest_trial || trial.reached_end) &&
+                     trial.steps >= convincing && (!common_.beam || trial.score % 2 == 1);
+    return trial;
+  }
+
+  void search(Side early) {
+    const Side late = other(early);
+    const Address pc = first_[late].at().step().pc;
+    if (!traces_[early]->chunk_for({Position::Kind::Execute, pc})) return;
+    const bool from_entry = !traces_[late]->header().model.empty();
+    for (Both<StepStream> at = first_; !at[early].ended() && spent_ < budget; at[early].advance()) {
+      if (at[early].at().step().pc != pc) continue;
+      Trial trial = attempt(at);
+      trial.flawless = trial.flawless || (from_entry && trial.steps >= convincing);
+      if (trial.score > best_.score) best_ = trial;
+      if (best_.flawless) return;
+    }
+  }
+
+  Both<const Trace*> traces_;
+  Both<FrameSource> frames_;
+  Coverage common_;
+  Both<StepStream> first_;
+  Trial best_;
+  std::uint64_t spent_ = 0;
+};
+
+}  // namespace
+
+std::optional<Both<Moment>> find_common_start(const Trace& a, const Trace& b) {
+  return StartSearch(a, b).run();
+}
+
+}  // namespace latchtrace::exact

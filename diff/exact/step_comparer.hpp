@@ -1,0 +1,45 @@
+#pragma once
+
+#include "diff/exact/step_stream.hpp"
+#include "diff/operands.hpp"
+
+namespace latchtrace::exact {
+
+// Holds single steps against each other, in what both traces cover.
+class StepComparer {
+ public:
+  using Steps = Both<StepAt>;
+
+  explicit StepComparer(Both<const Header*> headers);
+
+  // Registers that differ here are left out until they first agree. Returns their names.
+  std::string overlook_registers(const Steps& first);
+
+  // What the steps ran, read and wrote.
+  [[nodiscard]] std::optional<Finding> values(const Steps& steps) const;
+  // What they left in the registers, which `next` finds there.
+  std::optional<Finding> results(const Steps& steps, const Steps& next);
+  // How long they took, and when they used the bus.
+  [[nodiscard]] std::optional<Finding> times(const Steps& steps, const Steps& next) const;
+  // The steps that follow `steps` are different ones.
+  [[nodiscard]] Finding parting(const Steps& steps, const Both<StepStream>& next) const;
+
+  [[nodiscard]] Finding finding_at(const Steps& steps, Finding::Kind kind,
+                                   std::string detail) const;
+  [[nodiscard]] const Coverage& common() const { return common_; }
+
+ private:
+  [[nodiscard]] bool same_code(const Steps& steps) const;
+  [[nodiscard]] Finding access_finding(const Steps& steps, Both<Access> accesses) const;
+  [[nodiscard]] DataAccesses data_of(const StepAt& step) const;
+  [[nodiscard]] Finding read_finding(const Steps& steps, const Datum& read,
+                                     std::uint32_t bits) const;
+
+  Both<const Header*> headers_;
+  const Machine& machine_;
+  Coverage common_;
+  std::array<std::uint32_t, m68000_register::Count> compared_{};  // bits of each register
+  std::array<std::uint32_t, m68000_register::Count> overlooked_{};
+};
+
+}  // namespace latchtrace::exact

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "diff/moment.hpp"
+
+namespace latchtrace::exact {
+
+// Differences in what the chips did by themselves during one frame.
+struct TableDifferences {
+  std::optional<Finding> stored;    // by the Copper, the Blitter or a disk
+  std::optional<Finding> internal;  // which the program has yet to see, and may never
+};
+
+TableDifferences compare_tables(Both<const Header*> headers, Both<const Frame*> frames);
+
+}  // namespace latchtrace::exact
