@@ -1,5 +1,6 @@
 #include "models/c64/cartridge.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace latchtrace::c64 {
@@ -15,15 +16,31 @@ constexpr Address easyflash_control = 0x02;
 constexpr std::uint8_t easyflash_game = 0x01;
 constexpr std::uint8_t easyflash_exrom = 0x02;
 constexpr std::uint8_t easyflash_overrides_jumper = 0x04;  // which otherwise pulls GAME low
-// Every command to the flash chips begins with this write.
-constexpr Address flash_unlock_address = 0x555;
-constexpr Address flash_unlock_address_bits = 0x7ff;
-constexpr std::uint8_t flash_unlock_value = 0xaa;
+constexpr Address high_window_bit = 0x2000;
+constexpr unsigned banks_per_flash_sector = 8;
+
+// AMD, Am29F040, and no sector protected.
+constexpr Cartridge::Window flash_identity = [] {
+  Cartridge::Window window{};
+  for (std::size_t page = 0; page < window.size(); page += 0x100) {
+    window[page] = 0x01;
+    window[page + 1] = 0xa4;
+  }
+  return window;
+}();
 
 }  // namespace
 
 Cartridge::Cartridge(Kind kind, Lines lines, std::vector<Bank> banks)
     : kind_(kind), lines_(lines), banks_(std::move(banks)) {}
+
+const Cartridge::Window& Cartridge::rom_low() const {
+  return flash_[0].identifies() ? flash_identity : banks_[bank_].low;
+}
+
+const Cartridge::Window& Cartridge::rom_high() const {
+  return flash_[1].identifies() ? flash_identity : banks_[bank_].high;
+}
 
 std::optional<std::uint8_t> Cartridge::read_io(Address address) const {
   if (kind_ != Kind::EasyFlash || address < second_io_page) return std::nullopt;
@@ -57,16 +74,47 @@ bool Cartridge::write_io(Address address, std::uint8_t value) {
   return true;
 }
 
-void Cartridge::write_rom(Address address, std::uint8_t value) const {
-  if (kind_ == Kind::EasyFlash && value == flash_unlock_value &&
-      (address & flash_unlock_address_bits) == flash_unlock_address) {
-    fail("the program sends a command to the EasyFlash's flash chips, which is not modelled");
+// Programming and erasing take no time, so a program that polls for their end finds it at once.
+void Cartridge::write_rom(Address address, std::uint8_t value) {
+  if (kind_ != Kind::EasyFlash) return;
+  const bool is_high = (address & high_window_bit) != 0;
+  Window Bank::*const chip = is_high ? &Bank::high : &Bank::low;
+  switch (flash_[is_high ? 1 : 0].write(address, value)) {
+    case FlashCommands::Action::None:
+      break;
+    case FlashCommands::Action::Program:
+      rewrite(bank_);
+      (banks_[bank_].*chip)[address % window_size] &= value;
+      break;
+    case FlashCommands::Action::EraseSector:
+      erase(chip, bank_ - bank_ % banks_per_flash_sector, banks_per_flash_sector);
+      break;
+    case FlashCommands::Action::EraseChip:
+      erase(chip, 0, banks_.size());
+      break;
   }
 }
 
+void Cartridge::erase(Window Bank::*chip, unsigned first_bank, unsigned count) {
+  for (unsigned bank = first_bank; bank < first_bank + count && bank < banks_.size(); ++bank) {
+    rewrite(bank);
+    (banks_[bank].*chip).fill(0xff);
+  }
+}
+
+void Cartridge::rewrite(unsigned bank) {
+  if (originals_.empty()) originals_ = banks_;
+  if (std::ranges::count(rewritten_, bank) == 0) rewritten_.push_back(bank);
+}
+
 void Cartridge::transfer(StateArchive& archive) {
-  archive(lines_.game, lines_.exrom, bank_, ram_);
+  archive(lines_.game, lines_.exrom, bank_, ram_, flash_, rewritten_);
   select(bank_);
+  if (archive.is_restoring()) {
+    if (originals_.empty() && !rewritten_.empty()) originals_ = banks_;
+    std::ranges::copy(originals_, banks_.begin());
+  }
+  for (const unsigned bank : rewritten_) archive(banks_[bank % banks_.size()]);
 }
 
 }  // namespace latchtrace::c64

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/c64/cartridge_flash.hpp"
 #include "models/state_archive.hpp"
 
 namespace latchtrace::c64 {
@@ -32,15 +33,16 @@ class Cartridge {
   Cartridge(Kind kind, Lines lines, std::vector<Bank> banks);
 
   [[nodiscard]] Lines lines() const { return lines_; }
-  [[nodiscard]] const Window& rom_low() const { return banks_[bank_].low; }
-  [[nodiscard]] const Window& rom_high() const { return banks_[bank_].high; }
+  [[nodiscard]] const Window& rom_low() const;
+  [[nodiscard]] const Window& rom_high() const;
 
   // $DE00 to $DFFF. A read has no side effect, and gives nothing if it leaves the bus open.
   [[nodiscard]] std::optional<std::uint8_t> read_io(Address address) const;
   // True if the lines or the windows may have changed.
   bool write_io(Address address, std::uint8_t value);
-  // A write that selects ROML or ROMH, which happens only in Ultimax mode.
-  void write_rom(Address address, std::uint8_t value) const;
+  // A write that selects ROML or ROMH, which happens only in Ultimax mode. The windows may
+  // change.
+  void write_rom(Address address, std::uint8_t value);
 
   void transfer(StateArchive& archive);
 
@@ -48,11 +50,18 @@ class Cartridge {
   // Bank bits that no ROM is wired to are ignored.
   void select(unsigned bank) { bank_ = bank % banks_.size(); }
 
+  void erase(Window Bank::*chip, unsigned first_bank, unsigned count);
+  void rewrite(unsigned bank);
+
   Kind kind_;
   Lines lines_;
   std::vector<Bank> banks_;
   std::uint8_t bank_ = 0;
   std::array<std::uint8_t, 0x100> ram_{};  // an EasyFlash's, at $DF00
+  std::array<FlashCommands, 2> flash_;
+  // Keyframes hold only the banks that have been written to.
+  std::vector<std::uint8_t> rewritten_;
+  std::vector<Bank> originals_;
 };
 
 }  // namespace latchtrace::c64

@@ -18,6 +18,7 @@ inline constexpr Address name_pointer = 0xbb;
 inline constexpr Address load_start = 0xc3;
 inline constexpr Address key_count = 0xc6;
 inline constexpr Address cursor_hidden = 0xcc;
+inline constexpr Address stack = 0x0100;
 inline constexpr Address file_numbers = 0x0259;
 inline constexpr Address file_devices = 0x0263;
 inline constexpr Address file_channels = 0x026d;
@@ -26,6 +27,7 @@ inline constexpr Address is_pal = 0x02a6;
 inline constexpr Address irq_handler = 0x0314;
 inline constexpr Address brk_handler = 0x0316;
 inline constexpr Address nmi_handler = 0x0318;
+inline constexpr Address print_handler = 0x0326;
 inline constexpr Address load_handler = 0x0330;
 
 inline constexpr Address ciout = 0xffa8;

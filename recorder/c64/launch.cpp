@@ -37,8 +37,9 @@ std::array<std::optional<std::uint32_t>, Count> numbers_of(const LaunchRequest& 
 
 // How to get from power-on to the program.
 struct Plan {
+  enum class Command : std::uint8_t { Reset, Sys, Load, Run };
+  Command command = Command::Reset;
   std::optional<Address> entry;  // nothing if only the firmware knows the way
-  std::string command;           // for start_from_basic()
   bool basic_goes_on = false;
 };
 
@@ -50,12 +51,21 @@ bool starts_itself(const Program& program) {
   return range.overlaps(stack_top) || range.overlaps(vectors);
 }
 
-Plan plan_for(const Medium& medium, std::optional<Address> entry) {
-  if (!medium.program) return {.entry = entry ? entry : cartridge_entry(*medium.cartridge)};
-  if (entry) return {.entry = entry, .command = fmt::format("SYS{}\r", *entry)};
-  if (starts_itself(*medium.program)) return {};
+bool has_users_kernal(const LaunchRequest& request) {
+  return std::ranges::any_of(
+      request.roms, [](const NamedFile& rom) { return rom.bytes.size() >= sizeof(Roms::kernal); });
+}
+
+// Commodore's BASIC takes forms of the SYS line that Open ROMs does not, so RUN is left to it where
+// SYS will do.
+Plan plan_for(const Medium& medium, const LaunchRequest& request) {
+  using enum Plan::Command;
+  const std::optional<Address> entry = numbers_of<1>(request, "entry", memory_size)[0];
+  if (!medium.program) return {Reset, entry ? entry : cartridge_entry(*medium.cartridge)};
+  if (entry) return {Sys, entry};
+  if (starts_itself(*medium.program)) return {Load};
   if (const std::optional<BasicStart> basic = find_basic_start(*medium.program)) {
-    return {.entry = basic->sys, .command = "RUN\r", .basic_goes_on = basic->goes_on};
+    return {basic->goes_on || has_users_kernal(request) ? Run : Sys, basic->sys, basic->goes_on};
   }
   fail(
       "it loads at ${0:04x} and has no BASIC line that starts it. If it is a C64 program, say "
@@ -83,7 +93,7 @@ void adopt_registers(C64& machine, const LaunchRequest& request, Start& start) {
   const std::uint8_t usual_stack = registers.sp;
   for (std::size_t i = 0; i < fields.size(); ++i) *fields[i] = values[i].value_or(*fields[i]);
   if (start.places.caller && registers.sp != usual_stack && registers.sp < 0xfe) {
-    machine.store(0x0100 + registers.sp + 1, word_bytes(*start.places.caller - 1));
+    machine.store(kernal::stack + registers.sp + 1, word_bytes(*start.places.caller - 1));
   }
 }
 
@@ -95,12 +105,24 @@ void enter_program(C64& machine, const LaunchRequest& request, const CpuRegister
   if (column >= request.machine->columns) fail("the entry-beam is out of a C64's range");
   const std::uint8_t control = machine.peek(jiffy_timer_control);
   machine.poke(jiffy_timer_control, control & ~cia::Timer::Start);
-  machine.enter(
-      registers,
-      {.line = 1});  // a whole frame passes, and with it the raster line that the KERNAL set
+  // A whole frame passes first, so that the raster flag is set as it is long after a boot.
+  machine.enter(registers, {.line = 1});
   machine.enter(registers, {});
   machine.enter(registers, {line.value_or(0), column.value_or(0)});
   machine.poke(jiffy_timer_control, control | cia::Timer::ForceLoad);
+}
+
+Start start_with_firmware(C64& machine, const Medium& medium, const Plan& plan) {
+  switch (plan.command) {
+    case Plan::Command::Sys:
+      return start_with_sys(machine, *medium.program, *plan.entry);
+    case Plan::Command::Load:
+      return start_with_load(machine, *medium.program);
+    case Plan::Command::Run:
+      return start_with_run(machine, *medium.program, plan.entry);
+    default:
+      return start_cartridge(machine, plan.entry);
+  }
 }
 
 std::vector<Segment> segments_of(const Medium& medium) {
@@ -114,7 +136,7 @@ std::vector<Segment> segments_of(const Medium& medium) {
 
 Launch launch_medium(const LaunchRequest& request) {
   Medium medium = read_medium(request.program, setting_of(request, "file"));
-  const Plan plan = plan_for(medium, numbers_of<1>(request, "entry", memory_size)[0]);
+  const Plan plan = plan_for(medium, request);
   RomSet firmware = choose_roms(request, plan);
   Launch launch{.model_name = std::string(model_name),
                 .loaded_hash = medium.hash,
@@ -124,14 +146,10 @@ Launch launch_medium(const LaunchRequest& request) {
   if (medium.cartridge) cartridge = std::make_unique<Cartridge>(std::move(*medium.cartridge));
   std::unique_ptr<C64> machine = make_c64(*request.machine, firmware.roms, std::move(cartridge));
 
-  Start start;
-  if (!medium.program) {
-    start = start_cartridge(*machine, plan.entry);
-  } else if (firmware.roms.absent) {
-    start = start_without_firmware(*machine, *request.machine, *medium.program, *plan.entry);
-  } else {
-    start = start_from_basic(*machine, *medium.program, {plan.command, plan.entry});
-  }
+  Start start =
+      firmware.roms.absent && medium.program
+          ? start_without_firmware(*machine, *request.machine, *medium.program, *plan.entry)
+          : start_with_firmware(*machine, medium, plan);
   adopt_registers(*machine, request, start);
   if (plan.basic_goes_on) start.places.caller.reset();
   if (medium.program && plan.entry)

@@ -113,12 +113,12 @@ Medium disk_medium(ByteView image, std::string_view wanted) {
 }
 
 Medium tape_medium(ByteView image, std::string_view wanted) {
-  const std::vector<TapeFile> tape = parse_t64(image);
-  for (const TapeFile& file : tape) {
-    if (matches_file_name(as_typed(wanted), file.name))
-      return {.program = file.program, .tape = tape};
-  }
-  fail_to_find(wanted, tape);
+  std::vector<TapeFile> tape = parse_t64(image);
+  const auto found = std::ranges::find_if(
+      tape, [&](const TapeFile& file) { return matches_file_name(as_typed(wanted), file.name); });
+  if (found == tape.end()) fail_to_find(wanted, tape);
+  std::ranges::rotate(tape, found + 1);
+  return {.program = tape.back().program, .tape = tape};
 }
 
 Medium parse_medium(const NamedFile& file, std::string_view wanted) {

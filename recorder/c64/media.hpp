@@ -25,8 +25,8 @@ struct Medium {
   std::optional<Program> program;  // the one to start
   std::optional<Cartridge> cartridge;
   std::optional<Disk> disk;
-  std::vector<TapeFile> tape;
-  std::uint64_t hash = 0;  // of the program and of all that it could load later
+  std::vector<TapeFile> tape;  // from the file after `program` on
+  std::uint64_t hash = 0;      // of the program and of all that it could load later
 };
 
 // `wanted` names a file on a disk or tape, in ASCII and with the drive's wildcards. If it is empty,

@@ -123,6 +123,7 @@ std::vector<Address> find_loose_ends(const Program& program, Address entry) {
       to_visit.push_back(instruction.destination.value);
     }
   }
+  std::ranges::sort(loose_ends);
   return loose_ends;
 }
 

@@ -34,6 +34,7 @@ std::optional<BasicStart> find_basic_start(const Program& program);
 
 // The instructions beyond the program's last byte, or across it, to which its own jumps, calls and
 // branches lead from `entry`. Either it builds them before it gets there, or the file is cut short.
+// They come in order.
 std::vector<Address> find_loose_ends(const Program& program, Address entry);
 
 }  // namespace latchtrace::c64

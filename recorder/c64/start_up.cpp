@@ -16,12 +16,17 @@ constexpr std::uint8_t light_blue = 14;
 constexpr std::uint8_t stack_after_sys = 0xf6;
 constexpr Address after_sys = 0xe147;  // where Commodore's BASIC goes on
 constexpr std::uint32_t pal_lines = 312;
+// Cycles between the KERNAL's interrupts, less one.
+constexpr Address jiffy_timer_latch = 0xdc04;
+constexpr std::uint16_t pal_jiffy = 0x4025;
+constexpr std::uint16_t ntsc_jiffy = 0x4295;
 
 struct Setting {
   Address address;
   std::initializer_list<std::uint8_t> values;
 };
 
+// The 6510's port, the VIC-II and both CIAs.
 const Setting chips_after_boot[] = {
     {0x0001, {0xe7}},
     {0x0000, {0x2f}},
@@ -37,8 +42,7 @@ const Setting chips_after_boot[] = {
 const Setting variables_after_boot[] = {
     {kernal::program_start, {0x01, 0x08}},
     {0x0037, {0x00, 0xa0}},  // the end of BASIC's memory
-    {kernal::device, {Drive::device_number}},
-    {0x00c5, {0x40}},  // no key is held
+    {0x00c5, {0x40}},        // no key is held
     {0x00cb, {0x40, 0x01}},
     {0x0286, {light_blue, 0x00, screen_start >> 8U}},
     {kernal::irq_handler, {0x31, 0xea, 0x66, 0xfe, 0x47, 0xfe}},
@@ -47,20 +51,28 @@ const Setting variables_after_boot[] = {
 // Runs the firmware, and lets the events go.
 class Booter {
  public:
-  explicit Booter(C64& machine) : machine_(machine) {}
-
-  // Checks `done` once a frame. False if neither it nor `pc` comes within a few seconds.
-  bool run_until(const std::function<bool()>& done, Address pc = EventLog::no_address) {
-    constexpr unsigned max_frames = 500;
-    for (unsigned frame = 0; frame < max_frames; ++frame) {
-      const Halt halt = machine_.run({.pc = pc});
-      if (halt == Halt::PcReached) return true;
-      if (halt != Halt::FrameEnd) return false;
-      machine_.take_frame(discarded_);
-      if (done && done()) return true;
-    }
-    return false;
+  explicit Booter(C64& machine) : machine_(machine) {
+    await_prompt();
+    const ByteView memory = machine.memory();
+    places_ = {.load_routine = word_at(memory, kernal::load_handler),
+               .print_routine = word_at(memory, kernal::print_handler),
+               .break_handler = word_at(memory, kernal::brk_handler)};
   }
+
+  void load(const Program& program) {
+    type("LOAD\"*\",8,1\r");
+    if (!run_until({}, *places_.load_routine)) fail("the firmware's LOAD command does not work");
+    machine_.store(program.address, program.body);
+    finish_load(machine_, program.end());
+  }
+
+  void run_to_entry(Address entry) {
+    if (!run_until({}, entry)) fail("BASIC does not get to ${:04x}, the program's entry", entry);
+    const Address stacked = kernal::stack + machine_.cpu_registers().sp + 1;
+    places_.caller = (word_at(machine_.memory(), stacked) + 1) % memory_size;
+  }
+
+  [[nodiscard]] Start start() const { return {machine_.cpu_registers(), places_}; }
 
   // BASIC waits for a line when the cursor shows and no key is left.
   void await_prompt() {
@@ -86,12 +98,30 @@ class Booter {
   }
 
  private:
+  // Checks `done` once a frame. False if neither it nor `pc` comes within a few seconds.
+  bool run_until(const std::function<bool()>& done, Address pc = EventLog::no_address) {
+    constexpr unsigned max_frames = 500;
+    for (unsigned frame = 0; frame < max_frames; ++frame) {
+      const Halt halt = machine_.run({.pc = pc});
+      if (halt == Halt::PcReached) return true;
+      if (halt != Halt::FrameEnd) return false;
+      machine_.take_frame(discarded_);
+      if (done && done()) return true;
+    }
+    return false;
+  }
+
   C64& machine_;
+  Surroundings::Places places_;
   Frame discarded_;
 };
 
-Address return_address(const C64& machine) {
-  return (word_at(machine.memory(), 0x0100 + machine.cpu_registers().sp + 1) + 1) % memory_size;
+// As LOAD leaves it.
+void place_program(C64& machine, const Program& program) {
+  machine.store(kernal::device, Bytes{Drive::device_number});
+  machine.store(kernal::program_end, word_bytes(program.end()));
+  machine.store(kernal::load_end, word_bytes(program.end()));
+  machine.store(program.address, program.body);
 }
 
 }  // namespace
@@ -99,56 +129,41 @@ Address return_address(const C64& machine) {
 Start start_without_firmware(C64& machine, const Machine& kind, const Program& program,
                              Address entry) {
   const bool is_pal = kind.lines == pal_lines;
-  const Bytes jiffy = word_bytes(is_pal ? 0x4025 : 0x4295);
-  machine.poke(0xdc04, jiffy[0]);
-  machine.poke(0xdc05, jiffy[1]);
+  poke_all(machine, jiffy_timer_latch, word_bytes(is_pal ? pal_jiffy : ntsc_jiffy));
+  for (const auto& [address, values] : chips_after_boot) poke_all(machine, address, values);
+  poke_all(machine, colours_start, Bytes(screen_cells, light_blue));
   machine.store(0, Bytes(basic_start + 2));
-  for (auto [address, values] : chips_after_boot) {
-    for (const std::uint8_t value : values) machine.poke(address++, value);
-  }
-  for (Address cell = 0; cell < screen_cells; ++cell)
-    machine.poke(colours_start + cell, light_blue);
   machine.store(screen_start, Bytes(screen_cells, ' '));
   for (const auto& [address, values] : variables_after_boot) machine.store(address, values);
   machine.store(kernal::is_pal, Bytes{is_pal});
-  machine.store(kernal::program_end, word_bytes(program.end()));
-  machine.store(kernal::load_end, word_bytes(program.end()));
-  machine.store(program.address, program.body);
-  machine.store(0x0100 + stack_after_sys + 1, word_bytes(after_sys - 1));
+  place_program(machine, program);
+  machine.store(kernal::stack + stack_after_sys + 1, word_bytes(after_sys - 1));
   return {.registers = {.pc = static_cast<std::uint16_t>(entry), .sp = stack_after_sys},
           .places = {.caller = after_sys}};
 }
 
-Start start_from_basic(C64& machine, const Program& program, const TypedStart& start) {
+// The program comes last, as typing would overwrite one that lies in the screen or BASIC's buffers.
+Start start_with_sys(C64& machine, const Program& program, Address entry) {
   Booter booter(machine);
+  booter.type(fmt::format("SYS{}\r", entry));
+  booter.run_to_entry(entry);
+  place_program(machine, program);
+  return booter.start();
+}
+
+Start start_with_load(C64& machine, const Program& program) {
+  Booter booter(machine);
+  booter.load(program);
+  return booter.start();
+}
+
+Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry) {
+  Booter booter(machine);
+  booter.load(program);
   booter.await_prompt();
-  Surroundings::Places places{.load_routine = word_at(machine.memory(), kernal::load_handler),
-                              .break_handler = word_at(machine.memory(), kernal::brk_handler)};
-  if (start.command.starts_with("SYS")) {
-    // Typing a line would overwrite a program that lies in the screen or in BASIC's buffers.
-    booter.type(start.command);
-  } else {
-    booter.type("LOAD\"*\",8,1\r");
-    if (!booter.run_until({}, *places.load_routine))
-      fail("the firmware's LOAD command does not work");
-    machine.store(program.address, program.body);
-    finish_load(machine, program.end());
-    if (start.command.empty()) return {machine.cpu_registers(), places};
-    booter.await_prompt();
-    booter.type(start.command);
-  }
-  if (!start.entry) return {machine.cpu_registers(), places};
-  if (!booter.run_until({}, *start.entry)) {
-    fail("BASIC does not get to ${:04x}, the program's entry", *start.entry);
-  }
-  if (start.command.starts_with("SYS")) {
-    machine.store(kernal::program_end, word_bytes(program.end()));
-    machine.store(kernal::load_end, word_bytes(program.end()));
-    machine.store(kernal::device, Bytes{Drive::device_number});
-    machine.store(program.address, program.body);
-  }
-  places.caller = return_address(machine);
-  return {machine.cpu_registers(), places};
+  booter.type("RUN\r");
+  if (entry) booter.run_to_entry(*entry);
+  return booter.start();
 }
 
 // In Ultimax mode the cartridge has the reset vector. Otherwise the KERNAL's first act is to look

@@ -15,13 +15,12 @@ struct Start {
 Start start_without_firmware(C64& machine, const Machine& kind, const Program& program,
                              Address entry);
 
-// Boots, types LOAD and, unless the program starts itself, RUN or SYS. With an `entry` the machine
-// then runs until it gets there.
-struct TypedStart {
-  std::string command;  // empty if the program starts itself
-  std::optional<Address> entry;
-};
-Start start_from_basic(C64& machine, const Program& program, const TypedStart& start);
+// Each boots the firmware and types a command.
+Start start_with_sys(C64& machine, const Program& program, Address entry);
+// For a program that takes control as it is loaded.
+Start start_with_load(C64& machine, const Program& program);
+// With an `entry`, BASIC runs until it gets there.
+Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry);
 
 // Nothing if only the firmware can start this cartridge.
 std::optional<Address> cartridge_entry(const Cartridge& cartridge);

@@ -16,7 +16,6 @@ constexpr std::uint8_t timed_out_status = 0x02;
 constexpr std::uint8_t file_not_found_error = 4;
 constexpr std::uint8_t rts_opcode = 0x60;
 constexpr Address kernal_start = 0xe000;
-constexpr Address stack_start = 0x0100;
 
 // Of CIA 2's port A.
 constexpr std::uint8_t attention_out = 0x08;
@@ -50,15 +49,29 @@ std::string file_name_of_call(C64& machine) {
   return name;
 }
 
-void store_through_bus(C64& machine, Address address, ByteView body) {
+void log_transfer(C64& machine, Address address, ByteView body) {
   machine.log().frame().transfers.push_back({.offset = machine.log().offset_of(machine.now()),
                                              .address = address,
                                              .size = static_cast<std::uint32_t>(body.size()),
                                              .digest = static_cast<std::uint32_t>(hash_of(body))});
-  for (const std::uint8_t byte : body) machine.poke(address++, byte);
 }
 
+// In the KERNAL's handler. It has pushed A, X and Y on top of the status and the address two bytes
+// after the BRK.
+std::uint16_t address_of_break(const C64& machine) {
+  const auto stacked = [&](unsigned depth) {
+    return machine.memory()[kernal::stack + ((machine.cpu_registers().sp + depth) & 0xffU)];
+  };
+  return (stacked(5) | (stacked(6) << 8U)) - 2;
+}
+
+bool is_firmware(Bank bank) { return bank == Bank::Kernal || bank == Bank::Basic; }
+
 }  // namespace
+
+void poke_all(C64& machine, Address address, ByteView bytes) {
+  for (const std::uint8_t byte : bytes) machine.poke(address++, byte);
+}
 
 void finish_load(C64& machine, Address end) {
   machine.store(kernal::load_end, word_bytes(end));
@@ -71,7 +84,8 @@ void finish_load(C64& machine, Address end) {
 
 void Surroundings::install(C64& machine, Medium medium, Places places) {
   std::vector<Address> addresses = places.loose_ends;
-  for (const auto& place : {places.caller, places.load_routine, places.break_handler}) {
+  for (const auto& place :
+       {places.caller, places.load_routine, places.print_routine, places.break_handler}) {
     if (place) addresses.push_back(*place);
   }
   if (medium.disk)
@@ -86,14 +100,17 @@ Surroundings::Surroundings(const C64& machine, Medium medium, Places places)
       program_end_(medium.program ? medium.program->end() : 0),
       tape_(std::move(medium.tape)) {
   if (medium.disk) serial_device_.emplace(std::move(*medium.disk));
-  if (!tape_.empty()) tape_position_ = 1;
 }
 
 Traps::Outcome Surroundings::reached(C64& machine, Address pc) {
   const Bank bank = machine.bank_at(pc);
-  if (bank == Bank::Ram && std::ranges::count(places_.loose_ends, pc) != 0)
+  if (bank == Bank::Ram && std::ranges::binary_search(places_.loose_ends, pc))
     check_loose_end(machine, pc);
-  if (bank != Bank::Kernal && bank != Bank::Basic) return Outcome::Continue;
+  return is_firmware(bank) ? reached_rom(machine, pc) : Outcome::Continue;
+}
+
+Traps::Outcome Surroundings::reached_rom(C64& machine, Address pc) {
+  if (pc == places_.print_routine) watch_printing(machine.cpu_registers().a);
   if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
   if (pc == places_.load_routine) serve_load(machine);
@@ -119,13 +136,25 @@ void Surroundings::check_loose_end(const C64& machine, Address pc) const {
       pc, program_end_ - 1);
 }
 
-// The KERNAL has pushed A, X and Y on top of the status and the address two bytes after the BRK.
 std::string Surroundings::crash_reason(const C64& machine) const {
-  const auto stacked = [&](unsigned depth) {
-    return machine.memory()[stack_start + ((machine.cpu_registers().sp + depth) & 0xffU)];
-  };
-  const std::uint16_t address = (stacked(5) | (stacked(6) << 8U)) - 2;
-  return fmt::format("a BRK at ${:04x} that the program does not handle", address);
+  const Address address = address_of_break(machine);
+  return fmt::format("a BRK at ${:04x} that the program does not handle{}", address,
+                     is_firmware(machine.bank_at(address))
+                         ? "; if it expects Commodore's code there, give those ROMs with --rom"
+                         : "");
+}
+
+// Open ROMs' BASIC stops with a message of its own, after which the run would mean nothing.
+void Surroundings::watch_printing(std::uint8_t character) {
+  constexpr std::string_view complaint = "?NOT IMPLEMENTED ERROR";
+  const bool goes_on = complaint.substr(complaint_printed_ % complaint.size())
+                           .starts_with(static_cast<char>(character));
+  complaint_printed_ = goes_on ? complaint_printed_ + 1 : 0;
+  if (complaint_printed_ == complaint.size()) {
+    fail(
+        "the program uses a part of BASIC that Open ROMs does not have: give Commodore's KERNAL "
+        "and BASIC with --rom");
+  }
 }
 
 void Surroundings::select_file(const C64& machine) {
@@ -151,7 +180,8 @@ void Surroundings::serve_load(C64& machine) {
   const Address address = relocates ? word_at(machine.memory(), kernal::load_start) : file->address;
   const ByteView body =
       ByteView(file->body).first(std::min<std::size_t>(file->body.size(), memory_size - address));
-  store_through_bus(machine, address, body);
+  log_transfer(machine, address, body);
+  poke_all(machine, address, body);
   finish_load(machine, address + body.size());
 }
 
@@ -190,7 +220,7 @@ std::uint8_t Surroundings::serial_lines_held(C64& machine) {
 
 void Surroundings::transfer(StateArchive& archive) {
   if (serial_device_) archive(*serial_device_);
-  archive(tape_position_);
+  archive(tape_position_, complaint_printed_);
 }
 
 }  // namespace latchtrace::c64

@@ -8,6 +8,8 @@
 
 namespace latchtrace::c64 {
 
+// Writes as the CPU would, so also to the chips.
+void poke_all(C64& machine, Address address, ByteView bytes);
 // Returns from the KERNAL's LOAD as it does after storing a file that ends just before `end`.
 void finish_load(C64& machine, Address end);
 
@@ -18,6 +20,7 @@ class Surroundings : public Traps {
   struct Places {
     std::optional<Address> caller;  // to which the program returns
     std::optional<Address> load_routine;
+    std::optional<Address> print_routine;
     std::optional<Address> break_handler;
     std::vector<Address> loose_ends;  // see find_loose_ends()
   };
@@ -33,8 +36,10 @@ class Surroundings : public Traps {
   void transfer(StateArchive& archive) override;
 
  private:
+  Outcome reached_rom(C64& machine, Address pc);
   [[nodiscard]] bool is_unchanged(const C64& machine, Address address, std::size_t size) const;
   void check_loose_end(const C64& machine, Address pc) const;
+  void watch_printing(std::uint8_t character);
   void select_file(const C64& machine);
   void serve_load(C64& machine);
   std::optional<Program> read_from_disk(std::string_view name);
@@ -46,6 +51,7 @@ class Surroundings : public Traps {
   std::optional<SerialDevice> serial_device_;
   std::vector<TapeFile> tape_;
   std::uint32_t tape_position_ = 0;
+  std::uint8_t complaint_printed_ = 0;  // how many of its characters
 };
 
 }  // namespace latchtrace::c64

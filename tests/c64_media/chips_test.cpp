@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "models/c64/cartridge.hpp"
 #include "models/c64/keyboard.hpp"
 #include "models/c64/sid.hpp"
 
@@ -47,6 +48,35 @@ TEST(Sid, SleepingChangesNothing) {
     lazy.write(address, value, now);
     eager.write(address, value, now);
   }
+}
+
+TEST(EasyFlash, IsErasedAndProgrammedAndAKeyframeUndoesThat) {
+  Cartridge cartridge(Cartridge::Kind::EasyFlash, {.game = true}, std::vector<Cartridge::Bank>(64));
+  const auto command = [&](std::uint8_t code) {
+    cartridge.write_rom(0x8555, 0xaa);
+    cartridge.write_rom(0x82aa, 0x55);
+    cartridge.write_rom(0x8555, code);
+  };
+  const auto save = [&] {
+    Bytes state;
+    StateArchive::saving(state)(cartridge);
+    return state;
+  };
+  cartridge.write_io(0xde00, 9);
+  const Bytes before = save();
+  command(0x90);
+  EXPECT_EQ(cartridge.rom_low()[1], 0xa4);
+  command(0x80);
+  command(0x30);
+  command(0xa0);
+  cartridge.write_rom(0x8001, 0x5a);
+  EXPECT_EQ(cartridge.rom_high()[0], 0x00);
+  const Bytes after = save();
+  StateArchive::restoring(before)(cartridge);
+  EXPECT_EQ(cartridge.rom_low()[1], 0x00);
+  StateArchive::restoring(after)(cartridge);
+  EXPECT_EQ(cartridge.rom_low()[0], 0xff);
+  EXPECT_EQ(cartridge.rom_low()[1], 0x5a);
 }
 
 class C64Keyboard : public testing::Test {

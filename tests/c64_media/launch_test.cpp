@@ -152,6 +152,19 @@ TEST(C64Firmware, RunsBasic) {
   EXPECT_THAT(run.memory(0x0400, 2), ElementsAre('O' - '@', 'K' - '@'));
 }
 
+TEST(C64Firmware, BasicThatOpenRomsLacksIsAnError) {
+  const Bytes program = assembled("*=$0801\n !text 1,8,10,0,$81,'I',$b2,'1',$a4,'3',0,0,0");
+  EXPECT_THAT(c64_error(c64_request("a.prg", program)), HasSubstr("--rom"));
+}
+
+TEST(C64Firmware, AProgramThatLoadsOverAVectorStartsItself) {
+  const C64Run run(c64_request(
+      "a.prg",
+      assembled("*=$0326\n !word start,$f6ed,$f13e,$f32f,$fe66,$f4a5,$f5ed\n*=$0340\nstart lda #9 "
+                ": sta $c000 : !byte 2")));
+  EXPECT_THAT(run.memory(result, 1), ElementsAre(9));
+}
+
 TEST(C64Firmware, TheUsersRomsAreToldApartByContent) {
   LaunchRequest request = c64_request("a.prg", storing(1));
   const auto rom = [](const char* role) {
