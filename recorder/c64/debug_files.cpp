@@ -44,7 +44,7 @@ class Cc65Debug {
     }
   }
 
-  // Leaves out cheap local labels and those that the C compiler made up.
+  // Leaves out cheap local labels, those that the C compiler made up, and predefined constants.
   void add_symbols(Names& into) {
     const bool is_c = !tables_["csym"].empty();
     for (const auto& [id, symbol] : tables_["sym"]) {
@@ -57,7 +57,8 @@ class Cc65Debug {
       const std::string full_name =
           fmt::format("{:.255}{}{}", scope, scope.empty() ? "" : ".", name);
       if (symbol.text("type") == "lab") into.add_symbol(full_name, *value);
-      if (symbol.text("type") == "equ") equates_.add_symbol(full_name, *value);
+      if (symbol.text("type") == "equ" && !name.starts_with("__"))
+        equates_.add_symbol(full_name, *value);
     }
     into.symbols.insert(into.symbols.end(), equates_.symbols.begin(), equates_.symbols.end());
   }

@@ -117,7 +117,7 @@ Medium tape_medium(ByteView image, std::string_view wanted) {
   const auto found = std::ranges::find_if(
       tape, [&](const TapeFile& file) { return matches_file_name(as_typed(wanted), file.name); });
   if (found == tape.end()) fail_to_find(wanted, tape);
-  std::ranges::rotate(tape, found + 1);
+  std::rotate(tape.begin(), found + 1, tape.end());
   return {.program = tape.back().program, .tape = tape};
 }
 
