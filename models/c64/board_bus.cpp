@@ -157,7 +157,9 @@ void Board::write_anywhere(std::uint16_t address, std::uint8_t value, Cycle at) 
   } else if (map_.bank_at(address) == Bank::Io) {
     write_io(address, value, at);
   } else if (map_.bank_at(address) == Bank::Cartridge) {
+    vic_.catch_up(at);
     map_.cartridge()->write_rom(address, value);
+    select_memory();
   }
 }
 

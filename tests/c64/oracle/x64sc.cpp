@@ -63,7 +63,11 @@ std::vector<std::string> X64sc::options_for(const Question& question) const {
   options.insert(options.end(), {"-limitcycles", std::to_string(question.cycle_limit)});
   if (question.wants_screenshot) options.insert(options.end(), {"-exitscreenshot", "screen.png"});
   if (question.wants_memory) options.insert(options.end(), {"-moncommands", "commands"});
-  options.emplace_back(question.program.extension() == ".crt" ? "-cartcrt" : "-autostart");
+  if (question.program.extension() == ".crt") {
+    options.insert(options.end(), {"+easyflashcrtwrite", "-cartcrt"});  // or it rewrites the file
+  } else {
+    options.emplace_back("-autostart");
+  }
   return options;
 }
 
