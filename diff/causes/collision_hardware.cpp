@@ -107,11 +107,9 @@ std::vector<Contestants> denise_contestants() {
 const CollisionHardware& c64_collision_hardware() {
   static const std::vector<Contestants> contestants = vic_contestants();
   static const std::vector<Control> controls = vic_controls();
-  static constexpr Address inputs[] = {0xdc00, 0xdc01, 0xd419, 0xd41a};
   static constexpr CollisionInterrupt interrupts[] = {{0x02, 0xd01f}, {0x04, 0xd01e}};
   static const CollisionHardware hardware{.controls = controls,
                                           .contestants = contestants,
-                                          .inputs = inputs,
                                           .interrupts = interrupts,
                                           .interrupt_flags = 0xd019,
                                           .interrupt_mask = 0xd01a,
@@ -127,10 +125,8 @@ const CollisionHardware& c64_collision_hardware() {
 const CollisionHardware& a500_collision_hardware() {
   static const std::vector<Contestants> contestants = denise_contestants();
   static const std::vector<Control> controls = denise_and_blitter_controls();
-  static constexpr Address inputs[] = {0xdff00a, 0xdff00c, 0xdff016, 0xbfe001, 0xbfec01};
   static const CollisionHardware hardware{.controls = controls,
                                           .contestants = contestants,
-                                          .inputs = inputs,
                                           .blitter_busy = {0xdff002, 0x4000},
                                           .blitter_start = 0xdff058,
                                           .odd_sprite_switches = 0xdff098,

@@ -51,7 +51,6 @@ struct RegisterBits {
 struct CollisionHardware {
   std::span<const Control> controls;
   std::span<const Contestants> contestants;
-  std::span<const Address> inputs;  // the registers that show joysticks, mice and keys
   std::span<const CollisionInterrupt> interrupts;
   Address interrupt_flags = 0;
   Address interrupt_mask = 0;

@@ -63,9 +63,10 @@ std::optional<StepAt> History::last_instruction(
   return std::nullopt;
 }
 
-StoreHistory::StoreHistory(History& history, Address address, StepAt before)
+StoreHistory::StoreHistory(History& history, Address address, Space space, StepAt before)
     : history_(history),
       address_(address),
+      space_(space),
       before_(before),
       chunks_left_(history.chunk_of(before.frame) + 1) {
   collect(history.frame(before.frame), before.step);
@@ -87,7 +88,8 @@ std::optional<StoreHistory::Store> StoreHistory::previous() {
 void StoreHistory::collect(const Frame& frame, std::size_t steps) {
   for (std::size_t step = 0; step < std::min(steps, frame.steps.size()); ++step) {
     for (const Access access : frame.accesses_of(frame.steps[step])) {
-      if (access.kind() != AccessKind::Write || access.is_chip()) continue;
+      if (access.kind() != AccessKind::Write || access.is_chip() != (space_ == Space::Chip))
+        continue;
       if (!access.range().contains(address_)) continue;
       const unsigned shift = 8 * (access.range().last - address_);
       stores_.push_back({{frame.number, step}, static_cast<std::uint8_t>(access.value() >> shift)});

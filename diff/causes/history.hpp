@@ -66,7 +66,7 @@ class History {
   std::uint64_t steps_decoded_ = 0;
 };
 
-// The CPU's stores to one byte of memory before a step, the latest first.
+// The CPU's stores to one byte of memory, or of a chip, before a step, the latest first.
 class StoreHistory {
  public:
   struct Store {
@@ -74,7 +74,7 @@ class StoreHistory {
     std::uint8_t value;
   };
 
-  StoreHistory(History& history, Address address, StepAt before);
+  StoreHistory(History& history, Address address, Space space, StepAt before);
 
   std::optional<Store> previous();
   // After previous() gave nothing: whether that is because there is nothing.
@@ -85,6 +85,7 @@ class StoreHistory {
 
   History& history_;
   Address address_;
+  Space space_;
   StepAt before_;
   std::size_t chunks_left_;
   std::vector<Store> stores_;

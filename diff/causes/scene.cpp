@@ -112,7 +112,13 @@ void Scene::apply(const Frame& frame) {
   if (frame.number != time_.frame) return;
   step_ = step_during(frame, time_.offset);
   for (Displayed area : frame.displayed) {
-    if (area.offset > time_.offset) break;
+    const auto is_same_sprite = [&](const Area& earlier) {
+      return earlier.memory.layer == Layer::Sprite && earlier.memory.number == area.number;
+    };
+    if (area.offset > time_.offset &&
+        (area.layer != Layer::Sprite || std::ranges::any_of(areas_, is_same_sprite))) {
+      continue;
+    }
     if (area.layer == Layer::Colours) area.address = image_address(hardware, area.address);
     if (area.layer == Layer::Sprite) area = split_into_rows(area, hardware.sprite_row_size);
     areas_.push_back({area, machine_->beam(frame.timing, area.offset).line});

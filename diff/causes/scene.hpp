@@ -36,7 +36,7 @@ class Scene {
   // The last write to one of CollisionHardware::controls; null if there was none.
   [[nodiscard]] const RegisterWrite* last_write(Address address) const;
   [[nodiscard]] std::uint32_t bits_of(RegisterBits bits) const;
-  // What has been fetched for display in this frame so far, in order.
+  // What has been fetched for display in this frame so far, in order, and the sprites yet to come.
   [[nodiscard]] const std::vector<Area>& areas() const { return areas_; }
   // As the last keyframe and the CPU left it.
   [[nodiscard]] std::uint8_t byte(Address address) const;

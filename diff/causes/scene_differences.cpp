@@ -15,6 +15,9 @@ constexpr std::uint32_t picture_width = 320;
 constexpr std::uint32_t cell_size = 8;         // of a character, in pixels and in bytes
 constexpr std::uint32_t playfield_reach = 40;  // pixels; scrolling and fetch widths are not undone
 
+constexpr Layer laid_out_as_seen[] = {Layer::Bitplane, Layer::Screen, Layer::Colours,
+                                      Layer::Bitmap};
+
 Address address_in(const Displayed& area, std::uint32_t row, std::uint32_t column) {
   return area.address + row * area.stride + column;
 }
@@ -71,8 +74,8 @@ class SceneComparer {
     const std::string sprite = fmt::format("sprite {}", number);
     if (areas.a == nullptr && areas.b == nullptr) return {};
     if (areas.a == nullptr || areas.b == nullptr) {
-      return SceneDifference{{areas.a == nullptr ? Side::A : Side::B,
-                              sprite + " has not been shown by then in that frame"}};
+      return SceneDifference{
+          {areas.a == nullptr ? Side::A : Side::B, sprite + " is not shown in that frame"}};
     }
     if (const unsigned size = hardware_.sprite_header_size; size != 0) {
       const Both<Datum> headers =
@@ -94,7 +97,7 @@ class SceneComparer {
     for (const Scene::Area& area : scenes_[side].areas()) {
       const Layer layer = area.memory.layer;
       const Scene::Area* twin = area_of(scenes_[other(side)], layer, area.memory.number);
-      if (layer == Layer::Sprite || layer == Layer::Characters || twin == nullptr) continue;
+      if (std::ranges::count(laid_out_as_seen, layer) == 0 || twin == nullptr) continue;
       if (&area != area_of(scenes_[side], layer, area.memory.number)) continue;
       find_nearest_change(side == Side::A ? Both{area, *twin} : Both{*twin, area}, side, hit,
                           nearest);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "diff/causes/collision_hardware.hpp"
+#include "diff/machine_traits.hpp"
 
 namespace latchtrace {
 
@@ -16,6 +17,7 @@ using Steps = Both<StepAt>;
 constexpr unsigned most_hops = 200;
 constexpr std::size_t most_stores = 12;
 constexpr unsigned address_size = 4;
+constexpr Address farthest_named = 1000;
 
 // One execution of an instruction, detached from its frame.
 struct Execution {
@@ -72,14 +74,17 @@ class ChainFollower {
     unsigned index = 0;
     while (index + 1 < data.a.size && data.a.byte(index) == data.b.byte(index)) ++index;
     const Both<Address> address{data.a.address + index, data.b.address + index};
-    Both<StoreHistory> stores{{runs_.history.a, address.a, before.a},
-                              {runs_.history.b, address.b, before.b}};
+    const Space space = data.b.chip ? Space::Chip : Space::Memory;
+    Both<StoreHistory> stores{{runs_.history.a, address.a, space, before.a},
+                              {runs_.history.b, address.b, space, before.b}};
     Both<std::optional<StoreHistory::Store>> last{stores.a.previous(), stores.b.previous()};
     const std::string fact = fmt::format("{} is {}", name(Side::B, data.b), versus(data));
 
     for (const Side side : {Side::A, Side::B}) {
       const Trace& trace = runs_.history[side].trace();
-      if (!trace.header().coverage.accesses || (!last[side] && !stores[side].reached_start())) {
+      if (data.b.chip && last[side]) continue;  // its unused bits read as they like
+      if (data.b.chip || !trace.header().coverage.accesses ||
+          (!last[side] && !stores[side].reached_start())) {
         return end(fact);
       }
       const auto known = last[side] ? last[side]->value : byte_as_loaded(trace, address[side]);
@@ -153,7 +158,8 @@ class ChainFollower {
                              name(Side::B, data.b), name(Side::A, data.a)),
                  now_.b.at);
     }
-    return data.b.chip ? end_at_chip(data) : to_stores(data);
+    return data.b.chip && role_of(data.b) != ChipRole::ReadsBack ? end_at_chip(data)
+                                                                 : to_stores(data);
   }
 
   Next to_stores(Both<Datum> data) { return to_stores(data, {now_.a.at, now_.b.at}); }
@@ -172,8 +178,8 @@ class ChainFollower {
   // An unpacker writes the opcode too.
   bool is_modified(Address operand) {
     History& history = runs_.history.b;
-    const auto store = StoreHistory(history, operand, now_.b.at).previous();
-    return store && !StoreHistory(history, now_.b.point.pc, now_.b.at).previous();
+    const auto store = StoreHistory(history, operand, Space::Memory, now_.b.at).previous();
+    return store && !StoreHistory(history, now_.b.point.pc, Space::Memory, now_.b.at).previous();
   }
 
   Next to_saved_register() {
@@ -216,13 +222,17 @@ class ChainFollower {
     return std::nullopt;
   }
 
+  [[nodiscard]] ChipRole role_of(const Datum& chip) const {
+    return traits_of(runs_.machine()).role_of(runs_.machine().chip_register(chip.address));
+  }
+
   Next end_at_chip(const Both<Datum>& data) {
     const Machine& machine = runs_.machine();
-    const Address address = machine.chip_register(data.b.address);
-    const bool is_input = std::ranges::count(collision_hardware(machine).inputs, address) != 0;
-    const std::string_view origin = is_input                               ? "the input"
-                                    : machine.latch_at(address) != nullptr ? "a latch"
-                                                                           : "a chip register";
+    const bool is_input = role_of(data.b) == ChipRole::Input;
+    const std::string_view origin = is_input ? "the input"
+                                    : machine.latch_at(data.b.address) != nullptr
+                                        ? "a latch"
+                                        : "a chip register";
     return end(fmt::format("{} differs: {} reads {}", origin, name(Side::B, data.b), versus(data)),
                now_.b.at);
   }
@@ -252,7 +262,12 @@ class ChainFollower {
             !runs_.maps.code_to_a.find(now_.b.point.pc));
   }
 
+  // The faulty access itself may have paired the two, so the word of either map against it counts.
   [[nodiscard]] bool is_same_place(Both<Address> address) const {
+    if (runs_.maps.data_to_b.find(address.a).value_or(address.b) != address.b ||
+        runs_.maps.data_to_a.find(address.b).value_or(address.a) != address.a) {
+      return false;
+    }
     return runs_.maps.data_to_b.estimate(address.a) == address.b ||
            runs_.maps.data_to_a.estimate(address.b) == address.a ||
            runs_.same_code(address.a, address.b);
@@ -284,8 +299,12 @@ class ChainFollower {
   }
 
   [[nodiscard]] std::string name(Side side, const Datum& datum) const {
-    return datum.chip ? register_text(runs_.machine(), datum.address)
-                      : name_of_address(runs_.history[side].header(), datum.address);
+    if (datum.chip) return register_text(runs_.machine(), datum.address);
+    // Pixel data often has no label of its own, and lies far behind some variable's.
+    const Header& header = runs_.history[side].header();
+    const Symbol* symbol = header.symbols.symbol_at(datum.address);
+    const bool is_far = symbol != nullptr && datum.address - symbol->address > farthest_named;
+    return is_far ? hex_of(datum.address, 2) : name_of_address(header, datum.address);
   }
 
   static std::string value_text(const Datum& datum) {

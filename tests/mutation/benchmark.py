@@ -2,15 +2,16 @@
 """Measures the aligned diff on pairs of builds whose difference is known.
 
 Every pair has harmless edits, and those with odd numbers one fault. A pair's number, the set and
-the real sources decide it. Each is kept in FOLDER/SET/MACHINE/NUMBER with its programs, listings,
-traces and truth.json, and is made again only if that folder is gone; a missing trace is recorded
-again. The status is 1 if any pair is misjudged.
+the real sources decide it. With --folder, each is kept in FOLDER/SET/MACHINE/NUMBER with its
+programs, listings, traces and truth.json, and is made again only if that is gone; a missing trace
+is recorded again. The status is 1 if any pair is misjudged.
 """
 
 import argparse
 import json
 import subprocess
 import sys
+import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
@@ -77,7 +78,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"),
                         help="holds latchtrace and mutation_oracle")
-    parser.add_argument("--folder", type=Path, help="for the pairs; BUILD/mutation by default")
+    parser.add_argument("--folder", type=Path, help="keep the pairs here")
     parser.add_argument("--machine", choices=["c64", "a500"], help="both by default")
     parser.add_argument("--pairs", type=numbers_of, default="0..499", help="such as 7 or 0..49,61")
     parser.add_argument("--held-out", action="store_true",
@@ -90,12 +91,10 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> int:
-    arguments = parse_arguments()
+def judges_all_right(arguments: argparse.Namespace, root: Path) -> bool:
     build = arguments.build.resolve()
     tools = Tools(build / "latchtrace", build / "mutation_oracle")
-    folder = (arguments.folder or build / "mutation") / (
-        "held-out" if arguments.held_out else "tuning")
+    folder = root / ("held-out" if arguments.held_out else "tuning")
     all_right = True
     for dialect in (Mos6510(), M68000()):
         machine = dialect.machine
@@ -116,7 +115,13 @@ def main() -> int:
                       f"{', '.join(truth.edits)}; {truth.fault or 'no fault'}]", flush=True)
         if results:
             print_tables(machine, results)
-    return 0 if all_right else 1
+    return all_right
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory() as scratch:
+        return 0 if judges_all_right(arguments, arguments.folder or Path(scratch)) else 1
 
 
 if __name__ == "__main__":

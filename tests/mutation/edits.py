@@ -162,7 +162,7 @@ class Editor:
 
     def swap_m68000_registers(self) -> None:
         """The system's calls take their arguments in the lowest registers, and A6."""
-        names = {}
+        names: dict[str, str] = {}
         for group in (["d2", "d3", "d4", "d5", "d6", "d7"], ["a2", "a3", "a4", "a5"]):
             first, second = self.rng.sample(group, 2)
             names |= {first: second, second: first}
@@ -181,10 +181,10 @@ class Editor:
             firsts = [next((text for text in texts if re.search(rf"^\w*{r}\w* |,{r}", text)), "ld")
                       for r in "xy"]
             targets = {line.operand for line in block if self.dialect.is_branch(line)}
+            bound = r"jsr|jmp|t[sx][sx]|.*\(|(inc|dec|as|ls|ro|st[xy]).*,"
             return ("rts " in texts and targets <= labels_of(block)
                     and all(re.match(r"ld(?!a)|ta", text) for text in firsts)
-                    and not any(re.match(r"jsr|jmp|t[sx][sx]|.*\(|(inc|dec|as|ls|ro|st[xy]).*,", text)
-                                for text in texts))
+                    and not any(re.match(bound, text) for text in texts))
 
         other = str.maketrans("xy", "yx")
         blocks = self.blocks()
@@ -192,7 +192,7 @@ class Editor:
             if is_free(block) and self.rng.random() < 0.6:
                 block[:] = [line if line.kind is not Kind.CODE else replace(
                     line, word=line.word.translate(other),
-                    operand=re.sub(r",[xy]$", lambda r: r[0].translate(other), line.operand))
+                    operand=renamed(line.operand, {"x": "y", "y": "x"}))
                     for line in block]
         self.join(blocks)
 

@@ -96,7 +96,8 @@ class Saboteur:
         n, line = self.pick(self.dialect.variable_read_by)
         right = self.dialect.variable_read_by(line)
         others = sorted({wrong for near in self.listing[max(n - NEARBY, 0):n + NEARBY]
-                         if near.origin is not None and ("(" in near.operand) == ("(" in line.operand)
+                         if near.origin is not None
+                         if ("(" in near.operand) == ("(" in line.operand)
                          if (wrong := self.dialect.variable_read_by(near)) and wrong != right})
         if not others:
             raise Unusable("there is no other variable")

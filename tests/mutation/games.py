@@ -36,7 +36,7 @@ def expanded(text: str, rng: random.Random) -> str:
         if hook := re.fullmatch(r"each (\w+): (\w+)", placeholder[1]):
             names = re.findall(rf"^\w+_{hook[1]}\b", text, re.MULTILINE)
             return "\n".join(f" {hook[2]} {name}" for name in rng.sample(names, len(names)))
-        return rng.choice(placeholder[1].split("|"))
+        return str(rng.choice(placeholder[1].split("|")))
 
     return re.sub(r"\{([^{}]*)\}", value, text)
 

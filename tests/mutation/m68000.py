@@ -115,7 +115,7 @@ class M68000(Dialect):
             assemble_amiga.link(sections)
         except SystemExit as refusal:
             raise Unusable(str(refusal)) from refusal
-        places = {}
+        places: dict[int, tuple[int, int]] = {}
         for hunk, section in enumerate(section for section in sections if section.symbols):
             symbols = dict(section.symbols)
             places |= {int(name[5:]): (hunk, at) for name, at in symbols.items()

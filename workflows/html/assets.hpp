@@ -53,7 +53,7 @@ section, nav, article, body > main {
 .label { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; font-size: 13px; }
 .track { position: relative; height: 1.3rem; }
 .track > * { position: absolute; bottom: 0; }
-.track i { min-height: 3px; min-width: 2px; background: currentColor; }
+.track i { min-height: 3px; box-shadow: .5px 0; background: currentColor; }
 .recorded { height: 100%; background: currentColor; opacity: .1; }
 .axis span { padding-left: 4px; border-left: 1px solid var(--muted); color: var(--muted); font-size: 12px; white-space: nowrap; }
 .marks a { margin-left: -6px; border: 6px solid transparent; border-top: 11px solid var(--muted); border-bottom: 0; }
@@ -66,7 +66,7 @@ nav ol { max-height: 60vh; margin: 0 -1.2rem .6rem; padding: 0; overflow-y: auto
 nav a { display: block; padding: .35rem 1.2rem; color: inherit; text-decoration: none; }
 nav a:hover, nav a[aria-current] { background: var(--page); }
 nav a[aria-current] { box-shadow: inset 3px 0 var(--bad); }
-nav small, .chain small { display: block; }
+nav a small, .chain small { display: block; }
 nav em { float: right; color: var(--muted); font-size: 12px; }
 nav li:first-child em { color: var(--bad); }
 
@@ -85,6 +85,7 @@ tr:first-child { border-bottom: 1px solid var(--rule); }
 }
 .chain li:first-child::before { background: var(--bad); }
 .chain small code { margin-right: .5rem; color: var(--ink); }
+#keys span { margin-right: .4rem; white-space: nowrap; }
 
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 1rem; align-items: end; }
 figure { margin: 0; font-size: 13px; }

@@ -31,6 +31,15 @@ std::string time_of(const Point& point) {
                      point.beam->column);
 }
 
+// A cause quotes instructions between backticks.
+Markup with_code_spans(std::string_view text) {
+  const std::size_t open = text.find('`');
+  const std::size_t close = open == std::string_view::npos ? open : text.find('`', open + 1);
+  if (close == std::string_view::npos) return markup("{}", text);
+  return markup("{}<code>{}</code>{}", text.substr(0, open),
+                text.substr(open + 1, close - open - 1), with_code_spans(text.substr(close + 1)));
+}
+
 // The rows of the table that sets the two runs side by side.
 struct Fact {
   std::string_view name;
@@ -114,8 +123,9 @@ class PageWriter {
             : markup(R"(<p class="note">The first {}; --json lists all.</p>)", most_sites);
     return markup(
         R"(<div class="sites"><nav aria-label="Sites"><h2>Sites <small>{} in all</small></h2>)"
-        R"(<ol>{}</ol>{}<p class="muted" id="keys" hidden><kbd>j</kbd> next, <kbd>k</kbd> )"
-        R"(previous, <kbd>m</kbd> marks, <kbd>t</kbd> theme</p></nav><main>{}</main></div>)",
+        R"(<ol>{}</ol>{}<p class="muted" id="keys" hidden><span><kbd>j</kbd> next</span> )"
+        "<span><kbd>k</kbd> previous</span> <span><kbd>m</kbd> marks</span> "
+        "<span><kbd>t</kbd> theme</span></p></nav><main>{}</main></div>",
         result_.sites.size(), list, rest, articles);
   }
 
@@ -164,7 +174,7 @@ class PageWriter {
           !cause.at ? Markup{}
                     : markup("<small><code>{} &nbsp;{}</code> {} {}</small>", cause.at->place(),
                              cause.at->text, cause.at->source, time_of(*cause.at));
-      chain += markup("<li>{} {}{}</li>", run(cause.side), cause.what, where);
+      chain += markup("<li>{}: {}{}</li>", run(cause.side), with_code_spans(cause.what), where);
     }
     return chain.empty() ? chain : markup(R"(<h3>Why</h3><ol class="chain">{}</ol>)", chain);
   }

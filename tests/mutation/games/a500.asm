@@ -348,6 +348,85 @@ packed ;+packed
 packed_end
         rts ;-packed
 
+;; either motion orbit held-out
+orbit_frame
+        lea objects,a4 : lea wave,a1 : moveq #0,d3
+.next   move.w frame,d0 : add.w d3,d0 : and.w #15,d0
+        move.b (a1,d0.w),d1 : ext.w d1 : add.w (a4),d1 : bpl.s .right
+        moveq #{50..70},d1
+.right  move.w d1,(a4)+
+        eor.w #{4..7},d0 : move.b (a1,d0.w),d1 : ext.w d1 : add.w (a4),d1
+        cmp.w #{30..40},d1 : bls.s .kept
+        moveq #{8..20},d1
+.kept   move.w d1,(a4) : addq.l #6,a4
+        addq.w #3,d3 : cmp.w #12,d3 : blt.s .next
+        rts
+wave    dc.b {8*0..4},{8*-4..0}
+
+;; either latches gathered held-out
+touch_frame
+        move.w CLXDAT(a5),d3 : or.w d3,contacts
+        btst #0,frame+1 : beq.s .done
+        move.w contacts,d4 : clr.w contacts
+        and.w #{$0600|$1200|$000e},d4 : sne d5 : ext.w d5 : sub.w d5,hits
+        cmp.w #{2..6},hits : ble.s .done
+        subq.w #1,lives
+.done   rts
+
+;; maybe list held-out
+list_frame
+        move.l head,d0 : beq.s .done
+.visit  move.l d0,a1 : subq.w #1,4(a1) : bge.s .alive
+        move.w 6(a1),4(a1) : move.w 6(a1),d1 : add.w d1,score
+.alive  move.l (a1),d0 : bne.s .visit
+.done   rts
+head    dc.l node2
+node1   dc.l node3
+        dc.w {2*2..9}
+node2   dc.l node1
+        dc.w {2*2..9}
+node3   dc.l 0
+        dc.w {2*2..9}
+
+;; maybe recursion held-out
+divisor_frame
+        move.w objects+OBJECT,d0 : and.w #31,d0 : addq.w #1,d0 : moveq #{6..24},d1
+        bsr euclid
+        move.w d0,$188(a5)
+        rts
+euclid  cmp.w d1,d0 : beq.s .found
+        bhi.s .larger
+        exg d0,d1
+.larger sub.w d1,d0 : bsr euclid
+.found  rts
+
+;; maybe offset-table held-out
+verbs_frame
+        moveq #7,d0 : and.w frame,d0 : lea script,a0 : move.b (a0,d0.w),d0 : add.w d0,d0
+        lea verbs,a0 : add.w (a0,d0.w),a0
+        jsr (a0)
+        rts
+verb_score
+        addq.w #{1..8},score
+        rts
+verb_paint
+        move.w score,d2 : cmp.w #{10..40},d2 : bge.s .bright
+        lsr.w #1,d2
+.bright move.w d2,$18a(a5)
+        rts
+verbs   dc.w verb_score-verbs,verb_paint-verbs
+script  dc.b {8*0..1}
+
+;; maybe tiles held-out
+tiles_frame
+        lea objects+2*OBJECT,a3 : move.w y(a3),d0 : asr.w #3,d0 : and.w #3,d0
+        move.w x(a3),d1 : add.w #{2..8},d1 : lsr.w #3,d1
+        lea tiles,a0 : btst d1,(a0,d0.w) : beq.s .free
+        move.w hits,d2 : cmp.w lives,d2 : bcc.s .free
+        addq.w #1,hits
+.free   rts
+tiles   dc.b {4*1..127}
+
 ;; always pixels
 blit_wait
         tst.w DMACONR(a5) ;@wait

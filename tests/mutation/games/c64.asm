@@ -355,6 +355,98 @@ bonus_frame
 packed_end
         rts ;-packed
 
+;; either motion orbit held-out
+orbit_frame
+        ldx #LAST
+@next   txa : asl : adc frame : and #15 : tay
+        lda xs,x : clc : adc wave,y : cmp #{40..60} : bcs +
+        lda #{150..170}
++       sta xs,x
+        tya : eor #{4..7} : tay
+        lda ys,x : clc : adc wave,y : bpl +
+        lda #{70..90}
++       sta ys,x
+        dex : bpl @next
+        rts
+wave    !byte {8*0..4}, {8*-4..0}
+
+;; either latches handler held-out
+touch_irq
+        lda $d01e : sta seen
+        lda $d01f : sta seen+1
+        rts
+touch_frame
+        lda seen : and #{1|3} : beq +
+        lda seen : and #{6|12} : beq +
+        dec lives
++       bit seen+1 : bvs +
+        lda seen+1 : lsr : bcc +
+        lda #{2..8} : jsr award
++       rts
+seen    !fill 2
+
+;; maybe multiply held-out
+area_frame
+        lda xs+1 : sta temp
+        lda #0 : ldx #8
+-       lsr temp : bcc +
+        clc : adc ys+2
++       ror : ror product
+        dex : bne -
+        sta product+1
+        lda product : cmp #{0..255}
+        lda product+1 : sbc #{35..55} : bcc +
+        inc hits
++       rts
+product !word 0
+
+;; maybe search held-out
+zone_frame
+        lda #0 : sta temp
+        lda #7 : sta other
+@halve  lda temp : clc : adc other : lsr : tay
+        lda xs+2 : cmp zones,y : bcs @right
+        sty other : bcc @again
+@right  iny : sty temp
+@again  lda temp : cmp other : bcc @halve
+        sta $d022
+        rts
+zones   !byte {60..75}, {76..90}, {91..105}, {106..120}, {121..135}, {136..150}, {151..165}, 255
+
+;; maybe inline-text held-out
+caption_frame
+        lda frame : and #{3|7} : bne +
+        jsr print
+        !byte {5*1..26}, 0
+        inc other
++       rts
+print   pla : sta pointer : pla : sta pointer+1
+        ldy #0
+-       iny : lda (pointer),y : beq +
+        sta $0740,y : bne -
++       tya : clc : adc pointer : tay
+        lda pointer+1 : adc #0 : pha
+        tya : pha
+        rts
+
+;; maybe bullets held-out
+bullets_frame
+        ldy #3
+@next   lda ranges,y : bne @flies
+        lda frame : and #{1|3} : bne @done
+        lda xs : sta spots,y
+        lda #{4..12} : sta ranges,y
+        rts
+@flies  sec : sbc #1 : sta ranges,y
+        lda spots,y : clc : adc #{3..7} : sta spots,y
+        sec : sbc xs+3 : cmp #{6..12} : bcs @done
+        lda #0 : sta ranges,y
+        inc hits
+@done   dey : bpl @next
+        rts
+ranges  !fill 4
+spots   !fill 4
+
 ;; always pixels
         * = $2000
 {shape 21x3 !byte}
