@@ -30,6 +30,9 @@ constexpr ChipWrite ports_at_rest[] = {
     {chip_register::CiaBDdra, 0xc0},
     {chip_register::CiaBPrb, 0xff},  // no drive selected
     {chip_register::CiaBDdrb, 0xff},
+    {chip_register::CiaATodLow, 0},  // a write starts the count of frames
+    {chip_register::CiaBTodLow, 0},  // and of lines
+    {chip_register::CiaACrb, 0x01},  // timer B runs, and gives programs their random numbers
     {chip_register::Potgo, 0xff00},  // pulls up the second and third buttons
 };
 

@@ -70,7 +70,8 @@ enum : Address { Potgo = 0xdff034, Cop1lc = 0xdff080, Cop2lc = 0xdff084, Copjmp1
                  Bplcon0 = 0xdff100, Bplcon2 = 0xdff104, Spr0pt = 0xdff120,
                  CiaAPra = 0xbfe001, CiaADdra = 0xbfe201, CiaASdr = 0xbfec01, CiaAIcr = 0xbfed01,
                  CiaBPra = 0xbfd000, CiaBPrb = 0xbfd100, CiaBDdra = 0xbfd200, CiaBDdrb = 0xbfd300,
-                 CiaBIcr = 0xbfdd00 };
+                 CiaBIcr = 0xbfdd00, CiaATodLow = 0xbfe801, CiaBTodLow = 0xbfd800,
+                 CiaACrb = 0xbfef01 };
 }
 // Bits of INTENA and INTREQ.
 namespace interrupt_bit {
