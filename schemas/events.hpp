@@ -136,7 +136,15 @@ struct Blit {
   bool operator==(const Blit&) const = default;
 };
 
-enum class Layer : std::uint32_t { Sprite, Bitplane, Screen, Colours, Characters, Bitmap };
+enum class Layer : std::uint32_t {
+  Sprite,
+  Bitplane,
+  Screen,
+  Colours,
+  Characters,
+  Bitmap,
+  SpritePointer
+};
 
 // Memory that the video chip fetched from `offset` on: `rows` runs of `width` bytes.
 struct Displayed {

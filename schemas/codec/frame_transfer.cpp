@@ -73,7 +73,7 @@ void transfer_tables(ColumnWriter& columns, const Frame& frame) {
 void transfer_tables(ColumnReader& columns, Frame& frame) {
   all_tables(columns, frame.tables());
   if (std::ranges::any_of(frame.displayed,
-                          [](const auto& row) { return row.layer > Layer::Bitmap; })) {
+                          [](const auto& row) { return row.layer > Layer::SpritePointer; })) {
     malformed("an unknown layer");
   }
 }
