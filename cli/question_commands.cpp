@@ -22,12 +22,14 @@ std::string write_report(const Header& header, const Write& write) {
   const std::string target = is_chip ? header.machine->chip_register_name(write.range.first)
                                      : place_name(header, write.range.first);
   const std::string what = write.value
-                               ? fmt::format("${:0{}x}", *write.value, 2 * write.range.size())
-                               : counted(write.range.size(), "byte");
-  const std::string writers[] = {describe_code(header, write.source) + ": " + write.text,
-                                 "the Copper, at " + describe_code(header, write.source),
-                                 "the Blitter", "disk DMA or the loader"};
-  return fmt::format("{} = {}\n  by  {}\n  at  {}\n", styled(Style::Bold, target), what,
+                               ? fmt::format(" = ${:0{}x}", *write.value, 2 * write.range.size())
+                               : ", " + counted(write.range.size(), "byte");
+  const std::string writers[] = {
+      describe_code(header, write.source) + ": " + write.text,
+      "the Copper, at " + describe_code(header, write.source),
+      "a blit that started during " + describe_code(header, write.place.pc),
+      "disk DMA or the loader"};
+  return fmt::format("{}{}\n  by  {}\n  at  {}\n", styled(Style::Bold, target), what,
                      writers[static_cast<std::size_t>(write.by)], describe(header, write.place));
 }
 

@@ -52,7 +52,7 @@ MachineState state_of(Replay& replay, const Trace& trace, const Place& place,
   return {.place = place,
           .registers = {model.registers().begin(), model.registers().end()},
           .next = describe_instruction(trace.header(), pc, code).text,
-          .calls = call_stack_at(trace, place),
+
           .memory = std::move(peeks)};
 }
 
@@ -168,18 +168,21 @@ Status run_replay(const ReplayCommand& command) {
   refuse_to_overwrite(command.screenshot, files_read(command.trace, {.roms = command.roms}));
   const Trace trace(command.trace);
   std::vector<Peeked> peeks = parse_peeks(command.peeks, trace.header());
-  const Place place = command.to.empty() ? end_of(trace) : place_named(trace, command.to);
+  Place place = command.to.empty() ? end_of(trace) : Place{};
 
   ProgressBar bar("replaying");
-  Replay replay(
-      trace,
-      {.roms = command.roms, .draws = !command.screenshot.empty(), .progress = bar.callback()});
+  CallStack stack(trace);
+  Replay replay(trace, {.roms = command.roms,
+                        .draws = !command.screenshot.empty(),
+                        .progress = bar.callback(),
+                        .watch = [&](const FramePart& part) { stack.follow(part); }});
   const std::optional<Mismatch> mismatch =
-      command.to.empty() ? replay.verify() : replay.seek(place);
+      command.to.empty() ? replay.verify() : replay.seek(command.to, place);
   bar.erase();
   if (mismatch) return report_mismatch(trace, *mismatch, command.json);
 
   MachineState state = state_of(replay, trace, place, std::move(peeks));
+  state.calls = stack.at(place);
   if (command.chips) state.chips = replay.model().chip_state();
   if (!command.screenshot.empty()) write_screenshot(command, trace, replay, place);
   bar.erase();

@@ -106,11 +106,11 @@ std::optional<Spot> Navigator::step_out(Spot from, Direction direction) {
 }
 
 std::optional<Spot> Navigator::after_return(Spot from, Returning returning) {
-  CallTracker tracker(trace_.machine());
+  CallTracker tracker(trace_.header());
   for (std::optional<Spot> at = from; at; at = step(*at, Direction::Forwards)) {
     const isa::Instruction instruction = known(*at).instruction;
     const bool counts = returning == Returning::FromThisCall || tracker.calls().empty();
-    tracker.follow(*frame(at->frame), at->step, instruction);
+    tracker.follow(*frame(at->frame), at->step);
     if (is_return(instruction) && tracker.calls().empty() && counts) {
       return step(*at, Direction::Forwards);
     }

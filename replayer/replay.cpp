@@ -76,11 +76,30 @@ std::optional<Mismatch> Replay::verify() {
 
 std::optional<Mismatch> Replay::seek(const Place& place) {
   if (auto mismatch = seek_frame(place.frame)) return mismatch;
+  read_frame();
   return place.is_end ? run_frame() : run_part_of_frame(place);
+}
+
+std::optional<Mismatch> Replay::seek(std::string_view position, Place& place) {
+  const Position wanted = parse_position(position, trace_.header());
+  const std::optional<std::size_t> chunk = trace_.chunk_for(wanted);
+  // Drawing must begin frames ahead of the place, so then that is found first.
+  if (!chunk || options_.draws) return seek(place = place_named(trace_, position));
+
+  if (auto mismatch = seek_frame(trace_.chunks()[*chunk].first_frame)) return mismatch;
+  for (std::uint64_t number = run_->frame(); number < trace_.summary().frames; ++number) {
+    if (const std::optional<std::size_t> step = find_step(read_frame(), wanted)) {
+      return run_part_of_frame(place = place_in(trace_.machine(), recorded_, *step));
+    }
+    if (auto mismatch = run_frame()) return mismatch;
+  }
+  place = place_named(trace_, position);
+  return std::nullopt;
 }
 
 std::vector<DmaAccess> Replay::dma_of(std::uint64_t frame) {
   throw_if_mismatch(trace_, seek_frame(frame));
+  read_frame();
   dma_.clear();
   model().report_dma(&dma_);
   const std::optional<Mismatch> mismatch = run_frame();
@@ -129,13 +148,18 @@ std::optional<Mismatch> Replay::run_frames_before(std::uint64_t frame) {
     // Two frames, as the last of a trace may end at any point.
     if (options_.draws && number + 2 >= frame) model().start_drawing();
     if (number >= frame) return std::nullopt;
+    read_frame();
     if (auto mismatch = run_frame()) return mismatch;
     if (options_.progress) options_.progress(number + 1 - first, frame - first);
   }
 }
 
-std::optional<Mismatch> Replay::run_frame() {
+const Frame& Replay::read_frame() {
   if (!reader_->next(recorded_)) fail("{}: it has no frame {}", trace_.name(), run_->frame());
+  return recorded_;
+}
+
+std::optional<Mismatch> Replay::run_frame() {
   const Summary& summary = trace_.summary();
   RunLimits limits;
   if (recorded_.number + 1 == summary.frames && summary.stop.reason == StopReason::Until) {
@@ -147,7 +171,6 @@ std::optional<Mismatch> Replay::run_frame() {
 }
 
 std::optional<Mismatch> Replay::run_part_of_frame(const Place& place) {
-  if (!reader_->next(recorded_)) fail("{}: it has no frame {}", trace_.name(), run_->frame());
   run_->advance({.cycle = place.cycle});
   run_->take_frame(replayed_);
   keep_only_steps(recorded_, place.step);
@@ -158,7 +181,10 @@ std::optional<Mismatch> Replay::run_part_of_frame(const Place& place) {
 
 std::optional<Mismatch> Replay::compare_frames() {
   replayed_.first_instruction = recorded_.first_instruction;
-  if (replayed_ == recorded_) return std::nullopt;
+  if (replayed_ == recorded_) {
+    if (options_.watch) options_.watch({.frame = recorded_, .end_step = recorded_.steps.size()});
+    return std::nullopt;
+  }
   const auto [step, what] = first_unequal_step(recorded_, replayed_);
   return Mismatch{place_in(trace_.machine(), recorded_, step), std::string(what), recorded_,
                   replayed_};

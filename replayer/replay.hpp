@@ -7,7 +7,7 @@
 
 #include "models/model.hpp"
 #include "recorder/progress.hpp"
-#include "replayer/place.hpp"
+#include "replayer/stretch.hpp"
 
 namespace latchtrace {
 
@@ -25,6 +25,7 @@ struct ReplayOptions {
   std::vector<std::string> roms;  // files: the firmware that the user chose for the recording
   bool draws = false;             // whether picture() will be asked for
   Progress progress;
+  std::function<void(const FramePart&)> watch;  // is shown each part that has been verified
 };
 
 // Runs a trace's program again, and holds every event against the trace, which must outlive it.
@@ -39,6 +40,9 @@ class Replay {
   // Runs from the keyframe before `place`, or from the entry if another version of the model
   // recorded the trace, and stops there. Any number of seeks may follow, in any order.
   std::optional<Mismatch> seek(const Place& place);
+  // The same to a position as the user typed it, finding its `place` on the way. Throws if the run
+  // never gets there.
+  std::optional<Mismatch> seek(std::string_view position, Place& place);
   // The same to the start of a frame.
   std::optional<Mismatch> seek_frame(std::uint64_t frame);
 
@@ -54,6 +58,7 @@ class Replay {
  private:
   void start_at(std::size_t chunk);
   std::optional<Mismatch> run_frames_before(std::uint64_t frame);
+  const Frame& read_frame();
   std::optional<Mismatch> run_frame();
   std::optional<Mismatch> run_part_of_frame(const Place& place);
   std::optional<Mismatch> compare_frames();

@@ -18,7 +18,7 @@ enum class Track : std::uint8_t { Frames = 1, Cpu, Blitter, Latches, Input };
 class PerfettoExport : public EventVisitor, CallTracker::Listener {
  public:
   PerfettoExport(const Header& header, TextOutput& out)
-      : header_(header), out_(out), calls_(*header.machine, this), latches_(header) {
+      : header_(header), out_(out), calls_(header, this), latches_(header) {
     out_ << R"({"displayTimeUnit":"ns","traceEvents":[)" << '\n';
     out_ << R"({"ph":"M","pid":1,"name":"process_name","args":{"name":")" << header.machine->name;
     out_ << "\"}}";
@@ -46,9 +46,7 @@ class PerfettoExport : public EventVisitor, CallTracker::Listener {
     }
   }
 
-  void step(const ListedStep& listed) override {
-    calls_.follow(listed.frame, listed.index, listed.known.instruction);
-  }
+  void step(const ListedStep& listed) override { calls_.follow(listed.frame, listed.index); }
 
   void chip_event(const Frame& frame, const ChipEvent& event) override {
     if (const auto* blit = std::get_if<Blit>(&event.what)) {

@@ -46,7 +46,7 @@ class FrameMap : public EventVisitor {
       : header_(header),
         machine_(*header.machine),
         cell_width_(plot_width / (machine_.columns + 1)),
-        calls_(machine_),
+        calls_(header),
         latches_(header) {}
 
   void begin_frame(const FramePart& part) override {
@@ -61,7 +61,7 @@ class FrameMap : public EventVisitor {
   void step(const ListedStep& listed) override {
     const Frame& frame = listed.frame;
     const Step& step = listed.step();
-    calls_.follow(frame, listed.index, listed.known.instruction);
+    calls_.follow(frame, listed.index);
     if (std::ranges::any_of(calls_.calls(), &Call::is_interrupt)) {
       const bool is_last = listed.index + 1 == frame.steps.size();
       const std::uint32_t end = is_last ? frame.end_offset : frame.steps[listed.index + 1].offset;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "replayer/queries/keyframe_memory.hpp"
-#include "replayer/stretch.hpp"
 
 namespace latchtrace {
 
@@ -77,8 +76,10 @@ void CallTracker::name_routine(Address pc) {
   if (listener_ != nullptr) listener_->entered(calls_.back());
 }
 
-void CallTracker::follow_transfer(const Frame& frame, std::size_t index, isa::Flow flow) {
+void CallTracker::follow_stack_change(const Frame& frame, std::size_t index) {
   const Step& step = frame.steps[index];
+  const isa::Flow flow = instructions_.of(frame, step).instruction.flow;
+  if (flow < isa::Flow::Call && step.kind != StepKind::Interrupt) return;
   const Registers before = frame.before(index);
   const Registers after = frame.after(index);
   leave_returned(before, frame.cycle_of(step.offset), false);
@@ -110,42 +111,50 @@ void CallTracker::leave_returned(Registers registers, Cycle at, bool by_return) 
   }
 }
 
-std::vector<Call> call_stack_at(const Trace& trace, const Place& place) {
-  const CpuLayout& cpu = trace.machine().cpu;
-  if (trace.chunks().empty()) return {};
+void CallStack::follow(const FramePart& part) {
+  const Frame& frame = part.frame;
+  const std::size_t pointer = trace_.machine().cpu.stack_pointer;
+  if (!first_frame_) first_frame_ = frame.number;
+  note_stacks(frame.before(0));
+  for (std::size_t i = 0; i < part.end_step; ++i) {
+    tracker_.follow(frame, i);
+    if (frame.before(i)[pointer] != frame.after(i)[pointer]) note_stacks(frame.after(i));
+  }
+}
+
+std::vector<Call> CallStack::at(const Place& place) const {
   // A handler may have been entered in the frame before, and leaves no call on the stack.
-  const std::size_t chunk = keyframe_before(trace, place.frame > 0 ? place.frame - 1 : 0);
-  const Stretch stretch{Place{.frame = trace.chunks()[chunk].first_frame}, place};
+  if (place.frame > 0 && first_frame_ == place.frame) return call_stack_at(trace_, place);
 
-  InstructionCache instructions(trace.header());
-  CallTracker tracker(trace.machine());
-  Address highest[2] = {};  // by mode: above that, the stack is as it was in the keyframe
-  Address current[2] = {};
-  const auto note_stacks = [&](Registers registers) {
-    for (const bool supervisor : {false, cpu.id == Cpu::M68000}) {
-      const std::size_t mode = supervisor ? 1 : 0;
-      current[mode] = stack_pointer_of(cpu, registers, supervisor);
-      highest[mode] = std::max(highest[mode], current[mode]);
-    }
-  };
-  for_each_part(trace, stretch, {}, [&](const FramePart& part) {
-    note_stacks(part.frame.before(0));
-    for (std::size_t i = 0; i < part.end_step; ++i) {
-      const Step& step = part.frame.steps[i];
-      tracker.follow(part.frame, i, instructions.of(part.frame, step).instruction);
-      note_stacks(part.frame.after(i));
-    }
+  std::vector<Call> calls(tracker_.calls().rbegin(), tracker_.calls().rend());
+  std::erase_if(calls, [&](const Call& call) {
+    return (call.supervisor ? supervisor_ : user_).current > call.slot;
   });
-
-  std::vector<Call> calls(tracker.calls().rbegin(), tracker.calls().rend());
-  std::erase_if(calls,
-                [&](const Call& call) { return current[call.supervisor ? 1 : 0] > call.slot; });
   if (!calls.empty() && !calls.front().routine) calls.front().routine = place.pc;
-  if (chunk == 0 || !trace.chunks()[chunk].has_keyframe) return calls;
-  const StackScanner scanner(trace, chunk);
-  if (cpu.id == Cpu::M68000) scanner.scan(highest[1], true, calls);
-  scanner.scan(highest[0], false, calls);
+  const std::size_t chunk = chunk_of_frame(trace_, first_frame_.value_or(0));
+  if (chunk == 0 || !trace_.chunks()[chunk].has_keyframe) return calls;
+  const StackScanner scanner(trace_, chunk);
+  if (trace_.machine().cpu.id == Cpu::M68000) scanner.scan(supervisor_.highest, true, calls);
+  scanner.scan(user_.highest, false, calls);
   return calls;
+}
+
+void CallStack::note_stacks(Registers registers) {
+  const CpuLayout& cpu = trace_.machine().cpu;
+  for (const bool supervisor : {false, cpu.id == Cpu::M68000}) {
+    Stack& stack = supervisor ? supervisor_ : user_;
+    stack.current = stack_pointer_of(cpu, registers, supervisor);
+    stack.highest = std::max(stack.highest, stack.current);
+  }
+}
+
+std::vector<Call> call_stack_at(const Trace& trace, const Place& place) {
+  if (trace.chunks().empty()) return {};
+  const std::size_t chunk = keyframe_before(trace, place.frame > 0 ? place.frame - 1 : 0);
+  CallStack stack(trace);
+  for_each_part(trace, {Place{.frame = trace.chunks()[chunk].first_frame}, place}, {},
+                [&](const FramePart& part) { stack.follow(part); });
+  return stack.at(place);
 }
 
 }  // namespace latchtrace

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "replayer/instruction_cache.hpp"
-#include "replayer/place.hpp"
+#include "replayer/stretch.hpp"
 
 namespace latchtrace {
 
@@ -31,14 +31,13 @@ class CallTracker {
     virtual void left(const Call& call, Cycle at, bool abandoned) = 0;
   };
 
-  explicit CallTracker(const Machine& machine, Listener* listener = nullptr)
-      : cpu_(machine.cpu), listener_(listener) {}
+  explicit CallTracker(const Header& header, Listener* listener = nullptr)
+      : cpu_(header.machine->cpu), instructions_(header), listener_(listener) {}
 
-  // `instruction` is that of the step, and blank for an interrupt.
-  void follow(const Frame& frame, std::size_t index, const isa::Instruction& instruction) {
+  void follow(const Frame& frame, std::size_t index) {
     if (!calls_.empty() && !calls_.back().routine) name_routine(frame.steps[index].pc);
-    if (instruction.flow >= isa::Flow::Call || frame.steps[index].kind == StepKind::Interrupt) {
-      follow_transfer(frame, index, instruction.flow);
+    if (frame.before(index)[cpu_.stack_pointer] != frame.after(index)[cpu_.stack_pointer]) {
+      follow_stack_change(frame, index);
     }
   }
 
@@ -47,16 +46,41 @@ class CallTracker {
 
  private:
   void name_routine(Address pc);
-  void follow_transfer(const Frame& frame, std::size_t index, isa::Flow flow);
+  void follow_stack_change(const Frame& frame, std::size_t index);
   void leave_returned(Registers registers, Cycle at, bool by_return);
 
   CpuLayout cpu_;
+  InstructionCache instructions_;
   Listener* listener_;
   std::vector<Call> calls_;
 };
 
-// The innermost first. Calls since the keyframe before `place` are followed; older ones are read
-// from the stack in that keyframe.
+// The call stack, from the frames since a keyframe and the stack in that keyframe.
+class CallStack {
+ public:
+  explicit CallStack(const Trace& trace) : trace_(trace), tracker_(trace.header()) {}
+
+  // Consecutive parts, of which the first begins a chunk.
+  void follow(const FramePart& part);
+  // The innermost first. `place` is where the last part ended.
+  [[nodiscard]] std::vector<Call> at(const Place& place) const;
+
+ private:
+  struct Stack {
+    Address current = 0;
+    Address highest = 0;  // above this, it is as it was in the keyframe
+  };
+
+  void note_stacks(Registers registers);
+
+  const Trace& trace_;
+  CallTracker tracker_;
+  std::optional<std::uint64_t> first_frame_;
+  Stack user_;  // the 6510's only one
+  Stack supervisor_;
+};
+
+// The same, decoding those frames.
 std::vector<Call> call_stack_at(const Trace& trace, const Place& place);
 
 }  // namespace latchtrace

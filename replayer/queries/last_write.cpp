@@ -10,12 +10,18 @@ namespace latchtrace {
 
 namespace {
 
-// The time during which a blit may have written into the range.
+// A blit that may have written into the range.
 struct BlitSuspect {
-  Cycle start;
-  Cycle end;
-  bool certain;
+  Cycle start = 0;
+  Cycle end = 0;
+  bool certain = false;
+  std::optional<Place> place;  // of its start, if that was in the frame of its end
 };
+
+Place step_under_way(const Machine& machine, const Frame& frame, std::uint32_t offset) {
+  const auto next = std::ranges::upper_bound(frame.steps, offset, {}, &Step::offset);
+  return place_in(machine, frame, std::max<std::ptrdiff_t>(next - frame.steps.begin() - 1, 0));
+}
 
 // Chunks are searched from the last to the first, each from its start.
 class WriteSearch {
@@ -34,10 +40,6 @@ class WriteSearch {
       if (chunk > last) continue;
       confirm_blits();
       if (found_ && found_->cycle >= trace_.chunks()[chunk].first_cycle) break;
-    }
-    if (found_ && found_->by == Write::By::Blitter) {
-      const Position at{Position::Kind::Cycle, static_cast<std::uint64_t>(found_->cycle)};
-      found_->place = find_place(trace_, at).value_or(before_);
     }
     return found_;
   }
@@ -91,9 +93,7 @@ class WriteSearch {
     const auto offer_at = [&](std::uint32_t offset, Write write) {
       write.cycle = frame.cycle_of(offset);
       if (!write.range.overlaps(range_) || !is_in_time(write.cycle)) return;
-      const auto next = std::ranges::upper_bound(frame.steps, offset, {}, &Step::offset);
-      write.place = place_in(trace_.machine(), frame,
-                             std::max<std::ptrdiff_t>(next - frame.steps.begin() - 1, 0));
+      write.place = step_under_way(trace_.machine(), frame, offset);
       offer(std::move(write));
     };
     for (const CopperWrite& write : frame.copper_writes) {
@@ -112,40 +112,65 @@ class WriteSearch {
   void note_blits(const Frame& frame) {
     for (const Blit& blit : frame.blits) {
       const Cycle end = frame.cycle_of(blit.offset);
-      const Cycle start = std::max<Cycle>(end - blit.duration, 0);
-      if (!is_in_time(start) || !blit_touches(blit, BlitChannel::D, range_)) continue;
-      suspects_.push_back({start, end, !draws_line(blit) && is_in_time(end)});
+      BlitSuspect suspect{std::max<Cycle>(end - blit.duration, 0), end,
+                          !draws_line(blit) && is_in_time(end)};
+      if (!is_in_time(suspect.start) || !blit_touches(blit, BlitChannel::D, range_)) continue;
+      if (!frame.steps.empty() && suspect.start >= frame.cycle_of(frame.steps[0].offset)) {
+        suspect.place =
+            step_under_way(trace_.machine(), frame, suspect.start - frame.timing.origin);
+      }
+      if (suspect.certain)
+        std::erase_if(suspects_, [&](const BlitSuspect& other) { return other.end < end; });
+      suspects_.push_back(suspect);
     }
   }
 
-  // Replays the frames of those blits that nothing later is known to have overwritten.
+  // Only a replay can tell whether a line, or a blit that was under way, had written there.
   void confirm_blits() {
-    Cycle settled = found_ ? found_->cycle : 0;
-    for (const BlitSuspect& blit : suspects_)
-      settled = std::max(settled, blit.certain ? blit.start : 0);
-    std::erase_if(suspects_, [&](const BlitSuspect& blit) { return blit.end < settled; });
-    if (suspects_.empty()) return;
+    std::vector<BlitSuspect> blits = std::exchange(suspects_, {});
+    std::erase_if(blits,
+                  [&](const BlitSuspect& blit) { return found_ && blit.end < found_->cycle; });
+    std::ranges::sort(blits, {}, &BlitSuspect::start);
+    if (blits.empty()) return;
+    const BlitSuspect& last = blits.back();
+    if (last.certain && (!found_ || found_->cycle < last.start)) {
+      offer(
+          {.by = Write::By::Blitter, .place = start_of(last), .cycle = last.end, .range = range_});
+      return;
+    }
+    const std::optional<DmaAccess> access =
+        last_blitter_write(start_of(blits.front()).frame, last.end);
+    if (!access || access->at < blits.front().start) return;
+    offer({.by = Write::By::Blitter,
+           .place = start_of(
+               *std::prev(std::ranges::upper_bound(blits, access->at, {}, &BlitSuspect::start))),
+           .cycle = access->at,
+           .range = {access->address, access->address + 1},
+           .value = access->value});
+  }
 
-    const Cycle first =
-        std::max(settled, std::ranges::min(suspects_, {}, &BlitSuspect::start).start);
-    const Cycle last =
-        std::min(before_.cycle, std::ranges::max(suspects_, {}, &BlitSuspect::end).end);
-    suspects_.clear();
+  std::optional<DmaAccess> last_blitter_write(std::uint64_t first_frame, Cycle end) {
     if (!replay_) replay_ = std::make_unique<Replay>(trace_, ReplayOptions{.roms = roms_});
-    const auto start =
-        find_place(trace_, {Position::Kind::Cycle, static_cast<std::uint64_t>(first)});
-    std::uint64_t frame = start.value_or(before_).frame;
-    if (frame > 0 && start && start->step == 0) --frame;
-    for (bool passed = false; !passed && frame <= before_.frame; ++frame) {
+    std::optional<DmaAccess> last;
+    for (std::uint64_t frame = first_frame; frame <= before_.frame; ++frame) {
       for (const DmaAccess& access : replay_->dma_of(frame)) {
-        passed = passed || access.at > last;
-        const AddressRange word{access.address, access.address + 1};
-        if (!access.is_write || !access.channel.starts_with("blitter") || !word.overlaps(range_))
-          continue;
-        if (!is_in_time(access.at)) continue;
-        offer({.by = Write::By::Blitter, .cycle = access.at, .range = word, .value = access.value});
+        if (access.at > end || !is_in_time(access.at)) return last;
+        const bool hits = range_.overlaps({access.address, access.address + 1});
+        if (hits && access.is_write && access.channel.starts_with("blitter")) last = access;
       }
     }
+    return last;
+  }
+
+  [[nodiscard]] Place start_of(const BlitSuspect& blit) const {
+    if (blit.place) return *blit.place;
+    FrameReader reader(
+        trace_, trace_.chunk_for({Position::Kind::Cycle, static_cast<std::uint64_t>(blit.start)})
+                    .value_or(0));
+    Frame frame;
+    while (reader.next(frame) && frame.cycle_of(frame.end_offset) <= blit.start) continue;
+    return step_under_way(trace_.machine(), frame,
+                          std::max<Cycle>(blit.start - frame.timing.origin, 0));
   }
 
   [[nodiscard]] bool is_in_time(Cycle cycle) const { return cycle < before_.cycle; }

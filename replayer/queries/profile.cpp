@@ -32,14 +32,13 @@ class Histogram {
 
 class Profiler : public CallTracker::Listener {
  public:
-  explicit Profiler(const Header& header) : instructions_(header), calls_(*header.machine, this) {}
+  explicit Profiler(const Header& header) : calls_(header, this) {}
 
   void follow(const FramePart& part) {
     for (std::size_t i = part.first_step; i < part.end_step; ++i) {
-      const Step& step = part.frame.steps[i];
       stalls_before_last_step_ = std::exchange(stalls_before_step_, stalls_);
-      stalls_ += step.stall;
-      calls_.follow(part.frame, i, instructions_.of(part.frame, step).instruction);
+      stalls_ += part.frame.steps[i].stall;
+      calls_.follow(part.frame, i);
     }
   }
 
@@ -98,7 +97,6 @@ class Profiler : public CallTracker::Listener {
       std::tie(tally.slowest, tally.slowest_call) = std::pair(clocks, call.cycle);
   }
 
-  InstructionCache instructions_;
   CallTracker calls_;
   Cycle stalls_ = 0;
   Cycle stalls_before_step_ = 0;

@@ -45,7 +45,8 @@ TEST(LastWrite, KnowsTheCopperAndABlitThatIsUnderWay) {
   EXPECT_EQ(blitted.by, Write::By::Blitter);
   EXPECT_EQ(blitted.value, 1);
   EXPECT_EQ(write_before(trace, "plane+10238", midway).cycle, -1);
-  EXPECT_EQ(write_before(trace, "plane+10238", "write:hits").value, 1);
+  EXPECT_EQ(write_before(trace, "plane+10238", "write:hits").by, Write::By::Blitter);
+  EXPECT_EQ(write_before(trace, "plane+10238", "write:hits").place.frame, 0);
 }
 
 std::vector<std::string> routines_at(const Trace& trace, const std::string& event,
