@@ -7,9 +7,13 @@
 
 namespace {
 
-// Work that has files to save or remove ends by itself. A second signal does not wait for it.
+// Work that has files to save or remove ends by itself. A later signal does not wait for it, but
+// one that follows at once does: timeout(1) sends its signal twice.
 void on_stop_signal(int number) {
-  if (!latchtrace::interrupt_requested() && latchtrace::request_interrupt()) return;
+  using Clock = std::chrono::steady_clock;
+  static constinit std::atomic<Clock::time_point> patience_ends{};
+  if (!latchtrace::interrupt_requested()) patience_ends = Clock::now() + std::chrono::seconds(1);
+  if (latchtrace::request_interrupt() && Clock::now() < patience_ends.load()) return;
   std::signal(number, SIG_DFL);
   std::raise(number);
 }

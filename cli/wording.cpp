@@ -33,7 +33,7 @@ std::string describe(const Header& header, const Place& place) {
   std::string counts = fmt::format("instruction {}", place.instruction);
   if (header.coverage.cycles) counts = fmt::format("cycle {}, {}", place.cycle, counts);
   if (!header.coverage.beam) return counts;
-  return fmt::format("frame {}, line {}, column {} ({})", place.frame, place.beam.line,
+  return fmt::format("frame {}, line {}, column {} ({})", place.beam_frame, place.beam.line,
                      place.beam.column, counts);
 }
 
@@ -86,7 +86,7 @@ nlohmann::ordered_json place_json(const Header& header, const Place& place) {
   json["instruction"] = place.instruction;
   if (header.coverage.cycles) json["cycle"] = place.cycle;
   if (header.coverage.beam) {
-    json["frame"] = place.frame;
+    json["frame"] = place.beam_frame;
     json["line"] = place.beam.line;
     json["column"] = place.beam.column;
   }

@@ -25,6 +25,9 @@ struct LaunchRequest {
   // By option name. "entry": a decimal address. "file": the one to start from a disk or tape.
   // "chip-ram", "slow-ram", "fast-ram": in KB.
   std::map<std::string, std::string> settings;
+  // A keyframe will be restored at once, so a long boot may be left out, and with it the Launch's
+  // loaded_hash and symbols.
+  bool for_keyframe = false;
 };
 
 // A machine about to execute the program's first instruction, with an empty log.

@@ -50,6 +50,7 @@ void Run::restore(const Keyframe& keyframe, const Chunk& chunk) {
   }
   StateArchive archive = StateArchive::restoring(keyframe.state);
   model_->transfer(archive);
+  entry_ = model_->now() - chunk.first_cycle;
   frame_ = chunk.first_frame;
   phase_ = Phase::FrameStart;
 }

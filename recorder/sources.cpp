@@ -1,6 +1,7 @@
 #include "recorder/sources.hpp"
 
 #include <array>
+#include <atomic>
 #include <fstream>
 #include <future>
 
@@ -71,6 +72,31 @@ std::pair<Trace, Trace> open_with_program(const Source& program, SourceKind othe
   return {std::move(recorded), std::move(opened)};
 }
 
+// The first failure ends the other's work too.
+std::pair<Trace, Trace> open_in_parallel(SourceKind kind, const Source& a, const Source& b,
+                                         const Progress& progress) {
+  struct OtherSideFailed {};
+  std::atomic<bool> failed = false;
+  const auto open = [&](const Source& source, const Progress& shown) -> std::optional<Trace> {
+    try {
+      return open_as(kind, source, nullptr, [&](std::uint64_t done, std::uint64_t total) {
+        if (failed) throw OtherSideFailed();
+        if (shown) shown(done, total);
+      });
+    } catch (const OtherSideFailed&) {
+      return std::nullopt;
+    } catch (...) {
+      failed = true;
+      throw;
+    }
+  };
+  auto opening_b = std::async(std::launch::async, [&] { return open(b, {}); });
+  std::optional<Trace> run_a = open(a, progress);
+  std::optional<Trace> run_b = opening_b.get();
+  if (!run_a || !run_b) throw std::logic_error("one run gave way to a failure that did not come");
+  return {std::move(*run_a), std::move(*run_b)};
+}
+
 std::pair<Trace, Trace> swapped(std::pair<Trace, Trace> runs) {
   return {std::move(runs.second), std::move(runs.first)};
 }
@@ -99,11 +125,7 @@ std::pair<Trace, Trace> open_runs(const Source& a, const Source& b, const Progre
   if (a.path == "-" && b.path == "-") fail("only one of the runs can come from standard input");
   const SourceKind kind_a = kind_of_source(a.path);
   const SourceKind kind_b = kind_of_source(b.path);
-  if (kind_a == kind_b) {
-    auto second = std::async(std::launch::async, [&] { return open_as(kind_b, b, nullptr, {}); });
-    Trace first = open_as(kind_a, a, nullptr, progress);
-    return {std::move(first), second.get()};
-  }
+  if (kind_a == kind_b) return open_in_parallel(kind_a, a, b, progress);
   if (kind_a == SourceKind::Program) return open_with_program(a, kind_b, b, progress);
   if (kind_b == SourceKind::Program) return swapped(open_with_program(b, kind_a, a, progress));
 

@@ -45,6 +45,7 @@ Place place_in(const Machine& machine, const Frame& frame, std::size_t step) {
                          std::ranges::count(earlier, StepKind::Instruction, &Step::kind),
           .cycle = frame.cycle_of(offset),
           .beam = machine.beam(frame.timing, offset),
+          .beam_frame = beam_frame_at(frame, offset),
           .pc = exists ? frame.steps[step].pc : 0};
 }
 

@@ -13,11 +13,16 @@ struct Place {
   std::uint64_t instruction = 0;
   Cycle cycle = 0;
   Beam beam;
+  std::uint64_t beam_frame = 0;  // after the last step of a whole frame, the next one
   Address pc = 0;
   bool is_end = false;
 
   bool operator==(const Place&) const = default;
 };
+
+inline std::uint64_t beam_frame_at(const Frame& frame, std::uint32_t offset) {
+  return frame.number + (frame.timing.length != 0 && offset >= frame.timing.length ? 1 : 0);
+}
 
 Place place_in(const Machine& machine, const Frame& frame, std::size_t step);
 Place end_of(const Trace& trace);

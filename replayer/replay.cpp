@@ -18,7 +18,9 @@ void check_firmware(const Trace& trace, const std::vector<Firmware>& loaded) {
   }
 }
 
-Launch launch_again(const Trace& trace, const std::vector<std::string>& roms) {
+enum class Start : bool { AtEntry, AtKeyframe };
+
+Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start) {
   const Header& header = trace.header();
   if (header.model.empty()) {
     fail("{}: it comes from {} and holds no program to run again", trace.name(), header.producer);
@@ -28,7 +30,8 @@ Launch launch_again(const Trace& trace, const std::vector<std::string>& roms) {
   Launch launched = launch({.machine = header.machine,
                             .program = {header.program_name, header.program},
                             .roms = read_roms(roms),
-                            .settings = header.settings});
+                            .settings = header.settings,
+                            .for_keyframe = start == Start::AtKeyframe});
   check_firmware(trace, launched.firmware);
   return launched;
 }
@@ -64,13 +67,16 @@ std::pair<std::size_t, std::string_view> first_unequal_step(const Frame& a, cons
 
 Replay::Replay(const Trace& trace, ReplayOptions options)
     : trace_(trace), options_(std::move(options)) {
-  start_at(0);
+  // Bad firmware shows here, and so does a model that cannot read the keyframes.
+  Launch launched = launch_again(trace_, options_.roms, Start::AtKeyframe);
+  keyframes_fit_ = launched.model_name == trace_.header().model;
+  run_ = std::make_unique<Run>(std::move(launched.model), trace_.header().input);
 }
 
 Replay::~Replay() = default;
 
 std::optional<Mismatch> Replay::verify() {
-  if (run_->frame() != 0 || !run_->at_frame_start()) start_at(0);
+  start_at(0);
   return run_frames_before(trace_.summary().frames);
 }
 
@@ -122,8 +128,7 @@ const Picture& Replay::picture() { return model().picture(); }
 
 void Replay::start_at(std::size_t chunk) {
   if (chunk == 0) {
-    Launch launched = launch_again(trace_, options_.roms);
-    keyframes_fit_ = launched.model_name == trace_.header().model;
+    Launch launched = launch_again(trace_, options_.roms, Start::AtEntry);
     run_ = std::make_unique<Run>(std::move(launched.model), trace_.header().input);
   } else {
     run_->restore(trace_.keyframe(chunk), trace_.chunks()[chunk]);
@@ -137,7 +142,7 @@ std::optional<Mismatch> Replay::seek_frame(std::uint64_t frame) {
   const std::size_t chunk = keyframes_fit_ ? keyframe_before(trace_, first_needed) : 0;
   const std::uint64_t keyframe = chunk == 0 ? 0 : trace_.chunks()[chunk].first_frame;
   const bool on_the_way =
-      run_->at_frame_start() && run_->frame() >= keyframe && run_->frame() <= frame;
+      reader_ && run_->at_frame_start() && run_->frame() >= keyframe && run_->frame() <= frame;
   if (!on_the_way) start_at(chunk);
   return run_frames_before(frame);
 }

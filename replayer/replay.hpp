@@ -67,7 +67,7 @@ class Replay {
   ReplayOptions options_;
   std::unique_ptr<Run> run_;
   bool keyframes_fit_ = false;
-  std::optional<FrameReader> reader_;  // in step with run_
+  std::optional<FrameReader> reader_;  // in step with run_, once that has been started
   Frame recorded_;
   Frame replayed_;
   std::vector<DmaAccess> dma_;

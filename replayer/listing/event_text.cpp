@@ -54,11 +54,13 @@ struct EventWording {
   }
 
   std::string operator()(const Displayed& shown) const {
-    constexpr std::string_view layers[] = {"sprite",  "bitplane",   "screen",
-                                           "colours", "characters", "bitmap"};
+    constexpr std::string_view layers[] = {"sprite",     "bitplane", "screen",        "colours",
+                                           "characters", "bitmap",   "sprite pointer"};
     const std::size_t layer = static_cast<std::size_t>(shown.layer) % std::size(layers);
     return fmt::format("displayed {}{}: {} rows of {} bytes from {}, {} apart", layers[layer],
-                       shown.layer <= Layer::Bitplane ? fmt::format(" {}", shown.number) : "",
+                       shown.layer <= Layer::Bitplane || shown.layer > Layer::Bitmap
+                           ? fmt::format(" {}", shown.number)
+                           : "",
                        shown.rows, shown.width, place_name(header, shown.address), shown.stride);
   }
 

@@ -71,7 +71,7 @@ class Listing : public EventVisitor {
     }
     if (header_.coverage.beam) {
       const Beam beam = machine_.beam(frame.timing, offset);
-      out_.decimal(frame.number, frame_width).decimal(beam.line, line_width);
+      out_.decimal(beam_frame_at(frame, offset), frame_width).decimal(beam.line, line_width);
       out_.decimal(beam.column, column_width) << "  ";
     } else {
       out_.spaces(frame_width + line_width + column_width + 2);

@@ -101,6 +101,7 @@ Picture contact_sheet(const Trace& trace, Replay& replay, const Place& end, std:
          trace.name(), max_contact_sheet_pictures, frames,
          (frames - 1) / max_contact_sheet_pictures + 1);
   }
+  throw_if_mismatch(trace, replay.seek_frame(1));
   ContactSheet sheet(replay.picture(), count);
   for (std::uint64_t i = 0; i < count; ++i) {
     throw_if_mismatch(trace, replay.seek_frame(i * every + 1));

@@ -19,8 +19,8 @@ class Accidents : public ToolTest {
     write_file(path("out.ltr"), "older");
     return shell(R"(set -m; "$0" record "$1" -o out.ltr --frames 1000000 &
                     until compgen -G '.latchtrace-*' > /dev/null; do sleep 0.01; done
-                    kill -)" +
-                 signal + " $!; wait $!");
+                    for twice in 1 2; do kill -)" +
+                 signal + " $!; done; wait $!");
   }
 };
 

@@ -94,7 +94,7 @@ class TerminalSession {
 
   void obey(const std::string& sequence) {
     const char command = sequence[1];
-    if (command == 'Y') std::tie(row_, column_) = std::pair(sequence[2] - ' ', sequence[3] - ' ');
+    if (command == 'Y') std::tie(row_, column_) = std::pair(sequence[2] - ' ', std::uint8_t(sequence[3]) - ' ');
     if (command == 'H') row_ = column_ = 0;
     if (command == 'A' || command == 'B') row_ += command == 'A' ? -1 : 1;
     if (command == 'C' || command == 'D') column_ += command == 'D' ? -1 : 1;
