@@ -45,6 +45,7 @@ configure_file(latchtrace.pc.in latchtrace.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/latchtrace.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(DIRECTORY example DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+# So that it is held to the project's warnings and lint. The tests build it as a user would.
 if(LATCHTRACE_TESTS)
   add_executable(capi_example example/tiny6510.c)
   target_link_libraries(capi_example PRIVATE latchtrace_shared)

@@ -107,14 +107,13 @@ WrittenInstruction read_m68000_instruction(std::string_view text) {
 
   std::string operands(words.rest());
   std::erase_if(operands, is_blank);
-  for (Scanner scanner(operands); !scanner.at_end() && written.operands.size() < 2;) {
-    if (scanner.peek() == ';') break;
+  Scanner scanner(operands);
+  for (bool more = !scanner.at_end() && scanner.peek() != ';'; more; more = scanner.take(',')) {
     written.operands.push_back(read_m68000_operand(scanner));
     // MAME puts a PC-relative operand's address straight after it.
     if (scanner.take(";(")) scanner.take_through(')');
-    if (!scanner.take(',')) break;
   }
-  return written;
+  return scanner.at_end() || scanner.peek() == ';' ? written : WrittenInstruction{};
 }
 
 struct M68000Candidate {
@@ -229,7 +228,14 @@ Code encode_as(const M68000Candidate& candidate, const WrittenInstruction& writt
 }  // namespace
 
 Code assemble_m68000(Address pc, std::string_view text) {
-  const WrittenInstruction written = read_m68000_instruction(text);
+  WrittenInstruction written = read_m68000_instruction(text);
+  // GNU's syntax has no dot before the size.
+  if (written.mnemonic.size() > 2 && written.size == 0 &&
+      candidates_for(written.mnemonic).empty()) {
+    written.size = written.mnemonic.back();
+    written.mnemonic.pop_back();
+    if (std::string_view("bwls").find(written.size) == std::string_view::npos) return {};
+  }
   Code best;
   if (written.mnemonic == "dc" && written.operands.size() == 1) {
     best.append_word(written.operands[0].value);

@@ -72,8 +72,10 @@ struct RecordSurvey : RecordSink {
   const Machine* named = nullptr;
   std::optional<Family> family;
   bool has_frames = false;
+  bool has_records = false;
 
   void record(std::string_view type, NamedValues values) override {
+    has_records = true;
     has_frames |= type == "frame" && find_value(values, "origin") != nullptr;
     for (const NamedValue& value : family ? NamedValues() : values) {
       if (!family && step_kind_named(type)) family = family_by_register(value.name);
@@ -88,6 +90,7 @@ struct RecordSurvey : RecordSink {
     if (family) return start.machine(*family);
     if (start.options.machine != nullptr) return *start.options.machine;
     if (start.options.likely_machine != nullptr) return *start.options.likely_machine;
+    if (!has_records) return start.machine(Family::C64);  // any will do to find what is wrong
     reject("no register says which machine it comes from; give --machine");
   }
 };

@@ -98,33 +98,33 @@ std::optional<ViceState> read_vice_state(Scanner scanner) {
 }
 
 // Which lines make the run, when a session holds several kinds.
-enum class ViceSource : std::uint8_t { Steps, Watches, History, ExecTrace };
+enum class ViceSource : std::uint8_t { Executions, Watches, History };
 
 struct ViceSurvey {
-  ViceSource source = ViceSource::Steps;
+  ViceSource source = ViceSource::Executions;
   std::vector<std::pair<Cycle, Beam>> times;
 };
 
 ViceSurvey survey_vice_log(std::span<const std::string_view> head) {
   ViceSurvey survey;
+  std::size_t executions = 0;
+  std::size_t history = 0;
   std::optional<ViceHit> hit;
-  const auto note = [&](ViceSource source) { survey.source = std::max(survey.source, source); };
   for (const std::string_view line : head) {
     const Scanner scanner = past_vice_prompts(line);
-    if (const auto state = read_vice_state(scanner)) {
-      if (state->is_history) note(ViceSource::History);
-      if (hit && hit->kind != ViceHit::Kind::Execute) note(ViceSource::Watches);
-      if (hit && hit->kind == ViceHit::Kind::Execute && !hit->stops) note(ViceSource::ExecTrace);
-      if (hit && hit->beam && state->seen.cycle) {
-        survey.times.emplace_back(*state->seen.cycle, *hit->beam);
-      }
+    const std::optional<ViceState> state = read_vice_state(scanner);
+    if (state && state->is_history) ++history;
+    if (state && hit) {
+      if (hit->kind != ViceHit::Kind::Execute) survey.source = ViceSource::Watches;
+      if (hit->kind == ViceHit::Kind::Execute && !hit->stops) ++executions;
+      if (hit->beam && state->seen.cycle) survey.times.emplace_back(*state->seen.cycle, *hit->beam);
     }
     // The command's answer counts too, as the first hit may be a long way off.
-    if (line.starts_with("TRACE:") && line.find("exec)") != std::string_view::npos) {
-      note(ViceSource::ExecTrace);
-    }
+    if (line.starts_with("TRACE:") && line.find("exec)") != std::string_view::npos) ++executions;
     hit = read_vice_hit(scanner);
   }
+  if (executions > 0) survey.source = ViceSource::Executions;
+  if (history > executions) survey.source = ViceSource::History;
   return survey;
 }
 

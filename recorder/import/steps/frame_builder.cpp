@@ -41,6 +41,12 @@ void FrameBuilder::advance_to(Cycle now, std::optional<Beam> beam) {
   if (!begun_) {
     begin_frame({.origin = now - (beam ? offset_of(*beam) : 0), .length = frame_length()}, now);
   }
+  if (now - timing_.origin >= timing_.length) {
+    empty_frames_ += (now - timing_.origin) / timing_.length - 1;
+    if (empty_frames_ > max_empty_frames) {
+      reject("the clock has skipped more than {} frames", max_empty_frames);
+    }
+  }
   while (now - timing_.origin >= timing_.length) {
     begin_machine_frame(timing_.origin + timing_.length, now);
   }
@@ -51,9 +57,6 @@ void FrameBuilder::advance_to(Cycle now, std::optional<Beam> beam) {
 }
 
 void FrameBuilder::begin_machine_frame(Cycle origin, Cycle now) {
-  if (frame_.steps.empty() && ++empty_frames_ > max_empty_frames) {
-    reject("the clock has skipped more than {} frames", max_empty_frames);
-  }
   timing_.length = origin - timing_.origin;
   end_ = std::min(now, origin + timing_.length);
   write_frame();
@@ -86,7 +89,7 @@ void FrameBuilder::add_access(AccessKind kind, Width width, Space space, Address
   Step& step = frame_.steps.back();
   if (step.access_count == Step::max_accesses) return;
   ++step.access_count;
-  const Cycle offset = std::clamp<Cycle>(at - frame_.cycle_of(step.offset), 0, Access::max_offset);
+  const Cycle offset = std::clamp<Cycle>(at - timing_.origin - step.offset, 0, Access::max_offset);
   frame_.accesses.push_back(Access(kind, width, space, address & machine_.cpu.address_mask,
                                    width == Width::Byte ? value & 0xffU : value, offset));
 }

@@ -112,7 +112,8 @@ void RunBuilder::complete_instruction(StepKind next_kind, const Observation& nex
       may_hide_interrupt ? interrupts_.between(facts, last, next) : Evidence::None;
   const bool interrupted = announced_ || evidence == Evidence::Interrupt ||
                            (evidence == Evidence::StrayPc && !habits_.skips_silently);
-  const bool skipped = gap_ || (habits_.drops_repeats && facts.repeats_itself()) ||
+  const bool skipped = gap_ ||
+                       (habits_.drops_repeats && facts.repeats_itself() && next.pc != last.pc) ||
                        (habits_.skips_silently && !interrupted && breaks_off(facts, next));
   if (!interrupted && !skipped) return write_instruction(facts, next);
 

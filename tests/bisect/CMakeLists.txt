@@ -1,0 +1,2 @@
+add_test_suite(bisect nlohmann_json::nlohmann_json)
+add_dependencies(bisect_test latchtrace)

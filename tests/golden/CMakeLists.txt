@@ -1,0 +1,2 @@
+add_test_suite(golden nlohmann_json::nlohmann_json)
+add_dependencies(golden_test latchtrace)
