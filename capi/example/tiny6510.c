@@ -6,11 +6,12 @@
 #include <latchtrace.h>
 #include <stdio.h>
 
-enum { LOAD_ADDRESS = 0xc000, END = 0xc00a };
+enum { LOAD_ADDRESS = 0x801, START = 0x80d, END = 0x817 };
 enum { ZERO = 0x02, MASK_INTERRUPTS = 0x04, NEGATIVE = 0x80 };
 
+/* clang-format off */
 static const uint8_t program[] = {
-    0x00, 0xc0,       /*        *= $c000     */
+    0x01, 0x08, 0x0b, 0x08, 10, 0, 0x9e, '2', '0', '6', '1', 0, 0, 0, /* 10 SYS 2061 */
     0x78,             /*        sei          */
     0xa2, 0x08,       /*        ldx #8       */
     0x8a,             /* loop   txa          */
@@ -19,9 +20,10 @@ static const uint8_t program[] = {
     0xd0, 0xf9,       /*        bne loop     */
     0x60,             /*        rts          */
 };
+/* clang-format on */
 
 static uint8_t memory[0x10000], a, x, y, sp = 0xf6, p = 0x20;
-static uint16_t pc = LOAD_ADDRESS;
+static uint16_t pc = START;
 static uint64_t cycle;
 
 static uint8_t with_flags(uint8_t value) {

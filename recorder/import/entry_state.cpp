@@ -131,19 +131,18 @@ std::map<std::string, std::string> entry_settings(const Trace& log, const Launch
   const Launch launched = launch(program);
   const LoadedProgram loaded(launched, log.header());
   const Address entry = launched.model->pc();
-  const bool may_have_moved = is_amiga && log.header().coverage.code;
 
   for (InstructionWindow window(log); !window.at_end(); window.advance()) {
     const Observation& first = window.instructions().front();
-    if (may_have_moved ? first.pc >= amiga_rom_start : first.pc != entry) continue;
+    const bool may_be_moved_entry = is_amiga && first.pc < amiga_rom_start;
     const auto placement =
-        may_have_moved ? loaded.match(window.instructions(), entry) : std::nullopt;
-    if (may_have_moved && !placement) continue;
+        may_be_moved_entry ? loaded.match(window.instructions(), entry) : std::nullopt;
+    if (!placement && (first.pc != entry || (is_amiga && log.header().coverage.code))) continue;
     add_cpu_settings(log, first, launched.model->registers(), settings);
     if (placement) settings["hunk-addresses"] = hunk_addresses(window, loaded, *placement);
     return settings;
   }
-  if (!may_have_moved) return settings;
+  if (!is_amiga || !log.header().coverage.code) return settings;
   InstructionWindow window(log);
   if (const auto placement = place_by_search(window, loaded)) {
     settings["hunk-addresses"] = hunk_addresses(window, loaded, *placement);

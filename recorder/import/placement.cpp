@@ -23,6 +23,7 @@ std::uint32_t long_at(ByteView bytes, std::size_t at) {
 
 LoadedProgram::LoadedProgram(const Launch& launch, const Header& log)
     : cpu_(log.machine->cpu.id),
+      has_code_(log.coverage.code),
       exact_bytes_(!log.coverage.text_only_code),
       segments_(launch.symbols.segments()) {
   for (Segment& segment : segments_) {
@@ -56,6 +57,7 @@ ByteView LoadedProgram::code_at(Spot spot) const {
 }
 
 bool LoadedProgram::agrees(const Observation& seen, Spot spot) const {
+  if (!has_code_) return true;
   const ByteView ours = code_at(spot);
   if (ours.empty() || ours[0] != seen.code.bytes[0]) return false;
   const isa::Instruction instruction = isa::decode(cpu_, seen.pc, ours);
@@ -74,7 +76,7 @@ bool LoadedProgram::agrees(const Observation& seen, Spot spot) const {
 
 void LoadedProgram::learn(const Observation& seen, Placement& placement) const {
   const std::optional<Spot> spot = spot_of(seen.pc, placement);
-  if (!spot) return;
+  if (!spot || !has_code_) return;
   const std::vector<std::uint32_t>& relocations = segments_[spot->segment].relocations;
   const ByteView ours = code_at(*spot);
   for (auto at = std::ranges::upper_bound(relocations, spot->offset);
@@ -87,12 +89,26 @@ void LoadedProgram::learn(const Observation& seen, Placement& placement) const {
   }
 }
 
+// Without code, the lengths of the first instructions have to do.
+bool LoadedProgram::steps_like(const std::deque<Observation>& run,
+                               const Placement& placement) const {
+  constexpr std::size_t convincing_steps = 12;
+  for (std::size_t i = 1; i < std::min(convincing_steps, run.size()); ++i) {
+    const std::optional<Spot> spot = spot_of(run[i - 1].pc, placement);
+    if (!spot) return false;
+    const isa::Instruction ours = isa::decode(cpu_, run[i - 1].pc, code_at(*spot));
+    if (ours.flow == isa::Flow::Next && run[i].pc - run[i - 1].pc != ours.length) return false;
+  }
+  return true;
+}
+
 std::optional<LoadedProgram::Placement> LoadedProgram::match(const std::deque<Observation>& run,
                                                              Address start) const {
   const std::optional<Spot> first = spot_of(start);
   if (!first || !agrees(run.front(), *first)) return std::nullopt;
   Placement placement(segments_.size());
   placement[first->segment] = run.front().pc - first->offset;
+  if (!has_code_ && !steps_like(run, placement)) return std::nullopt;
   std::set<Address> agreeing;
   for (const Observation& seen : run) {
     const std::optional<Spot> spot = spot_of(seen.pc, placement);

@@ -37,8 +37,11 @@ class LoadedProgram {
   [[nodiscard]] std::optional<Spot> spot_of(Address theirs, const Placement& placement) const;
   [[nodiscard]] ByteView code_at(Spot spot) const;
   [[nodiscard]] bool agrees(const Observation& seen, Spot spot) const;
+  [[nodiscard]] bool steps_like(const std::deque<Observation>& run,
+                                const Placement& placement) const;
 
   Cpu cpu_;
+  bool has_code_;
   bool exact_bytes_;
   std::vector<Segment> segments_;
   std::vector<Bytes> contents_;

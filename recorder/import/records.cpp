@@ -26,7 +26,7 @@ std::int64_t number_named(NamedValues values, std::string_view name) {
 
 std::optional<AccessKind> access_kind_named(std::string_view name) {
   using enum AccessKind;
-  constexpr std::pair<std::string_view, AccessKind> kinds[] = {{"fetch", Fetch},
+  static constexpr std::pair<std::string_view, AccessKind> kinds[] = {{"fetch", Fetch},
                                                                {"read", Read},
                                                                {"write", Write},
                                                                {"dummyRead", DummyRead},
@@ -47,7 +47,7 @@ std::optional<AccessKind> access_kind_named(std::string_view name) {
 std::optional<StepKind> step_kind_named(std::string_view name) {
   if (name.empty() || name == "instruction") return StepKind::Instruction;
   using enum StepKind;
-  constexpr std::pair<std::string_view, StepKind> kinds[] = {
+  static constexpr std::pair<std::string_view, StepKind> kinds[] = {
       {"instruction", Instruction}, {"exec", Instruction}, {"interrupt", Interrupt},
       {"irq", Interrupt},           {"nmi", Interrupt},    {"gap", Gap}};
   for (const auto& [known, kind] : kinds) {

@@ -67,24 +67,15 @@ class Scanner {
     return take_while([](char c) { return !is_blank(c); });
   }
 
-  std::optional<std::uint64_t> number(unsigned radix) {
-    std::uint64_t value = 0;
-    std::size_t count = 0;
-    for (; count < rest_.size() && digit_value(rest_[count]) < radix; ++count) {
-      value = value * radix + digit_value(rest_[count]);
-    }
-    if (count == 0 || count > (radix == 16 ? 16U : 19U)) return std::nullopt;
-    rest_.remove_prefix(count);
-    return value;
-  }
+  std::optional<std::uint64_t> number(unsigned radix) { return number_after(0, radix); }
   // `$1f`, `0x1f`, or bare digits in `radix`; a sign may come first.
   std::optional<std::int64_t> signed_number(unsigned radix) {
-    Scanner ahead = *this;
-    const bool negative = ahead.take('-');
-    if (ahead.take('$') || ahead.take("0x") || ahead.take("0X")) radix = 16;
-    const std::optional<std::uint64_t> value = ahead.number(radix);
+    const bool negative = peek() == '-';
+    const std::string_view digits = rest_.substr(negative ? 1 : 0);
+    const bool has_0x = digits.size() > 2 && (digits[1] | 0x20) == 'x' && digits[0] == '0';
+    const std::size_t prefix = digits.starts_with('$') ? 1 : has_0x ? 2 : 0;
+    const auto value = number_after(prefix + (negative ? 1 : 0), prefix != 0 ? 16 : radix);
     if (!value) return std::nullopt;
-    *this = ahead;
     return static_cast<std::int64_t>(negative ? -*value : *value);
   }
   // Exactly so many hexadecimal digits, as a whole word.
@@ -102,6 +93,17 @@ class Scanner {
   }
 
  private:
+  std::optional<std::uint64_t> number_after(std::size_t start, unsigned radix) {
+    std::uint64_t value = 0;
+    std::size_t end = start;
+    for (; end < rest_.size() && digit_value(rest_[end]) < radix; ++end) {
+      value = value * radix + digit_value(rest_[end]);
+    }
+    if (end == start || end - start > (radix == 16 ? 16U : 19U)) return std::nullopt;
+    rest_.remove_prefix(end);
+    return value;
+  }
+
   std::string_view rest_;
 };
 

@@ -2,6 +2,9 @@
 //
 //    020006  ttSm-000---xnzvc  move.w  #$7fff, ($9a,A5)
 
+#include <algorithm>
+#include <utility>
+
 #include "recorder/import/fields.hpp"
 #include "recorder/import/log_parser.hpp"
 #include "recorder/import/scanner.hpp"
@@ -34,14 +37,52 @@ class VamigaParser : public LogParser {
 
   void parse(std::string_view line) override {
     const std::optional<VamigaLine> split = split_vamiga_line(line);
+    if (!split && !Scanner(line).skip_blanks().at_end()) end_listing();
     if (!split) return;
     Observation seen{.pc = split->pc, .code = assembler_.assemble(split->pc, split->text)};
     seen.registers.set_status(run_.machine().cpu, split->status);
-    run_.instruction(seen);
+    if (listing_.size() == pause_listing_size) {
+      // Too long for a pause's listing, so it repeats nothing.
+      for (const Observation& held : listing_) run_.instruction(held);
+      listing_.clear();
+      previous_.clear();
+      streaming_ = true;
+    }
+    streaming_ ? run_.instruction(seen) : listing_.push_back(seen);
+  }
+
+  void finish(Header header) override {
+    end_listing();
+    run_.finish(std::move(header));
   }
 
  private:
+  // RetroShell lists the last instructions at each pause, so after a step most are known already.
+  static constexpr std::size_t pause_listing_size = 8;
+
+  [[nodiscard]] bool overlaps_previous(std::size_t count) const {
+    const auto same = [](const Observation& a, const Observation& b) {
+      return a.pc == b.pc && a.registers.values == b.registers.values;
+    };
+    return count <= previous_.size() &&
+           std::ranges::equal(std::span(previous_).last(count), std::span(listing_).first(count), same);
+  }
+
+  void end_listing() {
+    streaming_ = false;
+    if (listing_.empty()) return;
+    const bool follows_a_step = listing_.size() > 1 && overlaps_previous(listing_.size() - 1);
+    if (!follows_a_step && !previous_.empty()) run_.gap(0);
+    for (const Observation& seen : std::span(listing_).last(follows_a_step ? 1 : listing_.size())) {
+      run_.instruction(seen);
+    }
+    previous_ = std::exchange(listing_, {});
+  }
+
   CachingAssembler assembler_{Cpu::M68000};
+  std::vector<Observation> listing_;
+  std::vector<Observation> previous_;
+  bool streaming_ = false;
 };
 
 bool is_vamiga_line(std::string_view line) { return split_vamiga_line(line).has_value(); }

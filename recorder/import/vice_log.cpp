@@ -167,7 +167,11 @@ class ViceParser : public LogParser {
 
   void finish(Header header) override {
     release();
-    if (source_ == ViceSource::History) header.producer = "VICE CPU history";
+    if (source_ == ViceSource::History) {
+      header.producer = "VICE CPU history";
+      // x64sc stamps an entry after any wait for its opcode, and a checkpoint's hit before it.
+      header.settings["clock"] = "after-stall";
+    }
     run_.finish(std::move(header));
   }
 

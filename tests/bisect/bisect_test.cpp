@@ -74,7 +74,9 @@ class Bisect : public testing::Test {
     }
     write_file(scratch_.path() / "history", stream);
     fs::create_directory(repository_);
-    shell("git init -q -b main && git fast-import --quiet < ../history && git checkout -q main");
+    shell(
+        "git init -q -b main && git fast-import --quiet < ../history && git checkout -q main && "
+        "git pack-refs");
   }
 
   std::string shell(const std::string& command) {

@@ -88,11 +88,12 @@ TEST_F(LogCommands, OurModelsAgreeWithTheExactEmulatorsFromTheirEntryState) {
   }
 }
 
-// `diff` of the two files shows that this instruction is the first to start at another time.
-TEST_F(LogCommands, VicesTwoCoresPartInTimingAtABadLine) {
+// Line 270 of the two files is the first that differs: the instruction before it took longer.
+TEST_F(LogCommands, VicesTwoCoresPartInTimingAtASpriteFetch) {
   const Json first = diff("vice-x64sc.log", "vice-x64.log")["first"];
   EXPECT_EQ(first["kind"], "timing");
-  EXPECT_EQ(first["a"]["line"], 51);
+  EXPECT_EQ(first["a"]["line"], 46);
+  EXPECT_EQ(first["a"]["pc"], 0x866);
 }
 
 TEST_F(LogCommands, OneChangedLatchValueIsExactlyThatRead) {
