@@ -36,8 +36,8 @@ Bus::Bus(Config config, EventLog& log)
       fast_ram_(config.fast_ram),
       rom_(repeated_to(std::move(config.rom), bank_size)),
       extension_rom_(repeated_to(std::move(config.extension_rom), bank_size)),
-      chips_(std::make_unique<Chipset>(*config.machine, chip_bus_, horizon_,
-                                       std::move(config.disk))) {
+      chips_(
+          std::make_unique<Chipset>(*config.machine, chip_bus_, horizon_, std::move(config.disk))) {
   map_memory();
 }
 
@@ -145,7 +145,8 @@ std::uint8_t Bus::peek(Address address) {
   const Bank& bank = banks_[address >> bank_bits];
   if (bank.bytes != nullptr) return bank.bytes[address % bank_size];
   std::uint16_t word = data_lines_;
-  if (bank.device == Device::Custom) word = chips_->peek(register_at(address), slot_).value_or(word);
+  if (bank.device == Device::Custom)
+    word = chips_->peek(register_at(address), slot_).value_or(word);
   if (bank.device == Device::Cia) word = chips_->peek_cias(address, word, slot_);
   return byte_of(word, address);
 }

@@ -1,7 +1,5 @@
 #include "models/a500/chipset.hpp"
 
-#include "models/a500/tune.hpp"
-
 namespace latchtrace::a500 {
 namespace {
 
@@ -89,12 +87,24 @@ void Chipset::begin_line() {
 
 void Chipset::deliver(const Agenda::Signal& signal) {
   switch (signal.kind) {
-    case Agenda::Kind::Write: receive(signal.target, signal.value, next_slot_); break;
-    case Agenda::Kind::DeniseWrite: video_.write_denise(signal.target, signal.value, next_slot_); break;
-    case Agenda::Kind::Level: horizon_.level = signal.value; break;
-    case Agenda::Kind::BitplaneDma: video_.enable_bitplanes(signal.value != 0, next_slot_); break;
-    case Agenda::Kind::BlitterDrain: blitter_.drain(); break;
-    case Agenda::Kind::BlitterDone: copper_.blitter_finished(next_slot_ - 1); break;
+    case Agenda::Kind::Write:
+      receive(signal.target, signal.value, next_slot_);
+      break;
+    case Agenda::Kind::DeniseWrite:
+      video_.write_denise(signal.target, signal.value, next_slot_);
+      break;
+    case Agenda::Kind::Level:
+      horizon_.level = signal.value;
+      break;
+    case Agenda::Kind::BitplaneDma:
+      video_.enable_bitplanes(signal.value != 0, next_slot_);
+      break;
+    case Agenda::Kind::BlitterDrain:
+      blitter_.drain();
+      break;
+    case Agenda::Kind::BlitterDone:
+      copper_.blitter_finished(next_slot_ - 1);
+      break;
   }
 }
 

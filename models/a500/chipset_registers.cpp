@@ -1,13 +1,15 @@
-// The register bus: which chip answers a read, and which takes a write, and how long after its slot.
+// The register bus: which chip answers a read, and which takes a write, and how long after its
+// slot.
 
 #include "models/a500/a500.hpp"
 #include "models/a500/chipset.hpp"
-#include "models/a500/tune.hpp"
 
 namespace latchtrace::a500 {
 namespace {
 
 constexpr std::int8_t unheard = -1;
+// The bitplane sequencer hears of DMACON this much later than the other channels.
+constexpr Slot bitplane_switch_delay = 3;
 
 // The slots that a write takes to have its effect.
 struct Route {
@@ -15,7 +17,7 @@ struct Route {
   std::int8_t denise;
 };
 
-const auto routes = [] {
+constexpr auto routes = [] {
   std::array<Route, reg::End / 2> table{};
   table.fill({unheard, unheard});
   const auto route = [&](Register first, Register last, int agnus, int denise = unheard) {
@@ -25,26 +27,26 @@ const auto routes = [] {
   };
   route(reg::DSKPTH, reg::JOYTEST, 0);
   route(reg::BLTCON0, reg::DSKSYNC, 0);
-  route(reg::BLTSIZE, reg::BLTSIZE, TUNE(BLTSIZE, 2));
+  route(reg::BLTSIZE, reg::BLTSIZE, 2);
   route(reg::COP1LCH, reg::COP2LCL, 0);
-  route(reg::COPJMP1, reg::COPJMP2, TUNE(COPJMP, 1));
-  route(reg::DIWSTRT, reg::DIWSTOP, TUNE(DIWA, 4), TUNE(DIWD, 2));
+  route(reg::COPJMP1, reg::COPJMP2, 1);
+  route(reg::DIWSTRT, reg::DIWSTOP, 6, 1);
   route(reg::DDFSTRT, reg::DDFSTRT, 4);
-  route(reg::DDFSTOP, reg::DDFSTOP, TUNE(DDFSTOP, 5));
-  route(reg::DMACON, reg::DMACON, TUNE(DMACON, 2));
+  route(reg::DDFSTOP, reg::DDFSTOP, 5);
+  route(reg::DMACON, reg::DMACON, 2);
   route(reg::CLXCON, reg::CLXCON, unheard, 0);
-  route(reg::INTENA, reg::INTREQ, TUNE(INTREG, 1));
-  route(reg::ADKCON, reg::AUD3DAT, TUNE(AUDREG, 1));
-  route(reg::BPL1PTH, reg::BPL6PTL, TUNE(BPLPT, 2));
-  route(reg::BPLCON0, reg::BPLCON0, TUNE(CON0A, 4), TUNE(CON0D, 0));
-  route(reg::BPLCON1, reg::BPLCON1, unheard, TUNE(CON1, 0));
-  route(reg::BPLCON2, reg::BPLCON2, unheard, TUNE(CON2, 2));
-  route(reg::BPL1MOD, reg::BPL2MOD, TUNE(BPLMOD, 2));
-  route(reg::BPL1DAT, reg::BPL6DAT, unheard, TUNE(BPLDAT, 0));
-  route(reg::SPR0PTH, reg::SPR7PTL, TUNE(SPRPT, 2));
+  route(reg::INTENA, reg::INTREQ, 1);
+  route(reg::ADKCON, reg::AUD3DAT, 1);
+  route(reg::BPL1PTH, reg::BPL6PTL, 2);
+  route(reg::BPLCON0, reg::BPLCON0, 4, 0);
+  route(reg::BPLCON1, reg::BPLCON1, unheard, 0);
+  route(reg::BPLCON2, reg::BPLCON2, unheard, 2);
+  route(reg::BPL1MOD, reg::BPL2MOD, 2);
+  route(reg::BPL1DAT, reg::BPL6DAT, unheard, 0);
+  route(reg::SPR0PTH, reg::SPR7PTL, 2);
   for (Register position = reg::SPR0POS; position < reg::SPR7DATB; position += 8) {
-    route(position, position + 2, TUNE(SPRPOSA, 2), TUNE(SPRPOSD, 3));
-    route(position + 4, position + 6, unheard, TUNE(SPRDAT, 1));
+    route(position, position + 2, 2, 1);
+    route(position + 4, position + 6, unheard, 1);
   }
   route(reg::COLOR00, reg::COLOR31, unheard, 0);
   return table;
@@ -70,23 +72,36 @@ std::uint16_t Chipset::read(Register source, std::uint16_t idle_lines, Slot now)
 
 std::optional<std::uint16_t> Chipset::peek(Register source, Slot now) {
   switch (source) {
-    case reg::DMACONR: return dmacon_ | blitter_.status();
-    case reg::VPOSR: return beam_.read_position(now) >> 16U;
-    case reg::VHPOSR: return beam_.read_position(now);
-    case reg::JOY0DAT: return ports_.counters(0);
-    case reg::JOY1DAT: return ports_.counters(1);
+    case reg::DMACONR:
+      return dmacon_ | blitter_.status();
+    case reg::VPOSR:
+      return beam_.read_position(now) >> 16U;
+    case reg::VHPOSR:
+      return beam_.read_position(now);
+    case reg::JOY0DAT:
+      return ports_.counters(0);
+    case reg::JOY1DAT:
+      return ports_.counters(1);
     case reg::CLXDAT:
       video_.catch_up(now);
       return video_.denise().collisions().peek();
-    case reg::ADKCONR: return adkcon_;
+    case reg::ADKCONR:
+      return adkcon_;
     case reg::POT0DAT:
-    case reg::POT1DAT: return 0;
-    case reg::POTGOR: return ports_.pot_pins(written_[reg::POTGO / 2]);
-    case reg::SERDATR: return uart_.status(interrupts_.requested());
-    case reg::DSKBYTR: return disk_.peek_byte();
-    case reg::INTENAR: return interrupts_.enabled();
-    case reg::INTREQR: return interrupts_.requested();
-    default: return std::nullopt;
+    case reg::POT1DAT:
+      return 0;
+    case reg::POTGOR:
+      return ports_.pot_pins(written_[reg::POTGO / 2]);
+    case reg::SERDATR:
+      return uart_.status(interrupts_.requested());
+    case reg::DSKBYTR:
+      return disk_.peek_byte();
+    case reg::INTENAR:
+      return interrupts_.enabled();
+    case reg::INTREQR:
+      return interrupts_.requested();
+    default:
+      return std::nullopt;
   }
 }
 
@@ -127,16 +142,30 @@ void Chipset::receive(Register target, std::uint16_t value, Slot now) {
 
 void Chipset::receive_in_paula(Register target, std::uint16_t value, Slot now) {
   switch (target) {
-    case reg::INTENA: interrupts_.write_enabled(value, now); return;
-    case reg::INTREQ: interrupts_.write_requested(value, now); return;
-    case reg::JOYTEST: ports_.write_joytest(value); return;
-    case reg::DMACON: write_dmacon(value, now); break;
-    case reg::SERDAT: uart_.write_data(value, now); break;
-    case reg::SERPER: uart_.write_period(value); break;
+    case reg::INTENA:
+      interrupts_.write_enabled(value, now);
+      return;
+    case reg::INTREQ:
+      interrupts_.write_requested(value, now);
+      return;
+    case reg::JOYTEST:
+      ports_.write_joytest(value);
+      return;
+    case reg::DMACON:
+      write_dmacon(value, now);
+      break;
+    case reg::SERDAT:
+      uart_.write_data(value, now);
+      break;
+    case reg::SERPER:
+      uart_.write_period(value);
+      break;
     case reg::DSKPTH:
     case reg::DSKPTL:
     case reg::DSKLEN:
-    case reg::DSKSYNC: disk_.write(target, value, now); break;
+    case reg::DSKSYNC:
+      disk_.write(target, value, now);
+      break;
     case reg::ADKCON:
       adkcon_ = set_or_clear(adkcon_, value);
       audio_.set_modulation(adkcon_);
@@ -154,9 +183,11 @@ void Chipset::write_dmacon(std::uint16_t value, Slot now) {
   dmacon_ = set_or_clear(dmacon_, value) & dmacon::Writable;
   const std::uint16_t control = in_force();
   const std::uint16_t changed = before ^ control;
-  if ((changed & dmacon::Sprites) != 0) video_.enable_sprites((control & dmacon::Sprites) != 0, now);
+  if ((changed & dmacon::Sprites) != 0)
+    video_.enable_sprites((control & dmacon::Sprites) != 0, now);
   if ((changed & dmacon::Bitplanes) != 0) {
-    agenda_.post(now + TUNE(VDMA, 3), Agenda::Kind::BitplaneDma, 0, control & dmacon::Bitplanes);
+    agenda_.post(now + bitplane_switch_delay, Agenda::Kind::BitplaneDma, 0,
+                 control & dmacon::Bitplanes);
   }
   if ((changed & dmacon::Audio) != 0) audio_.set_dma(control, now);
   copper_.enable((control & dmacon::Copper) != 0, now);
@@ -166,7 +197,9 @@ void Chipset::write_dmacon(std::uint16_t value, Slot now) {
 
 // The registers that DMA changes.
 std::optional<std::uint32_t> Chipset::live_value(Register target) {
-  const auto half = [&](Address pointer) { return target % 4 == 0 ? pointer >> 16U : pointer & 0xffffU; };
+  const auto half = [&](Address pointer) {
+    return target % 4 == 0 ? pointer >> 16U : pointer & 0xffffU;
+  };
   if (lies_in(target, reg::BLTCPTH, reg::BLTDPTL)) return half(blitter_.pointer(target));
   if (lies_in(target, reg::BPL1PTH, reg::BPL6PTL)) {
     return half(video_.bitplanes().pointer((target - reg::BPL1PTH) / 4));

@@ -1,7 +1,5 @@
 #include "models/a500/video.hpp"
 
-#include "models/a500/tune.hpp"
-
 namespace latchtrace::a500 {
 namespace {
 
@@ -24,11 +22,12 @@ void Video::begin_line() {
   claim_slots(0);
 }
 
+// Sprites lose every slot from just before the bitplanes' first unit on.
 void Video::claim_slots(int from) {
   bus_.drop_watches();
   bus_.slots.owners = {};
   bitplanes_.claim_slots();
-  sprites_.claim_slots(from, bitplanes_.first_column() + TUNE(SPRCUT, -1));
+  sprites_.claim_slots(from, bitplanes_.first_column() - 1);
   for (const int column : refresh_columns(beam_)) {
     if (bus_.slots.owners[column] == Owner::Free) bus_.slots.owners[column] = Owner::Refresh;
   }

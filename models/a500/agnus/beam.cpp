@@ -1,13 +1,13 @@
 #include "models/a500/agnus/beam.hpp"
 
 #include "models/a500/registers.hpp"
-#include "models/a500/tune.hpp"
 
 namespace latchtrace::a500 {
 namespace {
 
 constexpr std::uint32_t long_frame_bit = 0x8000;
 constexpr std::uint32_t ntsc_agnus_id = 0x1000;
+constexpr std::uint32_t long_line_bit = 0x0080;
 constexpr int line_bit_8 = 0x100;
 // A frame's steps, each of four clocks at least, must fit in a Frame.
 constexpr Cycle longest_frame = Cycle{Frame::max_steps} * 4 - 256;
@@ -84,8 +84,9 @@ void BeamCounter::jump_to_line(int line) {
 // column wraps.
 std::uint32_t BeamCounter::read_position(Slot now) const {
   if (frozen_position_) return *frozen_position_;
+  constexpr int column_lead = 5;
   constexpr int line_lag = 2;
-  int column = slots_.column(now) + TUNE(VPOS, 5);
+  int column = slots_.column(now) + column_lead;
   int line = line_;
   bool long_frame = long_frame_;
   if (column >= line_length() + line_lag && line++ >= last_line()) {
@@ -93,7 +94,9 @@ std::uint32_t BeamCounter::read_position(Slot now) const {
     long_frame = long_frame != interlaced_;
   }
   if (column >= line_length()) column -= line_length();
-  const std::uint32_t flags = (long_frame ? long_frame_bit : 0) | (is_ntsc_ ? ntsc_agnus_id : 0);
+  const bool long_line = is_ntsc_ && long_line_ != (slots_.column(now) <= line_lag);
+  const std::uint32_t flags = (long_frame ? long_frame_bit : 0) | (is_ntsc_ ? ntsc_agnus_id : 0) |
+                              (long_line ? long_line_bit : 0);
   return (flags << 16U) | (line << 8U) | column;
 }
 

@@ -18,7 +18,7 @@ class BeamCounter {
   [[nodiscard]] bool on_last_line() const { return line_ == last_line(); }
   [[nodiscard]] bool in_long_frame() const { return long_frame_; }
   // The first line after the vertical blank.
-  [[nodiscard]] int first_sprite_line() const { return is_ntsc_ ? 20 : 25; }
+  [[nodiscard]] int first_sprite_line() const { return is_ntsc_ ? 19 : 25; }
 
   void next_line();
   void write_bplcon0(std::uint16_t value, Slot now);

@@ -1,7 +1,5 @@
 #include "models/a500/agnus/bitplane_dma.hpp"
 
-#include "models/a500/tune.hpp"
-
 namespace latchtrace::a500 {
 namespace {
 
@@ -58,9 +56,15 @@ void BitplaneDma::write(Register target, std::uint16_t value, int column) {
       ddf_start_ = value & ddf_bits;
       earliest_begin_ = std::max(earliest_begin_, column + 1);
       break;
-    case reg::DDFSTOP: ddf_stop_ = value & ddf_bits; break;
-    case reg::BPL1MOD: modulos_[0] = modulo_of(value); return;
-    case reg::BPL2MOD: modulos_[1] = modulo_of(value); return;
+    case reg::DDFSTOP:
+      ddf_stop_ = value & ddf_bits;
+      break;
+    case reg::BPL1MOD:
+      modulos_[0] = modulo_of(value);
+      return;
+    case reg::BPL2MOD:
+      modulos_[1] = modulo_of(value);
+      return;
     default: {
       // A write that meets a fetch through the same pointer is lost.
       const int plane = (target - reg::BPL1PTH) / 4;
@@ -142,7 +146,8 @@ void BitplaneDma::fetch_units(int column, int count) {
     if (unit_owners_[slot] == Owner::Free) continue;
     const int plane = static_cast<int>(unit_owners_[slot]) - static_cast<int>(Owner::FirstPlane);
     sources[plane] = bus_.at(pointers_[plane]);
-    logs_[plane].add(bus_, bus_.wrap(pointers_[plane]), size, bus_.slots.line_start + column + slot);
+    logs_[plane].add(bus_, bus_.wrap(pointers_[plane]), size,
+                     bus_.slots.line_start + column + slot);
     pointers_[plane] += size;
   }
   denise_.write_plane_runs(sources, words, column + unit / words_per_unit() - 1);

@@ -21,7 +21,6 @@ class BitplaneDma {
 
   // Enters its slots in the map, and watches what they will fetch.
   void claim_slots();
-  // The first column from which sprites get no slots.
   [[nodiscard]] int first_column() const { return begin_; }
   void fetch_before(int column) {
     if (column > begin_) fetch(std::min(column, end_));

@@ -1,6 +1,5 @@
 #include "models/a500/agnus/blitter.hpp"
 
-#include "models/a500/tune.hpp"
 #include "models/a500/video.hpp"
 
 namespace latchtrace::a500 {
@@ -50,15 +49,32 @@ void Blitter::write(Register target, std::uint16_t value, Slot now) {
     modulos_[(target - reg::BLTCMOD) / 2] = modulo_of(value);
   }
   switch (target) {
-    case reg::BLTCON0: control0_ = value; break;
-    case reg::BLTCON1: control1_ = value; break;
-    case reg::BLTAFWM: first_mask_ = value; break;
-    case reg::BLTALWM: last_mask_ = value; break;
-    case reg::BLTADAT: data_[A] = value; break;
-    case reg::BLTBDAT: load_b(value); break;
-    case reg::BLTCDAT: data_[C] = value; break;
-    case reg::BLTSIZE: start(value, now); break;
-    default: break;
+    case reg::BLTCON0:
+      control0_ = value;
+      break;
+    case reg::BLTCON1:
+      control1_ = value;
+      break;
+    case reg::BLTAFWM:
+      first_mask_ = value;
+      break;
+    case reg::BLTALWM:
+      last_mask_ = value;
+      break;
+    case reg::BLTADAT:
+      data_[A] = value;
+      break;
+    case reg::BLTBDAT:
+      load_b(value);
+      break;
+    case reg::BLTCDAT:
+      data_[C] = value;
+      break;
+    case reg::BLTSIZE:
+      start(value, now);
+      break;
+    default:
+      break;
   }
 }
 
@@ -164,18 +180,31 @@ bool Blitter::take_turn(Slot slot) {
 
 bool Blitter::perform(Turn turn, Slot slot) {
   switch (turn) {
-    case Turn::ReadA: data_[A] = read_area(A, "blitter A", slot); return true;
-    case Turn::ReadB: load_b(read_area(B, "blitter B", slot)); return true;
-    case Turn::ReadC: data_[C] = read_area(C, "blitter C", slot); return true;
-    case Turn::WriteD: return write_result(slot);
+    case Turn::ReadA:
+      data_[A] = read_area(A, "blitter A", slot);
+      return true;
+    case Turn::ReadB:
+      load_b(read_area(B, "blitter B", slot));
+      return true;
+    case Turn::ReadC:
+      data_[C] = read_area(C, "blitter C", slot);
+      return true;
+    case Turn::WriteD:
+      return write_result(slot);
     case Turn::ReadTexture:
       data_[B] = bus_.read("blitter B", pointers_[B], slot);
       pointers_[B] += modulos_[B];
       return true;
-    case Turn::ReadLine: data_[C] = bus_.read("blitter C", pointers_[C], slot); return true;
-    case Turn::HoldBus: bus_.read("blitter B", pointers_[B], slot); return true;
-    case Turn::WriteLine: return plot(slot);
-    default: return false;
+    case Turn::ReadLine:
+      data_[C] = bus_.read("blitter C", pointers_[C], slot);
+      return true;
+    case Turn::HoldBus:
+      bus_.read("blitter B", pointers_[B], slot);
+      return true;
+    case Turn::WriteLine:
+      return plot(slot);
+    default:
+      return false;
   }
 }
 

@@ -40,7 +40,8 @@ class Blitter {
   // In the order of their registers.
   enum Channel : std::uint8_t { C, B, A, D };
   enum class Phase : std::uint8_t { Idle, Flushing, Starting, Working, Draining };
-  // What a slot is spent on. Even a pause needs one that no other DMA has, but leaves it to the CPU.
+  // What a slot is spent on. Even a pause needs one that no other DMA has, but leaves it to the
+  // CPU.
   enum class Turn : std::uint8_t {
     Pause,
     ReadA,

@@ -1,20 +1,13 @@
 #include "models/a500/agnus/copper.hpp"
 
 #include "models/a500/a500.hpp"
-#include "models/a500/tune.hpp"
 
 namespace latchtrace::a500 {
 namespace {
 
-// The Copper has the even slots, but its turn in this one comes a slot late and costs both.
-constexpr int late_column = 0xe0;
 constexpr int comparator_lead = 2;
 constexpr std::uint16_t ignores_blitter = 0x8000;
 constexpr std::uint16_t column_bits = 0x00fe;
-
-constexpr bool is_own_column(int column) {
-  return column < late_column ? column % 2 == 0 : column == late_column + 1;
-}
 
 }  // namespace
 
@@ -60,11 +53,17 @@ std::optional<Copper::Move> Copper::step(bool blitter_running) {
   return std::nullopt;
 }
 
+// The Copper has the even slots. In a line of odd length, its last turn comes a slot late and costs
+// both.
 bool Copper::can_use(Slot slot) {
   if (!bus_.slots.is_free(slot)) return false;
   const int column = bus_.slots.column(slot);
-  if (column == late_column) bus_.slots.take(slot, Owner::Copper);
-  return is_own_column(column);
+  if (column == last_column() && beam_.line_length() % 2 != 0) {
+    bus_.slots.take(slot, Owner::Copper);
+    late_turn_ = slot + 1;
+    return false;
+  }
+  return slot == late_turn_ || column % 2 == 0;
 }
 
 std::uint16_t Copper::fetch(Slot slot) {
@@ -105,7 +104,7 @@ void Copper::compare(Slot slot, bool blitter_running) {
 
 // The top bit of the line cannot be masked.
 bool Copper::has_reached(int column) const {
-  const int seen = column < late_column ? column + comparator_lead : column - late_column;
+  const int seen = column < last_column() ? column + comparator_lead : column - last_column();
   const std::uint16_t position = (beam_.line() << 8U) | seen;
   const std::uint16_t mask = (second_word_ | 0x8000U) & ~1U;
   return (position & mask) >= (first_word_ & mask);
@@ -119,7 +118,7 @@ Slot Copper::first_match(Slot from) const {
     // No column below the masked target can match it.
     column = std::max(column, (first_word_ & second_word_ & column_bits) - comparator_lead);
   }
-  for (; column <= late_column + 1; ++column) {
+  for (; column <= last_column(); ++column) {
     if (has_reached(column)) return bus_.slots.line_start + column;
   }
   return never;
@@ -133,7 +132,7 @@ void Copper::wake(Slot now) {
 void Copper::blitter_finished(Slot last) {
   if (!enabled_ || phase_ != Phase::Compare || due_ != never) return;
   const int column = bus_.slots.column(last);
-  if (column >= 0 && is_own_column(column) && has_reached(column)) {
+  if (column >= 0 && column <= last_column() && column % 2 == 0 && has_reached(column)) {
     phase_ = Phase::FirstWord;
     due_ = last + 2;
   } else {
@@ -163,7 +162,7 @@ void Copper::write_location(Register target, std::uint16_t value) {
 }
 
 void Copper::transfer(StateArchive& archive) {
-  archive(due_, locations_, pc_, first_word_, second_word_, list_, phase_, enabled_,
+  archive(due_, late_turn_, locations_, pc_, first_word_, second_word_, list_, phase_, enabled_,
           may_use_blitter_, skips_);
 }
 

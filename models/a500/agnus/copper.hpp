@@ -47,6 +47,7 @@ class Copper {
     JumpPause,
   };
 
+  [[nodiscard]] int last_column() const { return (beam_.line_length() & ~1) - 2; }
   bool can_use(Slot slot);
   std::uint16_t fetch(Slot slot);
   std::optional<Move> decode(Slot slot);
@@ -58,6 +59,7 @@ class Copper {
   const BeamCounter& beam_;
 
   Slot due_ = never;
+  Slot late_turn_ = never;
   std::array<Address, 2> locations_{};
   Address pc_ = 0;
   std::uint16_t first_word_ = 0;

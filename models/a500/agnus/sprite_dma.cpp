@@ -1,7 +1,5 @@
 #include "models/a500/agnus/sprite_dma.hpp"
 
-#include "models/a500/tune.hpp"
-
 namespace latchtrace::a500 {
 namespace {
 
@@ -96,7 +94,7 @@ void SpriteDma::fetch(int column) {
     } else {
       logs_[sprite].add(bus_, address, 2, slot);
     }
-    denise_.write_sprite(sprite, word, value, at + TUNE(SPRDMAD, 1));
+    denise_.write_sprite(sprite, word, value, at + 1);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "models/a500/denise/collisions.hpp"
 
 #include "models/a500/a500.hpp"
-#include "models/a500/tune.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -14,7 +13,8 @@ constexpr int odd_with_pair = 1;
 constexpr int even_with_pair = 5;
 constexpr int pair_with_pair = 9;
 constexpr std::uint16_t playfield_bits = (1U << pair_with_pair) - 1;
-constexpr std::array<std::array<int, 2>, 6> couples{{{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}}};
+constexpr std::array<std::array<int, 2>, 6> couples{
+    {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}}};
 
 constexpr unsigned plane_enable_shift = 6;
 constexpr unsigned odd_sprite_enable_shift = 12;
@@ -53,7 +53,8 @@ void Collisions::write_control(std::uint16_t value) {
 
 // The bits about which these sprites could tell something new.
 std::uint16_t Collisions::open_bits(std::uint8_t sprites) const {
-  return (bits_by_sprites[sprites & taking_part_] | (bits_by_sprites[sprites] & ~missed_)) & ~latch_;
+  return (bits_by_sprites[sprites & taking_part_] | (bits_by_sprites[sprites] & ~missed_)) &
+         ~latch_;
 }
 
 bool Collisions::needs_planes(std::uint8_t sprites) const {
@@ -79,17 +80,22 @@ Collisions::Matches Collisions::match(const PixelLine::Planes& planes, int block
   return {.odd = ~misses[0], .even = ~misses[1]};
 }
 
-// Sprites meet each other under the border too. In hires they meet the right half of each pixel,
-// and in a single playfield they meet the odd planes only where the even ones match as well.
+// In hires a sprite meets the right half of each pixel. In a single playfield it meets the odd
+// planes only where the even ones match as well.
+Collisions::Matches Collisions::match_for_sprites(const PixelLine& line, int block,
+                                                  Backdrop backdrop) const {
+  if (backdrop == Backdrop::Border) return {};
+  const auto [odd, even] = match(line.half(1), block);
+  return {backdrop == Backdrop::DualPlayfield ? odd : odd & even, even};
+}
+
+// Sprites meet each other under the border too.
 void Collisions::scan_block(Block block, Backdrop backdrop) {
-  if (backdrop != Backdrop::Border) {
-    const auto [odd, even] = match(block.line.half(1), block.index);
-    block.with_sprites = {backdrop == Backdrop::DualPlayfield ? odd : odd & even, even};
-    block.with_each_other = odd & even & block.span;
-    if (block.line.has_hires && (latch_ & 1U) == 0) {
-      const Matches left = match(block.line.half(0), block.index);
-      block.with_each_other |= left.odd & left.even & block.span;
-    }
+  block.with_sprites = match_for_sprites(block.line, block.index, backdrop);
+  block.with_each_other = block.with_sprites.odd & block.with_sprites.even & block.span;
+  if (block.line.has_hires && backdrop != Backdrop::Border && (latch_ & 1U) == 0) {
+    const Matches left = match(block.line.half(0), block.index);
+    block.with_each_other |= left.odd & left.even & block.span;
   }
   const std::uint8_t sprites = block.line.sprites_in_block[block.index];
   if (sprites == 0 && block.with_each_other == 0) return;
@@ -132,6 +138,29 @@ Collisions::Hits Collisions::find_hits(const Block& block, std::uint8_t sprites,
   return hits;
 }
 
+std::uint16_t Collisions::objects_at(const Block& block, std::uint64_t pixel) {
+  std::uint16_t objects = ((block.with_sprites.odd & pixel) != 0 ? LatchSet::playfield1 : 0) |
+                          ((block.with_sprites.even & pixel) != 0 ? LatchSet::playfield2 : 0);
+  for (unsigned rest = block.line.sprites_in_block[block.index]; rest != 0; rest &= rest - 1) {
+    const int sprite = std::countr_zero(rest);
+    if ((opaque_pixels(block.line, sprite, block.index) & pixel) != 0) objects |= 1U << sprite;
+  }
+  return objects;
+}
+
+void Collisions::list_objects(const PixelLine& line, int from, int end, Backdrop backdrop,
+                              std::span<std::uint16_t, BitRow::width> objects) const {
+  for (int x = from; x < end;) {
+    const int index = x / BitRow::block_width;
+    const Block block{line, index, BitRow::span_in(index, x, end),
+                      match_for_sprites(line, index, backdrop)};
+    for (std::uint64_t pixel = std::bit_floor(block.span); (pixel & block.span) != 0;
+         pixel >>= 1U) {
+      objects[x++] = objects_at(block, pixel);
+    }
+  }
+}
+
 // Logs each bit at the first pixel that meets it.
 void Collisions::log(const Block& block, const Hits& hits, Register target) {
   std::array<std::uint16_t, BitRow::block_width> bits_at{};
@@ -143,18 +172,13 @@ void Collisions::log(const Block& block, const Hits& hits, Register target) {
   }
   for (; pixels != 0; pixels -= std::bit_floor(pixels)) {
     const std::uint64_t pixel = std::bit_floor(pixels);
-    std::uint32_t objects = ((block.with_sprites.odd & pixel) != 0 ? LatchSet::playfield1 : 0) |
-                            ((block.with_sprites.even & pixel) != 0 ? LatchSet::playfield2 : 0);
-    for (int sprite = 0; sprite < sprite_count; ++sprite) {
-      if ((opaque_pixels(block.line, sprite, block.index) & pixel) != 0) objects |= 1U << sprite;
-    }
     // A lores pixel lasts one CPU clock.
     const int x = block.index * BitRow::block_width + std::countl_zero(pixel);
     const int clocks = std::clamp(x + 1, 0, beam_.line_length() * clocks_per_slot - 1);
     bus_.frame().latch_sets.push_back({.offset = bus_.offset_of(bus_.slots.line_start) + clocks,
                                        .address = custom_base + target,
                                        .bits = bits_at[x % BitRow::block_width],
-                                       .objects = objects,
+                                       .objects = objects_at(block, pixel),
                                        .line = static_cast<std::uint32_t>(beam_.line()),
                                        .x = static_cast<std::uint32_t>(x)});
   }

@@ -22,6 +22,10 @@ class Collisions {
   // Looks at the pixels from `from` up to `end`, all on one side of the window's edges.
   void scan(const PixelLine& line, int from, int end, Backdrop backdrop);
 
+  // Says what is at each of those pixels, as LatchSet::objects does.
+  void list_objects(const PixelLine& line, int from, int end, Backdrop backdrop,
+                    std::span<std::uint16_t, BitRow::width> objects) const;
+
   void transfer(StateArchive& archive) { archive(control_, latch_, missed_, taking_part_); }
 
  private:
@@ -29,7 +33,8 @@ class Collisions {
   static constexpr std::uint8_t even_sprites = 0x55;
   static constexpr int bit_count = 15;
 
-  // The pixels of a block at which the odd and the even planes have the values that CLXCON asks for.
+  // The pixels of a block at which the odd and the even planes have the values that CLXCON asks
+  // for.
   struct Matches {
     std::uint64_t odd;
     std::uint64_t even;
@@ -49,8 +54,11 @@ class Collisions {
 
   [[nodiscard]] std::uint16_t open_bits(std::uint8_t sprites) const;
   [[nodiscard]] Matches match(const PixelLine::Planes& planes, int block) const;
+  [[nodiscard]] Matches match_for_sprites(const PixelLine& line, int block,
+                                          Backdrop backdrop) const;
   void scan_block(Block block, Backdrop backdrop);
   static Hits find_hits(const Block& block, std::uint8_t sprites, std::uint16_t wanted);
+  static std::uint16_t objects_at(const Block& block, std::uint64_t pixel);
   void log(const Block& block, const Hits& hits, Register target);
 
   ChipBus& bus_;

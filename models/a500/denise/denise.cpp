@@ -1,7 +1,5 @@
 #include "models/a500/denise/denise.hpp"
 
-#include "models/a500/tune.hpp"
-
 namespace latchtrace::a500 {
 namespace {
 
@@ -40,14 +38,27 @@ void Denise::write(Register target, std::uint16_t value, int column) {
   const auto edge = [](int counter) {
     return counter >= first_counter_value && counter <= last_counter_value ? counter - 1 : nowhere;
   };
-  if (target == reg::BPLCON0 || target == reg::BPLCON1) load_shifters_before(x_of(column) + plane_lag);
+  if (target == reg::BPLCON0 || target == reg::BPLCON1)
+    load_shifters_before(x_of(column) + plane_lag);
   switch (target) {
-    case reg::BPLCON0: rules_.mode = value; break;
-    case reg::BPLCON1: delays_ = {value & 15, (value >> 4U) & 15}; break;
-    case reg::BPLCON2: rules_.priorities = value; break;
-    case reg::CLXCON: collisions_.write_control(value); break;
-    case reg::DIWSTRT: window_start_ = edge(value & 0xff); break;
-    case reg::DIWSTOP: window_stop_ = edge((value & 0xff) | 0x100); break;
+    case reg::BPLCON0:
+      rules_.mode = value;
+      break;
+    case reg::BPLCON1:
+      delays_ = {value & 15, (value >> 4U) & 15};
+      break;
+    case reg::BPLCON2:
+      rules_.priorities = value;
+      break;
+    case reg::CLXCON:
+      collisions_.write_control(value);
+      break;
+    case reg::DIWSTRT:
+      window_start_ = edge(value & 0xff);
+      break;
+    case reg::DIWSTOP:
+      window_stop_ = edge((value & 0xff) | 0x100);
+      break;
     default:
       if (target >= reg::COLOR00) {
         rules_.palette[(target - reg::COLOR00) / 2] = value & 0xfffU;
@@ -64,7 +75,8 @@ void Denise::set_hires(bool hires, int column) {
 
 // A write to SPRxCTL disarms the sprite, and one to SPRxDATA arms it.
 void Denise::write_sprite(int number, SpriteWord word, std::uint16_t value, int column) {
-  trigger_sprite_before(number, x_of(column) + TUNE(SPRX, 0));
+  const bool moves = word == SpriteWord::Position || word == SpriteWord::Control;
+  trigger_sprite_before(number, x_of(column) + (moves ? 1 : 0));
   Sprite& sprite = sprites_[number];
   const unsigned bit = 1U << number;
   sprite.words[static_cast<int>(word)] = value;
@@ -94,12 +106,13 @@ void Denise::trigger_sprite_before(int number, int x) {
 }
 
 // A write to BPL1DAT takes the words of all planes, which then wait for their scroll positions.
+// The first in a line ends the border, a pixel before they can show.
 void Denise::hold_planes(int column) {
   const int x = x_of(column) + plane_lag;
   load_shifters_before(x);
   held_data_ = plane_data_;
   held_from_ = {x, x};
-  planes_from_ = std::min(planes_from_, x + TUNE(PFROM, -1));
+  planes_from_ = std::min(planes_from_, x - 1);
 }
 
 int Denise::load_position(int parity, int from) const {
@@ -138,7 +151,7 @@ void Denise::put_plane(int plane, int x, std::uint64_t bits, int words) {
 void Denise::write_plane_runs(const PlaneRuns& runs, int words, int column) {
   constexpr int batch = 4;
   const int first_x = x_of(column) + plane_lag;
-  planes_from_ = std::min(planes_from_, first_x + TUNE(PFROM, -1));
+  planes_from_ = std::min(planes_from_, first_x - 1);
   if (skips_planes_) return;
   load_shifters_before(first_x);
   held_from_ = {nowhere, nowhere};
@@ -175,6 +188,7 @@ void Denise::show_span(int end) {
   if (blank_end < end) collisions_.scan(line_, blank_end, end, backdrop());
   if (painter_) {
     const int border_end = in_window_ ? blank_end : end;
+    collisions_.list_objects(line_, blank_end, end, backdrop(), painter_->objects());
     painter_->paint_border(rules_, beam_.line(), from, border_end);
     painter_->paint(rules_, line_, beam_.line(), border_end, end);
   }
@@ -205,8 +219,8 @@ void Denise::start_drawing(const Machine& machine) {
 }
 
 void Denise::transfer(StateArchive& archive) {
-  archive(collisions_, rules_, line_, plane_data_, held_data_, delays_, held_from_, hires_, sprites_,
-          armed_, window_start_, window_stop_, in_window_, planes_from_, shown_);
+  archive(collisions_, rules_, line_, plane_data_, held_data_, delays_, held_from_, hires_,
+          sprites_, armed_, window_start_, window_stop_, in_window_, planes_from_, shown_);
 }
 
 }  // namespace latchtrace::a500

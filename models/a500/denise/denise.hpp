@@ -20,7 +20,9 @@ class Denise {
   // Everything before `column` must have been shown, but for the registers of is_cosmetic().
   void write(Register target, std::uint16_t value, int column);
   // Whether only a picture depends on the register.
-  static bool is_cosmetic(Register target) { return target >= reg::COLOR00 || target == reg::BPLCON2; }
+  static bool is_cosmetic(Register target) {
+    return target >= reg::COLOR00 || target == reg::BPLCON2;
+  }
 
   void write_sprite(int number, SpriteWord word, std::uint16_t value, int column);
   void write_plane(int plane, std::uint16_t value, int column) {

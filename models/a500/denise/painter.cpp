@@ -13,6 +13,10 @@ constexpr unsigned behind_all_sprites = 4;
 constexpr std::uint16_t playfield2_in_front = 0x40;
 constexpr unsigned first_sprite_colour = 16;
 
+bool holds_and_modifies(const ColourRules& rules) {
+  return (rules.mode & (bplcon0::HoldAndModify | bplcon0::Hires)) == bplcon0::HoldAndModify;
+}
+
 struct SpritePixel {
   unsigned pair = behind_all_sprites;
   unsigned colour = 0;  // an index
@@ -41,13 +45,44 @@ unsigned plane_bits(const PixelLine::Planes& planes, int x) {
   return bits;
 }
 
-// The two top bits choose between the palette and new blue, red or green.
-std::uint16_t hold_and_modify(const ColourRules& rules, std::uint16_t held, unsigned bits) {
-  constexpr std::array<unsigned, 4> component_shift{0, 0, 8, 4};
-  const unsigned value = bits & 15U;
-  if (bits == value) return rules.palette[value];
-  const unsigned shift = component_shift[bits >> 4U];
-  return (held & ~(15U << shift)) | (value << shift);
+struct PlayfieldPixel {
+  unsigned index = 0;                   // of its colour
+  unsigned depth = behind_all_sprites;  // the sprite pairs below this are in front of it
+};
+
+// A single playfield has the priority of playfield 2. If that is out of range, plane 5 hides the
+// planes below it.
+PlayfieldPixel single_playfield(const ColourRules& rules, unsigned bits) {
+  constexpr unsigned plane5 = 0x10;
+  const unsigned depth = (rules.priorities >> 3U) & 7U;
+  const bool hides =
+      depth > behind_all_sprites && (bits & plane5) != 0 && !holds_and_modifies(rules);
+  return {hides ? bits & ~(plane5 - 1) : bits, depth};
+}
+
+// The playfield in front alone decides whether a sprite shows. One whose priority is out of range
+// is drawn in the background's colour.
+PlayfieldPixel dual_playfield(const ColourRules& rules, unsigned bits) {
+  const auto gather = [](unsigned odd) {
+    return (odd & 1U) | ((odd >> 1U) & 2U) | ((odd >> 2U) & 4U);
+  };
+  const unsigned first = gather(bits);
+  const unsigned second = gather(bits >> 1U);
+  const bool second_shows =
+      second != 0 && (first == 0 || (rules.priorities & playfield2_in_front) != 0);
+  const unsigned depth = (rules.priorities >> (second_shows ? 3U : 0U)) & 7U;
+  const unsigned index = second_shows ? 8 + second : first;
+  return {depth > behind_all_sprites ? 0 : index, depth};
+}
+
+PlayfieldPixel front_playfield(const ColourRules& rules, unsigned bits) {
+  if (bits == 0) return {};
+  const bool dual = (rules.mode & bplcon0::DualPlayfield) != 0;
+  return dual ? dual_playfield(rules, bits) : single_playfield(rules, bits);
+}
+
+std::uint32_t to_rgb(std::uint16_t colour) {
+  return (((colour & 0xf00U) << 8U) | ((colour & 0xf0U) << 4U) | (colour & 15U)) * 0x11;
 }
 
 }  // namespace
@@ -59,71 +94,52 @@ Painter::Painter(const Machine& machine) {
   picture_.width = (picture_end_x - picture_first_x) * picture_.pixels_per_x;
   picture_.height = machine.lines - 1 - picture_.first_line;
   picture_.pixels.resize(std::size_t{picture_.width} * picture_.height);
+  picture_.objects.resize(picture_.pixels.size());
 }
 
 void Painter::paint_border(const ColourRules& rules, int line, int from, int end) {
-  held_ = rules.palette[0];
-  for (int x = from; x < end; ++x) {
-    for (const int half : {0, 1}) plot(line, x, half, held_);
-  }
+  if (from < end) held_ = rules.palette[0];
+  for (int x = from; x < end; ++x) plot(line, x, {held_, held_});
 }
 
 void Painter::paint(const ColourRules& rules, const PixelLine& pixels, int line, int from,
                     int end) {
-  const bool dual = (rules.mode & bplcon0::DualPlayfield) != 0;
   for (int x = from; x < end; ++x) {
     const SpritePixel sprite = front_sprite(rules, pixels, x);
-    std::uint16_t colour = 0;
-    for (const int half : {0, 1}) {
-      if (half == 0 || pixels.has_hires) {
-        const unsigned bits = plane_bits(pixels.half(half), x);
-        const auto playfield = dual ? dual_playfield(rules, bits) : single_playfield(rules, bits);
-        const bool covered = sprite.pair < std::min(playfield.depth, behind_all_sprites);
-        colour = covered ? rules.palette[sprite.colour] : playfield.colour;
-      }
-      plot(line, x, half, colour);
-    }
+    const auto colour_of = [&](int half) {
+      const unsigned bits = plane_bits(pixels.half(half), x);
+      const PlayfieldPixel playfield = front_playfield(rules, bits);
+      held_ = playfield_colour(rules, bits, playfield.index);
+      const bool covered = sprite.pair < std::min(playfield.depth, behind_all_sprites);
+      return covered ? rules.palette[sprite.colour] : held_;
+    };
+    const std::uint16_t left = colour_of(0);
+    plot(line, x, {left, pixels.has_hires ? colour_of(1) : left});
   }
 }
 
-// A single playfield has the priority of playfield 2. If that is out of range, plane 5 hides the
-// planes below it.
-Painter::PlayfieldPixel Painter::single_playfield(const ColourRules& rules, unsigned bits) {
-  constexpr unsigned plane5 = 0x10;
-  constexpr unsigned half_bright = 0x20;
-  const unsigned depth = bits == 0 ? behind_all_sprites : (rules.priorities >> 3U) & 7U;
-  if ((rules.mode & (bplcon0::HoldAndModify | bplcon0::Hires)) == bplcon0::HoldAndModify) {
-    held_ = hold_and_modify(rules, held_, bits);
-    return {held_, depth};
+// In hold-and-modify, the two top planes choose between the palette and new blue, red or green.
+// Otherwise plane 6 halves the brightness.
+std::uint16_t Painter::playfield_colour(const ColourRules& rules, unsigned bits,
+                                        unsigned index) const {
+  if (holds_and_modifies(rules) && bits >> 4U != 0) {
+    constexpr std::array<unsigned, 4> component_shift{0, 0, 8, 4};
+    const unsigned shift = component_shift[bits >> 4U];
+    return (held_ & ~(15U << shift)) | ((index & 15U) << shift);
   }
-  if (depth > behind_all_sprites && (bits & plane5) != 0) bits &= plane5 | half_bright;
-  held_ = rules.palette[bits % half_bright];
-  if (bits >= half_bright) held_ = (held_ >> 1U) & 0x777U;
-  return {held_, depth};
+  const std::uint16_t colour = rules.palette[index % rules.palette.size()];
+  return index < rules.palette.size() ? colour : (colour >> 1U) & 0x777U;
 }
 
-// The playfield in front alone decides whether a sprite shows. One whose priority is out of range
-// is drawn in the background's colour.
-Painter::PlayfieldPixel Painter::dual_playfield(const ColourRules& rules, unsigned bits) {
-  const auto gather = [](unsigned odd) { return (odd & 1U) | ((odd >> 1U) & 2U) | ((odd >> 2U) & 4U); };
-  const unsigned first = gather(bits);
-  const unsigned second = gather(bits >> 1U);
-  if (bits == 0) return {rules.palette[0], behind_all_sprites};
-  const bool second_shows =
-      second != 0 && (first == 0 || (rules.priorities & playfield2_in_front) != 0);
-  const unsigned first_depth = rules.priorities & 7U;
-  const unsigned second_depth = (rules.priorities >> 3U) & 7U;
-  const unsigned own_depth = second_shows ? second_depth : first_depth;
-  const unsigned index = own_depth > behind_all_sprites ? 0 : second_shows ? 8 + second : first;
-  return {rules.palette[index], own_depth};
-}
-
-void Painter::plot(int line, int x, int half, std::uint16_t colour) {
+void Painter::plot(int line, int x, std::array<std::uint16_t, 2> halves) {
+  const std::uint16_t objects = std::exchange(objects_[x], 0);
   const std::uint32_t row = line - picture_.first_line;
-  const std::uint32_t column = 2 * (x - picture_first_x) + half;
+  const std::uint32_t column = 2 * (x - picture_first_x);
   if (row >= picture_.height || column >= picture_.width) return;
-  const std::uint32_t spread = ((colour & 0xf00U) << 8U) | ((colour & 0xf0U) << 4U) | (colour & 15U);
-  picture_.pixels[row * picture_.width + column] = spread * 0x11;
+  for (const unsigned half : {0U, 1U}) {
+    picture_.pixels[row * picture_.width + column + half] = to_rgb(halves[half]);
+    picture_.objects[row * picture_.width + column + half] = objects;
+  }
 }
 
 }  // namespace latchtrace::a500

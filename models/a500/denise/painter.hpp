@@ -20,6 +20,8 @@ class Painter {
  public:
   explicit Painter(const Machine& machine);
 
+  // By x, for the pixels that are painted next. Painting clears them.
+  [[nodiscard]] std::span<std::uint16_t, BitRow::width> objects() { return objects_; }
   // Both paint from `from` up to `end`.
   void paint_border(const ColourRules& rules, int line, int from, int end);
   void paint(const ColourRules& rules, const PixelLine& pixels, int line, int from, int end);
@@ -27,17 +29,12 @@ class Painter {
   [[nodiscard]] const Picture& picture() const { return picture_; }
 
  private:
-  // Sprite pairs below `depth` are in front of it.
-  struct PlayfieldPixel {
-    std::uint16_t colour;
-    unsigned depth;
-  };
-
-  PlayfieldPixel single_playfield(const ColourRules& rules, unsigned bits);
-  static PlayfieldPixel dual_playfield(const ColourRules& rules, unsigned bits);
-  void plot(int line, int x, int half, std::uint16_t colour);
+  [[nodiscard]] std::uint16_t playfield_colour(const ColourRules& rules, unsigned bits,
+                                               unsigned index) const;
+  void plot(int line, int x, std::array<std::uint16_t, 2> halves);
 
   Picture picture_;
+  std::array<std::uint16_t, BitRow::width> objects_{};
   std::uint16_t held_ = 0;  // the colour that hold-and-modify goes on from
 };
 

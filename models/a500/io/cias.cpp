@@ -1,7 +1,6 @@
 #include "models/a500/io/cias.hpp"
 
 #include "models/a500/registers.hpp"
-#include "models/a500/tune.hpp"
 
 namespace latchtrace::a500 {
 namespace {

@@ -19,14 +19,21 @@ constexpr std::uint8_t quadrature(bool first, bool second) {
 
 void GamePorts::apply(const InputEvent& input) {
   switch (input.device) {
-    case Device::Joystick1: hold(ports_[0], input.value); break;
-    case Device::Joystick2: hold(ports_[1], input.value); break;
-    case Device::MouseButtons: mouse_buttons_ = input.value; break;
+    case Device::Joystick1:
+      hold(ports_[0], input.value);
+      break;
+    case Device::Joystick2:
+      hold(ports_[1], input.value);
+      break;
+    case Device::MouseButtons:
+      mouse_buttons_ = input.value;
+      break;
     case Device::MouseMove:
       ports_[0].x += static_cast<std::uint8_t>(input.code);
       ports_[0].y += static_cast<std::uint8_t>(input.value);
       break;
-    default: break;
+    default:
+      break;
   }
 }
 
@@ -37,7 +44,9 @@ void GamePorts::hold(Port& port, std::uint8_t stick) {
   port.stick = stick;
 }
 
-std::uint16_t GamePorts::counters(int port) const { return (ports_[port].y << 8U) | ports_[port].x; }
+std::uint16_t GamePorts::counters(int port) const {
+  return (ports_[port].y << 8U) | ports_[port].x;
+}
 
 void GamePorts::write_joytest(std::uint16_t value) {
   for (Port& port : ports_) {

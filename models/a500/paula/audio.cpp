@@ -1,12 +1,16 @@
 #include "models/a500/paula/audio.hpp"
 
-#include "models/a500/tune.hpp"
-
 namespace latchtrace::a500 {
 namespace {
 
 constexpr Register channel_stride = 0x10;
-enum ChannelRegister : Register { LocationHigh = 0, LocationLow = 2, Length = 4, Period = 6, Data = 10 };
+enum ChannelRegister : Register {
+  LocationHigh = 0,
+  LocationLow = 2,
+  Length = 4,
+  Period = 6,
+  Data = 10
+};
 
 constexpr int first_audio_column = 0x0d;
 constexpr std::uint16_t modulates_period = 0x10;  // in ADKCON, for channel 0
@@ -38,29 +42,36 @@ void Audio::write(Register target, std::uint16_t value, std::uint16_t requested,
   channel.play_before(now);
   switch (target % channel_stride) {
     case LocationHigh:
-    case LocationLow: write_pointer(channel.location, target, value); break;
-    case Length: channel.length = value; break;
-    case Period: channel.period = value; break;
+    case LocationLow:
+      write_pointer(channel.location, target, value);
+      break;
+    case Length:
+      channel.length = value;
+      break;
+    case Period:
+      channel.period = value;
+      break;
     case Data:
       if (channel.phase == Phase::Idle && (requested & (interrupt::Audio0 << number)) == 0) {
         channel.begin_word(now);
         request_interrupt(number, now);
       }
       break;
-    default: break;
+    default:
+      break;
   }
   schedule();
 }
 
-// A channel whose DMA is turned off plays its word to the end, and is not restarted if its DMA comes
-// back before that.
+// A channel whose DMA is turned off plays its word to the end, and is not restarted if its DMA
+// comes back before that.
 void Audio::set_dma(std::uint16_t control, Slot now) {
   for (unsigned number = 0; number < channels_.size(); ++number) {
     Channel& channel = channels_[number];
     channel.play_before(now);
     const bool on = ((control >> number) & 1U) != 0;
     if (std::exchange(channel.by_dma, on) == on) continue;
-    if (channel.is_playing() && !(TUNE(AUDOFF, 0) && !on)) continue;
+    if (channel.is_playing()) continue;
     channel.phase = on ? Phase::Priming : Phase::Idle;
     channel.words_left = channel.length;
     channel.wants_word = on;
@@ -73,7 +84,7 @@ void Audio::begin_line(Slot now) {
   for (unsigned number = 0; number < channels_.size(); ++number) {
     Channel& channel = channels_[number];
     if (channel.phase == Phase::Idle) continue;
-    channel.play_before(now + TUNE(AUDREQ, 0));
+    channel.play_before(now);
     if (!std::exchange(channel.wants_word, false)) continue;
     channel.fetch_at = now + first_audio_column + 2 * number;
     due_ = std::min(due_, channel.fetch_at);
@@ -106,7 +117,8 @@ void Audio::fetch(unsigned number, Slot now) {
   channel.fetch_at = never;
   channel.play_before(now + 1);
   bus_.slots.take(now, Owner::Paula);
-  const std::uint16_t word = bus_.read("audio", std::exchange(channel.pointer, channel.pointer + 2), now);
+  const std::uint16_t word =
+      bus_.read("audio", std::exchange(channel.pointer, channel.pointer + 2), now);
   if (channel.phase == Phase::Priming) {
     channel.pointer = channel.location;
     if (channel.words_left != 1) --channel.words_left;
@@ -127,7 +139,7 @@ void Audio::fetch(unsigned number, Slot now) {
 }
 
 void Audio::request_interrupt(unsigned number, Slot now) {
-  agenda_.interrupt(now + TUNE(AUDIRQ, 1), interrupt::Audio0 << number);
+  agenda_.interrupt(now + 1, interrupt::Audio0 << number);
 }
 
 void Audio::schedule() {

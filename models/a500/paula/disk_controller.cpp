@@ -35,7 +35,9 @@ void DiskController::write_length(std::uint16_t value, Slot now) {
   stop(now);
   if ((both & dsklen::Enable) == 0) return;
   const bool waits = (adkcon_ & word_sync) != 0;
-  phase_ = (both & dsklen::Write) != 0 ? Phase::Writing : waits ? Phase::AwaitingSync : Phase::Reading;
+  phase_ = (both & dsklen::Write) != 0 ? Phase::Writing
+           : waits                     ? Phase::AwaitingSync
+                                       : Phase::Reading;
   bits_ = 0;
   if (words_left_ == 0) finish(now);
 }

@@ -1,12 +1,12 @@
 #include "models/a500/paula/interrupts.hpp"
 
-#include "models/a500/tune.hpp"
-
 namespace latchtrace::a500 {
 namespace {
 
 constexpr std::array<std::uint16_t, 8> sources_by_level{0,      0x0007, 0x0008, 0x0070,
                                                         0x0780, 0x1800, 0x6000, 0};
+
+constexpr Slot pin_delay = 3;
 
 unsigned level_of(std::uint16_t sources) {
   unsigned level = sources_by_level.size() - 1;
@@ -36,7 +36,7 @@ void Interrupts::update(Slot now) {
   const std::uint16_t active = (enabled_ & interrupt::Master) != 0 ? enabled_ & requested_ : 0;
   if (active == active_) return;
   if (level_of(active) != level_of(active_)) {
-    agenda_.post(now + TUNE(IPL, 3), Agenda::Kind::Level, 0, level_of(active));
+    agenda_.post(now + pin_delay, Agenda::Kind::Level, 0, level_of(active));
   }
   active_ = active;
   for (const std::uint16_t sources : sources_by_level) {

@@ -19,6 +19,7 @@ import scenes
 SCENES_PER_ROM = 200
 COLUMNS = 227
 SPRITE_WITH_SPRITE_BITS = 0x7E00
+AGNUS_ID_BITS = 0x7F000000  # vAmiga's NTSC Agnus says that it is a PAL one
 # The bar: the share of scenes that agree to the colour clock, and the largest error.
 EXACT_SHARE, LARGEST_ERROR = 0.95, 4
 
@@ -54,6 +55,7 @@ def judge(seed: int, expected: str, actual: str, tally: Tally) -> None:
     wrong, error = False, 0
     for logged, theirs, ours in zip(scenes.RECORD, *records):
         mask = SPRITE_WITH_SPRITE_BITS if logged.name in bordered else -1
+        mask = ~AGNUS_ID_BITS if logged.is_beam else mask
         if (theirs ^ ours) & mask == 0:
             continue
         print(f"scene {seed}: {logged.name} is {ours:x}, not {theirs:x}")

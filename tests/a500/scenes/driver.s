@@ -38,6 +38,10 @@ next_scene:
         bsr     copy
         lea     band(a6),a2
         move.l  #LISTS,0x80(a5)
+1:      move.l  4(a5),d0                | keep clear of the end of a frame
+        and.l   #0x1ff00,d0
+        cmp.l   #310<<8,d0
+        bcc     1b
         move.w  0xe(a5),d0
         move.w  #0x7fff,0x9c(a5)
         move.w  #0xc020,0x9a(a5)

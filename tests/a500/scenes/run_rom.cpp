@@ -58,7 +58,8 @@ void list_slots(fmt::ostream& out, const Machine& machine, const Frame& frame, i
   for (const Step& step : frame.steps) {
     for (const Access access : frame.accesses_of(step)) {
       const Address at = access.address();
-      if (at < a500::fast_ram_base || (at >= a500::slow_ram_base && at < a500::extension_rom_base)) {
+      if (at < a500::fast_ram_base ||
+          (at >= a500::slow_ram_base && at < a500::extension_rom_base)) {
         mark(step.offset + access.offset() + machine.clocks_per_column, 'u');
       }
     }
@@ -76,7 +77,8 @@ void write_ppm(const std::string& path, const Picture& picture) {
 
 void run(const Options& options) {
   const Machine& machine = machine_named(options.ntsc ? "a500-ntsc" : "a500");
-  const auto amiga = a500::A500::create({.machine = &machine, .rom = read_file(options.rom, 512 * a500::kilobyte)});
+  const auto amiga = a500::A500::create(
+      {.machine = &machine, .rom = read_file(options.rom, 512 * a500::kilobyte)});
   auto trace = fmt::output_file(options.trace.empty() ? "/dev/null" : options.trace);
   auto bus = fmt::output_file(options.bus.empty() ? "/dev/null" : options.bus);
   std::vector<DmaAccess> dma;
@@ -114,17 +116,28 @@ int main(int argc, char** argv) try {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& name = arguments[i];
     const auto value = [&] { return arguments.at(++i); };
-    if (name == "--ntsc") options.ntsc = true;
-    else if (name == "--rom") options.rom = value();
-    else if (name == "--frames") options.frames = std::stoi(value());
-    else if (name == "--until-set") options.until_set = std::stoi(value());
-    else if (name == "--dump") options.dump = value();
-    else if (name == "--trace") options.trace = value();
-    else if (name == "--bus") options.bus = value();
-    else if (name == "--picture") options.picture = value();
-    else if (name == "--from") options.from = std::stoi(value());
-    else if (name == "--to") options.to = std::stoi(value());
-    else latchtrace::fail("unknown option {}", name);
+    if (name == "--ntsc")
+      options.ntsc = true;
+    else if (name == "--rom")
+      options.rom = value();
+    else if (name == "--frames")
+      options.frames = std::stoi(value());
+    else if (name == "--until-set")
+      options.until_set = std::stoi(value());
+    else if (name == "--dump")
+      options.dump = value();
+    else if (name == "--trace")
+      options.trace = value();
+    else if (name == "--bus")
+      options.bus = value();
+    else if (name == "--picture")
+      options.picture = value();
+    else if (name == "--from")
+      options.from = std::stoi(value());
+    else if (name == "--to")
+      options.to = std::stoi(value());
+    else
+      latchtrace::fail("unknown option {}", name);
   }
   latchtrace::run(options);
 } catch (const std::exception& error) {

@@ -77,6 +77,10 @@ class Scene:
         self.random = random.Random(seed)
         self.sprite_xs: list[int] = []
         self.attached_pairs = self.random.getrandbits(4) if self.chance(0.3) else 0
+        self.has_manual_sprite = not self.attached_pairs and self.chance(0.5)
+        self.manual_sprite = self.between(0, 7)
+        self.first_fetch = self.between(0x18, 0x34, 4) if self.chance(0.3) else 0x38
+        self.mode = 0
         # In the others, the display window hides nothing.
         self.bordered_bands = [top for top in BAND_TOPS if self.chance(0.15)]
 
@@ -101,7 +105,8 @@ class Scene:
         hires = self.chance(0.25)
         planes = self.between(1, 4 if hires else 6)
         ham = planes > 4 and not dual and self.chance(0.2)
-        return hires << 15 | planes << 12 | ham << 11 | dual << 10 | 0x200
+        self.mode = hires << 15 | planes << 12 | ham << 11 | dual << 10 | 0x200
+        return self.mode
 
     def collision_rules(self, dual: bool) -> Writes:
         enabled = self.random.getrandbits(6) | self.random.getrandbits(6)
@@ -123,7 +128,7 @@ class Scene:
         writes = [
             (DIWSTRT, top << 8 | (self.between(0x60, 0xB0) if bordered else 0x20)),
             (DIWSTOP, 0xF000 | (self.between(0x20, 0xC7) if bordered else 0xFF)),
-            (DDFSTRT, 0x38 if usual else self.between(0x18, 0x60, 4)),
+            (DDFSTRT, 0x38 if usual else self.between(self.first_fetch, 0x60, 4)),
             (DDFSTOP, 0xD0 if usual else self.between(0x70, 0xD4, 4)),
             (BPLCON1, self.random.getrandbits(8) if self.chance(0.6) else 0),
             (BPL1MOD, self.between(-40, 40, 2)),
@@ -135,19 +140,21 @@ class Scene:
         return writes + [(COLOR00 + 2 * self.between(0, 31), self.word()) for _ in range(4)]
 
     def racing_writes(self, line: int, dual: bool) -> Writes:
-        number = self.between(0, 7)
-        sprite = SPR0POS + 8 * number
+        sprite = SPR0POS + 8 * self.manual_sprite
         by_hand = [(sprite, self.between(0x40, 0xD0)),
                    (sprite + 6, self.sparse_word()), (sprite + 4, self.sparse_word())]
-        if self.chance(0.15) and not self.attached_pairs >> number // 2 & 1:
+        if self.has_manual_sprite and self.chance(0.3):
             return [wait(line, self.between(8, 0x14, 2)), *by_hand]
-        channel = self.random.choice([0x100, 0x40])
-        return [wait(line, self.between(0, 0xE2, 2))] + self.random.choice([
+        start = wait(line, self.between(0, 0xE2, 2))
+        if self.chance(0.1):
+            return [start, (BPLCON0, self.display_mode(dual))]
+        # vAmiga's Copper slips to odd slots if bitplane DMA stops just after taking one from it.
+        channel = self.random.choice([0x100, 0x40]) if self.mode < 0x5000 else 0x40
+        return [start] + self.random.choice([
             [(COLOR00 + 2 * self.between(0, 3), self.word())],
             [(NO_OP, 0)] * self.between(1, 12),
-            [(BPLCON0, self.display_mode(dual))],
             [(BPLCON1, self.random.getrandbits(8))],
-            [(DDFSTRT, self.between(0x18, 0x60, 4))],
+            [(DDFSTRT, self.between(self.first_fetch, 0x60, 4))],
             [(DDFSTOP, self.between(0x70, 0xD4, 4))],
             [(DMACON, channel), *[(NO_OP, 0)] * self.between(0, 8), (DMACON, 0x8000 | channel)],
             [(BPL1MOD + 2 * self.between(0, 1), self.between(-40, 40, 2))],
@@ -163,7 +170,8 @@ class Scene:
         if self.chance(0.6):
             for line in sorted(self.random.sample(range(top, top + BAND_HEIGHT - 1, 2), 6)):
                 writes += self.racing_writes(line, dual)
-        writes += [wait(top + BAND_HEIGHT, 0), (BPLCON0, 0x200), (CLXCON, NO_BLANK_HITS)]
+        writes += [wait(top + BAND_HEIGHT, 0), (BPLCON0, 0x200)]
+        writes += [wait(top + BAND_HEIGHT, 0x20), (CLXCON, NO_BLANK_HITS)]
         return writes + [wait(top + BAND_HEIGHT + 2, self.between(0, 0xE2, 2)), (INTREQ, 0x8010)]
 
     def sprite_places(self) -> list[Place]:
@@ -178,18 +186,22 @@ class Scene:
                 places.append((x, top + self.between(0, 8), self.between(1, 7)))
         return places
 
-    def sprite(self, places: list[Place], attached: bool) -> list[int]:
+    def sprite(self, places: list[Place], attached: bool, starved: bool) -> list[int]:
+        """A channel that loses slots falls out of step with its list, so it gets one in which no
+        word has the attach bit."""
         words = []
         for x, first, height in places:
+            x = x & 0xFF | 0x80 if starved else x
             words += [first << 8 | x >> 1, (first + height) << 8 | attached << 7 | x & 1]
-            words += [self.sparse_word() for _ in range(2 * height)]
+            words += [self.sparse_word() * (not starved) for _ in range(2 * height)]
         return words + [0, 0]
 
     def area_blit(self) -> Writes:
         width, height = self.between(1, 8), self.between(1, 24)
         fill = self.random.choice([0, 0, 0, 0x08, 0x10, 0x0C, 0x14, 0x18])
         minterm = self.random.choice([0xCA, 0xC0, 0x80, 0xF0, 0xA0, self.random.getrandbits(8)])
-        channels = self.between(1, 14 if fill else 15)
+        # vAmiga computes nothing without channels, and fills wrongly without D or with all four.
+        channels = self.between(1, 13, 2) if fill else self.between(1, 15)
         writes = [
             (BLTCON0, self.word() & 0xF000 | channels << 8 | minterm),
             (BLTCON1, self.word() & 0xF002 | fill),
@@ -272,13 +284,17 @@ class Scene:
         jump_size, pointers_size = 3, 16
         head += [*pointer(COP2LC, LISTS + 4 * (len(head) + jump_size)), (COPJMP2, 0)]
         sprites: list[int] = []
+        places: list[Place] = []
         first_sprite = LISTS + 4 * (len(head) + pointers_size + len(tail))
         for number in range(8):
             head += pointer(SPR0PT + 4 * number, first_sprite + 2 * len(sprites))
+            starved = 0x18 + 4 * (number | 1) >= self.first_fetch
             attached = number % 2 == 1 and self.attached_pairs >> number // 2 & 1 == 1
-            if not attached:
+            if self.has_manual_sprite and number == self.manual_sprite:
+                places = []
+            elif not attached:
                 places = self.sprite_places()
-            sprites += self.sprite(places, attached)
+            sprites += self.sprite(places, attached and not starved, starved)
         return [word & 0xFFFF for write in head + tail for word in write] + sprites
 
 

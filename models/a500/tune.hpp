@@ -1,4 +1,0 @@
-#pragma once
-
-// A delay that is still being measured.
-#define TUNE(name, slots) (slots)
