@@ -94,9 +94,8 @@ std::uint32_t BeamCounter::read_position(Slot now) const {
     long_frame = long_frame != interlaced_;
   }
   if (column >= line_length()) column -= line_length();
-  const bool long_line = is_ntsc_ && long_line_ != (slots_.column(now) <= line_lag);
   const std::uint32_t flags = (long_frame ? long_frame_bit : 0) | (is_ntsc_ ? ntsc_agnus_id : 0) |
-                              (long_line ? long_line_bit : 0);
+                              (long_line_ ? long_line_bit : 0);
   return (flags << 16U) | (line << 8U) | column;
 }
 
