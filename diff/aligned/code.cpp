@@ -32,11 +32,12 @@ Site::Role role_of(const Site& site) {
 }
 
 std::uint32_t shape_of(const isa::Instruction& instruction) {
-  const bool computes = instruction.flow == Flow::Next;
+  const bool computes = does_arithmetic(instruction);
   std::uint32_t shape = 0;
   for (const unsigned part :
-       {static_cast<unsigned>(instruction.flow) + 1, static_cast<unsigned>(instruction.action),
-        computes ? unsigned{instruction.size} : 0, static_cast<unsigned>(instruction.source.kind),
+       {computes ? 1 : static_cast<unsigned>(instruction.flow) + 1,
+        static_cast<unsigned>(instruction.action), computes ? unsigned{instruction.size} : 0,
+        static_cast<unsigned>(instruction.source.kind),
         static_cast<unsigned>(instruction.destination.kind),
         unsigned{instruction.source.index != isa::Operand::no_register},
         unsigned{instruction.destination.index != isa::Operand::no_register}}) {
@@ -93,8 +94,15 @@ Site& Code::site_for(Address pc, ByteView bytes) {
   // Of a log without code, nothing is known but that something ran here.
   site.instruction = header_.coverage.code ? isa::decode(header_.machine->cpu.id, pc, bytes)
                                            : isa::Instruction{.action = isa::Action::Other};
-  const isa::Instruction& instruction = site.instruction;
+  isa::Instruction& instruction = site.instruction;
+  site.target = instruction.destination.value;
   site.role = role_of(site);
+  if (instruction.flow == Flow::Branch && site.role == Site::Role::Work) {
+    instruction.action = isa::Action::Subtract;
+    instruction.size = 2;
+    instruction.destination =
+        std::exchange(instruction.source, {.kind = isa::Operand::Kind::Immediate, .value = 1});
+  }
   site.shape = shape_of(instruction);
   site.depth_change = instruction.flow == Flow::Call     ? 1
                       : instruction.flow == Flow::Return ? -1
@@ -110,6 +118,7 @@ Site& Code::site_for(Address pc, ByteView bytes) {
 
 Site& Code::decode_step(const Frame& frame, const Step& step) {
   Site& site = site_for(step.pc, instruction_bytes(step, frame.accesses_of(step)));
+  site.patched = site.executed();
   site.code_mask = ~0U << (8 * (4 - std::clamp<unsigned>(site.instruction.length, 1, 4)));
   site.code = step.code & site.code_mask;
   return site;

@@ -28,9 +28,12 @@ struct Site {
   std::int8_t depth_change = 0;  // of the call stack
   bool touches_memory = false;
   bool ignored = false;
-  Link* link = nullptr;     // on side A, the one used last
-  Site* partner = nullptr;  // the first that it was paired with
-  isa::Instruction instruction;
+  bool patched = false;          // its operand has changed between executions
+  Link* link = nullptr;          // on side A, the one used last
+  Site* partner = nullptr;       // the first that it was paired with
+  isa::Instruction instruction;  // DBcc as a subtraction from its counter
+  Address target = 0;            // of a direct branch, jump or call
+
   std::uint32_t shape = 0;  // a hash of what survives moving code and renaming registers
 
   bool runs_alone = false;       // was passed over as code that only this build has
@@ -87,6 +90,11 @@ class Code {
 struct Link {
   enum class Action : std::uint8_t { Pair, SkipA, SkipB, Part };
 
+  static constexpr Action skip(Side side) {
+    return side == Side::A ? Action::SkipA : Action::SkipB;
+  }
+  [[nodiscard]] bool skips() const { return action == Action::SkipA || action == Action::SkipB; }
+
   Site* b = nullptr;
   Action action = Action::Pair;
 
@@ -135,6 +143,11 @@ class Links {
 // The action, with the ways of loading an address counted as one.
 constexpr isa::Action plain_action(const isa::Instruction& instruction) {
   return instruction.action == isa::Action::LoadAddress ? isa::Action::Move : instruction.action;
+}
+
+// Of a working instruction: as opposed to a call, a jump or a trap.
+constexpr bool does_arithmetic(const isa::Instruction& instruction) {
+  return instruction.flow == isa::Flow::Next || instruction.flow == isa::Flow::Branch;
 }
 
 constexpr bool is_memory(const isa::Operand& operand) {

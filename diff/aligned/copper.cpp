@@ -71,7 +71,7 @@ void CopperLists::report(Both<const Move*> moves, Moment order) {
   study_.ledger.add(candidate);
 }
 
-void CopperLists::report_lone(Side side, std::size_t index, Moment order, Moment end) {
+void CopperLists::report_lone(Side side, std::size_t index, Moment end) {
   // A list that is replaced at once may run in one run and, by a hair, not in the other.
   constexpr std::uint64_t lasting = 3;
   const Move& move = moves_[side][index];
@@ -88,7 +88,7 @@ void CopperLists::report_lone(Side side, std::size_t index, Moment order, Moment
   }
   Both<const Move*> moves{};
   moves[side] = &move;
-  report(moves, side == Side::A ? move.at : order);
+  report(moves, move.at);
 }
 
 void CopperLists::compare(Both<Moment> end) {
@@ -111,7 +111,7 @@ void CopperLists::compare(Both<Moment> end) {
         continue;
       }
       const Side side = moves.a != nullptr ? Side::A : Side::B;
-      report_lone(side, at[side]++, Moment(moves[side]->at.frame(), 0), end[side]);
+      report_lone(side, at[side]++, end[side]);
     }
     at = next;
   }

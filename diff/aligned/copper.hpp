@@ -29,7 +29,7 @@ class CopperLists {
   [[nodiscard]] bool agree(Both<std::size_t> index) const;
   [[nodiscard]] Both<std::size_t> next_agreement(Both<std::size_t> from) const;
   void report(Both<const Move*> moves, Moment order);
-  void report_lone(Side side, std::size_t index, Moment order, Moment end);
+  void report_lone(Side side, std::size_t index, Moment end);
 
   Study& study_;
   Both<std::vector<Move>> moves_;          // in order of first execution

@@ -35,18 +35,18 @@ bool Ledger::add(const Candidate& candidate) {
   // A store is entered only when it is read, so an earlier one may come later.
   Candidate& known = candidates_[entry->second];
   const std::uint64_t count = known.count + candidate.count;
-  const bool needs_guilt = known.needs_guilt && candidate.needs_guilt;
+  const Stands stands = std::min(known.stands, candidate.stands);
   if (candidate.order < known.order) known = candidate;
   known.count = count;
-  known.needs_guilt = needs_guilt;
+  known.stands = stands;
   return true;
 }
 
-std::vector<Origin> Ledger::strike(Moment first, Moment last) {
+std::vector<Origin> Ledger::strike_if(const std::function<bool(const Candidate&)>& is_void) {
   std::vector<Origin> origins;
   std::vector<Candidate> kept;
   for (const Candidate& candidate : candidates_) {
-    if (candidate.order >= first && candidate.order <= last) {
+    if (is_void(candidate)) {
       origins.push_back(candidate.origin);
     } else {
       kept.push_back(candidate);

@@ -8,13 +8,16 @@
 
 namespace latchtrace::align {
 
+// What must be known of a candidate's origin, once the runs have ended, for it to stand.
+enum class Stands : std::uint8_t { Always, UnlessPointer, IfConvicted };
+
 // A divergence at one place for one reason, as first seen.
 struct Candidate {
   Finding::Kind kind = Finding::Kind::Flow;
   Both<Moment> at;  // "never" for the run that does not make a store
   Moment order;     // where run A was
   Origin origin = Origin::None;
-  bool needs_guilt = false;  // stands only if its origin does not turn out to be a pointer
+  Stands stands = Stands::Always;
   bool by_copper = false;
   Both<Moment> branch;  // of a comparison
   Both<Datum> data;     // read or stored
@@ -31,8 +34,8 @@ class Ledger {
 
   // False if it is not entered.
   bool add(const Candidate& candidate);
-  // Strikes out what was first seen in this stretch of run A, and returns its origins.
-  std::vector<Origin> strike(Moment first, Moment last);
+  // Returns the origins of those that it strikes out.
+  std::vector<Origin> strike_if(const std::function<bool(const Candidate&)>& is_void);
 
   [[nodiscard]] const std::vector<Candidate>& candidates() const { return candidates_; }
 

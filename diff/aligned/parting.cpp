@@ -1,5 +1,8 @@
 #include "diff/aligned/parting.hpp"
 
+#include <bit>
+#include <limits>
+
 #include "diff/aligned/similarity.hpp"
 
 namespace latchtrace::align {
@@ -14,9 +17,7 @@ struct Decision {
   bool taken = false;
   bool counted_out = false;  // a DBcc whose counter ran out
 
-  [[nodiscard]] Address way(bool take) const {
-    return take ? branch->instruction.destination.value : branch->next_pc();
-  }
+  [[nodiscard]] Address way(bool take) const { return take ? branch->target : branch->next_pc(); }
 };
 
 // The conditional branches that a run has passed since the last pair, oldest first.
@@ -38,7 +39,7 @@ Decisions recent_decisions(const Context& context, Side side) {
     const Site& site = cursor.site();
     const Moment at = cursor.moment();
     const bool counted_out = site.instruction.flow == Flow::Branch && cursor.at_work() &&
-                             (cursor.before()[site.instruction.source.base] & 0xffffU) == 0;
+                             (cursor.before()[site.instruction.destination.base] & 0xffffU) == 0;
     cursor.advance_one();
     if (site.instruction.flow != Flow::Branch || cursor.at_end()) continue;
     if (decisions.size() == most) decisions.erase(decisions.begin());
@@ -72,10 +73,10 @@ Path path_lying_at(Run& run, Address pc, bool other_way = false) {
     pc = site.next_pc();
     if (instruction.flow == Flow::Call) returns.push_back(pc);
     if (instruction.flow == Flow::Call || instruction.flow == Flow::Jump) {
-      pc = instruction.destination.value;
+      pc = site.target;
     } else if (instruction.flow == Flow::Branch) {
       const bool flip = path.empty() && std::exchange(other_way, false);
-      if (((instruction.condition & 1U) != 0) != flip) pc = instruction.destination.value;
+      if (((instruction.condition & 1U) != 0) != flip) pc = site.target;
     } else if (instruction.flow == Flow::Return && !returns.empty()) {
       pc = returns.back();
       returns.pop_back();
@@ -90,9 +91,11 @@ Path path_lying_at(Run& run, Address pc, bool other_way = false) {
 
 Path path_taken(const Context& context, Side side, const Decisions& decisions) {
   Run& run = context.at[side].run();
-  if (!decisions.empty()) return path_lying_at(run, decisions.back().way(decisions.back().taken));
   const History::Row* last =
       context.history.find([&](const History::Row& row) { return row.sites[side] != nullptr; });
+  if (!decisions.empty() && (last == nullptr || last->at[side] <= decisions.back().at)) {
+    return path_lying_at(run, decisions.back().way(decisions.back().taken));
+  }
   if (last == nullptr || last->sites[side]->role != Site::Role::Work ||
       last->sites[side]->instruction.flow != Flow::Next) {
     return path_lying_at(run, context.at[side].moment().pc());
@@ -100,8 +103,12 @@ Path path_taken(const Context& context, Side side, const Decisions& decisions) {
   return path_lying_at(run, last->sites[side]->next_pc());
 }
 
-// Out of 100, so that a short path can match as well as a long one.
-int likeness(Study& study, Side side, const Path& own, const Path& theirs) {
+struct Likeness {
+  int score = 0;              // out of 100, so that a short path can match as well as a long one
+  bool skips_theirs = false;  // the first instruction of the other run's path
+};
+
+Likeness likeness(Study& study, Side side, const Path& own, const Path& theirs) {
   constexpr int full_score = 12;
   const Path& a = side == Side::A ? own : theirs;
   const Path& b = side == Side::A ? theirs : own;
@@ -109,13 +116,14 @@ int likeness(Study& study, Side side, const Path& own, const Path& theirs) {
   const PathMatch match = match_paths(study, a, b);
   // What comes first matters most: the ways out of a short `if` differ in little else.
   constexpr int late_start = 15;
-  const int penalty = match.first == Both<std::size_t>{0, 0} ? 0 : late_start;
-  return 100 * match.score / (full_score * length) - penalty;
+  const bool starts_well = match.first == Both<std::size_t>{0, 0} && are_alike(study, a[0], b[0]);
+  return {100 * match.score / (full_score * length) - (starts_well ? 0 : late_start),
+          match.score > 0 && match.first[other(side)] != 0};
 }
 
 struct Alternative {
   const Site* branch = nullptr;
-  int likeness = 0;
+  Likeness likeness;
 };
 
 // The branch whose other way is most like what the other run does.
@@ -125,8 +133,9 @@ Alternative best_alternative(Study& study, Side side, const Decisions& decisions
   for (const Decision& decision : decisions) {
     for (const bool other_way : {false, true}) {
       const Path path = path_lying_at(study.runs[side], decision.way(!decision.taken), other_way);
-      const int score = likeness(study, side, path, theirs);
-      if (best.branch == nullptr || score >= best.likeness) best = {decision.branch, score};
+      const Likeness found = likeness(study, side, path, theirs);
+      if (best.branch == nullptr || found.score >= best.likeness.score)
+        best = {decision.branch, found};
     }
   }
   return best;
@@ -135,42 +144,57 @@ Alternative best_alternative(Study& study, Side side, const Decisions& decisions
 // What the branches alone say: above 0 that the runs decided differently.
 int evidence_of(const Both<Decisions>& decisions) {
   constexpr int strong = 60;
-  constexpr int weak = 8;
+  constexpr int weak = 12;
+  constexpr int flag_combinations = 16;
   if (decisions.a.size() != decisions.b.size()) return 0;
   int evidence = -strong;
   for (std::size_t index = 0; index < decisions.a.size(); ++index) {
-    const std::uint16_t in_a = decisions.a[index].branch->instruction.condition;
-    const std::uint16_t in_b = decisions.b[index].branch->instruction.condition;
-    const bool same_way = decisions.a[index].taken == decisions.b[index].taken;
-    if (in_a == in_b) {
-      if (!same_way) return strong;
-    } else if ((in_a ^ in_b) == 0xffffU) {
-      evidence = std::max(evidence, same_way ? weak : -weak);
-    } else {
-      evidence = std::max(evidence, 0);
-    }
+    const Decision& a = decisions.a[index];
+    const Decision& b = decisions.b[index];
+    const int disagreements =
+        std::popcount<unsigned>(a.branch->instruction.condition ^ b.branch->instruction.condition);
+    const bool inverted = 2 * disagreements > flag_combinations;
+    const bool same_decision = (a.taken == b.taken) != inverted;
+    if (disagreements == 0 && !same_decision) return strong;
+    if (disagreements == 0) continue;
+    const bool unrelated = 2 * disagreements == flag_combinations;
+    evidence = std::max(evidence, unrelated ? 0 : same_decision ? -weak : weak);
   }
   return evidence;
 }
 
-std::optional<Both<const Site*>> parting_branches(Study& study, const Context& context,
-                                                  const Both<Decisions>& decisions) {
+struct Reading {
+  std::optional<Both<const Site*>> branches;  // if the runs parted
+  std::optional<Side> added;                  // if one is first to pass code of its own
+};
+
+// Either both runs go the same way, or each goes the way that the other did not.
+Reading read_branches(Study& study, const Context& context, const Both<Decisions>& decisions) {
   const Both<Path> taken{path_taken(context, Side::A, decisions.a),
                          path_taken(context, Side::B, decisions.b)};
   Both<Alternative> alternatives;
-  int sum = 0;
-  int count = 0;
+  int worse = std::numeric_limits<int>::max();
+  int better = std::numeric_limits<int>::min();
   for (const Side side : both_sides) {
     if (decisions[side].empty()) continue;
     alternatives[side] = best_alternative(study, side, decisions[side], taken[other(side)]);
-    sum += alternatives[side].likeness;
-    ++count;
+    worse = std::min(worse, alternatives[side].likeness.score);
+    better = std::max(better, alternatives[side].likeness.score);
   }
   // Where neither way is like the other run's, both have come to code of their own.
   constexpr int unconvincing = 30;
-  const int straight = std::max(likeness(study, Side::A, taken.a, taken.b), unconvincing);
-  if (sum / count + evidence_of(decisions) <= straight) return std::nullopt;
-  return Both<const Site*>{alternatives.a.branch, alternatives.b.branch};
+  const int straight = std::max(likeness(study, Side::A, taken.a, taken.b).score, unconvincing);
+  if ((3 * worse + better) / 4 + evidence_of(decisions) <= straight) return {};
+  // A run that is at an added instruction may have its own branch still to come.
+  for (const Side side : both_sides) {
+    const Site& site = context.at[side].site();
+    const Likeness found = alternatives[other(side)].likeness;
+    if (found.skips_theirs && found.score > unconvincing && site.partner == nullptr &&
+        taken[side].front().site == &site) {
+      return {.added = side};
+    }
+  }
+  return {.branches = Both<const Site*>{alternatives.a.branch, alternatives.b.branch}};
 }
 
 const Decision* find_decision(const Decisions& decisions, const Site* branch) {
@@ -223,11 +247,16 @@ std::optional<Parting> find_parting(Study& study, const Context& context) {
       return describe_parting(study, context, found);
     }
   }
-  const std::optional<Both<const Site*>> branches = parting_branches(study, context, decisions);
-  if (!branches) return std::nullopt;
-  study.links.add(context.at.a.site(), context.at.b.site(), Link::Action::Part).branches =
-      *branches;
-  return describe_parting(study, context, decisions_at(*branches));
+  const Reading reading = read_branches(study, context, decisions);
+  Site& a = context.at.a.site();
+  Site& b = context.at.b.site();
+  if (reading.added) {
+    context.at[*reading.added].site().runs_alone = true;
+    study.links.add(a, b, Link::skip(*reading.added));
+  }
+  if (!reading.branches) return std::nullopt;
+  study.links.add(a, b, Link::Action::Part).branches = *reading.branches;
+  return describe_parting(study, context, decisions_at(*reading.branches));
 }
 
 }  // namespace latchtrace::align

@@ -15,7 +15,8 @@ struct Parting {
   Link* link = nullptr;                 // of the sites that the runs came to
 };
 
-// Remembers a parting in the sites' link, since the same one tends to recur.
+// Remembers a parting in the sites' link, since the same one tends to recur. If it cannot tell
+// before one run has passed an added instruction, it links the sites so that the walk skips that.
 std::optional<Parting> find_parting(Study& study, const Context& context);
 
 }  // namespace latchtrace::align

@@ -123,30 +123,6 @@ bool stores_pointer(const Study& study, const CopperLists& copper, const Candida
          (!store.data.a.chip && holds_moved_pointer(study, store));
 }
 
-// When the program wrote the stretch of memory around `pc`, if it wrote it all in one go.
-std::optional<std::pair<Moment, Moment>> writing_period(const Run& run, Address pc) {
-  constexpr std::size_t between_bytes = 2048;  // steps
-  constexpr Address least_size = 8;
-  const Moment written = run.memory.peek(pc).when;
-  if (!written || run.was_unpacking(written)) return std::nullopt;
-  std::pair period{written, written};
-  Address size = 0;
-  for (const Address direction : {Address{1}, ~Address{0}}) {
-    Moment previous = written;
-    for (Address address = pc + direction;; address += direction, ++size) {
-      const Moment when = run.memory.peek(address & run.machine.cpu.address_mask).when;
-      const bool across_frames = when && when.frame() + 1 == previous.frame();
-      if (!(when.is_near(previous, between_bytes) || across_frames) ||
-          size > run.machine.cpu.address_mask) {
-        break;
-      }
-      period = {std::min(period.first, when), std::max(period.second, when)};
-      previous = when;
-    }
-  }
-  return size >= least_size ? std::optional(period) : std::nullopt;
-}
-
 }  // namespace
 
 Answer compare_contents(const Study& study, Both<Address> addresses) {
@@ -184,7 +160,8 @@ void acquit_stored_pointers(Study& study, const CopperLists& copper) {
                      (store.data.b.value - store.data.a.value) & mask_of_size(store.data.a.size));
   };
   for (const Candidate& store : study.ledger.candidates()) {
-    if (!store.needs_guilt || !store.data.a || !store.data.b || origins.is_doubted(store.origin)) {
+    if (store.stands != Stands::UnlessPointer || !store.data.a || !store.data.b ||
+        origins.is_doubted(store.origin)) {
       continue;
     }
     if (origins.is_harmless(store.origin) || stores_pointer(study, copper, store)) {
@@ -197,26 +174,6 @@ void acquit_stored_pointers(Study& study, const CopperLists& copper) {
   // A loop that fills a table of pointers also stores some that are never used.
   for (const Candidate* store : open) {
     if (pointer_moves.contains(move_of(*store))) origins.vote(store->origin, true);
-  }
-}
-
-void note_unpacked_code(Study& study, Both<Address> pc, Both<Moment> now) {
-  constexpr std::size_t loop_exit = 64;  // steps after the last store
-  for (const Side side : both_sides) {
-    Run& run = study.runs[side];
-    std::optional<std::pair<Moment, Moment>> period = writing_period(run, pc[side]);
-    if (!period) continue;
-    period->second =
-        std::min(now[side], Moment(period->second.frame(), period->second.step() + loop_exit));
-    run.unpacking.push_back(*period);
-    run.memory.cells().for_each([&](Address address, const Cell& cell) {
-      if (cell.when >= period->first && cell.when <= period->second)
-        study.data.forget(side, address);
-    });
-    if (side != Side::A) continue;
-    for (const Origin origin : study.ledger.strike(period->first, period->second)) {
-      study.origins.pardon(origin);
-    }
   }
 }
 

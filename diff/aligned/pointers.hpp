@@ -18,8 +18,4 @@ bool is_another_thing(const Study& study, Both<Address> addresses);
 // stores look like pointers to moved things.
 void acquit_stored_pointers(Study& study, const CopperLists& copper);
 
-// Called for each new pair. If the program wrote this code itself, it was unpacking or relocating:
-// two builds do that differently, and only what comes out matters.
-void note_unpacked_code(Study& study, Both<Address> pc, Both<Moment> now);
-
 }  // namespace latchtrace::align

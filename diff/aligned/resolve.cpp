@@ -105,7 +105,9 @@ Walker::Next Walker::resolve(Context& context) {
     return Next::GoOn;
   }
   const std::optional<Parting> parting = find_parting(study_, context);
-  return parting ? resolve_parting(context, *parting) : resolve_structure(context);
+  if (parting) return resolve_parting(context, *parting);
+  const Link* link = study_.links.find(context.at.a.site(), context.at.b.site());
+  return link != nullptr && link->skips() ? Next::GoOn : resolve_structure(context);
 }
 
 Walker::Next Walker::resolve_parting(Context& context, const Parting& parting) {
@@ -150,7 +152,7 @@ Origin Walker::judge_parting(const Context& context, const Parting& parting,
   }
   const bool may_be_pointer = is_suspect(parting.origin) && !origins.is_convicted(parting.origin);
   if (may_be_pointer && gap && only_carries(context, *gap)) {
-    candidate.needs_guilt = true;
+    candidate.stands = Stands::UnlessPointer;
   } else {
     if (!is_suspect(parting.origin) || origins.is_harmless(parting.origin)) {
       candidate.origin = study_.suspect(parting.link->origin);
@@ -209,8 +211,7 @@ void Walker::learn_gap(Context& context, Gap gap) {
       Site& site = context.at[side].site();
       const Link* known = study_.links.next_for(context.at.a.site(), context.at.b.site());
       if (context.at[side].at_work() && (known == nullptr || known->action == Link::Action::Part)) {
-        study_.links.add(context.at.a.site(), context.at.b.site(),
-                         side == Side::A ? Link::Action::SkipA : Link::Action::SkipB);
+        study_.links.add(context.at.a.site(), context.at.b.site(), Link::skip(side));
       }
       site.runs_alone = true;
       if (site.ignored) reason = Origin::Ignored;

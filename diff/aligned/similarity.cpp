@@ -9,6 +9,7 @@ using OperandKind = isa::Operand::Kind;
 // Scores are on a scale where two instructions that agree in everything get about this.
 constexpr int known_pair = 14;
 constexpr int likely_pair = 10;
+constexpr int plausible_pair = 6;
 constexpr int impossible = -1000;
 constexpr int left_out = -2;
 constexpr int paired_elsewhere = -4;
@@ -21,8 +22,8 @@ OperandKind source_kind(const isa::Instruction& instruction) {
 }
 
 int form_score(const isa::Instruction& a, const isa::Instruction& b) {
-  if (a.flow != b.flow) return impossible;
-  if (a.flow != isa::Flow::Next) return likely_pair - 2;
+  if (!does_arithmetic(a) || !does_arithmetic(b))
+    return a.flow == b.flow ? likely_pair - 2 : impossible;
   if (a.destination.kind != b.destination.kind) return impossible;
   const bool opaque = a.action == isa::Action::Other || a.action == isa::Action::SetFlags;
   const bool same_action =
@@ -90,6 +91,10 @@ Path path_ahead(const Cursor& from, std::size_t length) {
     path.push_back(token_at(cursor));
     if (path.size() == length || !cursor.at_work()) return path;
   }
+}
+
+bool are_alike(Study& study, const Token& a, const Token& b) {
+  return pair_score(study, a, b) >= plausible_pair;
 }
 
 PathMatch match_paths(Study& study, std::span<const Token> a, std::span<const Token> b) {

@@ -20,6 +20,8 @@ using Path = std::vector<Token>;
 
 Path path_ahead(const Cursor& from, std::size_t length);
 
+bool are_alike(Study& study, const Token& a, const Token& b);
+
 struct PathMatch {
   int score = 0;
   Both<std::size_t> first{};  // the tokens of its first pair, if `score` is above 0

@@ -81,10 +81,11 @@ void mark_consequences(const Study& study, const std::vector<Candidate>& candida
 
 std::vector<Candidate> standing_candidates(const Study& study) {
   std::vector<Candidate> all;
-  std::ranges::copy_if(study.ledger.candidates(), std::back_inserter(all),
-                       [&](const Candidate& each) {
-                         return !each.needs_guilt || !study.origins.is_harmless(each.origin);
-                       });
+  std::ranges::copy_if(
+      study.ledger.candidates(), std::back_inserter(all), [&](const Candidate& each) {
+        if (each.stands == Stands::IfConvicted) return study.origins.is_convicted(each.origin);
+        return each.stands == Stands::Always || !study.origins.is_harmless(each.origin);
+      });
   std::ranges::stable_sort(all, {}, rank_of);
   std::vector<Candidate> standing;
   std::unordered_map<std::uint64_t, std::size_t> by_place;

@@ -70,9 +70,11 @@ void Stores::report_pair(const Pair& store) {
   const auto selects_block = [&](const BlockPointer& pointer) {
     return (datum.address & pointer.address_mask) == pointer.address;
   };
-  candidate.needs_guilt = !datum.chip || role == ChipRole::Pointer ||
-                          std::ranges::any_of(study_.runs.a.traits.block_pointers, selects_block);
-  if (study_.ledger.add(candidate) && !candidate.needs_guilt) study_.origins.convict(store.origin);
+  const bool may_be_pointer =
+      !datum.chip || role == ChipRole::Pointer ||
+      std::ranges::any_of(study_.runs.a.traits.block_pointers, selects_block);
+  if (may_be_pointer) candidate.stands = Stands::UnlessPointer;
+  if (study_.ledger.add(candidate) && !may_be_pointer) study_.origins.convict(store.origin);
 }
 
 void Stores::add_unusual(Pair store, Origin place) {
@@ -94,6 +96,8 @@ void Stores::add_unusual(Pair store, Origin place) {
     sample.origin = place;
     sample.detail = different_places;
     if (changes) video_.sample(sample, stray);
+    sample.stands = Stands::IfConvicted;
+    if (changes && stray && is_suspect(place)) study_.ledger.add(sample);
   }
   if (!stray || store.is_quiet) {
     if (!store.is_quiet) study_.data.learn(first, store.data.a.size);
@@ -254,7 +258,7 @@ void Stores::note_read(Side side, Address address) {
   store.at[side] = cell.when;
   store.at[other(side)] = cell.when_other;
   Candidate candidate = candidate_of(store);
-  candidate.needs_guilt = true;
+  candidate.stands = Stands::UnlessPointer;
   if (!run.was_unpacking(cell.when)) study_.ledger.add(candidate);
   // The other bytes of the store do not count again.
   for (Address each = address - 3; each != address + 4; ++each) {

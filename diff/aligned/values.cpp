@@ -106,7 +106,7 @@ void Values::label_results(const Link& link, Context& context, Origin origin) co
 Origin Values::pair(Link& link, Context& context, bool latch_is_polled) {
   const Site& a = context.at.a.site();
   if (a.role != Site::Role::Work) return Origin::None;
-  if (a.instruction.flow != isa::Flow::Next) return pair_transfers_of_control(link, context);
+  if (!does_arithmetic(a.instruction)) return pair_jumps(context);
   if (a.touches_memory || link.b->touches_memory) {
     return pair_in_memory(link, context, latch_is_polled);
   }
@@ -144,19 +144,8 @@ Origin Values::pair_in_memory(Link& link, Context& context, bool latch_is_polled
   return origin;
 }
 
-Origin Values::pair_transfers_of_control(Link& link, const Context& context) {
+Origin Values::pair_jumps(const Context& context) {
   const Site& site = context.at.a.site();
-  if (site.instruction.flow == isa::Flow::Branch) {
-    constexpr std::uint32_t counter_mask = 0xffff;
-    const Both<std::uint8_t> counter{site.instruction.source.base, link.b->instruction.source.base};
-    if (((context.at.a.before()[counter.a] ^ context.at.b.before()[counter.b]) & counter_mask) ==
-        0) {
-      return Origin::None;
-    }
-    const Origin origin = study_.origins.join(context.labels.registers.a[counter.a],
-                                              context.labels.registers.b[counter.b]);
-    return origin != Origin::None ? origin : study_.suspect(link.origin);
-  }
   if (!site.jumps_indirectly()) return Origin::None;
   // If the targets do not correspond after all, that is a finding of its own.
   const Origin target = explainer_.address(Executions(context), &Instruction::destination);
@@ -243,7 +232,9 @@ void Values::note_read_place(Link& link, const Executions& pair) {
           ? pair.data.a.pointer.value != pair.data.b.pointer.value
           : operand.base != isa::Operand::no_register &&
                 study_.origins.needs_votes(pair.context.labels.registers.a[operand.base]);
-  if ((!is_new && !by_pointer) || operand.base == cpu_.stack_pointer) return;
+  if ((!is_new && !by_pointer && !pair.context.at.a.site().patched) ||
+      operand.base == cpu_.stack_pointer)
+    return;
   const Origin place = vote_on_place(pair, which, read);
   const bool restarts =
       distance != link.read_distance || link.reads_seen.first > link.reads_seen.last;
@@ -288,7 +279,7 @@ void Values::store(const Executions& pair, const Both<Datum>& data, Origin origi
   const isa::Operand& target = instruction.destination;
   const bool unproven =
       data.a.address != data.b.address &&
-      (target.through_pointer ||
+      (target.through_pointer || pair.context.at.a.site().patched ||
        (target.base != isa::Operand::no_register &&
         study_.origins.needs_votes(pair.context.labels.registers.a[target.base])));
   if (store.is_quiet || stores_.is_routine(data)) {
@@ -326,7 +317,9 @@ Origin Values::alone(Side side, Context& context, Origin reason) {
     return reason;
   }
   const DataAccesses data = cursor.data();
-  if (site.partner != nullptr && !is_excuse(reason) && !data.reads[0].chip) {
+  // After a parting, the way that the other run did not take is in its build too.
+  const bool shared_code = site.partner != nullptr || reason != Origin::None;
+  if (shared_code && !is_excuse(reason) && !data.reads[0].chip) {
     for (unsigned index = 0; index < data.reads[0].size; ++index) {
       stores_.note_read(side, data.reads[0].address + index);
     }

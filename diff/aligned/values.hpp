@@ -27,7 +27,7 @@ class Values {
   [[nodiscard]] bool registers_differ(const Link& link, const Context& context) const;
   void label_results(const Link& link, Context& context, Origin origin) const;
   Origin pair_in_memory(Link& link, Context& context, bool latch_is_polled);
-  Origin pair_transfers_of_control(Link& link, const Context& context);
+  Origin pair_jumps(const Context& context);
   Origin pair_register_lists(Link& link, Context& context);
 
   Origin compare_latch_reads(Link& link, const Executions& pair, bool latch_is_polled);

@@ -8,7 +8,6 @@ constexpr std::size_t longest_turn = 256;
 constexpr std::size_t longest_delay_turn = 1U << 17U;  // which may hold an inner delay
 
 bool only_counts(const isa::Instruction& instruction) {
-  if (instruction.flow == isa::Flow::Branch) return true;
   if (instruction.source.kind != isa::Operand::Kind::Immediate) return false;
   const bool steps =
       instruction.action == isa::Action::Add || instruction.action == isa::Action::Subtract;

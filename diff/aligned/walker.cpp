@@ -2,7 +2,7 @@
 
 #include "diff/aligned/walker.hpp"
 
-#include "diff/aligned/pointers.hpp"
+#include "diff/aligned/unpacking.hpp"
 
 namespace latchtrace::align {
 
@@ -77,7 +77,7 @@ void Walker::walk(Context& context) {
     if (link != nullptr && link->action == Link::Action::Pair) [[likely]] {
       step_pair(*link, context);
       lone_reason = Origin::None;
-    } else if (link != nullptr && link->action != Link::Action::Part) {
+    } else if (link != nullptr && link->skips()) {
       // What ignored code calls is ignored with it.
       const Side side = link->action == Link::Action::SkipA ? Side::A : Side::B;
       if (context.at[side].site().ignored) lone_reason = Origin::Ignored;
@@ -109,7 +109,7 @@ Link& Walker::add_pair(const Context& context) {
   Link& link = study_.links.add(context.at.a.site(), context.at.b.site(), Link::Action::Pair);
   if (!context.at.a.at_work()) return link;
   link.reads_latch = latch_read_by(study_.runs.a.machine, context.at.a.data().reads[0]) != nullptr;
-  note_unpacked_code(study_, {context.at.a.site().pc, link.b->pc}, context.moments());
+  note_unpacked_code(study_, {context.at.a.site().pc, link.b->pc});
   return link;
 }
 
