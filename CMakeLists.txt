@@ -6,7 +6,9 @@ project(
   LANGUAGES C CXX)
 
 option(LATCHTRACE_TESTS "Build the tests and benchmarks" OFF)
+option(LATCHTRACE_FUZZ "Build for libFuzzer, with ASan and UBSan; needs Clang" OFF)
 option(LATCHTRACE_WERROR "Treat warnings as errors" OFF)
+option(LATCHTRACE_UNITY "Compile each folder as one unit: quicker from scratch, slower after an edit" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -22,6 +24,12 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${LATCHTRACE_WERROR})
 # GCC 12 reports std::string concatenation under -Wrestrict (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-restrict>")
+
+if(LATCHTRACE_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
+                      -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/layer.cmake)
@@ -40,7 +48,13 @@ foreach(folder schemas models recorder replayer diff workflows capi cli)
   endif()
 endforeach()
 
+include(cmake/packaging.cmake)
+
 if(LATCHTRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(LATCHTRACE_UNITY)
+  unite_folders(${PROJECT_SOURCE_DIR})
 endif()
