@@ -47,7 +47,7 @@ void Bus::map_memory() {
   for (Address bank = 0; bank < banks_.size(); ++bank) {
     const Address address = bank << bank_bits;
     const bool is_custom = custom_space.contains(address) && !clock_space.contains(address);
-    banks_[bank] = {.device = is_custom ? Device::Custom : Device::None};
+    banks_[bank] = {.contended = is_custom, .device = is_custom ? Device::Custom : Device::None};
     if (cia_space.contains(address)) banks_[bank].device = Device::Cia;
   }
   map(0, chip_space, chip_bus_.ram(), {.contended = true, .writable = true});
@@ -56,6 +56,8 @@ void Bus::map_memory() {
   map(extension_rom_base, rom_space, extension_rom_.empty() ? rom_ : extension_rom_, {});
   map(rom_base, rom_space, rom_, {});
   if (chips_->rom_overlays_ram()) map(0, rom_space, rom_, {});
+  std::ranges::transform(banks_, contended_ram_.begin(),
+                         [](const Bank& bank) { return bank.contended ? bank.bytes : nullptr; });
 }
 
 void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank kind) {
@@ -66,18 +68,17 @@ void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank k
   }
 }
 
-void Bus::contend_for_slot() {
+inline void Bus::wait_for_slot() {
+  if (wait_within_horizon()) return;
   const Slot wanted = slot_ + 1;
   stall(chips_->grant_cpu(wanted) - wanted);
 }
 
 void Bus::run_chips_before(Slot slot) { chips_->run_before(slot); }
 
-void Bus::fetch_video_before(Slot slot) { chips_->video().catch_up(slot); }
-
 void Bus::catch_up() {
   run_chips_before(slot_);
-  fetch_video_before(slot_);
+  chips_->video().catch_up(slot_);
 }
 
 void Bus::sleep(Cycle limit) {
@@ -93,34 +94,49 @@ void Bus::wait_for_e_clock() {
   slot_ += (slots_per_e_clock - slot_ % slots_per_e_clock) % slots_per_e_clock;
 }
 
-std::uint16_t Bus::read_device(Address address, Width width, AccessKind kind) {
-  const Device device = banks_[address >> bank_bits].device;
-  if (device == Device::Custom) {
-    wait_for_slot();
-    data_lines_ = chips_->read(register_at(address), data_lines_, slot_ + 1);
-  } else if (device == Device::Cia) {
-    wait_for_e_clock();
-    data_lines_ = chips_->read_cias(address, data_lines_, slot_ - 1);
-  }
+inline std::uint16_t Bus::read_device(Device device, Address address) {
+  if (device == Device::Custom) return chips_->read(register_at(address), data_lines_, slot_ + 1);
+  if (device == Device::None) return data_lines_;
+  wait_for_e_clock();
+  return chips_->read_cias(address, data_lines_, slot_ - 1);
+}
+
+void Bus::write_device(Device device, Address address, std::uint16_t word) {
+  if (device == Device::Custom) chips_->write(register_at(address), word, slot_ + 1);
+  if (device != Device::Cia) return;
+  wait_for_e_clock();
+  write_cias(address, word, slot_ - 1);
+}
+
+template <Width width>
+std::uint16_t Bus::read_anywhere(Address address, AccessKind kind) {
+  const Bank& bank = banks_[address >> bank_bits];
+  if (bank.contended) wait_for_slot();
+  if (bank.bytes != nullptr) return load<width>(bank.bytes, address, kind);
+  data_lines_ = read_device(bank.device, address);
   const std::uint16_t value = width == Width::Word ? data_lines_ : byte_of(data_lines_, address);
-  end_access(kind, width, device == Device::None ? Space::Memory : Space::Chip, address, value);
+  end_access(kind, width, bank.space(), address, value);
   return value;
 }
 
-// The 68000 puts a byte on both halves of the bus, and the chips take all of it.
-void Bus::write_device(Address address, Width width, std::uint16_t value) {
-  const Device device = banks_[address >> bank_bits].device;
-  const std::uint16_t word = width == Width::Word ? value : value * 0x0101U;
-  if (device == Device::Custom) {
-    wait_for_slot();
-    chips_->write(register_at(address), word, slot_ + 1);
-  } else if (device == Device::Cia) {
-    wait_for_e_clock();
-    write_cias(address, word, slot_ - 1);
+template <Width width>
+void Bus::write_anywhere(Address address, std::uint16_t value) {
+  const Bank bank = banks_[address >> bank_bits];
+  if (bank.contended) wait_for_slot();
+  if (bank.writable) {
+    if (bank.contended && chip_bus_.is_watched(address)) chips_->video().catch_up(slot_ + 1);
+    store<width>(bank.bytes, address, value);
+    return;
   }
-  const Space space = device == Device::None ? Space::Memory : Space::Chip;
-  end_access(AccessKind::Write, width, space, address, value);
+  // The 68000 puts a byte on both halves of the bus, and the chips take all of it.
+  write_device(bank.device, address, width == Width::Word ? value : value * 0x0101U);
+  end_access(AccessKind::Write, width, bank.space(), address, value);
 }
+
+template std::uint16_t Bus::read_anywhere<Width::Byte>(Address, AccessKind);
+template std::uint16_t Bus::read_anywhere<Width::Word>(Address, AccessKind);
+template void Bus::write_anywhere<Width::Byte>(Address, std::uint16_t);
+template void Bus::write_anywhere<Width::Word>(Address, std::uint16_t);
 
 void Bus::write_cias(Address address, std::uint16_t value, Slot slot) {
   const bool overlaid = chips_->rom_overlays_ram();
@@ -145,8 +161,7 @@ std::uint8_t Bus::peek(Address address) {
   const Bank& bank = banks_[address >> bank_bits];
   if (bank.bytes != nullptr) return bank.bytes[address % bank_size];
   std::uint16_t word = data_lines_;
-  if (bank.device == Device::Custom)
-    word = chips_->peek(register_at(address), slot_).value_or(word);
+  if (bank.device == Device::Custom) word = chips_->peek(register_at(address), slot_);
   if (bank.device == Device::Cia) word = chips_->peek_cias(address, word, slot_);
   return byte_of(word, address);
 }

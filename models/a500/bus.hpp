@@ -68,19 +68,38 @@ class Bus {
     bool contended = false;         // on the chip bus
     bool writable = false;
     Device device = Device::None;
+
+    [[nodiscard]] Space space() const {
+      return device == Device::None ? Space::Memory : Space::Chip;
+    }
   };
   static constexpr unsigned bank_bits = 16;
   static constexpr Address bank_size = 1U << bank_bits;
   static constexpr int slots_per_access = 2;
 
+  // Nearly every access is to RAM on the chip bus, within the horizon. The rest go out of line.
   template <Width width>
   std::uint16_t read(Address address, AccessKind kind) {
-    const Bank& bank = banks_[address >> bank_bits];
-    if (bank.bytes == nullptr) [[unlikely]] {
-      return read_device(address, width, kind);
+    const std::uint8_t* bank = contended_ram_[address >> bank_bits];
+    if (bank == nullptr || !wait_within_horizon()) [[unlikely]] {
+      return read_anywhere<width>(address, kind);
     }
-    if (bank.contended) wait_for_slot();
-    const std::uint8_t* at = bank.bytes + address % bank_size;
+    return load<width>(bank, address, kind);
+  }
+
+  template <Width width>
+  void write(Address address, std::uint16_t value) {
+    std::uint8_t* bank = contended_ram_[address >> bank_bits];
+    if (bank == nullptr || chip_bus_.is_watched(address) || !wait_within_horizon()) [[unlikely]] {
+      write_anywhere<width>(address, value);
+      return;
+    }
+    store<width>(bank, address, value);
+  }
+
+  template <Width width>
+  std::uint16_t load(const std::uint8_t* bank, Address address, AccessKind kind) {
+    const std::uint8_t* at = bank + address % bank_size;
     const std::uint16_t value = width == Width::Word ? load_word(at) : *at;
     data_lines_ = value;
     end_access(kind, width, Space::Memory, address, value);
@@ -88,39 +107,26 @@ class Bus {
   }
 
   template <Width width>
-  void write(Address address, std::uint16_t value) {
-    const Bank& bank = banks_[address >> bank_bits];
-    if (!bank.writable) [[unlikely]] {
-      write_device(address, width, value);
-      return;
-    }
-    if (bank.contended) {
-      wait_for_slot();
-      if (chip_bus_.is_watched(address)) [[unlikely]] {
-        fetch_video_before(slot_ + 1);
-      }
-    }
-    std::uint8_t* at = bank.bytes + address % bank_size;
-    if constexpr (width == Width::Word) {
-      store_word(at, value);
-    } else {
-      *at = value;
-    }
+  void store(std::uint8_t* bank, Address address, std::uint16_t value) {
     end_access(AccessKind::Write, width, Space::Memory, address, value);
+    if constexpr (width == Width::Word) {
+      store_word(bank + address % bank_size, value);
+    } else {
+      bank[address % bank_size] = value;
+    }
   }
 
-  // An access needs the chip bus in the second of its two slots.
-  void wait_for_slot() {
+  // An access needs the chip bus in the second of its two slots. Returns false, having done
+  // nothing, if only the chips can tell how long that takes.
+  bool wait_within_horizon() {
     const Slot wanted = slot_ + 1;
-    if (wanted < horizon_.slots_known) [[likely]] {
-      if (chip_bus_.slots.is_free(wanted)) return;
-      const int wait = chip_bus_.slots.taken_run(wanted);
-      if (wait < SlotMap::search_width && wanted + wait < horizon_.slots_known) {
-        stall(wait);
-        return;
-      }
-    }
-    contend_for_slot();
+    if (wanted >= horizon_.slots_known) return false;
+    if (chip_bus_.slots.is_free(wanted)) [[likely]]
+      return true;
+    const int wait = chip_bus_.slots.taken_run(wanted);
+    if (wait == SlotMap::search_width || wanted + wait >= horizon_.slots_known) return false;
+    stall(wait);
+    return true;
   }
 
   void stall(Slot slots) {
@@ -134,12 +140,15 @@ class Bus {
     log_.access(kind, width, space, address, value, start);
   }
 
-  void contend_for_slot();
+  template <Width width>
+  std::uint16_t read_anywhere(Address address, AccessKind kind);
+  template <Width width>
+  void write_anywhere(Address address, std::uint16_t value);
+  void wait_for_slot();
   void run_chips_before(Slot slot);
-  void fetch_video_before(Slot slot);
   void wait_for_e_clock();
-  std::uint16_t read_device(Address address, Width width, AccessKind kind);
-  void write_device(Address address, Width width, std::uint16_t value);
+  std::uint16_t read_device(Device device, Address address);
+  void write_device(Device device, Address address, std::uint16_t word);
   void write_cias(Address address, std::uint16_t value, Slot slot);
   void map_memory();
   void map(Address first, Address size, std::span<std::uint8_t> bytes, Bank kind);
@@ -150,6 +159,7 @@ class Bus {
   std::uint16_t data_lines_ = 0;  // what a read finds where nothing answers
   ChipBus chip_bus_;
   std::array<Bank, 256> banks_;
+  std::array<std::uint8_t*, 256> contended_ram_{};  // the bytes of those banks, or null
   Bytes slow_ram_;
   Bytes fast_ram_;
   Bytes rom_;

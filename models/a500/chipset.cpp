@@ -29,9 +29,8 @@ Slot Chipset::advance(Slot cpu_wish, Slot end) {
     if (timers_due() <= next_slot_) run_timers();
     if (next_slot_ >= end) break;
     if (copper_.due() <= next_slot_) {
-      if (const auto move = copper_.step(blitter_.is_running())) {
-        send(move->target, move->value, next_slot_);
-      }
+      const auto [target, value] = copper_.step(blitter_.is_running());
+      if (target != reg::NoOp) send(target, value, next_slot_);
     }
     const Slot quiet_end = std::min(std::min(timers_due(), copper_.due()), end);
     bool is_granted = false;
@@ -52,6 +51,7 @@ Slot Chipset::advance(Slot cpu_wish, Slot end) {
   return end;
 }
 
+// Up to `level_known` nothing acts but the Blitter, and that does not finish.
 void Chipset::publish_horizon() {
   const Slot next_event = std::min(timers_due(), copper_.due());
   const bool blitting = blitter_.is_moving();

@@ -24,13 +24,23 @@ class Chipset {
   // Runs every slot before this one, and this one's signals and timers.
   void run_before(Slot slot) { advance(never, slot); }
   // Runs up to the first slot from `wish` on that DMA leaves to the CPU, and returns it.
-  Slot grant_cpu(Slot wish) { return advance(wish, never); }
+  Slot grant_cpu(Slot wish) {
+    const bool only_blitter_acts = blitter_.is_moving() && next_slot_ < horizon_.level_known;
+    if (only_blitter_acts && blitter_.run(next_slot_, horizon_.level_known, wish))
+      return next_slot_++;
+    return advance(wish, never);
+  }
 
   // The CPU's accesses, in the slot that it was given. `idle_lines` is what was last on the bus.
-  std::uint16_t read(Register source, std::uint16_t idle_lines, Slot now);
+  std::uint16_t read(Register source, std::uint16_t idle_lines, Slot now) {
+    // Programs spend their spare time polling these.
+    if (source == reg::VPOSR) return beam_.read_position(now) >> 16U;
+    if (source == reg::VHPOSR) return beam_.read_position(now);
+    if (source == reg::DMACONR) return dmacon_ | blitter_.status();
+    return read_with_effects(source, idle_lines, now);
+  }
   void write(Register target, std::uint16_t value, Slot now);
-  // Nothing for a register that cannot be read.
-  std::optional<std::uint16_t> peek(Register source, Slot now);
+  std::uint16_t peek(Register source, Slot now);
 
   std::uint16_t read_cias(Address address, std::uint16_t idle_lines, Slot now);
   void write_cias(Address address, std::uint16_t value, Slot now);
@@ -61,6 +71,7 @@ class Chipset {
   void follow_cias(Slot now);
   void publish_horizon();
 
+  std::uint16_t read_with_effects(Register source, std::uint16_t idle_lines, Slot now);
   void send(Register target, std::uint16_t value, Slot now);
   void receive(Register target, std::uint16_t value, Slot now);
   void receive_in_paula(Register target, std::uint16_t value, Slot now);

@@ -56,28 +56,27 @@ constexpr bool lies_in(Register target, Register first, Register last) {
   return target >= first && target <= last;
 }
 
+constexpr bool is_readable(Register source) {
+  return lies_in(source, reg::DMACONR, reg::VHPOSR) || lies_in(source, reg::JOY0DAT, reg::INTREQR);
+}
+
 }  // namespace
 
 // Agnus takes a read of a register that cannot be read for a write, of what is left on the bus.
-std::uint16_t Chipset::read(Register source, std::uint16_t idle_lines, Slot now) {
-  const auto value = peek(source, now);
-  if (!value) {
-    write(source, idle_lines, now);
-    return 0xffff;
-  }
+std::uint16_t Chipset::read_with_effects(Register source, std::uint16_t idle_lines, Slot now) {
+  if (!is_readable(source)) write(source, idle_lines, now);
+  const std::uint16_t value = peek(source, now);
   if (source == reg::CLXDAT) video_.denise().collisions().clear();
   if (source == reg::DSKBYTR) disk_.acknowledge_byte();
-  return *value;
+  return value;
 }
 
-std::optional<std::uint16_t> Chipset::peek(Register source, Slot now) {
+std::uint16_t Chipset::peek(Register source, Slot now) {
   switch (source) {
     case reg::DMACONR:
-      return dmacon_ | blitter_.status();
     case reg::VPOSR:
-      return beam_.read_position(now) >> 16U;
     case reg::VHPOSR:
-      return beam_.read_position(now);
+      return read(source, 0, now);
     case reg::JOY0DAT:
       return ports_.counters(0);
     case reg::JOY1DAT:
@@ -101,7 +100,7 @@ std::optional<std::uint16_t> Chipset::peek(Register source, Slot now) {
     case reg::INTREQR:
       return interrupts_.requested();
     default:
-      return std::nullopt;
+      return 0xffff;
   }
 }
 
@@ -218,7 +217,8 @@ std::optional<std::uint32_t> Chipset::live_value(Register target) {
 std::vector<ChipValue> Chipset::state(const Machine& machine, Slot now) {
   std::vector<ChipValue> values;
   for (Register target = 0; target < reg::End; target += 2) {
-    std::optional<std::uint32_t> value = peek(target, now);
+    std::optional<std::uint32_t> value;
+    if (is_readable(target)) value = peek(target, now);
     const Route route = routes[target / 2];
     const bool sets_or_clears = target == reg::DMACON || lies_in(target, reg::INTENA, reg::ADKCON);
     if (!value && !sets_or_clears && (route.agnus != unheard || route.denise != unheard)) {

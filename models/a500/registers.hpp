@@ -29,7 +29,7 @@ enum : Register {
   AUD0LCH = 0x0a0, AUD3DAT = 0x0da, BPL1PTH = 0x0e0, BPL6PTL = 0x0f6,
   BPLCON0 = 0x100, BPLCON1 = 0x102, BPLCON2 = 0x104, BPL1MOD = 0x108, BPL2MOD = 0x10a,
   BPL1DAT = 0x110, BPL6DAT = 0x11a, SPR0PTH = 0x120, SPR7PTL = 0x13e, SPR0POS = 0x140,
-  SPR7DATB = 0x17e, COLOR00 = 0x180, COLOR31 = 0x1be, End = 0x200,
+  SPR7DATB = 0x17e, COLOR00 = 0x180, COLOR31 = 0x1be, NoOp = 0x1fe, End = 0x200,
 };
 // clang-format on
 }  // namespace reg

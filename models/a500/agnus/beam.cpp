@@ -24,13 +24,18 @@ BeamCounter::BeamCounter(const Machine& machine, SlotMap& slots)
 void BeamCounter::next_line() {
   slots_.line_start = line_end();
   long_line_ = is_ntsc_ && !long_line_;
-  if (line_++ < last_line()) return;
-  line_ = 0;
+  if (line_ < last_line()) return set_line(line_ + 1);
   long_frame_ = long_frame_ != interlaced_;
   begin_frame();
 }
 
+void BeamCounter::set_line(int line) {
+  line_ = line;
+  line_bits_ = position_of(line, long_frame_);
+}
+
 void BeamCounter::begin_frame() {
+  set_line(0);
   frames_.push_back({.origin = slots_.line_start * clocks_per_slot, .first_line_long = long_line_});
   predict_frame_end();
 }
@@ -76,31 +81,28 @@ void BeamCounter::write_vhposw(std::uint16_t value, Slot now) {
 }
 
 void BeamCounter::jump_to_line(int line) {
-  line_ = line;
+  set_line(line);
   predict_frame_end();
 }
 
-// The counters run ahead of the slots that they name, and the line changes two clocks after the
-// column wraps.
-std::uint32_t BeamCounter::read_position(Slot now) const {
-  if (frozen_position_) return *frozen_position_;
-  constexpr int column_lead = 5;
+// The line changes two clocks after the column wraps.
+std::uint32_t BeamCounter::read_wrapped_position(int column) const {
   constexpr int line_lag = 2;
-  int column = slots_.column(now) + column_lead;
-  int line = line_;
-  bool long_frame = long_frame_;
-  if (column >= line_length() + line_lag && line++ >= last_line()) {
-    line = 0;
-    long_frame = long_frame != interlaced_;
-  }
-  if (column >= line_length()) column -= line_length();
+  if (frozen_position_) return *frozen_position_;
+  if (column < line_lag) return line_bits_ | column;
+  const bool wraps = line_ >= last_line();
+  return position_of(wraps ? 0 : line_ + 1, long_frame_ != (wraps && interlaced_)) | column;
+}
+
+std::uint32_t BeamCounter::position_of(int line, bool long_frame) const {
   const std::uint32_t flags = (long_frame ? long_frame_bit : 0) | (is_ntsc_ ? ntsc_agnus_id : 0) |
                               (long_line_ ? long_line_bit : 0);
-  return (flags << 16U) | (line << 8U) | column;
+  return (flags << 16U) | (line << 8U);
 }
 
 void BeamCounter::transfer(StateArchive& archive) {
-  archive(line_, long_line_, long_frame_, interlaced_, frozen_position_, open_frame_end_);
+  archive(line_, line_bits_, long_line_, long_frame_, interlaced_, frozen_position_,
+          open_frame_end_);
   auto count = static_cast<std::uint8_t>(frames_.size());
   archive(count);
   frames_.resize(std::max<std::size_t>(count, 1));

@@ -24,8 +24,13 @@ class BeamCounter {
   void write_bplcon0(std::uint16_t value, Slot now);
   void write_vposw(std::uint16_t value);
   void write_vhposw(std::uint16_t value, Slot now);
-  // VPOSR, then VHPOSR.
-  [[nodiscard]] std::uint32_t read_position(Slot now) const;
+  // VPOSR, then VHPOSR. The counters run ahead of the slots that they name.
+  [[nodiscard]] std::uint32_t read_position(Slot now) const {
+    const int column = slots_.column(now) + column_lead;
+    if (column < line_length() && !frozen_position_) [[likely]]
+      return line_bits_ | column;
+    return read_wrapped_position(column - line_length());
+  }
 
   // The log stays with a frame until the CPU's step ends, which a long blit can put off for
   // several frames. This is the oldest frame that has not been closed.
@@ -37,8 +42,12 @@ class BeamCounter {
 
  private:
   static constexpr int short_line = 227;
+  static constexpr int column_lead = 5;
 
   [[nodiscard]] int last_line() const { return long_frame_lines_ - (long_frame_ ? 1 : 2); }
+  [[nodiscard]] std::uint32_t position_of(int line, bool long_frame) const;
+  [[nodiscard]] std::uint32_t read_wrapped_position(int column) const;
+  void set_line(int line);
   void begin_frame();
   void jump_to_line(int line);
   void predict_frame_end();
@@ -48,6 +57,7 @@ class BeamCounter {
   int long_frame_lines_;
 
   int line_ = 0;
+  std::uint32_t line_bits_ = 0;  // the position at column 0
   bool long_line_ = false;
   bool long_frame_ = true;
   bool interlaced_ = false;

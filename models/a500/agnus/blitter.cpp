@@ -36,6 +36,20 @@ constexpr Slot drain_delay = 2;
 // Without priority, the Blitter gives way to a CPU that has waited for this many slots.
 constexpr Slot cpu_patience = 3;
 
+// Each truth table as an exclusive or of products, which is quicker to work out: a word of ones for
+// each product of A, B and C that it has.
+constexpr auto xor_forms = [] {
+  std::array<std::array<std::uint16_t, 8>, 256> forms{};
+  for (unsigned table = 0; table < forms.size(); ++table) {
+    unsigned products = table;
+    products ^= (products & 0x55U) << 1U;
+    products ^= (products & 0x33U) << 2U;
+    products ^= (products & 0x0fU) << 4U;
+    for (unsigned i = 0; i < 8; ++i) forms[table][i] = ((products >> i) & 1U) * 0xffff;
+  }
+  return forms;
+}();
+
 constexpr std::uint32_t pair_of(std::uint16_t high, std::uint16_t low) {
   return (std::uint32_t{high} << 16U) | low;
 }
@@ -83,11 +97,6 @@ void Blitter::set_dma(std::uint16_t control) {
   has_priority_ = (control & dmacon::BlitterPriority) != 0;
 }
 
-std::uint16_t Blitter::status() const {
-  const bool busy = phase_ == Phase::Starting || phase_ == Phase::Working;
-  return (busy ? dmacon::BlitterBusy : 0) | (zero_ ? dmacon::BlitterZero : 0);
-}
-
 Address Blitter::pointer(Register high_half) const {
   return bus_.wrap(pointers_[(high_half - reg::BLTCPTH) / 4]);
 }
@@ -105,7 +114,8 @@ void Blitter::start(std::uint16_t size, Slot now) {
   has_result_ = row_has_dot_ = false;
   fill_carry_ = (control1_ & bltcon1::FillCarry) != 0;
   zero_ = true;
-  plan_turns();
+  turns_ = {};
+  turn_count_ = start_up_turns;
 
   started_ = now;
   digest_ = {};
@@ -122,7 +132,7 @@ void Blitter::start(std::uint16_t size, Slot now) {
             .data_c = data_[C]};
 }
 
-void Blitter::plan_turns() {
+[[gnu::noinline]] void Blitter::plan_turns() {
   const auto uses = [&](std::uint16_t channel) { return (control0_ & channel) != 0; };
   const auto add = [&](Turn turn) { turns_[turn_count_++] = turn; };
   turns_ = {};
@@ -146,36 +156,28 @@ void Blitter::plan_turns() {
 
 [[gnu::flatten]] bool Blitter::run(Slot& slot, Slot end, Slot cpu_wish) {
   const Slot gives_way = has_priority_ ? never : cpu_wish + cpu_patience;
+  const Owner* owner = &bus_.slots.owners[bus_.slots.column(slot)];
   for (Slot now = slot; now < end; ++now) {
-    if (!bus_.slots.is_free(now)) continue;
-    const bool used = now < gives_way && take_turn(now);
-    const bool is_cpus = !used && now >= cpu_wish;
-    if (is_cpus || phase_ < Phase::Starting) {
-      slot = is_cpus ? now : now + 1;
-      return is_cpus;
+    if (*owner++ != Owner::Free) continue;
+    const bool used = now < gives_way && take_turn(now, end);
+    if (!used && now >= cpu_wish) {
+      slot = now;
+      return true;
     }
   }
   slot = end;
   return false;
 }
 
-// Returns whether it used the bus.
-bool Blitter::take_turn(Slot slot) {
-  if (phase_ == Phase::Working) [[likely]] {
-    const bool used = perform(turns_[turn_ % turns_.size()], slot);
-    if (++turn_ >= turn_count_) end_word(slot);
-    return used;
+// Returns whether it used the bus. Having posted a signal, it moves `end` up to the next slot.
+bool Blitter::take_turn(Slot slot, Slot& end) {
+  const Turn turn = turns_[turn_++ % turns_.size()];
+  const bool used = perform(turn, slot);
+  if (turn_ == turn_count_) {
+    end_round(turn, slot);
+    if (!is_moving()) end = slot + 1;
   }
-  if (phase_ == Phase::Draining) {
-    const bool used = write_result(slot);
-    finish(slot);
-    return used;
-  }
-  if (++turn_ >= start_up_turns) {
-    turn_ = 0;
-    phase_ = Phase::Working;
-  }
-  return false;
+  return used;
 }
 
 bool Blitter::perform(Turn turn, Slot slot) {
@@ -208,14 +210,30 @@ bool Blitter::perform(Turn turn, Slot slot) {
   }
 }
 
-void Blitter::end_word(Slot slot) {
-  if (turns_[(turn_ - 1U) % turns_.size()] != Turn::WriteLine) combine_area();
+void Blitter::end_round(Turn last, Slot slot) {
   turn_ = 0;
-  if (++column_ < width_) return;
+  if (phase_ == Phase::Working) [[likely]] {
+    if (last != Turn::WriteLine) combine_area();
+    if (++column_ >= width_) end_row(slot);
+  } else if (phase_ == Phase::Starting) {
+    phase_ = Phase::Working;
+    plan_turns();
+  } else {
+    finish(slot);
+  }
+}
+
+void Blitter::end_row(Slot slot) {
   column_ = 0;
   fill_carry_ = (control1_ & bltcon1::FillCarry) != 0;
   if (--rows_left_ > 0) return;
   phase_ = Phase::Flushing;
+  turns_ = {Turn::WriteD};
+  turn_count_ = 1;
+  post_end(slot);
+}
+
+[[gnu::noinline]] void Blitter::post_end(Slot slot) {
   agenda_.post(slot + drain_delay, Agenda::Kind::BlitterDrain);
   agenda_.interrupt(slot + drain_delay + 1, interrupt::Blitter);
 }
@@ -224,7 +242,7 @@ void Blitter::drain() {
   if (phase_ == Phase::Flushing) phase_ = Phase::Draining;
 }
 
-void Blitter::finish(Slot slot) {
+[[gnu::noinline]] void Blitter::finish(Slot slot) {
   log_blit(slot);
   phase_ = Phase::Idle;
   agenda_.post(slot + 1, Agenda::Kind::BlitterDone);
@@ -289,14 +307,9 @@ std::uint16_t Blitter::shift(std::uint16_t previous, std::uint16_t next, unsigne
 
 // The low byte of BLTCON0 is a truth table, indexed by A, B and C.
 std::uint16_t Blitter::minterm(std::uint16_t a, std::uint16_t b, std::uint16_t c) const {
-  const auto row = [&](unsigned index) { return 0U - ((control0_ >> index) & 1U); };
-  const auto pick = [](unsigned by, unsigned set, unsigned clear) {
-    return clear ^ (by & (set ^ clear));
-  };
-  const auto by_b_and_c = [&](unsigned first) {
-    return pick(b, pick(c, row(first + 3), row(first + 2)), pick(c, row(first + 1), row(first)));
-  };
-  return pick(a, by_b_and_c(4), by_b_and_c(0));
+  const auto& [none, of_c, of_b, of_bc, of_a, of_ac, of_ab, of_abc] = xor_forms[control0_ & 0xffU];
+  return none ^ (c & of_c) ^ (b & (of_b ^ (c & of_bc))) ^
+         (a & (of_a ^ (c & of_ac) ^ (b & (of_ab ^ (c & of_abc)))));
 }
 
 // Each set bit toggles the fill for itself and the bits to its left.
@@ -309,7 +322,7 @@ std::uint16_t Blitter::fill(std::uint16_t word) {
 }
 
 // It is C's enable bit that lets a line be written, and a dot that is not still counts for BZERO.
-bool Blitter::plot(Slot slot) {
+[[gnu::noinline]] bool Blitter::plot(Slot slot) {
   const std::uint16_t dot = (data_[A] & first_mask_) >> (control0_ >> shift_position);
   const bool textured = ((data_[B] >> (control1_ >> shift_position)) & 1U) != 0;
   control1_ -= one_shift;

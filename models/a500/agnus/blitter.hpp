@@ -31,7 +31,10 @@ class Blitter {
   // The Copper waits for the last word to be written, which is after BBUSY has cleared.
   [[nodiscard]] bool is_running() const { return phase_ != Phase::Idle; }
   // BBUSY and BZERO.
-  [[nodiscard]] std::uint16_t status() const;
+  [[nodiscard]] std::uint16_t status() const {
+    const bool busy = phase_ == Phase::Starting || phase_ == Phase::Working;
+    return (busy ? dmacon::BlitterBusy : 0) | (zero_ ? dmacon::BlitterZero : 0);
+  }
   [[nodiscard]] Address pointer(Register high_half) const;
 
   void transfer(StateArchive& archive);
@@ -56,9 +59,11 @@ class Blitter {
 
   void start(std::uint16_t size, Slot now);
   void plan_turns();
-  bool take_turn(Slot slot);
+  bool take_turn(Slot slot, Slot& end);
   bool perform(Turn turn, Slot slot);
-  void end_word(Slot slot);
+  void end_round(Turn last, Slot slot);
+  void end_row(Slot slot);
+  void post_end(Slot slot);
   void finish(Slot slot);
   void log_blit(Slot end);
 
@@ -95,7 +100,7 @@ class Blitter {
   std::int32_t width_ = 0;
   std::int32_t column_ = 0;
   std::int32_t rows_left_ = 0;
-  std::array<Turn, 8> turns_{};  // of one word
+  std::array<Turn, 8> turns_{};  // a round: the start-up, a word, or the last write
   std::uint8_t turn_count_ = 0;
   std::uint8_t turn_ = 0;
   Phase phase_ = Phase::Idle;

@@ -11,11 +11,11 @@ constexpr std::uint16_t column_bits = 0x00fe;
 
 }  // namespace
 
-std::optional<Copper::Move> Copper::step(bool blitter_running) {
+[[gnu::flatten]] Copper::Move Copper::step(bool blitter_running) {
   const Slot slot = due_;
   if (!can_use(slot)) {
     ++due_;
-    return std::nullopt;
+    return {};
   }
   due_ += 2;
   switch (phase_) {
@@ -50,7 +50,7 @@ std::optional<Copper::Move> Copper::step(bool blitter_running) {
       due_ = never;
       break;
   }
-  return std::nullopt;
+  return {};
 }
 
 // The Copper has the even slots. In a line of odd length, its last turn comes a slot late and costs
@@ -72,22 +72,22 @@ std::uint16_t Copper::fetch(Slot slot) {
 }
 
 // A MOVE to a register that is out of bounds stops the Copper, even if it was to be skipped.
-std::optional<Copper::Move> Copper::decode(Slot slot) {
+Copper::Move Copper::decode(Slot slot) {
   const bool skipped = std::exchange(skips_, false);
   if (first_word_ % 2 != 0) {
     phase_ = Phase::Pause;
-    return std::nullopt;
+    return {};
   }
   const Register target = register_at(first_word_);
   const bool allowed = target >= (may_use_blitter_ ? reg::BLTCON0 : reg::COP1LCH);
   phase_ = allowed ? Phase::FirstWord : Phase::Stopped;
-  if (skipped || !allowed) return std::nullopt;
+  if (skipped || !allowed) return {};
   bus_.frame().copper_writes.push_back(
       {bus_.offset_of(slot), custom_base + target, second_word_, bus_.wrap(pc_ - 4)});
   if (target != reg::COPJMP1 && target != reg::COPJMP2) return Move{target, second_word_};
   list_ = target == reg::COPJMP1 ? 0 : 1;
   phase_ = Phase::JumpFetch;
-  return std::nullopt;
+  return {};
 }
 
 void Copper::compare(Slot slot, bool blitter_running) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 
 #include "models/a500/agnus/beam.hpp"
 #include "models/a500/registers.hpp"
@@ -11,8 +10,8 @@ namespace latchtrace::a500 {
 class Copper {
  public:
   struct Move {
-    Register target;
-    std::uint16_t value;
+    Register target = reg::NoOp;
+    std::uint16_t value = 0;
   };
 
   Copper(ChipBus& bus, const BeamCounter& beam) : bus_(bus), beam_(beam) {}
@@ -20,7 +19,7 @@ class Copper {
   // A waiting Copper looks no further than the end of the line.
   [[nodiscard]] Slot due() const { return due_; }
   // Uses the slot that is due, if it is free.
-  std::optional<Move> step(bool blitter_running);
+  Move step(bool blitter_running);
 
   // Something that it may be waiting for has changed.
   void wake(Slot now);
@@ -50,7 +49,7 @@ class Copper {
   [[nodiscard]] int last_column() const { return (beam_.line_length() & ~1) - 2; }
   bool can_use(Slot slot);
   std::uint16_t fetch(Slot slot);
-  std::optional<Move> decode(Slot slot);
+  Move decode(Slot slot);
   void compare(Slot slot, bool blitter_running);
   [[nodiscard]] bool has_reached(int column) const;
   [[nodiscard]] Slot first_match(Slot from) const;
