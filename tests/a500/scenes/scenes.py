@@ -8,6 +8,7 @@ docs/accuracy.md gives the reasons.
 import random
 import struct
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -339,3 +340,7 @@ def build_rom(seeds: range, folder: Path) -> Path:
     rom = folder / "scenes.rom"
     rom.write_bytes(rom.read_bytes().ljust(ROM_SIZE, b"\0"))
     return rom
+
+
+if __name__ == "__main__":
+    print(build_rom(range(int(sys.argv[1])), Path(sys.argv[2])))  # COUNT FOLDER
