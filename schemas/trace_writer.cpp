@@ -13,7 +13,9 @@ namespace latchtrace {
 namespace {
 
 // A seek runs the model over a chunk at most, and each chunk spells out its code and data anew.
-constexpr std::uint32_t frames_per_chunk = 128;
+constexpr std::uint32_t frames_per_chunk(Family family) {
+  return family == Family::C64 ? 256 : 128;
+}
 constexpr std::uint64_t steps_per_chunk = 1'500'000;
 constexpr std::size_t frames_in_flight = 8;
 
@@ -22,7 +24,9 @@ constexpr std::size_t frames_in_flight = 8;
 class TraceWriter::Pipeline {
  public:
   Pipeline(OutputFile& file, const Machine& machine)
-      : chunks_(file, machine), thread_([this] { work(); }) {}
+      : most_frames_(frames_per_chunk(machine.family)),
+        chunks_(file, machine),
+        thread_([this] { work(); }) {}
 
   ~Pipeline() { close(Ending::Abandoned); }
 
@@ -35,7 +39,7 @@ class TraceWriter::Pipeline {
     instructions_ += frame.instruction_count();
     chunk_steps_ += frame.steps.size();
     Job job{std::move(frame), at_chunk_start(), std::exchange(keyframe_, std::nullopt)};
-    if (++chunk_frames_ == frames_per_chunk || chunk_steps_ >= steps_per_chunk) {
+    if (++chunk_frames_ == most_frames_ || chunk_steps_ >= steps_per_chunk) {
       chunk_frames_ = 0;
       chunk_steps_ = 0;
     }
@@ -114,6 +118,7 @@ class TraceWriter::Pipeline {
   }
 
   // The caller's thread.
+  std::uint32_t most_frames_;
   std::uint64_t frames_ = 0;
   std::uint64_t instructions_ = 0;
   std::uint32_t chunk_frames_ = 0;

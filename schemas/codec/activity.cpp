@@ -67,10 +67,15 @@ std::vector<Bytes> ActivityWriter::take_parts() {
   Bytes counts;
   Address last_pc = 0;
   std::uint64_t last_count = 0;
-  for (const auto& [pc, count] : std::exchange(executions_, {})) {
+  std::ranges::sort(executions_);
+  for (auto entry = executions_.begin(); entry != executions_.end();) {
+    const Address pc = entry->first;
+    std::uint64_t count = 0;
+    for (; entry != executions_.end() && entry->first == pc; ++entry) count += entry->second;
     append_varint(pcs, pc - std::exchange(last_pc, pc));
     append_varint(counts, zigzag(count - std::exchange(last_count, count)));
   }
+  executions_.clear();
   Bytes sizes;
   append_varint(sizes, edges.size());
   append_varint(sizes, pcs.size());

@@ -2,7 +2,8 @@
 
 // What ran and what was written during a chunk, kept beside it so that a search can pass it over.
 
-#include <map>
+#include <utility>
+#include <vector>
 
 #include "schemas/frame.hpp"
 
@@ -15,7 +16,7 @@ class ActivityWriter {
   void add_write(Address address) { written_[address / 64] |= std::uint64_t{1} << (address % 64); }
   // Those of the Copper, the Blitter and transfers.
   void add_chip_writes(const Frame& frame);
-  void add_executions(Address pc, std::uint64_t count) { executions_[pc] += count; }
+  void add_executions(Address pc, std::uint64_t count) { executions_.emplace_back(pc, count); }
 
   // Leaves the writer empty.
   std::vector<Bytes> take_parts();
@@ -25,7 +26,7 @@ class ActivityWriter {
   Bytes take_writes();
 
   std::vector<std::uint64_t> written_;
-  std::map<Address, std::uint64_t> executions_;
+  std::vector<std::pair<Address, std::uint64_t>> executions_;
 };
 
 // `activity` is what take_parts() gave, joined.

@@ -57,7 +57,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
   }
 
   std::size_t decode(Frame& frame) override {
-    if (book_.size() > max_shapes) this->forget();
+    if (book_.size() > max_recipes) this->forget();
     FrameOutline outline;
     transfer_outline(*columns_, previous_, outline);
     transfer_tables(*columns_, frame);

@@ -59,7 +59,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   }
 
   void encode(const Frame& frame, Address next_pc) override {
-    if (book_.size() > max_shapes) forget_shapes();
+    if (book_.size() > max_recipes) forget_shapes();
     FrameOutline outline{.timing = frame.timing,
                          .end_offset = frame.end_offset,
                          .steps = static_cast<std::uint32_t>(frame.steps.size()),
@@ -106,7 +106,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     std::uint32_t code_mask = 0;
     std::uint8_t stride = 0;
     bool is_outdated = false;  // the lore has a better recipe
-    std::vector<std::uint64_t> accesses;
+    std::span<std::uint64_t> accesses;
     std::array<std::uint32_t, compared_registers> registers{};
     Lore* lore = nullptr;
     std::uint64_t earlier_executions = 0;  // of the lore, before this shape was made
@@ -131,7 +131,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     }
     guards_.clear();
     this->forget();
-    if (learner_.size() > max_shapes) learner_.clear();
+    if (learner_.size() > max_recipes) learner_.clear();
   }
 
   void encode_steps(const Frame& frame, Address last_next_pc) {
@@ -251,7 +251,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     book_.prepare(shape, recipe);
     lore.revised = false;
 
-    guards_.resize(book_.size());
+    if (shape.number == guards_.size()) guards_.emplace_back();
     Guard& guard = guards_[shape.number];
     if (guard.lore == nullptr) guard = {.lore = &lore, .earlier_executions = lore.executions};
     guard.next_sample =
@@ -260,7 +260,9 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     guard.code_mask = ~0U << (32 - slots.bus_bits());
     guard.stride = stride_of(recipe.pc, values_[slots.next_pc()]);
     guard.is_outdated = false;
-    guard.accesses.assign(recipe.accesses.size(), type_bits | offset_bits);
+    std::array<std::uint64_t, Step::max_accesses> masks;
+    std::fill_n(masks.begin(), recipe.accesses.size(), type_bits | offset_bits);
+    guard.accesses = book_.template keep<std::uint64_t>({masks.data(), recipe.accesses.size()});
     guard.registers = {};
     for (const Formula& formula : recipe.formulas) {
       if (!is_fixed(slots, formula)) continue;

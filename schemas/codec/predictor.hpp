@@ -22,8 +22,8 @@ inline constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset}
                                              << Access::offset_shift;
 inline constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_shift;
 
-// Beyond this many shapes the predictor starts afresh at the next frame, which bounds its memory.
-inline constexpr std::size_t max_shapes = 1U << 15U;
+// Beyond this many recipes the predictor starts afresh at the next frame, which bounds its memory.
+inline constexpr std::size_t max_recipes = 1U << 15U;
 
 inline std::uint32_t beam_value(BeamClock& clock, const Formula& formula, std::uint32_t offset) {
   const Beam beam = clock.at(offset + formula.constant);

@@ -14,15 +14,16 @@ Slot slot_unless_fixed(Slots slots, const Formula& formula) {
 
 // Load, Beam and Store finish an access, and name its parts so: `y` is its index; the address is
 // slot `x` plus what the template has; and a Store's value is slot `x_high` plus the template's.
-void add_access(Slots slots, Shape& shape, Access pattern, const Formula& address, Formula value) {
-  const auto index = static_cast<Slot>(shape.accesses.size());
-  const std::uint64_t offset = std::min(shape.length, Access::max_offset);
-  shape.accesses.emplace_back(pattern.bits() | fixed_value(slots, address) |
+void add_access(Slots slots, ShapeDraft& draft, std::uint32_t due, Access pattern,
+                const Formula& address, Formula value) {
+  const auto index = static_cast<Slot>(draft.accesses.size());
+  const std::uint64_t offset = std::min(due, Access::max_offset);
+  draft.accesses.emplace_back(pattern.bits() | fixed_value(slots, address) |
                               offset << Access::offset_shift |
                               std::uint64_t{fixed_value(slots, value)} << Access::value_shift);
-  if (!is_fixed(slots, address)) shape.formulas.push_back(address);
+  if (!is_fixed(slots, address)) draft.formulas.push_back(address);
   if (pattern.is_write()) {
-    if (!is_fixed(slots, value)) shape.formulas.push_back(value);
+    if (!is_fixed(slots, value)) draft.formulas.push_back(value);
     value = {.method = Method::Store, .x_high = slot_unless_fixed(slots, value)};
   } else if (is_fixed(slots, value)) {
     return;
@@ -30,7 +31,7 @@ void add_access(Slots slots, Shape& shape, Access pattern, const Formula& addres
   value.x = slot_unless_fixed(slots, address);
   value.y = index;
   value.bits = pattern.is_word() ? 16 : 8;
-  shape.formulas.push_back(value);
+  draft.formulas.push_back(value);
 }
 
 // For an access that is due at the shape's present length.
@@ -51,8 +52,10 @@ void add_wait(Slots slots, Shape& shape, Waits waits) {
 }  // namespace
 
 void ShapeBook::clear() {
-  shapes_.clear();
-  sites_.clear();
+  sites_ = decltype(sites_)(&arena_);
+  arena_.release();
+  shapes_ = 0;
+  recipes_ = 0;
   recent_ = {};
 }
 
@@ -63,42 +66,52 @@ Site& ShapeBook::find_or_add(Address pc) {
 }
 
 Shape& ShapeBook::add_shape(Site& site) {
-  Shape& shape = shapes_.emplace_back();
-  shape.number = shapes_.size() - 1;
-  site.shapes.push_back(&shape);
+  const Shape blank{.number = shapes_++};
+  Shape& shape = keep<Shape>({&blank, 1}).front();
+  // The list moves to twice the room whenever its size reaches a power of two.
+  const std::size_t count = site.shapes.size();
+  if ((count & (count - 1)) == 0) {
+    draft_.shapes.assign(site.shapes.begin(), site.shapes.end());
+    draft_.shapes.resize(std::max<std::size_t>(2 * count, 1));
+    site.shapes = keep<Shape*>(draft_.shapes);
+  }
+  site.shapes = {site.shapes.data(), count + 1};
+  site.shapes.back() = &shape;
   return shape;
 }
 
 void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
-  const std::size_t count = recipe.accesses.size();
-  const std::size_t padded =
-      std::max<std::size_t>(1, (count + Shape::block - 1) / Shape::block) * Shape::block;
   const auto is_evaluated = [&](const Formula& formula) { return !is_fixed(slots_, formula); };
-  shape = {.number = shape.number};
-  shape.accesses.reserve(padded);
-  shape.waits.reserve(count);
-  shape.formulas.reserve(std::ranges::count_if(recipe.formulas, is_evaluated) + 1);
+  const std::size_t count = recipe.accesses.size();
   auto formula = recipe.formulas.begin();
-  shape.step = {.pc = recipe.pc,
-                .code = fixed_value(slots_, *formula),
-                .access_count = static_cast<std::uint16_t>(count),
-                .kind = recipe.kind};
-  if (!is_fixed(slots_, *formula)) shape.formulas.push_back(*formula);
+  shape = {.step = {.pc = recipe.pc,
+                    .code = fixed_value(slots_, *formula),
+                    .access_count = static_cast<std::uint16_t>(count),
+                    .kind = recipe.kind},
+           .number = shape.number,
+           .next_pc = recipe.formulas.back()};
+  ++recipes_;
+  draft_.accesses.clear();
+  draft_.waits.clear();
+  draft_.formulas.assign(is_evaluated(*formula) ? 1 : 0, *formula);
   ++formula;
 
   for (const AccessRecipe& access : recipe.accesses) {
     shape.length += access.gap;
-    shape.waits.push_back(access.waits);
+    draft_.waits.push_back(access.waits);
     if (access.waits != Waits::Never) add_wait(slots_, shape, access.waits);
-    add_access(slots_, shape, access.pattern, formula[0], formula[1]);
+    add_access(slots_, draft_, shape.length, access.pattern, formula[0], formula[1]);
     formula += 2;
   }
   shape.length += recipe.tail;
-  shape.accesses.resize(padded, Access(0));
-
-  std::copy_if(formula, recipe.formulas.end() - 1, std::back_inserter(shape.formulas),
+  const std::size_t blocks = std::max<std::size_t>(1, (count + Shape::block - 1) / Shape::block);
+  draft_.accesses.resize(blocks * Shape::block, Access(0));
+  std::copy_if(formula, recipe.formulas.end() - 1, std::back_inserter(draft_.formulas),
                is_evaluated);
-  shape.next_pc = recipe.formulas.back();
+
+  shape.accesses = keep<Access>(draft_.accesses);
+  shape.formulas = keep<Formula>(draft_.formulas);
+  shape.waits = keep<Waits>(draft_.waits);
   if (is_fixed(slots_, shape.next_pc)) shape.next = &site_at(fixed_value(slots_, shape.next_pc));
 }
 

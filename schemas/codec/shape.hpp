@@ -1,7 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
+
+#include <memory_resource>
 #include <unordered_map>
 
 #include "schemas/codec/recipe.hpp"
@@ -23,11 +24,11 @@ struct Shape {
   // highest there is if the columns do not tell all.
   std::uint32_t last_due = 0;
   DueColumns due_columns{};
-  std::uint32_t number = 0;      // in order of first use
-  Site* next = nullptr;          // null if `next_pc` must be evaluated
-  std::vector<Access> accesses;  // zero where a formula gives the address or value
-  std::vector<Formula> formulas;
-  std::vector<Waits> waits;
+  std::uint32_t number = 0;    // in order of first use
+  Site* next = nullptr;        // null if `next_pc` must be evaluated
+  std::span<Access> accesses;  // zero where a formula gives the address or value
+  std::span<Formula> formulas;
+  std::span<Waits> waits;
   Formula next_pc;
 };
 
@@ -48,7 +49,7 @@ struct Site {
   std::array<Shape*, 2> expected{};
   Selector selector;
   Address pc = 0;
-  std::vector<Shape*> shapes;
+  std::span<Shape*> shapes;
 
   // As a branch, which the host predicts, this need not wait for the last step's results.
   [[nodiscard]] Shape* expected_shape(const std::uint32_t* registers) const {
@@ -58,13 +59,30 @@ struct Site {
   }
 };
 
+// A shape's lists while they grow.
+struct ShapeDraft {
+  std::vector<Access> accesses;
+  std::vector<Formula> formulas;
+  std::vector<Waits> waits;
+  std::vector<Shape*> shapes;
+};
+
 // The code that has run since the last reset, as the encoder and the decoder both know it.
 class ShapeBook {
  public:
   explicit ShapeBook(Slots slots) : slots_(slots) {}
 
-  [[nodiscard]] std::size_t size() const { return shapes_.size(); }
+  // How many recipes have been prepared.
+  [[nodiscard]] std::size_t size() const { return recipes_; }
   void clear();
+
+  // Lasts until clear(). Shapes that were made in turn lie together, and mostly run in turn.
+  template <class T>
+  std::span<T> keep(std::span<const T> items) {
+    T* const kept = std::pmr::polymorphic_allocator<T>(&arena_).allocate(items.size());
+    std::uninitialized_copy(items.begin(), items.end(), kept);
+    return {kept, items.size()};
+  }
 
   Site& site_at(Address pc) {
     Site*& recent = recent_[(pc ^ (pc >> 10U)) % recent_.size()];
@@ -78,8 +96,11 @@ class ShapeBook {
   Site& find_or_add(Address pc);
 
   Slots slots_;
-  std::deque<Shape> shapes_;
-  std::unordered_map<Address, Site> sites_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::uint32_t shapes_ = 0;
+  std::size_t recipes_ = 0;
+  std::pmr::unordered_map<Address, Site> sites_{&arena_};
+  ShapeDraft draft_;
   std::array<Site*, 1024> recent_{};
 };
 

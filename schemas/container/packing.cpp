@@ -9,7 +9,7 @@ namespace latchtrace::container {
 
 namespace {
 
-constexpr int column_level = 9;
+constexpr int column_level = 5;
 constexpr int image_level = 3;
 constexpr std::size_t smallest_own_block = 128;  // below it, new tables cost more than they save
 

@@ -154,12 +154,12 @@ TEST_F(TraceFile, AnyEventsComeBackAsTheyWentIn) {
   for (unsigned seed = 0; seed < 10; ++seed) {
     const Machine& machine = machines()[seed % machines().size()];
     SCOPED_TRACE(seed);
-    const std::vector<Frame> frames = write(machine, seed, 140, 100);
+    const std::vector<Frame> frames = write(machine, seed, 270, 50);
     const Trace trace(path_);
     expect_frames(FrameReader(trace), frames);
     EXPECT_TRUE(trace.header() == full_header(machine));
     EXPECT_TRUE(trace.summary().stop == stop_);
-    EXPECT_EQ(trace.summary().frames, 140);
+    EXPECT_EQ(trace.summary().frames, 270);
   }
 }
 
