@@ -33,13 +33,17 @@ Decision decision_after(History& history, StepAt comparison) {
 
 std::vector<Cause> causes_of_comparison(RunPair& runs, const Point& a, const Point& b) {
   std::vector<Cause> chain = chain_to_instruction(runs, {step_at(a), step_at(b)});
-  if (!chain.empty()) return chain;
+  if (!chain.empty()) {
+    const std::optional<Point>& last = chain.back().at;
+    if (!last || step_at(*last) != step_at(b)) chain.push_back({Side::B, "so an operand differs"});
+    return chain;
+  }
   if (a.operands != b.operands) return {{Side::B, "an operand differs, and was set long before"}};
   const Decision in_a = decision_after(runs.history.a, step_at(a));
   const Decision in_b = decision_after(runs.history.b, step_at(b));
-  Cause cause{Side::B, "the code differs: the same operands lead elsewhere"};
+  Cause cause{Side::B, "the code differs, as the same operands lead elsewhere"};
   if (in_a.first && in_b.first && in_a.mnemonics != in_b.mnemonics) {
-    cause.what = fmt::format("the code differs: the same operands meet `{}`, not `{}`",
+    cause.what = fmt::format("the code differs, as the same operands meet `{}`, not `{}`",
                              in_b.mnemonics, in_a.mnemonics);
   }
   if (in_b.first) cause.at = runs.history.b.point(*in_b.first);

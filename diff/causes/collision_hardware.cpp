@@ -41,17 +41,17 @@ std::vector<Control> vic_controls() {
 std::vector<Control> denise_and_blitter_controls() {
   constexpr Address clxcon = 0xdff098;
   std::vector<Control> controls = {
-      {clxcon, 0x0fc0, object::playfields, Setting, "which bitplanes take part"},
-      {clxcon, 0x003f, object::playfields, Setting, "which bitplane values match"},
-      {0xdff100, 0xf400, object::playfields, Setting, "the bitplanes and their mode"},
+      {clxcon, 0x0fc0, object::playfields, Setting, "the choice of bitplanes"},
+      {clxcon, 0x003f, object::playfields, Setting, "the colour to match"},
+      {0xdff100, 0xf400, object::playfields, Setting, "the display mode"},
       {0xdff102, 0x00ff, object::playfields, Setting, "the horizontal scroll"},
       {0xdff08e, 0xffff, object::playfields, Setting, "the start of the display window"},
       {0xdff090, 0xffff, object::playfields, Setting, "the end of the display window"},
       {0xdff092, 0x00fc, object::playfields, Setting, "the start of the bitplane fetch"},
       {0xdff094, 0x00fc, object::playfields, Setting, "the end of the bitplane fetch"},
       {0xdff040, 0xf000, object::blitter, Setting, "the shift of source A"},
-      {0xdff040, 0x0fff, object::blitter, Setting, "the channels and the minterm"},
-      {0xdff042, 0xffff, object::blitter, Setting, "the shift of source B and the mode"},
+      {0xdff040, 0x0fff, object::blitter, Setting, "the minterm or the choice of channels"},
+      {0xdff042, 0xffff, object::blitter, Setting, "the shift of source B, or the mode"},
       {0xdff044, 0xffff, object::blitter, Setting, "the mask of each first word"},
       {0xdff046, 0xffff, object::blitter, Setting, "the mask of each last word"},
       {0xdff058, 0xffff, object::blitter, Setting, "the size of the blit"},
@@ -69,8 +69,8 @@ std::vector<Control> denise_and_blitter_controls() {
                           sprite + " is left out of collisions", sprite + " takes part"});
     }
     controls.push_back({0xdff140 + 8 * n, 0xffff, 1U << n, Setting, sprite + "'s position"});
-    controls.push_back({0xdff144 + 8 * n, 0xffff, 1U << n, Setting, sprite + "'s pixels"});
-    controls.push_back({0xdff146 + 8 * n, 0xffff, 1U << n, Setting, sprite + "'s pixels"});
+    controls.push_back({0xdff144 + 8 * n, 0xffff, 1U << n, Setting, sprite + "'s pixel data"});
+    controls.push_back({0xdff146 + 8 * n, 0xffff, 1U << n, Setting, sprite + "'s pixel data"});
   }
   return controls;
 }
@@ -117,6 +117,8 @@ const CollisionHardware& c64_collision_hardware() {
                                           .playfield_names = {"the foreground", "the foreground"},
                                           .left_edge = 24,
                                           .sprite_row_size = 3,
+                                          .wide_sprites = 0xd01d,
+                                          .tall_sprites = 0xd017,
                                           .colour_ram = {0xd800, 0xdbff},
                                           .colour_ram_image = 0x1d800};
   return hardware;

@@ -66,6 +66,8 @@ struct CollisionHardware {
   RegisterBits hires;
   std::uint32_t sprite_row_size = 0;  // in bytes
   std::uint32_t sprite_planes = 1;
+  Address wide_sprites = 0;  // a bit in each doubles a sprite's size
+  Address tall_sprites = 0;
   std::uint32_t sprite_header_size = 0;  // bytes before its pixels that place it: y, x / 2, ...
   AddressRange colour_ram{1, 0};
   Address colour_ram_image = 0;  // where a keyframe has it

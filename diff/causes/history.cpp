@@ -26,6 +26,14 @@ const Frame& History::frame(std::uint64_t number) {
   return recent_.back();
 }
 
+std::optional<std::uint8_t> History::byte_as_loaded(Address address) {
+  if (loaded_.empty() && !trace_->chunks().empty() && trace_->chunks().front().has_keyframe) {
+    loaded_ = trace_->keyframe(0).memory;
+  }
+  const std::uint8_t* byte = byte_in(loaded_, address);
+  return byte == nullptr ? std::nullopt : std::optional(*byte);
+}
+
 void History::scan(std::size_t chunk, std::uint64_t last_frame, const FrameVisitor& visit) {
   const Chunk& bounds = trace_->chunks()[chunk];
   const std::uint64_t end = std::min(last_frame + 1, bounds.first_frame + bounds.frames);

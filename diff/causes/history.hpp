@@ -23,6 +23,14 @@ inline StepAt step_at(const Point& point) { return {point.frame, point.step}; }
 // The step of `frame` that is under way at `offset`.
 StepAt step_during(const Frame& frame, std::uint32_t offset);
 
+// Null if no image has that address.
+auto* byte_in(auto& images, Address address) {
+  const auto image = std::ranges::find_if(images, [&](const MemoryImage& candidate) {
+    return address - candidate.address < candidate.bytes.size();
+  });
+  return image == images.end() ? nullptr : &image->bytes[address - image->address];
+}
+
 // One of a thing for each run.
 template <class T>
 struct Both {
@@ -47,6 +55,9 @@ class History {
   const Frame& frame(std::uint64_t number);
   Point point(StepAt at) { return point_at(header(), frame(at.frame), at.step); }
 
+  // At the program's entry. Nothing outside RAM, or if the trace has no keyframes.
+  std::optional<std::uint8_t> byte_as_loaded(Address address);
+
   [[nodiscard]] std::size_t chunk_of(std::uint64_t frame) const {
     return trace_->chunk_for({Position::Kind::Frame, frame}).value_or(0);
   }
@@ -63,6 +74,7 @@ class History {
  private:
   const Trace* trace_;
   std::deque<Frame> recent_;
+  std::vector<MemoryImage> loaded_;
   std::uint64_t steps_decoded_ = 0;
 };
 

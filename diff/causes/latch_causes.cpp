@@ -155,7 +155,7 @@ class LatchInquiry {
                                      latch_value(runs.history.b, latch_, reads.b)};
     const std::uint32_t difference = values.a ^ values.b;
     if (difference == 0) return;
-    const std::uint32_t bit = 1U << std::countr_zero(difference);
+    const std::uint32_t bit = std::bit_floor(difference);  // in CLXDAT, the sprites come last
     set_in_ = (values.a & bit) != 0 ? Side::A : Side::B;
     for (const Side side : {Side::A, Side::B}) {
       stories_[side] =

@@ -6,13 +6,6 @@ namespace {
 
 constexpr std::size_t blits_kept = 256;
 
-auto* byte_in(auto& memory, Address address) {
-  const auto image = std::ranges::find_if(memory, [&](const MemoryImage& candidate) {
-    return address - candidate.address < candidate.bytes.size();
-  });
-  return image == memory.end() ? nullptr : &image->bytes[address - image->address];
-}
-
 Address image_address(const CollisionHardware& hardware, Address address) {
   return hardware.colour_ram_image + (address - hardware.colour_ram.first);
 }

@@ -45,14 +45,6 @@ Execution execution_at(History& history, StepAt at) {
           {before.begin(), before.end()}};
 }
 
-std::optional<std::uint8_t> byte_as_loaded(const Trace& trace, Address address) {
-  if (trace.chunks().empty() || !trace.chunks().front().has_keyframe) return std::nullopt;
-  for (const MemoryImage& image : trace.keyframe(0).memory) {
-    if (address - image.address < image.bytes.size()) return image.bytes[address - image.address];
-  }
-  return std::nullopt;
-}
-
 // Each hop either names the instructions to look at next, or ends the chain with its origin.
 class ChainFollower {
  public:
@@ -87,7 +79,8 @@ class ChainFollower {
           (!last[side] && !stores[side].reached_start())) {
         return end(fact);
       }
-      const auto known = last[side] ? last[side]->value : byte_as_loaded(trace, address[side]);
+      const auto known =
+          last[side] ? last[side]->value : runs_.history[side].byte_as_loaded(address[side]);
       if (known && known != data[side].byte(index)) return end(fact + ", and no CPU store made it");
     }
     if (!last.a && !last.b) return end(fact + ", in the program as loaded");
@@ -133,8 +126,10 @@ class ChainFollower {
       return to_operand({a.destination, b.destination}, destination_read);
     }
     if (a.source.kind == Operand::Kind::RegisterList) return to_saved_register();
-    if (const auto moved = differing_address_register({a.destination, b.destination})) {
-      return to_register(*moved);
+    for (const auto operand : {&isa::Instruction::destination, &isa::Instruction::source}) {
+      if (const auto moved = differing_address_register({a.*operand, b.*operand})) {
+        return to_register(*moved);
+      }
     }
     if (const std::uint8_t flags = a.flags_read & (flags_of(now_.a) ^ flags_of(now_.b))) {
       return to_last([&](Side, const isa::Instruction& earlier, Registers) {
@@ -152,14 +147,19 @@ class ChainFollower {
     if (const auto moved = differing_address_register(operand)) return to_register(*moved);
     const Both<Datum> data{now_.a.data.reads.at(read), now_.b.data.reads.at(read)};
     if (!data.a || !data.b) return end_at_changed_code();
+    if (operand.a.base != Operand::no_register && operand.b.base != Operand::no_register &&
+        operand.a.value == operand.b.value && are_unrelated_constants(data)) {
+      return to_register({operand.a.base, operand.b.base});
+    }
     if (!is_same_variable(data)) {
       if (operand.a.through_pointer) return to_stores({now_.a.data.pointer, now_.b.data.pointer});
-      return end(fmt::format("the code differs: it reads {} where the other run reads {}",
+      return end(fmt::format("the code differs, reading {} where the other run reads {}",
                              name(Side::B, data.b), name(Side::A, data.a)),
                  now_.b.at);
     }
-    return data.b.chip && role_of(data.b) != ChipRole::ReadsBack ? end_at_chip(data)
-                                                                 : to_stores(data);
+    const bool is_stored = !data.b.chip || (role_of(data.b) == ChipRole::ReadsBack &&
+                                            runs_.machine().latch_at(data.b.address) == nullptr);
+    return is_stored ? to_stores(data) : end_at_chip(data);
   }
 
   Next to_stores(Both<Datum> data) { return to_stores(data, {now_.a.at, now_.b.at}); }
@@ -190,12 +190,21 @@ class ChainFollower {
     return {};
   }
 
-  // A register that was saved and restored is followed to where it got its value.
+  // A register that was saved and restored, or stepped along, is followed to where it was set.
   Next to_register(Both<std::uint8_t> number) {
+    Both<bool> was_stepped{false, false};
     return to_last([&](Side side, const isa::Instruction& earlier, Registers after) {
-      return (earlier.registers_written >> number[side] & 1U) != 0 &&
+      const std::uint8_t r = number[side];
+      const auto steps = [&](const Operand& operand) {
+        return operand.base == r && operand.base_step != 0;
+      };
+      if (steps(earlier.source) || steps(earlier.destination)) {
+        was_stepped[side] = true;
+        return false;
+      }
+      return (earlier.registers_written >> r & 1U) != 0 &&
              earlier.destination.kind != Operand::Kind::RegisterList &&
-             after[number[side]] == now_[side].before[number[side]];
+             (was_stepped[side] || after[r] == now_[side].before[r]);
     });
   }
 
@@ -238,14 +247,14 @@ class ChainFollower {
   }
 
   Next end_at_changed_code() {
-    return end(fmt::format("the code differs: `{}` where the other run has `{}`", now_.b.point.text,
-                           now_.a.point.text),
+    return end(fmt::format("the code differs, with `{}` where the other run has `{}`",
+                           now_.b.point.text, now_.a.point.text),
                now_.b.at);
   }
 
   Next end_at_other_code() {
-    return end(fmt::format("the runs took different ways: the other set the value at {}",
-                           now_.a.point.place()),
+    return end(fmt::format("the runs took different ways: the value is from `{}`, not `{}` ({})",
+                           now_.b.point.text, now_.a.point.text, now_.a.point.place()),
                now_.b.at);
   }
 
@@ -268,7 +277,9 @@ class ChainFollower {
         runs_.maps.data_to_a.find(address.b).value_or(address.a) != address.a) {
       return false;
     }
-    return runs_.maps.data_to_b.estimate(address.a) == address.b ||
+    const bool is_fixed = runs_.history.a.header().symbols.segment_at(address.a) == nullptr;
+    return (is_fixed && address.a == address.b) ||
+           runs_.maps.data_to_b.estimate(address.a) == address.b ||
            runs_.maps.data_to_a.estimate(address.b) == address.a ||
            runs_.same_code(address.a, address.b);
   }
@@ -283,6 +294,28 @@ class ChainFollower {
       if (const auto namesake = symbols.find(in_b->name)) return *namesake == in_a->address;
     }
     return is_same_place({data.a.address, data.b.address});
+  }
+
+  // The maps pair whatever two accesses touched, but one changed entry leaves a table much alike.
+  bool are_unrelated_constants(const Both<Datum>& data) {
+    constexpr int reach = 8;
+    if (data.b.chip || runs_.history.b.header().symbols.segment_at(data.b.address) == nullptr ||
+        runs_.history.a.byte_as_loaded(data.a.address) != data.a.byte(0) ||
+        runs_.history.b.byte_as_loaded(data.b.address) != data.b.byte(0)) {
+      return false;
+    }
+    const auto are_alike = [&](int direction) {
+      int equal = 0;
+      for (int n = 1; n <= reach; ++n) {
+        equal += runs_.history.a.byte_as_loaded(data.a.address + direction * n) ==
+                         runs_.history.b.byte_as_loaded(data.b.address + direction * n)
+                     ? 1
+                     : 0;
+      }
+      return equal >= reach - data.b.size;
+    };
+    return !are_alike(-1) && !are_alike(1) &&
+           !StoreHistory(runs_.history.b, data.b.address, Space::Memory, now_.b.at).previous();
   }
 
   // Pointers to things that moved do not.

@@ -11,10 +11,8 @@ namespace latchtrace {
 
 namespace {
 
-constexpr std::uint64_t frames_followed = 2;  // a read's value may be tested in the next frame
-constexpr std::uint32_t widest_sprite = 48;
-constexpr std::uint32_t usual_sprite_height = 42;
-constexpr std::uint32_t stride_of_a_frame = 16;  // pixels: a sprite that moves further is placed
+constexpr std::uint64_t frames_followed = 2;    // a read's value may be tested in the next frame
+constexpr std::uint32_t stride_of_a_frame = 8;  // pixels: a sprite that moves further is placed
 constexpr Cycle lines_to_collide = 2;
 
 // Whether a sprite at `position` is well away from `hit`. Only the low bytes are known.
@@ -72,7 +70,7 @@ class LatchWatcher {
 
   struct Sprite {
     Address header = 0;
-    std::uint32_t height = usual_sprite_height;
+    std::uint32_t height = 0;
     unsigned showings = 0;  // in this frame
     bool was_multiplexed = false;
   };
@@ -102,16 +100,18 @@ class LatchWatcher {
   void on_display(const Frame& frame, const Displayed& area) {
     if (area.layer != Layer::Sprite || area.number >= object::sprite_count) return;
     Sprite& sprite = sprites_.at(area.number);
-    const std::uint32_t lines = split_into_rows(area, hardware_.sprite_row_size).rows;
-    sprite.height = std::max(lines, usual_sprite_height);
+    sprite.height = split_into_rows(area, hardware_.sprite_row_size).rows
+                    << (tall_sprites_ >> area.number & 1U);
     ++sprite.showings;
+    on_placing(area.number, Control::Role::SpriteY, machine_.beam(frame.timing, area.offset).line,
+               std::nullopt);
     if (hardware_.sprite_header_size != 0) {
       sprite.header = area.address - hardware_.sprite_header_size;
       headers_ = {std::min(headers_.first, sprite.header),
                   std::max(headers_.last, sprite.header + 1)};
     }
     const Cycle start = frame.cycle_of(area.offset);
-    drawing_until_ = std::max(drawing_until_, start + lines * line_length_);
+    drawing_until_ = std::max(drawing_until_, start + sprite.height * line_length_);
     for (WatchedLatch& latch : latches_) {
       latch.next.sprites_begun |= 1U << area.number;
       latch.next.sprites_drawn = true;
@@ -152,13 +152,15 @@ class LatchWatcher {
   void on_register_write(Address address, std::uint32_t value, const Occasion& when) {
     interrupts_.on_write(address, value, when);
     has_blitted_ |= address == hardware_.blitter_start;
+    if (address == hardware_.wide_sprites) wide_sprites_ = value;
+    if (address == hardware_.tall_sprites) tall_sprites_ = value;
     for (WatchedLatch& latch : latches_) {
       if (latch.next.latch->address == address) latch.next.acknowledged |= value;
     }
     const auto control = std::ranges::find(hardware_.controls, address, &Control::address);
     if (control == hardware_.controls.end()) return;
     if (control->role == Control::Role::SpriteX || control->role == Control::Role::SpriteY) {
-      on_placing(std::countr_zero(control->objects), control->role, value, when);
+      on_placing(std::countr_zero(control->objects), control->role, value, when.at);
     }
   }
 
@@ -166,27 +168,32 @@ class LatchWatcher {
     for (unsigned n = 0; n < object::sprite_count; ++n) {
       const Address header = sprites_.at(n).header;
       if (access.address() == header) {
-        on_placing(n, Control::Role::SpriteY, access.value() >> (access.is_word() ? 8U : 0U), when);
+        on_placing(n, Control::Role::SpriteY, access.value() >> (access.is_word() ? 8U : 0U),
+                   when.at);
       }
       if (access.range().last == header + 1) {
-        on_placing(n, Control::Role::SpriteX, 2 * access.value(), when);
+        on_placing(n, Control::Role::SpriteX, 2 * access.value(), when.at);
       }
     }
   }
 
   void on_placing(unsigned number, Control::Role axis, std::uint32_t position,
-                  const Occasion& when) {
+                  std::optional<StepAt> by) {
     const Sprite& sprite = sprites_.at(number);
+    const std::uint32_t width = (8 * hardware_.sprite_row_size / hardware_.sprite_planes)
+                                << (wide_sprites_ >> number & 1U);
     const auto leaves = [&](const Hit& hit) {
       return (hit.set.objects >> number & 1U) != 0 &&
-             (axis == Control::Role::SpriteX ? is_away(position, widest_sprite, hit.set.x)
+             (axis == Control::Role::SpriteX ? is_away(position, width, hit.set.x)
                                              : is_away(position, sprite.height, hit.set.line));
     };
     for (WatchedLatch& latch : latches_) {
       latch.next.sprites_placed |=
           !sprite.was_multiplexed && std::ranges::any_of(latch.emptied, leaves);
       for (Hit& hit : latch.next.hits) {
-        if (!hit.left && leaves(hit)) hit.left = when;
+        if (hit.is_left || !leaves(hit)) continue;
+        hit.is_left = true;
+        hit.left_by = by;
       }
     }
   }
@@ -218,6 +225,8 @@ class LatchWatcher {
   std::array<Sprite, object::sprite_count> sprites_;
   AddressRange headers_{~Address{0}, 0};  // spans those of all sprites
   Cycle drawing_until_ = 0;
+  std::uint32_t wide_sprites_ = 0;
+  std::uint32_t tall_sprites_ = 0;
   bool has_blitted_ = false;
   std::size_t next_set_ = 0;
   std::size_t next_area_ = 0;

@@ -20,8 +20,9 @@ struct Occasion {
 struct Hit {
   LatchSet set{};
   std::uint64_t frame = 0;
-  std::optional<Occasion> left;  // when one of its sprites was put somewhere else
-  bool is_multiplexed = false;   // that sprite is shown several times a frame
+  bool is_left = false;  // one of its sprites has been put somewhere else
+  std::optional<StepAt> left_by;
+  bool is_multiplexed = false;  // that sprite is shown several times a frame
 };
 
 // "Since" means since the previous read of the same latch.

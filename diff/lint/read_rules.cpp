@@ -92,7 +92,7 @@ bool ReadRules::check_thrown_away(const Emptying& earlier, const LatchRead& read
   const std::uint32_t objects = narrowed(machine_, hit->set, lost).objects;
   if ((objects & earlier.sprites_begun) != 0) return false;
   // Emptying the latch is right when it holds hits from before the scene was set up.
-  const bool sets_up = (hit->left && !hit->is_multiplexed) || earlier.sprites_placed ||
+  const bool sets_up = (hit->is_left && !hit->is_multiplexed) || earlier.sprites_placed ||
                        (earlier.is_first && !earlier.is_habit);
   if (thief.uses.used() == 0 && sets_up) return false;
   if (auto* complaint = complaints_.add(LintRule::HitsThrownAway, *read.latch, read.when)) {
@@ -143,7 +143,7 @@ void ReadRules::check_stale(const LatchRead& read) {
     return;
   }
   for (const Hit& hit : read.hits) {
-    if (!hit.left || hit.is_multiplexed || (hit.set.bits & read.uses.wanted()) == 0) continue;
+    if (!hit.is_left || hit.is_multiplexed || (hit.set.bits & read.uses.wanted()) == 0) continue;
     if (auto* complaint = complaints_.add(LintRule::StaleLatch, *read.latch, read.when)) {
       complaint->finding.message = fmt::format(
           "{} gives {} from before the sprites were placed: {} met in frame {}, at line {}, x {}",
@@ -153,7 +153,7 @@ void ReadRules::check_stale(const LatchRead& read) {
       complaint->finding.advice =
           fmt::format("read {} once after placing the sprites, and drop that value", name(read));
       complaint->finding.relation = "placed by";
-      complaint->related = hit.left->at;
+      complaint->related = hit.left_by;
     }
     return;
   }
@@ -205,8 +205,10 @@ void ReadRules::judge_poll(const LatchRead& read) {
     PolledBit& polled = polled_[interrupt.bit];
     if (((read.acknowledged | ~read.value) & interrupt.bit) != 0) polled = {};
     if ((read.uses.tested & interrupt.bit) == 0) continue;
-    note_consulted(interrupt.latch, read.when.cycle);
-    if ((read.value & interrupt.bit) == 0) continue;
+    if ((read.value & interrupt.bit) == 0) {
+      note_consulted(interrupt.latch, read.when.cycle);  // as good as finding the latch empty
+      continue;
+    }
     if (polled.frames > 0 && polled.last_frame == read.when.at.frame) continue;
     polled.last_frame = read.when.at.frame;
     if (++polled.frames == 2) polled.repeat = read;

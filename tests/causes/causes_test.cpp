@@ -74,19 +74,21 @@ table   !byte 1, 2, [3|9], 4
   return causes_of(run(Side::A, ""), run(Side::B, input_b), kind);
 }
 
+const std::string in_operand = "b: so an operand differs";
 const std::string count_hits = " : bcc + : inc hits\n+";
 
 TEST(Causes, AChangedConstantIsADifferenceInTheCode) {
   EXPECT_THAT(
       causes_on_c64("", " inc place : lda place\ntest cmp #[9|8]" + count_hits, Kind::Comparison),
-      ElementsAre("b: the code differs: `cmp #$08` where the other run has `cmp #$09` @ test"));
+      ElementsAre(
+          "b: the code differs, with `cmp #$08` where the other run has `cmp #$09` @ test"));
 }
 
 TEST(Causes, AChangedBranchIsADifferenceInTheCode) {
   EXPECT_THAT(
       causes_on_c64("", " inc place : lda place : cmp #9\ngo [|beq + : ]bcc + : inc hits\n+",
                     Kind::Comparison),
-      ElementsAre("b: the code differs: the same operands meet `beq`, not `bcc` @ go"));
+      ElementsAre("b: the code differs, as the same operands meet `beq`, not `bcc` @ go"));
 }
 
 TEST(Causes, AWrongVariableIsNamed) {
@@ -94,7 +96,7 @@ TEST(Causes, AWrongVariableIsNamed) {
       causes_on_c64("",
                     " inc place : inc copy : dec copy\nload lda [place|copy] : cmp #5" + count_hits,
                     Kind::Comparison),
-      ElementsAre("b: the code differs: it reads copy where the other run reads place @ load"));
+      ElementsAre("b: the code differs, reading copy where the other run reads place @ load"));
 }
 
 TEST(Causes, AnOperandIsFollowedThroughStoresToTheProgramsData) {
@@ -103,7 +105,7 @@ TEST(Causes, AnOperandIsFollowedThroughStoresToTheProgramsData) {
                             Kind::Comparison),
               ElementsAre("b: table+2 is 9, not 3, in the program as loaded",
                           "b: place is 9, not 3, as stored @ first",
-                          "b: copy is $0a, not 4, as stored @ second"));
+                          "b: copy is $0a, not 4, as stored @ second", in_operand));
 }
 
 TEST(Causes, ASumThatDriftsIsFollowedBackAcrossChunks) {
@@ -112,15 +114,23 @@ TEST(Causes, ASumThatDriftsIsFollowedBackAcrossChunks) {
       causes_on_c64("start lda #[0|1] : sta place",
                     every_other_frame + "step inc place : lda place : cmp #150" + count_hits,
                     Kind::Comparison, 310),
-      ElementsAre(HasSubstr("the code differs: `lda #$01`"), HasSubstr("place has differed since"),
-                  "b: place is $96, not $95, as stored @ step"));
+      ElementsAre(HasSubstr("the code differs, with `lda #$01`"),
+                  HasSubstr("place has differed since"),
+                  "b: place is $96, not $95, as stored @ step", in_operand));
+}
+
+TEST(Causes, AChainPassesThroughARegisterThatReadsBack) {
+  EXPECT_THAT(
+      causes_on_c64("set lda #[50|51]\nput sta $d000", " lda $d000 : cmp #51" + count_hits,
+                    Kind::Comparison),
+      ElementsAre(HasSubstr("@ set"), "b: $D000 is $33, not $32, as stored @ put", in_operand));
 }
 
 TEST(Causes, AChainEndsAtAnInput) {
   EXPECT_THAT(causes_on_c64("", "stick lda $dc00\nkeep sta copy : lda copy : lsr" + count_hits,
                             Kind::Comparison, 30, "10 joy2 up\n"),
               ElementsAre(testing::MatchesRegex("b: the input differs: .DC00 reads .* @ stick"),
-                          HasSubstr("@ keep")));
+                          HasSubstr("@ keep"), in_operand));
 }
 
 TEST(Causes, ASpritePositionIsTracedToItsRegisterWrite) {
@@ -145,6 +155,60 @@ TEST(Causes, AnExtraAcknowledgementIsNamed) {
                     " lda #4\nack [|sta $d019]\n and $d019 : sta copy : sta $d019 : bit $d01e",
                     Kind::LatchRead),
       Contains("b: an extra write to $D019 acknowledged the collision first @ ack"));
+}
+
+// Sprite 0 stands over the bitplane's one set byte, from x 8 and line 10 of the picture on. `loop`
+// runs at line 200 of each frame, with the chips at a5.
+Causes causes_on_amiga(const std::string& setup, const std::string& loop, Kind kind) {
+  const std::string source = fmt::format(R"(
+        lea 0xdff000,a5; move.w #0x7fff,0x9a(a5); move.w #0x7fff,0x96(a5)
+        move.w #0x1200,0x100(a5); move.l #0x2c812cc1,0x8e(a5); move.l #0x003800d0,0x92(a5)
+        move.w #0x41,0x98(a5); move.b #0x0f,plane+401
+{}
+        bsr frame; move.w #305,d2; bsr line; move.w #0x8320,0x96(a5)
+main:   bsr frame
+{}
+        bra main
+        .space [2|70]
+frame:  moveq #5,d2; bsr line
+        lea 0x120(a5),a0; moveq #7,d0
+1:      move.l #none,(a0)+; dbra d0,1b
+        move.l #plane,0xe0(a5); move.l #player,0x120(a5); move.w #200,d2
+line:   move.l 4(a5),d1; lsr.l #8,d1; and.w #511,d1; cmp.w d2,d1; bne line
+        rts
+copy:   .word 0
+index:  .word [0|8]
+table:  .byte 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16
+none:   .long 0,0
+player: .word 0x3644,0x3800; .fill 2,4,0xff000000; .long 0
+plane:  .space 10240
+)",
+                                         setup, loop);
+  const ScratchFolder folder;
+  const auto run = [&](Side side) {
+    return record_on_the_spot(test::assemble_a500(folder.path(), "game", build_of(source, side)),
+                              {.frames = 6});
+  };
+  return causes_of(run(Side::A), run(Side::B), kind);
+}
+
+TEST(Causes, ChangedBitplaneDataIsTracedToItsStore) {
+  EXPECT_THAT(
+      causes_on_amiga("draw: move.b #[0x0f|0],plane+401", "move.w 14(a5),copy", Kind::LatchRead),
+      ElementsAre("b: bitplane 1 has the pixels 00000000 there, not 00001111",
+                  HasSubstr("a: sprite 0 and playfield 1 meet at line 54"),
+                  HasSubstr("the code differs"), "b: plane+401 is 0, not $0f, as stored @ draw"));
+}
+
+TEST(Causes, AnAmigaSpritesPlaceIsInItsControlWords) {
+  EXPECT_THAT(
+      causes_on_amiga("move.b #[0x44|0x60],player+1", "move.w 14(a5),copy", Kind::LatchRead),
+      Contains(HasSubstr("its control words are $36603800, not $36443800")));
+}
+
+TEST(Causes, APointerIsFollowedToTheIndexThatMadeIt) {
+  EXPECT_THAT(causes_on_amiga("", "lea table,a0; add.w index,a0; move.b (a0)+,copy", Kind::Write),
+              ElementsAre("b: index is 8, not 0, in the program as loaded"));
 }
 
 Causes causes_in_case(const std::string& a, const std::string& b, const std::string& until) {

@@ -135,6 +135,12 @@ TEST(Lint, AHitFromBeforeTheSpritesWerePlacedIsStale) {
   EXPECT_THAT(lint_of({set_up + " : bit $d01e : jmp read", test_sprite_0}), IsEmpty());
 }
 
+TEST(Lint, AskingD019FirstDoesNotMakeAStaleHitFresh) {
+  EXPECT_THAT(lint_of({"lda #95 : sta $d000 : jsr frame : lda #55 : sta $d000",
+                       " lda $d019 : and #4 : beq + : sta $d019\n" + test_sprite_0}),
+              ElementsAre("stale-latch D01E read"));
+}
+
 TEST(Lint, AFirstHitWhereTheSpritesStillAreIsNotStale) {
   EXPECT_THAT(lint_of({"lda #95 : sta $d000 : jsr frame", test_sprite_0}), IsEmpty());
 }

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -122,7 +123,24 @@ class Mos6510(Dialect):
         for n, (load, store) in enumerate(zip(listing, listing[1:])):
             if load.word == "lda" and re.fullmatch(r"\$d00\w", store.operand.lower()):
                 listing[n] = replace(load, notes=load.notes | {Note.PLACE})
-        return listing
+        return self.with_named_targets(listing)
+
+    def with_named_targets(self, listing: Listing) -> Listing:
+        """A branch to `*+5` would not survive an edit."""
+        distances = {n: int(relative[1].replace("$", "0x") or "0", 0)
+                     for n, line in enumerate(listing) if line.kind is Kind.CODE
+                     if (relative := re.fullmatch(r"\*((?:[-+]\$?\w+)?)", line.operand))}
+        if not distances:
+            return listing
+        with tempfile.TemporaryDirectory() as folder:
+            places = self.assemble(listing, Path(folder)).places
+        targets = {n: places[n][1] + distance for n, distance in distances.items()}
+        named = []
+        for n, line in enumerate(listing):
+            if n in places and places[n][1] in targets.values():
+                named.append(label(f"at_{places[n][1]:x}"))
+            named.append(replace(line, operand=f"at_{targets[n]:x}") if n in targets else line)
+        return named
 
     def read(self, source: str) -> Listing:
         """No edit is harmless to a game that takes its random numbers from the beam."""

@@ -161,7 +161,8 @@ class Follower {
                after != rows_.begin() && header_.symbols.segment_at(access.address()) != nullptr) {
       const auto& [start, row] = *std::prev(after);
       ++course_.uses[row.origin];
-      deed.sources += mixed(row.origin, access.address() - start);
+      // The zeros between segments belong to no line.
+      if (access.value() != 0) deed.sources += mixed(row.origin, access.address() - start);
     } else {
       deed.sources += access.value();
     }
