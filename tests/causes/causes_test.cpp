@@ -96,7 +96,8 @@ TEST(Causes, AWrongVariableIsNamed) {
       causes_on_c64("",
                     " inc place : inc copy : dec copy\nload lda [place|copy] : cmp #5" + count_hits,
                     Kind::Comparison),
-      ElementsAre("b: the code differs, reading copy where the other run reads place @ load"));
+      ElementsAre("b: the code differs, reading copy where the other run reads place @ load",
+                  in_operand));
 }
 
 TEST(Causes, AnOperandIsFollowedThroughStoresToTheProgramsData) {

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,21 @@ def print_tables(machine: str, results: list[tuple[Truth, str]]) -> None:
         print(f"| {row} | {' | '.join(str(rows[row][column]) for column in columns)} |")
 
 
+def report_on(maker: Maker, truths: dict[int, Truth], jobs: int) -> bool:
+    machine = maker.dialect.machine
+    results = []
+    with ThreadPoolExecutor(jobs) as pool:
+        outcomes = pool.map(lambda number: outcome_of(
+            maker.tools, maker.folder / str(number), truths[number]), truths)
+        for (number, truth), (outcome, detail) in zip(truths.items(), outcomes):
+            results.append((truth, outcome))
+            if outcome != RIGHT:
+                print(f"{machine} {number}: {outcome}: {detail} [{truth.program}; "
+                      f"{', '.join(truth.edits)}; {truth.fault or 'no fault'}]", flush=True)
+    print_tables(machine, results)
+    return all(outcome == RIGHT for _, outcome in results)
+
+
 def numbers_of(text: str) -> list[int]:
     runs = [run.split("..") for run in text.split(",")]
     return [n for run in runs for n in range(int(run[0]), int(run[-1]) + 1)]
@@ -87,6 +103,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="real programs, in ACME's syntax")
     parser.add_argument("--a500", type=Path, nargs="*", default=[], metavar="SOURCE",
                         help="real programs, in Motorola's syntax")
+    parser.add_argument("--jobs", type=int, default=1, help="diffs to run at once")
     parser.add_argument("--make-only", action="store_true", help="do not run the differ")
     return parser.parse_args()
 
@@ -102,19 +119,9 @@ def judges_all_right(arguments: argparse.Namespace, root: Path) -> bool:
             continue
         maker = Maker(dialect, tools, folder / machine, tuple(sorted(vars(arguments)[machine])),
                       arguments.held_out)
-        results = []
-        for number in arguments.pairs:
-            truth = maker.pair(number)
-            if arguments.make_only:
-                continue
-            outcome, detail = outcome_of(tools, maker.folder / str(number), truth)
-            results.append((truth, outcome))
-            if outcome != RIGHT:
-                all_right = False
-                print(f"{machine} {number}: {outcome}: {detail} [{truth.program}; "
-                      f"{', '.join(truth.edits)}; {truth.fault or 'no fault'}]", flush=True)
-        if results:
-            print_tables(machine, results)
+        truths = {number: maker.pair(number) for number in arguments.pairs}
+        if not arguments.make_only:
+            all_right &= report_on(maker, truths, arguments.jobs)
     return all_right
 
 
