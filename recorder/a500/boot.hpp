@@ -28,6 +28,8 @@ Booted start_without_firmware(Config config, const Program& program, const Entry
 
 // Gives `config` its ROMs: a Kickstart image, or the two halves of AROS in either order.
 std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> roms);
+// The same machine as boot_from_rom() gives, but at power-on.
+std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program);
 // From `config`'s floppy under its ROM, which runs until the program is about to begin.
 Booted boot_from_rom(Config config, const Program& program, const Entry& entry);
 

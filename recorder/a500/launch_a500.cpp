@@ -148,6 +148,10 @@ Launch launch_a500(const LaunchRequest& request) {
   if (!request.roms.empty()) {
     launch.firmware = install_roms(config, request.roms);
     if (!program.disk) config.disk = disk_that_starts(request.program);
+    if (request.for_keyframe) {
+      launch.model = machine_for_keyframe(std::move(config), program);
+      return launch;
+    }
   }
   const auto boot = request.roms.empty() ? start_without_firmware : boot_from_rom;
   Booted booted = boot(std::move(config), program, entry_of(request));

@@ -30,7 +30,30 @@ void check_rom(const NamedFile& rom) {
 // An extension's JMP leads to that of the main ROM.
 bool is_extension(const NamedFile& rom) { return longword_at(rom.bytes, 4) == rom_base + 2; }
 
-// Stops the machine where the program begins, and again where it returns to its caller.
+// Ends the run where the program returns to its caller.
+class ReturnWatch final : public Host, private Guest {
+ public:
+  // The machine is at the program's first instruction, or is about to be restored.
+  explicit ReturnWatch(A500& machine)
+      : Guest(machine), caller_(longword(a(7))), stack_after_(a(7) + 4) {
+    machine.hook(AddressRange{caller_, caller_});
+  }
+
+  std::optional<Halt> reached(A500& /*machine*/, Address /*pc*/) override {
+    return a(7) == stack_after_ ? std::optional(Halt::Exit) : std::nullopt;
+  }
+  [[nodiscard]] std::string crash_reason() const override { return {}; }
+  void transfer(StateArchive& archive) override {
+    archive(caller_, stack_after_);
+    machine().hook(AddressRange{caller_, caller_});
+  }
+
+ private:
+  Address caller_;
+  Address stack_after_;
+};
+
+// Stops the machine where the program begins.
 class EntryWatch final : public Host, private Guest {
  public:
   EntryWatch(A500& machine, Program program) : Guest(machine), program_(std::move(program)) {
@@ -38,20 +61,13 @@ class EntryWatch final : public Host, private Guest {
   }
 
   std::optional<Halt> reached(A500& /*machine*/, Address pc) override {
-    if (!addresses_.empty())
-      return a(7) == stack_after_return_ ? std::optional(Halt::Exit) : std::nullopt;
     addresses_ = program_.is_boot_block() ? boot_block_at(pc - disk::boot_code) : hunks_from(pc);
     if (addresses_.empty()) return std::nullopt;
-    const Address caller = longword(a(7));
-    stack_after_return_ = a(7) + 4;
-    // After a boot block, booting goes on.
-    machine().hook(program_.is_boot_block() ? std::nullopt
-                                            : std::optional(AddressRange{caller, caller}));
+    machine().hook(std::nullopt);
     return Halt::Exit;
   }
-
   [[nodiscard]] std::string crash_reason() const override { return {}; }
-  void transfer(StateArchive& /*archive*/) override {}  // nothing changes after the entry
+  void transfer(StateArchive& /*archive*/) override {}
   [[nodiscard]] const std::vector<Address>& addresses() const { return addresses_; }
 
  private:
@@ -79,8 +95,12 @@ class EntryWatch final : public Host, private Guest {
 
   Program program_;
   std::vector<Address> addresses_;
-  Address stack_after_return_ = 0;
 };
+
+// After a boot block, booting goes on.
+void watch_for_return(A500& machine, const Program& program) {
+  if (!program.is_boot_block()) machine.set_host(std::make_unique<ReturnWatch>(machine));
+}
 
 }  // namespace
 
@@ -111,6 +131,12 @@ std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> ro
   return firmware;
 }
 
+std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program) {
+  std::unique_ptr<A500> machine = A500::create(std::move(config));
+  watch_for_return(*machine, program);
+  return machine;
+}
+
 Booted boot_from_rom(Config config, const Program& program, const Entry& entry) {
   const bool lacks_half =
       config.extension_rom.empty() && as_text(config.rom).find("AROS") != std::string_view::npos;
@@ -129,6 +155,7 @@ Booted boot_from_rom(Config config, const Program& program, const Entry& entry) 
          lacks_half ? "; AROS needs its extension ROM too, as a second --rom" : "");
   }
   booted.addresses = watch.addresses();
+  watch_for_return(*booted.machine, program);
   limits.pc = entry.address.value_or(booted.machine->pc());
   if (limits.pc != booted.machine->pc() &&
       run_unrecorded(*booted.machine, limits) != Halt::PcReached) {
