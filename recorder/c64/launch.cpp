@@ -56,8 +56,7 @@ bool has_users_kernal(const LaunchRequest& request) {
       request.roms, [](const NamedFile& rom) { return rom.bytes.size() >= sizeof(Roms::kernal); });
 }
 
-// Commodore's BASIC takes forms of the SYS line that Open ROMs does not, so RUN is left to it where
-// SYS will do.
+// Open ROMs rejects many SYS lines that Commodore's BASIC takes, so there the SYS is typed anew.
 Plan plan_for(const Medium& medium, const LaunchRequest& request) {
   using enum Plan::Command;
   const std::optional<Address> entry = numbers_of<1>(request, "entry", memory_size)[0];
@@ -112,17 +111,14 @@ void enter_program(C64& machine, const LaunchRequest& request, const CpuRegister
   machine.poke(jiffy_timer_control, control | cia::Timer::ForceLoad);
 }
 
-Start start_with_firmware(C64& machine, const Medium& medium, const Plan& plan) {
-  switch (plan.command) {
-    case Plan::Command::Sys:
-      return start_with_sys(machine, *medium.program, *plan.entry);
-    case Plan::Command::Load:
-      return start_with_load(machine, *medium.program);
-    case Plan::Command::Run:
-      return start_with_run(machine, *medium.program, plan.entry);
-    default:
-      return start_cartridge(machine, plan.entry);
-  }
+Start start_up(C64& machine, const Machine& kind, const Medium& medium, const Plan& plan,
+               const Roms& roms) {
+  using enum Plan::Command;
+  if (plan.command == Reset) return start_cartridge(machine, plan.entry);
+  if (roms.absent) return start_without_firmware(machine, kind, *medium.program, *plan.entry);
+  if (plan.command == Sys) return start_with_sys(machine, *medium.program, *plan.entry);
+  if (plan.command == Load) return start_with_load(machine, *medium.program);
+  return start_with_run(machine, *medium.program, plan.entry);
 }
 
 std::vector<Segment> segments_of(const Medium& medium) {
@@ -146,14 +142,12 @@ Launch launch_medium(const LaunchRequest& request) {
   if (medium.cartridge) cartridge = std::make_unique<Cartridge>(std::move(*medium.cartridge));
   std::unique_ptr<C64> machine = make_c64(*request.machine, firmware.roms, std::move(cartridge));
 
-  Start start =
-      firmware.roms.absent && medium.program
-          ? start_without_firmware(*machine, *request.machine, *medium.program, *plan.entry)
-          : start_with_firmware(*machine, medium, plan);
+  Start start = start_up(*machine, *request.machine, medium, plan, firmware.roms);
   adopt_registers(*machine, request, start);
   if (plan.basic_goes_on) start.places.caller.reset();
-  if (medium.program && plan.entry)
+  if (medium.program && plan.entry) {
     start.places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
+  }
   enter_program(*machine, request, start.registers);
   Surroundings::install(*machine, std::move(medium), std::move(start.places));
   launch.model = std::move(machine);

@@ -1,5 +1,6 @@
 #include "recorder/c64/start_up.hpp"
 
+#include <algorithm>
 #include <functional>
 
 #include "models/isa/mos6510_opcodes.hpp"
@@ -171,10 +172,8 @@ Start start_with_run(C64& machine, const Program& program, std::optional<Address
 std::optional<Address> cartridge_entry(const Cartridge& cartridge) {
   if (!cartridge.lines().exrom) return word_at(cartridge.rom_high(), Cartridge::window_size - 4);
   const ByteView rom = cartridge.rom_low();
-  if (as_text(rom.subspan(4, 5)) ==
-      "\xc3\xc2\xcd"
-      "80")
-    return word_at(rom, 0);
+  constexpr std::array<std::uint8_t, 5> cbm80{0xc3, 0xc2, 0xcd, '8', '0'};
+  if (std::ranges::equal(rom.subspan(4, cbm80.size()), cbm80)) return word_at(rom, 0);
   return std::nullopt;
 }
 
