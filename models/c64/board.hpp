@@ -63,7 +63,7 @@ class Board final : public C64 {
     log_.access(Kind, Width::Byte, Space::Memory, address, value, now_++);
     map_.ram()[address] = value;
   }
-  void update_interrupts();
+  [[gnu::noinline]] void update_interrupts();
   std::uint32_t interrupt_sources(std::uint16_t vector);
 
  private:
@@ -85,9 +85,9 @@ class Board final : public C64 {
   void catch_up();
   void open_log();
 
-  // board_bus.cpp
-  std::uint8_t read_slowly(AccessKind kind, std::uint16_t address);
-  void write_slowly(AccessKind kind, std::uint16_t address, std::uint8_t value);
+  // board_bus.cpp. The core flattens each instruction; these two keep the chips out of that.
+  [[gnu::noinline]] std::uint8_t read_slowly(AccessKind kind, std::uint16_t address);
+  [[gnu::noinline]] void write_slowly(AccessKind kind, std::uint16_t address, std::uint8_t value);
   [[nodiscard]] Space space_of(std::uint16_t address) const;
   std::uint8_t read_unpaged(AccessKind kind, std::uint16_t address);
   void write_anywhere(std::uint16_t address, std::uint8_t value, Cycle at);
