@@ -130,6 +130,7 @@ TEST(C64Board, DisplayedMemoryIsLoggedOnceAFrame) {
               ElementsAre(FieldsAre(_, Layer::Screen, 0, Bench::screen, 40, 25, 40),
                           FieldsAre(_, Layer::Colours, 0, 0xd800, 40, 25, 40),
                           FieldsAre(_, Layer::Characters, 0, Bench::characters, 8, 256, 8),
+                          FieldsAre(_, Layer::SpritePointer, 5, Bench::screen + 0x3fd, 1, 1, 1),
                           FieldsAre(_, Layer::Sprite, 5, Bench::sprite_image, 3, 21, 3)));
 }
 

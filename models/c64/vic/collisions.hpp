@@ -7,7 +7,7 @@ namespace latchtrace::c64 {
 
 // Pixels of one line during which nothing was written, and what the chip shows in them.
 struct PixelRun {
-  Line line;
+  const Line& line;
   Span pixels;
   std::span<const Strip> strips;
   const GraphicsFetches& fetches;

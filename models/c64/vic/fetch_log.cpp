@@ -16,14 +16,12 @@ void FetchLog::begin_frame() {
   sources_logged_ = false;
 }
 
+void FetchLog::sprite_pointer(Cycle at, int sprite, Address address) {
+  log_area(at, Layer::SpritePointer, sprite, address, 1, 1);
+}
+
 void FetchLog::sprite_image(Cycle at, int sprite, Address address) {
-  log_.frame().displayed.push_back({.offset = log_.offset_of(at),
-                                    .layer = Layer::Sprite,
-                                    .number = static_cast<std::uint32_t>(sprite),
-                                    .address = address,
-                                    .width = 3,
-                                    .rows = 21,
-                                    .stride = 3});
+  log_area(at, Layer::Sprite, sprite, address, 3, 21);
 }
 
 void FetchLog::log_sources(const GraphicsFetches& fetches, Cycle at) {
@@ -52,13 +50,14 @@ void FetchLog::log_once(Cycle at, Layer layer, Address address, std::uint32_t wi
   const std::uint64_t bit = std::uint64_t{1} << (address >> 10U);
   if ((logged & bit) != 0) return;
   logged |= bit;
-  log_.frame().displayed.push_back({.offset = log_.offset_of(at),
-                                    .layer = layer,
-                                    .number = 0,
-                                    .address = address,
-                                    .width = width,
-                                    .rows = rows,
-                                    .stride = static_cast<std::int32_t>(width)});
+  log_area(at, layer, 0, address, width, rows);
+}
+
+void FetchLog::log_area(Cycle at, Layer layer, std::uint32_t number, Address address,
+                        std::uint32_t width, std::uint32_t rows) {
+  const auto stride = static_cast<std::int32_t>(width);
+  log_.frame().displayed.push_back(
+      {log_.offset_of(at), layer, number, address, width, rows, stride});
 }
 
 void FetchLog::transfer(StateArchive& archive) {

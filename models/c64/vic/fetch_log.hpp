@@ -20,6 +20,7 @@ class FetchLog {
   void graphics(const GraphicsFetches& fetches, Cycle line_start) {
     if (!sources_logged_) log_sources(fetches, line_start + fetches.columns.first);
   }
+  void sprite_pointer(Cycle at, int sprite, Address address);
   void sprite_image(Cycle at, int sprite, Address address);
 
   void report_to(std::vector<DmaAccess>* accesses) { accesses_ = accesses; }
@@ -33,6 +34,8 @@ class FetchLog {
  private:
   void log_sources(const GraphicsFetches& fetches, Cycle at);
   void log_once(Cycle at, Layer layer, Address address, std::uint32_t width, std::uint32_t rows);
+  void log_area(Cycle at, Layer layer, std::uint32_t number, Address address, std::uint32_t width,
+                std::uint32_t rows);
 
   EventLog& log_;
   std::vector<DmaAccess>* accesses_ = nullptr;

@@ -136,8 +136,10 @@ void SpriteDma::run_slots(Line line, Span columns, SpriteLoads& loads) {
                                             std::uint32_t bits) {
   const Cycle end = line.start + revision_.slot_column(sprite, 2);
   const Address address = memory_.bank + image;
-  if (std::exchange(logged_image_[sprite], address) != address && !memory_.is_rom(image)) {
-    log_.sprite_image(end, sprite, address);
+  if (std::exchange(logged_image_[sprite], address) != address) {
+    const unsigned pointer = pointer_address(sprite);
+    if (!memory_.is_rom(pointer)) log_.sprite_pointer(end, sprite, memory_.bank + pointer);
+    if (!memory_.is_rom(image)) log_.sprite_image(end, sprite, address);
   }
   log_.dma(end - 2, "sprite", address + row_[sprite] % image_size, bits >> 24U);
   log_.dma(end - 1, "sprite", address + (row_[sprite] + 2) % image_size, (bits >> 8U) & 0xffU);
@@ -159,9 +161,8 @@ unsigned SpriteDma::pointer_address(int sprite) const {
   return registers_.screen() + pointers_offset + sprite;
 }
 
-std::optional<unsigned> SpriteDma::address_fetched_in(int in_column) const {
+unsigned SpriteDma::address_fetched_in(int in_column) const {
   const int cycle = slot_cycle(in_column);
-  if (cycle >= slot_cycles) return std::nullopt;
   const int sprite = cycle / 2;
   if (cycle % 2 == 0) return pointer_address(sprite);
   if (!has_sprite(running_, sprite)) return VideoMemory::idle_address;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "models/c64/vic/fetch_log.hpp"
 
 namespace latchtrace::c64 {
@@ -38,8 +36,7 @@ class SpriteDma {
   void write_expansion(std::uint8_t value, bool crunches);
   // The CPU has put `value` on the chip's own data bus.
   void note_register_access(Cycle at, int in_column, std::uint8_t value) {
-    const int cycle = slot_cycle(in_column);
-    if (cycle < slot_cycles) bus_[cycle] = {at, value};
+    if (has_slot_in(in_column)) bus_[slot_cycle(in_column)] = {at, value};
   }
 
   [[nodiscard]] std::uint8_t running() const { return running_; }
@@ -51,8 +48,11 @@ class SpriteDma {
   }
   // It may lie past the end of the frame.
   [[nodiscard]] int next_starting_line(int from) const;
-  // The first half of a column's cycle, if a sprite has it.
-  [[nodiscard]] std::optional<unsigned> address_fetched_in(int in_column) const;
+  [[nodiscard]] bool has_slot_in(int in_column) const {
+    return slot_cycle(in_column) < slot_cycles;
+  }
+  // In the first half of such a column's cycle.
+  [[nodiscard]] unsigned address_fetched_in(int in_column) const;
   [[nodiscard]] unsigned row_offset(int sprite) const { return row_[sprite]; }
 
   void transfer(StateArchive& archive);

@@ -144,7 +144,7 @@ void Vic::set_memory(const VideoMemory& memory) {
 std::uint8_t Vic::last_fetch(Cycle now) {
   catch_up(now);
   const int at = (column_ == 0 ? revision_.columns : column_) - 1;
-  if (const auto address = sprite_dma_.address_fetched_in(at)) return memory_[*address];
+  if (sprite_dma_.has_slot_in(at)) return memory_[sprite_dma_.address_fetched_in(at)];
   if (matrix_.fetches().columns.covers(at)) return memory_[matrix_.fetches().address(at)];
   constexpr Span refreshes{column::first_refresh, column::first_graphics_fetch};
   if (!refreshes.covers(at)) return memory_[VideoMemory::idle_address];
