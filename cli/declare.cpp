@@ -39,7 +39,7 @@ void add_recording(CLI::App& command, RecordOptions& options, const std::string&
       add_repeatable(command, prefix + "symbols", options.symbols, "FILE",
                      "Default: those of the program's stem beside it"),
       add_text(command, prefix + "input", options.input, "FILE",
-               "A script of joystick, key and mouse events"),
+               "A script of joystick, key and mouse events, or a trace to take them from"),
       add_text(command, prefix + "entry", options.entry, "ADDRESS", "Start the program here"),
       add_repeatable(command, prefix + "rom", options.roms, "FILE",
                      "KERNAL, BASIC, characters or Kickstart"),

@@ -77,7 +77,8 @@ std::vector<InputEvent> events_of(std::vector<SwitchChange> changes) {
 
   std::vector<InputEvent> events;
   for (auto next = changes.begin(); next != changes.end();) {
-    const auto together = std::ranges::equal_range(changes, frame_of(*next), {}, frame_of);
+    const auto end = std::ranges::upper_bound(changes, frame_of(*next), {}, frame_of);
+    const std::span together(next, end);
     for (const SwitchChange& change : together) {
       if (change.event.device != Device::MouseMove) switches(change.event).apply(change);
     }
@@ -88,7 +89,7 @@ std::vector<InputEvent> events_of(std::vector<SwitchChange> changes) {
         events.push_back({event.frame, event.device, event.code, *closed});
       }
     }
-    next = together.end();
+    next = end;
   }
   return events;
 }

@@ -4,6 +4,7 @@
 #include "recorder/input_script.hpp"
 #include "recorder/request.hpp"
 #include "recorder/run.hpp"
+#include "recorder/sources.hpp"
 #include "schemas/trace_writer.hpp"
 
 namespace latchtrace {
@@ -22,7 +23,13 @@ std::uint64_t frame_limit_of(const RecordOptions& options) {
 
 std::vector<InputEvent> read_input(const std::string& path, Family family) {
   if (path.empty()) return {};
-  return parse_input_script(read_file(path, max_input_script_size), path, family);
+  if (kind_of_source(path) != SourceKind::Trace) {
+    return parse_input_script(read_file(path, max_input_script_size), path, family);
+  }
+  const Trace trace(path);
+  if (trace.machine().family != family)
+    fail("{}: its input is for the {}", path, trace.machine().family_name);
+  return trace.header().input;
 }
 
 // Everything that can be refused is refused by the constructor, before any output exists.
@@ -72,7 +79,9 @@ class Recording {
                .settings = request_.settings,
                .symbols = std::move(launched.symbols)};
     run_ = std::make_unique<Run>(std::move(launched.model), input_);
-    if (!until_.empty()) stop_at(parse_event(until_, header_));
+    if (until_.empty()) return;
+    header_.settings["until"] = until_;
+    stop_at(parse_event(until_, header_));
   }
 
   Stop write_to(OutputFile& file, const Progress& progress) {

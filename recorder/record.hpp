@@ -22,6 +22,10 @@ Trace record_on_the_spot(const std::filesystem::path& program, const RecordOptio
 Trace scratch_trace(const std::string& name,
                     const std::function<void(const std::filesystem::path&)>& write);
 
+inline bool ends_with_a_whole_frame(const Stop& stop) {
+  return stop.reason == StopReason::Frames || stop.reason == StopReason::Interrupted;
+}
+
 // Whether `--until` was given and never came.
 inline bool missed_until(const RecordOptions& options, const Stop& stop) {
   return !options.until.empty() && stop.reason != StopReason::Until;

@@ -17,7 +17,7 @@ struct RecordOptions {
   std::optional<std::uint64_t> frames;
   std::string until;                 // an event
   std::vector<std::string> symbols;  // files; if none, those of the program's stem beside it
-  std::string input;                 // a script's file
+  std::string input;                 // a script's file, or a trace whose input to repeat
   std::string entry;                 // an address
   std::vector<std::string> roms;     // files
   std::map<std::string, std::string> settings;  // the rest of LaunchRequest::settings

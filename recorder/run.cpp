@@ -4,13 +4,17 @@
 
 namespace latchtrace {
 
+std::span<const InputEvent> input_due(std::span<const InputEvent> input, std::uint64_t frame) {
+  const auto first = std::ranges::lower_bound(input, frame, {}, &InputEvent::frame);
+  return {first, std::ranges::upper_bound(first, input.end(), frame, {}, &InputEvent::frame)};
+}
+
 Run::Run(std::unique_ptr<Model> model, std::vector<InputEvent> input)
     : model_(std::move(model)), input_(std::move(input)), entry_(model_->now()) {}
 
 Halt Run::advance(RunLimits limits) {
   if (phase_ == Phase::FrameStart) {
-    const auto due = std::ranges::equal_range(input_, frame_, {}, &InputEvent::frame);
-    for (const InputEvent& event : due) model_->apply(event);
+    for (const InputEvent& event : input_due(input_, frame_)) model_->apply(event);
   }
   if (limits.cycle != RunLimits{}.cycle) limits.cycle += entry_;
   const Halt halt = model_->run(limits);

@@ -8,6 +8,9 @@
 
 namespace latchtrace {
 
+// Those of `input`, which is in order of frames, that take effect in `frame`.
+std::span<const InputEvent> input_due(std::span<const InputEvent> input, std::uint64_t frame);
+
 // A model driven frame by frame, for a recording and for its replay alike. It is given its input
 // when that is due, and its clock is read so that the program's entry is cycle 0.
 class Run {

@@ -51,24 +51,61 @@ std::uint64_t frames_to_cover(const Trace& log) {
   return std::clamp(frames + 1, RecordOptions::default_frames, RecordOptions::max_frames);
 }
 
-// A program that is held against another emulator's run starts as it did there.
-Trace record_to_match(Source program, const Trace& other, const Progress& progress) {
-  RecordOptions& options = program.options;
-  if (other.header().model.empty()) {
-    const bool same_family =
-        make_request(program.path, options).machine->family == other.machine().family;
-    if (options.machine.empty() && same_family) options.machine = other.machine().name;
-    options.settings.merge(entry_settings(other, make_request(program.path, options)));
-    if (!options.frames) options.frames = frames_to_cover(other);
+// Whether the event that ended `trace` means the same in another build: a symbol that it has, or a
+// write. A bare address of code may have moved.
+bool carries_over(const std::string& until, const Trace& trace, const LaunchRequest& build) {
+  if (build.program.bytes == trace.header().program) return true;
+  if (parse_number(until)) return false;
+  const Header names{.machine = build.machine, .symbols = launch(build).symbols};
+  try {
+    parse_event(until, names);
+    return true;
+  } catch (const Error&) {
+    return false;
   }
-  return record_on_the_spot(program.path, options, progress);
 }
 
-std::pair<Trace, Trace> open_with_program(const Source& program, SourceKind other_kind,
+// A program that is held against one of our traces gets the same input, hardware and length.
+void repeat_recording(Source& program, const Trace& trace) {
+  RecordOptions& options = program.options;
+  const Header& header = trace.header();
+  if (options.input.empty() && !header.input.empty()) options.input = trace.name();
+  for (const auto& setting : header.settings) {
+    const bool is_hardware =
+        setting.first.ends_with("-ram") || (setting.first == "firmware" && options.roms.empty());
+    if (is_hardware) options.settings.insert(setting);
+  }
+  if (options.frames) return;
+
+  const Summary& summary = trace.summary();
+  options.frames = ends_with_a_whole_frame(summary.stop)
+                       ? summary.frames
+                       : std::clamp(2 * summary.frames, RecordOptions::default_frames,
+                                    RecordOptions::max_frames);
+  const auto until = header.settings.find("until");
+  if (options.until.empty() && summary.stop.reason == StopReason::Until &&
+      until != header.settings.end() &&
+      carries_over(until->second, trace, make_request(program.path, options))) {
+    options.until = until->second;
+  }
+}
+
+// One that is held against another emulator's run starts as it did there.
+void follow_log(Source& program, const Trace& log) {
+  RecordOptions& options = program.options;
+  options.settings.merge(entry_settings(log, make_request(program.path, options)));
+  if (!options.frames) options.frames = frames_to_cover(log);
+}
+
+std::pair<Trace, Trace> open_with_program(Source program, SourceKind other_kind,
                                           const Source& other, const Progress& progress) {
   const Machine* machine = make_request(program.path, program.options).machine;
   Trace opened = open_as(other_kind, other, machine, progress);
-  Trace recorded = record_to_match(program, opened, progress);
+  if (machine->family == opened.machine().family) {
+    if (program.options.machine.empty()) program.options.machine = opened.machine().name;
+    (opened.header().model.empty() ? follow_log : repeat_recording)(program, opened);
+  }
+  Trace recorded = record_on_the_spot(program.path, program.options, progress);
   return {std::move(recorded), std::move(opened)};
 }
 

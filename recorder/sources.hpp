@@ -22,7 +22,8 @@ struct Source {
 // Opens a trace, records a program on the spot, or imports a log.
 Trace open_run(const Source& source, const Progress& progress = {});
 
-// Both at once.
+// Both at once. A program that is paired with a trace or a log is recorded to match it, as far as
+// its own options leave that open.
 std::pair<Trace, Trace> open_runs(const Source& a, const Source& b, const Progress& progress = {});
 
 }  // namespace latchtrace

@@ -2,17 +2,13 @@
 
 #include <algorithm>
 
+#include "recorder/record.hpp"
 #include "schemas/error.hpp"
 #include "schemas/text.hpp"
 
 namespace latchtrace {
 
 namespace {
-
-bool ends_with_a_whole_frame(const Summary& summary) {
-  return summary.stop.reason == StopReason::Frames ||
-         summary.stop.reason == StopReason::Interrupted;
-}
 
 // The run stopped just before these, so no step of it answers to them.
 bool names_the_end(const Trace& trace, Position position) {
@@ -24,7 +20,7 @@ bool names_the_end(const Trace& trace, Position position) {
       return false;
     case Position::Kind::Frame:
       return position.value < summary.frames ||
-             (position.value == summary.frames && ends_with_a_whole_frame(summary));
+             (position.value == summary.frames && ends_with_a_whole_frame(summary.stop));
     case Position::Kind::Cycle:
       return position.value <= summary.cycles;
     case Position::Kind::Instruction:
@@ -63,7 +59,7 @@ Place end_of(const Trace& trace) {
 }
 
 std::uint64_t whole_frames_before(const Trace& trace, const Place& place) {
-  return place.frame + (place.is_end && ends_with_a_whole_frame(trace.summary()) ? 1 : 0);
+  return place.frame + (place.is_end && ends_with_a_whole_frame(trace.summary().stop) ? 1 : 0);
 }
 
 std::size_t chunk_of_frame(const Trace& trace, std::uint64_t frame) {
@@ -98,7 +94,12 @@ std::optional<Place> find_place_after(const Trace& trace, Position position, con
   FrameReader reader(trace, chunk_of_frame(trace, earlier.frame));
   for (Frame frame; reader.next(frame);) {
     if (frame.number < earlier.frame) continue;
-    const std::size_t skipped = frame.number == earlier.frame ? earlier.step + 1 : 0;
+    if (frame.number > earlier.frame) {
+      if (const auto step = find_step(frame, position))
+        return place_in(trace.machine(), frame, *step);
+      continue;
+    }
+    const std::size_t skipped = std::min(earlier.step + 1, frame.steps.size());
     Frame rest = frame;
     rest.first_instruction = place_in(trace.machine(), frame, skipped).instruction;
     rest.steps.erase(rest.steps.begin(), rest.steps.begin() + skipped);

@@ -78,13 +78,13 @@ std::string Browser::jump(Move move, Direction direction, std::string_view other
   return {};
 }
 
-// An event is looked for after the cursor first.
+// Once the cursor has left the start, an event is looked for after it first.
 std::string Browser::go_to(std::string_view position) {
   Navigator& navigator = leader().navigator;
   const Trace& trace = navigator.trace();
   const Position parsed = parse_position(position, trace.header());
   std::optional<Place> place;
-  if (parsed.kind <= Position::Kind::Write && !history_.empty()) {
+  if (parsed.kind <= Position::Kind::Write && leader().cursor != Spot{}) {
     place = find_place_after(trace, parsed, navigator.place(leader().cursor));
   }
   const Spot target =

@@ -76,7 +76,7 @@ class PanePainter {
     constexpr int wide = 56;
     const std::string number = width_ >= wide ? fmt::format("{:>9}  ", place.instruction) : "";
     line(look, fmt::format("{}{}{}{:<{}} {}", is_cursor ? '>' : ' ', is_finding ? '!' : ' ', number,
-                           place_name(header_, place.pc), width_ >= wide ? 22 : 14,
+                           place_name(header_, place.pc), width_ >= wide ? 22 : 16,
                            pane_.navigator.known(spot).text));
   }
 

@@ -103,6 +103,7 @@ void browse(Browser& browser, std::string message) {
     draw_browser(terminal, browser, Detail::Quick, message);
     if (!terminal.key_is_coming()) draw_browser(terminal, browser, Detail::Full, message);
     const int code = terminal.read_key();
+    throw_if_interrupted();
     if (code == 'q' || code == key::Closed) return;
     try {
       message = respond_to(code, terminal, browser);

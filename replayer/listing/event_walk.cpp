@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "recorder/run.hpp"
 #include "replayer/replay.hpp"
 #include "schemas/blit_area.hpp"
 
@@ -128,9 +129,7 @@ class EventWalker {
     };
 
     if (wanted_.wants_every_step()) {
-      const auto due =
-          std::ranges::equal_range(header_.input, frame.number, {}, &InputEvent::frame);
-      for (const InputEvent& input : due) add(0, input);
+      for (const InputEvent& input : input_due(header_.input, frame.number)) add(0, input);
     }
     if (replay_) {
       for (const DmaAccess& access : replay_->dma_of(frame.number)) {

@@ -33,6 +33,9 @@ class Listing : public EventVisitor {
     paint(plain) << '\n';
   }
 
+  // A rare event must not wait for a block to fill.
+  void end_frame(const FramePart& /*part*/) override { out_.flush(); }
+
   void step(const ListedStep& listed) override {
     const Step& step = listed.step();
     paint(faint).decimal(listed.instruction, number_width);

@@ -115,6 +115,22 @@ TEST_F(Commands, DiffGivesOptionsToOneSide) {
             "diverged");
 }
 
+TEST_F(Commands, AProgramIsRecordedAsTheTraceThatItIsHeldAgainst) {
+  const std::string game = "- lda $dc00\nand #16\nbne -\ninc $d020\nfired jmp fired";
+  const std::string start = "*=$801\n!byte 11,8,0,0,$9e,50,48,54,49,0,0,0\nsei\n";
+  assemble_c64(path(""), "old", start + game);
+  assemble_c64(path(""), "new", start + "nop\n" + game);
+  write_file(path("play.txt"), "3 joy2 fire");
+  output({"record", "old.prg", "-o", "t.ltr", "--until=fired", "--input=play.txt",
+          "--machine=c64-ntsc"});
+  EXPECT_EQ(report({"diff", "old.prg", "t.ltr"})["verdict"], "identical");
+  const json moved = report({"diff", "t.ltr", "new.prg"});
+  EXPECT_EQ(moved["verdict"], "equivalent");
+  EXPECT_EQ(moved["complete"], true);
+  EXPECT_EQ(
+      report({"record", "new.prg", "-o", "u.ltr", "--until=fired", "--input=t.ltr"})["frames"], 4);
+}
+
 TEST_F(Commands, ShowSelectsEvents) {
   record("c64/repaired.prg", "t.ltr");
   std::vector<int> sprites_on;

@@ -51,7 +51,7 @@ class TerminalSession {
     while (receive()) continue;
     int status = 0;
     waitpid(std::exchange(child_, 0), &status, 0);
-    return status;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
 
  private:
@@ -94,7 +94,8 @@ class TerminalSession {
 
   void obey(const std::string& sequence) {
     const char command = sequence[1];
-    if (command == 'Y') std::tie(row_, column_) = std::pair(sequence[2] - ' ', std::uint8_t(sequence[3]) - ' ');
+    if (command == 'Y')
+      std::tie(row_, column_) = std::pair(sequence[2] - ' ', std::uint8_t(sequence[3]) - ' ');
     if (command == 'H') row_ = column_ = 0;
     if (command == 'A' || command == 'B') row_ += command == 'A' ? -1 : 1;
     if (command == 'C' || command == 'D') column_ += command == 'D' ? -1 : 1;
@@ -144,7 +145,7 @@ TEST_F(View, KeepsTwoRunsAligned) {
   ASSERT_TRUE(view.shows("O", "^> .* bsr[.a-z]* boxes_overlap .*> .* bsr[.a-z]* boxes_overlap"));
   ASSERT_TRUE(view.shows("O", "^> .* bsr[.a-z]* check_rocks .*> .* bsr[.a-z]* check_rocks"));
   ASSERT_TRUE(view.shows("f", "^>!.* cmp.w .*>!.* cmp.w "));
-  EXPECT_EQ(view.status_after("\x03"), 0);
+  EXPECT_EQ(view.status_after("\x03"), 2);
 }
 
 }  // namespace
