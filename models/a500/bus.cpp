@@ -144,7 +144,7 @@ void Bus::write_cias(Address address, std::uint16_t value, Slot slot) {
   if (chips_->rom_overlays_ram() != overlaid) map_memory();
 }
 
-// The vector's number comes from the end of the ROM, where every Kickstart has the autovectors.
+// Every interrupt is autovectored, with no wait for the E clock.
 unsigned Bus::acknowledge_interrupt(unsigned level) {
   slot_ += slots_per_access;
   return m68000::vectors::Autovector + level;

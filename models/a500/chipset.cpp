@@ -1,12 +1,6 @@
 #include "models/a500/chipset.hpp"
 
 namespace latchtrace::a500 {
-namespace {
-
-// CIA A's clock of the day counts the end of the vertical sync pulse.
-constexpr int frame_count_line = 6;
-
-}  // namespace
 
 Chipset::Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes disk)
     : bus_(bus),
@@ -81,8 +75,7 @@ void Chipset::begin_line() {
   audio_.begin_line(now);
   disk_.begin_line(now);
   devices_due_ = std::min(devices_due_, std::min(audio_.due(), disk_.due()));
-  if (beam_.line() == frame_count_line) cias_.count_frame(now);
-  if (cias_.count_line(now) || beam_.line() == frame_count_line) follow_cias(now);
+  if (cias_.begin_line(beam_.line(), now)) schedule_devices();
 }
 
 void Chipset::deliver(const Agenda::Signal& signal) {

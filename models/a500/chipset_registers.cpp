@@ -11,7 +11,7 @@ constexpr std::int8_t unheard = -1;
 // The bitplane sequencer hears of DMACON this much later than the other channels.
 constexpr Slot bitplane_switch_delay = 3;
 
-// The slots that a write takes to have its effect.
+// The slots that a write takes to have its effect, as measured on vAmiga.
 struct Route {
   std::int8_t agnus;  // or Paula
   std::int8_t denise;

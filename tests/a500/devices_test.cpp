@@ -173,6 +173,22 @@ TEST(A500Audio, ALoopingSampleInterruptsOnceALoop) {
   EXPECT_EQ(entries[3].code, (interrupt::Audio0 << 16U) | 0x70);
 }
 
+TEST(A500Cia, TheClocksOfTheDayCountFramesAndLines) {
+  constexpr int alarm = 100;
+  Rig rig;
+  for (const Address low_byte : {0xbfe801, 0xbfd800}) rig.amiga->write_chip(low_byte, 0);
+  rig.amiga->write_chip(0xbfdf00, 0x80);
+  rig.amiga->write_chip(0xbfd800, alarm);
+  rig.amiga->write_chip(0xbfdd00, 0x84);
+  rig.set(reg::INTENA, set_bits | interrupt::Master | interrupt::External);
+  const auto requests = rig.finish_frame().interrupt_requests;
+  ASSERT_EQ(requests.size(), 1);
+  EXPECT_EQ(rig.beam_at(requests[0].offset).line, alarm - 1);
+  rig.finish_frame();
+  EXPECT_EQ(rig.amiga->peek(0xbfe801), 2);
+  EXPECT_EQ(rig.amiga->peek(0xbfd800), 2 * 313 % 256);
+}
+
 TEST(A500Input, AJoystickReadsAsTheManualSays) {
   Rig rig;
   for (const auto& [stick, bits] :

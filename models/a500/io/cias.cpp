@@ -52,10 +52,10 @@ void Cias::reset(Slot now) {
   drive_.set_controls(chips_[B].port_b(), now);
 }
 
-void Cias::count_frame(Slot now) { chips_[A].pulse_tod(1, e_clock(now)); }
-
 void Cias::count_lines(Slot now) {
-  if (uncounted_lines_ != 0) chips_[B].pulse_tod(std::exchange(uncounted_lines_, 0), e_clock(now));
+  const std::uint32_t early = uncounted_lines_ != 0 && now < line_counts_at_ ? 1 : 0;
+  const std::uint32_t lines = std::exchange(uncounted_lines_, early) - early;
+  if (lines != 0) chips_[B].pulse_tod(lines, e_clock(now));
   lines_to_alarm_ = chips_[B].tod_pulses_to_alarm().value_or(no_alarm);
 }
 
@@ -64,11 +64,17 @@ void Cias::pulse_index(Slot now) { chips_[B].pulse_flag(e_clock(now)); }
 Slot Cias::due() const {
   const Cycle next = std::min(chips_[A].next_event(), chips_[B].next_event());
   const Slot timers = next < e_clock(never) ? next * slots_per_e_clock : never;
-  return std::min(timers, keyboard_.due());
+  const Slot alarm = uncounted_lines_ >= lines_to_alarm_ ? line_counts_at_ : never;
+  return std::min({timers, alarm, frame_counts_at_, keyboard_.due()});
 }
 
 void Cias::run(Slot now) {
   for (cia::Cia& chip : chips_) chip.catch_up(e_clock(now));
+  count_lines(now);
+  if (frame_counts_at_ <= now) {
+    frame_counts_at_ = never;
+    chips_[A].pulse_tod(1, e_clock(now));
+  }
   if (keyboard_.due() > now) return;
   if (const auto byte = keyboard_.run(now)) chips_[A].receive_serial(*byte, e_clock(now));
 }
@@ -79,7 +85,8 @@ std::uint16_t Cias::requests() const {
 }
 
 void Cias::transfer(StateArchive& archive) {
-  archive(chips_[A], chips_[B], keyboard_, uncounted_lines_, lines_to_alarm_);
+  archive(chips_[A], chips_[B], keyboard_, frame_counts_at_, line_counts_at_, uncounted_lines_,
+          lines_to_alarm_);
 }
 
 }  // namespace latchtrace::a500

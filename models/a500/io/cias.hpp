@@ -22,13 +22,12 @@ class Cias {
   void write(Address address, std::uint16_t value, Slot now);
   void reset(Slot now);
 
-  // A's clock of the day counts frames, and B's lines.
-  void count_frame(Slot now);
-  // Returns whether due() may have moved.
-  bool count_line(Slot now) {
-    if (++uncounted_lines_ < lines_to_alarm_) return false;
-    count_lines(now);
-    return true;
+  // A's clock of the day counts frames, and B's lines, each some time after its sync pulse. Lines
+  // are passed on only when someone looks, or for an alarm. Returns whether due() has moved.
+  bool begin_line(int line, Slot now) {
+    line_counts_at_ = now + line_count_column;
+    if (line == frame_count_line) frame_counts_at_ = now + frame_count_column;
+    return ++uncounted_lines_ >= lines_to_alarm_ || line == frame_count_line;
   }
   void pulse_index(Slot now);
   void change_key(std::uint8_t code, bool down, Slot now) { keyboard_.change_key(code, down, now); }
@@ -45,6 +44,9 @@ class Cias {
  private:
   enum Chip : std::uint8_t { A, B };
   static constexpr std::uint32_t no_alarm = 1U << 24U;
+  static constexpr int line_count_column = 80;
+  static constexpr int frame_count_line = 5;
+  static constexpr int frame_count_column = 175;
 
   static bool is_selected(Chip chip, Address address);
   void count_lines(Slot now);
@@ -53,6 +55,8 @@ class Cias {
   const GamePorts& ports_;
   std::array<cia::Cia, 2> chips_{cia::Cia::mos8520(), cia::Cia::mos8520()};
   Keyboard keyboard_;
+  Slot frame_counts_at_ = never;
+  Slot line_counts_at_ = 0;  // the last of the uncounted lines
   std::uint32_t uncounted_lines_ = 0;
   std::uint32_t lines_to_alarm_ = no_alarm;
 };

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays random scenes on the A500 model, and holds what they log against another emulator's answers.
+"""Plays random scenes on the A500 model, and holds their logs against another emulator's.
 
 The model and the oracle are commands that take --rom FILE, --ntsc, --frames N, --until-set ADDRESS
 and --dump ADDRESS:LENGTH, and end their output with that memory as a line of hexadecimal digits.
@@ -102,7 +102,8 @@ def main() -> int:
     for seed, theirs, ours in zip(seeds, expected, actual, strict=True):
         judge(seed, theirs, ours, tally)
     exact = tally.scenes - len(tally.mistimed)
-    print(f"{tally.scenes} scenes: {tally.scenes - len(tally.wrong)} with equal latches and results,"
+    equal = tally.scenes - len(tally.wrong)
+    print(f"{tally.scenes} scenes: {equal} with equal latches and results,"
           f" {exact} timed to the colour clock, the largest error {tally.largest_error}")
     timed = exact >= EXACT_SHARE * tally.scenes and tally.largest_error <= LARGEST_ERROR
     return 0 if timed and not tally.wrong else 1

@@ -118,7 +118,7 @@ class Scene:
                 (enabled | ODD_PLANES, wanted & ~ODD_PLANES, second_in_front),
                 (enabled, wanted & ODD_PLANES, True),
             ])
-        # vAmiga loses an attached pair's hits unless its odd sprite takes part and both are visible.
+        # vAmiga loses an attached pair's hits unless its odd sprite takes part and it is visible.
         depths = 0x24 if self.attached_pairs else self.between(0, 4) << 3 | self.between(0, 4)
         odd_sprites = self.random.getrandbits(4) | self.attached_pairs
         return [(CLXCON, odd_sprites << 12 | enabled << 6 | wanted),
