@@ -151,7 +151,7 @@ void stop(Cpu& cpu, const Opcode& /*opcode*/) {
   cpu.set_status(cpu.prefetched);
   cpu.pc += 4;
   cpu.activity = Activity::Stopped;
-  cpu.level = cpu.bus().interrupt_level(2);
+  cpu.sample_interrupts();
   cpu.idle(4);
 }
 

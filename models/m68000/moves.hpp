@@ -53,6 +53,13 @@ void move_down(Cpu& cpu, const Opcode& opcode, std::uint32_t value) {
   cpu.template write_low_first<Size>(address, value);
 }
 
+// These forms look at the interrupt pins one bus cycle earlier than the rest.
+template <unsigned Size>
+constexpr bool samples_in_last_write(const Opcode& opcode) {
+  return opcode.destination.mode == Mode::PostIncrement ||
+         (Size == 4 && !opcode.source.is_memory() && !is_absolute(opcode.destination));
+}
+
 template <unsigned Size, class Cpu>
 void move_to_memory(Cpu& cpu, const Opcode& opcode, std::uint32_t value) {
   const Field to = opcode.destination;
@@ -62,8 +69,14 @@ void move_to_memory(Cpu& cpu, const Opcode& opcode, std::uint32_t value) {
   const Address address = writes_early ? extended_address(cpu, to) : base_address(cpu, to);
   check_move_target<Size>(cpu, opcode, value, address,
                           cpu.prefetch_address() + (to.mode < Mode::Displacement ? 2 : 0));
-  cpu.template write<Size>(address, value);
   if (to.mode == Mode::PostIncrement) cpu[to] += step_of<Size>(to);
+  if (samples_in_last_write<Size>(opcode)) {
+    if (Size == 4) cpu.template write<2>(address, value >> 16U);
+    cpu.sample_interrupts();
+    cpu.template write<std::min(Size, 2U)>(Size == 4 ? address + 2 : address, value);
+    return cpu.prefetch_without_sampling();
+  }
+  cpu.template write<Size>(address, value);
   if (writes_early) cpu.next_word();
   cpu.prefetch();
 }
@@ -168,10 +181,11 @@ void exchange(Cpu& cpu, const Opcode& opcode) {
 template <class Cpu>
 void link(Cpu& cpu, const Opcode& opcode) {
   const std::uint32_t displacement = sign_extended(cpu.next_word());
+  cpu.sample_interrupts(0);
   cpu.push(cpu[opcode.source]);
   cpu[opcode.source] = cpu.sp();
   cpu.sp() += displacement;
-  cpu.prefetch();
+  cpu.prefetch_without_sampling();
 }
 
 template <class Cpu>

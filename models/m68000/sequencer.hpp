@@ -38,13 +38,18 @@ class Sequencer : public State {
     return std::exchange(prefetched, fetch(prefetch_address()));
   }
 
-  // Moves on to the next instruction. The interrupt pins are sampled in the middle of this cycle.
+  // Once in an instruction. Most do so in the middle of their last fetch.
+  void sample_interrupts(unsigned clocks_ahead = 2) { level = bus_.interrupt_level(clocks_ahead); }
+
+  // Moves on to the next instruction.
   [[gnu::noinline]] void prefetch() {
-    level = bus_.interrupt_level(2);
+    sample_interrupts();
     opcode = prefetched;
     pc += 2;
     prefetched = fetch(prefetch_address());
   }
+
+  void prefetch_without_sampling() { opcode = next_word(); }
 
   // Fetches the first word at `target`; prefetch() completes the jump.
   void begin_jump(std::uint32_t target, std::uint32_t pc_if_odd) {

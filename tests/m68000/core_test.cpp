@@ -91,6 +91,17 @@ TEST_F(M68000, AnInterruptThatComesAfterThePrefetchWaitsForAnotherInstruction) {
   EXPECT_TRUE(cpu.interrupt_due());
 }
 
+// As vAmiga has it.
+TEST_F(M68000, AMoveToPostIncrementSamplesThePinsInItsWrite) {
+  for (const auto& [opcode, is_due] : {std::pair{0x3080, true}, {0x30c0, false}}) {  // (a0), (a0)+
+    load(0, {static_cast<std::uint16_t>(opcode)});
+    bus.level = 1;
+    bus.level_from = 4;
+    core.execute();
+    EXPECT_EQ(cpu.interrupt_due(), is_due);
+  }
+}
+
 TEST_F(M68000, AnInterruptEndsStopAndReturnsBehindIt) {
   load(0x2700, {0x4e72, 0x2000});
   core.execute();
