@@ -114,7 +114,12 @@ Traps::Outcome Surroundings::reached_rom(C64& machine, Address pc) {
   if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
   if (pc == places_.load_routine) serve_load(machine);
-  if (pc == places_.break_handler) return Outcome::Crash;
+  if (pc == places_.break_handler) {
+    // Code that only a vector leads to has no known loose ends, but soon meets a BRK past the file.
+    constexpr Address reach = 16;
+    if (address_of_break(machine) - program_end_ < reach) check_loose_end(machine, program_end_);
+    return Outcome::Crash;
+  }
   // A program that leaves an interrupt handler behind lives on in it.
   const bool has_ended = pc == places_.caller && is_unchanged(machine, kernal::irq_handler, 2) &&
                          is_unchanged(machine, kernal::nmi_handler, 2);

@@ -193,6 +193,12 @@ TEST(C64Firmware, ABreakThatNothingHandlesIsACrash) {
   EXPECT_THAT(run.launch.model->crash_reason(), HasSubstr("$080d"));
 }
 
+TEST(C64Firmware, AFileThatIsCutInsideAnInterruptHandlerIsRefused) {
+  const Bytes program =
+      sys_program(" lda #<tick : sta $0314 : lda #>tick : sta $0315 : rts\ntick nop");
+  EXPECT_THAT(c64_error(c64_request("a.prg", program, on_open_roms)), HasSubstr("cut short"));
+}
+
 // `code` follows SETLFS and SETNAM.
 Bytes calling_drive(int channel, std::string_view name, std::string_view code) {
   return sys_program(fmt::format(R"(
