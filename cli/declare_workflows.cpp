@@ -75,6 +75,13 @@ void declare_golden(CLI::App& app, Action& chosen) {
   auto [list, list_options] = add_command(
       golden, chosen, {"list", "List the cases", "latchtrace golden list"}, run_golden_list);
   add_case_options(list, list_options);
+
+  auto [outline, outline_options] =
+      add_command(golden, chosen,
+                  {"outline", "Print a trace as text for git diff",
+                   "git config diff.latchtrace.textconv 'latchtrace golden outline'"},
+                  run_golden_outline);
+  add_argument(outline, "TRACE", outline_options.trace, "A .ltr file");
 }
 
 void declare_bisect(CLI::App& app, Action& chosen) {

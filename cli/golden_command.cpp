@@ -8,6 +8,7 @@
 #include "cli/workflow_commands.hpp"
 #include "diff/report.hpp"
 #include "schemas/text.hpp"
+#include "workflows/golden/outline.hpp"
 #include "workflows/golden/runner.hpp"
 #include "workflows/golden/suite_files.hpp"
 
@@ -138,6 +139,11 @@ Status run_golden_list(const GoldenCommand& command) {
                     printable(golden), missing ? " (not recorded)" : "");
   }
   command.json ? print_json({{"cases", list}}) : print(text);
+  return Status::Success;
+}
+
+Status run_golden_outline(const OutlineCommand& command) {
+  golden::write_outline(Trace(command.trace), print);
   return Status::Success;
 }
 

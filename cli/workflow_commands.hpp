@@ -35,6 +35,11 @@ Status run_golden_record(const GoldenCommand& command);
 Status run_golden_check(const GoldenCommand& command);
 Status run_golden_accept(const GoldenCommand& command);
 
+struct OutlineCommand {
+  std::string trace;
+};
+Status run_golden_outline(const OutlineCommand& command);
+
 struct BisectCommand {
   std::string good;
   std::string bad;

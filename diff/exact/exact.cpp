@@ -96,6 +96,10 @@ void note_coverage(Traces traces, const ExactRun& run, DiffResult& result) {
     result.notes.push_back(
         fmt::format("{} differed at the common start, and counted only once set", run.overlooked));
   }
+  if (run.lockstep.out_of_phase) {
+    result.notes.emplace_back(
+        "the log has no clock, so waits and interrupts were allowed to differ");
+  }
   if (run.lockstep.left_out != 0) {
     result.notes.push_back(fmt::format("{} instructions that a log leaves out were not compared",
                                        run.lockstep.left_out));
@@ -130,6 +134,7 @@ void merge_sites(std::vector<Finding> aligned, std::vector<Finding>& sites) {
 
 void align_the_rest(Traces traces, const DiffOptions& options, const Scope& scope,
                     Both<Moment> start, DiffResult& result) {
+  const bool is_explained = !result.sites.empty();
   const bool whole = traces.a->header().coverage.accesses && traces.b->header().coverage.accesses;
   AlignmentOptions settings{.scope = scope,
                             .only_latches = options.only_latches,
@@ -149,7 +154,10 @@ void align_the_rest(Traces traces, const DiffOptions& options, const Scope& scop
   align_runs(*traces.a, *traces.b, settings, aligned);
   // Without memory, the walk cannot tell why other values differ.
   if (!whole && !(options.only_latches && !aligned.complete)) {
-    std::erase_if(aligned.sites, [](const Finding& each) { return each.kind != Kind::LatchRead; });
+    std::erase_if(aligned.sites, [&](const Finding& each) {
+      return each.kind != Kind::LatchRead &&
+             (is_explained || options.only_latches || each.kind == Kind::Write);
+    });
   }
   merge_sites(std::move(aligned.sites), result.sites);
   result.compared_a = aligned.compared_a;
@@ -228,7 +236,7 @@ void compare_exactly(const Trace& a, const Trace& b, const DiffOptions& options,
   }
   if (result.sites.empty() && lockstep.internal)
     result.sites.push_back(std::move(*lockstep.internal));
-  if (!result.sites.empty()) result.verdict = Verdict::Equivalent;
+  if (!result.sites.empty() || lockstep.out_of_phase) result.verdict = Verdict::Equivalent;
   const bool stopped = !lockstep.ended.a && !lockstep.ended.b;
   std::erase_if(result.sites, [&](const Finding& finding) {
     const bool needed = stopped && lockstep.has_gaps;  // to say why the rest was not compared
@@ -245,6 +253,12 @@ void compare_exactly(const Trace& a, const Trace& b, const DiffOptions& options,
     if (skipped == 0) continue;
     result.notes.push_back(
         fmt::format("the common start is at instruction {} of {}", skipped, result.name(side)));
+    if (!is_foreign(*traces[side]) && result.first(Kind::Timing) != nullptr) {
+      result.notes.push_back(
+          fmt::format("{} lacks the program's entry, so the timing may differ because the runs "
+                      "began differently",
+                      result.name(other(side))));
+    }
   }
   result.maps.anchors = {{run.first_instructions.a, run.first_instructions.b}};
 }

@@ -1,6 +1,7 @@
 #include "diff/exact/lockstep.hpp"
 
 #include "diff/diff.hpp"
+#include "diff/exact/log_clocks.hpp"
 #include "diff/exact/tables.hpp"
 
 namespace latchtrace {
@@ -14,7 +15,11 @@ using Kind = Finding::Kind;
 class Lockstep {
  public:
   Lockstep(Both<const Header*> headers, StepComparer& comparer, Both<StepStream> streams)
-      : headers_(headers), comparer_(comparer), streams_(std::move(streams)) {}
+      : headers_(headers),
+        comparer_(comparer),
+        streams_(std::move(streams)),
+        late_stamps_(headers),
+        phase_(headers) {}
 
   LockstepResult run(const std::function<void(std::uint64_t)>& on_frame) {
     const Frame* entered = nullptr;
@@ -62,6 +67,7 @@ class Lockstep {
       add(comparer_.finding_at(steps, Kind::Flow, "the runs are at different instructions"));
       return false;
     }
+    phase_.follow(steps);
     std::optional<Finding> difference = comparer_.values(steps);
     result_.left_out += advance_together(streams_);
     const StepComparer::Steps next{streams_.a.at(), streams_.b.at()};
@@ -76,18 +82,29 @@ class Lockstep {
         (!ended && !gap && streams_.a.passed_interrupt() == streams_.b.passed_interrupt());
     if (!difference && sure) difference = comparer_.results(steps, next);
     if (!difference && parted) difference = comparer_.parting(steps, streams_);
-    if (difference) return add_value_difference(std::move(*difference)) && !parted;
-    const bool timed = ended ? sure && streams_.a.ended() == streams_.b.ended() : !gap;
-    if (timed && !drifted_ && !differed_) {
-      if (std::optional<Finding> drift = comparer_.times(steps, next)) {
-        drifted_ = true;
-        add(std::move(*drift));
-      }
+    // Only an alignment can follow runs whose waits differ, and a log with gaps cannot be aligned.
+    if (difference && phase_.explains(*difference) && !(parted && result_.has_gaps)) {
+      result_.out_of_phase = true;
+      return result_.has_gaps;
     }
+    if (difference) return add_value_difference(std::move(*difference), parted) && !parted;
+    if (gap) late_stamps_.forget();
+    const bool timed = ended ? sure && streams_.a.ended() == streams_.b.ended() : !gap;
+    if (timed && !drifted_ && !differed_) compare_times(steps, next);
     return true;
   }
 
-  bool add_value_difference(Finding finding) {
+  void compare_times(const StepComparer::Steps& steps, const StepComparer::Steps& next) {
+    const Both<Cycle> lengths{next.a.cycle() - steps.a.cycle(), next.b.cycle() - steps.b.cycle()};
+    std::optional<Finding> drift = late_stamps_.filter(comparer_.times(steps, next), lengths);
+    if (!drift) return;
+    drifted_ = true;
+    add(std::move(*drift));
+  }
+
+  bool add_value_difference(Finding finding, bool parted) {
+    // Values go on differing once the runs have read different times.
+    if (result_.out_of_phase && !parted && finding.kind != Kind::LatchRead) return true;
     const auto same_place = [&](const Finding& known) {
       return known.kind == finding.kind && known.latch != nullptr && known.a->pc == finding.a->pc;
     };
@@ -113,6 +130,8 @@ class Lockstep {
   Both<const Header*> headers_;
   StepComparer& comparer_;
   Both<StepStream> streams_;
+  LateStamps late_stamps_;
+  UnknownPhase phase_;
   LockstepResult result_;
   std::optional<Finding> stored_;
   bool drifted_ = false;

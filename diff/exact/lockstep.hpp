@@ -12,6 +12,7 @@ struct LockstepResult {
   Both<bool> ended{};
   Both<std::uint64_t> instructions{};  // at the last steps compared
   bool has_gaps = false;
+  bool out_of_phase = false;   // see UnknownPhase
   std::uint64_t left_out = 0;  // steps of one run that fell in the other's gaps
 };
 

@@ -57,7 +57,7 @@ struct Mos6510Operand {
 
 // `text` is in lower case, without blanks.
 std::optional<Mos6510Operand> read_mos6510_operand(std::string_view text) {
-  using enum AddressingMode;
+  using enum mos6510::Mode;
   if (text.empty() || text == "a") return Mos6510Operand{};
   Scanner scanner(text);
   const bool immediate = scanner.take('#');
@@ -70,7 +70,9 @@ std::optional<Mos6510Operand> read_mos6510_operand(std::string_view text) {
 
   const bool wide = padded || *value > 0xff;
   const std::string_view tail = scanner.rest();
-  const auto as = [&](AddressingMode mode) { return Mos6510Operand(mode, *value); };
+  const auto as = [&](AddressingMode mode) {
+    return Mos6510Operand{mode, static_cast<std::uint32_t>(*value)};
+  };
   if (tail.empty() && !indirect) return as(immediate ? Imm : wide ? Abs : Zpg);
   if (tail == ",x") return as(wide ? Abx : Zpx);
   if (tail == ",y") return as(wide ? Aby : Zpy);
@@ -101,7 +103,7 @@ std::optional<std::uint8_t> mos6510_opcode(std::string_view mnemonic, Addressing
 }  // namespace
 
 Code assemble_mos6510(Address pc, std::string_view text) {
-  using enum AddressingMode;
+  using enum mos6510::Mode;
   const std::string lowered = lower_case(text.substr(0, text.find(';')));
   Scanner scanner(lowered);
   std::string_view mnemonic = scanner.skip_blanks().name();

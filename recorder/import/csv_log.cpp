@@ -19,8 +19,10 @@ std::string_view read_csv_cell(Scanner& scanner, char separator) {
     while (scanner.take_through('"') && scanner.take('"')) {
     }
     const std::size_t size = start.size() - scanner.rest().size();
-    scanner.take_while([separator](char c) { return c != separator; });
-    return trimmed(start.substr(0, size == 0 ? 0 : size - 1));
+    const std::string_view tail =
+        scanner.take_while([separator](char c) { return c != separator; });
+    return trimmed(
+        start.substr(0, trimmed(tail).empty() && size > 0 ? size - 1 : size + tail.size()));
   }
   std::string_view cell = scanner.take_while([separator](char c) { return c != separator; });
   while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
@@ -60,7 +62,10 @@ class CsvSplitter : public RecordSplitter {
     const char separator = header_->separator;
     const bool is_empty =
         std::ranges::all_of(line, [=](char c) { return c == separator || is_blank(c); });
-    if (is_empty || scanner.peek() == '#' || line == header_line_) return;
+    const bool is_comment =
+        line.starts_with("# ") ||
+        (line.starts_with('#') && line.find(separator) == std::string_view::npos);
+    if (is_empty || is_comment || line == header_line_) return;
     for (NamedValue& value : values_) {
       // A last column of disassembly may hold commas without quotes.
       const bool takes_rest = header_->ends_with_text && &value == &values_.back();

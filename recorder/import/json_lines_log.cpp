@@ -2,6 +2,8 @@
 
 #include <simdjson.h>
 
+#include <cmath>
+
 #include "recorder/import/line_reader.hpp"
 #include "recorder/import/records.hpp"
 #include "recorder/import/scanner.hpp"
@@ -17,6 +19,15 @@ static_assert(LineReader::padding >= simdjson::SIMDJSON_PADDING);
 bool is_json_object(std::string_view line) {
   Scanner scanner(line);
   return scanner.skip_blanks().take('{') && scanner.skip_blanks().take('"');
+}
+
+// Some languages write every number with a point. A fraction is refused only in a field that we
+// read.
+NamedValue whole_number(std::string_view key, double number) {
+  constexpr double largest_exact = 0x1p53;
+  if (std::abs(number) > largest_exact || number != std::trunc(number))
+    return {key, "a fraction or too large"};
+  return {key, {}, static_cast<std::int64_t>(number)};
 }
 
 class JsonLinesSplitter : public RecordSplitter {
@@ -71,8 +82,8 @@ class JsonLinesSplitter : public RecordSplitter {
           break;
         case dom::element_type::NULL_VALUE:
           break;
-        default:  // so that a field that we read is refused, and any other passed over
-          values_.push_back({key, "not whole"});
+        default:
+          values_.push_back(whole_number(key, value.get_double().value_unsafe()));
       }
     }
   }

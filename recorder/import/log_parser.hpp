@@ -36,6 +36,11 @@ class LogParser {
   RunBuilder run_;
 };
 
+// RunBuilder refuses a position that the machine does not have.
+inline Beam beam_at(std::uint64_t line, std::uint64_t column) {
+  return {static_cast<std::uint32_t>(line), static_cast<std::uint32_t>(column)};
+}
+
 struct LogFormat {
   std::string_view name;      // as `--from` takes it
   std::string_view producer;  // Header::producer

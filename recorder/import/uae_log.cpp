@@ -67,7 +67,7 @@ class UaeEntries {
     const auto column = ahead.number(10);
     const auto line = ahead.take('/') ? ahead.number(10) : std::nullopt;
     if (column && line) {
-      open_.seen.beam = Beam(*line, *column);
+      open_.seen.beam = beam_at(*line, *column);
       scanner = ahead;
     }
     read_instruction(scanner.skip_blanks());

@@ -27,7 +27,7 @@ std::optional<VamigaLine> split_vamiga_line(std::string_view line) {
   const std::optional<std::uint32_t> status = m68000_flags(flags);
   if (!pc || !status) return std::nullopt;
   scanner.take(flags);
-  return VamigaLine(*pc, *status, scanner.skip_blanks().rest());
+  return VamigaLine{static_cast<Address>(*pc), *status, scanner.skip_blanks().rest()};
 }
 
 class VamigaParser : public LogParser {
@@ -64,8 +64,8 @@ class VamigaParser : public LogParser {
     const auto same = [](const Observation& a, const Observation& b) {
       return a.pc == b.pc && a.registers.values == b.registers.values;
     };
-    return count <= previous_.size() &&
-           std::ranges::equal(std::span(previous_).last(count), std::span(listing_).first(count), same);
+    return count <= previous_.size() && std::ranges::equal(std::span(previous_).last(count),
+                                                           std::span(listing_).first(count), same);
   }
 
   void end_listing() {

@@ -31,9 +31,12 @@ struct ViceState {
 
 Scanner past_vice_prompts(std::string_view line) {
   Scanner scanner(line);
-  while (scanner.skip_blanks().peek() == '(' && scanner.take_through(')')) {
+  for (;;) {
+    const char first = scanner.skip_blanks().peek();
+    const bool skipped = (first == '(' && scanner.take_through(')')) ||
+                         (first == '\x1b' && scanner.take_through('m'));  // a terminal's colour
+    if (!skipped) return scanner;
   }
-  return scanner;
 }
 
 // "40/$028" or, in older releases, "040".
@@ -54,7 +57,7 @@ std::optional<ViceHit> read_vice_hit(Scanner scanner) {
   scanner.take(')');
   const auto line = read_vice_coordinate(scanner);
   const auto column = read_vice_coordinate(scanner);
-  if (line && column) hit.beam = Beam(*line, *column);
+  if (line && column) hit.beam = beam_at(*line, *column);
   return hit;
 }
 
@@ -177,6 +180,7 @@ class ViceParser : public LogParser {
 
  private:
   void take(ViceState& state, const std::optional<ViceHit>& hit) {
+    if (hit) state.is_history = false;
     if (state.is_history != (source_ == ViceSource::History)) return;
     const bool is_watch = hit && hit->kind != ViceHit::Kind::Execute;
     if (source_ == ViceSource::Watches) {

@@ -87,6 +87,21 @@ TEST_F(GoldenGame, OnlyAcceptReplacesAGoldenAndItShowsWhatChanges) {
   EXPECT_EQ(golden({"check"}).status, 0);
 }
 
+// By tests/cases/c64/expected.json the first hit is read 83, which frame 84 makes, or one later.
+TEST_F(GoldenGame, AnOutlineChangesOnlyWhereACollisionDoes) {
+  const auto latches_of = [&](const char* version) {
+    build(version);
+    write_suite(std::string(start) + "until = 'hold'");
+    golden({"accept"});
+    const std::string outline = golden({"outline", "golden/game.ltr"}).out;
+    return outline.substr(outline.find("\n\n"));
+  };
+  const std::string base = latches_of("base");
+  EXPECT_THAT(base, HasSubstr("from frame 84, D01E is $03 in read_d01e"));
+  EXPECT_EQ(latches_of("moved"), base);
+  EXPECT_THAT(latches_of("moved-pixel"), HasSubstr("from frame 85, D01E is $03 in read_d01e"));
+}
+
 TEST_F(GoldenGame, AnExactCaseFailsOnAHarmlessEdit) {
   record_case("frames = 5\ncompare = 'exact'");
   build("moved");

@@ -1,5 +1,6 @@
 // `import`, and `diff` of programs and logs, through the tool.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -86,6 +87,33 @@ TEST_F(LogCommands, OurModelsAgreeWithTheExactEmulatorsFromTheirEntryState) {
     EXPECT_NE(result["verdict"], "diverged") << a << " and " << b << ": " << result["first"];
     EXPECT_GT(result["compared"]["b"], 1) << a << " and " << b;
   }
+}
+
+// The log's wait for line 2 takes three turns, as if it had begun just before it.
+TEST_F(LogCommands, WithoutAClockAWaitMayTakeOtherTurnsButALatchMayNotDiffer) {
+  assemble_c64(folder_, "wait", R"(
+        *= $0801
+        !byte $0b, 8, 10, 0, $9e, "2", "0", "6", "1", 0, 0, 0
+        sei
+-       lda $d012 : cmp #2 : bne -
+        lda $d01e : sta $0400
+        ldx #1 : inx
+done    jmp done)");
+  const auto log_with = [&](const std::string& latch) {
+    std::string log = "A=00 080D: sei\n";
+    for (const auto& [before, read] : {std::pair("00", "01"), {"01", "01"}, {"01", "02"}}) {
+      log += fmt::format("A={0} 080E: lda $d012\nA={1} 0811: cmp #$02\nA={1} 0813: bne $080e\n",
+                         before, read);
+    }
+    write_file(
+        folder_ / "wait.log",
+        log + fmt::format("A=02 0815: lda $d01e\nA={0} 0818: sta $0400\nA={0} 081B: ldx #$01\n"
+                          "A={0} 081D: inx\nA={0} 081E: jmp $081e\n",
+                          latch));
+    return diff("wait.prg", "wait.log");
+  };
+  EXPECT_EQ(log_with("00")["verdict"], "equivalent");
+  EXPECT_EQ(log_with("03")["first"]["register"], "D01E");
 }
 
 // Line 270 of the two files is the first that differs: the instruction before it took longer.

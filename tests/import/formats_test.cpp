@@ -222,7 +222,8 @@ TEST(VamigaLog, TheListingsOfSingleStepsAreJoined) {
   std::string session;
   for (std::size_t end = 1; end <= lines.size(); ++end) {
     session += "vAmiga% step\n";
-    for (std::size_t i = std::max<std::size_t>(end, 8) - 8; i < end; ++i) session.append(lines[i]) += '\n';
+    for (std::size_t i = std::max<std::size_t>(end, 8) - 8; i < end; ++i)
+      session.append(lines[i]) += '\n';
   }
   EXPECT_EQ(import_text(session).steps, import_text(text).steps);
 }
@@ -261,7 +262,7 @@ TEST(TableLog, ColumnsAreFoundByNameInAnySyntax) {
         "cycle,PC,A,X,disassembly\n100,0x875,0,10,lda $d01e\n104,0x878,131,10,nop\n",
         R"({"pc": 2165, "cycle": 100, "code": "ad1ed0", "a": 0, "x": 10, "fps": 50.1})"
         "\n"
-        R"({"cycle": 104, "registers": {"A": "$83", "X": 10}, "pc": "0x878", "code": "ea"})"
+        R"({"cycle": 104.0, "registers": {"A": "$83", "X": 10}, "pc": "0x878", "code": "ea"})"
         "\n"}) {
     EXPECT_EQ(import_text(text).steps, plain.steps) << text;
   }
@@ -288,6 +289,8 @@ TEST(BadLog, IsRefusedWithItsLineAndTheCause) {
       {"pc,a\n$1000,1\n$1001,\n",
        "run.log:3: registers that earlier instructions show are missing"},
       {"pc,a\n$1000,1,2\n", "run.log:2: the row has more than the 2 columns"},
+      {"cycle,pc,a\n,1,1\n4,2,1\n", "run.log:3: it has a cycle, which the first instruction lacks"},
+      {"cycle,pc,a\n0,1,1\n#N/A,2,1\n", "run.log:3: cycle is '#N/A'"},
       {"pc,a\n$10000,1\n", "not an address of the 6510"},
       {"pc,a,cycle\n1,1,9\n2,1,5\n", "run.log:3: the clock goes back by 4"},
       {"pc,a,cycle\n1,1,0\n2,1,999999999999999\n3,1,999999999999999\n", "the clock has skipped"},

@@ -133,15 +133,16 @@ class CaseRun {
   }
 
   const DiffResult& compare_with_golden() {
-    return result_.difference.emplace(compare(Trace(tested_.golden), tested_.diff));
+    // Opened under its path, any damage is reported by that; reports read better with a short name.
+    same_header_ = Trace(tested_.golden).header() == run_.value().header();
+    return result_.difference.emplace(compare(Trace(tested_.golden, "golden"), tested_.diff));
   }
 
   // A damaged golden, or one that cannot be aligned with the run, is what `accept` is for.
   bool is_golden_already() {
     try {
       const DiffResult& difference = compare_with_golden();
-      const bool same_header = Trace(tested_.golden).header() == run_.value().header();
-      return difference.verdict == Verdict::Identical && difference.complete && same_header;
+      return difference.verdict == Verdict::Identical && difference.complete && same_header_;
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& error) {
@@ -166,6 +167,7 @@ class CaseRun {
   const RunOptions& options_;
   const ScratchFolder scratch_;
   std::optional<Trace> run_;
+  bool same_header_ = false;  // as the golden trace's
   Failures failures_;
   CaseResult result_;
 };

@@ -81,6 +81,8 @@ void RunBuilder::set_time(Observation& next) {
     if (*next.cycle < previous) {
       reject("the clock goes back by {} cycles; was the machine reset?", previous - *next.cycle);
     }
+  } else if (next.cycle) {
+    reject("it has a cycle, which the first instruction lacks");
   } else if (coverage_.beam) {
     if (!next.beam) reject("the beam position that earlier instructions show is missing");
     const Cycle offset = frames_.offset_of(*next.beam);
@@ -90,8 +92,6 @@ void RunBuilder::set_time(Observation& next) {
     }
     next.cycle = std::max(previous, frame_origin_ + offset);
     if (last_) next.beam.reset();
-  } else {
-    next.cycle.reset();
   }
   if (!coverage_.beam) next.beam.reset();
 }
