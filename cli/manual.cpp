@@ -90,7 +90,7 @@ std::string bash_completion(const CommandDoc& tool) {
   std::string values;
   std::string words;
   for_each_command(tool, tool.name, [&](const std::string& path, const CommandDoc& command) {
-    paths.push_back('"' + path + '"');
+    if (&command != &tool) paths.push_back('"' + path + '"');
     std::vector<std::string> names{"--help"};
     std::vector<std::string> plain;
     for (const CommandDoc& inner : command.commands) plain.push_back(inner.name);

@@ -23,6 +23,15 @@ inline Trace record_a500(const std::string& code, const RecordOptions& options) 
   return record_on_the_spot(assemble_a500(folder.path(), "program", start + code), options);
 }
 
+inline const RecordOptions past_a_c64_keyframe{.frames = 264};
+inline const RecordOptions past_an_a500_keyframe{.frames = 136};
+
+// The first chunk after the entry's, of a run that goes on for some frames more.
+inline const Chunk& second_chunk(const Trace& trace) {
+  if (trace.chunks().size() < 2 || trace.chunks()[1].frames < 8) fail("the run is too short");
+  return trace.chunks()[1];
+}
+
 // Eight moving sprites that cover the turn of the frame, a timer and a raster interrupt.
 inline constexpr const char* busy_c64 = R"(
         lda #<irq : sta $fffe : lda #>irq : sta $ffff

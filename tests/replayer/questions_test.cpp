@@ -25,12 +25,13 @@ Write write_before(const Trace& trace, const std::string& range, const std::stri
 
 TEST(LastWrite, LooksBackThroughChunksAndNotAtThePositionItself) {
   const Trace trace = record_c64("lda #5\nfirst sta $20\nlda #6\nsecond sta $20\n- inc $21\njmp -",
-                                 {.frames = 140});
-  EXPECT_EQ(write_before(trace, "$20", "frame:139").source,
-            parse_address("second", trace.header()));
+                                 past_a_c64_keyframe);
+  const std::uint64_t frame = second_chunk(trace).first_frame + 3;
+  const std::string late = fmt::format("frame:{}", frame);
+  EXPECT_EQ(write_before(trace, "$20", late).source, parse_address("second", trace.header()));
   EXPECT_EQ(write_before(trace, "$20", "second").value, 5);
   EXPECT_EQ(write_before(trace, "$20", "first").cycle, -1);
-  EXPECT_EQ(write_before(trace, "$20:2", "frame:139").place.frame, 138);
+  EXPECT_EQ(write_before(trace, "$20:2", late).place.frame, frame - 1);
 }
 
 TEST(LastWrite, KnowsTheCopperAndABlitThatIsUnderWay) {
@@ -49,23 +50,21 @@ TEST(LastWrite, KnowsTheCopperAndABlitThatIsUnderWay) {
   EXPECT_EQ(write_before(trace, "plane+10238", "write:hits").place.frame, 0);
 }
 
-std::vector<std::string> routines_at(const Trace& trace, const std::string& event,
-                                     std::uint64_t frame) {
-  const Place start = place_named(trace, fmt::format("frame:{}", frame));
+std::vector<std::string> routines_at(const Trace& trace, const std::string& event) {
+  const std::string start = fmt::format("frame:{}", second_chunk(trace).first_frame + 3);
   std::vector<std::string> names;
-  for (const Call& call : call_stack_at(
-           trace,
-           stretch_named(trace, fmt::format("cycle:{}", start.cycle), event).to.value_or(start))) {
+  for (const Call& call :
+       call_stack_at(trace, stretch_named(trace, start, event).to.value_or(Place{}))) {
     names.push_back(trace.header().symbols.describe(call.routine.value_or(0)));
   }
   return names;
 }
 
 TEST(CallStack, HoldsCallsFromBeforeTheKeyframe) {
-  const Trace c64 = record_c64(busy_c64, {.frames = 134});
-  EXPECT_THAT(routines_at(c64, "inner", 131), ElementsAre("inner", "outer"));
-  EXPECT_EQ(routines_at(c64, "irq+3", 131).front(), "irq");
-  EXPECT_THAT(routines_at(record_a500(busy_a500, {.frames = 134}), "go", 131),
+  const Trace c64 = record_c64(busy_c64, past_a_c64_keyframe);
+  EXPECT_THAT(routines_at(c64, "inner"), ElementsAre("inner", "outer"));
+  EXPECT_EQ(routines_at(c64, "irq+3").front(), "irq");
+  EXPECT_THAT(routines_at(record_a500(busy_a500, past_an_a500_keyframe), "go"),
               ElementsAre("paint", "outer"));
 }
 

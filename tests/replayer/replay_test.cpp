@@ -47,7 +47,7 @@ void expect_same_state(Model& sought, Model& straight) {
 
 // Seeks, in no order, to random cycles and to random slots of each DMA channel.
 void check_seeks(const Trace& trace, const std::vector<std::string_view>& channels) {
-  const Chunk& second = trace.chunks()[1];
+  const Chunk& second = second_chunk(trace);
   ASSERT_TRUE(second.has_keyframe);
   std::mt19937 random(7);
   Replay replay(trace, {.draws = true});
@@ -72,14 +72,12 @@ void check_seeks(const Trace& trace, const std::vector<std::string_view>& channe
   }
 }
 
-constexpr std::uint64_t past_a_keyframe = 136;
-
 TEST(Seek, EqualsRunningStraightThereOnTheC64) {
-  check_seeks(record_c64(busy_c64, {.frames = past_a_keyframe}), {"sprite", "bad line"});
+  check_seeks(record_c64(busy_c64, past_a_c64_keyframe), {"sprite", "bad line"});
 }
 
 TEST(Seek, EqualsRunningStraightThereOnTheA500) {
-  check_seeks(record_a500(busy_a500, {.frames = past_a_keyframe}), {"sprite", "blitter"});
+  check_seeks(record_a500(busy_a500, past_an_a500_keyframe), {"sprite", "blitter"});
 }
 
 // What another version of the model might have recorded: other keyframes, one other value.
@@ -104,12 +102,13 @@ Trace with_one_read_changed(const Trace& trace, std::uint64_t in_frame, std::siz
 
 TEST(Replay, RunsAnotherModelsTraceFromItsStartToWhereTheyPart) {
   std::size_t step = 0;
-  const Trace older =
-      with_one_read_changed(record_c64(busy_c64, {.frames = past_a_keyframe}), 133, step);
+  const Trace today = record_c64(busy_c64, past_a_c64_keyframe);
+  const std::uint64_t changed = second_chunk(today).first_frame + 5;
+  const Trace older = with_one_read_changed(today, changed, step);
   Replay replay(older);
-  EXPECT_FALSE(replay.seek(place_named(older, "frame:132")));
+  EXPECT_FALSE(replay.seek_frame(changed - 1));
   const Mismatch mismatch = replay.verify().value_or(Mismatch{});
-  EXPECT_EQ(mismatch.place.frame, 133);
+  EXPECT_EQ(mismatch.place.frame, changed);
   EXPECT_EQ(mismatch.place.step, step);
   EXPECT_EQ(mismatch.what, "the bus accesses");
 }
