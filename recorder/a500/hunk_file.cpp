@@ -28,7 +28,6 @@ constexpr std::uint32_t wants_chip = 1U << 30U;
 constexpr std::uint32_t wants_fast = 1U << 31U;
 constexpr std::uint32_t without_memory_flags = wants_chip - 1;
 constexpr std::uint32_t advisory = 1U << 29U;  // a loader may skip a block that it does not know
-constexpr std::size_t longest_file_name = 255;
 
 class HunkReader {
  public:
@@ -180,11 +179,13 @@ class HunkReader {
     const std::uint64_t name_size = 4 * std::uint64_t{longword_at(block, 8)};
     if (name_size > block.size() - name_at) return;
     std::string_view name = name_in(block.subspan(name_at, name_size));
-    name = name.substr(name.find_last_of("/\\:") + 1, longest_file_name);
+    name = name.substr(name.find_last_of("/\\:") + 1, longest_source_name);
     Hunk& hunk = current();
     for (std::size_t at = name_at + name_size; at + 8 <= block.size(); at += 8) {
       const std::uint32_t offset = longword_at(block, 0) + longword_at(block, at + 4);
       if (offset >= hunk.size) continue;
+      if (++lines_ > max_source_lines)
+        fail("{}: over the limit of {} source lines", file_, max_source_lines);
       hunk.lines.push_back({offset, 0, std::string(name), longword_at(block, at) & line_bits});
     }
   }
@@ -194,6 +195,7 @@ class HunkReader {
   std::size_t at_ = 0;
   std::vector<Hunk> hunks_;
   std::size_t started_ = 0;
+  std::size_t lines_ = 0;
   bool is_open_ = false;
 };
 

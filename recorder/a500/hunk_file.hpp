@@ -11,6 +11,8 @@
 namespace latchtrace::a500 {
 
 inline constexpr std::size_t max_hunks = 4096;
+inline constexpr std::size_t longest_source_name = 100;
+inline constexpr std::size_t max_source_lines = 500'000;
 inline constexpr std::uint32_t max_program_size = 12U << 20U;  // more than any A500 has
 
 enum class MemoryKind : std::uint8_t { Any, Chip, Fast };

@@ -83,9 +83,8 @@ std::optional<std::uint8_t> first_byte_in(std::string_view digits) {
 }
 
 std::string file_name_in(std::string_view path) {
-  constexpr std::size_t longest = 255;
   if (path.ends_with('"')) path.remove_suffix(1);
-  return std::string(path.substr(path.find_last_of("\"/\\:") + 1, longest));
+  return std::string(path.substr(path.find_last_of("\"/\\:") + 1, longest_source_name));
 }
 
 //   Source: "game.asm"

@@ -4,6 +4,7 @@
 
 #include "recorder/a500/hunk_file.hpp"
 #include "recorder/a500/system/heap.hpp"
+#include "recorder/a500/system/rom.hpp"
 #include "tests/a500_media/helpers.hpp"
 
 namespace latchtrace::test {
@@ -359,6 +360,30 @@ TEST(BuiltInSystem, AProgramTooLargeForTheMachineNamesTheOptions) {
   const Bytes file = assembled("rts\n.bss\n.space 600000\n");
   EXPECT_REFUSED(Guest(file), "--chip-ram");
   EXPECT_EQ(Guest(file, {{"chip-ram", "1024"}}).run(), Halt::Exit);
+}
+
+TEST(BuiltInSystem, AnyFunctionWithAnyArgumentsEndsOrThrowsAnError) {
+  const Bytes image =
+      disk_of({{"game", longwords({0x3f3, 0, 1, 0, 0, 1, 0x3e9, 1, 0x60fe, 0x3f2})}});
+  const a500::Rom& rom = a500::Rom::instance();
+  std::mt19937 random(1);
+  unsigned called = 0;
+  for (Address at = rom.extent().first; at < rom.extent().last; at += a500::Rom::slot_size) {
+    if (rom.slot_at(at)->function == nullptr) continue;
+    std::string registers;
+    for (unsigned n = 0; n < m68000_register::Sp; ++n) {
+      const std::uint32_t bits = random();
+      const std::uint32_t choices[] = {bits, bits % 16, ~(bits % 16),
+                                       0xc04000 + bits % 0x1800 / 2 * 2};
+      registers += std::to_string(choices[random() % 4]) + ",";
+    }
+    try {
+      Guest(image, {{"entry", std::to_string(at)}, {"entry-registers", registers}}).run(1);
+      ++called;
+    } catch (const Error&) {  // a refusal is as good
+    }
+  }
+  EXPECT_GT(called, 150);
 }
 
 TEST(Heap, BlocksNeverOverlapAndAllMemoryComesBack) {
