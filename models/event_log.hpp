@@ -66,7 +66,10 @@ class EventLog {
     step.first_access = step_accesses_ - frame_.accesses.data();
     step.access_count = access_ - step_accesses_;
     step.kind = kind;
-    std::memcpy(std::exchange(registers_, registers_ + Count), registers.data(), sizeof registers);
+    // Word by word: a vector load would wait for the narrower store that just changed a register.
+    std::uint32_t* const row = std::exchange(registers_, registers_ + Count);
+#pragma GCC unroll 18
+    for (std::size_t i = 0; i < Count; ++i) row[i] = registers[i];
   }
 
   // Chips append to the frame's tables directly, in any order, with times from offset_of().
