@@ -54,7 +54,7 @@ nlohmann::ordered_json spread_json(const Spread& spread) {
 std::string profile_report(const Header& header, const std::vector<RoutineProfile>& profiles) {
   if (profiles.empty()) return "no routine was called and returned\n";
   constexpr std::string_view row = "{:<28}{:>9}{:>9}{:>8}{:>8}{:>13}{:>7}{:>7}{:>7}  {}\n";
-  std::string report = fmt::format("{:<37}{:^38}{:^21}\n", "", "cycles of work", "DMA stalls") +
+  std::string report = fmt::format("{:<37}{:^38}{:>21}\n", "", "cycles of work", "DMA stalls") +
                        fmt::format(row, "routine", "calls", "min", "median", "max", "total", "min",
                                    "median", "max", "slowest call");
   report = styled(Style::Bold, report);

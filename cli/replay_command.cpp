@@ -139,9 +139,9 @@ Status report_mismatch(const Trace& trace, const Mismatch& mismatch, bool json) 
   if (json) {
     print_json({{"verified", false}, {"finding", json_of(finding)}});
   } else {
-    print(fmt::format("{}: {} does not do what {} (model {}) recorded\n{}",
-                      styled(Style::Red, "not verified"), this_producer(),
-                      printable(trace.header().producer), printable(trace.header().model),
+    print(fmt::format("{}: today's model does not do what {} (model {}) recorded\n{}",
+                      styled(Style::Red, "not verified"), printable(trace.header().producer),
+                      printable(trace.header().model),
                       report_of(finding, "trace", "replay", {.colour = wants_colour()})));
   }
   return Status::Finding;

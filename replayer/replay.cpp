@@ -23,7 +23,8 @@ enum class Start : bool { AtEntry, AtKeyframe };
 Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start) {
   const Header& header = trace.header();
   if (header.model.empty()) {
-    fail("{}: it comes from {} and holds no program to run again", trace.name(), header.producer);
+    fail("{}: it was imported from {}, and holds no program to run again", trace.name(),
+         header.producer);
   }
   const bool needs_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
   if (needs_roms && roms.empty()) check_firmware(trace, {});
