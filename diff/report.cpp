@@ -29,9 +29,19 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 // Small numbers read best in decimal, and masks and addresses in hexadecimal.
-std::string number_text(std::uint32_t value) {
+bool needs_hexadecimal(const Finding& finding) {
   constexpr std::uint32_t largest_decimal = 999;
-  return value <= largest_decimal ? std::to_string(value) : fmt::format("${:04x}", value);
+  const auto is_large = [](const std::optional<Point>& point) {
+    if (!point) return false;
+    const auto [first, second] = point->operands.value_or(std::array<std::uint32_t, 2>{});
+    return std::max({first, second, point->value.value_or(0)}) > largest_decimal;
+  };
+  return is_large(finding.a) || is_large(finding.b);
+}
+
+std::string number_text(const Finding& finding, std::uint32_t value) {
+  if (needs_hexadecimal(finding)) return fmt::format("${:04x}", value);
+  return finding.kind == Kind::LatchRead ? fmt::format("${:02x}", value) : std::to_string(value);
 }
 
 std::string when_of(const Point& point) {
@@ -73,14 +83,14 @@ std::string description_of(const Finding& finding) {
 
 std::string values_of(const Finding& finding, const Point& point) {
   if (point.operands) {
-    return fmt::format("{} vs {}", number_text((*point.operands)[0]),
-                       number_text((*point.operands)[1]));
+    return fmt::format("{} vs {}", number_text(finding, (*point.operands)[0]),
+                       number_text(finding, (*point.operands)[1]));
   }
   if (!point.value) return {};
   if (finding.kind == Kind::Write) {
-    return fmt::format("{} = {}", point.target, number_text(*point.value));
+    return fmt::format("{} = {}", point.target, number_text(finding, *point.value));
   }
-  return fmt::format("reads ${:02x}", *point.value);
+  return "reads " + number_text(finding, *point.value);
 }
 
 // Pads every column to its widest cell, and leaves out empty columns.
@@ -148,10 +158,11 @@ class ReportWriter {
     if (!point.value) return;
     if (write.a && write.b && write.b->value && write.a->value != write.b->value) {
       line(fmt::format("  first effect: {} is {} in {}, {} in {}", point.target,
-                       number_text(*point.value), name_a_, number_text(*write.b->value), name_b_));
+                       number_text(write, *point.value), name_a_,
+                       number_text(write, *write.b->value), name_b_));
     } else {
       line(fmt::format("  first effect: only {} stores {} in {}, at {}",
-                       write.a ? name_a_ : name_b_, number_text(*point.value), point.target,
+                       write.a ? name_a_ : name_b_, number_text(write, *point.value), point.target,
                        point.place()));
     }
   }
@@ -218,8 +229,9 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
   writer.points(first);
   const Finding* write = result.first(Kind::Write);
   if (write != nullptr && write != &first) writer.effect(*write);
-  writer.causes(first, second != nullptr ? causes_shown / 2 : causes_shown);
-  writer.context(first);
+  writer.causes(first, second != nullptr ? causes_shown - 1 : causes_shown);
+  // A comparison needs its branch to be understood; the rest can spare the room.
+  if (second == nullptr || first.kind == Kind::Comparison) writer.context(first);
   if (second != nullptr) {
     writer.line("");
     writer.line("then at " + description_of(*second), bold);

@@ -4,6 +4,7 @@
 
 #include "diff/aligned/pointers.hpp"
 #include "diff/aligned/sites.hpp"
+#include "diff/aligned/unpacking.hpp"
 #include "diff/aligned/walker.hpp"
 #include "schemas/error.hpp"
 
@@ -118,7 +119,9 @@ void align_runs(const Trace& a, const Trace& b, const AlignmentOptions& options,
   Values values(study, stores);
   WalkSummary walk = Walker(study, stores, values).walk();
 
+  note_unpaired_unpacked_code(study);
   judge_stores(study, stores, video, walk);
+
   judge_lists(study, copper, video, walk);
   if (!options.same_program) judge_timing(study, walk, result);
   acquit_stored_pointers(study, copper);

@@ -62,6 +62,7 @@ bool writes_destination_register(const isa::Instruction& instruction) {
 void describe_pair(Link& link, Cpu cpu, const isa::Instruction& a, const isa::Instruction& b) {
   link.same_operation = plain_action(a) == plain_action(b) &&
                         (a.action != isa::Action::Other || a.mnemonic == b.mnemonic);
+  link.lessons_left = 1;
   link.status_mask = status_bits_of(cpu, a.flags_written & b.flags_written);
   if (!writes_destination_register(a) || !writes_destination_register(b)) return;
   // A multiplication, division or swap of words gives a long word.
@@ -88,8 +89,11 @@ bool Code::is_ignored(AddressRange range) const {
 Site& Code::site_for(Address pc, ByteView bytes) {
   const std::uint32_t opcode = (bytes[0] << 24U | bytes[1] << 16U) & traits_.opcode_mask;
   Site*& known = by_opcode_[std::uint64_t{opcode} << 32U | pc];
-  if (known == nullptr)
+  if (known == nullptr) {
     known = &sites_.emplace_back(Site{.pc = pc, .ignored = is_ignored({pc, pc})});
+    if (const Symbol* symbol = header_.symbols.symbol_at(pc))
+      known->routine = std::hash<std::string>()(symbol->name);
+  }
   Site& site = *known;
   // Of a log without code, nothing is known but that something ran here.
   site.instruction = header_.coverage.code ? isa::decode(header_.machine->cpu.id, pc, bytes)
@@ -112,6 +116,12 @@ Site& Code::site_for(Address pc, ByteView bytes) {
           ? (is_memory(instruction.source) && instruction.action != isa::Action::LoadAddress) ||
                 is_memory(instruction.destination)
           : instruction.destination.through_pointer;
+  const bool tests =
+      instruction.action == isa::Action::Compare || instruction.action == isa::Action::Test ||
+      instruction.action == isa::Action::TestBit || instruction.action == isa::Action::TestMask;
+  site.only_reads =
+      site.touches_memory && !instruction.source.through_pointer &&
+      (is_register(instruction.destination) || (tests && !is_memory(instruction.source)));
   current_[pc] = &site;
   return site;
 }

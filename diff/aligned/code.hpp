@@ -28,6 +28,7 @@ struct Site {
   std::int8_t depth_change = 0;  // of the call stack
   bool touches_memory = false;
   bool ignored = false;
+  bool only_reads = false;       // one operand in memory, whose address needs no pointer
   bool patched = false;          // its operand has changed between executions
   Link* link = nullptr;          // on side A, the one used last
   Site* partner = nullptr;       // the first that it was paired with
@@ -35,6 +36,10 @@ struct Site {
   Address target = 0;            // of a direct branch, jump or call
 
   std::uint32_t shape = 0;  // a hash of what survives moving code and renaming registers
+
+  std::uint32_t routine = 0;  // a hash of the symbol that it comes under, if any
+
+  std::optional<Address> data_distance;  // from A's operand to B's, when it last ran in a pair
 
   bool runs_alone = false;       // was passed over as code that only this build has
   Origin origin = Origin::None;  // of what it computes then
@@ -107,6 +112,9 @@ struct Link {
   Origin constant = Origin::None;  // of their differing immediate operands
   AddressRange reads_seen{1, 0};   // in A, with B's at `read_distance`
   Address read_distance = 0;
+  std::uint32_t lessons_left = 0;  // reads to go before it is taken to teach the data map nothing
+  std::uint64_t executions = 0;
+  Both<std::uint8_t> poll_period{};  // in steps, if the pair begins a loop that only polls
 
   // For a parting: the branch at which each run could have followed the other.
   Both<const Site*> branches{};

@@ -45,6 +45,9 @@ class History {
     }
     return nullptr;
   }
+  [[nodiscard]] const Row* last_of(Side side) const {
+    return find([&](const Row& row) { return row.sites[side] != nullptr; });
+  }
 
  private:
   static constexpr std::size_t capacity = 64;
@@ -61,6 +64,15 @@ struct Context {
   History history;
 
   [[nodiscard]] Both<Moment> moments() const { return {at.a.moment(), at.b.moment()}; }
+
+  // Running alone labels every result, whether or not it differs.
+  void forget_equal_registers() {
+    if (!at.a.at_work() || !at.b.at_work()) return;
+    for (std::size_t number = 0; number < at.a.before().size(); ++number) {
+      if (at.a.before()[number] != at.b.before()[number]) continue;
+      labels.registers.a[number] = labels.registers.b[number] = Origin::None;
+    }
+  }
 };
 
 }  // namespace latchtrace::align

@@ -31,6 +31,13 @@ class Cursor {
     }
     settle();
   }
+  // Passes whole turns of a loop that begins here, up to the last that begins in this frame.
+  void skip_turns(std::size_t period) {
+    while (index_ + period < limit_ && steps_[index_ + period].pc == site_->pc &&
+           steps_[index_ + period].kind == StepKind::Instruction) {
+      index_ += period;
+    }
+  }
   // To the context's next instruction, even if it is glue.
   void advance_one();
 

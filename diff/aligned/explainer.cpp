@@ -26,6 +26,13 @@ const Datum& read_of(const Executions& pair, Side side, WhichOperand which) {
   return pair.data[side].reads[second ? 1 : 0];
 }
 
+// In `addq.l #1,count` the address in that place belongs to the other operand.
+bool has_relocated_immediate(const Run& run, const Site& site) {
+  const Address operand = site.pc + run.traits.opcode_size;
+  return run.is_relocated(operand) &&
+         run.memory.number(operand, run.traits.pointer_size) == site.instruction.source.value;
+}
+
 // Calls and interrupts push addresses that the shadow memory does not see.
 bool is_on_stack(const Cursor& cursor, Address address) {
   constexpr Address reach = 64;
@@ -146,10 +153,9 @@ Origin Explainer::constant(Link& link, const Executions& pair) {
     const Run& run = study_.runs[side];
     targets[side] = instruction.source.value;
     are_addresses =
-        are_addresses &&
-        (instruction.action == Action::LoadAddress
-             ? is_absolute(instruction.source)
-             : run.is_relocated(pair.context.at[side].site().pc + run.traits.opcode_size));
+        are_addresses && (instruction.action == Action::LoadAddress
+                              ? is_absolute(instruction.source)
+                              : has_relocated_immediate(run, pair.context.at[side].site()));
   }
   const bool moved = are_addresses && !is_another_thing(study_, targets);
   link.constant = moved ? Origin::Moved : study_.origins.add();

@@ -24,6 +24,12 @@ Bytes ShadowMemory::bytes(Address first, std::size_t count) const {
   return result;
 }
 
+std::uint32_t ShadowMemory::number(Address first, unsigned size) const {
+  std::uint32_t result = 0;
+  for (unsigned index = 0; index < size; ++index) result = result << 8U | peek(first + index).value;
+  return result;
+}
+
 bool ShadowMemory::held_at_start(ByteView bytes) const {
   const std::boyer_moore_horspool_searcher searcher(bytes.begin(), bytes.end());
   return std::ranges::any_of(initial_, [&](const MemoryImage& image) {

@@ -41,6 +41,7 @@ class ShadowMemory {
     return cell != nullptr ? *cell : Cell{.value = initial_value(address)};
   }
   [[nodiscard]] Bytes bytes(Address first, std::size_t count) const;
+  [[nodiscard]] std::uint32_t number(Address first, unsigned size) const;  // high byte first
   [[nodiscard]] bool held_at_start(ByteView bytes) const;
   [[nodiscard]] const PagedTable<Cell>& cells() const { return cells_; }
 

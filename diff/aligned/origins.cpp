@@ -1,6 +1,7 @@
 #include "diff/aligned/origins.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace latchtrace::align {
 
@@ -9,7 +10,6 @@ namespace {
 constexpr std::size_t max_suspects = 1U << 20U;
 constexpr std::size_t max_joints = 1U << 16U;
 constexpr unsigned max_join_depth = 3;
-constexpr unsigned enough_votes = 32;
 
 }  // namespace
 
@@ -48,11 +48,6 @@ bool Origins::contains(Origin whole, Origin part) const {
          (suspect.depth != 0 && (contains(suspect.first, part) || contains(suspect.second, part)));
 }
 
-bool Origins::needs_votes(Origin origin) const {
-  return is_suspect(origin) && !at(origin).convicted &&
-         unsigned{at(origin).votes_for} + at(origin).votes_against < enough_votes;
-}
-
 void Origins::vote(Origin origin, bool same_thing) {
   if (!needs_votes(origin)) return;
   Suspect& suspect = at(origin);
@@ -63,7 +58,9 @@ void Origins::vote(Origin origin, bool same_thing) {
 }
 
 void Origins::convict(Origin origin) {
-  if (is_suspect(origin)) at(origin).convicted = true;
+  if (!is_suspect(origin) || std::exchange(at(origin).convicted, true)) return;
+  // An index that chose it, and is known to be no pointer, shares the blame.
+  if (at(origin).depth == 0 && is_doubted(at(origin).first)) convict(at(origin).first);
 }
 
 void Origins::pardon(Origin origin) {

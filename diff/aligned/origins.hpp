@@ -35,7 +35,11 @@ class Origins {
 
   // It served as an address, and the two addresses did or did not name the same thing.
   void vote(Origin origin, bool same_thing);
-  [[nodiscard]] bool needs_votes(Origin origin) const;
+  [[nodiscard]] bool needs_votes(Origin origin) const {
+    constexpr unsigned enough_votes = 32;
+    return is_suspect(origin) && !at(origin).convicted &&
+           unsigned{at(origin).votes_for} + at(origin).votes_against < enough_votes;
+  }
   // It made the runs behave differently, so it is no pointer.
   void convict(Origin origin);
   // It is harmless whatever else speaks against it.

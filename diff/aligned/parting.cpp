@@ -91,8 +91,7 @@ Path path_lying_at(Run& run, Address pc, bool other_way = false) {
 
 Path path_taken(const Context& context, Side side, const Decisions& decisions) {
   Run& run = context.at[side].run();
-  const History::Row* last =
-      context.history.find([&](const History::Row& row) { return row.sites[side] != nullptr; });
+  const History::Row* last = context.history.last_of(side);
   if (!decisions.empty() && (last == nullptr || last->at[side] <= decisions.back().at)) {
     return path_lying_at(run, decisions.back().way(decisions.back().taken));
   }
@@ -215,6 +214,11 @@ const History::Row* flag_setter(const History& history, Side side, const Decisio
 Parting describe_parting(Study& study, const Context& context, Both<const Decision*> decisions) {
   Parting parting{.comparison = context.moments(),
                   .link = study.links.find(context.at.a.site(), context.at.b.site())};
+  // A run that makes no comparison is shown at the last thing that it did.
+  for (const Side side : both_sides) {
+    if (const History::Row* last = context.history.last_of(side))
+      parting.comparison[side] = last->at[side];
+  }
   for (const Side side : both_sides) {
     if (decisions[side] == nullptr) continue;
     parting.branch[side] = parting.comparison[side] = decisions[side]->at;

@@ -72,8 +72,7 @@ bool holds_moved_pointer(const Study& study, const Candidate& store) {
       const ShadowMemory& memory = study.runs[side].memory;
       const Datum& half = store.data[side];
       const Address beside = other_follows ? half.address + size : half.address - size;
-      std::uint32_t rest = 0;
-      for (const std::uint8_t byte : memory.bytes(beside, size)) rest = rest << 8U | byte;
+      const std::uint32_t rest = memory.number(beside, size);
       whole[side] = other_follows == traits.big_endian ? half.value << (8 * size) | rest
                                                        : rest << (8 * size) | half.value;
       stored_together = stored_together &&

@@ -18,8 +18,7 @@ StopReason stop_reason(const Run& run) { return run.trace.summary().stop.reason;
 // The instruction that a run is at or, at its end, its last.
 Moment last_moment(const Context& context, Side side) {
   if (!context.at[side].at_end()) return context.at[side].moment();
-  const History::Row* row =
-      context.history.find([&](const History::Row& each) { return each.sites[side] != nullptr; });
+  const History::Row* row = context.history.last_of(side);
   return row != nullptr ? row->at[side] : context.at[side].moment();
 }
 
@@ -45,38 +44,21 @@ bool only_carries(const Context& context, Gap gap) {
   });
 }
 
-// Running alone labels every result, whether or not it differs.
-void forget_equal_registers(Context& context) {
-  if (!context.at.a.at_work() || !context.at.b.at_work()) return;
-  const Registers a = context.at.a.before();
-  const Registers b = context.at.b.before();
-  for (std::size_t number = 0; number < a.size(); ++number) {
-    if (a[number] != b[number]) continue;
-    context.labels.registers.a[number] = context.labels.registers.b[number] = Origin::None;
+// Two loops that do their storing in different ways need not make the same number of turns.
+bool ends_restructured_loop(const History& history, const Parting& parting) {
+  const auto stores = [](const Site* site) {
+    return site != nullptr && site->instruction.action == isa::Action::Move &&
+           is_memory(site->instruction.destination);
+  };
+  bool restructured = false;
+  int comparisons = 0;
+  for (std::size_t age = 0; age < history.size() && comparisons < 2; ++age) {
+    const auto [a, b] = history.back(age).sites;
+    comparisons += a != nullptr && a == parting.comparison_site.a ? 1 : 0;
+    restructured =
+        restructured || (stores(a) && stores(b) && a->instruction.size != b->instruction.size);
   }
-}
-
-struct Wait {
-  Side side;
-  Turn turn;
-};
-
-// The run that stays in a wait loop, which the other has left.
-std::optional<Wait> find_wait(const Context& context, const Parting& parting) {
-  constexpr std::size_t most_stores = 24;
-  std::optional<Wait> wait;
-  for (const Side side : both_sides) {
-    if (parting.comparison_site[side] == nullptr) continue;
-    std::optional<Turn> turn = turn_from(context.at[side], *parting.comparison_site[side]);
-    if (!turn) continue;
-    const bool waits = parting.origin == Origin::Timing
-                           ? turn->stores <= most_stores
-                           : (turn->polls && !turn->reads_latch) || turn->only_counts;
-    if (waits && (!wait || turn->sites.size() < wait->turn.sites.size())) {
-      wait = {side, std::move(*turn)};
-    }
-  }
-  return wait;
+  return restructured && comparisons == 2;
 }
 
 }  // namespace
@@ -112,7 +94,7 @@ Walker::Next Walker::resolve(Context& context) {
 
 Walker::Next Walker::resolve_parting(Context& context, const Parting& parting) {
   if (const std::optional<Wait> wait = find_wait(context, parting)) {
-    return spin(wait->side, wait->turn, context, parting);
+    return wait_out(*wait, context, parting);
   }
   const std::optional<Gap> gap =
       find_rejoin(study_, context.at, parting.comparison_site, ends_meet(context));
@@ -123,6 +105,10 @@ Walker::Next Walker::resolve_parting(Context& context, const Parting& parting) {
       learn_gap(context, *gap);
       return Next::GoOn;
     }
+  }
+  if (gap && ends_restructured_loop(context.history, parting)) {
+    pass_gap(context, *gap, Origin::None);
+    return Next::GoOn;
   }
   const Origin reason = judge_parting(context, parting, gap);
   if (!gap) return give_up(context, reason);
@@ -174,7 +160,7 @@ Walker::Next Walker::resolve_structure(Context& context) {
                                                    : a.partner != nullptr && b.partner != nullptr);
   const bool both_known = a.partner != nullptr && b.partner != nullptr;
   std::optional<Both<std::size_t>> near;
-  if (!(jumped_apart && both_known)) near = find_near_pair(study_, context.at);
+  if (!(jumped_apart && both_known)) near = find_near_pair(study_, context);
   const bool lands_apart =
       jumped_apart && near == Both<std::size_t>{0, 0} && last->sites.a->jumps_indirectly();
   if (near && !lands_apart) {
@@ -225,7 +211,7 @@ void Walker::pass_gap(Context& context, Gap gap, Origin reason) {
   for (const Side side : both_sides) {
     for (std::uint64_t count = 0; count < gap[side]; ++count) step_alone(side, context, reason);
   }
-  if (reason != Origin::None) forget_equal_registers(context);
+  if (reason != Origin::None) context.forget_equal_registers();
   if (context.at.a.at_end() || context.at.b.at_end()) return;
   if (!study_.links.are_paired(context.at.a.site(), context.at.b.site())) add_pair(context);
 }
@@ -270,75 +256,24 @@ Walker::Next Walker::give_up(Context& context, Origin reason) {
   return Next::Stop;
 }
 
-Walker::Next Walker::spin(Side side, const Turn& turn, Context& context, const Parting& parting) {
-  Cursor& at = context.at[side];
-  const std::uint64_t mark = at.run().code.new_mark();
-  for (Site* site : turn.sites) site->mark = mark;
-  const History::Row* last =
-      context.history.find([&](const auto& row) { return row.sites[side] != nullptr; });
-  const History::Row* theirs =
-      context.history.find([&](const auto& row) { return row.sites[other(side)] != nullptr; });
-  const Site* const head = &at.site();
-  const Site* const tail = last->sites[side];
-  History::Row exit = theirs != nullptr ? *theirs : *last;
-  exit.origin = Origin::Timing;
+Walker::Next Walker::wait_out(const Wait& wait, Context& context, const Parting& parting) {
+  const Side side = wait.side;
   const Both<Moment> start = context.moments();
-
-  // Every turn labels the registers alike, so only the first is looked at, and any store.
-  const std::size_t patience = 32 + 2 * turn.sites.size();
-  for (std::size_t steps = 0, outside = 0; at.at_work() && outside < patience; ++steps) {
-    const Site& site = at.site();
-    outside = site.mark == mark ? 0 : outside + 1;
-    if (steps < turn.sites.size() || outside != 0 || (turn.stores != 0 && site.touches_memory)) {
-      values_.alone(side, context, Origin::Timing);
-    }
-    exit.at[side] = at.moment();
-    exit.sites[side] = &site;
-    at.advance();
-    if (&site == tail && &at.site() != head) break;
-  }
-  context.history.add(exit);
-  forget_equal_registers(context);
-
+  spin(wait, context, values_);
   const Both<Cycle> now{context.at.a.cycle(), context.at.b.cycle()};
-  if (!at.at_end() || context.is_handler) {
-    if (!context.is_handler) handlers_.note_wait_ended(now);
+  if (context.is_handler) return Next::GoOn;
+  if (!context.at[side].at_end()) {
+    handlers_.note_wait_ended(now);
     return Next::GoOn;
   }
   constexpr Cycle frames_of_hang = 3;
   const Cycle lag = side == Side::B ? handlers_.frame_lag() : -handlers_.frame_lag();
-  if (now[side] - now[other(side)] - lag > frames_of_hang * at.run().frame_length()) {
+  if (now[side] - now[other(side)] - lag > frames_of_hang * study_.runs[side].frame_length()) {
     const bool decided = is_suspect(parting.origin) || parting.origin == Origin::None;
     report_flow(start, hangs, side, decided ? judge_parting(context, parting, {}) : Origin::None);
     summary_.parted_for_good = true;
   }
   return Next::Stop;
-}
-
-// A loop that waits for a collision reads the latch more often in one run. Its last reads
-// correspond.
-bool Walker::await_latch(Context& context) {
-  if (context.at.a.data().reads[0].value == context.at.b.data().reads[0].value) return false;
-  const auto polls = [&](const Cursor& at) {
-    Cursor next = at.scout();
-    next.advance();
-    const std::optional<Turn> turn = turn_from(next, at.site());
-    constexpr std::size_t longest = 8;
-    return turn && turn->stores == 0 && turn->sites.size() <= longest ? turn->sites.size() : 0;
-  };
-  const Both<std::size_t> turns{polls(context.at.a), polls(context.at.b)};
-  if ((turns.a != 0) == (turns.b != 0)) return turns.a != 0;
-  const Side side = turns.a != 0 ? Side::A : Side::B;
-  // A collision that comes a frame later is another collision.
-  const Cycle deadline = context.at[side].cycle() + study_.runs[side].frame_length() * 3 / 4;
-  std::uint64_t steps = 0;
-  Cursor scout = context.at[side].scout();
-  while (const std::size_t length = polls(scout)) {
-    for (std::size_t count = 0; count < length; ++count, ++steps) scout.advance();
-    if (scout.cycle() > deadline) return false;
-  }
-  for (; steps != 0; --steps) step_alone(side, context, Origin::Timing);
-  return false;
 }
 
 }  // namespace latchtrace::align

@@ -36,8 +36,9 @@ void Stores::write_pair(const Pair& store, Store kind) {
                             study_.runs.b.cell_address(store.data.b)};
   for (const Side side : both_sides) {
     const Datum& datum = store.data[side];
+    ShadowMemory& memory = study_.runs[side].memory;
     for (unsigned index = 0; index < datum.size; ++index) {
-      Cell& cell = study_.runs[side].memory[first[side] + index];
+      Cell& cell = memory[first[side] + index];
       // A handler is compared only when both runs have had it, after stores that came later.
       if (cell.when > store.at[side]) continue;
       cell = {.when = store.at[side],
@@ -107,7 +108,9 @@ void Stores::add_unusual(Pair store, Origin place) {
   if (to_chip && !is_excuse(place)) {
     Candidate candidate = candidate_of(store);
     candidate.detail = different_places;
-    study_.ledger.add(candidate);
+    if (is_suspect(place)) candidate.origin = place;
+    if (study_.ledger.add(candidate) && study_.origins.is_doubted(place))
+      study_.origins.convict(place);
   } else if (store.data.a.value != store.data.b.value && !is_excuse(place)) {
     report_pair(store);
   }

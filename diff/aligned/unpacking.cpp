@@ -58,21 +58,32 @@ std::optional<Unpacking> find_unpacking(const Run& run, Address pc) {
   return size >= least_size ? std::optional(std::move(found)) : std::nullopt;
 }
 
+void note_unpacking(Study& study, Side side, Address pc) {
+  Run& run = study.runs[side];
+  const std::optional<Unpacking> found = find_unpacking(run, pc);
+  if (!found) return;
+  run.unpacking.emplace_back(found->first, found->last);
+  // Bytes that were stored side by side need not be the same bytes of the program.
+  run.memory.cells().for_each([&](Address address, const Cell& cell) {
+    if (cell.when >= found->first && cell.when <= found->last) study.data.forget(side, address);
+  });
+  if (side != Side::A) return;
+  const auto is_void = [&](const Candidate& candidate) { return found->made(candidate); };
+  for (const Origin origin : study.ledger.strike_if(is_void)) study.origins.pardon(origin);
+}
+
 }  // namespace
 
 void note_unpacked_code(Study& study, Both<Address> pc) {
-  for (const Side side : both_sides) {
-    Run& run = study.runs[side];
-    const std::optional<Unpacking> found = find_unpacking(run, pc[side]);
-    if (!found) continue;
-    run.unpacking.emplace_back(found->first, found->last);
-    // Bytes that were stored side by side need not be the same bytes of the program.
-    run.memory.cells().for_each([&](Address address, const Cell& cell) {
-      if (cell.when >= found->first && cell.when <= found->last) study.data.forget(side, address);
-    });
-    if (side != Side::A) continue;
-    const auto is_void = [&](const Candidate& candidate) { return found->made(candidate); };
-    for (const Origin origin : study.ledger.strike_if(is_void)) study.origins.pardon(origin);
+  for (const Side side : both_sides) note_unpacking(study, side, pc[side]);
+}
+
+void note_unpaired_unpacked_code(Study& study) {
+  // Looking for the place where the runs rejoin has decoded the rest of what ran.
+  for (const Site& site : study.runs.a.code.sites()) {
+    if (site.executed() && site.role == Site::Role::Work && site.partner == nullptr) {
+      note_unpacking(study, Side::A, site.pc);
+    }
   }
 }
 

@@ -8,4 +8,7 @@ namespace latchtrace::align {
 // two builds do that differently, and only what comes out matters.
 void note_unpacked_code(Study& study, Both<Address> pc);
 
+// The same, once the runs have ended, for code that ran only where the walk could not pair it.
+void note_unpaired_unpacked_code(Study& study);
+
 }  // namespace latchtrace::align

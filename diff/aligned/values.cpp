@@ -103,16 +103,30 @@ void Values::label_results(const Link& link, Context& context, Origin origin) co
   }
 }
 
+// Whether the pair's accesses can say nothing that its results do not.
+bool Values::is_routine_read(const Link& link, const Context& context) const {
+  const Site& site = context.at.a.site();
+  if (link.lessons_left != 0 || link.reads_latch || site.patched || !site.only_reads ||
+      !link.b->only_reads)
+    return false;
+  const Instruction& instruction = site.instruction;
+  const std::uint8_t base =
+      is_memory(instruction.source) ? instruction.source.base : instruction.destination.base;
+  return base == isa::Operand::no_register ||
+         !study_.origins.needs_votes(context.labels.registers.a[base]);
+}
+
 Origin Values::pair(Link& link, Context& context, bool latch_is_polled) {
   const Site& a = context.at.a.site();
   if (a.role != Site::Role::Work) return Origin::None;
   if (!does_arithmetic(a.instruction)) return pair_jumps(context);
-  if (a.touches_memory || link.b->touches_memory) {
+  const bool differs = registers_differ(link, context);
+  if ((a.touches_memory || link.b->touches_memory) &&
+      (differs || !is_routine_read(link, context))) {
     return pair_in_memory(link, context, latch_is_polled);
   }
-  const Origin origin = registers_differ(link, context)
-                            ? explainer_.results(link, Executions(context), Origin::None)
-                            : Origin::None;
+  const Origin origin =
+      differs ? explainer_.results(link, Executions(context), Origin::None) : Origin::None;
   label_results(link, context, origin);
   return origin;
 }
@@ -125,12 +139,17 @@ Origin Values::pair_in_memory(Link& link, Context& context, bool latch_is_polled
   const Both<Datum> written{pair.data.a.write, pair.data.b.write};
   Origin latch = Origin::None;
   if (const Datum& read = pair.data.a.reads[0]; read && pair.data.b.reads[0]) {
+    link.lessons_left -= link.lessons_left != 0 ? 1 : 0;
     if (!read.chip) {
       note_read_place(link, pair);
     } else if (read.value != pair.data.b.reads[0].value) {
       latch = compare_latch_reads(link, pair, latch_is_polled);
     }
   }
+  const Both<Datum> operands =
+      written.a ? written : Both<Datum>{pair.data.a.reads[0], pair.data.b.reads[0]};
+  context.at.a.site().data_distance = link.b->data_distance =
+      operands.b.address - operands.a.address;
   const bool differs = registers_differ(link, context) || written.a.value != written.b.value;
   const Origin origin = differs ? explainer_.results(link, pair, latch) : Origin::None;
   if (written.a.size != written.b.size) {
@@ -235,6 +254,8 @@ void Values::note_read_place(Link& link, const Executions& pair) {
   if ((!is_new && !by_pointer && !pair.context.at.a.site().patched) ||
       operand.base == cpu_.stack_pointer)
     return;
+  constexpr std::uint32_t lessons = 512;
+  if (is_new) link.lessons_left = lessons;
   const Origin place = vote_on_place(pair, which, read);
   const bool restarts =
       distance != link.read_distance || link.reads_seen.first > link.reads_seen.last;
@@ -349,7 +370,9 @@ void Values::store_alone(Side side, const Context& context, const Datum& datum, 
                          Origin reason) {
   Site& site = context.at[side].site();
   const bool is_push = pushes(site.instruction, cpu_);
-  if (study_.runs[side].code.is_ignored({datum.address, datum.address})) {
+  // A log may leave out the store that corresponds.
+  if (study_.runs[side].code.is_ignored({datum.address, datum.address}) ||
+      !study_.runs[other(side)].trace.header().coverage.accesses) {
     origin = reason = Origin::Ignored;
   }
   // Whatever the value, that only one run stores it needs explaining.

@@ -25,6 +25,7 @@ class Values {
 
  private:
   [[nodiscard]] bool registers_differ(const Link& link, const Context& context) const;
+  [[nodiscard]] bool is_routine_read(const Link& link, const Context& context) const;
   void label_results(const Link& link, Context& context, Origin origin) const;
   Origin pair_in_memory(Link& link, Context& context, bool latch_is_polled);
   Origin pair_jumps(const Context& context);

@@ -1,20 +1,34 @@
 #pragma once
 
-#include "diff/aligned/cursor.hpp"
+// Loops that only wait, and that may spin another number of times in each run.
+
+#include "diff/aligned/parting.hpp"
+#include "diff/aligned/values.hpp"
 
 namespace latchtrace::align {
 
-// One turn of what may be a wait loop.
-struct Turn {
-  std::vector<Site*> sites;  // in order, the comparison last
-  std::size_t stores = 0;    // other than pushes
-  bool reads_latch = false;
-  // It stores nothing and carries nothing over to the next turn, so only the world can end it.
-  bool polls = false;
-  bool only_counts = false;  // it touches no memory, and counts registers in ones
+struct Wait {
+  Side side = Side::A;       // that is still waiting
+  std::vector<Site*> sites;  // of one turn, the comparison last
+  bool stores = false;
 };
 
-// The way from `from` back to `comparison`, if that is short.
-std::optional<Turn> turn_from(const Cursor& from, const Site& comparison);
+// Whether the runs parted because one left a wait loop before the other.
+std::optional<Wait> find_wait(const Context& context, const Parting& parting);
+
+// Takes the waiting run out of its loop, or to its end.
+void spin(const Wait& wait, Context& context, Values& values);
+
+// The steps in a turn, if a short loop that only polls begins at the cursor; otherwise 0.
+std::uint8_t poll_period(const Cursor& head);
+
+// Of a loop that waits for a collision, only the last reads correspond.
+struct LatchWait {
+  bool both_wait = false;
+  Side side = Side::A;
+  std::uint64_t steps = 0;  // that `side` makes before its last read
+};
+
+LatchWait find_latch_wait(const Context& context);
 
 }  // namespace latchtrace::align

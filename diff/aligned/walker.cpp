@@ -2,6 +2,8 @@
 
 #include "diff/aligned/walker.hpp"
 
+#include <bit>
+
 #include "diff/aligned/unpacking.hpp"
 
 namespace latchtrace::align {
@@ -89,6 +91,15 @@ void Walker::walk(Context& context) {
 }
 
 void Walker::step_pair(Link& link, Context& context) {
+  // Only the last turns of a wait correspond, and the others change nothing.
+  if (link.poll_period.a != 0) {
+    context.at.a.skip_turns(link.poll_period.a);
+    context.at.b.skip_turns(link.poll_period.b);
+  } else if (std::has_single_bit(++link.executions) && context.at.a.at_work()) {
+    const std::uint8_t in_a = poll_period(context.at.a);
+    const std::uint8_t in_b = in_a == 0 ? 0 : poll_period(context.at.b);
+    if (in_b != 0) link.poll_period = {in_a, in_b};
+  }
   const bool polled = link.reads_latch && await_latch(context);
   const Origin origin = values_.pair(link, context, polled);
   context.history.add({context.moments(), {&context.at.a.site(), link.b}, origin});
@@ -103,6 +114,22 @@ void Walker::step_alone(Side side, Context& context, Origin reason) {
   row.sites[side] = &context.at[side].site();
   context.history.add(row);
   context.at[side].advance();
+  // However long a run is alone, the stores that await the other run's do not pile up.
+  constexpr std::uint64_t patience = 16;  // frames
+  const std::uint64_t frame = row.at[side].frame();
+  if (std::exchange(lone_frame_[side], frame) != frame && frame > patience) {
+    Both<std::uint64_t> before{};
+    before[side] = frame - patience;
+    stores_.expire(before);
+  }
+}
+
+// True if both runs are in a loop that waits for the latch which they are about to read.
+bool Walker::await_latch(Context& context) {
+  const LatchWait wait = find_latch_wait(context);
+  for (std::uint64_t step = 0; step < wait.steps; ++step)
+    step_alone(wait.side, context, Origin::Timing);
+  return wait.both_wait;
 }
 
 Link& Walker::add_pair(const Context& context) {

@@ -48,7 +48,7 @@ class Walker {
   Origin report_flow(Both<Moment> at, std::string_view detail, Side subject, Origin origin);
   [[nodiscard]] bool ends_meet(const Context& context) const;
 
-  Next spin(Side side, const Turn& turn, Context& context, const Parting& parting);
+  Next wait_out(const Wait& wait, Context& context, const Parting& parting);
   bool await_latch(Context& context);
 
   void keep_house(const Context& main);
@@ -60,8 +60,9 @@ class Walker {
   Values& values_;
   HandlerMatcher handlers_;
   WalkSummary summary_;
-  std::uint64_t frame_ = 0;          // of run A's main program
-  std::uint64_t landings_seen_ = 0;  // by both
+  std::uint64_t frame_ = 0;           // of run A's main program
+  Both<std::uint64_t> lone_frame_{};  // in which each last ran alone
+  std::uint64_t landings_seen_ = 0;   // by both
 };
 
 }  // namespace latchtrace::align
