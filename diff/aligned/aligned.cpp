@@ -63,7 +63,8 @@ void judge_stores(Study& study, Stores& stores, const Video& video, const WalkSu
   stores.expire({horizon(Side::A), horizon(Side::B)});
   for (const Candidate& store : video.visible_differences()) {
     if (study.runs.a.was_unpacking(store.order)) continue;
-    if (study.ledger.add(store) && !study.origins.is_harmless(store.origin)) {
+    if (study.ledger.add(store) &&
+        (store.data.a.chip || !study.origins.is_harmless(store.origin))) {
       study.origins.convict(store.origin);
     }
   }
@@ -83,10 +84,10 @@ void judge_lists(Study& study, CopperLists& copper, const Video& video, const Wa
 // Timing excuses a comparison, but not so often that much of the runs goes uncompared.
 void judge_timing(Study& study, const WalkSummary& walk, DiffResult& result) {
   if (!walk.first_timing_parting) return;
-  result.notes.push_back(fmt::format(
-      "{} comparisons went different ways on values that only reflect timing; the {} instructions "
-      "that followed them were not compared",
-      walk.timing_partings, walk.timing_gaps));
+  result.notes.push_back(
+      fmt::format("comparisons that only timing decided: {}; instructions after them that were not "
+                  "compared: {}",
+                  walk.timing_partings, walk.timing_gaps));
   if (walk.timing_gaps <= walk.pairs / 8 && !walk.parted_for_good) return;
   Candidate candidate = *walk.first_timing_parting;
   candidate.kind = Kind::Timing;

@@ -32,12 +32,19 @@ class Explorer {
   // Instructions that have no partner yet are recognised by their shapes, so many in a row.
   static constexpr std::size_t phrase_length = 4;
 
-  Explorer(const Cursor& from, const Site* comparison)
+  Explorer(const Cursor& from, Moment comparison)
       : cursor_(from.scout()),
-        comparison_(comparison),
         mark_(from.run().code.new_mark()),
         lowest_depth_(from.depth()),
-        base_pc_(comparison != nullptr ? comparison->pc : from.site().pc) {}
+        base_pc_(from.site().pc) {
+    if (!comparison) return;
+    // The run may have returned since the comparison.
+    Cursor passed = from.scout_at(comparison);
+    comparison_ = &passed.site();
+    base_pc_ = comparison.pc();
+    while (!passed.at_end() && passed.moment() < from.moment()) passed.advance();
+    lowest_depth_ += std::max(from.depth() - passed.depth(), 0);
+  }
 
   struct Sight {
     const Visit* visit = nullptr;   // a first visit to an instruction that has a partner
@@ -120,7 +127,7 @@ class Explorer {
   };
 
   Cursor cursor_;
-  const Site* comparison_;
+  const Site* comparison_ = nullptr;
   std::uint64_t mark_;
   int lowest_depth_;
   Address base_pc_;
@@ -134,7 +141,7 @@ class Explorer {
 
 class RejoinSearch {
  public:
-  RejoinSearch(Study& study, const Both<Cursor>& at, Both<const Site*> comparison, bool ends_meet)
+  RejoinSearch(Study& study, const Both<Cursor>& at, Both<Moment> comparison, bool ends_meet)
       : study_(study),
         explorers_{{at.a, comparison.a}, {at.b, comparison.b}},
         ends_meet_(ends_meet) {}
@@ -191,7 +198,7 @@ class RejoinSearch {
 
 }  // namespace
 
-std::optional<Gap> find_rejoin(Study& study, const Both<Cursor>& at, Both<const Site*> comparison,
+std::optional<Gap> find_rejoin(Study& study, const Both<Cursor>& at, Both<Moment> comparison,
                                bool ends_meet) {
   return RejoinSearch(study, at, comparison, ends_meet).run();
 }

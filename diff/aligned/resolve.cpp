@@ -97,7 +97,7 @@ Walker::Next Walker::resolve_parting(Context& context, const Parting& parting) {
     return wait_out(*wait, context, parting);
   }
   const std::optional<Gap> gap =
-      find_rejoin(study_, context.at, parting.comparison_site, ends_meet(context));
+      find_rejoin(study_, context.at, parting.comparison, ends_meet(context));
   // A branch around code that only one build has is part of that code.
   for (const Side side : both_sides) {
     if (gap && !parting.branch[other(side)] && (*gap)[other(side)] == 0 &&

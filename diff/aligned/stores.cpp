@@ -1,5 +1,7 @@
 #include "diff/aligned/stores.hpp"
 
+#include "diff/aligned/pointers.hpp"
+
 namespace latchtrace::align {
 
 namespace {
@@ -56,6 +58,19 @@ void Stores::add_routine(const Pair& store) {
   if (store.data.a.value != store.data.b.value && !store.is_quiet) report_pair(store);
 }
 
+// A pointer into the picture must point to the same part of it in both runs.
+void Stores::judge_chip_pointer(const Pair& store) {
+  const Both<Address> targets{store.data.a.value, store.data.b.value};
+  const bool whole = store.data.a.size == study_.runs.a.traits.pointer_size;
+  if (study_.origins.needs_votes(store.origin)) {
+    study_.origins.vote(store.origin, !whole || compare_contents(study_, targets) != Answer::No);
+  }
+  if (!whole) return;
+  Candidate sample = candidate_of(store);
+  for (const Side side : both_sides) sample.data[side].address = targets[side];
+  video_.sample(sample, false);
+}
+
 void Stores::report_pair(const Pair& store) {
   const Datum& datum = store.data.a;
   const ChipRole role = datum.chip ? study_.runs.a.role_of(datum) : ChipRole::Plain;
@@ -66,7 +81,7 @@ void Stores::report_pair(const Pair& store) {
     study_.ledger.add(candidate_of(store));
   }
   if (!is_suspect(store.origin)) return;
-  if (role == ChipRole::Pointer) study_.origins.vote(store.origin, true);
+  if (role == ChipRole::Pointer) judge_chip_pointer(store);
   Candidate candidate = candidate_of(store);
   const auto selects_block = [&](const BlockPointer& pointer) {
     return (datum.address & pointer.address_mask) == pointer.address;

@@ -50,6 +50,7 @@ class Stores {
 
  private:
   void write_pair(const Pair& store, Cell::Store kind);
+  void judge_chip_pointer(const Pair& store);
   void report_pair(const Pair& store);
   void add_to_chip(const Lone& store);
   void add_to_memory(const Lone& store);

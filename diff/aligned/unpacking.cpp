@@ -13,13 +13,15 @@ struct Unpacking {
 
   // Bytes at its ends may have been overwritten since, so the loop may have run a little longer.
   [[nodiscard]] bool made(const Candidate& candidate) const {
-    constexpr Address loop_size = 48;  // bytes
+    constexpr Address loop_size = 48;     // bytes
+    constexpr std::size_t overrun = 512;  // steps
     if (candidate.order >= first && candidate.order <= last) return true;
     if (candidate.order.frame() + 1 < first.frame() || candidate.order.frame() > last.frame() + 1) {
       return false;
     }
     const Address pc = candidate.at.a.pc();
     if (candidate.kind != Finding::Kind::Comparison) return writers.contains(pc);
+    if (!candidate.order.is_near(last, overrun)) return false;
     const auto writer = writers.lower_bound(pc - std::min(pc, loop_size));
     return writer != writers.end() && *writer <= pc + loop_size;
   }

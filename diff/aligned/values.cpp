@@ -1,7 +1,6 @@
 #include "diff/aligned/values.hpp"
 
-#include <bit>
-
+#include "diff/aligned/effects.hpp"
 #include "diff/aligned/pointers.hpp"
 
 namespace latchtrace::align {
@@ -9,62 +8,6 @@ namespace latchtrace::align {
 namespace {
 
 using isa::Instruction;
-
-struct ListItem {
-  std::uint8_t number;  // of the register
-  Datum datum;
-};
-
-bool moves_list(const Instruction& instruction) {
-  return instruction.source.kind == isa::Operand::Kind::RegisterList ||
-         instruction.destination.kind == isa::Operand::Kind::RegisterList;
-}
-
-// What a MOVEM moved, in the order of its accesses.
-std::vector<ListItem> list_items(const Cursor& cursor) {
-  const Instruction& instruction = cursor.site().instruction;
-  const bool stores = is_memory(instruction.destination);
-  const bool descends = instruction.destination.base_step < 0;
-  std::uint32_t left = stores ? instruction.source.value : instruction.destination.value;
-  std::vector<ListItem> items;
-  for (const Access access : cursor.accesses()) {
-    if (access.kind() != (stores ? AccessKind::Write : AccessKind::Read)) continue;
-    if (items.empty() || items.back().datum.size >= instruction.size) {
-      if (left == 0) break;
-      const unsigned number = descends ? std::bit_width(left) - 1 : std::countr_zero(left);
-      left &= ~(1U << number);
-      items.push_back({static_cast<std::uint8_t>(number)});
-    }
-    items.back().datum.append(access);
-  }
-  return items;
-}
-
-bool pushes(const Instruction& instruction, const CpuLayout& cpu) {
-  return instruction.destination.base == cpu.stack_pointer && instruction.destination.base_step < 0;
-}
-
-bool pulls(const Instruction& instruction, const CpuLayout& cpu) {
-  return instruction.source.base == cpu.stack_pointer && instruction.source.base_step > 0;
-}
-
-// Those that get a result, as opposed to an address register's step.
-std::uint32_t result_registers(const Instruction& instruction) {
-  std::uint32_t registers = instruction.registers_written;
-  if (is_memory(instruction.source) && instruction.source.base_step != 0) {
-    registers &= ~(1U << instruction.source.base);
-  }
-  if (is_memory(instruction.destination) && instruction.destination.base_step != 0) {
-    registers &= ~(1U << instruction.destination.base);
-  } else if (is_register(instruction.destination)) {
-    registers |= instruction.registers_written & (1U << instruction.destination.base);
-  }
-  return registers;
-}
-
-void label_registers(std::span<Origin> labels, std::uint32_t registers, Origin origin) {
-  for (; registers != 0; registers &= registers - 1) labels[std::countr_zero(registers)] = origin;
-}
 
 const Blit* blit_started_at(const Cursor& cursor, SharedFrame& holder) {
   constexpr std::uint64_t longest_blit = 2;  // frames
@@ -217,12 +160,12 @@ Origin Values::compare_latch_reads(Link& link, const Executions& pair, bool latc
   if (latch == nullptr || latch != latch_read_by(machine, read.b) || read.a.size != read.b.size) {
     return Origin::None;
   }
-  const std::uint32_t bits = (read.a.value ^ read.b.value) & latch_bits_in(machine, *latch, read.a);
+  const std::uint32_t bits = latch_bits_in(machine, *latch, read.a);
   const Context& context = pair.context;
   const auto uses_them = [&](Side side) {
     return uses_bits_read(machine, context.at[side].frame(), context.at[side].index(), bits);
   };
-  if (bits == 0 || latch_is_polled ||
+  if (((read.a.value ^ read.b.value) & bits) == 0 || latch_is_polled ||
       (latch->shares_register && std::ranges::none_of(both_sides, uses_them))) {
     return Origin::Timing;
   }
@@ -276,9 +219,9 @@ Origin Values::vote_on_place(const Executions& pair, WhichOperand operand,
   const isa::Operand& used = pair.instructions.a->*operand;
   const Answer known = study_.data.correspond(addresses);
   // An index into a table that moved along with the instruction's own address is no pointer.
-  const bool only_indexes =
-      is_absolute(used) && !used.through_pointer &&
-      place == pair.context.labels.registers.a[used.index % m68000_register::Count];
+  const bool only_indexes = is_absolute(used) && !used.through_pointer &&
+                            used.index != isa::Operand::no_register &&
+                            place == pair.context.labels.registers.a[used.index];
   const bool same_thing = known == Answer::Unknown
                               ? !only_indexes && compare_contents(study_, addresses) != Answer::No
                               : known == Answer::Yes;
@@ -325,83 +268,6 @@ void Values::compare_blits(const Executions& pair) {
            .order = pair.context.at.a.moment(),
            .data = {pair.data.a.write, pair.data.b.write},
            .detail = "the blits that these start write different data"};
-}
-
-Origin Values::alone(Side side, Context& context, Origin reason) {
-  const Cursor& cursor = context.at[side];
-  Site& site = cursor.site();
-  const Instruction& instruction = site.instruction;
-  if (!cursor.at_work() || site.depth_change != 0) return reason;
-  if (site.ignored) reason = Origin::Ignored;
-  if (moves_list(instruction)) {
-    register_list_alone(side, context, reason);
-    return reason;
-  }
-  const DataAccesses data = cursor.data();
-  // After a parting, the way that the other run did not take is in its build too.
-  const bool shared_code = site.partner != nullptr || reason != Origin::None;
-  if (shared_code && !is_excuse(reason) && !data.reads[0].chip) {
-    for (unsigned index = 0; index < data.reads[0].size; ++index) {
-      stores_.note_read(side, data.reads[0].address + index);
-    }
-  }
-  const bool restores = instruction.action == isa::Action::Move &&
-                        (pushes(instruction, cpu_) || pulls(instruction, cpu_));
-  Origin origin = reason;
-  if (restores || reason == Origin::None) {
-    origin = explainer_.lone_operand(side, context, instruction.source, data.reads[0]);
-    if (plain_action(instruction) != isa::Action::Move) {
-      const Datum& read = data.reads[is_memory(instruction.source) ? 1 : 0];
-      origin = study_.origins.join(
-          origin, explainer_.lone_operand(side, context, instruction.destination, read));
-    }
-  }
-  if (origin == Origin::None && !restores) origin = study_.suspect(site.origin);
-  if (origin == Origin::None) origin = reason;
-  if (data.write && instruction.flow == isa::Flow::Next) {
-    store_alone(side, context, data.write, origin, reason);
-  }
-  context.labels.set_flags(instruction.flags_written, origin);
-  label_registers(context.labels.registers[side], result_registers(instruction), origin);
-  return origin;
-}
-
-void Values::store_alone(Side side, const Context& context, const Datum& datum, Origin origin,
-                         Origin reason) {
-  Site& site = context.at[side].site();
-  const bool is_push = pushes(site.instruction, cpu_);
-  // A log may leave out the store that corresponds.
-  if (study_.runs[side].code.is_ignored({datum.address, datum.address}) ||
-      !study_.runs[other(side)].trace.header().coverage.accesses) {
-    origin = reason = Origin::Ignored;
-  }
-  // Whatever the value, that only one run stores it needs explaining.
-  if (!is_push && reason == Origin::None) {
-    origin = study_.origins.join(origin, study_.suspect(site.origin));
-  }
-  stores_.add({.side = side,
-               .datum = datum,
-               .at = context.moments(),
-               .origin = origin,
-               .reason = reason,
-               .is_quiet = is_push});
-}
-
-void Values::register_list_alone(Side side, Context& context, Origin reason) {
-  Site& site = context.at[side].site();
-  const bool restores = pushes(site.instruction, cpu_) || pulls(site.instruction, cpu_);
-  for (const auto& [number, datum] : list_items(context.at[side])) {
-    Origin& label = context.labels.registers[side][number];
-    if (is_memory(site.instruction.destination)) {
-      store_alone(side, context, datum, restores || reason == Origin::None ? label : reason,
-                  reason);
-      continue;
-    }
-    label = restores || reason == Origin::None
-                ? explainer_.lone_bytes(side, datum.address, datum.size)
-                : reason;
-    if (label == Origin::None && !restores) label = study_.suspect(site.origin);
-  }
 }
 
 void Values::accept_vectors(Side side, std::span<const Access> accesses) {
