@@ -8,7 +8,7 @@ project(
 option(LATCHTRACE_TESTS "Build the tests and benchmarks" OFF)
 option(LATCHTRACE_FUZZ "Build for libFuzzer, with ASan and UBSan; needs Clang" OFF)
 option(LATCHTRACE_WERROR "Treat warnings as errors" OFF)
-option(LATCHTRACE_UNITY "Compile each folder as one unit: quicker from scratch, slower after an edit" OFF)
+option(LATCHTRACE_UNITY "Compile each folder as one unit: quicker from scratch, slower after an edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -138,7 +138,7 @@ class Predictor {
 
   const Machine& machine_;
   BeamClock beam_;
-  ShadowMemory memory_;
+  ShadowMemory memory_{slots.address_mask()};
   BusWaits<cpu> waits_;
   ShapeBook book_;
   Site* site_ = nullptr;  // where the next step is expected

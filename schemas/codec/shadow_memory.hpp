@@ -11,7 +11,7 @@ namespace latchtrace::codec {
 // The last value seen at each address since forget().
 class ShadowMemory {
  public:
-  ShadowMemory() { allocate(); }
+  explicit ShadowMemory(Address address_mask) : size_(std::size_t{address_mask} + 8) { allocate(); }
 
   void forget() {
     stamp_ += 0x100;
@@ -35,11 +35,12 @@ class ShadowMemory {
 
   // calloc leaves untouched pages unmapped, so only the program's own memory costs anything.
   void allocate() {
-    cells_.reset(static_cast<std::uint16_t*>(std::calloc((1U << 24U) + 8, sizeof(std::uint16_t))));
+    cells_.reset(static_cast<std::uint16_t*>(std::calloc(size_, sizeof(std::uint16_t))));
     if (!cells_) throw std::bad_alloc();
     stamp_ = 0x100;
   }
 
+  std::size_t size_;
   std::unique_ptr<std::uint16_t[], Free> cells_;  // a byte under the stamp of its time
   std::uint32_t stamp_ = 0;
 };

@@ -1,0 +1,90 @@
+// Times each stage on the programs named on the command line, or on ../shared/cases/busy.
+// An input script of the same stem as a program, NAME.input, is played to it.
+
+#include <benchmark/benchmark.h>
+
+#include "diff/diff.hpp"
+#include "recorder/record.hpp"
+#include "schemas/error.hpp"
+#include "tests/support/support.hpp"
+
+namespace latchtrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+Trace record_for_benchmark(const fs::path& program, std::uint64_t frames = 1000) {
+  const fs::path script = fs::path(program).replace_extension(".input");
+  return record_on_the_spot(program, {.frames = frames, .input = fs::exists(script) ? script : ""});
+}
+
+benchmark::Counter per_second(double amount) {
+  return {amount, benchmark::Counter::kIsIterationInvariantRate};
+}
+
+void count_instructions(benchmark::State& state, const Trace& trace) {
+  state.counters["instructions"] = per_second(static_cast<double>(trace.summary().instructions));
+}
+
+void time_recording(benchmark::State& state, const fs::path& program) {
+  while (state.KeepRunning()) record_for_benchmark(program);
+  const Trace trace = record_for_benchmark(program);
+  const Summary& summary = trace.summary();
+  const auto bits_each = [&](std::uint64_t bytes) {
+    return 8.0 * static_cast<double>(bytes) / static_cast<double>(summary.instructions);
+  };
+  state.counters["machine_seconds"] =
+      per_second(static_cast<double>(summary.cycles) / trace.machine().clock_hz);
+  state.counters["file_bits"] = bits_each(summary.file_size);
+  state.counters["event_bits"] = bits_each(summary.event_size);
+  state.counters["keyframe_bits"] = bits_each(summary.keyframe_size);
+}
+
+void time_decoding(benchmark::State& state, const fs::path& program) {
+  const Trace trace = record_for_benchmark(program);
+  Frame frame;
+  while (state.KeepRunning()) {
+    FrameReader reader(trace);
+    while (reader.next(frame)) benchmark::DoNotOptimize(frame.steps.data());
+  }
+  count_instructions(state, trace);
+}
+
+void time_diff(benchmark::State& state, const fs::path& program, DiffMode mode) {
+  const Trace a = record_for_benchmark(program);
+  const Trace b = record_for_benchmark(program, 999);
+  while (state.KeepRunning()) benchmark::DoNotOptimize(diff_traces(a, b, {.mode = mode}));
+  count_instructions(state, b);
+}
+
+void add_benchmarks(const fs::path& program) {
+  const auto add = [&](std::string_view stage, auto timer, auto... arguments) {
+    const std::string name = fmt::format("{}/{}", stage, program.filename().string());
+    benchmark::RegisterBenchmark(name.c_str(), timer, program, arguments...)
+        ->Unit(benchmark::kMillisecond)
+        ->MeasureProcessCPUTime()
+        ->UseRealTime();
+  };
+  add("record", time_recording);
+  add("decode", time_decoding);
+  add("diff_exact", time_diff, DiffMode::Exact);
+  add("diff_aligned", time_diff, DiffMode::Aligned);
+}
+
+}  // namespace
+}  // namespace latchtrace
+
+int main(int argc, char** argv) try {
+  using namespace latchtrace;
+  benchmark::Initialize(&argc, argv);
+  std::vector<fs::path> programs(argv + 1, argv + argc);
+  if (programs.empty()) {
+    programs = {test::shared_path("cases/busy/c64.prg"), test::shared_path("cases/busy/a500.exe")};
+  }
+  for (const fs::path& program : programs) add_benchmarks(program);
+  benchmark::RunSpecifiedBenchmarks();
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 2;
+}
