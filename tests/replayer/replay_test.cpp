@@ -113,6 +113,16 @@ TEST(Replay, RunsAnotherModelsTraceFromItsStartToWhereTheyPart) {
   EXPECT_EQ(mismatch.what, "the bus accesses");
 }
 
+TEST(Replay, DrawingChangesNoEvent) {
+  REQUIRE_SHARED("cases/busy");
+  for (const char* program : {"cases/busy/c64.prg", "cases/busy/a500.exe"}) {
+    const Trace trace = record_on_the_spot(shared_path(program), {.frames = 140});
+    Replay replay(trace, {.draws = true});
+    for (std::uint64_t frame = 0; frame < 140; ++frame)
+      ASSERT_FALSE(replay.seek_frame(frame)) << program << ", frame " << frame;
+  }
+}
+
 TEST(Replay, VerifiesARunThatEndsInAnyWay) {
   const std::pair<const char*, StopReason> endings[] = {{"rts", StopReason::Exit},
                                                         {"!byte 2", StopReason::Crash}};

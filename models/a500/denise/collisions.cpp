@@ -175,10 +175,15 @@ void Collisions::log(const Block& block, const Hits& hits, Register target) {
     // A lores pixel lasts one CPU clock.
     const int x = block.index * BitRow::block_width + std::countl_zero(pixel);
     const int clocks = std::clamp(x + 1, 0, beam_.line_length() * clocks_per_slot - 1);
+    const std::uint16_t bits = bits_at[x % BitRow::block_width];
+    // Where only sprites can still meet, the planes are not fetched unless a picture is drawn.
+    constexpr std::uint16_t all_sprites = 0xff;
+    const std::uint16_t objects =
+        objects_at(block, pixel) & ((bits & playfield_bits) != 0 ? UINT16_MAX : all_sprites);
     bus_.frame().latch_sets.push_back({.offset = bus_.offset_of(bus_.slots.line_start) + clocks,
                                        .address = custom_base + target,
-                                       .bits = bits_at[x % BitRow::block_width],
-                                       .objects = objects_at(block, pixel),
+                                       .bits = bits,
+                                       .objects = objects,
                                        .line = static_cast<std::uint32_t>(beam_.line()),
                                        .x = static_cast<std::uint32_t>(x)});
   }
