@@ -51,12 +51,13 @@ class BusWaits {
   [[gnu::always_inline]] std::uint32_t predict(const Shape& shape, std::uint32_t offset,
                                                Take take) {
     std::uint32_t stall = 0;
-    walk(shape, offset, [&](std::size_t i, const std::uint8_t* cell, bool /*is_position*/) {
-      const std::uint32_t wait = cell != nullptr ? *cell : 0;
-      if (shape.waits[i] == Waits::ForDma) stall += wait;
-      take(i, wait);
-      return wait;
-    });
+    walk(shape, offset,
+         [&](std::size_t i, Waits waits, const std::uint8_t* cell, bool /*is_position*/) {
+           const std::uint32_t wait = cell != nullptr ? *cell : 0;
+           if (waits == Waits::ForDma) stall += wait;
+           take(i, wait);
+           return wait;
+         });
     return stall;
   }
 
@@ -71,10 +72,10 @@ class BusWaits {
   // `from` is the progress before the step.
   void learn(const Shape& shape, std::uint32_t offset, const Delays& delays, Progress from) {
     progress_ = from;
-    walk(shape, offset, [&](std::size_t i, std::uint8_t* cell, bool is_position) {
+    walk(shape, offset, [&](std::size_t i, Waits waits, std::uint8_t* cell, bool is_position) {
       const std::uint32_t wait = delays.before_access[i];
       // A multiplication's own time, say, is no lesson about the bus.
-      const bool is_lesson = wait <= delays.stall || shape.waits[i] == Waits::ForEClock;
+      const bool is_lesson = wait <= delays.stall || waits == Waits::ForEClock;
       if (cell == nullptr || !is_lesson || wait > longest_wait) return wait;
       if (is_position) learn_position(cell, wait);
       *cell = wait;
@@ -87,25 +88,28 @@ class BusWaits {
   static constexpr unsigned history_bits = 16;
   static constexpr std::uint32_t longest_wait = 255;
 
-  // visit(index, the access's cell or null, whether that is a position's) gives each wait.
+  // visit(index, what it waits for, the access's cell or null, whether that is a position's) gives
+  // each wait.
   template <class Visit>
   [[gnu::always_inline]] void walk(const Shape& shape, std::uint32_t offset, Visit visit) {
     const Access* const accesses = shape.accesses.data();
+    const Waits* const waits = shape.waits.data();
+    std::uint8_t* const by_position = by_position_.data();
     for (std::size_t i = 0, count = shape.step.access_count; i < count; ++i) {
       const std::uint32_t due = offset + accesses[i].offset();
-      if (shape.waits[i] == Waits::Never) {
-        offset += visit(i, nullptr, false);
-      } else if (shape.waits[i] == Waits::ForEClock) {
+      if (waits[i] == Waits::Never) {
+        offset += visit(i, Waits::Never, nullptr, false);
+      } else if (waits[i] == Waits::ForEClock) [[unlikely]] {
         const std::uint64_t clock = static_cast<std::uint64_t>(origin_) + due;
-        offset += visit(i, &by_e_clock_[clock % by_e_clock_.size()], false);
-      } else if (due >= progress_.blit_start && pass_blits(due)) {
-        const std::uint32_t wait = visit(i, &by_history(due), false);
+        offset += visit(i, Waits::ForEClock, &by_e_clock_[clock % by_e_clock_.size()], false);
+      } else if (due < progress_.blit_start || !pass_blits(due)) [[likely]] {
+        offset += visit(i, Waits::ForDma, &by_position[(due >> column_shift) % positions], true);
+      } else {
+        const std::uint32_t wait = visit(i, Waits::ForDma, &by_history(due), false);
         const std::uint32_t interval = (due + wait - progress_.last_access) >> 1U;
         progress_.history = progress_.history << 5U | (interval & 31U);
         progress_.last_access = due + wait;
         offset += wait;
-      } else {
-        offset += visit(i, &by_position_[(due >> column_shift) % positions], true);
       }
     }
   }

@@ -95,9 +95,6 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   }
 
  private:
-  // A multiple of four, so that comparing rows takes whole vectors.
-  static constexpr std::size_t compared_registers = (slots.registers() + 3) / 4 * 4;
-
   // The bits of a step that its shape fixes.
   struct Guard {
     std::uint64_t executions = 0;
@@ -107,7 +104,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     std::uint8_t stride = 0;
     bool is_outdated = false;  // the lore has a better recipe
     std::span<std::uint64_t> accesses;
-    std::array<std::uint32_t, compared_registers> registers{};
+    std::array<std::uint32_t, slots.registers()> registers{};
     Lore* lore = nullptr;
     std::uint64_t earlier_executions = 0;  // of the lore, before this shape was made
   };
@@ -148,10 +145,11 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
       values_[slots.next_pc()] = next_pc;
 
       Shape* shape = site_->expected_shape(rows);
-      std::uint64_t differences = shape != nullptr ? compare(*shape, seen) : ~std::uint64_t{0};
+      std::uint64_t differences =
+          shape != nullptr ? compare(*shape, seen, rows) : ~std::uint64_t{0};
       if ((differences & ~offset_bits) != 0) [[unlikely]] {
         shape = &write_turn(seen);
-        differences = compare(*shape, seen);
+        differences = compare(*shape, seen, rows);
       } else {
         ++turn_run_;
       }
@@ -173,20 +171,36 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     value_run_ = side.value_run;
   }
 
+  // Between two rows of registers, under a row of masks, folded into one word.
+  static std::uint64_t changed_bits(const std::uint32_t* rows, const std::uint32_t* masks) {
+    constexpr std::size_t count = slots.registers();
+    const auto pair_at = [](const std::uint32_t* words) {
+      std::uint64_t pair = 0;
+      std::memcpy(&pair, words, sizeof pair);
+      return pair;
+    };
+    std::uint64_t changed = 0;
+#pragma GCC unroll 9
+    for (std::size_t i = 0; i < count; i += 2) {
+      const std::size_t at = std::min(i, count - 2);
+      changed |= (pair_at(rows + at) ^ pair_at(rows + count + at)) & pair_at(masks + at);
+    }
+    return changed;
+  }
+
   // Gives the bits, laid out as an access's, in which the step is not what the shape fixes. If the
   // count of accesses is right, it also puts them in their slots.
-  [[gnu::always_inline]] std::uint64_t compare(const Shape& shape, const Observation& seen) {
+  [[gnu::always_inline]] std::uint64_t compare(const Shape& shape, const Observation& seen,
+                                               const std::uint32_t* rows) {
     const Guard& guard = guards_[shape.number];
     const Step& step = seen.step;
     if (step.access_count != shape.step.access_count || step.kind != shape.step.kind ||
         step.pc != shape.step.pc || guard.is_outdated) {
       return type_bits;
     }
-    std::uint32_t others = ((step.code ^ guard.code) & guard.code_mask) |
+    std::uint64_t others = ((step.code ^ guard.code) & guard.code_mask) |
                            (stride_of(step.pc, values_[slots.next_pc()]) ^ guard.stride);
-    for (std::size_t i = 0; i < compared_registers; ++i) {
-      others |= (values_[i] ^ values_[slots.registers() + i]) & guard.registers[i];
-    }
+    others |= changed_bits(rows, guard.registers.data());
     std::uint64_t differences = others != 0 ? type_bits : 0;
     for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
       differences |= (seen.accesses[i].bits() ^ shape.accesses[i].bits()) & guard.accesses[i];
