@@ -10,4 +10,4 @@ add_test(NAME Mutation.TheTruthAgreesWithCounting
                  ${PROJECT_BINARY_DIR})
 add_test(NAME Mutation.TheDifferJudgesASampleRight
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/benchmark.py --build
-                 ${PROJECT_BINARY_DIR} --pairs 0..7,9,11,13,15,17)
+                 ${PROJECT_BINARY_DIR} --pairs 2..9,11,13,15,17,19)

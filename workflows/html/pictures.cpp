@@ -42,6 +42,13 @@ std::pair<std::string, unsigned> contact_of(const Picture& picture, const LatchS
   return {path, count};
 }
 
+std::string contact_text(std::string_view objects, unsigned pixels, bool is_read) {
+  if (pixels == 0)
+    return fmt::format(": {} {}", objects, is_read ? "meet out of sight" : "do not meet");
+  return fmt::format(": {} meet in {} pixel{}{}", objects, pixels, pixels == 1 ? "" : "s",
+                     is_read ? "" : ", but the read does not show it");
+}
+
 Markup figure_of(const ShownRun& run, Side side, std::uint64_t frame,
                  const std::optional<DecisiveHit>& hit, const std::string& id) {
   const Picture picture = picture_of_frame(run, frame);
@@ -54,13 +61,8 @@ Markup figure_of(const ShownRun& run, Side side, std::uint64_t frame,
     const int x = static_cast<int>(hit->set.x) - picture.first_x;
     const int y = static_cast<int>(hit->set.line - picture.first_line);
     const auto [path, count] = contact_of(picture, hit->set);
-    const std::string objects = names_of_objects(run.trace.machine(), hit->set.objects);
-    caption =
-        count == 0 && side != hit->side
-            ? fmt::format(": {} do not meet", objects)
-            : fmt::format(
-                  ": {} meet{}", objects,
-                  count == 0 ? "" : fmt::format(" in {} pixel{}", count, count == 1 ? "" : "s"));
+    caption = contact_text(names_of_objects(run.trace.machine(), hit->set.objects), count,
+                           side == hit->side);
     marks =
         markup(R"(<path class="contact" d="{}"/><circle class="ring" cx="{}.5" cy="{}.5" r="3"/>)",
                path, x, y);
