@@ -7,7 +7,7 @@ target_link_libraries(latchtrace_capi PRIVATE latchtrace_schemas)
 set(objects
     $<TARGET_OBJECTS:latchtrace_capi> $<TARGET_OBJECTS:latchtrace_schemas>
     $<TARGET_OBJECTS:latchtrace_isa>
-    $<FILTER:$<TARGET_OBJECTS:latchtrace_recorder>,INCLUDE,/import/steps/>)
+    $<FILTER:$<TARGET_OBJECTS:latchtrace_recorder>,INCLUDE,import[/_]steps>)
 # By their plain names, so that a project in C links the static library without finding them first.
 set(needed capnp kj fmt zstd xxhash pthread stdc++ m)
 

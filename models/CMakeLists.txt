@@ -1,5 +1,3 @@
 foreach(folder isa mos6510 m68000 cia c64 a500)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

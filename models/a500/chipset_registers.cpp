@@ -20,9 +20,10 @@ struct Route {
 constexpr auto routes = [] {
   std::array<Route, reg::End / 2> table{};
   table.fill({unheard, unheard});
-  const auto route = [&](Register first, Register last, int agnus, int denise = unheard) {
+  const auto route = [&](Register first, Register last, std::int8_t agnus,
+                         std::int8_t denise = unheard) {
     for (Register target = first; target <= last; target += 2) {
-      table[target / 2] = {static_cast<std::int8_t>(agnus), static_cast<std::int8_t>(denise)};
+      table[target / 2] = {agnus, denise};
     }
   };
   route(reg::DSKPTH, reg::JOYTEST, 0);

@@ -23,7 +23,7 @@ class Volume {
   // Nothing if the image has no file system. `image` is a whole disk, and outlives the volume.
   static std::optional<Volume> mount(ByteView image, std::string file);
 
-  [[nodiscard]] DiskEntry entry(std::uint32_t block) const;
+  [[nodiscard]] DiskEntry entry(std::uint32_t number) const;
   [[nodiscard]] std::vector<DiskEntry> list(std::uint32_t folder) const;
   // Takes AmigaDOS paths: "df0:s/x", ":x", "/x" for the parent's, and the assigns of a boot disk
   // such as "S:x". Letter case does not matter.

@@ -218,6 +218,7 @@ class VcdExport {
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the other formats change their copy
 void write_vcd(Walk walk, TextOutput& out) {
   require_times(walk.trace, "a VCD file");
   VcdExport vcd(walk.trace.header(), out);

@@ -25,8 +25,8 @@ TEST_F(CApi, TheInstalledPackageBuildsTheExampleWhoseTraceAgreesWithOurModel) {
   const std::string prefix = scratch_.path() / "prefix";
   expect_to_run({CMAKE_PATH, "--install", tool_path().parent_path() / "capi", "--prefix", prefix});
   expect_to_run({CMAKE_PATH, "-S", prefix + "/share/doc/latchtrace/example", "-B", "build",
-                 "-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_C_COMPILER=" C_COMPILER,
-                 "-DCMAKE_C_FLAGS=" C_FLAGS});
+                 "-DCMAKE_PREFIX_PATH=" + prefix, std::string("-DCMAKE_C_COMPILER=") + C_COMPILER,
+                 std::string("-DCMAKE_C_FLAGS=") + C_FLAGS});
   expect_to_run({CMAKE_PATH, "--build", "build"});
   for (const char* example : {"build/tiny6510", "build/tiny6510_static"}) {
     fs::remove(scratch_.path() / "tiny.ltr");

@@ -40,7 +40,7 @@ class GoldenGame : public Golden {
   void build(const std::string& version) {
     for (const std::string extension : {".prg", ".lbl"}) {
       write_file(folder_ / ("game" + extension),
-                 read_text(source_path("tests/cases/c64/" + version + extension)));
+                 read_text(source_path("tests/cases/c64") / (version + extension)));
     }
   }
 

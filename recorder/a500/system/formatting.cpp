@@ -44,7 +44,7 @@ class Formatter {
   char next_character() { return static_cast<char>(guest_.byte(format_++)); }
 
   bool take(char wanted) {
-    if (guest_.byte(format_) != wanted) return false;
+    if (static_cast<char>(guest_.byte(format_)) != wanted) return false;
     ++format_;
     return true;
   }

@@ -15,7 +15,7 @@ namespace latchtrace::a500 {
 // machine and loads its files. Its structures lie in guest memory, where programs expect them.
 class System final : public Host, public Guest {
  public:
-  System(A500& machine, const Machine& kind, Program program);
+  System(A500& machine, const Machine& kind, Program started);
 
   std::optional<Halt> reached(A500& machine, Address pc) override;
   [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }
