@@ -150,6 +150,10 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
   } else {
     compare_aligned(a, b, options, std::move(scope), result);
   }
+  if (!options.from.empty()) {
+    result.notes.push_back(
+        fmt::format("what comes before {} was passed over", printable(options.from)));
+  }
   if (!result.sites.empty()) {
     result.verdict = Verdict::Diverged;
     describe_sites(a, b, options, result);

@@ -263,7 +263,9 @@ Origin Explainer::separate_stores(Both<Address> address, const Both<Cell>& cells
     }
   }
   const Origin earlier = origins.join(cells.a.origin, cells.b.origin);
-  return is_excuse(earlier) ? earlier : data(address, place);
+  const bool wrong_variable =
+      place == Origin::None && study_.data.correspond(address) == Answer::No;
+  return is_excuse(earlier) && !wrong_variable ? earlier : data(address, place);
 }
 
 Origin Explainer::data(Both<Address> address, Origin place) {

@@ -11,6 +11,8 @@ namespace {
 
 using isa::Flow;
 
+constexpr std::size_t path_length = 6;
+
 struct Decision {
   const Site* branch = nullptr;
   Moment at;
@@ -48,8 +50,20 @@ Decisions recent_decisions(const Context& context, Side side) {
   return decisions;
 }
 
+// If one run has made more decisions, those that both made alike have no part in it.
+Both<Decisions> without_shared(Both<Decisions> decisions) {
+  if (decisions.a.size() == decisions.b.size()) return decisions;
+  const auto alike = [](const Decision& a, const Decision& b) {
+    return a.branch->instruction.condition == b.branch->instruction.condition && a.taken == b.taken;
+  };
+  const auto [in_a, in_b] = std::ranges::mismatch(decisions.a, decisions.b, alike);
+  decisions.a.erase(decisions.a.begin(), in_a);
+  decisions.b.erase(decisions.b.begin(), in_b);
+  return decisions;
+}
+
 Token token_lying_at(Site& site) {
-  Token token{.site = &site};
+  Token token{.site = &site, .leads_straight_on = site.depth_change > 0};
   if (!site.touches_memory) return token;
   for (const isa::Operand& operand : {site.instruction.source, site.instruction.destination}) {
     if (is_absolute(operand)) token.operand = {.address = operand.value, .size = 1};
@@ -61,7 +75,6 @@ Token token_lying_at(Site& site) {
 // would go too: where the condition leads when no flag is set, or, if `other_way`, at the first
 // one the opposite way.
 Path path_lying_at(Run& run, Address pc, bool other_way = false) {
-  constexpr std::size_t length = 6;
   constexpr std::size_t most_steps = 48;
   Path path;
   std::vector<Address> returns;
@@ -69,7 +82,7 @@ Path path_lying_at(Run& run, Address pc, bool other_way = false) {
     Site& site = run.code.lying_at(pc, run.memory);
     const isa::Instruction& instruction = site.instruction;
     if (site.role == Site::Role::Work) path.push_back(token_lying_at(site));
-    if (path.size() == length || site.jumps_indirectly()) return path;
+    if (path.size() == path_length || site.jumps_indirectly()) return path;
     pc = site.next_pc();
     if (instruction.flow == Flow::Call) returns.push_back(pc);
     if (instruction.flow == Flow::Call || instruction.flow == Flow::Jump) {
@@ -78,6 +91,7 @@ Path path_lying_at(Run& run, Address pc, bool other_way = false) {
       const bool flip = path.empty() && std::exchange(other_way, false);
       if (((instruction.condition & 1U) != 0) != flip) pc = site.target;
     } else if (instruction.flow == Flow::Return && !returns.empty()) {
+      path.back().leads_straight_on = false;
       pc = returns.back();
       returns.pop_back();
     } else if (instruction.flow != Flow::Next) {
@@ -168,9 +182,11 @@ struct Reading {
 };
 
 // Either both runs go the same way, or each goes the way that the other did not.
-Reading read_branches(Study& study, const Context& context, const Both<Decisions>& decisions) {
-  const Both<Path> taken{path_taken(context, Side::A, decisions.a),
-                         path_taken(context, Side::B, decisions.b)};
+Reading read_branches(Study& study, const Context& context, const Both<Decisions>& all,
+                      const Both<Decisions>& decisions) {
+  // Code in a ROM is not in the shadow memory, so it is known only once it has been seen to run.
+  for (const Side side : both_sides) path_ahead(context.at[side], path_length);
+  const Both<Path> taken{path_taken(context, Side::A, all.a), path_taken(context, Side::B, all.b)};
   Both<Alternative> alternatives;
   int worse = std::numeric_limits<int>::max();
   int better = std::numeric_limits<int>::min();
@@ -182,8 +198,11 @@ Reading read_branches(Study& study, const Context& context, const Both<Decisions
   }
   // Where neither way is like the other run's, both have come to code of their own.
   constexpr int unconvincing = 30;
-  const int straight = std::max(likeness(study, Side::A, taken.a, taken.b).score, unconvincing);
-  if ((3 * worse + better) / 4 + evidence_of(decisions) <= straight) return {};
+  const int straight = likeness(study, Side::A, taken.a, taken.b).score;
+  const int evidence = evidence_of(decisions);
+  const bool plainly_apart = evidence > 0 && straight < unconvincing;
+  if (!plainly_apart && (3 * worse + better) / 4 + evidence <= std::max(straight, unconvincing))
+    return {};
   // A run that is at an added instruction may have its own branch still to come.
   for (const Side side : both_sides) {
     const Site& site = context.at[side].site();
@@ -237,8 +256,8 @@ Parting describe_parting(Study& study, const Context& context, Both<const Decisi
 }  // namespace
 
 std::optional<Parting> find_parting(Study& study, const Context& context) {
-  const Both<Decisions> decisions{recent_decisions(context, Side::A),
-                                  recent_decisions(context, Side::B)};
+  const Both<Decisions> all{recent_decisions(context, Side::A), recent_decisions(context, Side::B)};
+  const Both<Decisions> decisions = without_shared(all);
   if (decisions.a.empty() && decisions.b.empty()) return std::nullopt;
   const auto decisions_at = [&](Both<const Site*> branches) {
     return Both<const Decision*>{find_decision(decisions.a, branches.a),
@@ -251,7 +270,7 @@ std::optional<Parting> find_parting(Study& study, const Context& context) {
       return describe_parting(study, context, found);
     }
   }
-  const Reading reading = read_branches(study, context, decisions);
+  const Reading reading = read_branches(study, context, all, decisions);
   Site& a = context.at.a.site();
   Site& b = context.at.b.site();
   if (reading.added) {

@@ -33,6 +33,7 @@ bool have_same_name(const Study& study, Both<Address> addresses) {
 // Whether the nearest known thing on either side moved just as far.
 bool moved_with_neighbours(const Study& study, Both<Address> addresses) {
   constexpr Address reach = 2048;
+  if (study.runs.a.trace.header().symbols.segment_at(addresses.a) == nullptr) return false;
   for (const Address direction : {Address{1}, ~Address{0}}) {
     for (Address step = 0; step < reach; ++step) {
       const Address near = addresses.a + direction * step;
@@ -58,7 +59,7 @@ bool point_to_same_thing(const Study& study, Both<Address> addresses) {
 
 // The store may hold a whole address, or half of one whose other half was stored beside it.
 bool holds_moved_pointer(const Study& study, const Candidate& store) {
-  constexpr std::size_t together = 12;  // steps
+  constexpr std::size_t together = 48;  // steps
   const MachineTraits& traits = study.runs.a.traits;
   const unsigned size = store.data.a.size;
   if (size == traits.pointer_size) {
@@ -103,6 +104,14 @@ bool selects_moved_blocks(const Study& study, const Candidate& store, Both<Addre
     const Both<Bytes> pictures = contents(study, blocks, pointer.size);
     const Bytes left_behind = study.runs.b.memory.bytes(blocks.a, pointer.size);
     const std::size_t changed = differing_bytes(pictures.a, pictures.b);
+    // One blank sprite is like another, so it has moved only if its neighbours have.
+    const auto moved_too = [&](Address step) {
+      const Both<Bytes> next = contents(study, {blocks.a + step, blocks.b + step}, pointer.size);
+      return next.a == next.b && !is_uniform(next.a);
+    };
+    const Address block = 1U << pointer.shift;
+    if (!store.data.a.chip && is_uniform(pictures.a) && !moved_too(block) && !moved_too(-block))
+      continue;
     if (changed == 0 ||
         (changed <= pointer.size / 4U && changed < differing_bytes(pictures.a, left_behind))) {
       unexplained &= ~unsigned{pointer.bits};

@@ -259,6 +259,7 @@ Walker::Next Walker::give_up(Context& context, Origin reason) {
 Walker::Next Walker::wait_out(const Wait& wait, Context& context, const Parting& parting) {
   const Side side = wait.side;
   const Both<Moment> start = context.moments();
+  const Cycle began = context.at[side].cycle();
   spin(wait, context, values_);
   const Both<Cycle> now{context.at.a.cycle(), context.at.b.cycle()};
   if (context.is_handler) return Next::GoOn;
@@ -268,7 +269,8 @@ Walker::Next Walker::wait_out(const Wait& wait, Context& context, const Parting&
   }
   constexpr Cycle frames_of_hang = 3;
   const Cycle lag = side == Side::B ? handlers_.frame_lag() : -handlers_.frame_lag();
-  if (now[side] - now[other(side)] - lag > frames_of_hang * study_.runs[side].frame_length()) {
+  const Cycle overdue = now[side] - std::max(began, now[other(side)] + lag);
+  if (overdue > frames_of_hang * study_.runs[side].frame_length()) {
     const bool decided = is_suspect(parting.origin) || parting.origin == Origin::None;
     report_flow(start, hangs, side, decided ? judge_parting(context, parting, {}) : Origin::None);
     summary_.parted_for_good = true;

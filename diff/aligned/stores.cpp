@@ -68,7 +68,7 @@ void Stores::judge_chip_pointer(const Pair& store) {
   if (!whole) return;
   Candidate sample = candidate_of(store);
   for (const Side side : both_sides) sample.data[side].address = targets[side];
-  video_.sample(sample, false);
+  video_.sample(sample, true);
 }
 
 void Stores::report_pair(const Pair& store) {

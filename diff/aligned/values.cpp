@@ -205,7 +205,8 @@ void Values::note_read_place(Link& link, const Executions& pair) {
   link.reads_seen = {restarts ? read.a.address : std::min(link.reads_seen.first, read.a.address),
                      restarts ? read.a.address : std::max(link.reads_seen.last, read.a.address)};
   link.read_distance = distance;
-  if (!is_excuse(place) && !study_.origins.is_doubted(place)) {
+  // An instruction that reads the wrong variable must not be the one to define the map.
+  if (read.a.value == read.b.value && !is_excuse(place) && !study_.origins.is_doubted(place)) {
     study_.data.learn({read.a.address, read.b.address}, read.a.size);
   }
 }

@@ -91,7 +91,7 @@ Finding StepComparer::read_finding(const Steps& steps, const Datum& read,
   if (latch != nullptr && (bits & latch_bits_in(machine_, *latch, read)) != 0 &&
       (!latch->shares_register || !common_.code ||
        uses_bits_read(machine_, *steps.a.frame, steps.a.index,
-                      bits & latch_bits_in(machine_, *latch, read)))) {
+                      latch_bits_in(machine_, *latch, read)))) {
     Finding finding = finding_at(steps, Kind::LatchRead, {});
     finding.latch = latch;
     return finding;

@@ -35,6 +35,10 @@ hold:   bra.s   hold
 kept:   .long   0
 first:  .ascii  "the first sprite"
         .ascii  "AND ANOTHER ONE."
+|== QuickConstantBeforeAnAddress: write main 1
+main:   addq.l  #1 + B,count
+hold:   bra.s   hold
+count:  .long   0
 |== CopperValue: write here 1
 main:   show    list
 hold:   bra.s   hold

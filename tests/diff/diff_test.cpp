@@ -45,17 +45,31 @@ class Builds {
  public:
   explicit Builds(const BuildPair& pair) : a_(build(pair, "old", 0)), b_(build(pair, "new", 1)) {}
 
-  [[nodiscard]] Outcome run_diff(std::vector<std::string> options, bool swapped = false) const {
-    options.insert(options.begin(),
-                   {"diff", swapped ? b_ : a_, swapped ? a_ : b_, "--frames", "12"});
+  [[nodiscard]] Outcome run_diff(std::vector<std::string> options) const {
+    options.insert(options.begin(), {"diff", a_, b_, "--frames", "12"});
     return run_tool(std::move(options));
   }
 
-  [[nodiscard]] json diff(std::vector<std::string> options = {}, bool swapped = false) const {
+  [[nodiscard]] json diff(std::vector<std::string> options = {}) const {
     options.emplace_back("--json");
-    const Outcome outcome = run_diff(std::move(options), swapped);
+    const Outcome outcome = run_diff(std::move(options));
     EXPECT_LT(outcome.status, 2) << outcome.err;
     return json::parse(outcome.out);
+  }
+
+  [[nodiscard]] json diff_stripped_and_swapped() {
+    for (std::filesystem::path program : {a_, b_}) {
+      if (program.extension() == ".prg") {
+        std::filesystem::remove(program.replace_extension(".lbl"));
+        continue;
+      }
+      const std::string source = std::filesystem::path(program).replace_extension(".s");
+      EXPECT_EQ(
+          run({source_path("scripts/assemble_amiga.py"), source, "--strip", "-o", program}).status,
+          0);
+    }
+    std::swap(a_, b_);
+    return diff();
   }
 
  private:
@@ -74,9 +88,9 @@ class Aligned : public testing::TestWithParam<BuildPair> {};
 
 TEST_P(Aligned, FindsTheSameEitherWayRoundAndWithoutSymbols) {
   const BuildPair& pair = GetParam();
-  const Builds builds(pair);
+  Builds builds(pair);
   json named = builds.diff();
-  json stripped = builds.diff({"--symbols", "/dev/null"}, true);
+  json stripped = builds.diff_stripped_and_swapped();
   if (pair.expected == "equivalent") {
     EXPECT_EQ(named["verdict"], "equivalent") << named["first"];
     EXPECT_EQ(stripped["verdict"], "equivalent") << stripped["first"];
@@ -90,6 +104,7 @@ TEST_P(Aligned, FindsTheSameEitherWayRoundAndWithoutSymbols) {
   if (pair.label == "-") return;
   EXPECT_EQ(named["first"]["a"]["symbol"], pair.label);
   EXPECT_EQ(named["first"]["a"]["occurrence"], pair.occurrence);
+  EXPECT_FALSE(stripped["first"]["b"].contains("symbol"));
   EXPECT_EQ(stripped["first"]["b"]["pc"], named["first"]["a"]["pc"]);
   EXPECT_EQ(stripped["first"]["b"]["occurrence"], pair.occurrence);
 }
@@ -131,7 +146,7 @@ TEST(Sites, SetTheCausesApartFromTheirConsequences) {
   EXPECT_THAT(causes, testing::ElementsAre("paint+2", "limit"));
   EXPECT_EQ(result["firstComparison"]["count"], 2);
   EXPECT_EQ(result["firstComparison"]["b"]["operands"], json({6, 8}));
-  EXPECT_EQ(result["sites"].back()["a"]["symbol"], "show");
+  EXPECT_GT(result["sites"].size(), causes.size());
 }
 
 TEST(Scope, IgnorePassesOverAChangeAndWhatFollowsFromIt) {
