@@ -1,5 +1,7 @@
 #include "schemas/trace.hpp"
 
+#include <mutex>
+
 #include "schemas/codec/activity.hpp"
 #include "schemas/codec/decoder.hpp"
 #include "schemas/container/block_file.hpp"
@@ -52,10 +54,25 @@ struct Trace::Contents {
     }
   }
 
+  // Callers ask many questions of one chunk before they turn to the next.
+  template <class Question>
+  auto ask_activity(std::size_t chunk, Question question) {
+    const std::lock_guard lock(activity_mutex);
+    return naming_errors(name, [&] {
+      if (activity_chunk != chunk) activity = file.read(chunk, Part::Activity);
+      activity_chunk = chunk;
+      return question(activity);
+    });
+  }
+
   std::string name;
   container::BlockFile file;
   Summary summary;
   std::vector<Chunk> chunks;
+
+  std::mutex activity_mutex;
+  std::optional<std::size_t> activity_chunk;
+  Bytes activity;
 };
 
 Trace::Trace(const std::filesystem::path& path, std::string name) {
@@ -102,14 +119,13 @@ std::optional<std::size_t> Trace::chunk_for(Position position) const {
 }
 
 bool Trace::writes_to(std::size_t chunk, AddressRange range) const {
-  return naming_errors(
-      name(), [&] { return codec::has_write(contents_->file.read(chunk, Part::Activity), range); });
+  return contents_->ask_activity(
+      chunk, [&](ByteView activity) { return codec::has_write(activity, range); });
 }
 
 std::uint64_t Trace::executions(std::size_t chunk, Address pc) const {
-  return naming_errors(name(), [&] {
-    return codec::count_executions(contents_->file.read(chunk, Part::Activity), pc);
-  });
+  return contents_->ask_activity(
+      chunk, [&](ByteView activity) { return codec::count_executions(activity, pc); });
 }
 
 Keyframe Trace::keyframe(std::size_t chunk) const {
