@@ -71,7 +71,8 @@ int pair_score(Study& study, const Token& a, const Token& b) {
   const int deeds = operands + weigh(a.result && a.result == b.result, 2);
   if (study.links.are_paired(*a.site, *b.site)) return known_pair + deeds;
   const int form = form_score(a.site->instruction, b.site->instruction);
-  if (form == impossible) return impossible;
+  // A fault changes the operation or the operand. With both changed, it is another instruction.
+  if (form == impossible || (form < plausible_pair - 2 && operands < 0)) return impossible;
   // One may have several partners, if they are copies in an unrolled loop or an inlined routine.
   const int taken = int{a.site->partner != nullptr} + int{b.site->partner != nullptr};
   const bool may_be_copy = taken == 1 && form >= plausible_pair && operands >= 0;
@@ -167,12 +168,13 @@ PathMatch match_paths(Study& study, std::span<const Token> a, std::span<const To
 std::optional<Both<std::size_t>> find_near_pair(Study& study, const Context& context) {
   constexpr std::size_t glance = 4;
   constexpr std::size_t window = 24;
+  constexpr Both<std::size_t> here{0, 0};
   const Both<Cursor>& at = context.at;
   const auto likely = [&](const Token& x, const Token& y) {
     return pair_score(study, x, y) >= likely_pair;
   };
   if (std::ranges::equal(path_ahead(at.a, glance), path_ahead(at.b, glance), likely)) {
-    return Both<std::size_t>{0, 0};
+    return here;
   }
   const bool follow_pair =
       context.history.size() != 0 && std::ranges::all_of(both_sides, [&](Side side) {
@@ -196,12 +198,13 @@ std::optional<Both<std::size_t>> find_near_pair(Study& study, const Context& con
     }
   }
   // A loop may run more often on one side; that is for its comparison to show.
-  if (match.score > 0 && a[i].site == a[0].site && b[j].site == b[0].site) {
-    const bool convincing = likely(a[i], b[j]) || match.score >= plausible_pair + likely_pair;
-    return convincing ? std::optional(Both<std::size_t>{0, 0}) : std::nullopt;
-  }
+  const bool starts_here = match.score > 0 && a[i].site == a[0].site && b[j].site == b[0].site;
+  if (starts_here && (!doubtful || match.score >= plausible_pair + likely_pair)) return here;
   const int needed = std::min<int>(3 * likely_pair, std::min(a.size(), b.size()) * likely_pair / 2);
-  return match.score >= needed ? std::optional(match.first) : std::nullopt;
+  if (!starts_here && match.score >= needed) return match.first;
+  // A changed operand may part the runs at once, so that nothing after it agrees.
+  const bool same_form = all_new && a[0].site->shape == b[0].site->shape;
+  return same_form && starts_here ? std::optional(here) : std::nullopt;
 }
 
 }  // namespace latchtrace::align

@@ -111,9 +111,9 @@ void Stores::add_unusual(Pair store, Origin place) {
     Candidate sample = candidate_of(store);
     sample.origin = place;
     sample.detail = different_places;
-    if (changes) video_.sample(sample, stray);
+    if (changes || is_suspect(place)) video_.sample(sample, stray);
     sample.stands = Stands::IfConvicted;
-    if (changes && stray && is_suspect(place)) study_.ledger.add(sample);
+    if (stray && is_suspect(place)) study_.ledger.add(sample);
   }
   if (!stray || store.is_quiet) {
     if (!store.is_quiet) study_.data.learn(first, store.data.a.size);
