@@ -59,7 +59,7 @@ class Ledger {
   std::unordered_map<Key, std::size_t, KeyHash> index_;
 };
 
-// The same for all candidates that make up one of the report's sites.
+// The kind and the two instructions.
 std::uint64_t place_of(const Candidate& candidate);
 
 }  // namespace latchtrace::align

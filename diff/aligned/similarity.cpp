@@ -72,7 +72,9 @@ int pair_score(Study& study, const Token& a, const Token& b) {
   if (study.links.are_paired(*a.site, *b.site)) return known_pair + deeds;
   const int form = form_score(a.site->instruction, b.site->instruction);
   // A fault changes the operation or the operand. With both changed, it is another instruction.
-  if (form == impossible || (form < plausible_pair - 2 && operands < 0)) return impossible;
+  if (form == impossible || (form < plausible_pair - 2 && operands < 0) ||
+      (form < 0 && operands <= 0))
+    return impossible;
   // One may have several partners, if they are copies in an unrolled loop or an inlined routine.
   const int taken = int{a.site->partner != nullptr} + int{b.site->partner != nullptr};
   const bool may_be_copy = taken == 1 && form >= plausible_pair && operands >= 0;

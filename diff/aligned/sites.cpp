@@ -21,6 +21,16 @@ auto rank_of(const Candidate& candidate) {
                     candidate.kind);
 }
 
+// An instruction that both builds have is one site, whichever runs execute it.
+std::uint64_t site_of(const Study& study, Candidate candidate) {
+  if (!candidate.at.a && !candidate.by_copper) {
+    const Site* site = study.runs.b.code.find_executed(candidate.at.b.pc());
+    if (site != nullptr && site->partner != nullptr) candidate.at.a = {0, 0, site->partner->pc};
+  }
+  if (candidate.at.a) candidate.at.b = {};
+  return place_of(candidate);
+}
+
 // A run that has ended is at no step; its last stands for it.
 Point point_near(FrameCursor& frames, Moment at) {
   const Header& header = frames.trace().header();
@@ -90,7 +100,7 @@ std::vector<Candidate> standing_candidates(const Study& study) {
   std::vector<Candidate> standing;
   std::unordered_map<std::uint64_t, std::size_t> by_place;
   for (const Candidate& candidate : all) {
-    const auto [entry, is_new] = by_place.try_emplace(place_of(candidate), standing.size());
+    const auto [entry, is_new] = by_place.try_emplace(site_of(study, candidate), standing.size());
     if (is_new) {
       standing.push_back(candidate);
     } else {

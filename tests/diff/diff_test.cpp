@@ -146,7 +146,10 @@ TEST(Sites, SetTheCausesApartFromTheirConsequences) {
   EXPECT_THAT(causes, testing::ElementsAre("paint+2", "limit"));
   EXPECT_EQ(result["firstComparison"]["count"], 2);
   EXPECT_EQ(result["firstComparison"]["b"]["operands"], json({6, 8}));
-  EXPECT_GT(result["sites"].size(), causes.size());
+  // The increment is first a store that only one run makes, then one of two values: one site.
+  EXPECT_EQ(std::ranges::count_if(
+                result["sites"], [](const json& site) { return site["a"]["symbol"] == "limit+4"; }),
+            1);
 }
 
 TEST(Scope, IgnorePassesOverAChangeAndWhatFollowsFromIt) {
