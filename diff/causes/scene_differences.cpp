@@ -99,8 +99,9 @@ class SceneComparer {
       const Scene::Area* twin = area_of(scenes_[other(side)], layer, area.memory.number);
       if (std::ranges::count(laid_out_as_seen, layer) == 0 || twin == nullptr) continue;
       if (&area != area_of(scenes_[side], layer, area.memory.number)) continue;
-      find_nearest_change(side == Side::A ? Both{area, *twin} : Both{*twin, area}, side, hit,
-                          nearest);
+      find_nearest_change(
+          side == Side::A ? Both<Scene::Area>{area, *twin} : Both<Scene::Area>{*twin, area}, side,
+          hit, nearest);
     }
     if (nearest) return in_memory(playfield_change(*nearest), nearest->data);
     return in_earlier_blits();

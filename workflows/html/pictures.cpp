@@ -87,8 +87,8 @@ Markup figure_of(const ShownRun& run, Side side, std::uint64_t frame,
 Markup pictures(const ShownRuns& runs, const Finding& read, std::size_t id) {
   if (!read.a || !read.b) return {};
   const std::optional<DecisiveHit> hit = decisive_hit(runs.a.trace, runs.b.trace, read);
-  const Both<std::uint64_t> frames =
-      hit ? Both{hit->time.a.frame, hit->time.b.frame} : Both{read.a->frame, read.b->frame};
+  const Both<std::uint64_t> frames = hit ? Both<std::uint64_t>{hit->time.a.frame, hit->time.b.frame}
+                                         : Both<std::uint64_t>{read.a->frame, read.b->frame};
   Markup figures;
   for (const Side side : {Side::A, Side::B}) {
     try {
