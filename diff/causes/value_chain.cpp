@@ -183,7 +183,8 @@ class ChainFollower {
   }
 
   Next to_saved_register() {
-    for (std::uint8_t r = 0; r < now_.a.before.size(); ++r) {
+    const auto count = static_cast<std::uint8_t>(now_.a.before.size());
+    for (std::uint8_t r = 0; r < count; ++r) {
       const bool is_saved = (now_.a.instruction.source.value >> r & 1U) != 0;
       if (is_saved && differ(now_.a.before[r], now_.b.before[r])) return to_register({r, r});
     }
