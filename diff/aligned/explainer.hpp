@@ -27,7 +27,7 @@ class Explainer {
   // Why their results differ. `first_read`, unless None, is why their first reads do.
   Origin results(Link& link, const Executions& pair, Origin first_read);
   // Why an operand's addresses differ; None if only the instructions say so.
-  Origin address(const Executions& pair, WhichOperand operand);
+  Origin address(const Executions& pair, WhichOperand which);
   // Why two reads differ, given why their addresses do.
   Origin reads(const Context& context, const Both<Datum>& read, Origin place);
 

@@ -113,6 +113,7 @@ std::vector<Candidate> standing_candidates(const Study& study) {
 std::vector<Finding> findings_of(const Study& study, const std::vector<Candidate>& candidates,
                                  Both<std::string_view> names) {
   std::vector<Finding> findings;
+  findings.reserve(candidates.size());
   for (const Candidate& candidate : candidates) {
     findings.push_back(
         {.kind = candidate.kind,

@@ -69,6 +69,7 @@ class Lockstep {
     }
     phase_.follow(steps);
     std::optional<Finding> difference = comparer_.values(steps);
+    if (!difference && !result_.internal) result_.internal = comparer_.dropped_values(steps);
     result_.left_out += advance_together(streams_);
     const StepComparer::Steps next{streams_.a.at(), streams_.b.at()};
     const bool gap = streams_.a.passed_gap() || streams_.b.passed_gap();

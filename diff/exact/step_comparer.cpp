@@ -11,8 +11,10 @@ namespace {
 
 using Kind = Finding::Kind;
 
-bool same_but_for_time(Access a, Access b) {
-  return a.type() == b.type() && a.address() == b.address() && a.value() == b.value();
+// It may be of the open bus, which holds whatever the video chip fetched last.
+bool is_dropped_read(const Machine& machine, Access access) {
+  return access.kind() == AccessKind::DummyRead &&
+         !(access.is_chip() && machine.latch_at(access.address()) != nullptr);
 }
 
 // A log shows some accesses, in no reliable order.
@@ -144,12 +146,24 @@ std::optional<Finding> StepComparer::values(const Steps& steps) const {
     const std::optional<Both<Access>> differing = differing_shared_access(a, b);
     return differing ? std::optional(access_finding(steps, *differing)) : std::nullopt;
   }
-  const auto [in_a, in_b] = std::ranges::mismatch(a, b, same_but_for_time);
+  const auto [in_a, in_b] = std::ranges::mismatch(a, b, [&](Access own, Access theirs) {
+    return own.type() == theirs.type() && own.address() == theirs.address() &&
+           (own.value() == theirs.value() || is_dropped_read(machine_, own));
+  });
   if (in_a != a.end() && in_b != b.end()) return access_finding(steps, {*in_a, *in_b});
   if (a.size() == b.size()) return std::nullopt;
   return finding_at(
       steps, Kind::Flow,
       fmt::format("it uses the bus {} times in one run and {} in the other", a.size(), b.size()));
+}
+
+std::optional<Finding> StepComparer::dropped_values(const Steps& steps) const {
+  if (!common_.accesses) return std::nullopt;
+  const std::span<const Access> a = steps.a.accesses();
+  const std::span<const Access> b = steps.b.accesses();
+  const auto [in_a, in_b] = std::ranges::mismatch(a, b, {}, &Access::value, &Access::value);
+  if (in_a == a.end() || in_b == b.end()) return std::nullopt;
+  return access_finding(steps, {*in_a, *in_b});
 }
 
 std::optional<Finding> StepComparer::results(const Steps& steps, const Steps& next) {

@@ -17,6 +17,9 @@ class StepComparer {
 
   // What the steps ran, read and wrote.
   [[nodiscard]] std::optional<Finding> values(const Steps& steps) const;
+  // What values() passes over: dummy reads. They change nothing, and so must not hide a
+  // later difference that does.
+  [[nodiscard]] std::optional<Finding> dropped_values(const Steps& steps) const;
   // What they left in the registers, which `next` finds there.
   std::optional<Finding> results(const Steps& steps, const Steps& next);
   // How long they took, and when they used the bus.

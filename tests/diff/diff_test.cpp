@@ -203,6 +203,19 @@ keep    sta $30
   EXPECT_EQ(result["firstWrite"]["a"]["symbol"], "keep");
 }
 
+TEST(Exact, ADummyReadOfTheOpenBusDoesNotHideTheTiming) {
+  // An indexed store first reads its target, and colour RAM's upper half is the open bus.
+  const json result = Builds(c64_program(R"(
+        ldx #0
+-       sta $d800,x : dex : bne -
+        lda $d012
+keep    sta $30
+        jmp *)"))
+                          .diff({"--a-machine", "c64", "--b-machine", "c64-ntsc"});
+  EXPECT_EQ(result["first"]["kind"], "timing");
+  EXPECT_EQ(result["firstWrite"]["a"]["symbol"], "keep");
+}
+
 TEST(Report, FitsOneScreenAndNamesBothRuns) {
   const Outcome outcome = Builds(two_changes).run_diff({"--ignore", "paint"});
   EXPECT_EQ(outcome.status, 1);
