@@ -25,6 +25,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${LATCHTRACE_WERROR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-restrict>")
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-mprfchw) # a prefetch for writing; older processors pass over it
+endif()
 if(LATCHTRACE_FUZZ)
   add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
                       -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
