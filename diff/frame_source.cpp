@@ -1,10 +1,7 @@
 #include "diff/frame_source.hpp"
 
-#include <condition_variable>
-#include <mutex>
-#include <thread>
-
 #include "diff/point.hpp"
+#include "diff/read_ahead.hpp"
 
 namespace latchtrace {
 
@@ -12,7 +9,6 @@ namespace {
 
 constexpr std::size_t frames_kept = 6;
 constexpr std::size_t frames_kept_behind = 3;
-constexpr std::size_t frames_ahead = 4;
 
 template <class Frames>
 SharedFrame find_frame(const Frames& frames, std::uint64_t number) {
@@ -30,67 +26,6 @@ std::shared_ptr<Frame> make_room(Frames& frames, std::size_t limit) {
 }
 
 }  // namespace
-
-class FrameSource::ReadAhead {
- public:
-  ReadAhead(const Trace& trace, std::size_t first_chunk)
-      : thread_([this, &trace, first_chunk](const std::stop_token& stop) {
-          run(trace, first_chunk, stop);
-        }) {}
-
-  // Null at the end. `spent` may be null.
-  std::shared_ptr<Frame> exchange(std::shared_ptr<Frame> spent) {
-    std::unique_lock lock(mutex_);
-    if (spent) spare_.push_back(std::move(spent));
-    changed_.wait(lock, [&] { return !ready_.empty() || ended_; });
-    if (ready_.empty()) {
-      if (failure_) std::rethrow_exception(failure_);
-      return nullptr;
-    }
-    std::shared_ptr<Frame> frame = std::move(ready_.front());
-    ready_.pop_front();
-    changed_.notify_one();
-    return frame;
-  }
-
- private:
-  void run(const Trace& trace, std::size_t first_chunk, const std::stop_token& stop) {
-    std::exception_ptr failure;
-    try {
-      FrameReader reader(trace, first_chunk);
-      for (auto frame = std::make_shared<Frame>(); frame && reader.next(*frame);) {
-        frame = deliver(std::move(frame), stop);
-      }
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    const std::lock_guard lock(mutex_);
-    failure_ = failure;
-    ended_ = true;
-    changed_.notify_one();
-  }
-
-  // Returns the frame to fill next, or null if no more are wanted.
-  std::shared_ptr<Frame> deliver(std::shared_ptr<Frame> frame, const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    ready_.push_back(std::move(frame));
-    changed_.notify_one();
-    changed_.wait(lock, stop, [&] { return ready_.size() < frames_ahead; });
-    if (stop.stop_requested()) return nullptr;
-    if (spare_.empty()) return std::make_shared<Frame>();
-    frame = std::move(spare_.back());
-    spare_.pop_back();
-    return frame;
-  }
-
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  Recent ready_;
-  std::vector<std::shared_ptr<Frame>> spare_;
-  bool ended_ = false;
-  std::exception_ptr failure_;
-  std::jthread thread_;  // last, so that it starts after the rest and ends before it
-};
 
 FrameSource::FrameSource(const Trace& trace, std::size_t first_chunk)
     : trace_(trace),

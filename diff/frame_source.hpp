@@ -9,6 +9,8 @@
 
 namespace latchtrace {
 
+class ReadAhead;
+
 using SharedFrame = std::shared_ptr<const Frame>;
 
 // Serves a trace's frames to several readers that all move forwards, mostly close together. The
@@ -29,7 +31,6 @@ class FrameSource {
   void observe(std::function<void(const Frame&)> observer) { observer_ = std::move(observer); }
 
  private:
-  class ReadAhead;
   using Recent = std::deque<std::shared_ptr<Frame>>;
   struct Straggler {
     std::optional<FrameReader> reader;

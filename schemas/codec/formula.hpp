@@ -106,7 +106,8 @@ template <Cpu cpu>
   const auto carry_in = [&] {
     return (values[slots.status()] & (slots.is_wide() ? 16U : 1U)) != 0;
   };
-  const auto difference = [&](std::uint32_t from, std::uint32_t taken, bool no_borrow) {
+  const auto difference = [&](std::uint32_t from, std::uint32_t taken, bool no_borrow)
+      __attribute__((always_inline)) {
     Computed computed = sum(from, ~taken, no_borrow, bits);
     computed.carry = computed.carry != slots.is_wide();
     return computed;

@@ -50,25 +50,41 @@ void time_decoding(benchmark::State& state, const fs::path& program) {
   count_instructions(state, trace);
 }
 
-void time_diff(benchmark::State& state, const fs::path& program, DiffMode mode) {
+// The runs differ only in their last chunk.
+void time_exact_diff(benchmark::State& state, const fs::path& program) {
   const Trace a = record_for_benchmark(program);
   const Trace b = record_for_benchmark(program, 999);
-  while (state.KeepRunning()) benchmark::DoNotOptimize(diff_traces(a, b, {.mode = mode}));
+  while (state.KeepRunning())
+    benchmark::DoNotOptimize(diff_traces(a, b, {.mode = DiffMode::Exact}));
+}
+
+// Another build of a busy program, in which the routine `random` and all after it have moved.
+fs::path moved_build(const fs::path& program, const fs::path& folder) {
+  const bool is_c64 = program.extension() == ".prg";
+  std::string source = test::read_text(fs::path(program).replace_extension(is_c64 ? ".a" : ".s"));
+  source.insert(source.find("\nrandom"), is_c64 ? "\n !fill 256" : "\n .space 256");
+  if (!is_c64) return test::assemble_a500(folder, "moved", source);
+  source.insert(source.find("../c64/setup.inc"), program.parent_path().string() + "/");
+  return test::assemble_c64(folder, "moved", source);
+}
+
+void time_aligned_diff(benchmark::State& state, const fs::path& program) {
+  const ScratchFolder folder;
+  const Trace a = record_for_benchmark(program);
+  const Trace b = record_for_benchmark(moved_build(program, folder.path()));
+  while (state.KeepRunning()) {
+    if (diff_traces(a, b).verdict != Verdict::Equivalent) state.SkipWithError("not equivalent");
+  }
   count_instructions(state, b);
 }
 
-void add_benchmarks(const fs::path& program) {
-  const auto add = [&](std::string_view stage, auto timer, auto... arguments) {
-    const std::string name = fmt::format("{}/{}", stage, program.filename().string());
-    benchmark::RegisterBenchmark(name.c_str(), timer, program, arguments...)
-        ->Unit(benchmark::kMillisecond)
-        ->MeasureProcessCPUTime()
-        ->UseRealTime();
-  };
-  add("record", time_recording);
-  add("decode", time_decoding);
-  add("diff_exact", time_diff, DiffMode::Exact);
-  add("diff_aligned", time_diff, DiffMode::Aligned);
+void add_benchmark(std::string_view stage, void (*timer)(benchmark::State&, const fs::path&),
+                   const fs::path& program) {
+  const std::string name = fmt::format("{}/{}", stage, program.filename().string());
+  benchmark::RegisterBenchmark(name.c_str(), timer, program)
+      ->Unit(benchmark::kMillisecond)
+      ->MeasureProcessCPUTime()
+      ->UseRealTime();
 }
 
 }  // namespace
@@ -80,8 +96,14 @@ int main(int argc, char** argv) try {
   std::vector<fs::path> programs(argv + 1, argv + argc);
   if (programs.empty()) {
     programs = {test::shared_path("cases/busy/c64.prg"), test::shared_path("cases/busy/a500.exe")};
+    for (const fs::path& program : programs)
+      add_benchmark("diff_aligned", time_aligned_diff, program);
   }
-  for (const fs::path& program : programs) add_benchmarks(program);
+  for (const fs::path& program : programs) {
+    add_benchmark("record", time_recording, program);
+    add_benchmark("decode", time_decoding, program);
+    add_benchmark("diff_exact", time_exact_diff, program);
+  }
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 } catch (const std::exception& error) {
