@@ -66,10 +66,7 @@ class EventLog {
     step.first_access = step_accesses_ - frame_.accesses.data();
     step.access_count = access_ - step_accesses_;
     step.kind = kind;
-    claim_ahead(step_);
-    claim_ahead(access_);
-    claim_ahead(registers_);
-    if (sizeof registers > cache_line) claim_ahead(registers_ + cache_line / sizeof *registers_);
+    claim_ahead<Count>(step_, access_, registers_);
     // Word by word: a vector load would wait for the narrower store that just changed a register.
     std::uint32_t* const row = std::exchange(registers_, registers_ + Count);
 #pragma GCC unroll 18
@@ -87,18 +84,6 @@ class EventLog {
   [[nodiscard]] const std::optional<std::uint16_t>& watched_value() const { return watched_value_; }
 
  private:
-  static constexpr std::size_t cache_line = 64;
-
-  // The encoder's core read these buffers last. Taking a line back from it can take as long as a
-  // dozen steps, so that is begun well before the line is written.
-  template <class T>
-  static void claim_ahead(const T* next) {
-    constexpr std::uintptr_t distance = 2048;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the buffer, where no pointer may
-    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(next) + distance),
-                       1);
-  }
-
   template <class Row>
   static void sort_by_time(std::vector<Row>& table) {
     if (!std::ranges::is_sorted(table, {}, &Row::offset)) {

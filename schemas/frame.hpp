@@ -83,6 +83,23 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
+// For whoever fills a frame, once a step. Another core read the buffers last, and taking a cache
+// line back from it can take as long as a dozen steps, so that is begun well before it is written.
+template <std::size_t RegisterCount>
+[[gnu::always_inline]] inline void claim_ahead(const Step* step, const Access* access,
+                                               const std::uint32_t* registers) {
+  constexpr std::uintptr_t distance = 2048;
+  constexpr std::uintptr_t cache_line = 64;
+  const auto claim = [](const void* next, std::uintptr_t bytes) __attribute__((always_inline)) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the buffer, where no pointer may
+    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(next) + bytes), 1);
+  };
+  claim(step, distance);
+  claim(access, distance);
+  claim(registers, distance);
+  if (RegisterCount * sizeof *registers > cache_line) claim(registers, distance + cache_line);
+}
+
 using InstructionBytes = std::array<std::uint8_t, 10>;
 
 // A 68000 fetches an instruction's third and later words while it executes it. Bytes past the

@@ -113,6 +113,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
       }
       if (shape == nullptr || first_access > Frame::max_accesses) malformed("a step is missing");
       const std::uint32_t count = shape->step.access_count;
+      claim_ahead<slots.registers()>(side.step, side.accesses, values);
       *side.step = shape->step;
       side.step->offset = offset;
       side.step->first_access = first_access;
