@@ -27,14 +27,14 @@ std::int64_t number_named(NamedValues values, std::string_view name) {
 std::optional<AccessKind> access_kind_named(std::string_view name) {
   using enum AccessKind;
   static constexpr std::pair<std::string_view, AccessKind> kinds[] = {{"fetch", Fetch},
-                                                               {"read", Read},
-                                                               {"write", Write},
-                                                               {"dummyRead", DummyRead},
-                                                               {"dummyWrite", DummyWrite},
-                                                               {"r", Read},
-                                                               {"w", Write},
-                                                               {"load", Read},
-                                                               {"store", Write}};
+                                                                      {"read", Read},
+                                                                      {"write", Write},
+                                                                      {"dummyRead", DummyRead},
+                                                                      {"dummyWrite", DummyWrite},
+                                                                      {"r", Read},
+                                                                      {"w", Write},
+                                                                      {"load", Read},
+                                                                      {"store", Write}};
   for (const auto& [known, kind] : kinds) {
     if (name == known) return kind;
   }
