@@ -1,1 +1,1 @@
-add_test_suite(schemas rapidcheck)
+add_test_suite(schemas)
