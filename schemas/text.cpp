@@ -46,7 +46,7 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 }
 
 std::vector<std::string_view> text_lines(ByteView bytes, std::string_view file) {
-  std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  std::string_view text = as_text(bytes);
   if (text.find('\0') != std::string_view::npos) {
     fail("{}: this is binary or UTF-16, not text; save it as UTF-8", file);
   }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "schemas/basics.hpp"
+#include "schemas/text.hpp"
 
 namespace latchtrace::a500 {
 
@@ -16,14 +16,6 @@ constexpr std::uint32_t longword_at(ByteView bytes, std::size_t offset) {
 constexpr void put_longword(std::span<std::uint8_t> bytes, std::size_t offset,
                             std::uint32_t value) {
   for (unsigned byte = 0; byte < 4; ++byte) bytes[offset + byte] = value >> (24 - 8 * byte);
-}
-
-inline std::string_view as_text(ByteView bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-inline ByteView as_bytes(std::string_view text) {
-  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
 
 }  // namespace latchtrace::a500

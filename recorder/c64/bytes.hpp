@@ -2,17 +2,13 @@
 
 #include <string_view>
 
-#include "schemas/basics.hpp"
+#include "schemas/text.hpp"
 
 namespace latchtrace::c64 {
 
 // The caller has checked the bounds.
 inline std::uint16_t word_at(ByteView bytes, std::size_t at) {
   return bytes[at] | (bytes[at + 1] << 8U);
-}
-
-inline std::string_view as_text(ByteView bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 inline Bytes word_bytes(std::uint16_t word) {
