@@ -51,7 +51,9 @@ class EventLog {
   void access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value,
               Cycle at) {
     *access_++ = Access(kind, width, space, address, value, at - step_start_);
-    if (kind != AccessKind::Write) return;
+    }
+  // Follows the access of each AccessKind::Write.
+  void note_write(Width width, Address address, std::uint16_t value) {
     if (watched_ - address <= static_cast<unsigned>(width)) [[unlikely]]
       watched_value_ = value;
   }
@@ -67,10 +69,7 @@ class EventLog {
     step.access_count = access_ - step_accesses_;
     step.kind = kind;
     claim_ahead<Count>(step_, access_, registers_);
-    // Word by word: a vector load would wait for the narrower store that just changed a register.
-    std::uint32_t* const row = std::exchange(registers_, registers_ + Count);
-#pragma GCC unroll 18
-    for (std::size_t i = 0; i < Count; ++i) row[i] = registers[i];
+    std::memcpy(std::exchange(registers_, registers_ + Count), registers.data(), sizeof registers);
   }
 
   // Chips append to the frame's tables directly, in any order, with times from offset_of().

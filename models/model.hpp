@@ -100,10 +100,7 @@ class Model {
   // Appends each DMA slot to `accesses` as the chips catch up; null stops that.
   virtual void report_dma(std::vector<DmaAccess>* accesses) = 0;
 
-  [[nodiscard]] EventLog& log() { return log_; }
-
- protected:
-  EventLog log_;
+  [[nodiscard]] virtual EventLog& log() = 0;
 };
 
 }  // namespace latchtrace

@@ -37,7 +37,7 @@ void check(const Config& config) {
 class Amiga final : public A500 {
  public:
   explicit Amiga(Config config)
-      : machine_(*config.machine), bus_(std::move(config), log_), cpu_(bus_) {
+      : machine_(*config.machine), cpu_(std::move(config)) {
     open_log();
     cpu_.reset();
     open_log();
@@ -45,26 +45,26 @@ class Amiga final : public A500 {
 
   Halt run(const RunLimits& limits) override;
   void take_frame(Frame& out) override;
-  void apply(const InputEvent& input) override { bus_.chips().apply(input, slot()); }
+  void apply(const InputEvent& input) override { bus().chips().apply(input, slot()); }
 
-  [[nodiscard]] Cycle now() const override { return bus_.now(); }
+  [[nodiscard]] Cycle now() const override { return cpu_.bus().now(); }
   [[nodiscard]] Address pc() const override { return cpu_.state().pc & address_mask; }
   [[nodiscard]] Registers registers() const override { return cpu_.state().registers; }
   [[nodiscard]] std::string crash_reason() const override;
 
-  std::uint8_t peek(Address address) override { return bus_.peek(address); }
+  std::uint8_t peek(Address address) override { return bus().peek(address); }
   std::vector<ChipValue> chip_state() override {
-    bus_.catch_up();
-    return bus_.chips().state(machine_, slot());
+    bus().catch_up();
+    return bus().chips().state(machine_, slot());
   }
   std::vector<RamRegion> ram() override {
-    bus_.catch_up();
-    return bus_.ram();
+    bus().catch_up();
+    return bus().ram();
   }
   void transfer(StateArchive& archive) override;
 
   void start_drawing() override {
-    bus_.catch_up();
+    bus().catch_up();
     denise().start_drawing(machine_);
   }
   const Picture& picture() override {
@@ -72,9 +72,11 @@ class Amiga final : public A500 {
     return denise().painter()->picture();
   }
   void report_dma(std::vector<DmaAccess>* accesses) override {
-    bus_.catch_up();
-    bus_.chip_bus().report_to(accesses);
+    bus().catch_up();
+    bus().chip_bus().report_to(accesses);
   }
+
+  EventLog& log() override { return bus().log(); }
 
   void set_host(std::unique_ptr<Host> host) override { host_ = std::move(host); }
   void hook(std::optional<AddressRange> instructions) override {
@@ -83,84 +85,79 @@ class Amiga final : public A500 {
   }
   void write_memory(Address address, ByteView bytes) override;
   void deliver(Address address, ByteView bytes) override;
-  void write_chip(Address address, std::uint16_t value) override { bus_.poke_chip(address, value); }
+  void write_chip(Address address, std::uint16_t value) override { bus().poke_chip(address, value); }
   void set_register(std::size_t index, std::uint32_t value) override;
   void enter(Address pc, Beam at) override;
 
  private:
+  Bus& bus() { return cpu_.bus(); }
   [[nodiscard]] Slot slot() const { return now() / clocks_per_slot; }
-  Denise& denise() { return bus_.chips().video().denise(); }
-  void open_log() { log_.open(beam_.open_frame(), registers()); }
+  Denise& denise() { return bus().chips().video().denise(); }
+  void open_log() { log().open(beam_.open_frame(), registers()); }
   std::optional<Halt> step_rarely(const RunLimits& limits);
-  void execute();
+  template <class Work>
+  [[gnu::always_inline]] void log_step(StepKind kind, std::uint32_t code, Work work) {
+    log().begin_step(now(), pc());
+    work();
+    log().end_step(kind, code, cpu_.state().registers);
+  }
   void take_interrupt();
   void idle_until(Cycle end);
 
   const Machine& machine_;
-  Bus bus_;
-  BeamCounter& beam_ = bus_.chips().beam();
   m68000::Core<Bus> cpu_;
+  BeamCounter& beam_ = bus().chips().beam();
   std::unique_ptr<Host> host_;
   Address hook_first_ = 0;
   std::uint32_t hook_size_ = 0;
 };
 
 Halt Amiga::run(const RunLimits& limits) {
-  const m68000::State& cpu = cpu_.state();
   const Cycle last_cycle = limits.cycle;
   const Address last_pc = limits.pc;
   for (;;) {
     if (now() >= beam_.open_frame_end()) return Halt::FrameEnd;
     if (now() >= last_cycle) return Halt::CycleLimit;
-    if (cpu.interrupt_due() || cpu.activity != m68000::Activity::Running || pc() == last_pc ||
-        pc() - hook_first_ < hook_size_) [[unlikely]] {
+    if (cpu_.state().needs_care() || pc() == last_pc || pc() - hook_first_ < hook_size_)
+        [[unlikely]] {
       if (const auto halt = step_rarely(limits)) return *halt;
     } else {
-      execute();
+      log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute_untraced(); });
     }
-    if (log_.watched_value()) return Halt::WatchedWrite;
+    if (log().watched_value()) return Halt::WatchedWrite;
   }
 }
 
-std::optional<Halt> Amiga::step_rarely(const RunLimits& limits) {
+[[gnu::noinline]] std::optional<Halt> Amiga::step_rarely(const RunLimits& limits) {
   m68000::State& cpu = cpu_.state();
   if (cpu.activity == m68000::Activity::Halted) return Halt::Crash;
   if (cpu.interrupt_due()) {
     take_interrupt();
   } else if (cpu.activity == m68000::Activity::Stopped) {
-    cpu.level = bus_.interrupt_level(0);
-    bus_.sleep(cpu.interrupt_due() ? now() : std::min(limits.cycle, beam_.open_frame_end()));
+    cpu.level = bus().interrupt_level(0);
+    bus().sleep(cpu.interrupt_due() ? now() : std::min(limits.cycle, beam_.open_frame_end()));
   } else if (pc() == limits.pc) {
     return Halt::PcReached;
   } else {
     if (const auto halt = host_ ? host_->reached(*this, pc()) : std::nullopt) return halt;
-    execute();
+    log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute(); });
   }
   return std::nullopt;
 }
 
-[[gnu::always_inline]] inline void Amiga::execute() {
-  const std::uint32_t code = cpu_.state().code();
-  log_.begin_step(now(), pc());
-  cpu_.execute();
-  log_.end_step(StepKind::Instruction, code, cpu_.state().registers);
-}
-
 void Amiga::take_interrupt() {
   const unsigned level = cpu_.state().level;
-  bus_.chips().run_before(slot());
-  const std::uint32_t sources = bus_.chips().interrupts().sources_of(level);
+  bus().chips().run_before(slot());
+  const std::uint32_t sources = bus().chips().interrupts().sources_of(level);
   const Address vector = 4 * (m68000::vectors::Autovector + level);
-  log_.begin_step(now(), pc());
-  cpu_.take_interrupt();
-  log_.end_step(StepKind::Interrupt, (sources << 16U) | vector, cpu_.state().registers);
+  log_step(StepKind::Interrupt, (sources << 16U) | vector, [&] { cpu_.take_interrupt(); });
 }
 
 void Amiga::take_frame(Frame& out) {
-  bus_.catch_up();
-  bus_.chips().video().flush_log();
-  log_.frame().timing = beam_.open_frame();
-  log_.close(now(), out);
+  bus().catch_up();
+  bus().chips().video().flush_log();
+  log().frame().timing = beam_.open_frame();
+  log().close(now(), out);
   if (now() >= beam_.open_frame_end()) beam_.close_frame();
   open_log();
 }
@@ -173,14 +170,14 @@ std::string Amiga::crash_reason() const {
 }
 
 void Amiga::transfer(StateArchive& archive) {
-  archive(cpu_.state(), bus_, hook_first_, hook_size_);
+  archive(cpu_.state(), bus(), hook_first_, hook_size_);
   if (host_) host_->transfer(archive);
   if (archive.is_restoring()) open_log();
 }
 
 void Amiga::write_memory(Address address, ByteView bytes) {
-  bus_.catch_up();
-  for (const std::uint8_t byte : bytes) bus_.poke(address++, byte);
+  bus().catch_up();
+  for (const std::uint8_t byte : bytes) bus().poke(address++, byte);
 }
 
 void Amiga::deliver(Address address, ByteView bytes) {
@@ -188,7 +185,7 @@ void Amiga::deliver(Address address, ByteView bytes) {
   Digest digest;
   for (const std::uint8_t byte : bytes) digest.add(byte);
   const auto size = static_cast<std::uint32_t>(bytes.size());
-  log_.frame().transfers.push_back({log_.offset_of(now()), address, size, digest.value()});
+  log().frame().transfers.push_back({log().offset_of(now()), address, size, digest.value()});
 }
 
 void Amiga::set_register(std::size_t index, std::uint32_t value) {
@@ -200,7 +197,7 @@ void Amiga::set_register(std::size_t index, std::uint32_t value) {
 }
 
 void Amiga::idle_until(Cycle end) {
-  bus_.idle(std::max<Cycle>(end - now(), 0));
+  bus().idle(std::max<Cycle>(end - now(), 0));
   Frame dropped;
   take_frame(dropped);
 }

@@ -31,23 +31,31 @@ class Agenda {
     auto place = signals_.end();
     while (place != signals_.begin() && place[-1].at <= at) --place;
     signals_.insert(place, {at, kind, target, value});
+    due_ = std::min(due_, at);
   }
 
   void interrupt(Slot at, std::uint16_t sources) {
     post(at, Kind::Write, reg::INTREQ, set_bits | sources);
   }
 
-  [[nodiscard]] Slot due() const { return signals_.empty() ? never : signals_.back().at; }
+  [[nodiscard]] Slot due() const { return due_; }
 
   Signal take() {
     const Signal signal = signals_.back();
     signals_.pop_back();
+    find_due();
     return signal;
   }
 
-  void transfer(StateArchive& archive) { archive(signals_); }
+  void transfer(StateArchive& archive) {
+    archive(signals_);
+    find_due();
+  }
 
  private:
+  void find_due() { due_ = signals_.empty() ? never : signals_.back().at; }
+
+  Slot due_ = never;
   std::vector<Signal> signals_;  // the earliest last
 };
 

@@ -29,9 +29,8 @@ std::uint8_t byte_of(std::uint16_t word, Address address) {
 
 }  // namespace
 
-Bus::Bus(Config config, EventLog& log)
-    : log_(log),
-      chip_bus_(config.chip_ram, log),
+Bus::Bus(Config config)
+    : chip_bus_(config.chip_ram, log_),
       slow_ram_(config.slow_ram),
       fast_ram_(config.fast_ram),
       rom_(repeated_to(std::move(config.rom), bank_size)),
@@ -56,8 +55,9 @@ void Bus::map_memory() {
   map(extension_rom_base, rom_space, extension_rom_.empty() ? rom_ : extension_rom_, {});
   map(rom_base, rom_space, rom_, {});
   if (chips_->rom_overlays_ram()) map(0, rom_space, rom_, {});
-  std::ranges::transform(banks_, contended_ram_.begin(),
-                         [](const Bank& bank) { return bank.contended ? bank.bytes : nullptr; });
+  std::ranges::transform(banks_, readable_.begin(), &Bank::bytes);
+  std::ranges::transform(banks_, writable_.begin(),
+                         [](const Bank& bank) { return bank.writable ? bank.bytes : nullptr; });
 }
 
 void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank kind) {
@@ -68,10 +68,15 @@ void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank k
   }
 }
 
-inline void Bus::wait_for_slot() {
-  if (wait_within_horizon()) return;
+[[gnu::always_inline]] inline void Bus::wait_for_slot() {
   const Slot wanted = slot_ + 1;
-  stall(chips_->grant_cpu(wanted) - wanted);
+  Slot granted = wanted;
+  if (wanted < horizon_.slots_known) granted += chip_bus_.slots.taken_run(wanted);
+  if (granted >= horizon_.slots_known || granted == wanted + SlotMap::search_width) {
+    granted = chips_->grant_cpu(wanted);
+  }
+  slot_ = granted - 1;
+  log_.stall((granted - wanted) * clocks_per_slot);
 }
 
 void Bus::run_chips_before(Slot slot) { chips_->run_before(slot); }
@@ -94,13 +99,6 @@ void Bus::wait_for_e_clock() {
   slot_ += (slots_per_e_clock - slot_ % slots_per_e_clock) % slots_per_e_clock;
 }
 
-inline std::uint16_t Bus::read_device(Device device, Address address) {
-  if (device == Device::Custom) return chips_->read(register_at(address), data_lines_, slot_ + 1);
-  if (device == Device::None) return data_lines_;
-  wait_for_e_clock();
-  return chips_->read_cias(address, data_lines_, slot_ - 1);
-}
-
 void Bus::write_device(Device device, Address address, std::uint16_t word) {
   if (device == Device::Custom) chips_->write(register_at(address), word, slot_ + 1);
   if (device != Device::Cia) return;
@@ -109,18 +107,70 @@ void Bus::write_device(Device device, Address address, std::uint16_t word) {
 }
 
 template <Width width>
-std::uint16_t Bus::read_anywhere(Address address, AccessKind kind) {
-  const Bank& bank = banks_[address >> bank_bits];
-  if (bank.contended) wait_for_slot();
-  if (bank.bytes != nullptr) return load<width>(bank.bytes, address, kind);
-  data_lines_ = read_device(bank.device, address);
-  const std::uint16_t value = width == Width::Word ? data_lines_ : byte_of(data_lines_, address);
-  end_access(kind, width, bank.space(), address, value);
+inline std::uint16_t Bus::take_lines(std::uint16_t lines, Space space, Address address,
+                                     AccessKind kind) {
+  data_lines_ = lines;
+  const std::uint16_t value = width == Width::Word ? lines : byte_of(lines, address);
+  end_access(kind, width, space, address, value);
   return value;
 }
 
 template <Width width>
-void Bus::write_anywhere(Address address, std::uint16_t value) {
+[[gnu::noinline]] std::uint16_t Bus::read_device(Address address, AccessKind kind) {
+  const Bank& bank = banks_[address >> bank_bits];
+  std::uint16_t lines = data_lines_;
+  if (bank.device == Device::Custom) {
+    lines = chips_->read(register_at(address), lines, slot_ + 1);
+  } else if (bank.device == Device::Cia) {
+    wait_for_e_clock();
+    lines = chips_->read_cias(address, lines, slot_ - 1);
+  }
+  return take_lines<width>(lines, bank.space(), address, kind);
+}
+
+template <Width width>
+[[gnu::always_inline]] inline std::uint16_t Bus::wait_and_read(Address address, AccessKind kind) {
+  if (banks_[address >> bank_bits].contended) wait_for_slot();
+  const std::uint8_t* bank = readable_[address >> bank_bits];
+  return bank != nullptr ? load<width>(bank, address, kind) : read_device<width>(address, kind);
+}
+
+template <Width width>
+[[gnu::noinline]] std::uint16_t Bus::read_anywhere(Address address, AccessKind kind) {
+  return wait_and_read<width>(address, kind);
+}
+
+[[gnu::noinline]] void Bus::fetch_anywhere(Address address, std::uint16_t& word,
+                                           std::uint8_t* pins) {
+  if (pins != nullptr) *pins = interrupt_level(2);
+  word = wait_and_read<Width::Word>(address, AccessKind::Fetch);
+}
+
+template <Width width>
+[[gnu::always_inline]] inline std::uint16_t Bus::read(Address address, AccessKind kind) {
+  if (!is_bus_free()) [[unlikely]]
+    return read_anywhere<width>(address, kind);
+  if (const std::uint8_t* bank = readable_[address >> bank_bits]) {
+    return load<width>(bank, address, kind);
+  }
+  // Programs spend their spare time polling the beam.
+  const Address into_position = address - (custom_base + reg::VPOSR);
+  const BeamCounter& beam = chips_->beam();
+  if (into_position >= 4 || !beam.is_plain_at(slot_ + 1)) return read_device<width>(address, kind);
+  const std::uint16_t lines = beam.plain_position(slot_ + 1) >> (into_position < 2 ? 16U : 0U);
+  return take_lines<width>(lines, Space::Chip, address, kind);
+}
+
+[[gnu::noinline]] std::uint16_t Bus::read_word(Address address, AccessKind kind) {
+  return read<Width::Word>(address, kind);
+}
+
+[[gnu::noinline]] std::uint8_t Bus::read_byte(Address address, AccessKind kind) {
+  return read<Width::Byte>(address, kind);
+}
+
+template <Width width>
+[[gnu::noinline]] void Bus::write_anywhere(Address address, std::uint16_t value) {
   const Bank bank = banks_[address >> bank_bits];
   if (bank.contended) wait_for_slot();
   if (bank.writable) {
@@ -130,13 +180,24 @@ void Bus::write_anywhere(Address address, std::uint16_t value) {
   }
   // The 68000 puts a byte on both halves of the bus, and the chips take all of it.
   write_device(bank.device, address, width == Width::Word ? value : value * 0x0101U);
-  end_access(AccessKind::Write, width, bank.space(), address, value);
+  end_write(width, bank.space(), address, value);
 }
 
-template std::uint16_t Bus::read_anywhere<Width::Byte>(Address, AccessKind);
-template std::uint16_t Bus::read_anywhere<Width::Word>(Address, AccessKind);
-template void Bus::write_anywhere<Width::Byte>(Address, std::uint16_t);
-template void Bus::write_anywhere<Width::Word>(Address, std::uint16_t);
+template <Width width>
+[[gnu::always_inline]] inline void Bus::write(Address address, std::uint16_t value) {
+  std::uint8_t* bank = writable_[address >> bank_bits];
+  if (bank == nullptr || chip_bus_.is_watched(address) || !is_bus_free()) [[unlikely]]
+    return write_anywhere<width>(address, value);
+  store<width>(bank, address, value);
+}
+
+[[gnu::noinline]] void Bus::write_word(Address address, std::uint16_t value) {
+  write<Width::Word>(address, value);
+}
+
+[[gnu::noinline]] void Bus::write_byte(Address address, std::uint8_t value) {
+  write<Width::Byte>(address, value);
+}
 
 void Bus::write_cias(Address address, std::uint16_t value, Slot slot) {
   const bool overlaid = chips_->rom_overlays_ram();

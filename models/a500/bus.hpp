@@ -20,17 +20,20 @@ struct Horizon {
 // The 68000's view of the machine (m68000::Bus): the memory map, the waits and the clock.
 class Bus {
  public:
-  Bus(Config config, EventLog& log);
+  explicit Bus(Config config);
   ~Bus();
 
-  std::uint16_t read_word(Address address, AccessKind kind) {
-    return read<Width::Word>(address, kind);
+  void fetch(Address address, std::uint16_t& word, std::uint8_t* pins) {
+    const std::uint8_t* bank = readable_[address >> bank_bits];
+    if (bank == nullptr || !is_bus_free()) [[unlikely]]
+      return fetch_anywhere(address, word, pins);
+    if (pins != nullptr) *pins = horizon_.level;
+    word = load<Width::Word>(bank, address, AccessKind::Fetch);
   }
-  std::uint8_t read_byte(Address address, AccessKind kind) {
-    return read<Width::Byte>(address, kind);
-  }
-  void write_word(Address address, std::uint16_t value) { write<Width::Word>(address, value); }
-  void write_byte(Address address, std::uint8_t value) { write<Width::Byte>(address, value); }
+  std::uint16_t read_word(Address address, AccessKind kind);
+  std::uint8_t read_byte(Address address, AccessKind kind);
+  void write_word(Address address, std::uint16_t value);
+  void write_byte(Address address, std::uint8_t value);
   void idle(unsigned clocks) { slot_ += clocks / clocks_per_slot; }
 
   unsigned interrupt_level(unsigned clocks_ahead) {
@@ -48,6 +51,7 @@ class Bus {
   void sleep(Cycle limit);
   // Brings the chips, and the memory that they write, up to now.
   void catch_up();
+  [[nodiscard]] EventLog& log() { return log_; }
   [[nodiscard]] Chipset& chips() { return *chips_; }
   [[nodiscard]] ChipBus& chip_bus() { return chip_bus_; }
 
@@ -77,26 +81,6 @@ class Bus {
   static constexpr Address bank_size = 1U << bank_bits;
   static constexpr int slots_per_access = 2;
 
-  // Nearly every access is to RAM on the chip bus, within the horizon. The rest go out of line.
-  template <Width width>
-  std::uint16_t read(Address address, AccessKind kind) {
-    const std::uint8_t* bank = contended_ram_[address >> bank_bits];
-    if (bank == nullptr || !wait_within_horizon()) [[unlikely]] {
-      return read_anywhere<width>(address, kind);
-    }
-    return load<width>(bank, address, kind);
-  }
-
-  template <Width width>
-  void write(Address address, std::uint16_t value) {
-    std::uint8_t* bank = contended_ram_[address >> bank_bits];
-    if (bank == nullptr || chip_bus_.is_watched(address) || !wait_within_horizon()) [[unlikely]] {
-      write_anywhere<width>(address, value);
-      return;
-    }
-    store<width>(bank, address, value);
-  }
-
   template <Width width>
   std::uint16_t load(const std::uint8_t* bank, Address address, AccessKind kind) {
     const std::uint8_t* at = bank + address % bank_size;
@@ -108,7 +92,7 @@ class Bus {
 
   template <Width width>
   void store(std::uint8_t* bank, Address address, std::uint16_t value) {
-    end_access(AccessKind::Write, width, Space::Memory, address, value);
+    end_write(width, Space::Memory, address, value);
     if constexpr (width == Width::Word) {
       store_word(bank + address % bank_size, value);
     } else {
@@ -116,22 +100,10 @@ class Bus {
     }
   }
 
-  // An access needs the chip bus in the second of its two slots. Returns false, having done
-  // nothing, if only the chips can tell how long that takes.
-  bool wait_within_horizon() {
-    const Slot wanted = slot_ + 1;
-    if (wanted >= horizon_.slots_known) return false;
-    if (chip_bus_.slots.is_free(wanted)) [[likely]]
-      return true;
-    const int wait = chip_bus_.slots.taken_run(wanted);
-    if (wait == SlotMap::search_width || wanted + wait >= horizon_.slots_known) return false;
-    stall(wait);
-    return true;
-  }
-
-  void stall(Slot slots) {
-    slot_ += slots;
-    log_.stall(slots * clocks_per_slot);
+  // An access needs the chip bus in the second of its two slots. Most find it free, and are spared
+  // the calls that end in "anywhere".
+  [[nodiscard]] bool is_bus_free() const {
+    return slot_ + 1 < horizon_.slots_known && chip_bus_.slots.is_free(slot_ + 1);
   }
 
   void end_access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value) {
@@ -140,26 +112,44 @@ class Bus {
     log_.access(kind, width, space, address, value, start);
   }
 
+  void end_write(Width width, Space space, Address address, std::uint16_t value) {
+    end_access(AccessKind::Write, width, space, address, value);
+    log_.note_write(width, address, value);
+  }
+
+  template <Width width>
+  std::uint16_t read(Address address, AccessKind kind);
+  template <Width width>
+  void write(Address address, std::uint16_t value);
+  void fetch_anywhere(Address address, std::uint16_t& word, std::uint8_t* pins);
   template <Width width>
   std::uint16_t read_anywhere(Address address, AccessKind kind);
+  template <Width width>
+  std::uint16_t wait_and_read(Address address, AccessKind kind);
+  template <Width width>
+  std::uint16_t take_lines(std::uint16_t lines, Space space, Address address, AccessKind kind);
+  template <Width width>
+  std::uint16_t read_device(Address address, AccessKind kind);
   template <Width width>
   void write_anywhere(Address address, std::uint16_t value);
   void wait_for_slot();
   void run_chips_before(Slot slot);
   void wait_for_e_clock();
-  std::uint16_t read_device(Device device, Address address);
+  
   void write_device(Device device, Address address, std::uint16_t word);
   void write_cias(Address address, std::uint16_t value, Slot slot);
   void map_memory();
   void map(Address first, Address size, std::span<std::uint8_t> bytes, Bank kind);
 
   Slot slot_ = 0;  // the CPU's clock, which is always even
-  EventLog& log_;
+  EventLog log_;
   Horizon horizon_;
   std::uint16_t data_lines_ = 0;  // what a read finds where nothing answers
   ChipBus chip_bus_;
   std::array<Bank, 256> banks_;
-  std::array<std::uint8_t*, 256> contended_ram_{};  // the bytes of those banks, or null
+  // The bytes of those banks, or null.
+  std::array<const std::uint8_t*, 256> readable_{};
+  std::array<std::uint8_t*, 256> writable_{};
   Bytes slow_ram_;
   Bytes fast_ram_;
   Bytes rom_;

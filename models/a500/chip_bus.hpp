@@ -34,11 +34,11 @@ struct SlotMap {
   [[nodiscard]] int taken_run(Slot slot) const {
     static_assert(std::endian::native == std::endian::little);
     std::uint64_t next = 0;
-    std::memcpy(&next, &owners[column(slot)], sizeof next);
+    std::memcpy(&next, &owners[slot - line_start], sizeof next);
     return std::countr_zero(~next & 0x8080808080808080U) / 8;
   }
   [[nodiscard]] int column(Slot slot) const { return static_cast<int>(slot - line_start); }
-  [[nodiscard]] bool is_free(Slot slot) const { return owners[column(slot)] == Owner::Free; }
+  [[nodiscard]] bool is_free(Slot slot) const { return owners[slot - line_start] == Owner::Free; }
   void take(Slot slot, Owner owner) { owners[column(slot)] = owner; }
 
   Slot line_start = 0;

@@ -18,7 +18,7 @@ Chipset::Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes d
   video_.begin_line();
 }
 
-Slot Chipset::advance(Slot cpu_wish, Slot end) {
+[[gnu::noinline]] Slot Chipset::advance(Slot cpu_wish, Slot end) {
   for (;;) {
     if (timers_due() <= next_slot_) run_timers();
     if (next_slot_ >= end) break;
@@ -45,15 +45,6 @@ Slot Chipset::advance(Slot cpu_wish, Slot end) {
   return end;
 }
 
-// Up to `level_known` nothing acts but the Blitter, and that does not finish.
-void Chipset::publish_horizon() {
-  const Slot next_event = std::min(timers_due(), copper_.due());
-  const bool blitting = blitter_.is_moving();
-  horizon_.slots_known = blitting ? 0 : next_event;
-  horizon_.level_known =
-      blitting ? std::min(next_event, next_slot_ + blitter_.slots_left()) : next_event;
-}
-
 void Chipset::run_timers() {
   if (beam_.line_end() <= next_slot_) begin_line();
   do {
@@ -75,7 +66,7 @@ void Chipset::begin_line() {
   audio_.begin_line(now);
   disk_.begin_line(now);
   devices_due_ = std::min(devices_due_, std::min(audio_.due(), disk_.due()));
-  if (cias_.begin_line(beam_.line(), now)) schedule_devices();
+  if (cias_.begin_line(beam_.line(), now)) schedule_cias();
 }
 
 void Chipset::deliver(const Agenda::Signal& signal) {
@@ -105,18 +96,27 @@ void Chipset::run_devices() {
   const Slot now = next_slot_;
   if (audio_.due() <= now) audio_.run(interrupts_.requested(), now);
   if (uart_.due() <= now) uart_.run(now);
-  if (disk_.due() <= now && disk_.run(now)) cias_.pulse_index(now);
-  if (cias_.due() <= now) cias_.run(now);
+  if (disk_.due() <= now && disk_.run(now)) {
+    cias_.pulse_index(now);
+    follow_cias(now);
+  }
+  if (cias_due_ > now) return schedule_devices();
+  cias_.run(now);
   follow_cias(now);
 }
 
 void Chipset::follow_cias(Slot now) {
   interrupts_.hold(cias_.requests(), now);
+  schedule_cias();
+}
+
+void Chipset::schedule_cias() {
+  cias_due_ = cias_.due();
   schedule_devices();
 }
 
 void Chipset::schedule_devices() {
-  devices_due_ = std::min(std::min(audio_.due(), uart_.due()), std::min(disk_.due(), cias_.due()));
+  devices_due_ = std::min(std::min(audio_.due(), uart_.due()), std::min(disk_.due(), cias_due_));
 }
 
 std::uint16_t Chipset::read_cias(Address address, std::uint16_t idle_lines, Slot now) {
@@ -154,7 +154,7 @@ void Chipset::apply(const InputEvent& input, Slot now) {
   } else {
     ports_.apply(input);
   }
-  schedule_devices();
+  schedule_cias();
   publish_horizon();
 }
 
@@ -162,7 +162,7 @@ void Chipset::transfer(StateArchive& archive) {
   archive(bus_.slots.line_start, bus_.slots.owners, horizon_.level, next_slot_, agenda_, beam_,
           copper_, blitter_, video_, interrupts_, audio_, uart_, drive_, disk_, ports_, cias_,
           dmacon_, adkcon_, written_);
-  schedule_devices();
+  schedule_cias();
   publish_horizon();
 }
 

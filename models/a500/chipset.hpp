@@ -68,8 +68,16 @@ class Chipset {
   void deliver(const Agenda::Signal& signal);
   void run_devices();
   void schedule_devices();
+  void schedule_cias();
   void follow_cias(Slot now);
-  void publish_horizon();
+  // Up to `level_known` nothing acts but the Blitter, and that does not finish.
+  void publish_horizon() {
+    const Slot next_event = std::min(timers_due(), copper_.due());
+    horizon_.slots_known = horizon_.level_known = next_event;
+    if (!blitter_.is_moving()) return;
+    horizon_.slots_known = 0;
+    horizon_.level_known = std::min(next_event, next_slot_ + blitter_.slots_left());
+  }
 
   std::uint16_t read_with_effects(Register source, std::uint16_t idle_lines, Slot now);
   void send(Register target, std::uint16_t value, Slot now);
@@ -82,6 +90,7 @@ class Chipset {
   Horizon& horizon_;
   Slot next_slot_ = 0;  // the first that has not been run
   Slot devices_due_ = never;
+  Slot cias_due_ = never;  // Cias::due(), which is slow to ask
   Agenda agenda_;
   BeamCounter beam_;
   Copper copper_;

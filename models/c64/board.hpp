@@ -30,6 +30,7 @@ class Board final : public C64 {
   void start_drawing() override;
   const Picture& picture() override;
   void report_dma(std::vector<DmaAccess>* accesses) override;
+  EventLog& log() override { return log_; }
 
   // C64
   [[nodiscard]] std::span<const std::uint8_t> memory() const override { return map_.ram(); }
@@ -61,6 +62,7 @@ class Board final : public C64 {
     if (watched || address < ProcessorPort::size) [[unlikely]]
       return write_slowly(Kind, address, value);
     log_.access(Kind, Width::Byte, Space::Memory, address, value, now_++);
+    if (Kind == AccessKind::Write) log_.note_write(Width::Byte, address, value);
     map_.ram()[address] = value;
   }
   [[gnu::noinline]] void update_interrupts();
@@ -113,6 +115,7 @@ class Board final : public C64 {
     if (event != never) next_check_ = std::min(next_check_, event + 1);
   }
 
+  EventLog log_;
   Cycle now_ = 0;
   Cycle next_check_ = 0;           // before it no interrupt line moves and no limit is reached
   std::uint64_t slow_blocks_ = 0;  // a bit for each 1 KB in which a write may be more than a store

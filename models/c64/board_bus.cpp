@@ -139,6 +139,7 @@ std::uint8_t Board::peek_io(std::uint16_t address) {
 
 void Board::write_slowly(AccessKind kind, std::uint16_t address, std::uint8_t value) {
   log_.access(kind, Width::Byte, space_of(address), address, value, now_);
+  if (kind == AccessKind::Write) log_.note_write(Width::Byte, address, value);
   write_anywhere(address, value, now_);
   ++now_;
 }

@@ -66,9 +66,9 @@ struct MemoryOperand {
   std::uint32_t value;
 };
 
-template <unsigned Size, class Cpu>
-[[gnu::noinline]] MemoryOperand read_memory(Cpu& cpu, Field field,
-                                            AccessKind kind = AccessKind::Read) {
+template <unsigned Size, Mode Known, class Cpu>
+[[gnu::flatten]] MemoryOperand read_memory_by(Cpu& cpu, std::uint8_t number, AccessKind kind) {
+  const Field field{Known, number};
   Address address = 0;
   std::uint32_t pc_if_odd = cpu.prefetch_address();
   if (field.mode == Mode::PreDecrement) {
@@ -84,6 +84,19 @@ template <unsigned Size, class Cpu>
   }
   cpu.template require_even<Size>({address, pc_if_odd, Direction::Read, space_of(field)});
   return {address, cpu.template read<Size>(address, kind)};
+}
+
+template <unsigned Size, class Cpu>
+MemoryOperand read_memory(Cpu& cpu, Field field, AccessKind kind = AccessKind::Read) {
+  using enum Mode;
+  static constexpr std::array readers{
+      read_memory_by<Size, Indirect, Cpu>,     read_memory_by<Size, PostIncrement, Cpu>,
+      read_memory_by<Size, PreDecrement, Cpu>, read_memory_by<Size, Displacement, Cpu>,
+      read_memory_by<Size, Indexed, Cpu>,      read_memory_by<Size, AbsoluteShort, Cpu>,
+      read_memory_by<Size, AbsoluteLong, Cpu>, read_memory_by<Size, PcDisplacement, Cpu>,
+      read_memory_by<Size, PcIndexed, Cpu>};
+  const auto index = static_cast<std::size_t>(field.mode) - static_cast<std::size_t>(Indirect);
+  return readers[index](cpu, field.value, kind);
 }
 
 template <unsigned Size, class Cpu>

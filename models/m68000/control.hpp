@@ -22,7 +22,7 @@ void branch(Cpu& cpu, const Opcode& opcode) {
 }
 
 template <class Cpu>
-void branch_if(Cpu& cpu, const Opcode& opcode) {
+[[gnu::flatten]] void branch_if(Cpu& cpu, const Opcode& opcode) {
   if (condition_holds(cpu, opcode)) return branch(cpu, opcode);
   cpu.idle(4);
   if (opcode.destination.mode == Mode::LongBranch) cpu.next_word();
@@ -39,7 +39,7 @@ void branch_to_subroutine(Cpu& cpu, const Opcode& opcode) {
 
 // The CPU has fetched from the target before it knows that the count has run out.
 template <class Cpu>
-void decrement_and_branch(Cpu& cpu, const Opcode& opcode) {
+[[gnu::flatten]] void decrement_and_branch(Cpu& cpu, const Opcode& opcode) {
   const std::uint32_t next = cpu.prefetch_address() + 2;
   if (condition_holds(cpu, opcode)) {
     cpu.idle(2);

@@ -1,56 +1,62 @@
 #pragma once
 
-#include <concepts>
-#include <memory>
+#include <vector>
 
-#include "models/m68000/state.hpp"
-#include "schemas/events.hpp"
+#include "models/m68000/sequencer.hpp"
 
 namespace latchtrace::m68000 {
 
-// The bus keeps the time. Addresses have 24 bits, and a word's is even.
-template <class B>
-concept Bus = requires(B bus, Address address, AccessKind kind, unsigned clocks, unsigned level) {
-  // Each takes four clocks and any wait. `kind` is Fetch, Read or DummyRead.
-  { bus.read_word(address, kind) } -> std::same_as<std::uint16_t>;
-  { bus.read_byte(address, kind) } -> std::same_as<std::uint8_t>;
-  bus.write_word(address, std::uint16_t{});
-  bus.write_byte(address, std::uint8_t{});
-  bus.idle(clocks);
-  // The interrupt pins as they will stand `clocks` (0 or 2) from now. Takes no time.
-  { bus.interrupt_level(clocks) } -> std::convertible_to<unsigned>;
-  // The acknowledge cycle, with its time. Gives the vector's number.
-  { bus.acknowledge_interrupt(level) } -> std::convertible_to<unsigned>;
-  // The RESET instruction. Takes no time.
-  bus.reset_devices();
-};
-
-template <class B>
-class Executor;
-
-// The 68000, with every bus access on its cycle. The members are defined in core_definition.hpp,
+// The 68000, with every bus access on its cycle. The instructions are in core_definition.hpp,
 // which is slow to compile: one source file includes it and says `template class Core<ItsBus>;`.
 template <class B>
 class Core {
  public:
-  explicit Core(B& bus);
-  ~Core();
+  template <class... Arguments>
+  explicit Core(Arguments&&... for_bus) : cpu_(std::forward<Arguments>(for_bus)...) {}
 
-  [[nodiscard]] State& state() { return state_; }
-  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] B& bus() { return cpu_.bus(); }
+  [[nodiscard]] const B& bus() const { return cpu_.bus(); }
+
+  [[nodiscard]] State& state() { return cpu_; }
+  [[nodiscard]] const State& state() const { return cpu_; }
 
   // Takes the stack pointer and the program counter from addresses 0 and 4.
   void reset();
   // One instruction, with any exception that it raises. The CPU must be running.
   void execute();
   // The same, but stops short of the trace exception.
-  void execute_untraced();
+  [[gnu::always_inline]] void execute_untraced() {
+    cpu_.current_opcode = cpu_.opcode;
+    const Entry& entry = entries_[cpu_.opcode];
+    if (entry.handler == nullptr) [[unlikely]]
+      learn();
+    guarded([&] { entry.handler(cpu_, entry.opcode); });
+  }
   // Enters the handler of State::level; call it when State::interrupt_due(). Ends a STOP.
   void take_interrupt();
 
  private:
-  std::unique_ptr<Executor<B>> executor_;
-  State& state_;
+  struct Entry {
+    void (*handler)(Sequencer<B>&, const Opcode&) = nullptr;
+    Opcode opcode;
+  };
+
+  // Turns an address fault in `work` into its exception.
+  template <class Work>
+  [[gnu::always_inline]] void guarded(Work work) {
+    try {
+      work();
+    } catch (const AddressFault& fault) {
+      recover_from(fault);
+    }
+  }
+
+  void learn();
+  void recover_from(const AddressFault& fault);
+
+  Sequencer<B> cpu_;
+  // By opcode. Programs use few of them, so each is decoded when it is first met.
+  std::vector<Entry> entries_ = std::vector<Entry>(0x10000);
 };
 
 }  // namespace latchtrace::m68000

@@ -11,23 +11,44 @@ namespace latchtrace::m68000 {
 template <class Cpu>
 using Handler = void (*)(Cpu&, const Opcode&);
 
+// The instruction compiled for operands of these modes, which spares it from asking. Mode::None
+// stands for any, and DataRegister for an address register too.
+template <auto Instruction, Mode Source, Mode Destination, class Cpu>
+[[gnu::flatten]] void with_modes(Cpu& cpu, const Opcode& opcode) {
+  Opcode known = opcode;
+  if (Source != Mode::None) known.source.mode = Source;
+  if (Destination != Mode::None) known.destination.mode = Destination;
+  Instruction(cpu, known);
+}
+
+// For the instructions that programs use most.
+template <auto Instruction, class Cpu>
+Handler<Cpu> specialised(const Opcode& opcode) {
+  using enum Mode;
+  if (!opcode.destination.is_register()) return with_modes<Instruction, None, None>;
+  if (opcode.source.is_register()) return with_modes<Instruction, DataRegister, DataRegister>;
+  if (opcode.source.mode == Quick) return with_modes<Instruction, Quick, DataRegister>;
+  if (opcode.source.mode == Immediate) return with_modes<Instruction, Immediate, DataRegister>;
+  return with_modes<Instruction, None, DataRegister>;
+}
+
 // Of the operations that come as words and longwords only.
 template <unsigned Size, class Cpu>
 Handler<Cpu> wide_handler_for(const Opcode& opcode) {
   using enum Operation;
   switch (opcode.operation) {
     case MoveAddress:
-      return move_address<Size>;
+      return specialised<move_address<Size, Cpu>, Cpu>(opcode);
     case MovePeripheral:
       return move_peripheral<Size>;
     case Ext:
       return extend_sign<Size>;
     case AddAddress:
-      return address_arithmetic<AddAddress, Size>;
+      return specialised<address_arithmetic<AddAddress, Size, Cpu>, Cpu>(opcode);
     case SubAddress:
-      return address_arithmetic<SubAddress, Size>;
+      return specialised<address_arithmetic<SubAddress, Size, Cpu>, Cpu>(opcode);
     case CmpAddress:
-      return address_arithmetic<CmpAddress, Size>;
+      return specialised<address_arithmetic<CmpAddress, Size, Cpu>, Cpu>(opcode);
     default:
       return opcode.source.is_memory() ? load_multiple<Size, Cpu> : store_multiple<Size, Cpu>;
   }
@@ -39,19 +60,19 @@ Handler<Cpu> sized_handler_for(const Opcode& opcode) {
   constexpr unsigned bit_size = Size == 1 ? 1 : 4;
   switch (opcode.operation) {
     case Move:
-      return move<Size>;
+      return specialised<move<Size, Cpu>, Cpu>(opcode);
     case Add:
-      return binary<Add, Size>;
+      return specialised<binary<Add, Size, Cpu>, Cpu>(opcode);
     case Sub:
-      return binary<Sub, Size>;
+      return specialised<binary<Sub, Size, Cpu>, Cpu>(opcode);
     case And:
-      return binary<And, Size>;
+      return specialised<binary<And, Size, Cpu>, Cpu>(opcode);
     case Or:
-      return binary<Or, Size>;
+      return specialised<binary<Or, Size, Cpu>, Cpu>(opcode);
     case Eor:
-      return binary<Eor, Size>;
+      return specialised<binary<Eor, Size, Cpu>, Cpu>(opcode);
     case Cmp:
-      return compare_operands<Size>;
+      return specialised<compare_operands<Size, Cpu>, Cpu>(opcode);
     case CmpMemory:
       return compare_memory<Size>;
     case Tst:
@@ -69,21 +90,21 @@ Handler<Cpu> sized_handler_for(const Opcode& opcode) {
     case Not:
       return unary<Not, Size>;
     case Asl:
-      return shift_operand<Asl, Size>;
+      return specialised<shift_operand<Asl, Size, Cpu>, Cpu>(opcode);
     case Asr:
-      return shift_operand<Asr, Size>;
+      return specialised<shift_operand<Asr, Size, Cpu>, Cpu>(opcode);
     case Lsl:
-      return shift_operand<Lsl, Size>;
+      return specialised<shift_operand<Lsl, Size, Cpu>, Cpu>(opcode);
     case Lsr:
-      return shift_operand<Lsr, Size>;
+      return specialised<shift_operand<Lsr, Size, Cpu>, Cpu>(opcode);
     case Rol:
-      return shift_operand<Rol, Size>;
+      return specialised<shift_operand<Rol, Size, Cpu>, Cpu>(opcode);
     case Ror:
-      return shift_operand<Ror, Size>;
+      return specialised<shift_operand<Ror, Size, Cpu>, Cpu>(opcode);
     case Roxl:
-      return shift_operand<Roxl, Size>;
+      return specialised<shift_operand<Roxl, Size, Cpu>, Cpu>(opcode);
     case Roxr:
-      return shift_operand<Roxr, Size>;
+      return specialised<shift_operand<Roxr, Size, Cpu>, Cpu>(opcode);
     case Btst:
       return bit_operation<Btst, bit_size>;
     case Bchg:

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "models/isa/m68000_operands.hpp"
-#include "models/m68000/core.hpp"
+#include "models/m68000/bus.hpp"
+#include "models/m68000/state.hpp"
 
 namespace latchtrace::m68000 {
 
@@ -22,9 +23,11 @@ struct AddressFault {
 template <Bus B>
 class Sequencer : public State {
  public:
-  explicit Sequencer(B& bus) : bus_(bus) {}
+  template <class... Arguments>
+  explicit Sequencer(Arguments&&... for_bus) : bus_(std::forward<Arguments>(for_bus)...) {}
 
   [[nodiscard]] B& bus() { return bus_; }
+  [[nodiscard]] const B& bus() const { return bus_; }
   [[nodiscard]] std::uint32_t& flags() { return registers[m68000_register::Status]; }
   [[nodiscard]] std::uint32_t& sp() { return registers[m68000_register::Sp]; }
   [[nodiscard]] std::uint32_t& operator[](Field field) { return registers[field.value]; }
@@ -33,9 +36,10 @@ class Sequencer : public State {
   void idle(unsigned clocks) { bus_.idle(clocks); }
 
   // Takes an extension word, and fetches the word after it.
-  [[gnu::noinline]] std::uint16_t next_word() {
-    pc += 2;
-    return std::exchange(prefetched, fetch(prefetch_address()));
+  std::uint16_t next_word() {
+    const std::uint16_t word = prefetched;
+    fetch_next();
+    return word;
   }
 
   // Once in an instruction. Most do so in the middle of their last fetch.
@@ -43,21 +47,21 @@ class Sequencer : public State {
 
   // Moves on to the next instruction.
   [[gnu::noinline]] void prefetch() {
-    sample_interrupts();
     opcode = prefetched;
     pc += 2;
-    prefetched = fetch(prefetch_address());
+    bus_.fetch(prefetch_address() & address_mask, prefetched, &level);
   }
 
-  void prefetch_without_sampling() { opcode = next_word(); }
+  void prefetch_without_sampling() {
+    opcode = prefetched;
+    fetch_next();
+  }
 
   // Fetches the first word at `target`; prefetch() completes the jump.
   void begin_jump(std::uint32_t target, std::uint32_t pc_if_odd) {
-    if (target % 2 != 0) [[unlikely]] {
-      abandon({target, pc_if_odd, Direction::Read, AddressSpace::Program});
-    }
+    require_even<2>({target, pc_if_odd, Direction::Read, AddressSpace::Program});
     pc = target - 4;
-    next_word();
+    fetch_next();
   }
 
   void jump(std::uint32_t target, std::uint32_t pc_if_odd) {
@@ -66,9 +70,9 @@ class Sequencer : public State {
   }
 
   template <unsigned Size>
-  void require_even(const AddressFault& access) {
+  [[gnu::always_inline]] void require_even(AddressFault access) {
     if (Size > 1 && access.address % 2 != 0) [[unlikely]]
-      abandon(access);
+      abandon(access.address, access.pc, access.direction, access.space);
   }
 
   // The caller has checked the alignment. A longword's upper half goes first.
@@ -153,21 +157,27 @@ class Sequencer : public State {
   bool is_traced = false;
 
  private:
-  [[noreturn, gnu::noinline]] static void abandon(AddressFault fault) { throw fault; }
-
-  std::uint16_t fetch(Address address) {
-    return bus_.read_word(address & address_mask, AccessKind::Fetch);
+  // Takes the parts, so that no caller lays out a fault that it does not throw.
+  [[noreturn, gnu::noinline, gnu::cold]] static void abandon(Address address, std::uint32_t pc,
+                                                             Direction direction,
+                                                             AddressSpace space) {
+    throw AddressFault{address, pc, direction, space};
   }
-  [[gnu::noinline]] std::uint8_t read_byte(Address address, AccessKind kind) {
+
+  [[gnu::noinline]] void fetch_next() {
+    pc += 2;
+    bus_.fetch(prefetch_address() & address_mask, prefetched, nullptr);
+  }
+  std::uint8_t read_byte(Address address, AccessKind kind) {
     return bus_.read_byte(address & address_mask, kind);
   }
-  [[gnu::noinline]] std::uint16_t read_word(Address address, AccessKind kind) {
+  std::uint16_t read_word(Address address, AccessKind kind) {
     return bus_.read_word(address & address_mask, kind);
   }
-  [[gnu::noinline]] void write_byte(Address address, std::uint8_t value) {
+  void write_byte(Address address, std::uint8_t value) {
     bus_.write_byte(address & address_mask, value);
   }
-  [[gnu::noinline]] void write_word(Address address, std::uint16_t value) {
+  void write_word(Address address, std::uint16_t value) {
     bus_.write_word(address & address_mask, value);
   }
 
@@ -193,7 +203,7 @@ class Sequencer : public State {
     prefetch();
   }
 
-  B& bus_;
+  B bus_;  // by value, so that one pointer reaches all that an instruction touches
 };
 
 }  // namespace latchtrace::m68000

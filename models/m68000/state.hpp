@@ -69,6 +69,13 @@ struct State {
     return level > ((status() & InterruptMask) >> interrupt_mask_shift);
   }
 
+  // Whether there is more to do than the next instruction.
+  [[nodiscard]] bool needs_care() const {
+    // Trace makes the number negative, and so lower than any level.
+    const auto barrier = static_cast<std::int8_t>((status() & (Trace | InterruptMask)) >> 8U);
+    return level > barrier || activity != Activity::Running;
+  }
+
   void transfer(StateArchive& archive) {
     archive(registers, pc, opcode, prefetched, level, activity);
   }

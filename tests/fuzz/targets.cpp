@@ -13,7 +13,9 @@
 #include "schemas/codec/decoder.hpp"
 #include "schemas/codec/encoder.hpp"
 #include "schemas/container/messages.hpp"
+#include "schemas/text.hpp"
 #include "schemas/trace.hpp"
+#include "workflows/golden/suite.hpp"
 
 namespace latchtrace::fuzz {
 
@@ -85,23 +87,37 @@ void run_program(const LaunchRequest& request) {
   if (decoded != frame) throw std::logic_error("a frame did not survive encoding");
 }
 
-// PRG, P00, T64, D64 and CRT.
+// PRG, P00, T64 and CRT.
 void c64_media(ByteView input) {
   launch({.machine = &machine_named("c64"),
           .program = file_of(input),
           .settings = {{"firmware", "none"}}});
 }
 
-// Hunk files and ADF. A short disk image is filled up, as few mutations would keep the size.
-void a500_media(ByteView input) {
-  constexpr std::size_t disk_size = 901120;
-  constexpr std::size_t root_block = disk_size / 2;
-  NamedFile file = file_of(input);
-  if (!input.empty() && input.front() == 'D' && input.size() < root_block && input.size() > 1024) {
-    file.bytes.insert(file.bytes.begin() + 1024, root_block - 1024, 0);
-    file.bytes.resize(disk_size);
+// Few mutations would keep a disk image's size, so the input is only the part that is read first.
+void d64(ByteView input) {
+  constexpr std::size_t image_size = 174848;
+  constexpr std::size_t directory_track = 0x16500;
+  Bytes image(directory_track);
+  image.insert(image.end(), input.begin(), input.end());
+  image.resize(image_size);
+  c64_media(image);
+}
+
+void hunks(ByteView input) {
+  launch({.machine = &machine_named("a500"), .program = file_of(input)});
+}
+
+// The input is the boot block, and then the blocks from the root on.
+void adf(ByteView input) {
+  constexpr std::size_t image_size = 901120;
+  constexpr std::size_t boot_size = 1024;
+  Bytes image(input.begin(), input.end());
+  if (image.size() > boot_size) {
+    image.insert(image.begin() + boot_size, image_size / 2 - boot_size, 0);
   }
-  launch({.machine = &machine_named("a500"), .program = std::move(file)});
+  image.resize(image_size);
+  hunks(image);
 }
 
 void guest_code(ByteView input) {
@@ -131,8 +147,8 @@ void symbols(ByteView input) {
     c64::read_symbol_files({file_of(input)});
     return;
   }
-  std::vector<a500::Hunk> hunks(2);
-  a500::add_listing(hunks, file_of(input));
+  std::vector<a500::Hunk> program(2);
+  a500::add_listing(program, file_of(input));
 }
 
 void input_script(ByteView input) {
@@ -143,12 +159,14 @@ void input_script(ByteView input) {
 
 void log(ByteView input) {
   OutputFile nowhere("/dev/null");
-  import_log({reinterpret_cast<const char*>(input.data()), input.size()}, "input", nowhere, {});
+  import_log(as_text(input), "input", nowhere, {});
 }
 
+void suite(ByteView input) { golden::parse_suite(as_text(input), "input"); }
+
 constexpr Target all_targets[] = {
-    {"trace", trace},           {"c64_media", c64_media},       {"a500_media", a500_media},
-    {"symbols", symbols},       {"input_script", input_script}, {"log", log},
+    {"trace", trace}, {"c64_media", c64_media}, {"d64", d64}, {"hunks", hunks}, {"adf", adf},
+    {"symbols", symbols}, {"input_script", input_script}, {"log", log}, {"suite", suite},
     {"guest_code", guest_code},
 };
 

@@ -40,8 +40,8 @@ class M68000 : public testing::Test {
     return words;
   }
 
-  PlainBus bus;
-  m68000::Core<PlainBus> core{bus};
+  m68000::Core<PlainBus> core;
+  PlainBus& bus = core.bus();
   m68000::State& cpu = core.state();
 };
 

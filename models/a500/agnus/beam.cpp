@@ -32,6 +32,13 @@ void BeamCounter::next_line() {
 void BeamCounter::set_line(int line) {
   line_ = line;
   line_bits_ = position_of(line, long_frame_);
+  survey_line();
+}
+
+void BeamCounter::survey_line() {
+  line_end_ = slots_.line_start + line_length();
+  plain_until_ = frozen_position_ ? 0 : line_end_ - column_lead;
+  plain_bias_ = line_bits_ + column_lead - slots_.line_start;
 }
 
 void BeamCounter::begin_frame() {
@@ -66,6 +73,7 @@ void BeamCounter::write_bplcon0(std::uint16_t value, Slot now) {
   } else {
     frozen_position_ = read_position(now) & ~0xffU;
   }
+  survey_line();
 }
 
 void BeamCounter::write_vposw(std::uint16_t value) {
@@ -86,8 +94,9 @@ void BeamCounter::jump_to_line(int line) {
 }
 
 // The line changes two clocks after the column wraps.
-std::uint32_t BeamCounter::read_wrapped_position(int column) const {
+std::uint32_t BeamCounter::read_wrapped_position(Slot now) const {
   constexpr int line_lag = 2;
+  const int column = slots_.column(now) + column_lead - line_length();
   if (frozen_position_) return *frozen_position_;
   if (column < line_lag) return line_bits_ | column;
   const bool wraps = line_ >= last_line();
@@ -107,6 +116,7 @@ void BeamCounter::transfer(StateArchive& archive) {
   archive(count);
   frames_.resize(std::max<std::size_t>(count, 1));
   for (FrameTiming& frame : frames_) archive(frame.origin, frame.length, frame.first_line_long);
+  survey_line();
 }
 
 }  // namespace latchtrace::a500

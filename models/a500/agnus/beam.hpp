@@ -14,7 +14,7 @@ class BeamCounter {
 
   [[nodiscard]] int line() const { return line_; }
   [[nodiscard]] int line_length() const { return short_line + (long_line_ ? 1 : 0); }
-  [[nodiscard]] Slot line_end() const { return slots_.line_start + line_length(); }
+  [[nodiscard]] Slot line_end() const { return line_end_; }
   [[nodiscard]] bool on_last_line() const { return line_ == last_line(); }
   [[nodiscard]] bool in_long_frame() const { return long_frame_; }
   // The first line after the vertical blank.
@@ -26,11 +26,11 @@ class BeamCounter {
   void write_vhposw(std::uint16_t value, Slot now);
   // VPOSR, then VHPOSR. The counters run ahead of the slots that they name.
   [[nodiscard]] std::uint32_t read_position(Slot now) const {
-    const int column = slots_.column(now) + column_lead;
-    if (column < line_length() && !frozen_position_) [[likely]]
-      return line_bits_ | column;
-    return read_wrapped_position(column - line_length());
+    return is_plain_at(now) ? plain_position(now) : read_wrapped_position(now);
   }
+  // Whether the counters have neither wrapped nor stopped.
+  [[nodiscard]] bool is_plain_at(Slot now) const { return now < plain_until_; }
+  [[nodiscard]] std::uint32_t plain_position(Slot now) const { return plain_bias_ + now; }
 
   // The log stays with a frame until the CPU's step ends, which a long blit can put off for
   // several frames. This is the oldest frame that has not been closed.
@@ -46,7 +46,8 @@ class BeamCounter {
 
   [[nodiscard]] int last_line() const { return long_frame_lines_ - (long_frame_ ? 1 : 2); }
   [[nodiscard]] std::uint32_t position_of(int line, bool long_frame) const;
-  [[nodiscard]] std::uint32_t read_wrapped_position(int column) const;
+  [[nodiscard]] std::uint32_t read_wrapped_position(Slot now) const;
+  void survey_line();
   void set_line(int line);
   void begin_frame();
   void jump_to_line(int line);
@@ -64,6 +65,11 @@ class BeamCounter {
   std::optional<std::uint32_t> frozen_position_;
   std::vector<FrameTiming> frames_;
   Cycle open_frame_end_ = 0;
+  
+  // These follow from the rest.
+  Slot line_end_ = 0;
+  Slot plain_until_ = 0;
+  std::uint32_t plain_bias_ = 0;  // a position less its slot
 };
 
 }  // namespace latchtrace::a500

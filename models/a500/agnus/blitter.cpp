@@ -6,8 +6,10 @@ namespace latchtrace::a500 {
 namespace {
 
 namespace bltcon0 {
-enum : std::uint16_t { UseD = 0x0100, UseC = 0x0200, UseB = 0x0400, UseA = 0x0800 };
-}
+// Its bits from the ninth on.
+enum : unsigned { UseD = 1, UseC = 2, UseB = 4, UseA = 8 };
+constexpr unsigned channels(std::uint16_t value) { return (value >> 8U) & 15U; }
+}  // namespace bltcon0
 namespace bltcon1 {
 enum : std::uint16_t {
   Line = 0x01,
@@ -37,15 +39,17 @@ constexpr Slot drain_delay = 2;
 constexpr Slot cpu_patience = 3;
 
 // Each truth table as an exclusive or of products, which is quicker to work out: a word of ones for
-// each product of A, B and C that it has.
+// each product that it has. From the lowest word up they are 1, C, B and BC; and then those with A.
 constexpr auto xor_forms = [] {
-  std::array<std::array<std::uint16_t, 8>, 256> forms{};
+  std::array<std::array<std::uint64_t, 2>, 256> forms{};
   for (unsigned table = 0; table < forms.size(); ++table) {
-    unsigned products = table;
+    std::uint64_t products = table;
     products ^= (products & 0x55U) << 1U;
     products ^= (products & 0x33U) << 2U;
     products ^= (products & 0x0fU) << 4U;
-    for (unsigned i = 0; i < 8; ++i) forms[table][i] = ((products >> i) & 1U) * 0xffff;
+    for (unsigned i = 0; i < 8; ++i) {
+      forms[table][i / 4] |= ((products >> i) & 1U) * 0xffff << (16 * (i % 4));
+    }
   }
   return forms;
 }();
@@ -56,11 +60,40 @@ constexpr std::uint32_t pair_of(std::uint16_t high, std::uint16_t low) {
 
 }  // namespace
 
+struct Blitter::Round {
+  std::array<Turn, 8> turns{};
+  std::uint8_t count = 0;
+
+  constexpr void add(Turn turn) { turns[count++] = turn; }
+};
+
+// The slots of one call of run().
+struct Blitter::Stretch {
+  Stretch(const Blitter& blitter, Slot first, Slot last, Slot wish)
+      : owners(blitter.bus_.slots.owners.data() + (first - blitter.bus_.slots.line_start)),
+        now(first),
+        end(last),
+        cpu_wish(wish),
+        gives_way(blitter.has_priority_ ? never : wish + cpu_patience) {}
+
+  bool close(Slot& slot) const {
+    slot = std::min(now, end);
+    return now < end;
+  }
+
+  const Owner* owners;  // from `now` on
+  Slot now;
+  Slot end;
+  Slot cpu_wish;
+  Slot gives_way;
+};
+
 void Blitter::write(Register target, std::uint16_t value, Slot now) {
   if (target >= reg::BLTCPTH && target <= reg::BLTDPTL) {
     write_pointer(pointers_[(target - reg::BLTCPTH) / 4], target, value);
   } else if (target >= reg::BLTCMOD && target <= reg::BLTDMOD) {
     modulos_[(target - reg::BLTCMOD) / 2] = modulo_of(value);
+    find_steps();
   }
   switch (target) {
     case reg::BLTCON0:
@@ -68,6 +101,7 @@ void Blitter::write(Register target, std::uint16_t value, Slot now) {
       break;
     case reg::BLTCON1:
       control1_ = value;
+      find_steps();
       break;
     case reg::BLTAFWM:
       first_mask_ = value;
@@ -92,6 +126,13 @@ void Blitter::write(Register target, std::uint16_t value, Slot now) {
   }
 }
 
+void Blitter::find_steps() {
+  const int direction = (control1_ & bltcon1::Descending) != 0 ? -1 : 1;
+  word_step_ = 2 * direction;
+  std::ranges::transform(modulos_, row_steps_.begin(),
+                         [&](std::int32_t modulo) { return (2 + modulo) * direction; });
+}
+
 void Blitter::set_dma(std::uint16_t control) {
   enabled_ = (control & dmacon::Blitter) != 0;
   has_priority_ = (control & dmacon::BlitterPriority) != 0;
@@ -114,8 +155,7 @@ void Blitter::start(std::uint16_t size, Slot now) {
   has_result_ = row_has_dot_ = false;
   fill_carry_ = (control1_ & bltcon1::FillCarry) != 0;
   zero_ = true;
-  turns_ = {};
-  turn_count_ = start_up_turns;
+  begin_rounds({.count = start_up_turns});
 
   started_ = now;
   digest_ = {};
@@ -132,52 +172,81 @@ void Blitter::start(std::uint16_t size, Slot now) {
             .data_c = data_[C]};
 }
 
-[[gnu::noinline]] void Blitter::plan_turns() {
-  const auto uses = [&](std::uint16_t channel) { return (control0_ & channel) != 0; };
-  const auto add = [&](Turn turn) { turns_[turn_count_++] = turn; };
-  turns_ = {};
-  turn_count_ = 0;
-  if ((control1_ & bltcon1::Line) != 0) {
-    add(Turn::Pause);
-    if (uses(bltcon0::UseB)) add(Turn::ReadTexture);
-    add(uses(bltcon0::UseC) ? Turn::ReadLine : Turn::Pause);
-    add(Turn::Pause);
-    if (uses(bltcon0::UseB)) add(Turn::HoldBus);
-    add(Turn::WriteLine);
-    return;
-  }
-  add(uses(bltcon0::UseA) ? Turn::ReadA : Turn::Pause);
-  if (uses(bltcon0::UseB)) add(Turn::ReadB);
-  if (uses(bltcon0::UseC)) add(Turn::ReadC);
-  if (uses(bltcon0::UseD)) add(Turn::WriteD);
-  const bool fills = (control1_ & bltcon1::Fill) != 0;
-  if (!uses(bltcon0::UseC) && (fills || !uses(bltcon0::UseD))) add(Turn::Pause);
+constexpr Blitter::Round Blitter::area_round(unsigned channels, bool fills) {
+  const auto uses = [&](unsigned channel) { return (channels & channel) != 0; };
+  Round round;
+  round.add(uses(bltcon0::UseA) ? Turn::ReadA : Turn::Pause);
+  if (uses(bltcon0::UseB)) round.add(Turn::ReadB);
+  if (uses(bltcon0::UseC)) round.add(Turn::ReadC);
+  if (uses(bltcon0::UseD)) round.add(Turn::WriteD);
+  if (!uses(bltcon0::UseC) && (fills || !uses(bltcon0::UseD))) round.add(Turn::Pause);
+  return round;
 }
 
-[[gnu::flatten]] bool Blitter::run(Slot& slot, Slot end, Slot cpu_wish) {
-  const Slot gives_way = has_priority_ ? never : cpu_wish + cpu_patience;
-  const Owner* owner = &bus_.slots.owners[bus_.slots.column(slot)];
-  for (Slot now = slot; now < end; ++now) {
-    if (*owner++ != Owner::Free) continue;
-    const bool used = now < gives_way && take_turn(now, end);
-    if (!used && now >= cpu_wish) {
-      slot = now;
-      return true;
+constexpr Blitter::Round Blitter::line_round(unsigned channels) {
+  const auto uses = [&](unsigned channel) { return (channels & channel) != 0; };
+  Round round;
+  round.add(Turn::Pause);
+  if (uses(bltcon0::UseB)) round.add(Turn::ReadTexture);
+  round.add(uses(bltcon0::UseC) ? Turn::ReadLine : Turn::Pause);
+  round.add(Turn::Pause);
+  if (uses(bltcon0::UseB)) round.add(Turn::HoldBus);
+  round.add(Turn::WriteLine);
+  return round;
+}
+
+void Blitter::begin_rounds(const Round& round, Runner runner) {
+  turns_ = round.turns;
+  turn_count_ = round.count;
+  runner_ = runner;
+}
+
+[[gnu::flatten]] bool Blitter::run_turns(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish) {
+  Stretch stretch(blitter, slot, end, cpu_wish);
+  while (blitter.take_turn(stretch, blitter.turns_[blitter.turn_ % blitter.turns_.size()],
+                           blitter.turn_ + 1 == blitter.turn_count_)) {
+  }
+  return stretch.close(slot);
+}
+
+// run_turns(), compiled for one area_round().
+template <unsigned Channels, bool Fills>
+[[gnu::flatten]] bool Blitter::run_area(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish) {
+  constexpr Round round = area_round(Channels, Fills);
+  Stretch stretch(blitter, slot, end, cpu_wish);
+  for (unsigned first = blitter.turn_;; first = 0) {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < round.count; ++i) {
+      if (i >= first && !blitter.take_turn(stretch, round.turns[i], i + 1 == round.count)) {
+        return stretch.close(slot);
+      }
     }
   }
-  slot = end;
-  return false;
 }
 
-// Returns whether it used the bus. Having posted a signal, it moves `end` up to the next slot.
-bool Blitter::take_turn(Slot slot, Slot& end) {
-  const Turn turn = turns_[turn_++ % turns_.size()];
-  const bool used = perform(turn, slot);
-  if (turn_ == turn_count_) {
-    end_round(turn, slot);
-    if (!is_moving()) end = slot + 1;
-  }
-  return used;
+[[gnu::noinline]] void Blitter::plan_turns() {
+  constexpr auto runners = []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::array{run_area<Index / 2, Index % 2 != 0>...};
+  }(std::make_index_sequence<32>());
+  const unsigned channels = bltcon0::channels(control0_);
+  if ((control1_ & bltcon1::Line) != 0) return begin_rounds(line_round(channels));
+  const bool fills = (control1_ & bltcon1::Fill) != 0;
+  begin_rounds(area_round(channels, fills), runners[2 * channels + (fills ? 1 : 0)]);
+}
+
+// Takes the next free slot. Returns false if the CPU gets it, or if the stretch has none left.
+// Having posted a signal, it ends the stretch with that slot.
+bool Blitter::take_turn(Stretch& stretch, Turn turn, bool ends_round) {
+  Slot& now = stretch.now;
+  for (; now < stretch.end && *stretch.owners != Owner::Free; ++now) ++stretch.owners;
+  if (now >= stretch.end || now >= stretch.gives_way) return false;
+  const bool used = perform(turn, now);
+  ++turn_;
+  if (ends_round && !end_round(turn, now)) stretch.end = now + 1;
+  if (!used && now >= stretch.cpu_wish) return false;
+  ++now;
+  ++stretch.owners;
+  return true;
 }
 
 bool Blitter::perform(Turn turn, Slot slot) {
@@ -210,30 +279,33 @@ bool Blitter::perform(Turn turn, Slot slot) {
   }
 }
 
-void Blitter::end_round(Turn last, Slot slot) {
+// These two return whether it moves on.
+bool Blitter::end_round(Turn last, Slot slot) {
   turn_ = 0;
   if (phase_ == Phase::Working) [[likely]] {
     if (last != Turn::WriteLine) combine_area();
-    if (++column_ >= width_) end_row(slot);
-  } else if (phase_ == Phase::Starting) {
+    return ++column_ < width_ || end_row(slot);
+  }
+  if (phase_ == Phase::Starting) {
     phase_ = Phase::Working;
     plan_turns();
-  } else {
-    finish(slot);
+    return true;
   }
+  finish(slot);
+  return false;
 }
 
-void Blitter::end_row(Slot slot) {
+bool Blitter::end_row(Slot slot) {
   column_ = 0;
   fill_carry_ = (control1_ & bltcon1::FillCarry) != 0;
-  if (--rows_left_ > 0) return;
-  phase_ = Phase::Flushing;
-  turns_ = {Turn::WriteD};
-  turn_count_ = 1;
+  if (--rows_left_ > 0) return true;
   post_end(slot);
+  return false;
 }
 
 [[gnu::noinline]] void Blitter::post_end(Slot slot) {
+  phase_ = Phase::Flushing;
+  begin_rounds({{Turn::WriteD}, 1});
   agenda_.post(slot + drain_delay, Agenda::Kind::BlitterDrain);
   agenda_.interrupt(slot + drain_delay + 1, interrupt::Blitter);
 }
@@ -277,8 +349,7 @@ void Blitter::store(std::uint16_t value, Slot slot) {
 }
 
 void Blitter::advance(Channel channel, bool ends_row) {
-  const std::int32_t step = 2 + (ends_row ? modulos_[channel] : 0);
-  pointers_[channel] += (control1_ & bltcon1::Descending) != 0 ? -step : step;
+  pointers_[channel] += ends_row ? row_steps_[channel] : word_step_;
 }
 
 // B is shifted as it arrives, from memory or from the CPU; A each time that it is used.
@@ -297,7 +368,7 @@ void Blitter::combine_area() {
   if ((control1_ & bltcon1::Fill) != 0) result = fill(result);
   zero_ = zero_ && result == 0;
   data_[D] = result;
-  has_result_ = (control0_ & bltcon0::UseD) != 0;
+  has_result_ = (bltcon0::channels(control0_) & bltcon0::UseD) != 0;
 }
 
 std::uint16_t Blitter::shift(std::uint16_t previous, std::uint16_t next, unsigned by) const {
@@ -307,15 +378,18 @@ std::uint16_t Blitter::shift(std::uint16_t previous, std::uint16_t next, unsigne
 
 // The low byte of BLTCON0 is a truth table, indexed by A, B and C.
 std::uint16_t Blitter::minterm(std::uint16_t a, std::uint16_t b, std::uint16_t c) const {
-  const auto& [none, of_c, of_b, of_bc, of_a, of_ac, of_ab, of_abc] = xor_forms[control0_ & 0xffU];
-  return none ^ (c & of_c) ^ (b & (of_b ^ (c & of_bc))) ^
-         (a & (of_a ^ (c & of_ac) ^ (b & (of_ab ^ (c & of_abc)))));
+  const auto& [without_a, with_a] = xor_forms[control0_ & 0xffU];
+  const std::uint64_t of_b_and_c = without_a ^ (with_a & (a * 0x0001000100010001U));
+  const std::uint32_t of_c = of_b_and_c ^ ((of_b_and_c >> 32U) & (b * 0x00010001U));
+  return of_c ^ ((of_c >> 16U) & c);
 }
 
 // Each set bit toggles the fill for itself and the bits to its left.
 std::uint16_t Blitter::fill(std::uint16_t word) {
   std::uint16_t inside = word;
-  for (const unsigned distance : {1U, 2U, 4U, 8U}) inside ^= inside << distance;
+  
+#pragma GCC unroll 4
+  for (unsigned i = 0; i < 4; ++i) inside ^= inside << (1U << i);
   if (fill_carry_) inside = ~inside;
   fill_carry_ = (inside & 0x8000U) != 0;
   return (control1_ & bltcon1::ExclusiveFill) != 0 ? inside : inside | word;
@@ -328,7 +402,7 @@ std::uint16_t Blitter::fill(std::uint16_t word) {
   control1_ -= one_shift;
   const std::uint16_t result = minterm(dot, textured ? 0xffff : 0, data_[C]);
   zero_ = zero_ && result == 0;
-  const bool has_bus = (control0_ & bltcon0::UseC) != 0;
+  const bool has_bus = (bltcon0::channels(control0_) & bltcon0::UseC) != 0;
   const bool is_dropped = row_has_dot_ && (control1_ & bltcon1::SingleDot) != 0;
   if (has_bus && !is_dropped) store(result, slot);
   if (has_bus && is_dropped) bus_.read("blitter D", pointers_[D], slot);
@@ -345,7 +419,7 @@ void Blitter::step_line() {
   const bool sometimes_back = (control1_ & bltcon1::SometimesBackwards) != 0;
   if (shallow || !negative) step_across(shallow ? always_back : sometimes_back);
   if (!shallow || !negative) step_down(shallow ? sometimes_back : always_back);
-  if ((control0_ & bltcon0::UseA) != 0) pointers_[A] += modulos_[negative ? B : A];
+  if ((bltcon0::channels(control0_) & bltcon0::UseA) != 0) pointers_[A] += modulos_[negative ? B : A];
   control1_ &= ~bltcon1::Sign;
   if (static_cast<std::int16_t>(pointers_[A]) < 0) control1_ |= bltcon1::Sign;
   pointers_[D] = pointers_[C];
@@ -367,6 +441,8 @@ void Blitter::transfer(StateArchive& archive) {
           previous_b_, shifted_b_, width_, column_, rows_left_, turns_, turn_count_, turn_, phase_,
           enabled_, has_priority_, zero_, has_result_, fill_carry_, row_has_dot_, started_, event_,
           digest_);
+  if (archive.is_restoring()) runner_ = run_turns;
+  find_steps();
 }
 
 }  // namespace latchtrace::a500

@@ -24,7 +24,7 @@ class Blitter {
   // Runs the slots from `slot` on, while the CPU waits for `cpu_wish` or a later one. Returns true,
   // with `slot` on it, at the one that the CPU gets. Otherwise it stops at `end`, or sooner when it
   // has posted a signal.
-  bool run(Slot& slot, Slot end, Slot cpu_wish);
+  bool run(Slot& slot, Slot end, Slot cpu_wish) { return runner_(*this, slot, end, cpu_wish); }
   // It posts no signal in fewer slots than this.
   [[nodiscard]] Slot slots_left() const { return Slot{rows_left_} * width_ - column_ - 1; }
 
@@ -57,12 +57,24 @@ class Blitter {
     WriteLine,
   };
 
+  struct Round;
+  struct Stretch;
+  using Runner = bool (*)(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish);
+
+  static constexpr Round area_round(unsigned channels, bool fills);
+  static constexpr Round line_round(unsigned channels);
+  static bool run_turns(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish);
+  template <unsigned Channels, bool Fills>
+  static bool run_area(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish);
+
   void start(std::uint16_t size, Slot now);
+  void find_steps();
+  void begin_rounds(const Round& round, Runner runner = run_turns);
   void plan_turns();
-  bool take_turn(Slot slot, Slot& end);
+  bool take_turn(Stretch& stretch, Turn turn, bool ends_round);
   bool perform(Turn turn, Slot slot);
-  void end_round(Turn last, Slot slot);
-  void end_row(Slot slot);
+  bool end_round(Turn last, Slot slot);
+  bool end_row(Slot slot);
   void post_end(Slot slot);
   void finish(Slot slot);
   void log_blit(Slot end);
@@ -110,6 +122,11 @@ class Blitter {
   bool has_result_ = false;
   bool fill_carry_ = false;
   bool row_has_dot_ = false;
+
+  // These follow from the rest.
+  Runner runner_ = run_turns;
+  std::int32_t word_step_ = 2;
+  std::array<std::int32_t, 4> row_steps_{2, 2, 2, 2};  // after a row's last word
 
   Slot started_ = 0;
   Blit event_{};

@@ -18,16 +18,17 @@ SpriteDma::SpriteDma(ChipBus& bus, const BeamCounter& beam, Denise& denise)
 // Every sprite fetches its position in the line that ends the vertical blank.
 void SpriteDma::begin_line() {
   const int line = beam_.line();
-  unsigned starting = 0;
-  unsigned stopping = 0;
-  for (int sprite = 0; sprite < sprite_count; ++sprite) {
-    Channel& channel = channels_[sprite];
-    if (line == beam_.first_sprite_line() && enabled_) channel.stop_line = line;
-    starting |= (channel.first_line == line ? 1U : 0U) << sprite;
-    stopping |= (channel.stop_line == line ? 1U : 0U) << sprite;
+  stopping_ = 0;
+  if (line == beam_.first_sprite_line() && enabled_) {
+    for (Channel& channel : channels_) channel.stop_line = line;
+    named_lines_.set(line);
   }
-  stopping_ = stopping;
-  showing_ = beam_.on_last_line() ? 0 : (showing_ | starting) & ~stopping;
+  if (named_lines_[line % named_lines_.size()]) {
+    bool is_named = false;
+    for (int sprite = 0; sprite < sprite_count; ++sprite) is_named |= compare_line(sprite);
+    named_lines_[line % named_lines_.size()] = is_named;
+  }
+  if (beam_.on_last_line()) showing_ = 0;
 }
 
 void SpriteDma::write(Register target, std::uint16_t value, int column) {
@@ -51,15 +52,19 @@ void SpriteDma::take_lines(int sprite, SpriteWord word, std::uint16_t value) {
     channel.first_line = (channel.first_line & 0xff) | ((value & 4U) << 6U);
     channel.stop_line = (value >> 8U) | ((value & 2U) << 7U);
   }
+  named_lines_.set(channel.first_line % named_lines_.size());
+  named_lines_.set(channel.stop_line % named_lines_.size());
   compare_line(sprite);
 }
 
-void SpriteDma::compare_line(int sprite) {
+// Returns whether it begins or ends here.
+bool SpriteDma::compare_line(int sprite) {
   const unsigned bit = 1U << sprite;
-  stopping_ &= ~bit;
-  if (channels_[sprite].first_line == beam_.line()) showing_ |= bit;
-  if (channels_[sprite].stop_line == beam_.line()) stopping_ |= bit;
-  showing_ &= ~stopping_;
+  const bool starts = channels_[sprite].first_line == beam_.line();
+  const bool stops = channels_[sprite].stop_line == beam_.line();
+  stopping_ = stops ? stopping_ | bit : stopping_ & ~bit;
+  showing_ = (starts ? showing_ | bit : showing_) & ~stopping_;
+  return starts || stops;
 }
 
 void SpriteDma::claim_slots(int from, int end) {
@@ -104,6 +109,7 @@ void SpriteDma::flush_log() {
 
 void SpriteDma::transfer(StateArchive& archive) {
   archive(channels_, showing_, stopping_, claimed_, enabled_);
+  named_lines_.set();
 }
 
 }  // namespace latchtrace::a500

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 
 #include "models/a500/agnus/beam.hpp"
 #include "models/a500/agnus/fetch_log.hpp"
@@ -40,7 +41,7 @@ class SpriteDma {
 
   void fetch(int column);
   void take_lines(int sprite, SpriteWord word, std::uint16_t value);
-  void compare_line(int sprite);
+  bool compare_line(int sprite);
 
   ChipBus& bus_;
   const BeamCounter& beam_;
@@ -52,6 +53,8 @@ class SpriteDma {
   std::uint8_t stopping_ = 0;  // it fetches its next position in this line
   std::uint16_t claimed_ = 0;  // a bit for each slot that is still to be fetched
   bool enabled_ = false;
+  // No sprite begins or ends in any other line.
+  std::bitset<512> named_lines_ = std::bitset<512>().set();
   std::array<FetchLog, sprite_count> logs_;
 };
 

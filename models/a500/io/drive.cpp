@@ -15,6 +15,15 @@ enum : std::uint8_t { Changed = 0x04, Protected = 0x08, OnTrackZero = 0x10, Read
 
 constexpr Slot spin_up_time = 1'330'000;  // 375 ms
 
+// A track that the image lacks is blank.
+[[gnu::noinline]] Bytes encoded_track(ByteView sectors, unsigned track) {
+  const std::size_t start = track * track_data_size;
+  if (start + track_data_size > sectors.size()) return Bytes(mfm_track_size);
+  Bytes bytes = encode_track(track, sectors.subspan(start, track_data_size));
+  bytes.resize(mfm_track_size);
+  return bytes;
+}
+
 }  // namespace
 
 bool Drive::is_selected() const { return (controls_ & drive_control::Select) == 0; }
@@ -44,16 +53,13 @@ unsigned Drive::track() const {
   return 2 * (cylinder_ % cylinders) + ((controls_ & drive_control::UpperSide) == 0 ? 1 : 0);
 }
 
-std::size_t Drive::position(Slot now) { return now / slots_per_byte % mfm_track_size; }
+std::size_t Drive::position(Slot now) { return static_cast<std::uint64_t>(now) / slots_per_byte % mfm_track_size; }
 
-// A track that the image lacks is blank.
+
 Bytes& Drive::track_under_head() {
   Bytes& bytes = tracks_[track()];
-  const std::size_t start = track() * track_data_size;
-  if (bytes.empty() && start + track_data_size <= sectors_.size()) {
-    bytes = encode_track(track(), ByteView(sectors_).subspan(start, track_data_size));
-  }
-  bytes.resize(mfm_track_size);
+  if (bytes.size() != mfm_track_size) [[unlikely]]
+    bytes = encoded_track(sectors_, track());
   return bytes;
 }
 

@@ -16,6 +16,17 @@ constexpr std::uint16_t word_sync = 0x0400;  // in ADKCON
 constexpr int first_disk_column = 0x07;
 constexpr int last_disk_column = 0x0b;
 
+// Bit N is set, for N below 8, if `word` stands N bits up in `bits`.
+unsigned places_of(std::uint16_t word, std::uint32_t bits) {
+  unsigned places = 0;
+#pragma GCC unroll 8
+  for (unsigned up = 0; up < 8; ++up) {
+    if (static_cast<std::uint16_t>(bits >> up) == word) [[unlikely]]
+      places |= 1U << up;
+  }
+  return places;
+}
+
 }  // namespace
 
 void DiskController::write(Register target, std::uint16_t value, Slot now) {
@@ -60,7 +71,7 @@ void DiskController::begin_line(Slot now) {
   if (next_byte_ == never) follow_drive(now);
 }
 
-bool DiskController::run(Slot now) {
+[[gnu::flatten]] bool DiskController::run(Slot now) {
   if (next_slot_ <= now) use_slot(now);
   if (next_byte_ > now) return false;
   if (phase_ == Phase::Writing) {
@@ -77,11 +88,16 @@ void DiskController::receive(std::uint8_t byte, Slot now) {
   byte_ = byte;
   has_byte_ = true;
   at_sync_ = false;
-  for (int bit = 7; bit >= 0; --bit) {
-    shifter_ = (shifter_ << 1U) | ((byte >> bit) & 1U);
-    bits_ = (bits_ + 1) % 16;
-    if (bits_ == 0 && phase_ == Phase::Reading) push(shifter_);
-    if (shifter_ != sync_) continue;
+  const std::uint32_t passing = (std::uint32_t{shifter_} << 8U) | byte;
+  shifter_ = passing;
+  // Each time round takes the bits up to the next sync word, or to the byte's end.
+  for (unsigned syncs = places_of(sync_, passing), left = 8; left > 0;) {
+    const unsigned after = syncs == 0 ? 0 : std::bit_width(syncs) - 1;
+    const unsigned count = bits_ + std::exchange(left, after) - after;
+    bits_ = count % 16;
+    if (count >= 16 && phase_ == Phase::Reading) push(passing >> (after + bits_));
+    if (syncs == 0) break;
+    syncs -= 1U << after;
     at_sync_ = true;
     if ((adkcon_ & word_sync) != 0) bits_ = 0;
     if (phase_ == Phase::AwaitingSync) phase_ = Phase::Reading;

@@ -19,6 +19,10 @@ struct BusCycle {
 
 // 16 MB of RAM without waits, which notes every access.
 struct PlainBus {
+  void fetch(Address address, std::uint16_t& word, std::uint8_t* pins) {
+    if (pins != nullptr) *pins = interrupt_level(2);
+    word = read_word(address, AccessKind::Fetch);
+  }
   std::uint16_t read_word(Address address, AccessKind kind);
   std::uint8_t read_byte(Address address, AccessKind kind);
   void write_word(Address address, std::uint16_t value);

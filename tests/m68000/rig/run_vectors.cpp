@@ -148,8 +148,8 @@ struct Tally {
 Tally run_file(const fs::path& path) {
   constexpr unsigned failures_shown = 3;
   VectorFile file(path);
-  PlainBus bus;
-  m68000::Core<PlainBus> core(bus);
+  m68000::Core<PlainBus> core;
+  PlainBus& bus = core.bus();
   Tally tally;
   for (; tally.run < file.count(); ++tally.run) {
     Vector vector = file.next();
