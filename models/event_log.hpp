@@ -69,7 +69,14 @@ class EventLog {
     step.access_count = access_ - step_accesses_;
     step.kind = kind;
     claim_ahead<Count>(step_, access_, registers_);
-    std::memcpy(std::exchange(registers_, registers_ + Count), registers.data(), sizeof registers);
+    std::uint32_t* const row = std::exchange(registers_, registers_ + Count);
+    if constexpr (sizeof registers > 32) {
+      std::memcpy(row, registers.data(), sizeof registers);
+    } else {
+      // Word by word, or a row that was only just put together would have to go through memory.
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < Count; ++i) row[i] = registers[i];
+    }
   }
 
   // Chips append to the frame's tables directly, in any order, with times from offset_of().

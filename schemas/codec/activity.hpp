@@ -13,7 +13,12 @@ class ActivityWriter {
  public:
   explicit ActivityWriter(Address address_mask) : written_(address_mask / 64 + 2) {}
 
-  void add_write(Address address) { written_[address / 64] |= std::uint64_t{1} << (address % 64); }
+  // Of one or two bytes.
+  void add_write(Address address, unsigned size) {
+    written_[address / 64] |= std::uint64_t{2 * size - 1} << (address % 64);
+    if (size == 2 && address % 64 == 63) [[unlikely]]
+      written_[address / 64 + 1] |= 1U;
+  }
   // Those of the Copper, the Blitter and transfers.
   void add_chip_writes(const Frame& frame);
   void add_executions(Address pc, std::uint64_t count) { executions_.emplace_back(pc, count); }

@@ -14,14 +14,17 @@ class BeamClock {
         timing_(timing),
         column_shift_(std::countr_zero(machine.clocks_per_column)) {}
 
+  [[nodiscard]] bool is_on_line(std::uint32_t offset) const {
+    return offset - line_start_ < line_clocks_;
+  }
   Beam at(std::uint32_t offset) {
-    if (offset - line_start_ >= line_clocks_) [[unlikely]]
+    if (!is_on_line(offset)) [[unlikely]]
       return seek(offset);
     return {line_, (offset - line_start_) >> column_shift_};
   }
 
  private:
-  Beam seek(std::uint32_t offset) {
+  [[gnu::noinline]] Beam seek(std::uint32_t offset) {
     const Beam beam = machine_->beam(timing_, offset);
     line_ = beam.line;
     line_start_ = ((offset >> column_shift_) - beam.column) << column_shift_;

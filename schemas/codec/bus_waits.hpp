@@ -24,8 +24,8 @@ class BusWaits {
   explicit BusWaits(const Machine& machine) : beam_(machine, {}) {}
 
   void forget() {
-    by_position_.assign(positions + longest_wait + 1, 0);
-    by_history_.assign(1U << history_bits, 0);
+    by_position_.fill(0);
+    by_history_.fill(0);
     by_e_clock_ = {};
   }
 
@@ -53,7 +53,7 @@ class BusWaits {
     std::uint32_t stall = 0;
     walk(shape, offset,
          [&](std::size_t i, Waits waits, const std::uint8_t* cell, bool /*is_position*/) {
-           const std::uint32_t wait = cell != nullptr ? *cell : 0;
+           const std::uint32_t wait = waits != Waits::Never ? *cell : 0;
            if (waits == Waits::ForDma) stall += wait;
            take(i, wait);
            return wait;
@@ -61,9 +61,30 @@ class BusWaits {
     return stall;
   }
 
+  // Whether predict() would give the step's true timing. Going by the true waits, no access has to
+  // wait for the cell of the one before it.
+  [[gnu::always_inline]] bool foresees(const Shape& shape, const Step& step, const Access* accesses,
+                                       std::uint32_t length) {
+    const Access* const on_time = shape.accesses.data();
+    std::uint32_t errors = 0;
+    std::uint32_t total = 0;
+    std::uint32_t stall = 0;
+    walk(shape, step.offset,
+         [&](std::size_t i, Waits waits, const std::uint8_t* cell, bool /*is_position*/) {
+           const std::uint32_t wait = accesses[i].offset() - on_time[i].offset() - total;
+           errors |= wait ^ (waits != Waits::Never ? *cell : 0);
+           if (waits == Waits::ForDma) stall += wait;
+           total += wait;
+           return wait;
+         });
+    return errors == 0 && stall == step.stall && length == shape.length + total;
+  }
+
   struct Progress {
     const Blit* blit = nullptr;  // the first that has not ended
     std::uint32_t blit_start = 0;
+    std::uint32_t blit_end = 0;
+    std::uint32_t blit_kind = 0;  // its channels and modes
     std::uint32_t history = 0;  // the last intervals between accesses during blits
     std::uint32_t last_access = 0;
   };
@@ -76,7 +97,7 @@ class BusWaits {
       const std::uint32_t wait = delays.before_access[i];
       // A multiplication's own time, say, is no lesson about the bus.
       const bool is_lesson = wait <= delays.stall || waits == Waits::ForEClock;
-      if (cell == nullptr || !is_lesson || wait > longest_wait) return wait;
+      if (waits == Waits::Never || !is_lesson || wait > longest_wait) return wait;
       if (is_position) learn_position(cell, wait);
       *cell = wait;
       return wait;
@@ -92,20 +113,16 @@ class BusWaits {
   // each wait.
   template <class Visit>
   [[gnu::always_inline]] void walk(const Shape& shape, std::uint32_t offset, Visit visit) {
-    const Access* const accesses = shape.accesses.data();
-    const Waits* const waits = shape.waits.data();
-    std::uint8_t* const by_position = by_position_.data();
-    for (std::size_t i = 0, count = shape.step.access_count; i < count; ++i) {
-      const std::uint32_t due = offset + accesses[i].offset();
-      if (waits[i] == Waits::Never) {
-        offset += visit(i, Waits::Never, nullptr, false);
-      } else if (waits[i] == Waits::ForEClock) [[unlikely]] {
-        const std::uint64_t clock = static_cast<std::uint64_t>(origin_) + due;
-        offset += visit(i, Waits::ForEClock, &by_e_clock_[clock % by_e_clock_.size()], false);
-      } else if (due < progress_.blit_start || !pass_blits(due)) [[likely]] {
-        offset += visit(i, Waits::ForDma, &by_position[(due >> column_shift) % positions], true);
+    const Due* const dues = shape.dues.data();
+    for (std::size_t i = 0, count = shape.dues.size(); i < count; ++i) {
+      const std::uint32_t due = offset + dues[i].offset;
+      if (dues[i].waits != Waits::ForDma) [[unlikely]] {
+        offset += dues[i].waits == Waits::Never ? visit(i, Waits::Never, nullptr, false)
+                                                : visit(i, Waits::ForEClock, by_e_clock(due), false);
+      } else if (!is_during_blit(due)) [[likely]] {
+        offset += visit(i, Waits::ForDma, &by_position_[(due >> column_shift) % positions], true);
       } else {
-        const std::uint32_t wait = visit(i, Waits::ForDma, &by_history(due), false);
+        const std::uint32_t wait = visit(i, Waits::ForDma, by_history(due), false);
         const std::uint32_t interval = (due + wait - progress_.last_access) >> 1U;
         progress_.history = progress_.history << 5U | (interval & 31U);
         progress_.last_access = due + wait;
@@ -114,22 +131,35 @@ class BusWaits {
     }
   }
 
-  // Moves on to the first blit that has not ended, and says whether it has begun.
-  bool pass_blits(std::uint32_t offset) {
-    const Blit*& blit = progress_.blit;
-    while (blit != blits_end_ && blit->offset <= offset) ++blit;
-    progress_.blit_start =
-        blit == blits_end_ ? ~0U : blit->offset - std::min(blit->offset, blit->duration);
-    return blit != blits_end_ && offset >= progress_.blit_start;
+  [[gnu::always_inline]] bool is_during_blit(std::uint32_t offset) {
+    return offset >= progress_.blit_start && (offset < progress_.blit_end || pass_blits(offset));
   }
 
-  std::uint8_t& by_history(std::uint32_t due) {
+  // Moves on to the first blit that has not ended, and says whether it has begun.
+  [[gnu::always_inline]] bool pass_blits(std::uint32_t offset) {
     constexpr std::uint32_t channels_and_modes = 0x0f000019;
-    const std::uint64_t context = std::uint64_t{progress_.history & 0xfffffU} << 40U |
-                                  std::uint64_t{(due - progress_.last_access) & 31U} << 32U |
-                                  (progress_.blit->control & channels_and_modes) |
-                                  beam_.at(due).column << 8U;
-    return by_history_[(context * 0x9e3779b97f4a7c15U) >> (64 - history_bits)];
+    const Blit*& blit = progress_.blit;
+    while (blit != blits_end_ && blit->offset <= offset) ++blit;
+    if (blit == blits_end_) {
+      progress_.blit_start = ~0U;
+      return false;
+    }
+    progress_.blit_start = blit->offset - std::min(blit->offset, blit->duration);
+    progress_.blit_end = blit->offset;
+    progress_.blit_kind = blit->control & channels_and_modes;
+    return offset >= progress_.blit_start;
+  }
+
+  std::uint8_t* by_e_clock(std::uint32_t due) {
+    return &by_e_clock_[(static_cast<std::uint64_t>(origin_) + due) % by_e_clock_.size()];
+  }
+
+  [[gnu::always_inline]] std::uint8_t* by_history(std::uint32_t due) {
+    const std::uint32_t recent =
+        (progress_.history & 0xfffffU) << 8U | ((due - progress_.last_access) & 31U);
+    const std::uint64_t context =
+        std::uint64_t{recent} << 32U | progress_.blit_kind | beam_.at(due).column << 8U;
+    return &by_history_[(context * 0x9e3779b97f4a7c15U) >> (64 - history_bits)];
   }
 
   // The bus is taken for the whole of a wait, and free at its end.
@@ -144,9 +174,9 @@ class BusWaits {
   const Blit* blits_end_ = nullptr;
   BeamClock beam_;
   Cycle origin_ = 0;
-  std::vector<std::uint8_t> by_position_;
-  std::vector<std::uint8_t> by_history_;
   std::array<std::uint8_t, 10> by_e_clock_{};
+  std::array<std::uint8_t, positions + longest_wait + 1> by_position_{};
+  std::array<std::uint8_t, 1U << history_bits> by_history_{};
 };
 
 }  // namespace latchtrace::codec

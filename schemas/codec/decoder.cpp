@@ -10,49 +10,68 @@ namespace latchtrace::codec {
 
 namespace {
 
+// The decoder's side of each prediction.
 template <Cpu cpu>
-class DecoderFor;
+struct Reading : Evaluator<cpu, Reading<cpu>> {
+  static constexpr Slots slots{cpu};
 
-// The decoder's side of run_formulas(). It lives in a local, so that its counter can stay in a
-// register.
-template <Cpu cpu>
-struct Reading {
-  DecoderFor<cpu>& decoder;
-  std::uint64_t value_run;
-  Step* step;
-  Access* accesses;
+  Reading(const Machine& machine, std::optional<ColumnReader>& source)
+      : Evaluator<cpu, Reading>(machine), columns(source) {}
 
+  bool count(unsigned predictions) {
+    if (value_run < predictions) return false;
+    value_run -= predictions;
+    return true;
+  }
+  void uncount(unsigned predictions) { value_run += predictions; }
+  static bool accept(const Formula& formula, std::uint32_t* values, std::uint32_t value) {
+    values[formula.target] = value;
+    return true;
+  }
   std::uint32_t settle(const Formula& formula, std::uint32_t* values, std::uint32_t value) {
-    if (value_run-- == 0) [[unlikely]]
-      std::tie(value, value_run) = decoder.read_miss(formula, value);
-    return values[formula.target] = value;
+    return values[formula.target] = count(1) ? value : read_miss(formula, value);
   }
   std::uint8_t literal(const std::uint32_t& /*value*/, unsigned /*shift*/) {
-    return decoder.read_literal();
+    std::uint8_t byte = 0;
+    columns->byte(Column::Literals, byte);
+    return byte;
   }
   [[nodiscard]] Access access(std::size_t index) const { return accesses[index]; }
   Access finish(std::size_t index, Address address, std::uint64_t value) {
     return accesses[index] =
                Access(accesses[index].bits() | address | value << Access::value_shift);
   }
-  void wrote(Access /*access*/) {}
+  static void wrote(Address /*address*/, unsigned /*size*/) {}
   void set_code(std::uint32_t code) { step->code = code; }
+
+  [[gnu::noinline]] std::uint32_t read_miss(const Formula& formula, std::uint32_t predicted) {
+    std::uint32_t value = 0;
+    transfer_value(*columns, slots, formula, predicted, value);
+    value_run = columns->run(Column::ValueRuns);
+    if (!slots.is_access(formula.target)) return value;
+    return value & (slots.is_value(formula.target) ? formula.mask : slots.address_mask());
+  }
+
+  std::optional<ColumnReader>& columns;
+  std::uint64_t value_run = 0;
+  Step* step = nullptr;
+  Access* accesses = nullptr;  // the step's
 };
 
 template <Cpu cpu>
 class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
   using Base = Predictor<cpu, Reading<cpu>>;
-  using Base::book_, Base::memory_, Base::site_, Base::slots, Base::waits_;
+  using Base::book_, Base::side_, Base::site_, Base::slots, Base::waits_;
 
  public:
-  explicit DecoderFor(const Machine& machine) : Base(machine) {}
+  explicit DecoderFor(const Machine& machine) : Base(machine, columns_) {}
 
   void begin_chunk(ByteView columns) override {
     columns_.emplace(columns);
     this->forget();
     previous_ = {.registers = std::vector<std::uint32_t>(slots.registers())};
     turn_run_ = columns_->run(Column::TurnRuns);
-    value_run_ = columns_->run(Column::ValueRuns);
+    side_.value_run = columns_->run(Column::ValueRuns);
     wait_run_ = columns_->run(Column::WaitRuns);
   }
 
@@ -74,82 +93,66 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     for (std::size_t i = 0; i < slots.registers(); ++i) {
       frame.registers[i] = outline.registers[i] & slots.register_mask();
     }
-    const std::size_t others = decode_steps(frame, outline.first_offset);
+    others_ = 0;
+    decode_steps(frame, outline.first_offset);
     frame.registers.resize(row_words);
     std::ranges::copy(frame.before(outline.steps), outline.registers.begin());
     previous_ = std::move(outline);
-    return frame.steps.size() - others;
-  }
-
-  // Gives the true value, and the run of right predictions after it.
-  [[gnu::noinline]] std::pair<std::uint32_t, std::uint64_t> read_miss(const Formula& formula,
-                                                                      std::uint32_t predicted) {
-    std::uint32_t value = 0;
-    Base::transfer_value(*columns_, formula, predicted, value);
-    if (slots.is_access(formula.target)) {
-      value &= slots.is_value(formula.target) ? formula.mask : slots.address_mask();
-    }
-    return {value, columns_->run(Column::ValueRuns)};
-  }
-
-  [[gnu::noinline]] std::uint8_t read_literal() {
-    std::uint8_t byte = 0;
-    columns_->byte(Column::Literals, byte);
-    return byte;
+    return frame.steps.size() - others_;
   }
 
  private:
-  // Gives the number of steps that are not instructions.
-  std::size_t decode_steps(Frame& frame, std::uint32_t offset) {
-    Reading<cpu> side{*this, value_run_, frame.steps.data(), frame.accesses.data()};
+  
+  [[gnu::noinline]] void decode_steps(Frame& frame, std::uint32_t offset) {
     std::uint32_t* values = frame.registers.data();
-    std::uint32_t first_access = 0;
-    std::size_t others = 0;
-    for (const Step* end = side.step + frame.steps.size(); side.step != end; ++side.step) {
-      Shape* shape = site_->expected_shape(values);
-      if (turn_run_-- == 0) [[unlikely]] {
-        shape = read_turn(values);
-        others += shape->step.kind != StepKind::Instruction ? 1 : 0;
-      }
-      if (shape == nullptr || first_access > Frame::max_accesses) malformed("a step is missing");
-      const std::uint32_t count = shape->step.access_count;
-      claim_ahead<slots.registers()>(side.step, side.accesses, values);
-      *side.step = shape->step;
-      side.step->offset = offset;
-      side.step->first_access = first_access;
-      std::memcpy(side.accesses, shape->accesses.data(), Shape::block * sizeof(Access));
-      for (std::size_t i = Shape::block; i < count; i += Shape::block) {
-        std::memcpy(side.accesses + i, &shape->accesses[i], Shape::block * sizeof(Access));
-      }
-      std::uint32_t length = shape->length;
+    Site* site = site_;
+    side_.accesses = frame.accesses.data();
+    first_access_ = 0;
+    const Step* const end = frame.steps.data() + frame.steps.size();
+    for (Step* step = frame.steps.data(); step != end; ++step, values += slots.registers()) {
+      Shape* shape = site->expected_shape(values);
+      if (turn_run_-- == 0) [[unlikely]]
+        shape = read_turn(*site, values);
+      if (shape == nullptr || first_access_ > Frame::max_accesses) malformed("a step is missing");
+      Access* const accesses = side_.accesses;
+      claim_ahead<slots.registers()>(step, accesses, values);
+      *step = shape->step;
+      step->offset = offset;
+      step->first_access = first_access_;
+      copy_accesses(*shape, accesses);
+      offset += shape->length;
       if (wait_run_-- == 0) [[unlikely]] {
-        length += read_delays(*shape, *side.step, side.accesses);
-      } else if (!waits_.is_quiet(*shape, offset)) {
-        length += predict_delays(*shape, *side.step, side.accesses);
+        offset += read_delays(*shape, *step, accesses);
+      } else if (!waits_.is_quiet(*shape, step->offset)) {
+        offset += predict_delays(*shape, *step, accesses);
       }
       std::memcpy(values + slots.registers(), values, slots.registers() * sizeof *values);
       values[slots.zero()] = 0;
-      this->run_formulas(side, *shape, values, offset);
-
-      offset += length;
-      values += slots.registers();
-      side.accesses += count;
-      first_access += count;
+      side_.step = step;
+      site = &this->run_formulas(*shape, values, step->offset);
+      side_.accesses += shape->step.access_count;
+      first_access_ += shape->step.access_count;
     }
-    value_run_ = side.value_run;
-    frame.accesses.resize(first_access);
-    return others;
+    site_ = site;
+    frame.accesses.resize(first_access_);
   }
 
-  [[gnu::noinline]] Shape* read_turn(const std::uint32_t* registers) {
+  [[gnu::always_inline]] static void copy_accesses(const Shape& shape, Access* to) {
+    const Access* const from = shape.accesses.data();
+    std::memcpy(to, from, Shape::block * sizeof(Access));
+    if (shape.step.access_count <= Shape::block) [[likely]]
+      return;
+    for (std::size_t i = Shape::block; i < shape.accesses.size(); i += Shape::block) {
+      std::memcpy(to + i, from + i, Shape::block * sizeof(Access));
+    }
+  }
+
+  [[gnu::noinline]] Shape* read_turn(Site& expected, const std::uint32_t* registers) {
     unsigned parts = 0;
     columns_->byte(Column::Turns, parts);
-    if ((parts & OtherPc) != 0) {
-      Address pc = 0;
-      columns_->near(Column::Turns, pc, site_->pc);
-      site_ = &book_.site_at(pc & slots.pc_mask());
-    }
-    Site& site = *site_;
+    Address pc = expected.pc;
+    if ((parts & OtherPc) != 0) columns_->near(Column::Turns, pc, expected.pc);
+    Site& site = (parts & OtherPc) != 0 ? book_.site_at(pc & slots.pc_mask()) : expected;
     Shape* const was_expected = site.expected_shape(registers);
     Shape* shape = was_expected;
     if ((parts & NewSelector) != 0) Base::transfer_selector(*columns_, site.selector);
@@ -162,13 +165,14 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     if (shape == nullptr) malformed("a turn names no shape");
     if ((parts & NewRecipe) != 0) {
       const bool is_new = shape->accesses.empty();
+      const StepKind kind = shape->step.kind;
       recipe_.pc = site.pc;
-      transfer_recipe(*columns_, memory_, slots, recipe_);
-      if (!is_new && recipe_.kind != shape->step.kind) malformed("a shape changes its kind");
-      book_.prepare(*shape, recipe_);
+      this->transfer_shape(*columns_, *shape, recipe_);
+      if (!is_new && recipe_.kind != kind) malformed("a shape changes its kind");
     }
     Base::expect_again(site, *shape, was_expected, (parts & NewSelector) != 0, registers);
     turn_run_ = columns_->run(Column::TurnRuns);
+    others_ += shape->step.kind != StepKind::Instruction ? 1 : 0;
     return shape;
   }
 
@@ -203,8 +207,10 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
   FrameOutline previous_;
   Recipe recipe_;
   std::uint64_t turn_run_ = 0;
-  std::uint64_t value_run_ = 0;
   std::uint64_t wait_run_ = 0;
+  // In this frame.
+  std::uint32_t first_access_ = 0;
+  std::size_t others_ = 0;  // steps that are not instructions
 };
 
 }  // namespace

@@ -5,56 +5,71 @@
 
 #include "schemas/codec/activity.hpp"
 #include "schemas/codec/frame_transfer.hpp"
-#include "schemas/codec/learner.hpp"
-#include "schemas/codec/predictor.hpp"
+#include "schemas/codec/step_guard.hpp"
 #include "schemas/error.hpp"
 
 namespace latchtrace::codec {
 
 namespace {
 
+// The encoder's side of each prediction: the slots already hold the truth.
 template <Cpu cpu>
-class EncoderFor;
+struct Writing : Evaluator<cpu, Writing<cpu>> {
+  static constexpr Slots slots{cpu};
 
-// The encoder's side of run_formulas(): the slots already hold the truth.
-template <Cpu cpu>
-struct Writing {
-  EncoderFor<cpu>& encoder;
-  ActivityWriter& activity;
-  std::uint64_t value_run;
-  const Access* accesses = nullptr;
+  Writing(const Machine& machine, ColumnWriter& sink)
+      : Evaluator<cpu, Writing>(machine), columns(sink) {}
 
+  bool count(unsigned predictions) {
+    value_run += predictions;
+    return true;
+  }
+  void uncount(unsigned predictions) { value_run -= predictions; }
+  static bool accept(const Formula& formula, const std::uint32_t* values, std::uint32_t predicted) {
+    return values[formula.target] == predicted;
+  }
   std::uint32_t settle(const Formula& formula, const std::uint32_t* values,
                        std::uint32_t predicted) {
-    if (values[formula.target] == predicted) [[likely]] {
+    if (accept(formula, values, predicted)) {
       ++value_run;
     } else {
-      encoder.write_miss(formula, predicted, std::exchange(value_run, 0));
+      write_miss(formula, predicted, values[formula.target]);
     }
     return values[formula.target];
   }
   std::uint8_t literal(std::uint32_t value, unsigned shift) {
-    return encoder.write_literal(value >> shift);
+    columns.byte(Column::Literals, value >> shift);
+    return value >> shift;
   }
   [[nodiscard]] Access access(std::size_t index) const { return accesses[index]; }
   Access finish(std::size_t index, Address /*address*/, std::uint64_t /*value*/) {
     return accesses[index];
   }
-  void wrote(Access access) {
-    activity.add_write(access.address());
-    if (Slots{cpu}.is_wide()) activity.add_write(access.range().last);
+  void wrote(Address address, unsigned size) { activity.add_write(address, size); }
+  static void set_code(std::uint32_t /*code*/) {}
+
+  [[gnu::noinline]] void write_miss(const Formula& formula, std::uint32_t predicted,
+                                    std::uint32_t value) {
+    columns.number(Column::ValueRuns, std::exchange(value_run, 0));
+    missed.push_back(formula.target);
+    transfer_value(columns, slots, formula, predicted, value);
   }
-  void set_code(std::uint32_t /*code*/) {}
+
+  ColumnWriter& columns;
+  ActivityWriter activity{slots.address_mask()};
+  std::uint64_t value_run = 0;
+  const Access* accesses = nullptr;  // the step's
+  std::vector<Slot> missed;          // in this step
 };
 
 template <Cpu cpu>
 class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   using Base = Predictor<cpu, Writing<cpu>>;
-  using Base::book_, Base::memory_, Base::site_, Base::slots, Base::waits_;
+  using Base::book_, Base::side_, Base::site_, Base::slots, Base::waits_;
 
  public:
   explicit EncoderFor(const Machine& machine)
-      : Base(machine), learner_(machine), activity_(slots.address_mask()) {
+      : Base(machine, columns_), learner_(machine) {
     begin_chunk();
   }
 
@@ -68,7 +83,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     for (const std::uint32_t value : outline.registers) check_fits(value, slots.register_mask());
     transfer_outline(columns_, previous_, outline);
     transfer_tables(columns_, frame);
-    activity_.add_chip_writes(frame);
+    side_.activity.add_chip_writes(frame);
 
     this->begin_frame(frame);
     encode_steps(frame, next_pc & slots.pc_mask());
@@ -78,33 +93,15 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
 
   EncodedChunk finish_chunk() override {
     begin_chunk();
-    return {columns_.take_parts(), activity_.take_parts()};
-  }
-
-  [[gnu::noinline]] void write_miss(const Formula& formula, std::uint32_t predicted,
-                                    std::uint64_t run) {
-    columns_.number(Column::ValueRuns, run);
-    missed_.push_back(formula.target);
-    std::uint32_t value = values_[formula.target];
-    Base::transfer_value(columns_, formula, predicted, value);
-  }
-
-  [[gnu::noinline]] std::uint8_t write_literal(std::uint8_t byte) {
-    columns_.byte(Column::Literals, byte);
-    return byte;
+    return {columns_.take_parts(), side_.activity.take_parts()};
   }
 
  private:
-  // The bits of a step that its shape fixes.
-  struct Guard {
+  // What the encoder keeps beside a shape.
+  struct Dossier {
+    StepGuard<cpu> guard;
     std::uint64_t executions = 0;
     std::uint64_t next_sample = 0;  // at this many executions
-    std::uint32_t code = 0;
-    std::uint32_t code_mask = 0;
-    std::uint8_t stride = 0;
-    bool is_outdated = false;  // the lore has a better recipe
-    std::span<std::uint64_t> accesses;
-    std::array<std::uint32_t, slots.registers()> registers{};
     Lore* lore = nullptr;
     std::uint64_t earlier_executions = 0;  // of the lore, before this shape was made
   };
@@ -116,103 +113,97 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   void begin_chunk() {
     forget_shapes();
     previous_ = {.registers = std::vector<std::uint32_t>(slots.registers())};
-    turn_run_ = value_run_ = wait_run_ = 0;
+    turn_run_ = side_.value_run = wait_run_ = 0;
   }
 
   void forget_shapes() {
-    for (const Guard& guard : guards_) {
-      guard.lore->executions = guard.earlier_executions + guard.executions;
-      const Recipe& recipe = guard.lore->recipe;
+    for (const Dossier& dossier : dossiers_) {
+      dossier.lore->executions = dossier.earlier_executions + dossier.executions;
+      const Recipe& recipe = dossier.lore->recipe;
       if (recipe.kind == StepKind::Instruction)
-        activity_.add_executions(recipe.pc, guard.executions);
+        side_.activity.add_executions(recipe.pc, dossier.executions);
     }
-    guards_.clear();
+    dossiers_.clear();
     this->forget();
     if (learner_.size() > max_recipes) learner_.clear();
   }
 
+  // encode_run() reads a step and a block of accesses too far, so the last steps go through a copy.
   void encode_steps(const Frame& frame, Address last_next_pc) {
-    Writing<cpu> side{*this, activity_, value_run_};
-    const std::uint32_t* rows = frame.registers.data();
-    const Step* const end = frame.steps.data() + frame.steps.size();
-    for (const Step* step = frame.steps.data(); step != end; ++step, rows += slots.registers()) {
-      const bool is_last = step + 1 == end;
-      const Address next_pc = is_last ? last_next_pc : step[1].pc;
-      const Observation seen{*step, frame.accesses_of(*step), values_.data(), frame.timing,
-                             (is_last ? frame.end_offset : step[1].offset) - step->offset};
-      std::memcpy(values_.data(), rows, 2 * slots.registers() * sizeof *rows);
-      values_[slots.code()] = step->code;
-      values_[slots.next_pc()] = next_pc;
+    if (frame.steps.empty()) return;
+    std::size_t split = frame.steps.size() - 1;
+    const auto is_near_end = [&](const Step& step) {
+      return step.first_access + step.access_count + Shape::block > frame.accesses.size();
+    };
+    while (split > 0 && is_near_end(frame.steps[split - 1])) --split;
+    last_steps_.assign(frame.steps.begin() + split, frame.steps.end());
+    last_accesses_.clear();
+    for (Step& step : last_steps_) {
+      const std::span<const Access> accesses = frame.accesses_of(step);
+      step.first_access = last_accesses_.size();
+      last_accesses_.insert(last_accesses_.end(), accesses.begin(), accesses.end());
+    }
+    last_accesses_.resize(last_accesses_.size() + Shape::block, Access(0));
+    last_steps_.push_back({.offset = frame.end_offset, .pc = last_next_pc});
+
+    timing_ = frame.timing;
+    const auto run = has_wide_vectors() ? &EncoderFor::encode_wide : &EncoderFor::encode_narrow;
+    (this->*run)({frame.steps.data(), split}, frame.accesses.data(), frame.before(0).data());
+    (this->*run)({last_steps_.data(), last_steps_.size() - 1}, last_accesses_.data(),
+                 frame.before(split).data());
+  }
+
+  LATCHTRACE_WIDE_VECTORS void encode_wide(std::span<const Step> steps, const Access* accesses,
+                                           const std::uint32_t* rows) {
+    encode_run<32>(steps, accesses, rows);
+  }
+  void encode_narrow(std::span<const Step> steps, const Access* accesses,
+                     const std::uint32_t* rows) {
+    encode_run<16>(steps, accesses, rows);
+  }
+
+  template <std::size_t VectorBytes>
+  [[gnu::always_inline]] void encode_run(std::span<const Step> steps, const Access* accesses,
+                                         const std::uint32_t* rows) {
+    for (const Step& step : steps) {
+      const Step& next = (&step)[1];
+      side_.accesses = accesses + step.first_access;
+      values_[slots.code()] = step.code;
+      values_[slots.next_pc()] = next.pc;
+      const auto compare = [&](const Shape& shape) __attribute__((always_inline)) {
+        return dossiers_[shape.number].guard.template compare<VectorBytes>(
+            shape, step, side_.accesses, rows, values_.data());
+      };
 
       Shape* shape = site_->expected_shape(rows);
-      std::uint64_t differences =
-          shape != nullptr ? compare(*shape, seen, rows) : ~std::uint64_t{0};
+      std::uint64_t differences = shape != nullptr ? compare(*shape) : type_bits;
       if ((differences & ~offset_bits) != 0) [[unlikely]] {
-        shape = &write_turn(seen);
-        differences = compare(*shape, seen, rows);
+        shape = &write_turn(step, rows);
+        differences = offset_bits;
       } else {
         ++turn_run_;
       }
-      const bool on_time = differences == 0 && seen.length == shape->length && step->stall == 0;
-      if (on_time && waits_.is_quiet(*shape, step->offset)) {
+      if (differences == 0 && next.offset - step.offset == shape->length && step.stall == 0 &&
+          waits_.is_quiet(*shape, step.offset)) {
         ++wait_run_;
       } else {
-        write_timing(*shape, seen);
+        write_timing(*shape, step);
       }
-      side.accesses = seen.accesses.data();
-      this->run_formulas(side, *shape, values_.data(), step->offset);
+      site_ = &this->run_formulas(*shape, values_.data(), step.offset);
 
-      Guard& guard = guards_[shape->number];
-      if (++guard.executions >= guard.next_sample || !missed_.empty() || site_->pc != next_pc)
-          [[unlikely]] {
-        learn(guard, seen);
+      Dossier& dossier = dossiers_[shape->number];
+      if (++dossier.executions >= dossier.next_sample || !side_.missed.empty() ||
+          site_->pc != next.pc) [[unlikely]] {
+        learn(dossier, step);
       }
+      rows += slots.registers();
     }
-    value_run_ = side.value_run;
   }
 
-  // Between two rows of registers, under a row of masks, folded into one word.
-  static std::uint64_t changed_bits(const std::uint32_t* rows, const std::uint32_t* masks) {
-    constexpr std::size_t count = slots.registers();
-    const auto pair_at = [](const std::uint32_t* words) {
-      std::uint64_t pair = 0;
-      std::memcpy(&pair, words, sizeof pair);
-      return pair;
-    };
-    std::uint64_t changed = 0;
-#pragma GCC unroll 9
-    for (std::size_t i = 0; i < count; i += 2) {
-      const std::size_t at = std::min(i, count - 2);
-      changed |= (pair_at(rows + at) ^ pair_at(rows + count + at)) & pair_at(masks + at);
-    }
-    return changed;
-  }
-
-  // Gives the bits, laid out as an access's, in which the step is not what the shape fixes. If the
-  // count of accesses is right, it also puts them in their slots.
-  [[gnu::always_inline]] std::uint64_t compare(const Shape& shape, const Observation& seen,
-                                               const std::uint32_t* rows) {
-    const Guard& guard = guards_[shape.number];
-    const Step& step = seen.step;
-    if (step.access_count != shape.step.access_count || step.kind != shape.step.kind ||
-        step.pc != shape.step.pc || guard.is_outdated) {
-      return type_bits;
-    }
-    std::uint64_t others = ((step.code ^ guard.code) & guard.code_mask) |
-                           (stride_of(step.pc, values_[slots.next_pc()]) ^ guard.stride);
-    others |= changed_bits(rows, guard.registers.data());
-    std::uint64_t differences = others != 0 ? type_bits : 0;
-    for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
-      differences |= (seen.accesses[i].bits() ^ shape.accesses[i].bits()) & guard.accesses[i];
-      fill_slots(i, seen.accesses[i]);
-    }
-    return differences;
-  }
-
-  void fill_slots(std::size_t index, Access access) {
-    std::uint32_t* const pair = &values_[slots.address(0) + 2 * index];
-    pair[0] = access.address();
-    pair[1] = access.value();
+  // For the step that encode_run() is at.
+  [[nodiscard]] Observation observe(const Step& step) const {
+    return {step, {side_.accesses, step.access_count}, values_.data(), timing_,
+            (&step)[1].offset - step.offset};
   }
 
   // Every prediction is in range, so a number that is not always comes by here.
@@ -226,18 +217,23 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     }
   }
 
-  [[gnu::noinline]] Shape& write_turn(const Observation& seen) {
-    if (seen.accesses.size() > Step::max_accesses) {
+  [[gnu::noinline]] Shape& write_turn(const Step& step, const std::uint32_t* rows) {
+    if (step.access_count > Step::max_accesses) {
       fail("cannot store a step with more than {} bus accesses", Step::max_accesses);
     }
-    for (std::size_t i = 0; i < seen.accesses.size(); ++i) fill_slots(i, seen.accesses[i]);
+    const Observation seen = observe(step);
+    std::copy_n(rows, 2 * slots.registers(), values_.begin());
+    for (unsigned i = 0; i < seen.accesses.size(); ++i) {
+      values_[slots.address(i)] = seen.accesses[i].address();
+      values_[slots.value(i)] = seen.accesses[i].value();
+    }
     check_ranges(seen);
     const Address expected_pc = site_->pc;
     Site& site = book_.site_at(seen.step.pc);
     SiteLore& site_lore = learner_.site_at(site.pc);
     Lore& lore = learner_.lore_for(site_lore, seen);
     const auto known = std::ranges::find(
-        site.shapes, &lore, [&](const Shape* shape) { return guards_[shape->number].lore; });
+        site.shapes, &lore, [&](const Shape* shape) { return dossiers_[shape->number].lore; });
     const std::size_t index = known - site.shapes.begin();
     const bool is_new = known == site.shapes.end();
     Shape& shape = is_new ? book_.add_shape(site) : **known;
@@ -260,53 +256,33 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   }
 
   void write_recipe(Shape& shape, Lore& lore) {
-    const Recipe& recipe = lore.recipe;
-    transfer_recipe(columns_, memory_, slots, lore.recipe);
-    book_.prepare(shape, recipe);
+    this->transfer_shape(columns_, shape, lore.recipe);
     lore.revised = false;
 
-    if (shape.number == guards_.size()) guards_.emplace_back();
-    Guard& guard = guards_[shape.number];
-    if (guard.lore == nullptr) guard = {.lore = &lore, .earlier_executions = lore.executions};
-    guard.next_sample =
-        std::bit_ceil(std::max<std::uint64_t>(lore.executions + 1, 2)) - guard.earlier_executions;
-    guard.code = recipe.code;
-    guard.code_mask = ~0U << (32 - slots.bus_bits());
-    guard.stride = stride_of(recipe.pc, values_[slots.next_pc()]);
-    guard.is_outdated = false;
-    std::array<std::uint64_t, Step::max_accesses> masks;
-    std::fill_n(masks.begin(), recipe.accesses.size(), type_bits | offset_bits);
-    guard.accesses = book_.template keep<std::uint64_t>({masks.data(), recipe.accesses.size()});
-    guard.registers = {};
-    for (const Formula& formula : recipe.formulas) {
-      if (!is_fixed(slots, formula)) continue;
-      const Slot slot = formula.target;
-      if (slot == slots.code()) guard.code_mask = ~0U;
-      if (slots.is_register(slot)) guard.registers[formula.old] = ~0U;
-      if (slots.is_access(slot)) {
-        guard.accesses[slots.access_of(slot)] |= slots.is_value(slot) ? value_bits : address_bits;
-      }
+    if (shape.number == dossiers_.size()) dossiers_.emplace_back();
+    Dossier& dossier = dossiers_[shape.number];
+    if (dossier.lore == nullptr) dossier = {.lore = &lore, .earlier_executions = lore.executions};
+    dossier.next_sample =
+        std::bit_ceil(std::max<std::uint64_t>(lore.executions + 1, 2)) - dossier.earlier_executions;
+    dossier.guard.set(book_, shape, lore.recipe, values_[slots.next_pc()]);
+  }
+
+  [[gnu::noinline]] void write_timing(const Shape& shape, const Step& step) {
+    const auto progress = waits_.progress();
+    if (waits_.foresees(shape, step, side_.accesses, (&step)[1].offset - step.offset)) {
+      ++wait_run_;
+    } else {
+      write_delays(shape, observe(step), progress);
     }
   }
 
-  [[gnu::noinline]] void write_timing(const Shape& shape, const Observation& seen) {
-    const auto progress = waits_.progress();
-    const auto lateness = [&](std::size_t i) {
-      return seen.accesses[i].offset() - shape.accesses[i].offset();
-    };
-    std::uint32_t total = 0;
-    std::uint32_t errors = 0;
-    const std::uint32_t stall = waits_.predict(
-        shape, seen.step.offset,
-        [&](std::size_t i, std::uint32_t wait) { errors |= (total += wait) ^ lateness(i); });
-    if (errors == 0 && stall == seen.step.stall && seen.length == shape.length + total) {
-      ++wait_run_;
-      return;
-    }
+  [[gnu::noinline]] void write_delays(const Shape& shape, const Observation& seen,
+                                      const typename BusWaits<cpu>::Progress& progress) {
     Delays delays;
-    total = 0;
+    std::uint32_t total = 0;
     for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
-      total += delays.before_access[i] = lateness(i) - total;
+      const std::uint32_t lateness = seen.accesses[i].offset() - shape.accesses[i].offset();
+      total += delays.before_access[i] = lateness - total;
     }
     delays.tail = seen.length - shape.length - total;
     delays.stall = seen.step.stall;
@@ -317,37 +293,38 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     if (is_early(delays.tail) ||
         std::any_of(delays.before_access.begin(),
                     delays.before_access.begin() + seen.accesses.size(), is_early)) {
-      Guard& guard = guards_[shape.number];
-      Learner::missed_timing(*guard.lore, seen);
-      guard.is_outdated = guard.lore->revised;
+      Dossier& dossier = dossiers_[shape.number];
+      Learner::missed_timing(*dossier.lore, seen);
+      if (dossier.lore->revised) dossier.guard.outdate();
     }
   }
 
-  [[gnu::noinline]] void learn(Guard& guard, const Observation& seen) {
-    Lore& lore = *guard.lore;
-    lore.executions = guard.earlier_executions + guard.executions;
-    if (site_->pc != values_[slots.next_pc()]) missed_.push_back(slots.next_pc());
-    if (missed_.empty()) {
+  [[gnu::noinline]] void learn(Dossier& dossier, const Step& step) {
+    const Observation seen = observe(step);
+    Lore& lore = *dossier.lore;
+    lore.executions = dossier.earlier_executions + dossier.executions;
+    if (site_->pc != values_[slots.next_pc()]) side_.missed.push_back(slots.next_pc());
+    if (side_.missed.empty()) {
       // Misses alone would be a skewed sample.
       learner_.add_sample(lore, seen);
-      guard.next_sample = std::bit_ceil(lore.executions + 1) - guard.earlier_executions;
+      dossier.next_sample = std::bit_ceil(lore.executions + 1) - dossier.earlier_executions;
       return;
     }
     check_ranges(seen);
-    learner_.missed_values(lore, seen, missed_);
-    guard.is_outdated = lore.revised;
-    missed_.clear();
+    learner_.missed_values(lore, seen, side_.missed);
+    if (lore.revised) dossier.guard.outdate();
+    side_.missed.clear();
   }
 
   Learner learner_;
   ColumnWriter columns_;
-  ActivityWriter activity_;
-  std::vector<Guard> guards_;  // by Shape::number
+  std::vector<Dossier> dossiers_;  // by Shape::number
   FrameOutline previous_;
+  FrameTiming timing_;
+  std::vector<Step> last_steps_;
+  std::vector<Access> last_accesses_;
   SlotValues values_{};
-  std::vector<Slot> missed_;  // in this step
   std::uint64_t turn_run_ = 0;
-  std::uint64_t value_run_ = 0;
   std::uint64_t wait_run_ = 0;
 };
 

@@ -65,6 +65,7 @@ struct Formula {
   Slot y = 0;
   std::uint8_t bits = 32;  // the function's width
   std::uint8_t shift = 0;
+  bool is_joined = true;  // false only spares compiled code from reading a zero `x_high`
   std::uint32_t constant = 0;
   std::uint32_t mask = 0;
 
@@ -79,7 +80,7 @@ struct Computed {
   bool overflow = false;
 };
 
-constexpr Computed sum(std::uint32_t x, std::uint32_t y, bool carry, unsigned bits) {
+[[gnu::always_inline]] constexpr Computed sum(std::uint32_t x, std::uint32_t y, bool carry, unsigned bits) {
   const std::uint64_t total =
       std::uint64_t{x & low_bits(bits)} + (y & low_bits(bits)) + (carry ? 1 : 0);
   const auto result = static_cast<std::uint32_t>(total);
@@ -184,7 +185,8 @@ template <Cpu cpu>
 template <Cpu cpu>
 [[gnu::always_inline]] inline std::uint32_t operand_x(const Formula& formula,
                                                       const std::uint32_t* values) {
-  return values[formula.x] + (values[formula.x_high] << Slots{cpu}.bus_bits()) + formula.constant;
+  const std::uint32_t high = formula.is_joined ? values[formula.x_high] : 0;
+  return values[formula.x] + (high << Slots{cpu}.bus_bits()) + formula.constant;
 }
 
 inline std::uint32_t merged(const Formula& formula, const std::uint32_t* values,

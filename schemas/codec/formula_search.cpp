@@ -112,7 +112,7 @@ class Search {
     const std::uint32_t offset =
         sample.values[slots.count(recipe_.accesses.size()) + slots.access_of(target_)];
     BeamClock clock(task_.machine, sample.timing);
-    return beam_value(clock, formula, offset) == sample.values[target_];
+    return beam_value(clock.at(offset + formula.constant), formula) == sample.values[target_];
   }
 
   bool fits(const Formula& formula) {

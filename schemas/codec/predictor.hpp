@@ -3,6 +3,7 @@
 // What the encoder and the decoder do alike, so that both make the same predictions.
 
 #include "schemas/codec/bus_waits.hpp"
+#include "schemas/codec/evaluator.hpp"
 
 namespace latchtrace::codec {
 
@@ -25,33 +26,38 @@ inline constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_s
 // Beyond this many recipes the predictor starts afresh at the next frame, which bounds its memory.
 inline constexpr std::size_t max_recipes = 1U << 15U;
 
-inline std::uint32_t beam_value(BeamClock& clock, const Formula& formula, std::uint32_t offset) {
-  const Beam beam = clock.at(offset + formula.constant);
-  return ((beam.line << 8U | beam.column) >> formula.shift) & formula.mask;
+template <class Columns>
+void transfer_value(Columns& columns, Slots slots, const Formula& formula, std::uint32_t predicted,
+                    std::uint32_t& value) {
+  const bool is_byte = slots.is_value(formula.target)
+                           ? formula.mask <= 0xff
+                           : !slots.is_wide() && slots.is_register(formula.target);
+  if (!is_byte) return columns.near(Column::WideValues, value, predicted);
+  // A chip register mostly changes in a few bits.
+  const std::uint32_t base = formula.method == Method::Load ? predicted : 0;
+  std::uint8_t difference = value ^ base;
+  columns.byte(Column::ByteValues, difference);
+  value = difference ^ base;
 }
 
-// `Side` derives from this and settles each prediction:
-//   settle(formula, predicted) gives the true value, and leaves it in the target slot;
-//   literal(formula, shift) gives that byte of the true value;
-//   finish(index, slot of the address, value) completes an access and gives it;
-//   wrote(access) and set_code(code) take note.
 template <Cpu cpu, class Side>
 class Predictor {
  protected:
   static constexpr Slots slots{cpu};
 
-  explicit Predictor(const Machine& machine)
-      : machine_(machine), beam_(machine, {}), waits_(machine), book_(slots) {}
+  template <class... Arguments>
+  explicit Predictor(const Machine& machine, Arguments&... for_side)
+      : machine_(machine), side_(machine, for_side...), waits_(machine), book_(slots) {}
 
   void forget() {
-    memory_.forget();
+    side_.memory.forget();
     waits_.forget();
     book_.clear();
     site_ = &book_.site_at(0);
   }
 
   void begin_frame(const Frame& frame) {
-    beam_ = {machine_, frame.timing};
+    side_.beam = {machine_, frame.timing};
     waits_.begin_frame(machine_, frame);
   }
 
@@ -74,20 +80,6 @@ class Predictor {
     columns.near(Column::Waits, delays.stall, total);
   }
 
-  template <class Columns>
-  static void transfer_value(Columns& columns, const Formula& formula, std::uint32_t predicted,
-                             std::uint32_t& value) {
-    const bool is_byte = slots.is_value(formula.target)
-                             ? formula.mask <= 0xff
-                             : !slots.is_wide() && slots.is_register(formula.target);
-    if (!is_byte) return columns.near(Column::WideValues, value, predicted);
-    // A chip register mostly changes in a few bits.
-    const std::uint32_t base = formula.method == Method::Load ? predicted : 0;
-    std::uint8_t difference = value ^ base;
-    columns.byte(Column::ByteValues, difference);
-    value = difference ^ base;
-  }
-
   // An interrupt says nothing about which shape the site's instruction takes next.
   static void expect_again(Site& site, Shape& shape, Shape* was_expected, bool new_selector,
                            const std::uint32_t* registers) {
@@ -97,97 +89,28 @@ class Predictor {
     site.expected[choice] = &shape;
   }
 
-  [[gnu::always_inline]] void run_formulas(Side& side, Shape& shape, std::uint32_t* values,
-                                           std::uint32_t offset) {
-    for (Formula& formula : shape.formulas) {
-      switch (formula.method) {
-        case Method::Copy:
-          side.settle(formula, values, predict_copy<cpu>(formula, values));
-          break;
-        case Method::Result:
-          side.settle(formula, values, predict_result<cpu>(formula, values));
-          break;
-        case Method::Flags:
-          side.settle(formula, values, predict_flags<cpu>(formula, values));
-          break;
-        case Method::Repeat:
-          formula.constant = side.settle(formula, values, formula.constant & formula.mask);
-          break;
-        case Method::Load:
-          load(side, formula, shape, values);
-          break;
-        case Method::Beam: {
-          const std::uint32_t at = offset + side.access(formula.y).offset();
-          const std::uint32_t predicted = beam_value(beam_, formula, at);
-          side.finish(formula.y, values[formula.x], side.settle(formula, values, predicted));
-          break;
-        }
-        case Method::Code:
-          load_code(side, formula, shape, values);
-          break;
-        case Method::Store:
-          store(side, side.finish(formula.y, values[formula.x], values[formula.x_high]));
-          break;
-        default:
-          __builtin_unreachable();
-      }
-    }
-    site_ =
-        shape.next != nullptr ? shape.next : &book_.site_at(predict<cpu>(shape.next_pc, values));
+  template <class Columns>
+  void transfer_shape(Columns& columns, Shape& shape, Recipe& recipe) {
+    transfer_recipe(columns, side_.memory, slots, recipe);
+    book_.prepare(shape, recipe);
+    Side::compile(shape);
+  }
+
+  [[gnu::always_inline]] Site& run_formulas(Shape& shape, std::uint32_t* values,
+                                            std::uint32_t offset) {
+    side_.run(shape, values, offset);
+    return shape.next != nullptr ? *shape.next : predict_site(shape, values);
   }
 
   const Machine& machine_;
-  BeamClock beam_;
-  ShadowMemory memory_{slots.address_mask()};
+  Side side_;  // an Evaluator
   BusWaits<cpu> waits_;
   ShapeBook book_;
   Site* site_ = nullptr;  // where the next step is expected
 
  private:
-  template <unsigned size>
-  [[gnu::always_inline]] std::uint32_t recall(Side& side, const Formula& formula,
-                                              std::uint32_t* values, Address address) {
-    std::uint32_t predicted = 0;
-    for (unsigned i = 0; i < size; ++i) {
-      if (!memory_.knows(address + i)) [[unlikely]] {
-        memory_.set(address + i, side.literal(values[formula.target], 8 * (size - 1 - i)));
-      }
-      predicted = predicted << 8U | memory_.get(address + i);
-    }
-    const std::uint32_t value = side.settle(formula, values, predicted);
-    if (value != predicted) memory_.set(address, size, value);
-    return value;
-  }
-
-  [[gnu::always_inline]] void load(Side& side, const Formula& formula, const Shape& shape,
-                                   std::uint32_t* values) {
-    const Address address = values[formula.x] | shape.accesses[formula.y].address();
-    side.finish(formula.y, values[formula.x],
-                slots.is_wide() && formula.bits == 16 ? recall<2>(side, formula, values, address)
-                                                      : recall<1>(side, formula, values, address));
-  }
-
-  // Code that changes itself is predicted from the writes that changed it.
-  void load_code(Side& side, const Formula& formula, const Shape& shape, std::uint32_t* values) {
-    const Address pc = shape.step.pc & slots.address_mask();
-    std::uint32_t predicted = 0;
-    for (unsigned i = 0; i < 4; ++i) {
-      predicted = predicted << 8U | (memory_.knows(pc + i) ? memory_.get(pc + i) : 0);
-    }
-    const std::uint32_t code = side.settle(formula, values, predicted & formula.mask);
-    for (unsigned i = 0; i < 4 && (formula.mask << (8 * i)) != 0; ++i) {
-      memory_.set(pc + i, code >> (24 - 8 * i));
-    }
-    side.set_code(code);
-  }
-
-  [[gnu::always_inline]] void store(Side& side, Access access) {
-    if (slots.is_wide() && access.is_word()) {
-      memory_.set(access.address(), 2, access.value());
-    } else {
-      memory_.set(access.address(), access.value());
-    }
-    side.wrote(access);
+  [[gnu::noinline]] Site& predict_site(const Shape& shape, const std::uint32_t* values) {
+    return book_.site_at(predict<cpu>(shape.next_pc, values));
   }
 };
 

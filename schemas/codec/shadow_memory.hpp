@@ -23,9 +23,20 @@ class ShadowMemory {
   [[nodiscard]] std::uint8_t get(Address address) const { return cells_[address]; }
   void set(Address address, std::uint8_t value) { cells_[address] = stamp_ | value; }
 
-  // Big-endian, as both CPUs' wider values are.
+  // These take one or two bytes, big-endian as both CPUs' wider values are.
+  [[nodiscard]] bool knows(Address address, unsigned size) const {
+    if (size == 1) return knows(address);
+    const std::uint16_t* const cells = &cells_[address];
+    return ((cells[0] ^ stamp_) | (cells[1] ^ stamp_)) < 0x100;
+  }
+  [[nodiscard]] std::uint32_t get(Address address, unsigned size) const {
+    const std::uint16_t* const cells = &cells_[address];
+    return size == 1 ? get(address) : (cells[0] & 0xffU) << 8U | (cells[1] & 0xffU);
+  }
   void set(Address address, unsigned size, std::uint32_t value) {
-    for (unsigned i = 0; i < size; ++i) set(address + i, value >> (8 * (size - 1 - i)));
+    std::uint16_t* const cells = &cells_[address];
+    if (size == 2) cells[0] = stamp_ | ((value >> 8U) & 0xffU);
+    cells[size - 1] = stamp_ | (value & 0xffU);
   }
 
  private:

@@ -13,7 +13,8 @@ Slot slot_unless_fixed(Slots slots, const Formula& formula) {
 }
 
 // Load, Beam and Store finish an access, and name its parts so: `y` is its index; the address is
-// slot `x` plus what the template has; and a Store's value is slot `x_high` plus the template's.
+// slot `x` plus what the template has, which a Load has in `constant` too; and a Store's value is
+// slot `x_high` plus the template's.
 void add_access(Slots slots, ShapeDraft& draft, std::uint32_t due, Access pattern,
                 const Formula& address, Formula value) {
   const auto index = static_cast<Slot>(draft.accesses.size());
@@ -21,17 +22,18 @@ void add_access(Slots slots, ShapeDraft& draft, std::uint32_t due, Access patter
   draft.accesses.emplace_back(pattern.bits() | fixed_value(slots, address) |
                               offset << Access::offset_shift |
                               std::uint64_t{fixed_value(slots, value)} << Access::value_shift);
-  if (!is_fixed(slots, address)) draft.formulas.push_back(address);
+  if (!is_fixed(slots, address)) draft.operations.push_back({.formula = address});
   if (pattern.is_write()) {
-    if (!is_fixed(slots, value)) draft.formulas.push_back(value);
+    if (!is_fixed(slots, value)) draft.operations.push_back({.formula = value});
     value = {.method = Method::Store, .x_high = slot_unless_fixed(slots, value)};
   } else if (is_fixed(slots, value)) {
     return;
   }
   value.x = slot_unless_fixed(slots, address);
   value.y = index;
+  if (value.method == Method::Load) value.constant = fixed_value(slots, address);
   value.bits = pattern.is_word() ? 16 : 8;
-  draft.formulas.push_back(value);
+  draft.operations.push_back({.formula = value});
 }
 
 // For an access that is due at the shape's present length.
@@ -81,7 +83,7 @@ Shape& ShapeBook::add_shape(Site& site) {
 }
 
 void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
-  const auto is_evaluated = [&](const Formula& formula) { return !is_fixed(slots_, formula); };
+  
   const std::size_t count = recipe.accesses.size();
   auto formula = recipe.formulas.begin();
   shape = {.step = {.pc = recipe.pc,
@@ -92,13 +94,17 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
            .next_pc = recipe.formulas.back()};
   ++recipes_;
   draft_.accesses.clear();
-  draft_.waits.clear();
-  draft_.formulas.assign(is_evaluated(*formula) ? 1 : 0, *formula);
-  ++formula;
+  draft_.dues.clear();
+  draft_.operations.clear();
+  const auto add_unless_fixed = [&](Formula evaluated) {
+    if (evaluated.method == Method::Code) evaluated.constant = recipe.pc & slots_.address_mask();
+    if (!is_fixed(slots_, evaluated)) draft_.operations.push_back({.formula = evaluated});
+  };
+  add_unless_fixed(*formula++);
 
   for (const AccessRecipe& access : recipe.accesses) {
     shape.length += access.gap;
-    draft_.waits.push_back(access.waits);
+    draft_.dues.push_back({std::min(shape.length, Access::max_offset), access.waits});
     if (access.waits != Waits::Never) add_wait(slots_, shape, access.waits);
     add_access(slots_, draft_, shape.length, access.pattern, formula[0], formula[1]);
     formula += 2;
@@ -106,12 +112,17 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
   shape.length += recipe.tail;
   const std::size_t blocks = std::max<std::size_t>(1, (count + Shape::block - 1) / Shape::block);
   draft_.accesses.resize(blocks * Shape::block, Access(0));
-  std::copy_if(formula, recipe.formulas.end() - 1, std::back_inserter(draft_.formulas),
-               is_evaluated);
+  std::for_each(formula, recipe.formulas.end() - 1, add_unless_fixed);
+  draft_.operations.push_back({.is_end = true});
+  for (std::size_t i = draft_.operations.size() - 1; i > 0; --i) {
+    Operation& operation = draft_.operations[i - 1];
+    operation.predictions =
+        draft_.operations[i].predictions + (operation.formula.method == Method::Store ? 0 : 1);
+  }
 
   shape.accesses = keep<Access>(draft_.accesses);
-  shape.formulas = keep<Formula>(draft_.formulas);
-  shape.waits = keep<Waits>(draft_.waits);
+  shape.operations = keep<Operation>(draft_.operations);
+  shape.dues = keep<Due>(draft_.dues);
   if (is_fixed(slots_, shape.next_pc)) shape.next = &site_at(fixed_value(slots_, shape.next_pc));
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-
 #include <memory_resource>
 #include <unordered_map>
 
@@ -10,6 +9,23 @@
 namespace latchtrace::codec {
 
 struct Site;
+struct Surroundings;
+
+// A formula that has to be evaluated, or the end of a list of them.
+struct Operation {
+  using Runner = void (*)(Operation* operation, std::uint32_t* values, Surroundings& surroundings);
+
+  Runner run = nullptr;  // this one and the rest
+  Formula formula;
+  std::uint8_t predictions = 0;  // in this one and the rest
+  bool is_end = false;
+};
+
+// An access, when none before it has waited.
+struct Due {
+  std::uint32_t offset;
+  Waits waits;
+};
 
 // A byte for each of the first columns of a step.
 using DueColumns = std::array<std::uint64_t, 2>;
@@ -27,8 +43,8 @@ struct Shape {
   std::uint32_t number = 0;    // in order of first use
   Site* next = nullptr;        // null if `next_pc` must be evaluated
   std::span<Access> accesses;  // zero where a formula gives the address or value
-  std::span<Formula> formulas;
-  std::span<Waits> waits;
+  std::span<Operation> operations;
+  std::span<Due> dues;
   Formula next_pc;
 };
 
@@ -62,8 +78,8 @@ struct Site {
 // A shape's lists while they grow.
 struct ShapeDraft {
   std::vector<Access> accesses;
-  std::vector<Formula> formulas;
-  std::vector<Waits> waits;
+  std::vector<Operation> operations;
+  std::vector<Due> dues;
   std::vector<Shape*> shapes;
 };
 

@@ -1,0 +1,222 @@
+#pragma once
+
+// Runs a shape's formulas. Nearly all of them hold, so each has a function compiled for its kind
+// that hopes so and jumps to the next one's. From where the hope fails they are run with care.
+
+#include <utility>
+
+#include "schemas/codec/beam_clock.hpp"
+#include "schemas/codec/shape.hpp"
+
+namespace latchtrace::codec {
+
+inline std::uint32_t beam_value(Beam beam, const Formula& formula) {
+  return ((beam.line << 8U | beam.column) >> formula.shift) & formula.mask;
+}
+
+// What the formulas read besides the slots.
+struct Surroundings {
+  ShadowMemory memory;
+  BeamClock beam;
+  std::uint32_t step_offset = 0;
+};
+
+// `Side` derives from this, and is the encoder's or the decoder's half of each prediction:
+//   count(n) takes n predictions as right, unless it knows better; uncount(n) undoes that;
+//   accept(formula, values, predicted) says whether one of those is right;
+//   settle(formula, values, predicted) counts one by itself, and gives the true value;
+//   literal(value, shift) gives that byte of the true value, which only the encoder has in `value`;
+//   access(index) gives an access, and finish(index, address, value) completes and gives it;
+//   wrote(access) and set_code(code) take note.
+// After accept() and settle() the target slot has the true value.
+template <Cpu cpu, class Side>
+class Evaluator : public Surroundings {
+ public:
+  explicit Evaluator(const Machine& machine)
+      : Surroundings{ShadowMemory(slots.address_mask()), BeamClock(machine, {})} {}
+
+  static void compile(Shape& shape) {
+    for (Operation& operation : shape.operations) operation.run = runner_for(operation.formula);
+    shape.operations.back().run = [](Operation*, std::uint32_t*, Surroundings&) {};
+  }
+
+  [[gnu::always_inline]] void run(Shape& shape, std::uint32_t* values, std::uint32_t offset) {
+    Operation* const first = shape.operations.data();
+    step_offset = offset;
+    if (side().count(first->predictions)) [[likely]] {
+      first->run(first, values, *this);
+    } else {
+      run_carefully(first, values);
+    }
+  }
+
+ private:
+  static constexpr Slots slots{cpu};
+  static constexpr std::array<std::uint8_t, 3> widths{8, 16, 32};
+  static constexpr std::size_t functions = static_cast<std::size_t>(Function::Count);
+
+  Side& side() { return static_cast<Side&>(*this); }
+
+  // A `Bits` of 0 leaves the function and its width to the formula. `Plain` promises no shift and no
+  // `x_high`.
+  template <Method M, Function F, std::uint8_t Bits, bool Plain>
+  [[gnu::flatten]] static void hope(Operation* operation, std::uint32_t* values,
+                                    Surroundings& surroundings) {
+    auto& self = static_cast<Evaluator&>(surroundings);
+    Formula known = operation->formula;
+    known.method = M;
+    if (Bits != 0) known.function = F;
+    if (Bits != 0) known.bits = Bits;
+    if (Plain) known.shift = 0;
+    known.is_joined = !Plain;
+    if (!self.template evaluate<true>(known, values)) [[unlikely]]
+      return give_up(operation, values, surroundings);
+    return operation[1].run(operation + 1, values, surroundings);
+  }
+
+  [[gnu::noinline]] static void give_up(Operation* operation, std::uint32_t* values,
+                                        Surroundings& surroundings) {
+    auto& self = static_cast<Evaluator&>(surroundings);
+    self.side().uncount(operation->predictions);
+    self.run_carefully(operation, values);
+  }
+
+  [[gnu::noinline]] void run_carefully(Operation* operation, std::uint32_t* values) {
+    for (; !operation->is_end; ++operation) evaluate<false>(operation->formula, values);
+  }
+
+  static bool is_plain(const Formula& formula) {
+    return formula.shift == 0 && formula.x_high == slots.zero();
+  }
+
+  template <Method M>
+  static Operation::Runner computing_runner(const Formula& formula) {
+    constexpr auto runners = []<std::size_t... Index>(std::index_sequence<Index...>) {
+      return std::array{hope<M, Function(Index % functions), widths[Index / functions], true>...};
+    }(std::make_index_sequence<functions * widths.size()>());
+    if (is_plain(formula)) return runners[formula.bits / 16 * functions + std::size_t(formula.function)];
+    // Longwords from memory come in two parts, and so do the 6510's addresses.
+    const bool is_long = formula.bits == 32;
+    if (is_long && formula.function == Function::X) return hope<M, Function::X, 32, false>;
+    if (is_long && formula.function == Function::Add) return hope<M, Function::Add, 32, false>;
+    return hope<M, Function::X, 0, false>;
+  }
+
+  template <Method M>
+  static Operation::Runner sized_runner(const Formula& formula) {
+    return formula.bits == 16 ? hope<M, Function::X, 16, false> : hope<M, Function::X, 8, false>;
+  }
+
+  static Operation::Runner runner_for(const Formula& formula) {
+    using enum Method;
+    switch (formula.method) {
+      case Copy:
+        if (!is_plain(formula)) break;
+        return hope<Copy, Function::X, 0, true>;
+      case Result:
+        return computing_runner<Result>(formula);
+      case Flags:
+        return computing_runner<Flags>(formula);
+      case Repeat:
+        return hope<Repeat, Function::X, 0, false>;
+      case Load:
+        return sized_runner<Load>(formula);
+      case Beam:
+        return hope<Beam, Function::X, 0, false>;
+      case Code:
+        return hope<Code, Function::X, 0, false>;
+      case Store:
+        return sized_runner<Store>(formula);
+    }
+    return hope<Copy, Function::X, 0, false>;
+  }
+
+  // Here and below, a hopeful call that returns false has changed nothing.
+  template <bool Hopeful>
+  [[gnu::always_inline]] bool evaluate(Formula& formula, std::uint32_t* values) {
+    switch (formula.method) {
+      case Method::Copy:
+        return offer<Hopeful>(formula, values, predict_copy<cpu>(formula, values)).holds;
+      case Method::Result:
+        return offer<Hopeful>(formula, values, predict_result<cpu>(formula, values)).holds;
+      case Method::Flags:
+        return offer<Hopeful>(formula, values, predict_flags<cpu>(formula, values)).holds;
+      case Method::Repeat: {
+        const Outcome outcome = offer<Hopeful>(formula, values, formula.constant & formula.mask);
+        formula.constant = outcome.value;
+        return outcome.holds;
+      }
+      case Method::Load:
+        return load<Hopeful>(formula, values);
+      case Method::Beam:
+        return load_beam<Hopeful>(formula, values);
+      case Method::Code:
+        return load_code<Hopeful>(formula, values);
+      case Method::Store:
+        store(formula, side().finish(formula.y, values[formula.x], values[formula.x_high]));
+    }
+    return true;
+  }
+
+  struct Outcome {
+    std::uint32_t value;
+    bool holds;  // if so, `value` is the true one
+  };
+
+  template <bool Hopeful>
+  [[gnu::always_inline]] Outcome offer(const Formula& formula, std::uint32_t* values,
+                                       std::uint32_t predicted) {
+    if (Hopeful) return {predicted, side().accept(formula, values, predicted)};
+    return {side().settle(formula, values, predicted), true};
+  }
+
+  template <bool Hopeful>
+  [[gnu::always_inline]] bool load(const Formula& formula, std::uint32_t* values) {
+    const Address address = values[formula.x] | formula.constant;
+    const unsigned size = formula.bits / 8;
+    if (!memory.knows(address, size)) [[unlikely]] {
+      if (Hopeful) return false;
+      for (unsigned i = 0; i < size; ++i) {
+        if (memory.knows(address + i)) continue;
+        memory.set(address + i, side().literal(values[formula.target], 8 * (size - 1 - i)));
+      }
+    }
+    const Outcome outcome = offer<Hopeful>(formula, values, memory.get(address, size));
+    if (!Hopeful) memory.set(address, size, outcome.value);
+    if (outcome.holds) side().finish(formula.y, address, outcome.value);
+    return outcome.holds;
+  }
+
+  template <bool Hopeful>
+  [[gnu::always_inline]] bool load_beam(const Formula& formula, std::uint32_t* values) {
+    const std::uint32_t at = step_offset + side().access(formula.y).offset() + formula.constant;
+    if (Hopeful && !beam.is_on_line(at)) return false;
+    const Outcome outcome = offer<Hopeful>(formula, values, beam_value(beam.at(at), formula));
+    if (outcome.holds) side().finish(formula.y, values[formula.x], outcome.value);
+    return outcome.holds;
+  }
+
+  // Code that changes itself is predicted from the writes that changed it.
+  template <bool Hopeful>
+  bool load_code(const Formula& formula, std::uint32_t* values) {
+    const Address pc = formula.constant;
+    std::uint32_t predicted = 0;
+    for (unsigned i = 0; i < 4; ++i) {
+      predicted = predicted << 8U | (memory.knows(pc + i) ? memory.get(pc + i) : 0);
+    }
+    const Outcome outcome = offer<Hopeful>(formula, values, predicted & formula.mask);
+    if (!outcome.holds) return false;
+    for (unsigned i = 0; i < 4 && (formula.mask << (8 * i)) != 0; ++i) {
+      memory.set(pc + i, outcome.value >> (24 - 8 * i));
+    }
+    side().set_code(outcome.value);
+    return true;
+  }
+
+  [[gnu::always_inline]] void store(const Formula& formula, Access access) {
+    memory.set(access.address(), formula.bits / 8, access.value());
+    side().wrote(access.address(), formula.bits / 8);
+  }
+};
+
+}  // namespace latchtrace::codec
