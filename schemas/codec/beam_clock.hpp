@@ -14,9 +14,14 @@ class BeamClock {
         timing_(timing),
         column_shift_(std::countr_zero(machine.clocks_per_column)) {}
 
-  [[nodiscard]] bool is_on_line(std::uint32_t offset) const {
-    return offset - line_start_ < line_clocks_;
+  // These two are about the line of the last at().
+  [[nodiscard]] std::uint32_t clocks_into_line(std::uint32_t offset) const {
+    return offset - line_start_;
   }
+  [[nodiscard]] bool is_on_line(std::uint32_t offset) const {
+    return clocks_into_line(offset) < line_clocks_;
+  }
+
   Beam at(std::uint32_t offset) {
     if (!is_on_line(offset)) [[unlikely]]
       return seek(offset);

@@ -21,12 +21,31 @@ class BusWaits {
   static constexpr unsigned column_shift = Slots{cpu}.column_shift();
 
  public:
+  // The intervals between the last accesses during blits.
+  struct Rhythm {
+    std::uint64_t history = 0;
+    std::uint32_t last_access = 0;
+
+    void add(std::uint32_t access) {
+      history = history << 5U | (((access - last_access) >> 1U) & 31U);
+      last_access = access;
+    }
+  };
+
+  struct Progress {
+    const Blit* blit = nullptr;  // the first that has not ended
+    std::uint32_t blit_start = 0;
+    std::uint32_t blit_end = 0;
+    std::uint32_t blit_kind = 0;  // its channels and modes
+    Rhythm rhythm;
+  };
+
   explicit BusWaits(const Machine& machine) : beam_(machine, {}) {}
 
   void forget() {
     by_position_.fill(0);
     by_history_.fill(0);
-    by_e_clock_ = {};
+    by_e_clock_.fill(0);
   }
 
   // The frame's blits must stay in place until the next call.
@@ -38,6 +57,8 @@ class BusWaits {
     pass_blits(0);
   }
 
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+
   // If so, predict() would give no delay and may be skipped.
   [[nodiscard]] bool is_quiet(const Shape& shape, std::uint32_t offset) const {
     if (std::uint64_t{offset} + shape.last_due >= progress_.blit_start) return false;
@@ -46,62 +67,26 @@ class BusWaits {
     return ((cells[0] & shape.due_columns[0]) | (cells[1] & shape.due_columns[1])) == 0;
   }
 
-  // Calls take(index, wait) for each access, and gives the stall.
-  template <class Take>
-  [[gnu::always_inline]] std::uint32_t predict(const Shape& shape, std::uint32_t offset,
-                                               Take take) {
-    std::uint32_t stall = 0;
-    walk(shape, offset,
-         [&](std::size_t i, Waits waits, const std::uint8_t* cell, bool /*is_position*/) {
-           const std::uint32_t wait = waits != Waits::Never ? *cell : 0;
-           if (waits == Waits::ForDma) stall += wait;
-           take(i, wait);
-           return wait;
-         });
-    return stall;
+  // Gives the step its stall, and its accesses their times. Returns the clocks that it gained.
+  [[gnu::always_inline]] std::uint32_t predict(const Shape& shape, Step& step, Access* accesses) {
+    const Predicting done = walk(shape, step.offset, Predicting{shape.accesses.data(), accesses});
+    step.stall = done.total - done.for_e_clock;
+    if (shape.latest + done.total > Access::max_offset) malformed("an access comes too late");
+    return done.total;
   }
 
-  // Whether predict() would give the step's true timing. Going by the true waits, no access has to
-  // wait for the cell of the one before it.
+  // Whether predict() would give the step's true timing.
   [[gnu::always_inline]] bool foresees(const Shape& shape, const Step& step, const Access* accesses,
                                        std::uint32_t length) {
-    const Access* const on_time = shape.accesses.data();
-    std::uint32_t errors = 0;
-    std::uint32_t total = 0;
-    std::uint32_t stall = 0;
-    walk(shape, step.offset,
-         [&](std::size_t i, Waits waits, const std::uint8_t* cell, bool /*is_position*/) {
-           const std::uint32_t wait = accesses[i].offset() - on_time[i].offset() - total;
-           errors |= wait ^ (waits != Waits::Never ? *cell : 0);
-           if (waits == Waits::ForDma) stall += wait;
-           total += wait;
-           return wait;
-         });
-    return errors == 0 && stall == step.stall && length == shape.length + total;
+    const Checking done = walk(shape, step.offset, Checking{shape.accesses.data(), accesses});
+    return done.errors == 0 && done.total - done.for_e_clock == step.stall &&
+           length == shape.length + done.total;
   }
 
-  struct Progress {
-    const Blit* blit = nullptr;  // the first that has not ended
-    std::uint32_t blit_start = 0;
-    std::uint32_t blit_end = 0;
-    std::uint32_t blit_kind = 0;  // its channels and modes
-    std::uint32_t history = 0;  // the last intervals between accesses during blits
-    std::uint32_t last_access = 0;
-  };
-  [[nodiscard]] Progress progress() const { return progress_; }
-
   // `from` is the progress before the step.
-  void learn(const Shape& shape, std::uint32_t offset, const Delays& delays, Progress from) {
+  void learn(const Shape& shape, std::uint32_t offset, const Delays& delays, const Progress& from) {
     progress_ = from;
-    walk(shape, offset, [&](std::size_t i, Waits waits, std::uint8_t* cell, bool is_position) {
-      const std::uint32_t wait = delays.before_access[i];
-      // A multiplication's own time, say, is no lesson about the bus.
-      const bool is_lesson = wait <= delays.stall || waits == Waits::ForEClock;
-      if (waits == Waits::Never || !is_lesson || wait > longest_wait) return wait;
-      if (is_position) learn_position(cell, wait);
-      *cell = wait;
-      return wait;
-    });
+    walk_anywhere(shape, offset, Learning{delays});
   }
 
  private:
@@ -109,34 +94,110 @@ class BusWaits {
   static constexpr unsigned history_bits = 16;
   static constexpr std::uint32_t longest_wait = 255;
 
-  // visit(index, what it waits for, the access's cell or null, whether that is a position's) gives
-  // each wait.
-  template <class Visit>
-  [[gnu::always_inline]] void walk(const Shape& shape, std::uint32_t offset, Visit visit) {
+  enum class Table : std::uint8_t { None, EClock, Position, History };
+
+  // A walk shows a visitor each access's cell, and goes on by the wait that the visitor gives.
+  struct Predicting {
+    const Access* on_time;
+    Access* accesses;
+    std::uint32_t total = 0;
+    std::uint32_t for_e_clock = 0;
+
+    std::uint32_t operator()(std::size_t i, Table table, const std::uint8_t* cell) {
+      const std::uint32_t wait = table != Table::None ? *cell : 0;
+      if (table == Table::EClock) for_e_clock += wait;
+      total += wait;
+      accesses[i] = Access(on_time[i].bits() + (std::uint64_t{total} << Access::offset_shift));
+      return wait;
+    }
+  };
+
+  // It goes by the true waits, so that no lookup has to wait for the one before.
+  struct Checking {
+    const Access* on_time;
+    const Access* accesses;
+    std::uint32_t total = 0;
+    std::uint32_t for_e_clock = 0;
+    std::uint32_t errors = 0;
+
+    std::uint32_t operator()(std::size_t i, Table table, const std::uint8_t* cell) {
+      const std::uint32_t wait = accesses[i].offset() - on_time[i].offset() - total;
+      if (table == Table::EClock) for_e_clock += wait;
+      errors |= wait ^ (table != Table::None ? *cell : 0);
+      total += wait;
+      return wait;
+    }
+  };
+
+  struct Learning {
+    const Delays& delays;
+
+    std::uint32_t operator()(std::size_t i, Table table, std::uint8_t* cell) const {
+      const std::uint32_t wait = delays.before_access[i];
+      // A multiplication's own time, say, is no lesson about the bus.
+      const bool is_lesson = wait <= delays.stall || table == Table::EClock;
+      if (table == Table::None || !is_lesson || wait > longest_wait) return wait;
+      if (table == Table::Position) learn_position(cell, wait);
+      *cell = wait;
+      return wait;
+    }
+  };
+
+  // Most steps lie wholly outside the blits, or within one blit and one line. This walks as if so,
+  // and starts again if the last access shows otherwise.
+  template <class Visitor>
+  [[gnu::always_inline]] Visitor walk(const Shape& shape, std::uint32_t offset, Visitor fresh) {
     const Due* const dues = shape.dues.data();
-    for (std::size_t i = 0, count = shape.dues.size(); i < count; ++i) {
-      const std::uint32_t due = offset + dues[i].offset;
-      if (dues[i].waits != Waits::ForDma) [[unlikely]] {
-        offset += dues[i].waits == Waits::Never ? visit(i, Waits::Never, nullptr, false)
-                                                : visit(i, Waits::ForEClock, by_e_clock(due), false);
-      } else if (!is_during_blit(due)) [[likely]] {
-        offset += visit(i, Waits::ForDma, &by_position_[(due >> column_shift) % positions], true);
-      } else {
-        const std::uint32_t wait = visit(i, Waits::ForDma, by_history(due), false);
-        const std::uint32_t interval = (due + wait - progress_.last_access) >> 1U;
-        progress_.history = progress_.history << 5U | (interval & 31U);
-        progress_.last_access = due + wait;
-        offset += wait;
+    const std::size_t count = shape.dues.size();
+    Visitor visit = fresh;
+    std::uint64_t start = offset;  // as it would have to be, had nothing waited
+    std::uint64_t due = 0;
+    if (shape.waits_for_dma && offset < progress_.blit_start) {
+      for (std::size_t i = 0; i < count; ++i) {
+        due = start + dues[i].offset;
+        start += visit(i, Table::Position, by_position(due));
+      }
+      if (due < progress_.blit_start) return visit;
+    } else if (shape.waits_for_dma && beam_.is_on_line(offset)) {
+      Rhythm rhythm = progress_.rhythm;
+      for (std::size_t i = 0; i < count; ++i) {
+        due = start + dues[i].offset;
+        const std::uint32_t column = beam_.clocks_into_line(due) >> column_shift;
+        const std::uint32_t wait = visit(i, Table::History, by_history(rhythm, due, column));
+        rhythm.add(due + wait);
+        start += wait;
+      }
+      if (due < progress_.blit_end && beam_.is_on_line(due)) {
+        progress_.rhythm = rhythm;
+        return visit;
       }
     }
+    return walk_anywhere(shape, offset, fresh);
   }
 
-  [[gnu::always_inline]] bool is_during_blit(std::uint32_t offset) {
-    return offset >= progress_.blit_start && (offset < progress_.blit_end || pass_blits(offset));
+  template <class Visitor>
+  [[gnu::noinline]] Visitor walk_anywhere(const Shape& shape, std::uint32_t start, Visitor visit) {
+    const Due* const dues = shape.dues.data();
+    for (std::size_t i = 0, count = shape.dues.size(); i < count; ++i) {
+      const std::uint32_t due = start + dues[i].offset;
+      if (dues[i].waits == Waits::Never) {
+        start += visit(i, Table::None, nullptr);
+      } else if (dues[i].waits == Waits::ForEClock) {
+        start += visit(i, Table::EClock, by_e_clock(due));
+      } else if (due < progress_.blit_start || (due >= progress_.blit_end && !pass_blits(due))) {
+        start += visit(i, Table::Position, by_position(due));
+      } else {
+        std::uint8_t* const cell = by_history(progress_.rhythm, due, beam_.at(due).column);
+        const std::uint32_t wait = visit(i, Table::History, cell);
+        progress_.rhythm.add(due + wait);
+        start += wait;
+      }
+    }
+    return visit;
   }
 
   // Moves on to the first blit that has not ended, and says whether it has begun.
-  [[gnu::always_inline]] bool pass_blits(std::uint32_t offset) {
+  bool pass_blits(std::uint32_t offset) {
     constexpr std::uint32_t channels_and_modes = 0x0f000019;
     const Blit*& blit = progress_.blit;
     while (blit != blits_end_ && blit->offset <= offset) ++blit;
@@ -154,11 +215,15 @@ class BusWaits {
     return &by_e_clock_[(static_cast<std::uint64_t>(origin_) + due) % by_e_clock_.size()];
   }
 
-  [[gnu::always_inline]] std::uint8_t* by_history(std::uint32_t due) {
-    const std::uint32_t recent =
-        (progress_.history & 0xfffffU) << 8U | ((due - progress_.last_access) & 31U);
-    const std::uint64_t context =
-        std::uint64_t{recent} << 32U | progress_.blit_kind | beam_.at(due).column << 8U;
+  std::uint8_t* by_position(std::uint32_t due) {
+    return &by_position_[(due >> column_shift) % positions];
+  }
+
+  [[gnu::always_inline]] std::uint8_t* by_history(Rhythm rhythm, std::uint32_t due,
+                                                  std::uint32_t column) {
+    const std::uint64_t recent =
+        (rhythm.history & 0xfffffU) << 8U | ((due - rhythm.last_access) & 31U);
+    const std::uint64_t context = recent << 32U | progress_.blit_kind | column << 8U;
     return &by_history_[(context * 0x9e3779b97f4a7c15U) >> (64 - history_bits)];
   }
 

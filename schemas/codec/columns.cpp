@@ -8,6 +8,17 @@ namespace latchtrace::codec {
 
 void malformed(const char* what) { fail("the trace is malformed: {}", what); }
 
+[[gnu::noinline]] std::uint64_t take_long_varint(ByteView& bytes) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const std::uint64_t byte = bytes.front();
+    bytes = bytes.subspan(1);
+    value |= (byte & 0x7fU) << shift;
+    if (byte < 0x80) return value;
+  }
+  malformed("a number does not end");
+}
+
 std::vector<Bytes> ColumnWriter::take_parts() {
   std::vector<Bytes> parts(1);
   for (Bytes& column : columns_) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "schemas/basics.hpp"
 
@@ -41,15 +42,11 @@ inline void append_varint(Bytes& bytes, std::uint64_t value) {
   bytes.push_back(value);
 }
 
+std::uint64_t take_long_varint(ByteView& bytes);
+
 inline std::uint64_t take_varint(ByteView& bytes) {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-    const std::uint64_t byte = bytes.front();
-    bytes = bytes.subspan(1);
-    value |= (byte & 0x7fU) << shift;
-    if (byte < 0x80) return value;
-  }
-  malformed("a number does not end");
+  if (bytes.empty() || bytes.front() >= 0x80) return take_long_varint(bytes);
+  return std::exchange(bytes, bytes.subspan(1)).front();
 }
 
 class ColumnWriter {

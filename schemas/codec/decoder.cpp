@@ -103,38 +103,58 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
 
  private:
   
+  // Where the next step goes, and what is expected of it.
+  struct Cursor {
+    Step* step;
+    std::uint32_t* values;
+    Site* site;
+    std::uint32_t offset;
+  };
+
   [[gnu::noinline]] void decode_steps(Frame& frame, std::uint32_t offset) {
-    std::uint32_t* values = frame.registers.data();
-    Site* site = site_;
+    Cursor at{frame.steps.data(), frame.registers.data(), site_, offset};
     side_.accesses = frame.accesses.data();
     first_access_ = 0;
-    const Step* const end = frame.steps.data() + frame.steps.size();
-    for (Step* step = frame.steps.data(); step != end; ++step, values += slots.registers()) {
-      Shape* shape = site->expected_shape(values);
-      if (turn_run_-- == 0) [[unlikely]]
-        shape = read_turn(*site, values);
-      if (shape == nullptr || first_access_ > Frame::max_accesses) malformed("a step is missing");
-      Access* const accesses = side_.accesses;
-      claim_ahead<slots.registers()>(step, accesses, values);
-      *step = shape->step;
-      step->offset = offset;
-      step->first_access = first_access_;
-      copy_accesses(*shape, accesses);
-      offset += shape->length;
-      if (wait_run_-- == 0) [[unlikely]] {
-        offset += read_delays(*shape, *step, accesses);
-      } else if (!waits_.is_quiet(*shape, step->offset)) {
-        offset += predict_delays(*shape, *step, accesses);
+    for (std::size_t left = frame.steps.size(); left > 0; --left) {
+      if (first_access_ > Frame::max_accesses) malformed("a frame has too many accesses");
+      const std::size_t room = (Frame::max_accesses - first_access_) / Step::max_accesses;
+      const std::size_t foreseen = std::min({turn_run_, wait_run_, left - 1, room});
+      turn_run_ -= foreseen;
+      wait_run_ -= foreseen;
+      left -= foreseen;
+      for (const Step* const end = at.step + foreseen; at.step != end;) {
+        decode_step(at, at.site->expected_shape(at.values), false);
       }
-      std::memcpy(values + slots.registers(), values, slots.registers() * sizeof *values);
-      values[slots.zero()] = 0;
-      side_.step = step;
-      site = &this->run_formulas(*shape, values, step->offset);
-      side_.accesses += shape->step.access_count;
-      first_access_ += shape->step.access_count;
+      Shape* const shape =
+          turn_run_-- == 0 ? read_turn(*at.site, at.values) : at.site->expected_shape(at.values);
+      decode_step(at, shape, wait_run_-- == 0);
     }
-    site_ = site;
+    site_ = at.site;
     frame.accesses.resize(first_access_);
+  }
+
+  [[gnu::always_inline]] void decode_step(Cursor& at, Shape* shape, bool has_delays) {
+    if (shape == nullptr) malformed("a step is missing");
+    Access* const accesses = side_.accesses;
+    claim_ahead<slots.registers()>(at.step, accesses, at.values);
+    *at.step = shape->step;
+    at.step->offset = at.offset;
+    at.step->first_access = first_access_;
+    copy_accesses(*shape, accesses);
+    side_.step = at.step;
+    if (has_delays) {
+      at.offset += read_delays(*shape, *at.step, accesses);
+    } else if (!waits_.is_quiet(*shape, at.offset)) {
+      at.offset += predict_delays(*shape, *at.step, accesses);
+    }
+    at.offset += shape->length;
+    std::memcpy(at.values + slots.registers(), at.values, slots.registers() * sizeof *at.values);
+    at.values[slots.zero()] = 0;
+    at.site = &this->run_formulas(*shape, at.values);
+    side_.accesses += shape->step.access_count;
+    first_access_ += shape->step.access_count;
+    at.values += slots.registers();
+    ++at.step;
   }
 
   [[gnu::always_inline]] static void copy_accesses(const Shape& shape, Access* to) {
@@ -176,18 +196,14 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     return shape;
   }
 
-  static void put_off(Access& access, std::uint64_t clocks) {
+  static Access put_off(Access access, std::uint64_t clocks) {
     const std::uint64_t moved = access.bits() + (clocks << Access::offset_shift);
-    access = Access((access.bits() & ~offset_bits) | (moved & offset_bits));
+    return Access(access.bits() ^ ((access.bits() ^ moved) & offset_bits));
   }
-
+  
   // These two move the accesses to their true times, and give the clocks that the step gained.
   [[gnu::noinline]] std::uint32_t predict_delays(const Shape& shape, Step& step, Access* accesses) {
-    std::uint32_t total = 0;
-    step.stall = waits_.predict(shape, step.offset, [&](std::size_t i, std::uint32_t wait) {
-      put_off(accesses[i], total += wait);
-    });
-    return total;
+    return waits_.predict(shape, step, accesses);
   }
 
   [[gnu::noinline]] std::uint32_t read_delays(const Shape& shape, Step& step, Access* accesses) {
@@ -198,7 +214,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     step.stall = delays.stall;
     std::uint32_t total = 0;
     for (std::size_t i = 0; i < step.access_count; ++i) {
-      put_off(accesses[i], total += delays.before_access[i]);
+      accesses[i] = put_off(accesses[i], total += delays.before_access[i]);
     }
     return total + delays.tail;
   }

@@ -58,6 +58,7 @@ struct Writing : Evaluator<cpu, Writing<cpu>> {
   ColumnWriter& columns;
   ActivityWriter activity{slots.address_mask()};
   std::uint64_t value_run = 0;
+  const Step* step = nullptr;
   const Access* accesses = nullptr;  // the step's
   std::vector<Slot> missed;          // in this step
 };
@@ -167,6 +168,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
                                          const std::uint32_t* rows) {
     for (const Step& step : steps) {
       const Step& next = (&step)[1];
+      side_.step = &step;
       side_.accesses = accesses + step.first_access;
       values_[slots.code()] = step.code;
       values_[slots.next_pc()] = next.pc;
@@ -189,7 +191,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
       } else {
         write_timing(*shape, step);
       }
-      site_ = &this->run_formulas(*shape, values_.data(), step.offset);
+      site_ = &this->run_formulas(*shape, values_.data());
 
       Dossier& dossier = dossiers_[shape->number];
       if (++dossier.executions >= dossier.next_sample || !side_.missed.empty() ||

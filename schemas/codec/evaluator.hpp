@@ -18,7 +18,7 @@ inline std::uint32_t beam_value(Beam beam, const Formula& formula) {
 struct Surroundings {
   ShadowMemory memory;
   BeamClock beam;
-  std::uint32_t step_offset = 0;
+  
 };
 
 // `Side` derives from this, and is the encoder's or the decoder's half of each prediction:
@@ -26,7 +26,7 @@ struct Surroundings {
 //   accept(formula, values, predicted) says whether one of those is right;
 //   settle(formula, values, predicted) counts one by itself, and gives the true value;
 //   literal(value, shift) gives that byte of the true value, which only the encoder has in `value`;
-//   access(index) gives an access, and finish(index, address, value) completes and gives it;
+//   `step` is the step; access(index) gives an access, and finish(index, address, value) completes and gives it;
 //   wrote(access) and set_code(code) take note.
 // After accept() and settle() the target slot has the true value.
 template <Cpu cpu, class Side>
@@ -40,9 +40,9 @@ class Evaluator : public Surroundings {
     shape.operations.back().run = [](Operation*, std::uint32_t*, Surroundings&) {};
   }
 
-  [[gnu::always_inline]] void run(Shape& shape, std::uint32_t* values, std::uint32_t offset) {
+  [[gnu::always_inline]] void run(Shape& shape, std::uint32_t* values) {
     Operation* const first = shape.operations.data();
-    step_offset = offset;
+    
     if (side().count(first->predictions)) [[likely]] {
       first->run(first, values, *this);
     } else {
@@ -189,7 +189,7 @@ class Evaluator : public Surroundings {
 
   template <bool Hopeful>
   [[gnu::always_inline]] bool load_beam(const Formula& formula, std::uint32_t* values) {
-    const std::uint32_t at = step_offset + side().access(formula.y).offset() + formula.constant;
+    const std::uint32_t at = side().step->offset + side().access(formula.y).offset() + formula.constant;
     if (Hopeful && !beam.is_on_line(at)) return false;
     const Outcome outcome = offer<Hopeful>(formula, values, beam_value(beam.at(at), formula));
     if (outcome.holds) side().finish(formula.y, values[formula.x], outcome.value);

@@ -76,15 +76,16 @@ constexpr std::uint32_t low_bits(unsigned bits) { return ~0U >> (32 - bits); }
 
 struct Computed {
   std::uint32_t result = 0;
-  bool carry = false;
-  bool overflow = false;
+  std::uint32_t carry = 0;  // each 0 or 1
+  std::uint32_t overflow = 0;
 };
 
 [[gnu::always_inline]] constexpr Computed sum(std::uint32_t x, std::uint32_t y, bool carry, unsigned bits) {
   const std::uint64_t total =
       std::uint64_t{x & low_bits(bits)} + (y & low_bits(bits)) + (carry ? 1 : 0);
   const auto result = static_cast<std::uint32_t>(total);
-  return {result, (total >> bits) != 0, ((((x ^ result) & (y ^ result)) >> (bits - 1)) & 1U) != 0};
+  return {result, static_cast<std::uint32_t>(total >> bits),
+          (((x ^ result) & (y ^ result)) >> (bits - 1)) & 1U};
 }
 
 constexpr std::int64_t sign_extended(std::uint32_t value, unsigned bits) {
@@ -110,15 +111,15 @@ template <Cpu cpu>
   const auto difference = [&](std::uint32_t from, std::uint32_t taken, bool no_borrow)
       __attribute__((always_inline)) {
     Computed computed = sum(from, ~taken, no_borrow, bits);
-    computed.carry = computed.carry != slots.is_wide();
+    if (slots.is_wide()) computed.carry ^= 1U;
     return computed;
   };
   const auto narrow = [&]() -> std::uint64_t { return y & low_bits(bits); };
   const auto shifted_left = [&](std::uint64_t wide) {
-    return Computed{static_cast<std::uint32_t>(wide), ((wide >> bits) & 1U) != 0};
+    return Computed{static_cast<std::uint32_t>(wide), static_cast<std::uint32_t>(wide >> bits) & 1U};
   };
   const auto shifted_right = [](std::uint64_t doubled) {
-    return Computed{static_cast<std::uint32_t>(doubled >> 1U), (doubled & 1U) != 0};
+    return Computed{static_cast<std::uint32_t>(doubled >> 1U), static_cast<std::uint32_t>(doubled) & 1U};
   };
   const auto turns = [&] { return x & (bits - 1); };
 
@@ -168,7 +169,7 @@ template <Cpu cpu>
     case Function::ClearBit:
       return {y & ~(1U << turns())};
     case Function::TestMask:
-      return {x & y, false, (x & 0x40U) != 0};
+      return {x & y, 0, (x >> 6U) & 1U};
     case Function::Multiply:
       return {(x & 0xffffU) * (y & 0xffffU)};
     case Function::MultiplySigned:
@@ -211,15 +212,14 @@ template <Cpu cpu>
 [[gnu::always_inline]] inline std::uint32_t predict_flags(const Formula& formula,
                                                           const std::uint32_t* values) {
   const std::uint32_t x = operand_x<cpu>(formula, values);
-  const Computed computed = compute<cpu>(formula, x, values);
+  const auto [result, carry, overflow] = compute<cpu>(formula, x, values);
   const unsigned unused = 32 - formula.bits;
-  const std::uint32_t sign_from = formula.function == Function::TestMask ? x : computed.result;
+  const std::uint32_t sign_from = formula.function == Function::TestMask ? x : result;
   const std::uint32_t negative = (sign_from << unused) >> 31U;
-  const std::uint32_t zero = (computed.result << unused) == 0 ? 1 : 0;
-  const std::uint32_t overflow = computed.overflow ? 1 : 0;
-  const std::uint32_t carry = computed.carry ? 1 : 0;
+  const std::uint32_t zero = (result << unused) == 0 ? 1 : 0;
+  
   return merged(formula, values,
-                Slots{cpu}.is_wide() ? negative << 3U | zero << 2U | overflow << 1U | carry * 0x11
+                Slots{cpu}.is_wide() ? ((negative * 2 + zero) * 2 + overflow) * 2 + carry * 0x11
                                      : negative << 7U | overflow << 6U | zero << 1U | carry);
 }
 

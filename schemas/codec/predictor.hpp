@@ -16,13 +16,6 @@ enum TurnPart : std::uint8_t {
   NewRecipe = 8,
 };
 
-// The fields of Access::bits().
-inline constexpr std::uint64_t address_bits = (std::uint64_t{1} << Access::type_shift) - 1;
-inline constexpr std::uint64_t type_bits = std::uint64_t{31} << Access::type_shift;
-inline constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset}
-                                             << Access::offset_shift;
-inline constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_shift;
-
 // Beyond this many recipes the predictor starts afresh at the next frame, which bounds its memory.
 inline constexpr std::size_t max_recipes = 1U << 15U;
 
@@ -96,9 +89,8 @@ class Predictor {
     Side::compile(shape);
   }
 
-  [[gnu::always_inline]] Site& run_formulas(Shape& shape, std::uint32_t* values,
-                                            std::uint32_t offset) {
-    side_.run(shape, values, offset);
+  [[gnu::always_inline]] Site& run_formulas(Shape& shape, std::uint32_t* values) {
+    side_.run(shape, values);
     return shape.next != nullptr ? *shape.next : predict_site(shape, values);
   }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <new>
 
@@ -25,24 +27,28 @@ class ShadowMemory {
 
   // These take one or two bytes, big-endian as both CPUs' wider values are.
   [[nodiscard]] bool knows(Address address, unsigned size) const {
-    if (size == 1) return knows(address);
-    const std::uint16_t* const cells = &cells_[address];
-    return ((cells[0] ^ stamp_) | (cells[1] ^ stamp_)) < 0x100;
+    return size == 1 ? knows(address) : (pair_at(address) & 0xff00ff00U) == stamp_ * 0x10001;
   }
   [[nodiscard]] std::uint32_t get(Address address, unsigned size) const {
-    const std::uint16_t* const cells = &cells_[address];
-    return size == 1 ? get(address) : (cells[0] & 0xffU) << 8U | (cells[1] & 0xffU);
+    return size == 1 ? get(address) : ((pair_at(address) & 0x00ff00ffU) * 0x01000001U) >> 16U;
   }
   void set(Address address, unsigned size, std::uint32_t value) {
-    std::uint16_t* const cells = &cells_[address];
-    if (size == 2) cells[0] = stamp_ | ((value >> 8U) & 0xffU);
-    cells[size - 1] = stamp_ | (value & 0xffU);
+    if (size == 1) return set(address, value);
+    const std::uint32_t pair = stamp_ * 0x10001 | (((value >> 8U) | (value << 16U)) & 0x00ff00ffU);
+    std::memcpy(&cells_[address], &pair, sizeof pair);
   }
 
  private:
   struct Free {
     void operator()(void* memory) const { std::free(memory); }
   };
+
+  [[nodiscard]] std::uint32_t pair_at(Address address) const {
+    static_assert(std::endian::native == std::endian::little);
+    std::uint32_t pair = 0;
+    std::memcpy(&pair, &cells_[address], sizeof pair);
+    return pair;
+  }
 
   // calloc leaves untouched pages unmapped, so only the program's own memory costs anything.
   void allocate() {

@@ -104,7 +104,9 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
 
   for (const AccessRecipe& access : recipe.accesses) {
     shape.length += access.gap;
+    shape.latest = std::max(shape.latest, std::min(shape.length, Access::max_offset));
     draft_.dues.push_back({std::min(shape.length, Access::max_offset), access.waits});
+    shape.waits_for_dma = shape.waits_for_dma && access.waits == Waits::ForDma;
     if (access.waits != Waits::Never) add_wait(slots_, shape, access.waits);
     add_access(slots_, draft_, shape.length, access.pattern, formula[0], formula[1]);
     formula += 2;

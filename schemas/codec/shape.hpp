@@ -8,6 +8,13 @@
 
 namespace latchtrace::codec {
 
+// The fields of Access::bits().
+inline constexpr std::uint64_t address_bits = (std::uint64_t{1} << Access::type_shift) - 1;
+inline constexpr std::uint64_t type_bits = std::uint64_t{31} << Access::type_shift;
+inline constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset}
+                                             << Access::offset_shift;
+inline constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_shift;
+
 struct Site;
 struct Surroundings;
 
@@ -40,6 +47,8 @@ struct Shape {
   // highest there is if the columns do not tell all.
   std::uint32_t last_due = 0;
   DueColumns due_columns{};
+  std::uint32_t latest = 0;  // the highest offset of an access
+  bool waits_for_dma = true;  // in every access
   std::uint32_t number = 0;    // in order of first use
   Site* next = nullptr;        // null if `next_pc` must be evaluated
   std::span<Access> accesses;  // zero where a formula gives the address or value
