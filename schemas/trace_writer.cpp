@@ -17,7 +17,10 @@ constexpr std::uint32_t frames_per_chunk(Family family) {
   return family == Family::C64 ? 256 : 128;
 }
 constexpr std::uint64_t steps_per_chunk = 1'500'000;
-constexpr std::size_t frames_in_flight = 8;
+// Waking a thread costs as much as encoding a few hundred steps.
+constexpr std::size_t frames_per_waking = 4;
+// The model runs on for so many frames while the encoder learns new code or shares its core with packing.
+constexpr std::size_t frames_in_flight = 20;
 
 }  // namespace
 
@@ -34,9 +37,7 @@ class TraceWriter::Pipeline {
   void add_keyframe(Keyframe keyframe) { keyframe_ = std::move(keyframe); }
 
   void add_frame(Frame& frame) {
-    frame.number = frames_++;
-    frame.first_instruction = instructions_;
-    instructions_ += frame.instruction_count();
+    
     chunk_steps_ += frame.steps.size();
     Job job{std::move(frame), at_chunk_start(), std::exchange(keyframe_, std::nullopt)};
     if (++chunk_frames_ == most_frames_ || chunk_steps_ >= steps_per_chunk) {
@@ -47,14 +48,14 @@ class TraceWriter::Pipeline {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return jobs_.size() < frames_in_flight || failure_; });
     if (failure_) std::rethrow_exception(failure_);
+    
     jobs_.push_back(std::move(job));
     frame = {};
     if (!spent_.empty()) {
       frame = std::move(spent_.back());
       spent_.pop_back();
     }
-    // Waking a thread costs as much as encoding a few hundred steps.
-    if (jobs_.size() >= frames_in_flight / 2) changed_.notify_one();
+    if (jobs_.size() >= frames_per_waking) changed_.notify_one();
   }
 
   void finish(const Header& header, const Stop& stop) {
@@ -91,7 +92,7 @@ class TraceWriter::Pipeline {
       Job job = std::move(jobs_.front());
       jobs_.pop_front();
       const Address next_pc = jobs_.empty() ? last_pc_ : first_pc(jobs_.front().frame);
-      if (jobs_.size() <= frames_in_flight / 2) changed_.notify_one();
+      if (jobs_.size() + frames_per_waking <= frames_in_flight) changed_.notify_one();
       lock.unlock();
       const std::exception_ptr failure = encode(job, next_pc);
       lock.lock();
@@ -107,10 +108,12 @@ class TraceWriter::Pipeline {
     return frame.steps.empty() ? 0 : frame.steps.front().pc;
   }
 
-  std::exception_ptr encode(const Job& job, Address next_pc) {
+  std::exception_ptr encode(Job& job, Address next_pc) {
+    job.frame.first_instruction = instructions_;
     try {
-      if (job.begins_chunk) chunks_.begin_chunk(job.keyframe);
+      if (job.begins_chunk) chunks_.begin_chunk(std::move(job.keyframe));
       chunks_.add_frame(job.frame, next_pc);
+      instructions_ += job.frame.instruction_count();
       return nullptr;
     } catch (...) {
       return std::current_exception();
@@ -119,8 +122,7 @@ class TraceWriter::Pipeline {
 
   // The caller's thread.
   std::uint32_t most_frames_;
-  std::uint64_t frames_ = 0;
-  std::uint64_t instructions_ = 0;
+  
   std::uint32_t chunk_frames_ = 0;
   std::uint64_t chunk_steps_ = 0;
   std::optional<Keyframe> keyframe_;
@@ -129,12 +131,14 @@ class TraceWriter::Pipeline {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Job> jobs_;
+  
   std::vector<Frame> spent_;
   Ending ending_ = Ending::NotYet;
   Address last_pc_ = 0;  // set before `ending_`, and read after it
   std::exception_ptr failure_;
 
   // The encoding thread, until it is joined.
+  std::uint64_t instructions_ = 0;
   container::ChunkWriter chunks_;
   std::thread thread_;
 };

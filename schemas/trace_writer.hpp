@@ -19,8 +19,8 @@ class TraceWriter {
   [[nodiscard]] bool at_chunk_start() const;
   void add_keyframe(Keyframe keyframe);
 
-  // Numbers the frame and its instructions, takes its content, and leaves spent buffers in their
-  // place for the caller to fill again.
+  // Takes the frame's content, and leaves spent buffers in its place for the caller to fill again.
+  // Frames and instructions are numbered in the order in which they come.
   void add_frame(Frame& frame);
 
   void finish(const Header& header, const Stop& stop);

@@ -5,18 +5,18 @@
 namespace latchtrace::container {
 
 ChunkWriter::ChunkWriter(OutputFile& file, const Machine& machine)
-    : file_(file), encoder_(codec::Encoder::create(machine)) {
+    : encoder_(codec::Encoder::create(machine)), file_(file) {
   file_.write(bytes_of(Preamble{}));
 }
 
-void ChunkWriter::begin_chunk(const std::optional<Keyframe>& keyframe) {
+void ChunkWriter::begin_chunk(std::optional<Keyframe> keyframe) {
   end_chunk();
-  chunks_.push_back({.first_cycle = end_cycle_});
-  chunks_.back().keyframe = write_keyframe(keyframe ? to_message(*keyframe) : Bytes());
+  open_chunk_ = {.first_cycle = end_cycle_};
+  open_keyframe_ = std::move(keyframe);
 }
 
 void ChunkWriter::add_frame(const Frame& frame, Address next_pc) {
-  StoredChunk& chunk = chunks_.back();
+  StoredChunk& chunk = open_chunk_;
   if (chunk.frames++ == 0) chunk.first_instruction = frame.first_instruction;
   encoder_->encode(frame, next_pc);
   end_cycle_ = frame.cycle_of(frame.end_offset);
@@ -24,6 +24,7 @@ void ChunkWriter::add_frame(const Frame& frame, Address next_pc) {
 
 void ChunkWriter::finish(const Header& header, const Stop& stop, std::uint64_t instructions) {
   end_chunk();
+  if (writing_.valid()) writing_.get();
   const auto cycles = static_cast<std::uint64_t>(std::max<Cycle>(end_cycle_, 0));
   const Bytes message =
       to_message(Contents{header, stop, instructions, cycles, std::move(chunks_)});
@@ -31,15 +32,24 @@ void ChunkWriter::finish(const Header& header, const Stop& stop, std::uint64_t i
 }
 
 void ChunkWriter::end_chunk() {
-  if (chunks_.empty()) return;
-  const codec::EncodedChunk encoded = encoder_->finish_chunk();
-  chunks_.back().events = write_parts(encoded.events);
-  chunks_.back().activity = write_parts(encoded.activity);
+  if (open_chunk_.frames == 0) return;
+  codec::EncodedChunk encoded = encoder_->finish_chunk();
+  if (writing_.valid()) writing_.get();
+  writing_ = std::async(std::launch::async, &ChunkWriter::write_chunk, this, open_chunk_,
+                        std::move(open_keyframe_), std::move(encoded));
+}
+
+void ChunkWriter::write_chunk(StoredChunk chunk, const std::optional<Keyframe>& keyframe,
+                              const codec::EncodedChunk& encoded) {
+  chunk.keyframe = write_keyframe(keyframe ? to_message(*keyframe) : Bytes());
+  chunk.events = write_parts(encoded.events);
+  chunk.activity = write_parts(encoded.activity);
+  chunks_.push_back(chunk);
 }
 
 // An empty message stands for no keyframe.
 Block ChunkWriter::write_keyframe(Bytes message) {
-  const bool at_stride = (chunks_.size() - 1) % keyframe_stride == 0;
+  const bool at_stride = chunks_.size() % keyframe_stride == 0;
   const Bytes& base = at_stride ? stride_keyframe_ : last_keyframe_;
   const Block block =
       message.empty() ? Block{} : write_block(packer_.pack_image(message, base), message.size());
