@@ -14,6 +14,7 @@ struct Config;
 struct Horizon {
   Slot slots_known = 0;  // before it, the slot map is the whole truth
   Slot level_known = 0;  // before it, `level` stays on the interrupt pins
+  Slot blitter_alone = 0;  // before it, nothing acts but the Blitter, which does not finish
   unsigned level = 0;
 };
 

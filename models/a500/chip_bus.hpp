@@ -21,6 +21,12 @@ enum class Owner : std::uint8_t { Free = 0, Refresh = 0x80, Paula, Copper, Sprit
 
 inline std::uint16_t load_word(const std::uint8_t* at) { return (at[0] << 8U) | at[1]; }
 
+inline std::uint64_t load_four_words(const std::uint8_t* at) {
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, at, sizeof bytes);
+  return __builtin_bswap64(bytes);
+}
+
 inline void store_word(std::uint8_t* at, std::uint16_t value) {
   at[0] = value >> 8U;
   at[1] = value;

@@ -22,11 +22,13 @@ class Chipset {
   Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes disk);
 
   // Runs every slot before this one, and this one's signals and timers.
-  void run_before(Slot slot) { advance(never, slot); }
+  void run_before(Slot slot) {
+    advance(never, slot);
+    disk_.catch_up(slot);
+  }
   // Runs up to the first slot from `wish` on that DMA leaves to the CPU, and returns it.
-  Slot grant_cpu(Slot wish) {
-    const bool only_blitter_acts = blitter_.is_moving() && next_slot_ < horizon_.level_known;
-    if (only_blitter_acts && blitter_.run(next_slot_, horizon_.level_known, wish))
+  [[gnu::always_inline]] Slot grant_cpu(Slot wish) {
+    if (wish < horizon_.blitter_alone && blitter_.run(next_slot_, horizon_.blitter_alone, wish))
       return next_slot_++;
     return advance(wish, never);
   }
@@ -70,13 +72,15 @@ class Chipset {
   void schedule_devices();
   void schedule_cias();
   void follow_cias(Slot now);
-  // Up to `level_known` nothing acts but the Blitter, and that does not finish.
+  
   void publish_horizon() {
     const Slot next_event = std::min(timers_due(), copper_.due());
     horizon_.slots_known = horizon_.level_known = next_event;
+    horizon_.blitter_alone = 0;
     if (!blitter_.is_moving()) return;
     horizon_.slots_known = 0;
-    horizon_.level_known = std::min(next_event, next_slot_ + blitter_.slots_left());
+    horizon_.blitter_alone = horizon_.level_known =
+        std::min(next_event, next_slot_ + blitter_.slots_left());
   }
 
   std::uint16_t read_with_effects(Register source, std::uint16_t idle_lines, Slot now);

@@ -95,6 +95,7 @@ std::uint16_t Chipset::peek(Register source, Slot now) {
     case reg::SERDATR:
       return uart_.status(interrupts_.requested());
     case reg::DSKBYTR:
+      disk_.catch_up(now);
       return disk_.peek_byte();
     case reg::INTENAR:
       return interrupts_.enabled();
@@ -164,11 +165,13 @@ void Chipset::receive_in_paula(Register target, std::uint16_t value, Slot now) {
     case reg::DSKPTL:
     case reg::DSKLEN:
     case reg::DSKSYNC:
+      disk_.catch_up(now);
       disk_.write(target, value, now);
       break;
     case reg::ADKCON:
       adkcon_ = set_or_clear(adkcon_, value);
       audio_.set_modulation(adkcon_);
+      disk_.catch_up(now - 1);  // a signal comes before its slot's byte
       disk_.set_adkcon(adkcon_);
       break;
     default:

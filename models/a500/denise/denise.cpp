@@ -15,12 +15,6 @@ constexpr int line_end_x = 0x1e8;
 
 constexpr std::uint64_t at_top(std::uint16_t word) { return std::uint64_t{word} << 48U; }
 
-std::uint64_t load_four_words(const std::uint8_t* at) {
-  std::uint64_t bytes = 0;
-  std::memcpy(&bytes, at, sizeof bytes);
-  return __builtin_bswap64(bytes);
-}
-
 // Packs the top bit and every second one after it into the upper half.
 constexpr std::uint64_t every_second_bit(std::uint64_t bits) {
   bits &= 0xaaaaaaaaaaaaaaaaU;

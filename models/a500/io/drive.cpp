@@ -7,7 +7,7 @@ namespace {
 
 // Every line is active when low.
 namespace drive_control {
-enum : std::uint8_t { Step = 0x01, Inwards = 0x02, UpperSide = 0x04, Select = 0x08, Motor = 0x80 };
+enum : std::uint8_t { Step = 0x01, Inwards = 0x02, UpperSide = 0x04, Select = Drive::select_line, Motor = 0x80 };
 }
 namespace drive_status {
 enum : std::uint8_t { Changed = 0x04, Protected = 0x08, OnTrackZero = 0x10, Ready = 0x20 };
@@ -26,7 +26,7 @@ constexpr Slot spin_up_time = 1'330'000;  // 375 ms
 
 }  // namespace
 
-bool Drive::is_selected() const { return (controls_ & drive_control::Select) == 0; }
+
 
 // The motor line is latched as the drive is selected. The head moves as a step pulse ends.
 void Drive::set_controls(std::uint8_t lines, Slot now) {
@@ -63,7 +63,20 @@ Bytes& Drive::track_under_head() {
   return bytes;
 }
 
-std::uint8_t Drive::read(Slot now) { return is_turning() ? track_under_head()[position(now)] : 0; }
+Slot Drive::next_index(Slot now) const {
+  const std::size_t at = position(now);
+  return is_turning() ? now + Slot(at == 0 ? 0 : mfm_track_size - at) * slots_per_byte : never;
+}
+
+std::uint64_t Drive::read_ahead(Slot now) {
+  if (!is_turning()) return 0;
+  const Bytes& bytes = track_under_head();
+  const std::size_t at = position(now);
+  if (at + 8 <= mfm_track_size) return load_four_words(&bytes[at]);
+  std::uint64_t ahead = 0;
+  for (std::size_t i = at; i < at + 8; ++i) ahead = ahead << 8U | bytes[i % mfm_track_size];
+  return ahead;
+}
 
 void Drive::write(std::uint8_t byte, Slot now) {
   if (!is_turning()) return;

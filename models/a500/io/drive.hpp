@@ -11,6 +11,7 @@ class Drive {
  public:
   // At 300 turns a minute.
   static constexpr Slot slots_per_byte = 56;
+  static constexpr std::uint8_t select_line = 0x08;
 
   // `sectors` are those of an ADF, or none for an empty drive.
   explicit Drive(Bytes sectors) : sectors_(std::move(sectors)) {}
@@ -22,8 +23,10 @@ class Drive {
 
   // Whether the computer hears a disk turn.
   [[nodiscard]] bool is_turning() const { return is_selected() && motor_on_ && !sectors_.empty(); }
-  [[nodiscard]] bool is_at_index(Slot now) const { return is_turning() && position(now) == 0; }
-  std::uint8_t read(Slot now);
+  // When the index hole next passes, from `now` on.
+  [[nodiscard]] Slot next_index(Slot now) const;
+  // The eight bytes that pass the head from `now` on, the first of them topmost.
+  std::uint64_t read_ahead(Slot now);
   void write(std::uint8_t byte, Slot now);
 
   [[nodiscard]] unsigned cylinder() const { return cylinder_; }
@@ -32,7 +35,7 @@ class Drive {
  private:
   static constexpr unsigned cylinders = 84;
 
-  [[nodiscard]] bool is_selected() const;
+  [[nodiscard]] bool is_selected() const { return (controls_ & select_line) == 0; }
   [[nodiscard]] unsigned track() const;
   static std::size_t position(Slot now);
   Bytes& track_under_head();

@@ -16,14 +16,12 @@ constexpr std::uint16_t word_sync = 0x0400;  // in ADKCON
 constexpr int first_disk_column = 0x07;
 constexpr int last_disk_column = 0x0b;
 
-// Bit N is set, for N below 8, if `word` stands N bits up in `bits`.
-unsigned places_of(std::uint16_t word, std::uint32_t bits) {
-  unsigned places = 0;
-#pragma GCC unroll 8
-  for (unsigned up = 0; up < 8; ++up) {
-    if (static_cast<std::uint16_t>(bits >> up) == word) [[unlikely]]
-      places |= 1U << up;
-  }
+// Each bit at which `word` ends, with the bits above it.
+std::uint64_t places_of(std::uint16_t word, std::uint64_t bits) {
+  const std::array<std::uint64_t, 2> matches{~bits, bits};
+  std::uint64_t places = ~std::uint64_t{0};
+#pragma GCC unroll 16
+  for (unsigned up = 0; up < 16; ++up) places &= matches[(word >> up) & 1U] >> up;
   return places;
 }
 
@@ -37,6 +35,7 @@ void DiskController::write(Register target, std::uint16_t value, Slot now) {
   } else {
     write_pointer(pointer_, target, value);
   }
+  look_ahead();
 }
 
 // It takes two writes with the enable bit to start a transfer, and one without to stop it.
@@ -61,37 +60,60 @@ std::uint16_t DiskController::peek_byte() const {
 
 // A transfer goes on with no disk turning, and reads zeros.
 void DiskController::follow_drive(Slot now) {
-  const bool is_clocked = drive_.is_turning() || phase_ >= Phase::Reading;
-  next_byte_ = is_clocked ? (now / Drive::slots_per_byte + 1) * Drive::slots_per_byte : never;
+  next_byte_ = is_clocked() ? (now / Drive::slots_per_byte + 1) * Drive::slots_per_byte : never;
+  look_ahead();
+}
+
+// Six bytes last longer than a line.
+[[gnu::flatten]] void DiskController::look_ahead() {
+  notable_byte_ = next_byte_;
+  if (next_byte_ == never || phase_ == Phase::Writing) return;
+  bits_ahead_ = drive_.read_ahead(next_byte_);
+  syncs_ahead_ = places_of(sync_, std::uint64_t{shifter_} << 48U | bits_ahead_ >> 16U) << 16U;
+  const Slot first_sync = next_byte_ + std::countl_zero(syncs_ahead_) / 8 * Drive::slots_per_byte;
+  notable_byte_ = std::min(first_sync, drive_.next_index(next_byte_));
 }
 
 void DiskController::begin_line(Slot now) {
+  if (next_byte_ != never) {
+    catch_up(now - 1);
+    look_ahead();
+  }
   if (phase_ < Phase::Reading) return;
   if (enabled_) next_slot_ = now + first_disk_column;
   if (next_byte_ == never) follow_drive(now);
 }
 
-[[gnu::flatten]] bool DiskController::run(Slot now) {
+bool DiskController::run(Slot now) {
+  catch_up(now - 1);
   if (next_slot_ <= now) use_slot(now);
-  if (next_byte_ > now) return false;
-  if (phase_ == Phase::Writing) {
-    send(now);
-  } else {
-    receive(drive_.read(now), now);
+  if (notable_byte_ > now) return false;
+  catch_up(now);
+  look_ahead();
+  return drive_.next_index(now) == now;
+}
+
+[[gnu::flatten, gnu::noinline]] void DiskController::take_bytes(Slot last) {
+  while (next_byte_ <= last) {
+    if (phase_ == Phase::Writing) {
+      send(next_byte_);
+    } else {
+      receive(next_byte_);
+    }
+    next_byte_ = is_clocked() ? next_byte_ + Drive::slots_per_byte : never;
   }
-  follow_drive(now);
-  return drive_.is_at_index(now);
 }
 
 // The sync word is looked for at every bit, and begins a new word each time that it is found.
-void DiskController::receive(std::uint8_t byte, Slot now) {
-  byte_ = byte;
+void DiskController::receive(Slot now) {
+  byte_ = std::exchange(bits_ahead_, bits_ahead_ << 8U) >> 56U;
+  unsigned syncs = std::exchange(syncs_ahead_, syncs_ahead_ << 8U) >> 56U;
   has_byte_ = true;
   at_sync_ = false;
-  const std::uint32_t passing = (std::uint32_t{shifter_} << 8U) | byte;
+  const std::uint32_t passing = (std::uint32_t{shifter_} << 8U) | byte_;
   shifter_ = passing;
   // Each time round takes the bits up to the next sync word, or to the byte's end.
-  for (unsigned syncs = places_of(sync_, passing), left = 8; left > 0;) {
+  for (unsigned left = 8; left > 0;) {
     const unsigned after = syncs == 0 ? 0 : std::bit_width(syncs) - 1;
     const unsigned count = bits_ + std::exchange(left, after) - after;
     bits_ = count % 16;
@@ -105,7 +127,7 @@ void DiskController::receive(std::uint8_t byte, Slot now) {
   if (at_sync_) agenda_.interrupt(now + 1, interrupt::DiskSync);
 }
 
-void DiskController::send(Slot now) {
+[[gnu::noinline]] void DiskController::send(Slot now) {
   if (bits_ == 0) {
     if (fifo_size_ == 0) {
       if (words_left_ == 0) finish(now);
@@ -167,6 +189,7 @@ void DiskController::finish(Slot now) {
 void DiskController::transfer(StateArchive& archive) {
   archive(next_byte_, next_slot_, pointer_, length_, words_left_, sync_, adkcon_, shifter_, bits_,
           byte_, fifo_, fifo_size_, phase_, enabled_, has_byte_, at_sync_, bytes_read_, digest_);
+  look_ahead();
 }
 
 }  // namespace latchtrace::a500

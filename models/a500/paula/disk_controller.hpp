@@ -10,12 +10,18 @@ namespace latchtrace::a500 {
 
 class Video;
 
-// Paula's disk port and its DMA channel.
+// Paula's disk port and its DMA channel. Most bytes change nothing but what it holds, so it looks a
+// line ahead for those that do more, and takes the rest when somebody asks.
 class DiskController {
  public:
   DiskController(ChipBus& bus, Agenda& agenda, Video& video, Drive& drive)
       : bus_(bus), agenda_(agenda), video_(video), drive_(drive) {}
 
+  // Takes the bytes that have passed the head by the end of this slot. It must come before a change
+  // to the drive, and before each call down to acknowledge_byte().
+  void catch_up(Slot now) {
+    if (next_byte_ <= now) take_bytes(now);
+  }
   void write(Register target, std::uint16_t value, Slot now);
   void enable(bool enabled) { enabled_ = enabled; }
   void set_adkcon(std::uint16_t value) { adkcon_ = value; }
@@ -26,7 +32,7 @@ class DiskController {
   // Call it whenever the drive may have started, stopped or been selected.
   void follow_drive(Slot now);
   void begin_line(Slot now);
-  [[nodiscard]] Slot due() const { return std::min(next_byte_, next_slot_); }
+  [[nodiscard]] Slot due() const { return std::min(notable_byte_, next_slot_); }
   // Returns whether the index hole passed.
   bool run(Slot now);
 
@@ -36,7 +42,10 @@ class DiskController {
   enum class Phase : std::uint8_t { Off, AwaitingSync, Reading, Writing };
 
   void write_length(std::uint16_t value, Slot now);
-  void receive(std::uint8_t byte, Slot now);
+  [[nodiscard]] bool is_clocked() const { return drive_.is_turning() || phase_ >= Phase::Reading; }
+  void look_ahead();
+  void take_bytes(Slot last);
+  void receive(Slot now);
   void send(Slot now);
   void use_slot(Slot now);
   void push(std::uint16_t word);
@@ -65,6 +74,11 @@ class DiskController {
   bool enabled_ = false;
   bool has_byte_ = false;
   bool at_sync_ = false;
+
+  // What look_ahead() saw, with the next byte topmost.
+  std::uint64_t bits_ahead_ = 0;
+  std::uint64_t syncs_ahead_ = 0;  // the bits that complete a sync word
+  Slot notable_byte_ = never;
 
   std::uint32_t bytes_read_ = 0;
   Digest digest_;
