@@ -25,7 +25,8 @@ class EventLog {
     frame_.registers.resize((Frame::max_steps + 1) * registers.size());
     std::apply([](auto&... table) { (table.clear(), ...); }, frame_.tables());
     step_ = frame_.steps.data();
-    step_accesses_ = access_ = frame_.accesses.data();
+    access_ = frame_.accesses.data();
+    first_access_ = 0;
     registers_ = std::ranges::copy(registers, frame_.registers.data()).out;
   }
 
@@ -41,7 +42,6 @@ class EventLog {
 
   void begin_step(Cycle now, Address pc) {
     step_start_ = now;
-    step_accesses_ = access_;
     step_->offset = offset_of(now);
     step_->pc = pc;
     step_->stall = 0;
@@ -65,8 +65,9 @@ class EventLog {
                 const std::array<std::uint32_t, Count>& registers) {
     Step& step = *step_++;
     step.code = code;
-    step.first_access = step_accesses_ - frame_.accesses.data();
-    step.access_count = access_ - step_accesses_;
+    const std::uint32_t end = access_ - frame_.accesses.data();
+    step.first_access = first_access_;
+    step.access_count = end - std::exchange(first_access_, end);
     step.kind = kind;
     claim_ahead<Count>(step_, access_, registers_);
     std::uint32_t* const row = std::exchange(registers_, registers_ + Count);
@@ -99,7 +100,7 @@ class EventLog {
 
   Step* step_ = nullptr;
   Access* access_ = nullptr;
-  Access* step_accesses_ = nullptr;
+  std::uint32_t first_access_ = 0;  // of this step
   std::uint32_t* registers_ = nullptr;
   Cycle step_start_ = 0;
   Address watched_ = no_address;

@@ -69,17 +69,17 @@ void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank k
 }
 
 [[gnu::always_inline]] inline void Bus::wait_for_slot() {
-  const Slot wanted = slot_ + 1;
-  Slot granted = wanted;
-  if (wanted < horizon_.slots_known) granted += chip_bus_.slots.taken_run(wanted);
-  if (granted >= horizon_.slots_known || granted == wanted + SlotMap::search_width) {
-    granted = chips_->grant_cpu(wanted);
+  Slot granted = slot_ + 1;
+  int taken = SlotMap::search_width;
+  if (granted < horizon_.slots_known) granted += taken = chip_bus_.slots.taken_run(granted);
+  if (taken == SlotMap::search_width || granted >= horizon_.slots_known) {
+    granted = chips_->grant_cpu(slot_ + 1, horizon_);
   }
+  log_.stall((granted - 1 - slot_) * clocks_per_slot);
   slot_ = granted - 1;
-  log_.stall((granted - wanted) * clocks_per_slot);
 }
 
-void Bus::run_chips_before(Slot slot) { chips_->run_before(slot); }
+[[gnu::noinline]] void Bus::run_chips_before(Slot slot) { chips_->run_before(slot); }
 
 void Bus::catch_up() {
   run_chips_before(slot_);
@@ -128,37 +128,37 @@ template <Width width>
   return take_lines<width>(lines, bank.space(), address, kind);
 }
 
+// For an access that has the bus.
 template <Width width>
-[[gnu::always_inline]] inline std::uint16_t Bus::wait_and_read(Address address, AccessKind kind) {
-  if (banks_[address >> bank_bits].contended) wait_for_slot();
-  const std::uint8_t* bank = readable_[address >> bank_bits];
-  return bank != nullptr ? load<width>(bank, address, kind) : read_device<width>(address, kind);
+[[gnu::always_inline]] inline std::uint16_t Bus::read_now(Address address, AccessKind kind) {
+  if (const std::uint8_t* bank = readable_[address >> bank_bits]) {
+    return load<width>(bank, address, kind);
+  }
+  std::uint16_t lines = 0;
+  if (!chips_->read_polled((address & ~1U) - custom_base, slot_ + 1, lines)) {
+    return read_device<width>(address, kind);
+  }
+  return take_lines<width>(lines, Space::Chip, address, kind);
 }
 
 template <Width width>
 [[gnu::noinline]] std::uint16_t Bus::read_anywhere(Address address, AccessKind kind) {
-  return wait_and_read<width>(address, kind);
+  if (banks_[address >> bank_bits].contended) wait_for_slot();
+  return read_now<width>(address, kind);
 }
 
 [[gnu::noinline]] void Bus::fetch_anywhere(Address address, std::uint16_t& word,
                                            std::uint8_t* pins) {
   if (pins != nullptr) *pins = interrupt_level(2);
-  word = wait_and_read<Width::Word>(address, AccessKind::Fetch);
+  if (banks_[address >> bank_bits].contended) wait_for_slot();
+  const std::uint8_t* bank = readable_[address >> bank_bits];
+  word = bank != nullptr ? load<Width::Word>(bank, address, AccessKind::Fetch)
+                         : read_device<Width::Word>(address, AccessKind::Fetch);
 }
 
 template <Width width>
 [[gnu::always_inline]] inline std::uint16_t Bus::read(Address address, AccessKind kind) {
-  if (!is_bus_free()) [[unlikely]]
-    return read_anywhere<width>(address, kind);
-  if (const std::uint8_t* bank = readable_[address >> bank_bits]) {
-    return load<width>(bank, address, kind);
-  }
-  // Programs spend their spare time polling the beam.
-  const Address into_position = address - (custom_base + reg::VPOSR);
-  const BeamCounter& beam = chips_->beam();
-  if (into_position >= 4 || !beam.is_plain_at(slot_ + 1)) return read_device<width>(address, kind);
-  const std::uint16_t lines = beam.plain_position(slot_ + 1) >> (into_position < 2 ? 16U : 0U);
-  return take_lines<width>(lines, Space::Chip, address, kind);
+  return is_bus_free() ? read_now<width>(address, kind) : read_anywhere<width>(address, kind);
 }
 
 [[gnu::noinline]] std::uint16_t Bus::read_word(Address address, AccessKind kind) {

@@ -126,7 +126,7 @@ class Bus {
   template <Width width>
   std::uint16_t read_anywhere(Address address, AccessKind kind);
   template <Width width>
-  std::uint16_t wait_and_read(Address address, AccessKind kind);
+  std::uint16_t read_now(Address address, AccessKind kind);
   template <Width width>
   std::uint16_t take_lines(std::uint16_t lines, Space space, Address address, AccessKind kind);
   template <Width width>

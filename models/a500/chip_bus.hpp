@@ -45,6 +45,12 @@ struct SlotMap {
   }
   [[nodiscard]] int column(Slot slot) const { return static_cast<int>(slot - line_start); }
   [[nodiscard]] bool is_free(Slot slot) const { return owners[slot - line_start] == Owner::Free; }
+  void clear() {
+    // In pieces, which the compiler does not turn into a string instruction that is slow to start.
+    constexpr std::size_t piece = 64;
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < 4 * piece; at += piece) std::memset(&owners[at], 0, piece);
+  }
   void take(Slot slot, Owner owner) { owners[column(slot)] = owner; }
 
   Slot line_start = 0;

@@ -27,19 +27,25 @@ class Chipset {
     disk_.catch_up(slot);
   }
   // Runs up to the first slot from `wish` on that DMA leaves to the CPU, and returns it.
-  [[gnu::always_inline]] Slot grant_cpu(Slot wish) {
-    if (wish < horizon_.blitter_alone && blitter_.run(next_slot_, horizon_.blitter_alone, wish))
-      return next_slot_++;
-    return advance(wish, never);
+  [[gnu::always_inline]] Slot grant_cpu(Slot wish, const Horizon& horizon) {
+    return wish < horizon.blitter_alone ? grant_beside_blitter(wish, horizon.blitter_alone) : advance(wish, never);
   }
 
   // The CPU's accesses, in the slot that it was given. `idle_lines` is what was last on the bus.
-  std::uint16_t read(Register source, std::uint16_t idle_lines, Slot now) {
-    // Programs spend their spare time polling these.
-    if (source == reg::VPOSR) return beam_.read_position(now) >> 16U;
-    if (source == reg::VHPOSR) return beam_.read_position(now);
-    if (source == reg::DMACONR) return dmacon_ | blitter_.status();
-    return read_with_effects(source, idle_lines, now);
+  std::uint16_t read(Register source, std::uint16_t idle_lines, Slot now);
+  // Does what read() would, for the registers that programs spend their spare time polling.
+  // Returns false if read() is needed after all.
+  [[gnu::always_inline]] bool read_polled(Address source, Slot now, std::uint16_t& value) const {
+    if (source == reg::DMACONR) {
+      value = dma_status();
+    } else if ((source & ~2U) == reg::VPOSR && beam_.is_plain_at(now)) {
+      value = half_of(beam_.plain_position(now), source);
+    } else if (source == reg::INTREQR) {
+      value = interrupts_.requested();
+    } else {
+      return false;
+    }
+    return true;
   }
   void write(Register target, std::uint16_t value, Slot now);
   std::uint16_t peek(Register source, Slot now);
@@ -62,6 +68,9 @@ class Chipset {
 
  private:
   Slot advance(Slot cpu_wish, Slot end);
+  [[gnu::always_inline]] Slot grant_beside_blitter(Slot wish, Slot end) {
+    return blitter_.run(next_slot_, end, wish) ? next_slot_++ : advance(wish, never);
+  }
   [[nodiscard]] Slot timers_due() const {
     return std::min(std::min(agenda_.due(), devices_due_), beam_.line_end());
   }
@@ -83,7 +92,11 @@ class Chipset {
         std::min(next_event, next_slot_ + blitter_.slots_left());
   }
 
-  std::uint16_t read_with_effects(Register source, std::uint16_t idle_lines, Slot now);
+  // Of a longword that lies across two registers.
+  static std::uint16_t half_of(std::uint32_t both, Register which) {
+    return which % 4 == 0 ? both >> 16U : both;
+  }
+  [[nodiscard]] std::uint16_t dma_status() const { return dmacon_ | blitter_.status(); }
   void send(Register target, std::uint16_t value, Slot now);
   void receive(Register target, std::uint16_t value, Slot now);
   void receive_in_paula(Register target, std::uint16_t value, Slot now);

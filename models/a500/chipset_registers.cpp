@@ -64,7 +64,7 @@ constexpr bool is_readable(Register source) {
 }  // namespace
 
 // Agnus takes a read of a register that cannot be read for a write, of what is left on the bus.
-std::uint16_t Chipset::read_with_effects(Register source, std::uint16_t idle_lines, Slot now) {
+std::uint16_t Chipset::read(Register source, std::uint16_t idle_lines, Slot now) {
   if (!is_readable(source)) write(source, idle_lines, now);
   const std::uint16_t value = peek(source, now);
   if (source == reg::CLXDAT) video_.denise().collisions().clear();
@@ -75,9 +75,10 @@ std::uint16_t Chipset::read_with_effects(Register source, std::uint16_t idle_lin
 std::uint16_t Chipset::peek(Register source, Slot now) {
   switch (source) {
     case reg::DMACONR:
+      return dma_status();
     case reg::VPOSR:
     case reg::VHPOSR:
-      return read(source, 0, now);
+      return half_of(beam_.read_position(now), source);
     case reg::JOY0DAT:
       return ports_.counters(0);
     case reg::JOY1DAT:
@@ -200,9 +201,7 @@ void Chipset::write_dmacon(std::uint16_t value, Slot now) {
 
 // The registers that DMA changes.
 std::optional<std::uint32_t> Chipset::live_value(Register target) {
-  const auto half = [&](Address pointer) {
-    return target % 4 == 0 ? pointer >> 16U : pointer & 0xffffU;
-  };
+  const auto half = [&](Address pointer) { return half_of(pointer, target); };
   if (lies_in(target, reg::BLTCPTH, reg::BLTDPTL)) return half(blitter_.pointer(target));
   if (lies_in(target, reg::BPL1PTH, reg::BPL6PTL)) {
     return half(video_.bitplanes().pointer((target - reg::BPL1PTH) / 4));

@@ -25,9 +25,10 @@ void Video::begin_line() {
 // Sprites lose every slot from just before the bitplanes' first unit on.
 void Video::claim_slots(int from) {
   bus_.drop_watches();
-  bus_.slots.owners = {};
+  bus_.slots.clear();
   bitplanes_.claim_slots();
   sprites_.claim_slots(from, bitplanes_.first_column() - 1);
+#pragma GCC unroll 4
   for (const int column : refresh_columns(beam_)) {
     if (bus_.slots.owners[column] == Owner::Free) bus_.slots.owners[column] = Owner::Refresh;
   }

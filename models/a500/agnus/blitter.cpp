@@ -58,6 +58,11 @@ constexpr std::uint32_t pair_of(std::uint16_t high, std::uint16_t low) {
   return (std::uint32_t{high} << 16U) | low;
 }
 
+// To the right, or if `by` is negative to the left. Bits come in from the previous word.
+constexpr std::uint16_t shifted(std::uint16_t previous, std::uint16_t next, int by) {
+  return std::rotr(pair_of(previous, next), by & 31);
+}
+
 }  // namespace
 
 struct Blitter::Round {
@@ -93,15 +98,16 @@ void Blitter::write(Register target, std::uint16_t value, Slot now) {
     write_pointer(pointers_[(target - reg::BLTCPTH) / 4], target, value);
   } else if (target >= reg::BLTCMOD && target <= reg::BLTDMOD) {
     modulos_[(target - reg::BLTCMOD) / 2] = modulo_of(value);
-    find_steps();
+    decode_controls();
   }
   switch (target) {
     case reg::BLTCON0:
       control0_ = value;
+      decode_controls();
       break;
     case reg::BLTCON1:
       control1_ = value;
-      find_steps();
+      decode_controls();
       break;
     case reg::BLTAFWM:
       first_mask_ = value;
@@ -113,6 +119,7 @@ void Blitter::write(Register target, std::uint16_t value, Slot now) {
       data_[A] = value;
       break;
     case reg::BLTBDAT:
+      decode_controls();
       load_b(value);
       break;
     case reg::BLTCDAT:
@@ -126,8 +133,13 @@ void Blitter::write(Register target, std::uint16_t value, Slot now) {
   }
 }
 
-void Blitter::find_steps() {
+// A line changes both shifts as it goes, so this also comes before each later use of them.
+void Blitter::decode_controls() {
   const int direction = (control1_ & bltcon1::Descending) != 0 ? -1 : 1;
+  xor_form_ = xor_forms[control0_ & 0xffU];
+  a_rotation_ = (control0_ >> shift_position) * direction;
+  b_rotation_ = (control1_ >> shift_position) * direction;
+  uses_d_ = (bltcon0::channels(control0_) & bltcon0::UseD) != 0;
   word_step_ = 2 * direction;
   std::ranges::transform(modulos_, row_steps_.begin(),
                          [&](std::int32_t modulo) { return (2 + modulo) * direction; });
@@ -228,6 +240,7 @@ template <unsigned Channels, bool Fills>
   constexpr auto runners = []<std::size_t... Index>(std::index_sequence<Index...>) {
     return std::array{run_area<Index / 2, Index % 2 != 0>...};
   }(std::make_index_sequence<32>());
+  decode_controls();
   const unsigned channels = bltcon0::channels(control0_);
   if ((control1_ & bltcon1::Line) != 0) return begin_rounds(line_round(channels));
   const bool fills = (control1_ & bltcon1::Fill) != 0;
@@ -354,7 +367,7 @@ void Blitter::advance(Channel channel, bool ends_row) {
 
 // B is shifted as it arrives, from memory or from the CPU; A each time that it is used.
 void Blitter::load_b(std::uint16_t value) {
-  shifted_b_ = shift(previous_b_, value, control1_ >> shift_position);
+  shifted_b_ = shifted(previous_b_, value, b_rotation_);
   data_[B] = previous_b_ = value;
 }
 
@@ -362,23 +375,18 @@ void Blitter::combine_area() {
   std::uint16_t a = data_[A];
   if (column_ == 0) a &= first_mask_;
   if (column_ == width_ - 1) a &= last_mask_;
-  const std::uint16_t shifted_a = shift(previous_a_, a, control0_ >> shift_position);
+  const std::uint16_t shifted_a = shifted(previous_a_, a, a_rotation_);
   previous_a_ = a;
   std::uint16_t result = minterm(shifted_a, shifted_b_, data_[C]);
   if ((control1_ & bltcon1::Fill) != 0) result = fill(result);
   zero_ = zero_ && result == 0;
   data_[D] = result;
-  has_result_ = (bltcon0::channels(control0_) & bltcon0::UseD) != 0;
-}
-
-std::uint16_t Blitter::shift(std::uint16_t previous, std::uint16_t next, unsigned by) const {
-  if ((control1_ & bltcon1::Descending) != 0) return pair_of(next, previous) >> (16 - by);
-  return pair_of(previous, next) >> by;
+  has_result_ = uses_d_;
 }
 
 // The low byte of BLTCON0 is a truth table, indexed by A, B and C.
 std::uint16_t Blitter::minterm(std::uint16_t a, std::uint16_t b, std::uint16_t c) const {
-  const auto& [without_a, with_a] = xor_forms[control0_ & 0xffU];
+  const auto& [without_a, with_a] = xor_form_;
   const std::uint64_t of_b_and_c = without_a ^ (with_a & (a * 0x0001000100010001U));
   const std::uint32_t of_c = of_b_and_c ^ ((of_b_and_c >> 32U) & (b * 0x00010001U));
   return of_c ^ ((of_c >> 16U) & c);
@@ -442,7 +450,7 @@ void Blitter::transfer(StateArchive& archive) {
           enabled_, has_priority_, zero_, has_result_, fill_carry_, row_has_dot_, started_, event_,
           digest_);
   if (archive.is_restoring()) runner_ = run_turns;
-  find_steps();
+  decode_controls();
 }
 
 }  // namespace latchtrace::a500

@@ -68,7 +68,7 @@ class Blitter {
   static bool run_area(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish);
 
   void start(std::uint16_t size, Slot now);
-  void find_steps();
+  void decode_controls();
   void begin_rounds(const Round& round, Runner runner = run_turns);
   void plan_turns();
   bool take_turn(Stretch& stretch, Turn turn, bool ends_round);
@@ -84,7 +84,7 @@ class Blitter {
   void store(std::uint16_t value, Slot slot);
   void load_b(std::uint16_t value);
   void combine_area();
-  [[nodiscard]] std::uint16_t shift(std::uint16_t previous, std::uint16_t next, unsigned by) const;
+  
   [[nodiscard]] std::uint16_t minterm(std::uint16_t a, std::uint16_t b, std::uint16_t c) const;
   std::uint16_t fill(std::uint16_t word);
   void advance(Channel channel, bool ends_row);
@@ -125,6 +125,10 @@ class Blitter {
 
   // These follow from the rest.
   Runner runner_ = run_turns;
+  std::array<std::uint64_t, 2> xor_form_{};
+  int a_rotation_ = 0;
+  int b_rotation_ = 0;
+  bool uses_d_ = false;
   std::int32_t word_step_ = 2;
   std::array<std::int32_t, 4> row_steps_{2, 2, 2, 2};  // after a row's last word
 
