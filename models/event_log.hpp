@@ -47,11 +47,16 @@ class EventLog {
     step_->stall = 0;
   }
 
-  // `at` is the clock in which the access begins, after any wait for DMA.
+  // `at` is the clock in which the access begins, after any wait for DMA. Its offset must fit.
   void access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value,
               Cycle at) {
-    *access_++ = Access(kind, width, space, address, value, at - step_start_);
-    }
+    const auto offset = static_cast<std::uint64_t>(at - step_start_);
+    *access_++ = Access(Access(kind, width, space, address, value, 0).bits() +
+                        (offset << Access::offset_shift));
+  }
+  [[nodiscard]] Cycle offset_in_step(Cycle at) const { return at - step_start_; }
+  // Makes the offset of an access at this time fit, as Access::max_offset says.
+  void limit_offset(Cycle at) { step_start_ = std::max(step_start_, at - Access::max_offset); }
   // Follows the access of each AccessKind::Write.
   void note_write(Width width, Address address, std::uint16_t value) {
     if (watched_ - address <= static_cast<unsigned>(width)) [[unlikely]]

@@ -79,9 +79,25 @@ void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank k
   slot_ = granted - 1;
 }
 
+// Only a wait for the Blitter makes a step outlast what an access's offset can say. The rest of
+// such a step takes the calls that end in "anywhere", and so comes by here.
+[[gnu::always_inline]] inline void Bus::mind_long_step() {
+  constexpr Cycle longest_rest = 4096;
+  if (log_.offset_in_step(now()) < Access::max_offset - longest_rest) [[likely]]
+    return;
+  log_.limit_offset(now());
+  horizon_.slots_known = horizon_.slots_known_at_most = 0;
+}
+
+[[gnu::always_inline]] inline void Bus::wait_for(const Bank& bank) {
+  if (bank.contended) wait_for_slot();
+  mind_long_step();
+}
+
 [[gnu::noinline]] void Bus::run_chips_before(Slot slot) { chips_->run_before(slot); }
 
 void Bus::catch_up() {
+  horizon_.slots_known_at_most = never;
   run_chips_before(slot_);
   chips_->video().catch_up(slot_);
 }
@@ -97,6 +113,7 @@ void Bus::wait_for_e_clock() {
   constexpr Slot notice = 3;
   slot_ += notice;
   slot_ += (slots_per_e_clock - slot_ % slots_per_e_clock) % slots_per_e_clock;
+  mind_long_step();
 }
 
 void Bus::write_device(Device device, Address address, std::uint16_t word) {
@@ -143,22 +160,41 @@ template <Width width>
 
 template <Width width>
 [[gnu::noinline]] std::uint16_t Bus::read_anywhere(Address address, AccessKind kind) {
-  if (banks_[address >> bank_bits].contended) wait_for_slot();
+  wait_for(banks_[address >> bank_bits]);
   return read_now<width>(address, kind);
 }
 
-[[gnu::noinline]] void Bus::fetch_anywhere(Address address, std::uint16_t& word,
-                                           std::uint8_t* pins) {
-  if (pins != nullptr) *pins = interrupt_level(2);
-  if (banks_[address >> bank_bits].contended) wait_for_slot();
+[[gnu::noinline]] std::uint16_t Bus::fetch(Address address) {
+  wait_for(banks_[address >> bank_bits]);
   const std::uint8_t* bank = readable_[address >> bank_bits];
-  word = bank != nullptr ? load<Width::Word>(bank, address, AccessKind::Fetch)
+  return bank != nullptr ? load<Width::Word>(bank, address, AccessKind::Fetch)
                          : read_device<Width::Word>(address, AccessKind::Fetch);
+}
+
+[[gnu::noinline]] std::uint32_t Bus::read_long_anywhere(Address address, AccessKind kind) {
+  const std::uint32_t upper = read_word(address, kind);
+  return (upper << 16U) | read_word((address + 2) % (banks_.size() * bank_size), kind);
+}
+
+[[gnu::noinline]] std::uint32_t Bus::read_long(Address address, AccessKind kind) {
+  if (!are_slots_free<2>(address)) return read_long_anywhere(address, kind);
+  std::array<std::uint16_t, 2> words{};
+  Space space = Space::Memory;
+  if (readable_[address >> bank_bits] != nullptr) {
+    words = words_at<2>(address);
+  } else if (address == custom_base + reg::VPOSR && chips_->read_polled(reg::VHPOSR, slot_ + 3, words[1]) &&
+             chips_->read_polled(reg::VPOSR, slot_ + 1, words[0])) {
+    space = Space::Chip;
+  } else {
+    return read_long_anywhere(address, kind);
+  }
+  end_reads(kind, space, address, words);
+  return (std::uint32_t{words[0]} << 16U) | words[1];
 }
 
 template <Width width>
 [[gnu::always_inline]] inline std::uint16_t Bus::read(Address address, AccessKind kind) {
-  return is_bus_free() ? read_now<width>(address, kind) : read_anywhere<width>(address, kind);
+  return are_slots_free<1>(address) ? read_now<width>(address, kind) : read_anywhere<width>(address, kind);
 }
 
 [[gnu::noinline]] std::uint16_t Bus::read_word(Address address, AccessKind kind) {
@@ -172,7 +208,7 @@ template <Width width>
 template <Width width>
 [[gnu::noinline]] void Bus::write_anywhere(Address address, std::uint16_t value) {
   const Bank bank = banks_[address >> bank_bits];
-  if (bank.contended) wait_for_slot();
+  wait_for(bank);
   if (bank.writable) {
     if (bank.contended && chip_bus_.is_watched(address)) chips_->video().catch_up(slot_ + 1);
     store<width>(bank.bytes, address, value);
@@ -186,7 +222,7 @@ template <Width width>
 template <Width width>
 [[gnu::always_inline]] inline void Bus::write(Address address, std::uint16_t value) {
   std::uint8_t* bank = writable_[address >> bank_bits];
-  if (bank == nullptr || chip_bus_.is_watched(address) || !is_bus_free()) [[unlikely]]
+  if (bank == nullptr || chip_bus_.is_watched(address) || !are_slots_free<1>(address)) [[unlikely]]
     return write_anywhere<width>(address, value);
   store<width>(bank, address, value);
 }

@@ -16,6 +16,7 @@ struct Horizon {
   Slot level_known = 0;  // before it, `level` stays on the interrupt pins
   Slot blitter_alone = 0;  // before it, nothing acts but the Blitter, which does not finish
   unsigned level = 0;
+  Slot slots_known_at_most = never;  // the bus's own wish
 };
 
 // The 68000's view of the machine (m68000::Bus): the memory map, the waits and the clock.
@@ -24,13 +25,19 @@ class Bus {
   explicit Bus(Config config);
   ~Bus();
 
-  void fetch(Address address, std::uint16_t& word, std::uint8_t* pins) {
-    const std::uint8_t* bank = readable_[address >> bank_bits];
-    if (bank == nullptr || !is_bus_free()) [[unlikely]]
-      return fetch_anywhere(address, word, pins);
-    if (pins != nullptr) *pins = horizon_.level;
-    word = load<Width::Word>(bank, address, AccessKind::Fetch);
+  template <std::size_t Words>
+  [[nodiscard]] bool is_prompt(Address address) const {
+    return readable_[address >> bank_bits] != nullptr && are_slots_free<Words>(address);
   }
+  template <std::size_t Words>
+  std::array<std::uint16_t, Words> fetch_promptly(Address address) {
+    const auto words = words_at<Words>(address);
+    end_reads(AccessKind::Fetch, Space::Memory, address, words);
+    return words;
+  }
+  [[nodiscard]] unsigned steady_level() const { return horizon_.level; }
+  std::uint16_t fetch(Address address);
+  std::uint32_t read_long(Address address, AccessKind kind);
   std::uint16_t read_word(Address address, AccessKind kind);
   std::uint8_t read_byte(Address address, AccessKind kind);
   void write_word(Address address, std::uint16_t value);
@@ -102,9 +109,30 @@ class Bus {
   }
 
   // An access needs the chip bus in the second of its two slots. Most find it free, and are spared
-  // the calls that end in "anywhere".
-  [[nodiscard]] bool is_bus_free() const {
-    return slot_ + 1 < horizon_.slots_known && chip_bus_.slots.is_free(slot_ + 1);
+  // the calls that end in "anywhere". A pair must also lie in one bank.
+  template <std::size_t Words>
+  [[nodiscard]] bool are_slots_free(Address address) const {
+    const Slot last = slot_ + slots_per_access * Words - 1;
+    if (last >= horizon_.slots_known || !chip_bus_.slots.is_free(last)) return false;
+    return Words == 1 || (chip_bus_.slots.is_free(slot_ + 1) && (address + 2) % bank_size != 0);
+  }
+
+  template <std::size_t Words>
+  [[nodiscard]] std::array<std::uint16_t, Words> words_at(Address address) const {
+    const std::uint8_t* at = readable_[address >> bank_bits] + address % bank_size;
+    if constexpr (Words == 1) {
+      return {load_word(at)};
+    } else {
+      return {load_word(at), load_word(at + 2)};
+    }
+  }
+
+  template <std::size_t Words>
+  [[gnu::always_inline]] void end_reads(AccessKind kind, Space space, Address address,
+                                        std::array<std::uint16_t, Words> words) {
+    end_access(kind, Width::Word, space, address, words[0]);
+    if (Words == 2) end_access(kind, Width::Word, space, address + 2, words.back());
+    data_lines_ = words.back();
   }
 
   void end_access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value) {
@@ -122,7 +150,7 @@ class Bus {
   std::uint16_t read(Address address, AccessKind kind);
   template <Width width>
   void write(Address address, std::uint16_t value);
-  void fetch_anywhere(Address address, std::uint16_t& word, std::uint8_t* pins);
+  std::uint32_t read_long_anywhere(Address address, AccessKind kind);
   template <Width width>
   std::uint16_t read_anywhere(Address address, AccessKind kind);
   template <Width width>
@@ -133,7 +161,9 @@ class Bus {
   std::uint16_t read_device(Address address, AccessKind kind);
   template <Width width>
   void write_anywhere(Address address, std::uint16_t value);
+  void wait_for(const Bank& bank);
   void wait_for_slot();
+  void mind_long_step();
   void run_chips_before(Slot slot);
   void wait_for_e_clock();
   

@@ -84,7 +84,8 @@ class Chipset {
   
   void publish_horizon() {
     const Slot next_event = std::min(timers_due(), copper_.due());
-    horizon_.slots_known = horizon_.level_known = next_event;
+    horizon_.slots_known = std::min(next_event, horizon_.slots_known_at_most);
+    horizon_.level_known = next_event;
     horizon_.blitter_alone = 0;
     if (!blitter_.is_moving()) return;
     horizon_.slots_known = 0;

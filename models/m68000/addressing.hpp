@@ -55,6 +55,7 @@ Address extended_address(Cpu& cpu, Field field) {
 template <class Cpu>
 Address base_address(Cpu& cpu, Field field) {
   if (field.mode < Mode::Displacement) return cpu[field];
+  if (field.mode == Mode::AbsoluteLong) return cpu.next_long();
   if (is_indexed(field)) cpu.idle(2);
   const Address address = extended_address(cpu, field);
   cpu.next_word();
@@ -104,8 +105,7 @@ template <unsigned Size, class Cpu>
   if (field.is_register()) return cpu[field] & size_mask<Size>;
   if (field.mode == Mode::Quick) return field.number();
   if (field.mode != Mode::Immediate) return read_memory<Size>(cpu, field).value;
-  const std::uint32_t first = cpu.next_word();
-  return Size == 4 ? (first << 16U) | cpu.next_word() : first & size_mask<Size>;
+  return Size == 4 ? cpu.next_long() : cpu.next_word() & size_mask<Size>;
 }
 
 template <unsigned Size>

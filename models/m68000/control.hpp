@@ -43,10 +43,11 @@ template <class Cpu>
   const std::uint32_t next = cpu.prefetch_address() + 2;
   if (condition_holds(cpu, opcode)) {
     cpu.idle(2);
-    cpu.begin_jump(branch_target(cpu, opcode.destination), next);
+    const std::uint32_t target = branch_target(cpu, opcode.destination);
     const std::uint32_t count = cpu[opcode.source] & size_mask<2>;
-    store<2>(cpu[opcode.source], (count - 1) & size_mask<2>);
-    if (count != 0) return cpu.prefetch();
+    if (target % 2 == 0) store<2>(cpu[opcode.source], (count - 1) & size_mask<2>);
+    if (count != 0) return cpu.jump(target, next);
+    cpu.begin_jump(target, next);
   } else {
     cpu.idle(4);
   }

@@ -25,7 +25,11 @@ template <auto Instruction, Mode Source, Mode Destination, class Cpu>
 template <auto Instruction, class Cpu>
 Handler<Cpu> specialised(const Opcode& opcode) {
   using enum Mode;
-  if (!opcode.destination.is_register()) return with_modes<Instruction, None, None>;
+  if (!opcode.destination.is_register()) {
+    if (opcode.source.is_register()) return with_modes<Instruction, DataRegister, None>;
+    if (opcode.source.mode == Immediate) return with_modes<Instruction, Immediate, None>;
+    return with_modes<Instruction, None, None>;
+  }
   if (opcode.source.is_register()) return with_modes<Instruction, DataRegister, DataRegister>;
   if (opcode.source.mode == Quick) return with_modes<Instruction, Quick, DataRegister>;
   if (opcode.source.mode == Immediate) return with_modes<Instruction, Immediate, DataRegister>;
@@ -76,7 +80,7 @@ Handler<Cpu> sized_handler_for(const Opcode& opcode) {
     case CmpMemory:
       return compare_memory<Size>;
     case Tst:
-      return test<Size>;
+      return with_modes<test<Size, Cpu>, Mode::None, Mode::None>;
     case Addx:
       return with_extend<Addx, Size>;
     case Subx:
@@ -106,7 +110,7 @@ Handler<Cpu> sized_handler_for(const Opcode& opcode) {
     case Roxr:
       return specialised<shift_operand<Roxr, Size, Cpu>, Cpu>(opcode);
     case Btst:
-      return bit_operation<Btst, bit_size>;
+      return specialised<bit_operation<Btst, bit_size, Cpu>, Cpu>(opcode);
     case Bchg:
       return bit_operation<Bchg, bit_size>;
     case Bclr:

@@ -36,10 +36,18 @@ class Sequencer : public State {
   void idle(unsigned clocks) { bus_.idle(clocks); }
 
   // Takes an extension word, and fetches the word after it.
-  std::uint16_t next_word() {
-    const std::uint16_t word = prefetched;
-    fetch_next();
-    return word;
+  [[gnu::noinline]] std::uint16_t next_word() {
+    pc += 2;
+    if (!is_prompt<1>(prefetch_address())) [[unlikely]]
+      return shift_queue();
+    return std::exchange(prefetched, fetch_promptly<1>(prefetch_address())[0]);
+  }
+
+  [[gnu::noinline]] std::uint32_t next_long() {
+    if (!is_prompt<2>(pc + 4)) [[unlikely]]
+      return next_two_words();
+    const auto [lower, after] = fetch_promptly<2>(pc += 4);
+    return (std::uint32_t{std::exchange(prefetched, after)} << 16U) | lower;
   }
 
   // Once in an instruction. Most do so in the middle of their last fetch.
@@ -47,26 +55,25 @@ class Sequencer : public State {
 
   // Moves on to the next instruction.
   [[gnu::noinline]] void prefetch() {
-    opcode = prefetched;
     pc += 2;
-    bus_.fetch(prefetch_address() & address_mask, prefetched, &level);
+    if (!is_prompt<1>(prefetch_address())) [[unlikely]]
+      return sample_and_shift_queue();
+    opcode = std::exchange(prefetched, fetch_promptly<1>(prefetch_address())[0]);
+    level = bus_.steady_level();
   }
 
-  void prefetch_without_sampling() {
-    opcode = prefetched;
-    fetch_next();
-  }
+  void prefetch_without_sampling() { opcode = next_word(); }
 
   // Fetches the first word at `target`; prefetch() completes the jump.
   void begin_jump(std::uint32_t target, std::uint32_t pc_if_odd) {
     require_even<2>({target, pc_if_odd, Direction::Read, AddressSpace::Program});
     pc = target - 4;
-    fetch_next();
+    next_word();
   }
 
   void jump(std::uint32_t target, std::uint32_t pc_if_odd) {
-    begin_jump(target, pc_if_odd);
-    prefetch();
+    require_even<2>({target, pc_if_odd, Direction::Read, AddressSpace::Program});
+    fill_queue(target);
   }
 
   template <unsigned Size>
@@ -78,9 +85,9 @@ class Sequencer : public State {
   // The caller has checked the alignment. A longword's upper half goes first.
   template <unsigned Size>
   std::uint32_t read(Address address, AccessKind kind = AccessKind::Read) {
-    if constexpr (Size == 1) return read_byte(address, kind);
-    const std::uint32_t first = read_word(address, kind);
-    return Size == 2 ? first : (first << 16U) | read_word(address + 2, kind);
+    if constexpr (Size == 1) return bus_.read_byte(address & address_mask, kind);
+    if constexpr (Size == 2) return bus_.read_word(address & address_mask, kind);
+    return bus_.read_long(address & address_mask, kind);
   }
 
   template <unsigned Size>
@@ -164,16 +171,43 @@ class Sequencer : public State {
     throw AddressFault{address, pc, direction, space};
   }
 
-  [[gnu::noinline]] void fetch_next() {
-    pc += 2;
-    bus_.fetch(prefetch_address() & address_mask, prefetched, nullptr);
+  template <std::size_t Words>
+  [[nodiscard]] bool is_prompt(Address address) const {
+    return bus_.template is_prompt<Words>(address & address_mask);
   }
-  std::uint8_t read_byte(Address address, AccessKind kind) {
-    return bus_.read_byte(address & address_mask, kind);
+  template <std::size_t Words>
+  std::array<std::uint16_t, Words> fetch_promptly(Address address) {
+    return bus_.template fetch_promptly<Words>(address & address_mask);
   }
-  std::uint16_t read_word(Address address, AccessKind kind) {
-    return bus_.read_word(address & address_mask, kind);
+
+  [[gnu::noinline]] void fill_queue(std::uint32_t target) {
+    pc = target;
+    if (!is_prompt<2>(target)) [[unlikely]]
+      return fill_queue_slowly();
+    const auto words = fetch_promptly<2>(target);
+    opcode = words[0];
+    prefetched = words[1];
+    level = bus_.steady_level();
   }
+
+  // These stand apart so that the prompt ways need no stack frame.
+  [[gnu::noinline]] std::uint16_t shift_queue() {
+    return std::exchange(prefetched, bus_.fetch(prefetch_address() & address_mask));
+  }
+  [[gnu::noinline]] void sample_and_shift_queue() {
+    sample_interrupts();
+    opcode = prefetched;
+    prefetched = bus_.fetch(prefetch_address() & address_mask);
+  }
+  [[gnu::noinline]] void fill_queue_slowly() {
+    prefetched = bus_.fetch(pc & address_mask);
+    sample_and_shift_queue();
+  }
+  [[gnu::noinline]] std::uint32_t next_two_words() {
+    const std::uint32_t upper = next_word();
+    return (upper << 16U) | next_word();
+  }
+
   void write_byte(Address address, std::uint8_t value) {
     bus_.write_byte(address & address_mask, value);
   }
@@ -203,6 +237,7 @@ class Sequencer : public State {
     prefetch();
   }
 
+  
   B bus_;  // by value, so that one pointer reaches all that an instruction touches
 };
 

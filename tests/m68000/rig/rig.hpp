@@ -19,9 +19,22 @@ struct BusCycle {
 
 // 16 MB of RAM without waits, which notes every access.
 struct PlainBus {
-  void fetch(Address address, std::uint16_t& word, std::uint8_t* pins) {
-    if (pins != nullptr) *pins = interrupt_level(2);
-    word = read_word(address, AccessKind::Fetch);
+  std::uint16_t fetch(Address address) { return read_word(address, AccessKind::Fetch); }
+  // It says no for every other block of addresses, so that both ways of fetching are tested.
+  template <std::size_t Words>
+  [[nodiscard]] bool is_prompt(Address address) const {
+    return now >= level_from && (address & 0x100U) == 0;
+  }
+  template <std::size_t Words>
+  std::array<std::uint16_t, Words> fetch_promptly(Address address) {
+    std::array<std::uint16_t, Words> fetched{};
+    for (std::uint16_t& word : fetched) word = fetch(std::exchange(address, address + 2));
+    return fetched;
+  }
+  [[nodiscard]] unsigned steady_level() const { return level; }
+  std::uint32_t read_long(Address address, AccessKind kind) {
+    const std::uint32_t upper = read_word(address, kind);
+    return (upper << 16U) | read_word((address + 2) & m68000::address_mask, kind);
   }
   std::uint16_t read_word(Address address, AccessKind kind);
   std::uint8_t read_byte(Address address, AccessKind kind);
