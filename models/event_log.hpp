@@ -57,10 +57,12 @@ class EventLog {
   [[nodiscard]] Cycle offset_in_step(Cycle at) const { return at - step_start_; }
   // Makes the offset of an access at this time fit, as Access::max_offset says.
   void limit_offset(Cycle at) { step_start_ = std::max(step_start_, at - Access::max_offset); }
-  // Follows the access of each AccessKind::Write.
-  void note_write(Width width, Address address, std::uint16_t value) {
-    if (watched_ - address <= static_cast<unsigned>(width)) [[unlikely]]
-      watched_value_ = value;
+  // Follows the access of each AccessKind::Write. Returns whether it is watched.
+  bool note_write(Width width, Address address, std::uint16_t value) {
+    if (watched_ - address > static_cast<unsigned>(width)) [[likely]]
+      return false;
+    watched_value_ = value;
+    return true;
   }
 
   void stall(std::uint32_t clocks) { step_->stall += clocks; }

@@ -17,6 +17,8 @@ namespace latchtrace {
 // `void transfer(StateArchive&)`, so that the bytes are the same under every compiler.
 class StateArchive {
  public:
+  static constexpr Cycle longest_run = Cycle{1} << 44U;
+
   static StateArchive saving(Bytes& to) { return {&to, {}}; }
   static StateArchive restoring(ByteView from) { return {nullptr, from}; }
 
@@ -25,6 +27,15 @@ class StateArchive {
   template <class... Fields>
   void operator()(Fields&... fields) {
     (field(fields), ...);
+  }
+
+  // A trace can come from anyone, so each part checks what it will index with or loop on.
+  void require(bool is_sound) const {
+    if (is_restoring() && !is_sound) fail("a keyframe holds a state that no run can reach");
+  }
+  template <class... Numbers>
+  void require_within(std::int64_t least, std::int64_t most, Numbers... numbers) const {
+    require(((std::int64_t{numbers} >= least && std::int64_t{numbers} <= most) && ...));
   }
 
  private:
@@ -46,6 +57,7 @@ class StateArchive {
     } else if constexpr (std::has_unique_object_representations_v<T>) {
       static_assert(!std::is_pointer_v<T>);
       raw(&value, sizeof value);
+      if constexpr (std::is_same_v<T, Cycle>) require(value >= -longest_run);
     } else {
       if constexpr (requires { value.resize(0); }) {
         auto size = static_cast<std::uint32_t>(value.size());

@@ -62,7 +62,7 @@ class TraceWriter::Pipeline {
     last_pc_ = stop.pc;
     close(Ending::Finished);
     if (failure_) std::rethrow_exception(failure_);
-    chunks_.finish(header, stop, instructions_);
+    chunks_.finish(header, stop);
   }
 
  private:
@@ -109,11 +109,11 @@ class TraceWriter::Pipeline {
   }
 
   std::exception_ptr encode(Job& job, Address next_pc) {
-    job.frame.first_instruction = instructions_;
+    
     try {
       if (job.begins_chunk) chunks_.begin_chunk(std::move(job.keyframe));
       chunks_.add_frame(job.frame, next_pc);
-      instructions_ += job.frame.instruction_count();
+      
       return nullptr;
     } catch (...) {
       return std::current_exception();
@@ -138,7 +138,7 @@ class TraceWriter::Pipeline {
   std::exception_ptr failure_;
 
   // The encoding thread, until it is joined.
-  std::uint64_t instructions_ = 0;
+  
   container::ChunkWriter chunks_;
   std::thread thread_;
 };

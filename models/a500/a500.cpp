@@ -92,6 +92,7 @@ class Amiga final : public A500 {
  private:
   Bus& bus() { return cpu_.bus(); }
   [[nodiscard]] Slot slot() const { return now() / clocks_per_slot; }
+  [[nodiscard]] bool is_hooked() const { return pc() - hook_first_ < hook_size_; }
   Denise& denise() { return bus().chips().video().denise(); }
   void open_log() { log().open(beam_.open_frame(), registers()); }
   std::optional<Halt> step_rarely(const RunLimits& limits);
@@ -113,17 +114,18 @@ class Amiga final : public A500 {
 };
 
 Halt Amiga::run(const RunLimits& limits) {
-  const Cycle last_cycle = limits.cycle;
   const Address last_pc = limits.pc;
   for (;;) {
     if (now() >= beam_.open_frame_end()) return Halt::FrameEnd;
-    if (now() >= last_cycle) return Halt::CycleLimit;
-    if (cpu_.state().needs_care() || pc() == last_pc || pc() - hook_first_ < hook_size_)
-        [[unlikely]] {
-      if (const auto halt = step_rarely(limits)) return *halt;
-    } else {
-      log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute_untraced(); });
-    }
+    if (now() >= limits.cycle) return Halt::CycleLimit;
+    bus().step_until(log().watched_value() ? 0 : std::min(beam_.open_frame_end(), limits.cycle));
+    do {
+      if (cpu_.state().needs_care() || pc() == last_pc || is_hooked()) [[unlikely]] {
+        if (const auto halt = step_rarely(limits)) return *halt;
+      } else {
+        log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute_untraced(); });
+      }
+    } while (bus().may_step());
     if (log().watched_value()) return Halt::WatchedWrite;
   }
 }
@@ -139,7 +141,8 @@ Halt Amiga::run(const RunLimits& limits) {
   } else if (pc() == limits.pc) {
     return Halt::PcReached;
   } else {
-    if (const auto halt = host_ ? host_->reached(*this, pc()) : std::nullopt) return halt;
+    const auto halt = host_ && is_hooked() ? host_->reached(*this, pc()) : std::nullopt;
+    if (halt) return halt;
     log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute(); });
   }
   return std::nullopt;

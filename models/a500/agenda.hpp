@@ -40,6 +40,8 @@ class Agenda {
 
   [[nodiscard]] Slot due() const { return due_; }
 
+  [[nodiscard]] std::span<const Signal> signals() const { return signals_; }
+
   Signal take() {
     const Signal signal = signals_.back();
     signals_.pop_back();
@@ -49,6 +51,7 @@ class Agenda {
 
   void transfer(StateArchive& archive) {
     archive(signals_);
+    archive.require(std::ranges::is_sorted(signals_, std::greater(), &Signal::at));
     find_due();
   }
 

@@ -283,7 +283,9 @@ std::vector<RamRegion> Bus::ram() {
 }
 
 void Bus::transfer(StateArchive& archive) {
-  archive(slot_, data_lines_, *chips_);
+  archive(slot_, data_lines_);
+  archive.require_within(0, StateArchive::longest_run, slot_);
+  chips_->transfer(archive, slot_);
   map_memory();
 }
 

@@ -17,6 +17,7 @@ struct Horizon {
   Slot blitter_alone = 0;  // before it, nothing acts but the Blitter, which does not finish
   unsigned level = 0;
   Slot slots_known_at_most = never;  // the bus's own wish
+  Slot steps_end = 0;  // no step begins from it on; 0 once there may be a reason to stop sooner
 };
 
 // The 68000's view of the machine (m68000::Bus): the memory map, the waits and the clock.
@@ -55,6 +56,10 @@ class Bus {
   void reset_devices();
 
   [[nodiscard]] Cycle now() const { return slot_ * clocks_per_slot; }
+  // From then on may_step() holds before this time, unless the frame's end moves or a watched
+  // address is written.
+  void step_until(Cycle end) { horizon_.steps_end = (end + clocks_per_slot - 1) / clocks_per_slot; }
+  [[nodiscard]] bool may_step() const { return slot_ < horizon_.steps_end; }
   // Passes a slot, and more until the interrupt pins may have changed, but not past `limit`.
   void sleep(Cycle limit);
   // Brings the chips, and the memory that they write, up to now.
@@ -143,7 +148,7 @@ class Bus {
 
   void end_write(Width width, Space space, Address address, std::uint16_t value) {
     end_access(AccessKind::Write, width, space, address, value);
-    log_.note_write(width, address, value);
+    if (log_.note_write(width, address, value)) horizon_.steps_end = 0;
   }
 
   template <Width width>

@@ -158,10 +158,14 @@ void Chipset::apply(const InputEvent& input, Slot now) {
   publish_horizon();
 }
 
-void Chipset::transfer(StateArchive& archive) {
-  archive(bus_.slots.line_start, bus_.slots.owners, horizon_.level, next_slot_, agenda_, beam_,
-          copper_, blitter_, video_, interrupts_, audio_, uart_, drive_, disk_, ports_, cias_,
-          dmacon_, adkcon_, written_);
+void Chipset::transfer(StateArchive& archive, Slot now) {
+  archive(bus_.slots.line_start, bus_.slots.owners, horizon_.level, next_slot_);
+  archive.require(next_slot_ == now && bus_.slots.line_start <= now && horizon_.level <= 7);
+  archive(agenda_, beam_, copper_, blitter_, video_, interrupts_, audio_, uart_, drive_);
+  disk_.transfer(archive, now);
+  archive(ports_, cias_, dmacon_, adkcon_, written_);
+  archive.require(now < beam_.line_end() && copper_.due() >= now &&
+                  std::ranges::all_of(agenda_.signals(), is_sound));
   schedule_cias();
   publish_horizon();
 }

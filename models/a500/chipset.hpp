@@ -64,7 +64,8 @@ class Chipset {
   [[nodiscard]] Video& video() { return video_; }
   [[nodiscard]] const Interrupts& interrupts() const { return interrupts_; }
   std::vector<ChipValue> state(const Machine& machine, Slot now);
-  void transfer(StateArchive& archive);
+  // The chips have run up to `now`.
+  void transfer(StateArchive& archive, Slot now);
 
  private:
   Slot advance(Slot cpu_wish, Slot end);
@@ -98,6 +99,7 @@ class Chipset {
     return which % 4 == 0 ? both >> 16U : both;
   }
   [[nodiscard]] std::uint16_t dma_status() const { return dmacon_ | blitter_.status(); }
+  static bool is_sound(const Agenda::Signal& signal);
   void send(Register target, std::uint16_t value, Slot now);
   void receive(Register target, std::uint16_t value, Slot now);
   void receive_in_paula(Register target, std::uint16_t value, Slot now);

@@ -112,6 +112,14 @@ void Chipset::write(Register target, std::uint16_t value, Slot now) {
   publish_horizon();
 }
 
+bool Chipset::is_sound(const Agenda::Signal& signal) {
+  if (signal.target >= reg::End || signal.target % 2 != 0) return false;
+  const Route route = routes[signal.target / 2];
+  if (signal.kind == Agenda::Kind::Write) return route.agnus > 0;
+  if (signal.kind == Agenda::Kind::DeniseWrite) return route.denise > 0;
+  return signal.kind != Agenda::Kind::Level || signal.value <= 7;
+}
+
 void Chipset::send(Register target, std::uint16_t value, Slot now) {
   written_[target / 2] = value;
   const auto [agnus, denise] = routes[target / 2];
@@ -135,8 +143,10 @@ void Chipset::receive(Register target, std::uint16_t value, Slot now) {
     copper_.write_copcon(value);
   } else if (target == reg::VPOSW) {
     beam_.write_vposw(value);
+    horizon_.steps_end = 0;
   } else if (target == reg::VHPOSW) {
     beam_.write_vhposw(value, now);
+    horizon_.steps_end = 0;
   } else {
     receive_in_paula(target, value, now);
   }

@@ -78,6 +78,8 @@ struct State {
 
   void transfer(StateArchive& archive) {
     archive(registers, pc, opcode, prefetched, level, activity);
+    archive.require(level <= 7 && (pc % 2 == 0 || activity == Activity::Halted) &&
+                    activity <= Activity::Halted);
   }
 };
 

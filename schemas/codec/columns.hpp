@@ -37,7 +37,7 @@ constexpr std::int64_t unzigzag(std::uint64_t code) {
 // Throws the Error for bytes that pass their checksum, yet that no writer makes.
 [[noreturn]] void malformed(const char* what);
 
-inline void append_varint(Bytes& bytes, std::uint64_t value) {
+[[gnu::always_inline]] inline void append_varint(Bytes& bytes, std::uint64_t value) {
   for (; value >= 0x80; value >>= 7U) bytes.push_back(value | 0x80U);
   bytes.push_back(value);
 }

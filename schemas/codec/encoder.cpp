@@ -69,12 +69,12 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   using Base::book_, Base::side_, Base::site_, Base::slots, Base::waits_;
 
  public:
-  explicit EncoderFor(const Machine& machine)
-      : Base(machine, columns_), learner_(machine) {
+  EncoderFor(const Machine& machine, bool is_wide)
+      : Base(machine, columns_), is_wide_(is_wide), learner_(machine) {
     begin_chunk();
   }
 
-  void encode(const Frame& frame, Address next_pc) override {
+  std::size_t encode(const Frame& frame, Address next_pc) override {
     if (book_.size() > max_recipes) forget_shapes();
     FrameOutline outline{.timing = frame.timing,
                          .end_offset = frame.end_offset,
@@ -87,9 +87,11 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     side_.activity.add_chip_writes(frame);
 
     this->begin_frame(frame);
+    others_ = 0;
     encode_steps(frame, next_pc & slots.pc_mask());
     std::ranges::copy(frame.before(frame.steps.size()), outline.registers.begin());
     previous_ = std::move(outline);
+    return frame.steps.size() - others_;
   }
 
   EncodedChunk finish_chunk() override {
@@ -148,7 +150,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     last_steps_.push_back({.offset = frame.end_offset, .pc = last_next_pc});
 
     timing_ = frame.timing;
-    const auto run = has_wide_vectors() ? &EncoderFor::encode_wide : &EncoderFor::encode_narrow;
+    const auto run = is_wide_ ? &EncoderFor::encode_wide : &EncoderFor::encode_narrow;
     (this->*run)({frame.steps.data(), split}, frame.accesses.data(), frame.before(0).data());
     (this->*run)({last_steps_.data(), last_steps_.size() - 1}, last_accesses_.data(),
                  frame.before(split).data());
@@ -223,6 +225,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     if (step.access_count > Step::max_accesses) {
       fail("cannot store a step with more than {} bus accesses", Step::max_accesses);
     }
+    others_ += step.kind != StepKind::Instruction ? 1 : 0;
     const Observation seen = observe(step);
     std::copy_n(rows, 2 * slots.registers(), values_.begin());
     for (unsigned i = 0; i < seen.accesses.size(); ++i) {
@@ -318,6 +321,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     side_.missed.clear();
   }
 
+  bool is_wide_;
   Learner learner_;
   ColumnWriter columns_;
   std::vector<Dossier> dossiers_;  // by Shape::number
@@ -328,13 +332,17 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   SlotValues values_{};
   std::uint64_t turn_run_ = 0;
   std::uint64_t wait_run_ = 0;
+  std::size_t others_ = 0;  // steps of this frame that are not instructions; each is a turn
 };
 
 }  // namespace
 
-std::unique_ptr<Encoder> Encoder::create(const Machine& machine) {
-  if (machine.cpu.id == Cpu::M68000) return std::make_unique<EncoderFor<Cpu::M68000>>(machine);
-  return std::make_unique<EncoderFor<Cpu::Mos6510>>(machine);
+std::unique_ptr<Encoder> Encoder::create(const Machine& machine, Vectors vectors) {
+  const bool is_wide = vectors == Vectors::Widest && has_wide_vectors();
+  if (machine.cpu.id == Cpu::M68000) {
+    return std::make_unique<EncoderFor<Cpu::M68000>>(machine, is_wide);
+  }
+  return std::make_unique<EncoderFor<Cpu::Mos6510>>(machine, is_wide);
 }
 
 }  // namespace latchtrace::codec

@@ -15,11 +15,15 @@ struct EncodedChunk {
 // Turns frames into the columns of chunks.
 class Encoder {
  public:
-  static std::unique_ptr<Encoder> create(const Machine& machine);
+  // Both give the same bytes.
+  enum class Vectors : std::uint8_t { Widest, Narrow };
+
+  static std::unique_ptr<Encoder> create(const Machine& machine, Vectors vectors = Vectors::Widest);
   virtual ~Encoder() = default;
 
-  // `next_pc` is where the step after the frame's last begins; a wrong one only costs bytes.
-  virtual void encode(const Frame& frame, Address next_pc) = 0;
+  // Gives the number of its instructions. `next_pc` is where the step after the frame's last
+  // begins; a wrong one only costs bytes.
+  virtual std::size_t encode(const Frame& frame, Address next_pc) = 0;
   virtual EncodedChunk finish_chunk() = 0;
 };
 

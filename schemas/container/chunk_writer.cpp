@@ -11,23 +11,22 @@ ChunkWriter::ChunkWriter(OutputFile& file, const Machine& machine)
 
 void ChunkWriter::begin_chunk(std::optional<Keyframe> keyframe) {
   end_chunk();
-  open_chunk_ = {.first_cycle = end_cycle_};
+  open_chunk_ = {.first_instruction = instructions_, .first_cycle = end_cycle_};
   open_keyframe_ = std::move(keyframe);
 }
 
 void ChunkWriter::add_frame(const Frame& frame, Address next_pc) {
-  StoredChunk& chunk = open_chunk_;
-  if (chunk.frames++ == 0) chunk.first_instruction = frame.first_instruction;
-  encoder_->encode(frame, next_pc);
+  ++open_chunk_.frames;
+  instructions_ += encoder_->encode(frame, next_pc);
   end_cycle_ = frame.cycle_of(frame.end_offset);
 }
 
-void ChunkWriter::finish(const Header& header, const Stop& stop, std::uint64_t instructions) {
+void ChunkWriter::finish(const Header& header, const Stop& stop) {
   end_chunk();
   if (writing_.valid()) writing_.get();
   const auto cycles = static_cast<std::uint64_t>(std::max<Cycle>(end_cycle_, 0));
   const Bytes message =
-      to_message(Contents{header, stop, instructions, cycles, std::move(chunks_)});
+      to_message(Contents{header, stop, instructions_, cycles, std::move(chunks_)});
   file_.write(bytes_of(Footer{write_block(packer_.pack_image(message), message.size())}));
 }
 

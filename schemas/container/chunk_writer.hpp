@@ -17,7 +17,7 @@ class ChunkWriter {
   // Ends the chunk before, if there is one.
   void begin_chunk(std::optional<Keyframe> keyframe);
   void add_frame(const Frame& frame, Address next_pc);
-  void finish(const Header& header, const Stop& stop, std::uint64_t instructions);
+  void finish(const Header& header, const Stop& stop);
 
  private:
   void end_chunk();
@@ -30,6 +30,7 @@ class ChunkWriter {
   std::unique_ptr<codec::Encoder> encoder_;
   StoredChunk open_chunk_;
   std::optional<Keyframe> open_keyframe_;
+  std::uint64_t instructions_ = 0;
   Cycle end_cycle_ = 0;
 
   // These are the background's while `writing_` is valid.

@@ -81,6 +81,8 @@ TEST(A500Blitter, WithPriorityItCanHoldTheCpuUpForFrames) {
   constexpr double clocks = 2.0 * 4 * 64 * 1024 * 227 / 223;
   const Frame first = rig.finish_frame();
   EXPECT_NEAR(first.steps.back().stall, clocks, 20);
+  EXPECT_EQ(first.accesses.back().offset(), Access::max_offset);
+  EXPECT_EQ(first.accesses.back().value(), rig.word_at(Rig::code_address + 2));
   for (int frame = 1; frame < 3; ++frame) {
     EXPECT_TRUE(rig.finish_frame().steps.empty());
     EXPECT_EQ(rig.frame.timing.origin, first.timing.origin + frame * first.timing.length);

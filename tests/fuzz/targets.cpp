@@ -63,16 +63,22 @@ void trace(ByteView input) {
   const Trace opened(path);
 }
 
+// Returns false if it needs firmware.
+bool run_frame(Model& model, Frame& frame) {
+  try {
+    model.run({});
+  } catch (const c64::FirmwareNeeded&) {
+    return false;
+  }
+  model.take_frame(frame);
+  return true;
+}
+
 // Runs a frame, and checks that a trace would give it back.
 void run_program(const LaunchRequest& request) {
   const Launch launched = launch(request);
   Frame frame;
-  try {
-    launched.model->run({});
-  } catch (const c64::FirmwareNeeded&) {
-    return;
-  }
-  launched.model->take_frame(frame);
+  if (!run_frame(*launched.model, frame)) return;
 
   const auto encoder = codec::Encoder::create(*request.machine);
   encoder->encode(frame, launched.model->pc());
@@ -120,7 +126,7 @@ void adf(ByteView input) {
   hunks(image);
 }
 
-void guest_code(ByteView input) {
+LaunchRequest request_for_code(ByteView input) {
   const Machine& machine = machines()[take_choice(input, machines().size())];
   LaunchRequest request{.machine = &machine, .program = {"input"}};
   Bytes& program = request.program.bytes;
@@ -139,7 +145,39 @@ void guest_code(ByteView input) {
     program.insert(program.end(), input.begin(), input.begin() + 4 * std::ptrdiff_t{size});
     add({0x3f2});  // HUNK_END
   }
-  run_program(request);
+  return request;
+}
+
+void guest_code(ByteView input) { run_program(request_for_code(input)); }
+
+// Guest code, after a list of changes to make to the state that its first frame leaves.
+void keyframe(ByteView input) {
+  constexpr std::size_t change_size = 3;
+  const ByteView changes = input.first(std::min(input.size(), 8 * change_size));
+  const Launch launched = launch(request_for_code(input.subspan(changes.size())));
+  Model& model = *launched.model;
+  Frame frame;
+  if (!run_frame(model, frame)) return;
+  Bytes state;
+  StateArchive saving = StateArchive::saving(state);
+  model.transfer(saving);
+
+  const auto restore = [&] {
+    StateArchive restoring = StateArchive::restoring(state);
+    model.transfer(restoring);
+  };
+  try {
+    restore();
+  } catch (const Error&) {
+    throw std::logic_error("a true state was refused");
+  }
+  for (std::size_t at = 0; at + change_size <= changes.size(); at += change_size) {
+    state[(changes[at] << 8U | changes[at + 1]) % state.size()] ^= changes[at + 2];
+  }
+  restore();
+  model.chip_state();
+  model.start_drawing();
+  if (run_frame(model, frame)) model.picture();
 }
 
 void symbols(ByteView input) {
@@ -167,7 +205,7 @@ void suite(ByteView input) { golden::parse_suite(as_text(input), "input"); }
 constexpr Target all_targets[] = {
     {"trace", trace}, {"c64_media", c64_media}, {"d64", d64}, {"hunks", hunks}, {"adf", adf},
     {"symbols", symbols}, {"input_script", input_script}, {"log", log}, {"suite", suite},
-    {"guest_code", guest_code},
+    {"guest_code", guest_code}, {"keyframe", keyframe},
 };
 
 }  // namespace

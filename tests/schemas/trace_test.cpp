@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "schemas/codec/encoder.hpp"
 #include "schemas/container/layout.hpp"
 #include "schemas/error.hpp"
 #include "schemas/trace_writer.hpp"
@@ -160,6 +161,19 @@ TEST_F(TraceFile, AnyEventsComeBackAsTheyWentIn) {
     EXPECT_TRUE(trace.header() == full_header(machine));
     EXPECT_TRUE(trace.summary().stop == stop_);
     EXPECT_EQ(trace.summary().frames, 270);
+  }
+}
+
+TEST(Encoder, WideAndNarrowVectorsGiveTheSameBytes) {
+  using codec::Encoder;
+  for (const Machine& machine : machines()) {
+    const auto encoded = [&](Encoder::Vectors vectors) {
+      FrameGenerator generator(machine, 1);
+      const auto encoder = Encoder::create(machine, vectors);
+      for (int frame = 0; frame < 40; ++frame) encoder->encode(generator.next(200), 0);
+      return encoder->finish_chunk().events;
+    };
+    EXPECT_EQ(encoded(Encoder::Vectors::Widest), encoded(Encoder::Vectors::Narrow));
   }
 }
 

@@ -116,6 +116,16 @@ void BeamCounter::transfer(StateArchive& archive) {
   archive(count);
   frames_.resize(std::max<std::size_t>(count, 1));
   for (FrameTiming& frame : frames_) archive(frame.origin, frame.length, frame.first_line_long);
+  if (!archive.is_restoring()) return;
+  archive.require_within(0, 2 * line_bit_8 - 1, line_);
+  // Each frame begins where the one before ends, and the beam is in the last.
+  Cycle end = frames_.front().origin;
+  for (const FrameTiming& frame : frames_) {
+    archive.require(frame.origin == end && end <= slots_.line_start * clocks_per_slot &&
+                    frame.length <= longest_frame);
+    end += frame.length;
+  }
+  predict_frame_end();
   survey_line();
 }
 

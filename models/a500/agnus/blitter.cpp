@@ -449,6 +449,9 @@ void Blitter::transfer(StateArchive& archive) {
           previous_b_, shifted_b_, width_, column_, rows_left_, turns_, turn_count_, turn_, phase_,
           enabled_, has_priority_, zero_, has_result_, fill_carry_, row_has_dot_, started_, event_,
           digest_);
+  archive.require_within(0, 1024, width_, column_, rows_left_);
+  for (const std::int32_t modulo : modulos_) archive.require_within(INT16_MIN, INT16_MAX, modulo);
+  archive.require(started_ <= StateArchive::longest_run);
   if (archive.is_restoring()) runner_ = run_turns;
   decode_controls();
 }

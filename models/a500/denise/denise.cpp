@@ -215,6 +215,9 @@ void Denise::start_drawing(const Machine& machine) {
 void Denise::transfer(StateArchive& archive) {
   archive(collisions_, rules_, line_, plane_data_, held_data_, delays_, held_from_, hires_,
           sprites_, armed_, window_start_, window_stop_, in_window_, planes_from_, shown_);
+  archive.require_within(0, nowhere, delays_[0], delays_[1], held_from_[0], held_from_[1],
+                         window_start_, window_stop_, planes_from_);
+  archive.require_within(0, line_end_x, shown_);
 }
 
 }  // namespace latchtrace::a500

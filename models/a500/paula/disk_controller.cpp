@@ -186,9 +186,11 @@ void DiskController::finish(Slot now) {
   agenda_.interrupt(now + 1, interrupt::DiskBlock);
 }
 
-void DiskController::transfer(StateArchive& archive) {
+void DiskController::transfer(StateArchive& archive, Slot now) {
   archive(next_byte_, next_slot_, pointer_, length_, words_left_, sync_, adkcon_, shifter_, bits_,
           byte_, fifo_, fifo_size_, phase_, enabled_, has_byte_, at_sync_, bytes_read_, digest_);
+  const bool is_clock_sound = next_byte_ > now && next_byte_ <= now + Drive::slots_per_byte;
+  archive.require((is_clock_sound || next_byte_ == never) && bits_ < 16);
   look_ahead();
 }
 

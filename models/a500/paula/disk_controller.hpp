@@ -36,7 +36,7 @@ class DiskController {
   // Returns whether the index hole passed.
   bool run(Slot now);
 
-  void transfer(StateArchive& archive);
+  void transfer(StateArchive& archive, Slot now);
 
  private:
   enum class Phase : std::uint8_t { Off, AwaitingSync, Reading, Writing };

@@ -30,7 +30,10 @@ class Uart {
     agenda_.interrupt(now + 1, interrupt::SerialEmpty);
   }
 
-  void transfer(StateArchive& archive) { archive(due_, bit_time_, waiting_); }
+  void transfer(StateArchive& archive) {
+    archive(due_, bit_time_, waiting_);
+    archive.require_within(1, 0x8000, bit_time_);
+  }
 
  private:
   enum Status : std::uint16_t {
