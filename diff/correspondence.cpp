@@ -35,9 +35,10 @@ AddressMap::AddressMap(std::vector<Entry> entries)
 
 std::optional<Address> AddressMap::find(Address from) const {
   if (identity_) return from;
-  const auto found = std::ranges::lower_bound(entries_, from, {}, &Entry::from);
-  if (found == entries_.end() || found->from != from) return std::nullopt;
-  return found->to;
+  const auto found = std::ranges::lower_bound(
+      entries_, from, {}, [](const Entry& entry) { return entry.from + entry.size - 1; });
+  if (found == entries_.end() || found->from > from) return std::nullopt;
+  return found->to + (from - found->from);
 }
 
 Address AddressMap::estimate(Address from) const {

@@ -13,6 +13,7 @@ class AddressMap {
   struct Entry {
     Address from = 0;
     Address to = 0;
+    std::uint32_t size = 1;  // so many addresses follow on alike
   };
 
   // Maps every address to itself, as for two runs of one program.

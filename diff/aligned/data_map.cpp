@@ -37,7 +37,13 @@ int DataMap::support(Both<Address> addresses) const {
 AddressMap DataMap::map_from(Side side) const {
   std::vector<AddressMap::Entry> known;
   entries_[side].for_each([&](Address address, const Entry& entry) {
-    if (entry.partner != unknown && address < chip_space) known.push_back({address, entry.partner});
+    if (entry.partner == unknown || address >= chip_space) return;
+    AddressMap::Entry* last = known.empty() ? nullptr : &known.back();
+    if (last != nullptr && last->from + last->size == address && last->to + last->size == entry.partner) {
+      ++last->size;
+    } else {
+      known.push_back({address, entry.partner});
+    }
   });
   return AddressMap(std::move(known));
 }

@@ -28,6 +28,9 @@ class DataMap {
   // The suspect for a byte of A that differs although no instruction made it so.
   Origin& origin_of(Address address) { return entries_.a[address].origin; }
   [[nodiscard]] AddressMap map_from(Side side) const;
+  void shelve_old_pages() {
+    for (const Side side : both_sides) entries_[side].shelve_old_pages();
+  }
 
  private:
   static constexpr Address unknown = ~Address{0};

@@ -44,6 +44,7 @@ class ShadowMemory {
   [[nodiscard]] std::uint32_t number(Address first, unsigned size) const;  // high byte first
   [[nodiscard]] bool held_at_start(ByteView bytes) const;
   [[nodiscard]] const PagedTable<Cell>& cells() const { return cells_; }
+  void shelve_old_pages() { cells_.shelve_old_pages(); }
 
  private:
   Cell& add_page(Address address);

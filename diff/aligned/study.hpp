@@ -23,6 +23,12 @@ struct Study {
   Origins origins;
   Ledger ledger;
 
+  // See PagedTable::shelve_old_pages().
+  void shelve_old_pages() {
+    for (const Side side : both_sides) runs[side].memory.shelve_old_pages();
+    data.shelve_old_pages();
+  }
+
   // The suspect kept in `slot`, made on first use.
   Origin suspect(Origin& slot, Origin parent = Origin::None) {
     if (slot == Origin::None) slot = origins.add(parent);

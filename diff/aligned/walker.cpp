@@ -121,6 +121,7 @@ void Walker::step_alone(Side side, Context& context, Origin reason) {
     Both<std::uint64_t> before{};
     before[side] = frame - patience;
     stores_.expire(before);
+    study_.shelve_old_pages();
   }
 }
 
@@ -150,6 +151,7 @@ void Walker::keep_house(const Context& main) {
   frame_ = main.at.a.frame_number();
   const auto before = [](std::uint64_t frame) { return frame == 0 ? 0 : frame - 1; };
   stores_.expire({before(frame_), before(main.at.b.frame_number())});
+  study_.shelve_old_pages();
   summary_.anchors.push_back({main.at.a.instructions_passed(), main.at.b.instructions_passed()});
   if (study_.options.progress) {
     const std::uint64_t frames =

@@ -38,9 +38,11 @@ void ChunkWriter::end_chunk() {
                         std::move(open_keyframe_), std::move(encoded));
 }
 
-void ChunkWriter::write_chunk(StoredChunk chunk, const std::optional<Keyframe>& keyframe,
+void ChunkWriter::write_chunk(StoredChunk chunk, std::optional<Keyframe> keyframe,
                               const codec::EncodedChunk& encoded) {
-  chunk.keyframe = write_keyframe(keyframe ? to_message(*keyframe) : Bytes());
+  Bytes message = keyframe ? to_message(*keyframe) : Bytes();
+  keyframe.reset();
+  chunk.keyframe = write_keyframe(std::move(message));
   chunk.events = write_parts(encoded.events);
   chunk.activity = write_parts(encoded.activity);
   chunks_.push_back(chunk);

@@ -21,7 +21,7 @@ class ChunkWriter {
 
  private:
   void end_chunk();
-  void write_chunk(StoredChunk chunk, const std::optional<Keyframe>& keyframe,
+  void write_chunk(StoredChunk chunk, std::optional<Keyframe> keyframe,
                    const codec::EncodedChunk& encoded);
   Block write_keyframe(Bytes message);
   Block write_parts(std::span<const Bytes> parts);
