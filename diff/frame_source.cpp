@@ -1,7 +1,7 @@
 #include "diff/frame_source.hpp"
 
 #include "diff/point.hpp"
-#include "diff/read_ahead.hpp"
+#include "schemas/read_ahead.hpp"
 
 namespace latchtrace {
 

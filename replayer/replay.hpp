@@ -8,6 +8,7 @@
 #include "models/model.hpp"
 #include "recorder/progress.hpp"
 #include "replayer/stretch.hpp"
+#include "schemas/read_ahead.hpp"
 
 namespace latchtrace {
 
@@ -67,7 +68,7 @@ class Replay {
   ReplayOptions options_;
   std::unique_ptr<Run> run_;
   bool keyframes_fit_ = false;
-  std::optional<FrameReader> reader_;  // in step with run_, once that has been started
+  std::optional<ReadAhead> reader_;  // in step with run_, once that has been started
   Frame recorded_;
   Frame replayed_;
   std::vector<DmaAccess> dma_;

@@ -1,6 +1,7 @@
 #include "replayer/stretch.hpp"
 
 #include "schemas/text.hpp"
+#include "schemas/read_ahead.hpp"
 
 namespace latchtrace {
 
@@ -28,7 +29,7 @@ void for_each_part(const Trace& trace, const Stretch& stretch, const Progress& p
   const Place to = stretch.to.value_or(Place{.frame = trace.summary().frames, .is_end = true});
   if (trace.chunks().empty()) return;
 
-  FrameReader reader(trace, chunk_of_frame(trace, from.frame));
+  ReadAhead reader(trace, chunk_of_frame(trace, from.frame));
   for (Frame frame; reader.next(frame) && frame.number <= to.frame;) {
     throw_if_interrupted();
     if (frame.number < from.frame) continue;

@@ -6,6 +6,7 @@
 #include "diff/lint/read_rules.hpp"
 #include "schemas/error.hpp"
 #include "schemas/text.hpp"
+#include "schemas/read_ahead.hpp"
 
 namespace latchtrace {
 
@@ -274,7 +275,7 @@ std::vector<LintFinding> lint(const Trace& trace, const std::function<void(doubl
         printable(trace.name()), printable(trace.header().producer));
   }
   LatchWatcher watcher(trace.machine());
-  FrameReader reader(trace);
+  ReadAhead reader(trace);
   const std::uint64_t frames = trace.summary().frames;
   for (Frame frame; reader.next(frame);) {
     watcher.watch(frame);

@@ -7,6 +7,7 @@
 
 #include "schemas/files.hpp"
 #include "schemas/text.hpp"
+#include "schemas/read_ahead.hpp"
 
 namespace latchtrace::golden {
 
@@ -42,7 +43,7 @@ void write_outline(const Trace& trace, const std::function<void(std::string_view
   const Machine& machine = trace.machine();
   write(outline_heading(trace));
   std::map<std::pair<Address, const Latch*>, std::uint16_t> last_read;
-  FrameReader reader(trace);
+  ReadAhead reader(trace);
   for (Frame frame; reader.next(frame);) {
     std::string text;
     for (const Step& step : frame.steps) {

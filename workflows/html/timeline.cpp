@@ -2,6 +2,7 @@
 
 #include "diff/report.hpp"
 #include "workflows/html/figures.hpp"
+#include "schemas/read_ahead.hpp"
 
 namespace latchtrace::html {
 
@@ -18,7 +19,7 @@ double percent(std::uint64_t part, std::uint64_t whole) {
 std::vector<std::uint64_t> collisions_by_column(const Trace& trace,
                                                 std::uint64_t frames_per_column) {
   std::vector<std::uint64_t> columns(trace.summary().frames / frames_per_column + 1);
-  FrameReader reader(trace);
+  ReadAhead reader(trace);
   for (Frame frame; reader.next(frame);) {
     for (const LatchSet& set : frame.latch_sets) {
       if (trace.machine().latch_at(set.address) == nullptr) continue;

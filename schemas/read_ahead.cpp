@@ -1,4 +1,4 @@
-#include "diff/read_ahead.hpp"
+#include "schemas/read_ahead.hpp"
 
 #include <condition_variable>
 #include <mutex>
@@ -73,6 +73,12 @@ ReadAhead::~ReadAhead() {
   Crew::Lock lock(crew_->mutex);
   std::erase(crew_->traces, this);
   crew_->changed.wait(lock, [&] { return !busy_; });
+}
+
+bool ReadAhead::next(Frame& frame) {
+  spent_ = exchange(std::move(spent_));
+  if (spent_) std::swap(*spent_, frame);
+  return spent_ != nullptr;
 }
 
 std::shared_ptr<Frame> ReadAhead::exchange(std::shared_ptr<Frame> spent) {

@@ -12,17 +12,20 @@ namespace latchtrace {
 // thread, and the reader decodes too rather than wait, so that a diff keeps exactly two cores busy.
 class ReadAhead {
  public:
-  ReadAhead(const Trace& trace, std::size_t first_chunk);
+  explicit ReadAhead(const Trace& trace, std::size_t first_chunk = 0);
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead();
 
-  // Null at the end. `spent` may be null.
+  // As FrameReader::next().
+  bool next(Frame& frame);
+  // The same for frames that are shared. Null at the end. `spent` may be null.
   std::shared_ptr<Frame> exchange(std::shared_ptr<Frame> spent);
 
  private:
   class Crew;
 
+  std::shared_ptr<Frame> spent_;  // the buffers that next() was last given
   FrameReader reader_;  // used by whoever set `busy_`
   // Under the crew's mutex.
   std::deque<std::shared_ptr<Frame>> ready_;
