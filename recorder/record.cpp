@@ -1,5 +1,7 @@
 #include "recorder/record.hpp"
 
+#include <malloc.h>
+
 #include "models/c64/c64.hpp"
 #include "recorder/input_script.hpp"
 #include "recorder/request.hpp"
@@ -178,6 +180,7 @@ Trace scratch_trace(const std::string& name, const std::function<void(const fs::
   const ScratchFolder folder;
   const fs::path path = folder.path() / "run.ltr";
   write(path);
+  malloc_trim(0);  // the encoder's thread has gone, and no other would use its heap
   throw_if_interrupted();
   return Trace(path, name);
 }

@@ -1,5 +1,6 @@
 #include "schemas/trace_writer.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -20,7 +21,13 @@ constexpr std::uint64_t steps_per_chunk = 1'500'000;
 // Waking a thread costs as much as encoding a few hundred steps.
 constexpr std::size_t frames_per_waking = 4;
 // The model runs on for so many frames while the encoder learns new code or shares its core with packing.
-constexpr std::size_t frames_in_flight = 20;
+// Each frame keeps megabytes, and writers that work side by side fill the cores without that.
+constexpr std::size_t frames_in_flight = 18;
+std::atomic<std::size_t> open_writers = 0;
+
+std::size_t queue_limit() {
+  return open_writers == 1 ? frames_in_flight : frames_per_waking + 2;
+}
 
 }  // namespace
 
@@ -29,9 +36,14 @@ class TraceWriter::Pipeline {
   Pipeline(OutputFile& file, const Machine& machine)
       : most_frames_(frames_per_chunk(machine.family)),
         chunks_(file, machine),
-        thread_([this] { work(); }) {}
+        thread_([this] { work(); }) {
+    ++open_writers;
+  }
 
-  ~Pipeline() { close(Ending::Abandoned); }
+  ~Pipeline() {
+    close(Ending::Abandoned);
+    --open_writers;
+  }
 
   [[nodiscard]] bool at_chunk_start() const { return chunk_frames_ == 0; }
   void add_keyframe(Keyframe keyframe) { keyframe_ = std::move(keyframe); }
@@ -46,7 +58,7 @@ class TraceWriter::Pipeline {
     }
 
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return jobs_.size() < frames_in_flight || failure_; });
+    changed_.wait(lock, [&] { return jobs_.size() < queue_limit() || failure_; });
     if (failure_) std::rethrow_exception(failure_);
     
     jobs_.push_back(std::move(job));
@@ -92,7 +104,7 @@ class TraceWriter::Pipeline {
       Job job = std::move(jobs_.front());
       jobs_.pop_front();
       const Address next_pc = jobs_.empty() ? last_pc_ : first_pc(jobs_.front().frame);
-      if (jobs_.size() + frames_per_waking <= frames_in_flight) changed_.notify_one();
+      if (jobs_.size() + frames_per_waking <= queue_limit()) changed_.notify_one();
       lock.unlock();
       const std::exception_ptr failure = encode(job, next_pc);
       lock.lock();

@@ -128,7 +128,9 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     }
     dossiers_.clear();
     this->forget();
-    if (learner_.size() > max_recipes) learner_.clear();
+    // A lore takes two kilobytes, and a demo leaves tens of thousands behind.
+    constexpr std::size_t most_lores = max_recipes / 4;
+    if (learner_.size() > most_lores) learner_.clear();
   }
 
   // encode_run() reads a step and a block of accesses too far, so the last steps go through a copy.
