@@ -35,22 +35,21 @@ class ReadAhead::Crew {
 
  private:
   void decode(ReadAhead& trace, Lock& lock) {
-    if (trace.spare_.empty()) trace.spare_.push_back(std::make_shared<Frame>());
-    std::shared_ptr<Frame> frame = std::move(trace.spare_.back());
-    trace.spare_.pop_back();
     trace.busy_ = true;
-    lock.unlock();
-    bool decoded = false;
-    std::exception_ptr failure;
     try {
-      decoded = trace.reader_.next(*frame);
+      if (trace.spare_.empty()) trace.spare_.push_back(std::make_shared<Frame>());
+      std::shared_ptr<Frame> frame = std::move(trace.spare_.back());
+      trace.spare_.pop_back();
+      lock.unlock();
+      const bool decoded = trace.reader_.next(*frame);
+      lock.lock();
+      if (decoded) trace.ready_.push_back(std::move(frame));
+      trace.ended_ = !decoded;
     } catch (...) {
-      failure = std::current_exception();
+      if (!lock.owns_lock()) lock.lock();
+      trace.failure_ = std::current_exception();
+      trace.ended_ = true;
     }
-    lock.lock();
-    if (decoded) trace.ready_.push_back(std::move(frame));
-    trace.ended_ = !decoded;
-    trace.failure_ = failure;
     trace.busy_ = false;
     changed.notify_all();
   }

@@ -35,8 +35,9 @@ class TraceWriter::Pipeline {
  public:
   Pipeline(OutputFile& file, const Machine& machine)
       : most_frames_(frames_per_chunk(machine.family)),
-        chunks_(file, machine),
-        thread_([this] { work(); }) {
+        chunks_(file, machine) {
+    spent_.reserve(frames_in_flight + 2);  // so that work() cannot fail to keep one
+    thread_ = std::thread([this] { work(); });
     ++open_writers;
   }
 

@@ -239,7 +239,7 @@ Contents contents_from(ByteView message) {
   });
 }
 
-Bytes to_message(const Keyframe& keyframe) {
+Bytes to_message(const Keyframe& keyframe) try {
   capnp::MallocMessageBuilder message;
   auto root = message.initRoot<wire::Keyframe>();
   fill_list(root.initMemory(keyframe.memory.size()), keyframe.memory,
@@ -249,6 +249,9 @@ Bytes to_message(const Keyframe& keyframe) {
             });
   root.setState(as_data(keyframe.state));
   return flatten(message);
+} catch (const kj::Exception&) {
+  // Only memory can fail here. Cap'n Proto's own exceptions abort if they leave their thread.
+  throw std::bad_alloc();
 }
 
 Keyframe keyframe_from(ByteView message) {

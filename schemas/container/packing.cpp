@@ -13,6 +13,12 @@ constexpr int column_level = 5;
 constexpr int image_level = 3;
 constexpr std::size_t smallest_own_block = 128;  // below it, new tables cost more than they save
 
+template <class Context>
+Context* allocated(Context* context) {
+  if (context == nullptr) throw std::bad_alloc();
+  return context;
+}
+
 std::size_t checked(std::size_t result) {
   if (ZSTD_isError(result) != 0) fail("zstd: {}", ZSTD_getErrorName(result));
   return result;
@@ -20,7 +26,7 @@ std::size_t checked(std::size_t result) {
 
 }  // namespace
 
-Packer::Packer() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {}
+Packer::Packer() : context_(allocated(ZSTD_createCCtx()), ZSTD_freeCCtx) {}
 
 void Packer::start(int level, std::size_t size) {
   if (size > max_block_size) fail("a block of {} bytes is more than a trace can hold", size);
@@ -70,7 +76,7 @@ Bytes unpack(ByteView packed, std::size_t size, ByteView prefix) {
     codec::malformed("a block is not of its stated size");
   }
   // Making one asks the CPU for its features, which takes longer than unpacking a small block.
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(allocated(ZSTD_createDCtx()),
                                                                                   ZSTD_freeDCtx);
   checked(ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_and_parameters));
   checked(ZSTD_DCtx_refPrefix(context.get(), prefix.data(), prefix.size()));
