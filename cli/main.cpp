@@ -28,7 +28,8 @@ void handle_signals() {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
 }
 
-// By default glibc comes to serve even the largest buffers from its heaps, and keeps them when freed.
+// By default glibc comes to serve even the largest buffers from its heaps, and keeps them when
+// freed.
 void limit_idle_memory() {
   constexpr int megabyte = 1 << 20;
   mallopt(M_MMAP_THRESHOLD, 3 * megabyte / 2);

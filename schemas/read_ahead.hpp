@@ -26,7 +26,7 @@ class ReadAhead {
   class Crew;
 
   std::shared_ptr<Frame> spent_;  // the buffers that next() was last given
-  FrameReader reader_;  // used by whoever set `busy_`
+  FrameReader reader_;            // used by whoever set `busy_`
   // Under the crew's mutex.
   std::deque<std::shared_ptr<Frame>> ready_;
   std::vector<std::shared_ptr<Frame>> spare_;

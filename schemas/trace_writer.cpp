@@ -20,22 +20,20 @@ constexpr std::uint32_t frames_per_chunk(Family family) {
 constexpr std::uint64_t steps_per_chunk = 1'500'000;
 // Waking a thread costs as much as encoding a few hundred steps.
 constexpr std::size_t frames_per_waking = 4;
-// The model runs on for so many frames while the encoder learns new code or shares its core with packing.
-// Each frame keeps megabytes, and writers that work side by side fill the cores without that.
+// The model runs on for so many frames while the encoder learns new code or shares its core with
+// packing. Each frame keeps megabytes, and writers that work side by side fill the cores without
+// that.
 constexpr std::size_t frames_in_flight = 18;
 std::atomic<std::size_t> open_writers = 0;
 
-std::size_t queue_limit() {
-  return open_writers == 1 ? frames_in_flight : frames_per_waking + 2;
-}
+std::size_t queue_limit() { return open_writers == 1 ? frames_in_flight : frames_per_waking + 2; }
 
 }  // namespace
 
 class TraceWriter::Pipeline {
  public:
   Pipeline(OutputFile& file, const Machine& machine)
-      : most_frames_(frames_per_chunk(machine.family)),
-        chunks_(file, machine) {
+      : most_frames_(frames_per_chunk(machine.family)), chunks_(file, machine) {
     spent_.reserve(frames_in_flight + 2);  // so that work() cannot fail to keep one
     thread_ = std::thread([this] { work(); });
     ++open_writers;
@@ -50,7 +48,6 @@ class TraceWriter::Pipeline {
   void add_keyframe(Keyframe keyframe) { keyframe_ = std::move(keyframe); }
 
   void add_frame(Frame& frame) {
-    
     chunk_steps_ += frame.steps.size();
     Job job{std::move(frame), at_chunk_start(), std::exchange(keyframe_, std::nullopt)};
     if (++chunk_frames_ == most_frames_ || chunk_steps_ >= steps_per_chunk) {
@@ -61,7 +58,7 @@ class TraceWriter::Pipeline {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return jobs_.size() < queue_limit() || failure_; });
     if (failure_) std::rethrow_exception(failure_);
-    
+
     jobs_.push_back(std::move(job));
     frame = {};
     if (!spent_.empty()) {
@@ -122,11 +119,10 @@ class TraceWriter::Pipeline {
   }
 
   std::exception_ptr encode(Job& job, Address next_pc) {
-    
     try {
       if (job.begins_chunk) chunks_.begin_chunk(std::move(job.keyframe));
       chunks_.add_frame(job.frame, next_pc);
-      
+
       return nullptr;
     } catch (...) {
       return std::current_exception();
@@ -135,7 +131,7 @@ class TraceWriter::Pipeline {
 
   // The caller's thread.
   std::uint32_t most_frames_;
-  
+
   std::uint32_t chunk_frames_ = 0;
   std::uint64_t chunk_steps_ = 0;
   std::optional<Keyframe> keyframe_;
@@ -144,14 +140,14 @@ class TraceWriter::Pipeline {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Job> jobs_;
-  
+
   std::vector<Frame> spent_;
   Ending ending_ = Ending::NotYet;
   Address last_pc_ = 0;  // set before `ending_`, and read after it
   std::exception_ptr failure_;
 
   // The encoding thread, until it is joined.
-  
+
   container::ChunkWriter chunks_;
   std::thread thread_;
 };

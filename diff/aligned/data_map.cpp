@@ -39,7 +39,8 @@ AddressMap DataMap::map_from(Side side) const {
   entries_[side].for_each([&](Address address, const Entry& entry) {
     if (entry.partner == unknown || address >= chip_space) return;
     AddressMap::Entry* last = known.empty() ? nullptr : &known.back();
-    if (last != nullptr && last->from + last->size == address && last->to + last->size == entry.partner) {
+    if (last != nullptr && last->from + last->size == address &&
+        last->to + last->size == entry.partner) {
       ++last->size;
     } else {
       known.push_back({address, entry.partner});

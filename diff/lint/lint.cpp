@@ -5,8 +5,8 @@
 #include "diff/lint/blocked_interrupts.hpp"
 #include "diff/lint/read_rules.hpp"
 #include "schemas/error.hpp"
-#include "schemas/text.hpp"
 #include "schemas/read_ahead.hpp"
+#include "schemas/text.hpp"
 
 namespace latchtrace {
 

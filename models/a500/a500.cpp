@@ -36,8 +36,7 @@ void check(const Config& config) {
 
 class Amiga final : public A500 {
  public:
-  explicit Amiga(Config config)
-      : machine_(*config.machine), cpu_(std::move(config)) {
+  explicit Amiga(Config config) : machine_(*config.machine), cpu_(std::move(config)) {
     open_log();
     cpu_.reset();
     open_log();
@@ -85,7 +84,9 @@ class Amiga final : public A500 {
   }
   void write_memory(Address address, ByteView bytes) override;
   void deliver(Address address, ByteView bytes) override;
-  void write_chip(Address address, std::uint16_t value) override { bus().poke_chip(address, value); }
+  void write_chip(Address address, std::uint16_t value) override {
+    bus().poke_chip(address, value);
+  }
   void set_register(std::size_t index, std::uint32_t value) override;
   void enter(Address pc, Beam at) override;
 

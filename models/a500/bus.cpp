@@ -182,7 +182,8 @@ template <Width width>
   Space space = Space::Memory;
   if (readable_[address >> bank_bits] != nullptr) {
     words = words_at<2>(address);
-  } else if (address == custom_base + reg::VPOSR && chips_->read_polled(reg::VHPOSR, slot_ + 3, words[1]) &&
+  } else if (address == custom_base + reg::VPOSR &&
+             chips_->read_polled(reg::VHPOSR, slot_ + 3, words[1]) &&
              chips_->read_polled(reg::VPOSR, slot_ + 1, words[0])) {
     space = Space::Chip;
   } else {
@@ -194,7 +195,8 @@ template <Width width>
 
 template <Width width>
 [[gnu::always_inline]] inline std::uint16_t Bus::read(Address address, AccessKind kind) {
-  return are_slots_free<1>(address) ? read_now<width>(address, kind) : read_anywhere<width>(address, kind);
+  return are_slots_free<1>(address) ? read_now<width>(address, kind)
+                                    : read_anywhere<width>(address, kind);
 }
 
 [[gnu::noinline]] std::uint16_t Bus::read_word(Address address, AccessKind kind) {

@@ -12,8 +12,8 @@ struct Config;
 
 // How far the CPU may run without the chips, which keep this up to date.
 struct Horizon {
-  Slot slots_known = 0;  // before it, the slot map is the whole truth
-  Slot level_known = 0;  // before it, `level` stays on the interrupt pins
+  Slot slots_known = 0;    // before it, the slot map is the whole truth
+  Slot level_known = 0;    // before it, `level` stays on the interrupt pins
   Slot blitter_alone = 0;  // before it, nothing acts but the Blitter, which does not finish
   unsigned level = 0;
   Slot slots_known_at_most = never;  // the bus's own wish
@@ -171,7 +171,7 @@ class Bus {
   void mind_long_step();
   void run_chips_before(Slot slot);
   void wait_for_e_clock();
-  
+
   void write_device(Device device, Address address, std::uint16_t word);
   void write_cias(Address address, std::uint16_t value, Slot slot);
   void map_memory();

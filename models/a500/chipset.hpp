@@ -28,7 +28,8 @@ class Chipset {
   }
   // Runs up to the first slot from `wish` on that DMA leaves to the CPU, and returns it.
   [[gnu::always_inline]] Slot grant_cpu(Slot wish, const Horizon& horizon) {
-    return wish < horizon.blitter_alone ? grant_beside_blitter(wish, horizon.blitter_alone) : advance(wish, never);
+    return wish < horizon.blitter_alone ? grant_beside_blitter(wish, horizon.blitter_alone)
+                                        : advance(wish, never);
   }
 
   // The CPU's accesses, in the slot that it was given. `idle_lines` is what was last on the bus.
@@ -82,7 +83,7 @@ class Chipset {
   void schedule_devices();
   void schedule_cias();
   void follow_cias(Slot now);
-  
+
   void publish_horizon() {
     const Slot next_event = std::min(timers_due(), copper_.due());
     horizon_.slots_known = std::min(next_event, horizon_.slots_known_at_most);

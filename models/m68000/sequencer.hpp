@@ -237,7 +237,6 @@ class Sequencer : public State {
     prefetch();
   }
 
-  
   B bus_;  // by value, so that one pointer reaches all that an instruction touches
 };
 

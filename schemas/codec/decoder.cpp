@@ -102,7 +102,6 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
   }
 
  private:
-  
   // Where the next step goes, and what is expected of it.
   struct Cursor {
     Step* step;
@@ -200,7 +199,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     const std::uint64_t moved = access.bits() + (clocks << Access::offset_shift);
     return Access(access.bits() ^ ((access.bits() ^ moved) & offset_bits));
   }
-  
+
   // These two move the accesses to their true times, and give the clocks that the step gained.
   [[gnu::noinline]] std::uint32_t predict_delays(const Shape& shape, Step& step, Access* accesses) {
     return waits_.predict(shape, step, accesses);

@@ -208,7 +208,10 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
 
   // For the step that encode_run() is at.
   [[nodiscard]] Observation observe(const Step& step) const {
-    return {step, {side_.accesses, step.access_count}, values_.data(), timing_,
+    return {step,
+            {side_.accesses, step.access_count},
+            values_.data(),
+            timing_,
             (&step)[1].offset - step.offset};
   }
 

@@ -18,7 +18,6 @@ inline std::uint32_t beam_value(Beam beam, const Formula& formula) {
 struct Surroundings {
   ShadowMemory memory;
   BeamClock beam;
-  
 };
 
 // `Side` derives from this, and is the encoder's or the decoder's half of each prediction:
@@ -26,8 +25,8 @@ struct Surroundings {
 //   accept(formula, values, predicted) says whether one of those is right;
 //   settle(formula, values, predicted) counts one by itself, and gives the true value;
 //   literal(value, shift) gives that byte of the true value, which only the encoder has in `value`;
-//   `step` is the step; access(index) gives an access, and finish(index, address, value) completes and gives it;
-//   wrote(access) and set_code(code) take note.
+//   `step` is the step; access(index) gives an access, and finish(index, address, value) completes
+//   and gives it; wrote(access) and set_code(code) take note.
 // After accept() and settle() the target slot has the true value.
 template <Cpu cpu, class Side>
 class Evaluator : public Surroundings {
@@ -42,7 +41,7 @@ class Evaluator : public Surroundings {
 
   [[gnu::always_inline]] void run(Shape& shape, std::uint32_t* values) {
     Operation* const first = shape.operations.data();
-    
+
     if (side().count(first->predictions)) [[likely]] {
       first->run(first, values, *this);
     } else {
@@ -57,8 +56,8 @@ class Evaluator : public Surroundings {
 
   Side& side() { return static_cast<Side&>(*this); }
 
-  // A `Bits` of 0 leaves the function and its width to the formula. `Plain` promises no shift and no
-  // `x_high`.
+  // A `Bits` of 0 leaves the function and its width to the formula. `Plain` promises no shift and
+  // no `x_high`.
   template <Method M, Function F, std::uint8_t Bits, bool Plain>
   [[gnu::flatten]] static void hope(Operation* operation, std::uint32_t* values,
                                     Surroundings& surroundings) {
@@ -93,8 +92,10 @@ class Evaluator : public Surroundings {
   static Operation::Runner computing_runner(const Formula& formula) {
     constexpr auto runners = []<std::size_t... Index>(std::index_sequence<Index...>) {
       return std::array{hope<M, Function(Index % functions), widths[Index / functions], true>...};
-    }(std::make_index_sequence<functions * widths.size()>());
-    if (is_plain(formula)) return runners[formula.bits / 16 * functions + std::size_t(formula.function)];
+    }
+    (std::make_index_sequence<functions * widths.size()>());
+    if (is_plain(formula))
+      return runners[formula.bits / 16 * functions + std::size_t(formula.function)];
     // Longwords from memory come in two parts, and so do the 6510's addresses.
     const bool is_long = formula.bits == 32;
     if (is_long && formula.function == Function::X) return hope<M, Function::X, 32, false>;
@@ -189,7 +190,8 @@ class Evaluator : public Surroundings {
 
   template <bool Hopeful>
   [[gnu::always_inline]] bool load_beam(const Formula& formula, std::uint32_t* values) {
-    const std::uint32_t at = side().step->offset + side().access(formula.y).offset() + formula.constant;
+    const std::uint32_t at =
+        side().step->offset + side().access(formula.y).offset() + formula.constant;
     if (Hopeful && !beam.is_on_line(at)) return false;
     const Outcome outcome = offer<Hopeful>(formula, values, beam_value(beam.at(at), formula));
     if (outcome.holds) side().finish(formula.y, values[formula.x], outcome.value);

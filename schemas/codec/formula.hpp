@@ -80,7 +80,8 @@ struct Computed {
   std::uint32_t overflow = 0;
 };
 
-[[gnu::always_inline]] constexpr Computed sum(std::uint32_t x, std::uint32_t y, bool carry, unsigned bits) {
+[[gnu::always_inline]] constexpr Computed sum(std::uint32_t x, std::uint32_t y, bool carry,
+                                              unsigned bits) {
   const std::uint64_t total =
       std::uint64_t{x & low_bits(bits)} + (y & low_bits(bits)) + (carry ? 1 : 0);
   const auto result = static_cast<std::uint32_t>(total);
@@ -116,10 +117,12 @@ template <Cpu cpu>
   };
   const auto narrow = [&]() -> std::uint64_t { return y & low_bits(bits); };
   const auto shifted_left = [&](std::uint64_t wide) {
-    return Computed{static_cast<std::uint32_t>(wide), static_cast<std::uint32_t>(wide >> bits) & 1U};
+    return Computed{static_cast<std::uint32_t>(wide),
+                    static_cast<std::uint32_t>(wide >> bits) & 1U};
   };
   const auto shifted_right = [](std::uint64_t doubled) {
-    return Computed{static_cast<std::uint32_t>(doubled >> 1U), static_cast<std::uint32_t>(doubled) & 1U};
+    return Computed{static_cast<std::uint32_t>(doubled >> 1U),
+                    static_cast<std::uint32_t>(doubled) & 1U};
   };
   const auto turns = [&] { return x & (bits - 1); };
 
@@ -217,7 +220,7 @@ template <Cpu cpu>
   const std::uint32_t sign_from = formula.function == Function::TestMask ? x : result;
   const std::uint32_t negative = (sign_from << unused) >> 31U;
   const std::uint32_t zero = (result << unused) == 0 ? 1 : 0;
-  
+
   return merged(formula, values,
                 Slots{cpu}.is_wide() ? ((negative * 2 + zero) * 2 + overflow) * 2 + carry * 0x11
                                      : negative << 7U | overflow << 6U | zero << 1U | carry);

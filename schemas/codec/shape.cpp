@@ -83,7 +83,6 @@ Shape& ShapeBook::add_shape(Site& site) {
 }
 
 void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
-  
   const std::size_t count = recipe.accesses.size();
   auto formula = recipe.formulas.begin();
   shape = {.step = {.pc = recipe.pc,

@@ -47,8 +47,8 @@ struct Shape {
   // highest there is if the columns do not tell all.
   std::uint32_t last_due = 0;
   DueColumns due_columns{};
-  std::uint32_t latest = 0;  // the highest offset of an access
-  bool waits_for_dma = true;  // in every access
+  std::uint32_t latest = 0;    // the highest offset of an access
+  bool waits_for_dma = true;   // in every access
   std::uint32_t number = 0;    // in order of first use
   Site* next = nullptr;        // null if `next_pc` must be evaluated
   std::span<Access> accesses;  // zero where a formula gives the address or value

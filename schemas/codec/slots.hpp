@@ -10,7 +10,6 @@ namespace latchtrace::codec {
 // step come first, so that the decoder can use a frame's own rows as its slots.
 using Slot = std::uint8_t;
 
-
 struct Slots {
   Cpu cpu;
 

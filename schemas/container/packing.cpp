@@ -76,8 +76,8 @@ Bytes unpack(ByteView packed, std::size_t size, ByteView prefix) {
     codec::malformed("a block is not of its stated size");
   }
   // Making one asks the CPU for its features, which takes longer than unpacking a small block.
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(allocated(ZSTD_createDCtx()),
-                                                                                  ZSTD_freeDCtx);
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
+      allocated(ZSTD_createDCtx()), ZSTD_freeDCtx);
   checked(ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_and_parameters));
   checked(ZSTD_DCtx_refPrefix(context.get(), prefix.data(), prefix.size()));
   Bytes bytes(size);

@@ -203,9 +203,17 @@ void log(ByteView input) {
 void suite(ByteView input) { golden::parse_suite(as_text(input), "input"); }
 
 constexpr Target all_targets[] = {
-    {"trace", trace}, {"c64_media", c64_media}, {"d64", d64}, {"hunks", hunks}, {"adf", adf},
-    {"symbols", symbols}, {"input_script", input_script}, {"log", log}, {"suite", suite},
-    {"guest_code", guest_code}, {"keyframe", keyframe},
+    {"trace", trace},
+    {"c64_media", c64_media},
+    {"d64", d64},
+    {"hunks", hunks},
+    {"adf", adf},
+    {"symbols", symbols},
+    {"input_script", input_script},
+    {"log", log},
+    {"suite", suite},
+    {"guest_code", guest_code},
+    {"keyframe", keyframe},
 };
 
 }  // namespace

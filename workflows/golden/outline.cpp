@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "schemas/files.hpp"
-#include "schemas/text.hpp"
 #include "schemas/read_ahead.hpp"
+#include "schemas/text.hpp"
 
 namespace latchtrace::golden {
 

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "diff/report.hpp"
-#include "workflows/html/figures.hpp"
 #include "schemas/read_ahead.hpp"
+#include "workflows/html/figures.hpp"
 
 namespace latchtrace::html {
 

@@ -65,7 +65,7 @@ class BeamCounter {
   std::optional<std::uint32_t> frozen_position_;
   std::vector<FrameTiming> frames_;
   Cycle open_frame_end_ = 0;
-  
+
   // These follow from the rest.
   Slot line_end_ = 0;
   Slot plain_until_ = 0;

@@ -175,8 +175,9 @@ void BitplaneDma::transfer(StateArchive& archive) {
           in_window_, earliest_begin_, begin_, stop_, end_, fetched_);
   archive.require_within(0, ddf_bits, ddf_start_, ddf_stop_, fetched_);
   archive.require_within(0, none, begin_, stop_, end_);
-  archive.require(begin_ == none ? end_ == none
-                                 : begin_ < end_ && end_ <= ddf_bits && (end_ - begin_) % unit == 0);
+  archive.require(begin_ == none
+                      ? end_ == none
+                      : begin_ < end_ && end_ <= ddf_bits && (end_ - begin_) % unit == 0);
   lay_out_unit();
 }
 

@@ -239,7 +239,8 @@ template <unsigned Channels, bool Fills>
 [[gnu::noinline]] void Blitter::plan_turns() {
   constexpr auto runners = []<std::size_t... Index>(std::index_sequence<Index...>) {
     return std::array{run_area<Index / 2, Index % 2 != 0>...};
-  }(std::make_index_sequence<32>());
+  }
+  (std::make_index_sequence<32>());
   decode_controls();
   const unsigned channels = bltcon0::channels(control0_);
   if ((control1_ & bltcon1::Line) != 0) return begin_rounds(line_round(channels));
@@ -395,7 +396,7 @@ std::uint16_t Blitter::minterm(std::uint16_t a, std::uint16_t b, std::uint16_t c
 // Each set bit toggles the fill for itself and the bits to its left.
 std::uint16_t Blitter::fill(std::uint16_t word) {
   std::uint16_t inside = word;
-  
+
 #pragma GCC unroll 4
   for (unsigned i = 0; i < 4; ++i) inside ^= inside << (1U << i);
   if (fill_carry_) inside = ~inside;
@@ -427,7 +428,8 @@ void Blitter::step_line() {
   const bool sometimes_back = (control1_ & bltcon1::SometimesBackwards) != 0;
   if (shallow || !negative) step_across(shallow ? always_back : sometimes_back);
   if (!shallow || !negative) step_down(shallow ? sometimes_back : always_back);
-  if ((bltcon0::channels(control0_) & bltcon0::UseA) != 0) pointers_[A] += modulos_[negative ? B : A];
+  if ((bltcon0::channels(control0_) & bltcon0::UseA) != 0)
+    pointers_[A] += modulos_[negative ? B : A];
   control1_ &= ~bltcon1::Sign;
   if (static_cast<std::int16_t>(pointers_[A]) < 0) control1_ |= bltcon1::Sign;
   pointers_[D] = pointers_[C];

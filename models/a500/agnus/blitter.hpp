@@ -84,7 +84,7 @@ class Blitter {
   void store(std::uint16_t value, Slot slot);
   void load_b(std::uint16_t value);
   void combine_area();
-  
+
   [[nodiscard]] std::uint16_t minterm(std::uint16_t a, std::uint16_t b, std::uint16_t c) const;
   std::uint16_t fill(std::uint16_t word);
   void advance(Channel channel, bool ends_row);

@@ -7,7 +7,13 @@ namespace {
 
 // Every line is active when low.
 namespace drive_control {
-enum : std::uint8_t { Step = 0x01, Inwards = 0x02, UpperSide = 0x04, Select = Drive::select_line, Motor = 0x80 };
+enum : std::uint8_t {
+  Step = 0x01,
+  Inwards = 0x02,
+  UpperSide = 0x04,
+  Select = Drive::select_line,
+  Motor = 0x80
+};
 }
 namespace drive_status {
 enum : std::uint8_t { Changed = 0x04, Protected = 0x08, OnTrackZero = 0x10, Ready = 0x20 };
@@ -25,8 +31,6 @@ constexpr Slot spin_up_time = 1'330'000;  // 375 ms
 }
 
 }  // namespace
-
-
 
 // The motor line is latched as the drive is selected. The head moves as a step pulse ends.
 void Drive::set_controls(std::uint8_t lines, Slot now) {
@@ -53,8 +57,9 @@ unsigned Drive::track() const {
   return 2 * (cylinder_ % cylinders) + ((controls_ & drive_control::UpperSide) == 0 ? 1 : 0);
 }
 
-std::size_t Drive::position(Slot now) { return static_cast<std::uint64_t>(now) / slots_per_byte % mfm_track_size; }
-
+std::size_t Drive::position(Slot now) {
+  return static_cast<std::uint64_t>(now) / slots_per_byte % mfm_track_size;
+}
 
 Bytes& Drive::track_under_head() {
   Bytes& bytes = tracks_[track()];
