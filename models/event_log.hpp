@@ -87,6 +87,47 @@ class EventLog {
     }
   }
 
+  // Appends whole steps, whose offsets count from `now` and whose accesses from the first of these.
+  template <std::size_t Count>
+  void repeat_steps(Cycle now, std::span<const Step> steps, std::span<const Access> accesses,
+                    const std::array<std::uint32_t, Count>* rows) {
+    const std::uint32_t offset = offset_of(now);
+    const std::uint32_t first_access = first_access_;
+    Step* step = step_;
+    std::uint32_t* registers = registers_;
+    Access* access = access_;
+    for (const Step& each : steps) {
+      claim_ahead<Count>(step, access, registers);
+      *step = each;
+      step->offset += offset;
+      step++->first_access += first_access;
+      std::memcpy(std::exchange(registers, registers + Count), rows++, sizeof *rows);
+    }
+    for (const Access each : accesses) *access++ = each;
+    step_ = step;
+    registers_ = registers;
+    access_ = access;
+    first_access_ += accesses.size();
+  }
+
+  // Makes an access wait for DMA after all. It and its step are counted back from the log's end.
+  void put_off(std::size_t steps_back, std::size_t accesses_back, std::uint32_t clocks) {
+    Step& step = *(step_ - steps_back);
+    step.stall += clocks;
+    const Access* const end = frame_.accesses.data() + step.first_access + step.access_count;
+    for (Access* access = access_ - accesses_back; access != end; ++access) {
+      *access = Access(access->bits() + (std::uint64_t{clocks} << Access::offset_shift));
+    }
+    for (Step* later = &step + 1; later != step_; ++later) later->offset += clocks;
+  }
+
+  // What has been logged since open(), between two steps.
+  [[nodiscard]] std::span<const Step> steps() const { return {frame_.steps.data(), step_}; }
+  [[nodiscard]] std::span<const Access> accesses_from(const Step& step) const {
+    return {frame_.accesses.data() + step.first_access, access_};
+  }
+  [[nodiscard]] Registers before(std::size_t step) const { return frame_.before(step); }
+
   // Chips append to the frame's tables directly, in any order, with times from offset_of().
   [[nodiscard]] Frame& frame() { return frame_; }
   [[nodiscard]] std::uint32_t offset_of(Cycle at) const { return at - frame_.timing.origin; }

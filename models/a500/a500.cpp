@@ -4,6 +4,7 @@
 
 #include "models/a500/chipset.hpp"
 #include "models/a500/digest.hpp"
+#include "models/a500/idle_loop.hpp"
 #include "models/m68000/core.hpp"
 
 namespace latchtrace::a500 {
@@ -81,6 +82,7 @@ class Amiga final : public A500 {
   void hook(std::optional<AddressRange> instructions) override {
     hook_first_ = instructions ? instructions->first : 0;
     hook_size_ = instructions ? instructions->size() : 0;
+    idle_loop_.forget();
   }
   void write_memory(Address address, ByteView bytes) override;
   void deliver(Address address, ByteView bytes) override;
@@ -93,9 +95,10 @@ class Amiga final : public A500 {
  private:
   Bus& bus() { return cpu_.bus(); }
   [[nodiscard]] Slot slot() const { return now() / clocks_per_slot; }
-  [[nodiscard]] bool is_hooked() const { return pc() - hook_first_ < hook_size_; }
+  [[nodiscard]] bool is_hooked(Address address) const { return address - hook_first_ < hook_size_; }
   Denise& denise() { return bus().chips().video().denise(); }
   void open_log() { log().open(beam_.open_frame(), registers()); }
+  void look_for_idle_loop(const RunLimits& limits);
   std::optional<Halt> step_rarely(const RunLimits& limits);
   template <class Work>
   [[gnu::always_inline]] void log_step(StepKind kind, std::uint32_t code, Work work) {
@@ -109,26 +112,39 @@ class Amiga final : public A500 {
   const Machine& machine_;
   m68000::Core<Bus> cpu_;
   BeamCounter& beam_ = bus().chips().beam();
+  IdleLoop idle_loop_{bus(), cpu_.state()};
   std::unique_ptr<Host> host_;
   Address hook_first_ = 0;
   std::uint32_t hook_size_ = 0;
 };
 
 Halt Amiga::run(const RunLimits& limits) {
+  
   const Address last_pc = limits.pc;
+  idle_loop_.forget();
   for (;;) {
     if (now() >= beam_.open_frame_end()) return Halt::FrameEnd;
     if (now() >= limits.cycle) return Halt::CycleLimit;
-    bus().step_until(log().watched_value() ? 0 : std::min(beam_.open_frame_end(), limits.cycle));
+    const Cycle end = std::min({beam_.open_frame_end(), limits.cycle, now() + idle_loop_.patience()});
+    bus().step_until(log().watched_value() ? 0 : end);
     do {
-      if (cpu_.state().needs_care() || pc() == last_pc || is_hooked()) [[unlikely]] {
+      if (cpu_.state().needs_care() || pc() == last_pc || is_hooked(pc())) [[unlikely]] {
         if (const auto halt = step_rarely(limits)) return *halt;
-      } else {
-        log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute_untraced(); });
+        continue;
       }
+      if (pc() == idle_loop_.pc()) [[unlikely]] {
+        if (idle_loop_.repeat()) continue;
+      }
+      log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute_untraced(); });
     } while (bus().may_step());
     if (log().watched_value()) return Halt::WatchedWrite;
+    look_for_idle_loop(limits);
   }
+}
+
+void Amiga::look_for_idle_loop(const RunLimits& limits) {
+  const auto is_rare = [&](const Step& step) { return step.pc == limits.pc || is_hooked(step.pc); };
+  if (idle_loop_.look_back() && std::ranges::any_of(idle_loop_.steps(), is_rare)) idle_loop_.forget();
 }
 
 [[gnu::noinline]] std::optional<Halt> Amiga::step_rarely(const RunLimits& limits) {
@@ -142,7 +158,7 @@ Halt Amiga::run(const RunLimits& limits) {
   } else if (pc() == limits.pc) {
     return Halt::PcReached;
   } else {
-    const auto halt = host_ && is_hooked() ? host_->reached(*this, pc()) : std::nullopt;
+    const auto halt = host_ && is_hooked(pc()) ? host_->reached(*this, pc()) : std::nullopt;
     if (halt) return halt;
     log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute(); });
   }

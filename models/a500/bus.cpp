@@ -43,6 +43,7 @@ Bus::Bus(Config config)
 Bus::~Bus() = default;
 
 void Bus::map_memory() {
+  ++map_number_;
   for (Address bank = 0; bank < banks_.size(); ++bank) {
     const Address address = bank << bank_bits;
     const bool is_custom = custom_space.contains(address) && !clock_space.contains(address);
@@ -69,12 +70,8 @@ void Bus::map(Address first, Address size, std::span<std::uint8_t> bytes, Bank k
 }
 
 [[gnu::always_inline]] inline void Bus::wait_for_slot() {
-  Slot granted = slot_ + 1;
-  int taken = SlotMap::search_width;
-  if (granted < horizon_.slots_known) granted += taken = chip_bus_.slots.taken_run(granted);
-  if (taken == SlotMap::search_width || granted >= horizon_.slots_known) {
-    granted = chips_->grant_cpu(slot_ + 1, horizon_);
-  }
+  const std::optional<Slot> wait = known_wait(slot_ + 1);
+  const Slot granted = wait ? slot_ + 1 + *wait : chips_->grant_cpu(slot_ + 1, horizon_);
   log_.stall((granted - 1 - slot_) * clocks_per_slot);
   slot_ = granted - 1;
 }
@@ -114,6 +111,17 @@ void Bus::wait_for_e_clock() {
   slot_ += notice;
   slot_ += (slots_per_e_clock - slot_ % slots_per_e_clock) % slots_per_e_clock;
   mind_long_step();
+}
+
+bool Bus::would_read(Access access, Slot granted) const {
+  const Address even = access.address() & ~1U;
+  std::uint16_t lines = 0;
+  if (readable_[even >> bank_bits] != nullptr) {
+    lines = words_at<1>(even)[0];
+  } else if (!chips_->read_polled(even - custom_base, granted, lines)) {
+    return false;
+  }
+  return access.value() == (access.is_word() ? lines : byte_of(lines, access.address()));
 }
 
 void Bus::write_device(Device device, Address address, std::uint16_t word) {

@@ -59,7 +59,35 @@ class Bus {
   // From then on may_step() holds before this time, unless the frame's end moves or a watched
   // address is written.
   void step_until(Cycle end) { horizon_.steps_end = (end + clocks_per_slot - 1) / clocks_per_slot; }
+  void step_no_longer_than(Cycle clocks) {
+    horizon_.steps_end = std::min(horizon_.steps_end, slot_ + clocks / clocks_per_slot);
+  }
   [[nodiscard]] bool may_step() const { return slot_ < horizon_.steps_end; }
+  // For IdleLoop. None of these runs the chips.
+  [[nodiscard]] Slot slot() const { return slot_; }
+  [[nodiscard]] unsigned map_number() const { return map_number_; }  // changes with the memory map
+  [[nodiscard]] bool is_contended(Address address) const {
+    return banks_[address >> bank_bits].contended;
+  }
+  // Whether steps may go on up to there, with the interrupt pins as they are.
+  [[nodiscard]] bool is_steady_until(Slot end) const {
+    return end < horizon_.level_known && end <= horizon_.steps_end;
+  }
+  // For how long DMA keeps the chip bus from `wanted` on, unless only the chips can tell.
+  [[nodiscard]] std::optional<Slot> known_wait(Slot wanted) const {
+    if (wanted >= horizon_.slots_known) return std::nullopt;
+    if (chip_bus_.slots.is_free(wanted)) return 0;
+    const int wait = chip_bus_.slots.taken_run(wanted);
+    if (wait == SlotMap::search_width || wanted + wait >= horizon_.slots_known) return std::nullopt;
+    return wait;
+  }
+  void skip(Slot slots, std::uint16_t last_word_read) {
+    slot_ += slots;
+    data_lines_ = last_word_read;
+  }
+  // Whether the read would get that value again, and do nothing else, if it had this slot.
+  [[nodiscard]] bool would_read(Access access, Slot granted) const;
+
   // Passes a slot, and more until the interrupt pins may have changed, but not past `limit`.
   void sleep(Cycle limit);
   // Brings the chips, and the memory that they write, up to now.
@@ -182,6 +210,7 @@ class Bus {
   Horizon horizon_;
   std::uint16_t data_lines_ = 0;  // what a read finds where nothing answers
   ChipBus chip_bus_;
+  unsigned map_number_ = 0;
   std::array<Bank, 256> banks_;
   // The bytes of those banks, or null.
   std::array<const std::uint8_t*, 256> readable_{};

@@ -61,7 +61,7 @@ class BusWaits {
 
   // If so, predict() would give no delay and may be skipped.
   [[nodiscard]] bool is_quiet(const Shape& shape, std::uint32_t offset) const {
-    if (std::uint64_t{offset} + shape.last_due >= progress_.blit_start) return false;
+    if (offset + shape.last_due >= progress_.blit_start) return false;
     DueColumns cells;
     std::memcpy(&cells, &by_position_[(offset >> column_shift) % positions], sizeof cells);
     return ((cells[0] & shape.due_columns[0]) | (cells[1] & shape.due_columns[1])) == 0;

@@ -45,7 +45,7 @@ void add_wait(Slots slots, Shape& shape, Waits waits) {
     shape.last_due = ~0U;
     return;
   }
-  shape.last_due = std::max(shape.last_due, shape.length);
+  shape.last_due = std::max<std::int64_t>(shape.last_due, shape.length);
   for (const std::uint64_t column : {due >> slots.column_shift(), last}) {
     shape.due_columns[column / 8] |= std::uint64_t{0xff} << (8 * (column % 8));
   }

@@ -43,9 +43,9 @@ struct Shape {
 
   Step step{};               // without its time and place in the frame
   std::uint32_t length = 0;  // in clocks, when nothing waits
-  // The columns in which an access may have to wait for DMA, and the last such clock. That is the
-  // highest there is if the columns do not tell all.
-  std::uint32_t last_due = 0;
+  // The columns in which an access may have to wait for DMA, and the last such clock. That is past
+  // every frame's end if the columns do not tell all, and before its start if there is none.
+  std::int64_t last_due = -(std::int64_t{1} << 32U);
   DueColumns due_columns{};
   std::uint32_t latest = 0;    // the highest offset of an access
   bool waits_for_dma = true;   // in every access

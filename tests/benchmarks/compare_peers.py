@@ -91,7 +91,8 @@ def c64_peers(options: argparse.Namespace, program: Path, folder: Path) -> list[
 def a500_peers(options: argparse.Namespace, program: Path) -> list[Peer]:
     def vamiga(*extra: str) -> Callable[[int], Command]:
         return lambda frames: [options.vamiga, "--aros", "--disk", program, "--entry-of",
-                               program.with_suffix(".exe"), "--frames", str(frames), *extra]
+                               program.with_suffix(".exe"), "--frames", str(frames),
+                               "--fast-ram", str(options.fast_ram), *extra]
 
     peers = []
     if options.vamiga:
@@ -112,6 +113,8 @@ def compare(options: argparse.Namespace, program: Path, folder: Path) -> None:
                        "--json", "-o", "run.ltr"]
     if is_c64 and options.vice_data:
         record += [f"--rom={options.vice_data / 'C64' / name}" for name in VICE_ROMS]
+    if not is_c64:
+        record.append(f"--fast-ram={options.fast_ram}")
     peers = c64_peers(options, program, folder) if is_c64 else a500_peers(options, program)
 
     commands = [record] + [peer.command(1 + more) for peer in peers for more in (0, peer.frames)]
@@ -148,8 +151,9 @@ def main() -> None:
     parser.add_argument("--vice-data", type=path, help="VICE's data folder, with its ROMs")
     parser.add_argument("--vamiga", type=path,
                         help="a headless vAmiga, with collisions on and no frame skipped, that "
-                             "takes --aros --disk FILE --entry-of FILE --frames N "
+                             "takes --aros --disk FILE --entry-of FILE --frames N --fast-ram KB "
                              "[--trace FILE --registers 1]")
+    parser.add_argument("--fast-ram", type=int, default=0, help="on the Amiga, in KB")
     parser.add_argument("--mame", type=path)
     parser.add_argument("--mame-roms", type=path, help="a folder with the set c64p")
     parser.add_argument("--traced", action="store_true", help="also with the peers' tracing on")

@@ -1,0 +1,117 @@
+#include "models/a500/idle_loop.hpp"
+
+#include "models/a500/chipset.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+// A jump can change the top byte of the pc, which the log leaves out, and STOP and RESET do more
+// than it shows. They all begin alike, and so does NOP.
+bool is_all_in_log(const Step& step) {
+  constexpr std::uint32_t nop = 0x4e71;
+  return step.kind == StepKind::Instruction && (step.code >> 24U != 0x4e || step.code >> 16U == nop);
+}
+
+}  // namespace
+
+bool IdleLoop::look_back() {
+  patience_ = std::min(2 * patience_, most_patience);
+  const std::span<const Step> logged = bus_.log().steps();
+  for (std::size_t first = logged.size(); first > 0 && logged.size() - first < most_steps;) {
+    const Step& step = logged[--first];
+    if (step.stall != 0 || !is_all_in_log(step)) return false;
+    if (step.pc == cpu_.pc) return take_turn_from(first);
+  }
+  return false;
+}
+
+bool IdleLoop::take_turn_from(std::size_t first_step) {
+  const EventLog& log = bus_.log();
+  const std::span<const Step> turn = log.steps().subspan(first_step);
+  const Step start = turn.front();
+  const std::span<const Access> accesses = log.accesses_from(start);
+  const auto is_repeatable = [&](Access access) {
+    return !access.is_write() && (!access.is_chip() || bus_.would_read(access, bus_.slot() + 1));
+  };
+  if (start.code != cpu_.code() || accesses.size() > most_accesses ||
+      !std::ranges::all_of(accesses, is_repeatable) ||
+      !std::ranges::equal(log.before(first_step), cpu_.registers)) {
+    return false;
+  }
+
+  pc_ = start.pc;
+  patience_ = most_patience;
+  map_number_ = bus_.map_number();
+  length_ = (log.offset_of(bus_.now()) - start.offset) / clocks_per_slot;
+  step_count_ = turn.size();
+  access_count_ = accesses.size();
+  claim_count_ = 0;
+  std::ranges::copy(accesses, accesses_.begin());
+  for (std::uint8_t i = 0; i < step_count_; ++i) {
+    Step& step = steps_[i] = turn[i];
+    step.offset -= start.offset;
+    step.first_access -= start.first_access;
+    std::ranges::copy(log.before(first_step + i + 1), rows_[i].begin());
+    for (std::uint8_t at = step.first_access; at < step.first_access + step.access_count; ++at) {
+      const Access access = accesses[at];
+      if (!bus_.is_contended(access.address())) continue;
+      const Slot wanted = (step.offset + access.offset()) / clocks_per_slot + 1;
+      claims_[claim_count_++] = {wanted, at, i, access.is_chip()};
+    }
+  }
+  return true;
+}
+
+// While the CPU writes nothing, only the chips can change memory, and they do not run before the
+// horizon. So once is enough to look at it.
+bool IdleLoop::is_at_start() const {
+  const auto holds = [&](Access access) { return access.is_chip() || bus_.would_read(access, 0); };
+  return cpu_.pc == pc_ && bus_.map_number() == map_number_ && cpu_.code() == steps_[0].code &&
+         cpu_.registers == rows_[step_count_ - 1] &&
+         std::all_of(accesses_.begin(), accesses_.begin() + access_count_, holds);
+}
+
+[[gnu::flatten]] bool IdleLoop::repeat() {
+  Outlook outlook = cpu_.level == bus_.steady_level() ? foresee_turn() : Outlook::Unknown;
+  if (outlook == Outlook::Same && !is_at_start()) outlook = Outlook::Changed;
+  const bool repeats = outlook == Outlook::Same;
+  for (EventLog& log = bus_.log(); outlook == Outlook::Same; outlook = foresee_turn()) {
+    log.repeat_steps(bus_.now(), steps(), {accesses_.data(), access_count_}, rows_.data());
+    for (const Wait& wait : std::span(waits_.data(), wait_count_)) {
+      log.put_off(step_count_ - wait.claim->step, access_count_ - wait.claim->access,
+                  wait.slots * clocks_per_slot);
+    }
+    // An instruction that writes nothing ends with a fetch.
+    bus_.skip(length_ + delay_, accesses_[access_count_ - 1].value());
+  }
+  if (outlook == Outlook::Changed) give_up();
+  return repeats;
+}
+
+IdleLoop::Outlook IdleLoop::foresee_turn() {
+  const Slot start = bus_.slot();
+  if (!bus_.is_steady_until(start + length_)) return Outlook::Unknown;
+  Slot delay = 0;
+  wait_count_ = 0;
+  for (const Claim& claim : std::span(claims_.data(), claim_count_)) {
+    const std::optional<Slot> wait = bus_.known_wait(start + delay + claim.wanted);
+    if (!wait) return Outlook::Unknown;
+    if (*wait != 0) {
+      waits_[wait_count_++] = {*wait, &claim};
+      delay += *wait;
+    }
+    if (claim.is_poll && !bus_.would_read(accesses_[claim.access], start + delay + claim.wanted))
+      return Outlook::Changed;
+  }
+  delay_ = delay;
+  return bus_.is_steady_until(start + length_ + delay) ? Outlook::Same : Outlook::Unknown;
+}
+
+// A loop that waits for a line goes on as soon as it has read the new one, so the next look is soon.
+void IdleLoop::give_up() {
+  forget();
+  patience_ = 2 * length_ * clocks_per_slot;
+  bus_.step_no_longer_than(patience_);
+}
+
+}  // namespace latchtrace::a500
