@@ -96,11 +96,11 @@ class EventLog {
     Step* step = step_;
     std::uint32_t* registers = registers_;
     Access* access = access_;
-    for (const Step& each : steps) {
+    for (const Step each : steps) {
       claim_ahead<Count>(step, access, registers);
       *step = each;
-      step->offset += offset;
-      step++->first_access += first_access;
+      step->offset = each.offset + offset;
+      step++->first_access = each.first_access + first_access;
       std::memcpy(std::exchange(registers, registers + Count), rows++, sizeof *rows);
     }
     for (const Access each : accesses) *access++ = each;

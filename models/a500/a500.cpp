@@ -119,13 +119,13 @@ class Amiga final : public A500 {
 };
 
 Halt Amiga::run(const RunLimits& limits) {
-  
   const Address last_pc = limits.pc;
   idle_loop_.forget();
   for (;;) {
     if (now() >= beam_.open_frame_end()) return Halt::FrameEnd;
     if (now() >= limits.cycle) return Halt::CycleLimit;
-    const Cycle end = std::min({beam_.open_frame_end(), limits.cycle, now() + idle_loop_.patience()});
+    const Cycle end =
+        std::min({beam_.open_frame_end(), limits.cycle, now() + idle_loop_.patience()});
     bus().step_until(log().watched_value() ? 0 : end);
     do {
       if (cpu_.state().needs_care() || pc() == last_pc || is_hooked(pc())) [[unlikely]] {
@@ -144,7 +144,8 @@ Halt Amiga::run(const RunLimits& limits) {
 
 void Amiga::look_for_idle_loop(const RunLimits& limits) {
   const auto is_rare = [&](const Step& step) { return step.pc == limits.pc || is_hooked(step.pc); };
-  if (idle_loop_.look_back() && std::ranges::any_of(idle_loop_.steps(), is_rare)) idle_loop_.forget();
+  if (idle_loop_.look_back() && std::ranges::any_of(idle_loop_.steps(), is_rare))
+    idle_loop_.forget();
 }
 
 [[gnu::noinline]] std::optional<Halt> Amiga::step_rarely(const RunLimits& limits) {

@@ -9,7 +9,8 @@ namespace {
 // than it shows. They all begin alike, and so does NOP.
 bool is_all_in_log(const Step& step) {
   constexpr std::uint32_t nop = 0x4e71;
-  return step.kind == StepKind::Instruction && (step.code >> 24U != 0x4e || step.code >> 16U == nop);
+  return step.kind == StepKind::Instruction &&
+         (step.code >> 24U != 0x4e || step.code >> 16U == nop);
 }
 
 }  // namespace
@@ -107,7 +108,8 @@ IdleLoop::Outlook IdleLoop::foresee_turn() {
   return bus_.is_steady_until(start + length_ + delay) ? Outlook::Same : Outlook::Unknown;
 }
 
-// A loop that waits for a line goes on as soon as it has read the new one, so the next look is soon.
+// A loop that waits for a line goes on as soon as it has read the new one, so the next look is
+// soon.
 void IdleLoop::give_up() {
   forget();
   patience_ = 2 * length_ * clocks_per_slot;

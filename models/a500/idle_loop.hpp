@@ -5,9 +5,9 @@
 
 namespace latchtrace::a500 {
 
-// Programs spend most of their time in a short loop that waits for a flag or a line. If a turn of it
-// writes nothing and ends as it began, the next turn is the same for as long as it reads the same,
-// and only its waits for the bus have to be worked out.
+// Programs spend most of their time in a short loop that waits for a flag or a line. If a turn of
+// it writes nothing and ends as it began, the next turn is the same for as long as it reads the
+// same, and only its waits for the bus have to be worked out.
 class IdleLoop {
  public:
   IdleLoop(Bus& bus, const m68000::State& cpu) : bus_(bus), cpu_(cpu) {}

@@ -7,7 +7,6 @@ using testing::ElementsAre;
 
 constexpr Register bltbpt = reg::BLTCPTH + 4;
 constexpr Register bltapt = reg::BLTCPTH + 8;
-constexpr Register bltdpt = reg::BLTCPTH + 12;
 constexpr Address source = Rig::data_address;
 constexpr Address target = Rig::data_address + 0x8000;
 

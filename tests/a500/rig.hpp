@@ -9,6 +9,8 @@ namespace latchtrace::a500 {
 
 using Words = std::vector<std::uint16_t>;
 
+constexpr Register bltdpt = reg::BLTCPTH + 12;
+
 // An A500 at the start of a frame, whose CPU idles in ROM unless it is given code.
 class Rig {
  public:
@@ -20,7 +22,10 @@ class Rig {
 
   explicit Rig(std::string_view machine_name = "a500", Bytes disk = {})
       : machine(machine_named(machine_name)),
-        amiga(A500::create({.machine = &machine, .rom = idle_rom(), .disk = std::move(disk)})) {
+        amiga(A500::create({.machine = &machine,
+                            .fast_ram = 64 * kilobyte,
+                            .rom = idle_rom(),
+                            .disk = std::move(disk)})) {
     amiga->write_chip(0xbfe201, 3);
     amiga->write_chip(0xbfe001, 2);
     amiga->enter(rom_base + 8, {});
