@@ -3,6 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "capi/latchtrace.h"
 #include "diff/diff.hpp"
 #include "recorder/record.hpp"
 #include "schemas/error.hpp"
@@ -46,6 +47,32 @@ void time_decoding(benchmark::State& state, const fs::path& program) {
   while (state.KeepRunning()) {
     FrameReader reader(trace);
     while (reader.next(frame)) benchmark::DoNotOptimize(frame.steps.data());
+  }
+  count_instructions(state, trace);
+}
+
+// Reports a run to the C API as another emulator would, with cycles, code and registers.
+void time_c_api(benchmark::State& state, const fs::path& program) {
+  const Trace trace = record_for_benchmark(program, 300);
+  std::vector<Frame> frames;
+  FrameReader reader(trace);
+  for (Frame frame; reader.next(frame);) frames.push_back(frame);
+  const ScratchFolder folder;
+  const fs::path path = folder.path() / "api.ltr";
+  while (state.KeepRunning()) {
+    fs::remove(path);
+    latchtrace_writer* writer =
+        latchtrace_open(path.c_str(), std::string(trace.machine().name).c_str(), "a benchmark");
+    for (const Frame& frame : frames) {
+      for (std::size_t i = 0; i < frame.steps.size(); ++i) {
+        const Step& step = frame.steps[i];
+        if (step.kind != StepKind::Instruction) continue;
+        const InstructionBytes code = instruction_bytes(step, frame.accesses_of(step));
+        latchtrace_instruction(writer, frame.cycle_of(step.offset), step.pc, code.data(),
+                               code.size(), frame.before(i).data());
+      }
+    }
+    if (latchtrace_close(writer) != 0) state.SkipWithError(latchtrace_error());
   }
   count_instructions(state, trace);
 }
@@ -103,6 +130,7 @@ int main(int argc, char** argv) try {
     add_benchmark("record", time_recording, program);
     add_benchmark("decode", time_decoding, program);
     add_benchmark("diff_exact", time_exact_diff, program);
+    add_benchmark("c_api", time_c_api, program);
   }
   benchmark::RunSpecifiedBenchmarks();
   return 0;
