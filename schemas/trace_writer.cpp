@@ -21,8 +21,8 @@ constexpr std::uint64_t steps_per_chunk = 1'500'000;
 // Waking a thread costs as much as encoding a few hundred steps.
 constexpr std::size_t frames_per_waking = 4;
 // The model runs on for so many frames while the encoder learns new code or shares its core with
-// packing. Each frame keeps megabytes, and writers that work side by side fill the cores without
-// that.
+// packing. Each takes megabytes, so writers that work side by side, and fill the cores anyway, keep
+// fewer.
 constexpr std::size_t frames_in_flight = 18;
 std::atomic<std::size_t> open_writers = 0;
 
@@ -58,7 +58,6 @@ class TraceWriter::Pipeline {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return jobs_.size() < queue_limit() || failure_; });
     if (failure_) std::rethrow_exception(failure_);
-
     jobs_.push_back(std::move(job));
     frame = {};
     if (!spent_.empty()) {

@@ -16,7 +16,7 @@ struct Horizon {
   Slot level_known = 0;    // before it, `level` stays on the interrupt pins
   Slot blitter_alone = 0;  // before it, nothing acts but the Blitter, which does not finish
   unsigned level = 0;
-  Slot slots_known_at_most = never;  // the bus's own wish
+  Slot slots_known_at_most = never;  // see Bus::mind_long_step()
   Slot steps_end = 0;  // no step begins from it on; 0 once there may be a reason to stop sooner
 };
 
@@ -63,6 +63,7 @@ class Bus {
     horizon_.steps_end = std::min(horizon_.steps_end, slot_ + clocks / clocks_per_slot);
   }
   [[nodiscard]] bool may_step() const { return slot_ < horizon_.steps_end; }
+
   // For IdleLoop. None of these runs the chips.
   [[nodiscard]] Slot slot() const { return slot_; }
   [[nodiscard]] unsigned map_number() const { return map_number_; }  // changes with the memory map
@@ -199,13 +200,12 @@ class Bus {
   void mind_long_step();
   void run_chips_before(Slot slot);
   void wait_for_e_clock();
-
   void write_device(Device device, Address address, std::uint16_t word);
   void write_cias(Address address, std::uint16_t value, Slot slot);
   void map_memory();
   void map(Address first, Address size, std::span<std::uint8_t> bytes, Bank kind);
 
-  Slot slot_ = 0;  // the CPU's clock, which is always even
+  Slot slot_ = 0;  // the CPU's time, which is always a whole slot
   EventLog log_;
   Horizon horizon_;
   std::uint16_t data_lines_ = 0;  // what a read finds where nothing answers

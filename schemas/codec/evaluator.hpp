@@ -25,8 +25,8 @@ struct Surroundings {
 //   accept(formula, values, predicted) says whether one of those is right;
 //   settle(formula, values, predicted) counts one by itself, and gives the true value;
 //   literal(value, shift) gives that byte of the true value, which only the encoder has in `value`;
-//   `step` is the step; access(index) gives an access, and finish(index, address, value) completes
-//   and gives it; wrote(access) and set_code(code) take note.
+//   access(index) gives an access of `step`, and finish(index, address, value) completes it too;
+//   wrote(address, size) and set_code(code) take note.
 // After accept() and settle() the target slot has the true value.
 template <Cpu cpu, class Side>
 class Evaluator : public Surroundings {
@@ -41,7 +41,6 @@ class Evaluator : public Surroundings {
 
   [[gnu::always_inline]] void run(Shape& shape, std::uint32_t* values) {
     Operation* const first = shape.operations.data();
-
     if (side().count(first->predictions)) [[likely]] {
       first->run(first, values, *this);
     } else {
@@ -88,12 +87,15 @@ class Evaluator : public Surroundings {
     return formula.shift == 0 && formula.x_high == slots.zero();
   }
 
+  template <Method M, std::size_t... Index>
+  static constexpr auto plain_runners(std::index_sequence<Index...> /*indices*/) {
+    return std::array{hope<M, Function(Index % functions), widths[Index / functions], true>...};
+  }
+
   template <Method M>
   static Operation::Runner computing_runner(const Formula& formula) {
-    constexpr auto runners = []<std::size_t... Index>(std::index_sequence<Index...>) {
-      return std::array{hope<M, Function(Index % functions), widths[Index / functions], true>...};
-    }
-    (std::make_index_sequence<functions * widths.size()>());
+    static constexpr auto runners =
+        plain_runners<M>(std::make_index_sequence<functions * widths.size()>());
     if (is_plain(formula))
       return runners[formula.bits / 16 * functions + std::size_t(formula.function)];
     // Longwords from memory come in two parts, and so do the 6510's addresses.

@@ -236,11 +236,13 @@ template <unsigned Channels, bool Fills>
   }
 }
 
+template <std::size_t... Index>
+constexpr auto Blitter::area_runners(std::index_sequence<Index...> /*indices*/) {
+  return std::array{run_area<Index / 2, Index % 2 != 0>...};
+}
+
 [[gnu::noinline]] void Blitter::plan_turns() {
-  constexpr auto runners = []<std::size_t... Index>(std::index_sequence<Index...>) {
-    return std::array{run_area<Index / 2, Index % 2 != 0>...};
-  }
-  (std::make_index_sequence<32>());
+  static constexpr auto runners = area_runners(std::make_index_sequence<32>());
   decode_controls();
   const unsigned channels = bltcon0::channels(control0_);
   if ((control1_ & bltcon1::Line) != 0) return begin_rounds(line_round(channels));

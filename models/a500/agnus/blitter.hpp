@@ -66,6 +66,8 @@ class Blitter {
   static bool run_turns(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish);
   template <unsigned Channels, bool Fills>
   static bool run_area(Blitter& blitter, Slot& slot, Slot end, Slot cpu_wish);
+  template <std::size_t... Index>
+  static constexpr auto area_runners(std::index_sequence<Index...> indices);
 
   void start(std::uint16_t size, Slot now);
   void decode_controls();
