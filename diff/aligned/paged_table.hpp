@@ -82,7 +82,7 @@ class PagedTable {
   static std::size_t page_of(Address address) { return address / page_size % page_count; }
   static PageBytes bytes_of_page(Page& page) {
     static_assert(std::is_trivially_copyable_v<Entry>);
-    return {std::as_writable_bytes(std::span(page)), sizeof(Entry)};
+    return {std::as_writable_bytes(std::span(page)), sizeof page / page_size};
   }
   [[nodiscard]] bool is_shelved(std::size_t number) const {
     return !shelves_.empty() && !shelves_[number].packed.empty();

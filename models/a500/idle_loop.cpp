@@ -48,12 +48,12 @@ bool IdleLoop::take_turn_from(std::size_t first_step) {
   access_count_ = accesses.size();
   claim_count_ = 0;
   std::ranges::copy(accesses, accesses_.begin());
-  for (std::uint8_t i = 0; i < step_count_; ++i) {
+  for (std::size_t i = 0; i < step_count_; ++i) {
     Step& step = steps_[i] = turn[i];
     step.offset -= start.offset;
     step.first_access -= start.first_access;
     std::ranges::copy(log.before(first_step + i + 1), rows_[i].begin());
-    for (std::uint8_t at = step.first_access; at < step.first_access + step.access_count; ++at) {
+    for (std::size_t at = step.first_access; at < step.first_access + step.access_count; ++at) {
       const Access access = accesses[at];
       if (!bus_.is_contended(access.address())) continue;
       const Slot wanted = (step.offset + access.offset()) / clocks_per_slot + 1;

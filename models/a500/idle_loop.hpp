@@ -35,8 +35,8 @@ class IdleLoop {
   // An access that needs the chip bus.
   struct Claim {
     Slot wanted = 0;  // from the turn's start, when nothing waits
-    std::uint8_t access = 0;
-    std::uint8_t step = 0;
+    std::size_t access = 0;
+    std::size_t step = 0;
     bool is_poll = false;
   };
   struct Wait {
