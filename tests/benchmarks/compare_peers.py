@@ -47,8 +47,9 @@ def run(command: Command, folder: Path) -> tuple[float, float, bytes]:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         start = time.perf_counter()
         # VICE's status is 1 when it reaches its cycle limit, so a status says nothing.
-        subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output,
-                       stderr=subprocess.DEVNULL, timeout=600, check=False)
+        # With a timeout of its own, run() would look for the end only every 50 ms.
+        subprocess.run(["timeout", "600", *command], cwd=folder, stdin=subprocess.DEVNULL,
+                       stdout=output, stderr=subprocess.DEVNULL, check=False)
         wall = time.perf_counter() - start
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         output.seek(max(0, output.seek(0, 2) - 65536))
