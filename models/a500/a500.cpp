@@ -45,7 +45,7 @@ class Amiga final : public A500 {
 
   Halt run(const RunLimits& limits) override;
   void take_frame(Frame& out) override;
-  void apply(const InputEvent& input) override { bus().chips().apply(input, slot()); }
+  void apply(const InputEvent& input) override { bus().chips().apply(input, bus().slot()); }
 
   [[nodiscard]] Cycle now() const override { return cpu_.bus().now(); }
   [[nodiscard]] Address pc() const override { return cpu_.state().pc & address_mask; }
@@ -55,7 +55,7 @@ class Amiga final : public A500 {
   std::uint8_t peek(Address address) override { return bus().peek(address); }
   std::vector<ChipValue> chip_state() override {
     bus().catch_up();
-    return bus().chips().state(machine_, slot());
+    return bus().chips().state(machine_, bus().slot());
   }
   std::vector<RamRegion> ram() override {
     bus().catch_up();
@@ -94,7 +94,6 @@ class Amiga final : public A500 {
 
  private:
   Bus& bus() { return cpu_.bus(); }
-  [[nodiscard]] Slot slot() const { return now() / clocks_per_slot; }
   [[nodiscard]] bool is_hooked(Address address) const { return address - hook_first_ < hook_size_; }
   Denise& denise() { return bus().chips().video().denise(); }
   void open_log() { log().open(beam_.open_frame(), registers()); }
@@ -168,7 +167,7 @@ void Amiga::look_for_idle_loop(const RunLimits& limits) {
 
 void Amiga::take_interrupt() {
   const unsigned level = cpu_.state().level;
-  bus().chips().run_before(slot());
+  bus().chips().run_before(bus().slot());
   const std::uint32_t sources = bus().chips().interrupts().sources_of(level);
   const Address vector = 4 * (m68000::vectors::Autovector + level);
   log_step(StepKind::Interrupt, (sources << 16U) | vector, [&] { cpu_.take_interrupt(); });

@@ -55,6 +55,7 @@ class Bus {
   unsigned acknowledge_interrupt(unsigned level);
   void reset_devices();
 
+  [[nodiscard]] Slot slot() const { return slot_; }
   [[nodiscard]] Cycle now() const { return slot_ * clocks_per_slot; }
   // From then on may_step() holds before this time, unless the frame's end moves or a watched
   // address is written.
@@ -65,7 +66,6 @@ class Bus {
   [[nodiscard]] bool may_step() const { return slot_ < horizon_.steps_end; }
 
   // For IdleLoop. None of these runs the chips.
-  [[nodiscard]] Slot slot() const { return slot_; }
   [[nodiscard]] unsigned map_number() const { return map_number_; }  // changes with the memory map
   [[nodiscard]] bool is_contended(Address address) const {
     return banks_[address >> bank_bits].contended;
