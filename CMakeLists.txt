@@ -45,7 +45,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-foreach(folder schemas models recorder replayer diff workflows capi cli)
+foreach(folder base schemas isa models symbols importer recorder replayer diff lint workflows capi cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -6,8 +6,8 @@ target_link_libraries(latchtrace_capi PRIVATE latchtrace_schemas)
 # Both libraries are made of objects that the tool needs anyway: no model and no log parser.
 set(objects
     $<TARGET_OBJECTS:latchtrace_capi> $<TARGET_OBJECTS:latchtrace_schemas>
-    $<TARGET_OBJECTS:latchtrace_isa>
-    $<FILTER:$<TARGET_OBJECTS:latchtrace_recorder>,INCLUDE,import[/_]steps>)
+    $<TARGET_OBJECTS:latchtrace_isa> $<TARGET_OBJECTS:latchtrace_base>
+    $<FILTER:$<TARGET_OBJECTS:latchtrace_importer>,INCLUDE,importer[/_]steps>)
 # By their plain names, so that a project in C links the static library without finding them first.
 set(needed capnp kj fmt zstd xxhash pthread stdc++ m)
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "capi/latchtrace.h"
-#include "recorder/import/steps/run_builder.hpp"
+#include "importer/steps/run_builder.hpp"
 
 namespace logs = latchtrace::logs;
 

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "schemas/text.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace::cli {
 

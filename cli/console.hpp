@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "recorder/progress.hpp"
+#include "base/progress.hpp"
 
 namespace latchtrace::cli {
 

@@ -1,10 +1,10 @@
 #include "cli/declare.hpp"
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/manual.hpp"
 #include "schemas/notation.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

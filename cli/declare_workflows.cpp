@@ -1,6 +1,6 @@
 #include "cli/declare.hpp"
 #include "cli/workflow_commands.hpp"
-#include "recorder/import/import.hpp"
+#include "importer/import.hpp"
 
 namespace latchtrace::cli {
 

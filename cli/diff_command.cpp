@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/files.hpp"
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
 #include "cli/outputs.hpp"
 #include "cli/two_runs.hpp"
-#include "diff/lint/lint.hpp"
 #include "diff/report.hpp"
-#include "schemas/files.hpp"
+#include "lint/lint.hpp"
 #include "workflows/html/html_report.hpp"
 
 namespace latchtrace::cli {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 
 namespace latchtrace::cli {
 

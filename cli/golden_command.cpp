@@ -2,12 +2,12 @@
 #include <sstream>
 #include <thread>
 
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
 #include "diff/report.hpp"
-#include "schemas/text.hpp"
 #include "workflows/golden/outline.hpp"
 #include "workflows/golden/runner.hpp"
 #include "workflows/golden/suite_files.hpp"

@@ -1,12 +1,12 @@
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/info.hpp"
 #include "cli/outputs.hpp"
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
-#include "recorder/import/import.hpp"
-#include "schemas/text.hpp"
+#include "importer/import.hpp"
 
 namespace latchtrace::cli {
 

@@ -1,7 +1,7 @@
 #include "cli/outputs.hpp"
 
-#include "recorder/progress.hpp"
-#include "schemas/files.hpp"
+#include "base/files.hpp"
+#include "base/progress.hpp"
 
 namespace latchtrace::cli {
 

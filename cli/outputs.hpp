@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/basics.hpp"
 #include "recorder/record_options.hpp"
-#include "schemas/basics.hpp"
 
 namespace latchtrace::cli {
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
@@ -9,7 +10,6 @@
 #include "replayer/queries/branches.hpp"
 #include "replayer/queries/last_write.hpp"
 #include "replayer/queries/profile.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

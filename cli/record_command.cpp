@@ -2,14 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/info.hpp"
 #include "cli/outputs.hpp"
 #include "cli/wording.hpp"
 #include "recorder/record.hpp"
-#include "schemas/files.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
@@ -8,7 +9,6 @@
 #include "replayer/names.hpp"
 #include "replayer/pictures/contact_sheet.hpp"
 #include "replayer/png.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

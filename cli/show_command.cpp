@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "replayer/export/export.hpp"
 #include "replayer/listing/listing.hpp"
 #include "replayer/pictures/frame_map.hpp"
-#include "schemas/files.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "replayer/names.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

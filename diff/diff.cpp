@@ -5,13 +5,13 @@
 #include <filesystem>
 #include <future>
 
-#include "diff/aligned/aligned.hpp"
-#include "diff/causes/causes.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "diff/describe.hpp"
 #include "diff/exact/common_start.hpp"
 #include "diff/exact/exact.hpp"
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
+#include "diff/explain/causes.hpp"
+#include "diff/match/aligned.hpp"
 
 namespace latchtrace {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "models/isa/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "schemas/machine.hpp"
 
 namespace latchtrace {

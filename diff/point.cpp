@@ -6,9 +6,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "models/isa/instruction.hpp"
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "isa/instruction.hpp"
 
 namespace latchtrace {
 

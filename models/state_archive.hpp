@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "schemas/basics.hpp"
-#include "schemas/error.hpp"
+#include "base/basics.hpp"
+#include "base/error.hpp"
 
 namespace latchtrace {
 

@@ -5,11 +5,11 @@
 #include <map>
 #include <span>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "recorder/key_names.hpp"
 #include "recorder/record_options.hpp"
-#include "schemas/error.hpp"
 #include "schemas/notation.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

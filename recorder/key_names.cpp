@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "schemas/text.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "recorder/progress.hpp"
+#include "base/progress.hpp"
 #include "recorder/record_options.hpp"
 #include "schemas/trace.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "schemas/files.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "schemas/notation.hpp"
-#include "schemas/text.hpp"
 #include "schemas/trace.hpp"
 
 namespace latchtrace {

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "recorder/launch.hpp"
+#include "models/launch.hpp"
 #include "recorder/record_options.hpp"
 
 namespace latchtrace {

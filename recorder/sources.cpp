@@ -5,10 +5,10 @@
 #include <fstream>
 #include <future>
 
-#include "recorder/import/entry_state.hpp"
-#include "recorder/import/import.hpp"
+#include "base/text.hpp"
+#include "importer/entry_state.hpp"
+#include "importer/import.hpp"
 #include "recorder/request.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "replayer/names.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "models/isa/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "schemas/header.hpp"
 
 namespace latchtrace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "schemas/text.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace {
 

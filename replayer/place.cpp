@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "recorder/record.hpp"
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

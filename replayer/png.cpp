@@ -2,7 +2,7 @@
 
 #include <png.h>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 
 namespace latchtrace {
 

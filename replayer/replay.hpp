@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/progress.hpp"
 #include "models/model.hpp"
-#include "recorder/progress.hpp"
 #include "replayer/stretch.hpp"
 #include "schemas/read_ahead.hpp"
 

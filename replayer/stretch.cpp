@@ -1,7 +1,7 @@
 #include "replayer/stretch.hpp"
 
+#include "base/text.hpp"
 #include "schemas/read_ahead.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "recorder/progress.hpp"
+#include "base/progress.hpp"
 #include "replayer/place.hpp"
 
 namespace latchtrace {

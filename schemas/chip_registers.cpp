@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "schemas/machine.hpp"
 #include "schemas/notation.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 
 namespace latchtrace {
 

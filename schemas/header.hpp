@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 #include "schemas/machine.hpp"
 #include "schemas/symbols.hpp"
 

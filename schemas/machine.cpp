@@ -1,7 +1,7 @@
 #include "schemas/machine.hpp"
 
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace {
 

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <utility>
 
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace {
 

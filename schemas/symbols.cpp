@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "schemas/text.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace {
 

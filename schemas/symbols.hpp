@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 
 namespace latchtrace {
 

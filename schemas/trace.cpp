@@ -2,11 +2,11 @@
 
 #include <mutex>
 
+#include "base/error.hpp"
 #include "schemas/codec/activity.hpp"
 #include "schemas/codec/decoder.hpp"
 #include "schemas/container/block_file.hpp"
 #include "schemas/container/messages.hpp"
-#include "schemas/error.hpp"
 
 namespace latchtrace {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "schemas/files.hpp"
+#include "base/files.hpp"
 #include "schemas/frame.hpp"
 #include "schemas/header.hpp"
 

@@ -11,10 +11,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "recorder/import/import.hpp"
-#include "recorder/progress.hpp"
+#include "base/progress.hpp"
+#include "base/text.hpp"
+#include "importer/import.hpp"
 #include "recorder/sources.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "cli/wording.hpp"
 #include "replayer/listing/event_text.hpp"
 #include "replayer/names.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

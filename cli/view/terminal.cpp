@@ -6,7 +6,7 @@
 #include <clocale>
 #include <cstdlib>
 
-#include "recorder/progress.hpp"
+#include "base/progress.hpp"
 
 #define NCURSES_NOMACROS
 #include <curses.h>

@@ -1,6 +1,6 @@
+#include "base/text.hpp"
 #include "cli/two_runs.hpp"
 #include "cli/view/screen.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::cli {
 

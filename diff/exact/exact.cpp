@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "diff/aligned/aligned.hpp"
+#include "base/error.hpp"
 #include "diff/exact/common_start.hpp"
 #include "diff/exact/lockstep.hpp"
-#include "schemas/error.hpp"
+#include "diff/match/aligned.hpp"
 
 namespace latchtrace {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 
 namespace latchtrace::c64 {
 

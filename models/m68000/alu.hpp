@@ -3,8 +3,8 @@
 // The 68000's arithmetic. `Size` is in bytes, operands have no bits above it, and each function
 // updates the condition flags in `status`.
 
-#include "models/isa/instruction.hpp"
-#include "models/isa/m68000_opcode.hpp"
+#include "isa/instruction.hpp"
+#include "isa/m68000_opcode.hpp"
 
 namespace latchtrace::m68000 {
 

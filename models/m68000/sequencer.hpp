@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/isa/m68000_operands.hpp"
+#include "isa/m68000_operands.hpp"
 #include "models/m68000/bus.hpp"
 #include "models/m68000/state.hpp"
 

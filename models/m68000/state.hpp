@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "base/basics.hpp"
 #include "models/state_archive.hpp"
-#include "schemas/basics.hpp"
 
 namespace latchtrace::m68000 {
 

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "models/isa/mos6510_opcodes.hpp"
+#include "isa/mos6510_opcodes.hpp"
 
 namespace latchtrace::mos6510 {
 

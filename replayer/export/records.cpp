@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "recorder/input_script.hpp"
 #include "replayer/export/export.hpp"
 #include "replayer/export/record_writer.hpp"
 #include "replayer/names.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

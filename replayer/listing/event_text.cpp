@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "recorder/input_script.hpp"
 #include "replayer/names.hpp"
 #include "schemas/blit_area.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

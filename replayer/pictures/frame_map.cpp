@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "replayer/listing/event_text.hpp"
 #include "replayer/names.hpp"
 #include "replayer/queries/call_stack.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 

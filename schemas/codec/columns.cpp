@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 
 namespace latchtrace::codec {
 

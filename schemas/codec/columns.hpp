@@ -7,7 +7,7 @@
 #include <limits>
 #include <utility>
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 
 namespace latchtrace::codec {
 

@@ -3,10 +3,10 @@
 #include <cstring>
 #include <utility>
 
+#include "base/error.hpp"
 #include "schemas/codec/activity.hpp"
 #include "schemas/codec/frame_transfer.hpp"
 #include "schemas/codec/step_guard.hpp"
-#include "schemas/error.hpp"
 
 namespace latchtrace::codec {
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <new>
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 
 namespace latchtrace::codec {
 

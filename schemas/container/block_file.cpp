@@ -6,11 +6,11 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "schemas/codec/columns.hpp"
 #include "schemas/container/messages.hpp"
 #include "schemas/container/packing.hpp"
-#include "schemas/error.hpp"
-#include "schemas/files.hpp"
 
 namespace latchtrace::container {
 

@@ -2,9 +2,9 @@
 
 #include <future>
 
+#include "base/files.hpp"
 #include "schemas/codec/encoder.hpp"
 #include "schemas/container/packing.hpp"
-#include "schemas/files.hpp"
 
 namespace latchtrace::container {
 

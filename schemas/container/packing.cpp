@@ -2,8 +2,8 @@
 
 #include <zstd.h>
 
+#include "base/error.hpp"
 #include "schemas/codec/columns.hpp"
-#include "schemas/error.hpp"
 
 namespace latchtrace::container {
 

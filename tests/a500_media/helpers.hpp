@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "recorder/a500/big_endian.hpp"
-#include "recorder/a500/make_disk.hpp"
-#include "recorder/launch.hpp"
-#include "schemas/error.hpp"
-#include "schemas/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "models/a500/media/big_endian.hpp"
+#include "models/a500/media/make_disk.hpp"
+#include "models/launch.hpp"
 #include "tests/support/support.hpp"
 
 #define EXPECT_REFUSED(expression, words) \

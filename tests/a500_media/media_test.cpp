@@ -1,7 +1,7 @@
 #include <random>
 
-#include "recorder/a500/listing.hpp"
-#include "recorder/a500/program.hpp"
+#include "models/a500/media/program.hpp"
+#include "symbols/listing.hpp"
 #include "tests/a500_media/helpers.hpp"
 
 namespace latchtrace::test {

@@ -1,4 +1,4 @@
-#include "recorder/a500/hunk_file.hpp"
+#include "models/a500/media/hunk_file.hpp"
 #include "tests/a500_media/helpers.hpp"
 
 namespace latchtrace::test {

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "recorder/a500/hunk_file.hpp"
-#include "recorder/a500/system/heap.hpp"
-#include "recorder/a500/system/rom.hpp"
+#include "models/a500/media/hunk_file.hpp"
+#include "models/a500/system/heap.hpp"
+#include "models/a500/system/rom.hpp"
 #include "tests/a500_media/helpers.hpp"
 
 namespace latchtrace::test {

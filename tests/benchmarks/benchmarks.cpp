@@ -3,10 +3,10 @@
 
 #include <benchmark/benchmark.h>
 
+#include "base/error.hpp"
 #include "capi/latchtrace.h"
 #include "diff/diff.hpp"
 #include "recorder/record.hpp"
-#include "schemas/error.hpp"
 #include "tests/support/support.hpp"
 
 namespace latchtrace {

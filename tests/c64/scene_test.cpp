@@ -5,7 +5,7 @@
 
 #include "models/c64/c64.hpp"
 #include "models/c64/cartridge.hpp"
-#include "recorder/launch.hpp"
+#include "models/launch.hpp"
 #include "tests/c64/oracle/scenes.hpp"
 #include "tests/c64/oracle/verdict.hpp"
 #include "tests/support/support.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "recorder/launch.hpp"
+#include "models/launch.hpp"
 
 namespace latchtrace::test {
 

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "recorder/c64/media.hpp"
+#include "models/c64/media/media.hpp"
 #include "tests/c64_media/images.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "recorder/c64/symbol_files.hpp"
+#include "symbols/symbol_files.hpp"
 #include "tests/c64_media/images.hpp"
 #include "tests/support/support.hpp"
 

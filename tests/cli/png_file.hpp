@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 
 namespace latchtrace::test {
 

@@ -7,7 +7,7 @@
 
 #include <csignal>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 #include "tests/cli/tool_fixture.hpp"
 
 namespace latchtrace::test {

@@ -1,4 +1,4 @@
-#include "diff/aligned/paged_table.hpp"
+#include "diff/match/paged_table.hpp"
 
 #include <gtest/gtest.h>
 

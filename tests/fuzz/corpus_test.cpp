@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/support.hpp"
 

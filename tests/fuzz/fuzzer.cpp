@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace latchtrace::fuzz {

@@ -2,19 +2,19 @@
 
 #include <stdexcept>
 
+#include "base/text.hpp"
+#include "importer/import.hpp"
+#include "models/a500/media/hunk_file.hpp"
 #include "models/c64/c64.hpp"
-#include "recorder/a500/hunk_file.hpp"
-#include "recorder/a500/listing.hpp"
-#include "recorder/c64/symbol_files.hpp"
-#include "recorder/import/import.hpp"
 #include "recorder/input_script.hpp"
 #include "recorder/request.hpp"
 #include "schemas/codec/activity.hpp"
 #include "schemas/codec/decoder.hpp"
 #include "schemas/codec/encoder.hpp"
 #include "schemas/container/messages.hpp"
-#include "schemas/text.hpp"
 #include "schemas/trace.hpp"
+#include "symbols/listing.hpp"
+#include "symbols/symbol_files.hpp"
 #include "workflows/golden/suite.hpp"
 
 namespace latchtrace::fuzz {

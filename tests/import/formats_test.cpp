@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <random>
 
-#include "models/isa/instruction.hpp"
-#include "recorder/import/assembler.hpp"
-#include "recorder/import/import.hpp"
-#include "recorder/import/scanner.hpp"
-#include "schemas/text.hpp"
+#include "base/text.hpp"
+#include "importer/assembler.hpp"
+#include "importer/import.hpp"
+#include "importer/scanner.hpp"
+#include "isa/instruction.hpp"
 #include "schemas/trace.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,1 +1,1 @@
-add_test_suite(lint latchtrace_diff latchtrace_recorder)
+add_test_suite(lint latchtrace_lint latchtrace_recorder)

@@ -1,4 +1,4 @@
-#include "diff/lint/lint.hpp"
+#include "lint/lint.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "models/isa/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "tests/m68000/rig/rig.hpp"
 
 namespace latchtrace::test {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "models/isa/instruction.hpp"
+#include "isa/instruction.hpp"
 
 namespace latchtrace::isa {
 namespace {

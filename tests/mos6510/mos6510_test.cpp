@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "models/isa/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "models/mos6510/core.hpp"
 #include "tests/support/support.hpp"
 

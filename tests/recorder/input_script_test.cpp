@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 
 namespace latchtrace {
 namespace {

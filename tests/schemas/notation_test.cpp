@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "schemas/blit_area.hpp"
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace {
 namespace {

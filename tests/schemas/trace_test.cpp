@@ -5,9 +5,9 @@
 
 #include <random>
 
+#include "base/error.hpp"
 #include "schemas/codec/encoder.hpp"
 #include "schemas/container/layout.hpp"
-#include "schemas/error.hpp"
 #include "schemas/trace_writer.hpp"
 #include "tests/support/support.hpp"
 

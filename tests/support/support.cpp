@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 
 namespace latchtrace::test {
 

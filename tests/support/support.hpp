@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schemas/files.hpp"
+#include "base/files.hpp"
 
 // Skips the test, visibly, unless this file or folder lies under ../shared.
 #define REQUIRE_SHARED(relative)                                           \

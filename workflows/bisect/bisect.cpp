@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "recorder/progress.hpp"
+#include "base/files.hpp"
+#include "base/progress.hpp"
+#include "base/text.hpp"
 #include "recorder/record.hpp"
-#include "schemas/files.hpp"
-#include "schemas/text.hpp"
 #include "workflows/bisect/worktree.hpp"
 
 namespace latchtrace {

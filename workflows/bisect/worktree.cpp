@@ -1,7 +1,7 @@
 #include "workflows/bisect/worktree.hpp"
 
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace {
 

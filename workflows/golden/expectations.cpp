@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "diff/report.hpp"
-#include "recorder/a500/program.hpp"
+#include "models/a500/media/program.hpp"
 #include "recorder/record.hpp"
 #include "recorder/request.hpp"
 #include "replayer/replay.hpp"
-#include "schemas/files.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::golden {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "recorder/progress.hpp"
+#include "base/progress.hpp"
 
 namespace latchtrace::golden {
 

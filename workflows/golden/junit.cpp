@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "schemas/text.hpp"
+#include "base/text.hpp"
 #include "workflows/golden/runner.hpp"
 
 namespace latchtrace::golden {

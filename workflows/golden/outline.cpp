@@ -5,9 +5,9 @@
 #include <map>
 #include <utility>
 
-#include "schemas/files.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "schemas/read_ahead.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::golden {
 

@@ -1,7 +1,7 @@
 #include <png.h>
 
-#include "schemas/files.hpp"
-#include "schemas/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "workflows/golden/expectations.hpp"
 
 namespace latchtrace::golden {

@@ -7,10 +7,10 @@
 #include <future>
 #include <thread>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "diff/report.hpp"
 #include "recorder/record.hpp"
-#include "schemas/files.hpp"
-#include "schemas/text.hpp"
 #include "workflows/golden/expectations.hpp"
 #include "workflows/process.hpp"
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "recorder/request.hpp"
-#include "schemas/error.hpp"
-#include "schemas/files.hpp"
 #include "schemas/notation.hpp"
-#include "schemas/text.hpp"
 
 namespace latchtrace::golden {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace latchtrace::golden {
 

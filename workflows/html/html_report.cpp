@@ -1,7 +1,7 @@
 #include "workflows/html/html_report.hpp"
 
+#include "base/text.hpp"
 #include "diff/report.hpp"
-#include "schemas/text.hpp"
 #include "workflows/html/assets.hpp"
 #include "workflows/html/figures.hpp"
 

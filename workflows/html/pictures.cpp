@@ -1,11 +1,11 @@
 #include <kj/encoding.h>
 
-#include "diff/causes/collision_hardware.hpp"
-#include "diff/causes/latch_causes.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/latch_causes.hpp"
 #include "replayer/png.hpp"
 #include "replayer/replay.hpp"
-#include "schemas/error.hpp"
-#include "schemas/text.hpp"
 #include "workflows/html/figures.hpp"
 
 namespace latchtrace::html {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schemas/basics.hpp"
+#include "base/basics.hpp"
 
 namespace latchtrace::a500 {
 

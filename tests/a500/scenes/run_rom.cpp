@@ -6,8 +6,8 @@
 
 #include <map>
 
+#include "base/files.hpp"
 #include "models/a500/a500.hpp"
-#include "schemas/files.hpp"
 #include "schemas/notation.hpp"
 
 namespace latchtrace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "recorder/launch.hpp"
+#include "models/launch.hpp"
 
 namespace latchtrace::test {
 

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <string>
 
-#include "schemas/files.hpp"
+#include "base/files.hpp"
 #include "tests/m68000/rig/rig.hpp"
 
 namespace latchtrace::test {

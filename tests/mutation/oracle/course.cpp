@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "models/isa/instruction.hpp"
+#include "isa/instruction.hpp"
 
 namespace latchtrace::oracle {
 

@@ -9,7 +9,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "schemas/error.hpp"
+#include "base/error.hpp"
 #include "tests/mutation/oracle/course.hpp"
 
 namespace latchtrace::oracle {

@@ -1,0 +1,2 @@
+add_layer(base fmt::fmt Threads::Threads)
+target_link_libraries(latchtrace_base PRIVATE PkgConfig::xxhash)

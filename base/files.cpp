@@ -1,0 +1,108 @@
+#include "base/files.hpp"
+
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace latchtrace {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void fail_on(const fs::path& path, std::string_view doing) {
+  fail("{}: cannot {}: {}", path.string(), doing, std::generic_category().message(errno));
+}
+
+// A link stays a link: the file that it points to is the one replaced.
+fs::path behind_links(const fs::path& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(path, error);
+  return error ? path : resolved;
+}
+
+}  // namespace
+
+Bytes read_file(const fs::path& path, std::size_t size_limit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  if (!file) fail_on(path, "read");
+  constexpr std::size_t block = 1U << 16U;
+  Bytes bytes;
+  while (std::feof(file.get()) == 0) {
+    const std::size_t size = bytes.size();
+    bytes.resize(size + block);
+    bytes.resize(size + std::fread(bytes.data() + size, 1, block, file.get()));
+    if (std::ferror(file.get()) != 0) fail_on(path, "read");
+    if (bytes.size() > size_limit) {
+      fail("{}: the file is over the limit of {} KB for its kind", path.string(),
+           size_limit >> 10U);
+    }
+  }
+  return bytes;
+}
+
+std::uint64_t hash_of(ByteView bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path_, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    stream_ = std::fopen(path_.c_str(), "wbe");
+  } else {
+    static std::atomic<unsigned> drafts;
+    do {
+      draft_ = behind_links(path_).replace_filename(
+          fmt::format(".latchtrace-{}-{}.part", getpid(), drafts++));
+      stream_ = std::fopen(draft_.c_str(), "wbxe");
+    } while (stream_ == nullptr && errno == EEXIST);
+  }
+  if (stream_ == nullptr) fail_on(path_, "write");
+  if (fs::is_regular_file(status)) fs::permissions(draft_, status.permissions(), ignored);
+}
+
+OutputFile::~OutputFile() {
+  if (stream_ != nullptr) std::fclose(stream_);
+  if (!draft_.empty()) std::remove(draft_.c_str());
+}
+
+void OutputFile::write(ByteView bytes) {
+  if (bytes.empty()) return;
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail_on(path_, "write");
+}
+
+void OutputFile::write(std::string_view text) {
+  write(ByteView(reinterpret_cast<const std::uint8_t*>(text.data()), text.size()));
+}
+
+void OutputFile::commit_as(const fs::path& path) {
+  if (std::fflush(stream_) != 0) fail_on(path, "write");
+  // An older file is given up only for one that has reached the disk.
+  const bool replaces = !draft_.empty() && access(path.c_str(), F_OK) == 0;
+  if (replaces && fdatasync(fileno(stream_)) != 0) fail_on(path, "write");
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_on(path, "write");
+  if (draft_.empty()) return;
+  if (std::rename(draft_.c_str(), behind_links(path).c_str()) != 0) fail_on(path, "write");
+  draft_.clear();
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = fs::temp_directory_path() / "latchtrace-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_on(name, "create");
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,104 @@
+#include "diff/explain/causes.hpp"
+
+#include <fmt/core.h>
+
+#include "diff/explain/latch_causes.hpp"
+#include "diff/explain/value_chain.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+// The branches that act on a comparison's flags, as far as the run took them.
+struct Decision {
+  std::string mnemonics;  // "beq; bhs"
+  std::optional<StepAt> first;
+};
+
+Decision decision_after(History& history, StepAt comparison) {
+  constexpr std::size_t most_steps = 8;
+  const Frame& frame = history.frame(comparison.frame);
+  const std::size_t end = std::min(comparison.step + most_steps, frame.steps.size());
+  Decision decision;
+  for (std::size_t step = comparison.step + 1; step < end; ++step) {
+    if (frame.steps[step].kind == StepKind::Interrupt) break;
+    const isa::Instruction instruction = instruction_at(history.machine().cpu.id, frame, step);
+    if (instruction.flags_written != 0) break;
+    if (instruction.flow != isa::Flow::Branch) continue;
+    decision.mnemonics.append(decision.first ? "; " : "").append(instruction.mnemonic);
+    if (!decision.first) decision.first = {frame.number, step};
+  }
+  return decision;
+}
+
+std::vector<Cause> causes_of_comparison(RunPair& runs, const Point& a, const Point& b) {
+  std::vector<Cause> chain = chain_to_instruction(runs, {step_at(a), step_at(b)});
+  if (!chain.empty()) {
+    const std::optional<Point>& last = chain.back().at;
+    if (!last || step_at(*last) != step_at(b)) chain.push_back({Side::B, "so an operand differs"});
+    return chain;
+  }
+  if (a.operands != b.operands) return {{Side::B, "an operand differs, and was set long before"}};
+  const Decision in_a = decision_after(runs.history.a, step_at(a));
+  const Decision in_b = decision_after(runs.history.b, step_at(b));
+  Cause cause{Side::B, "the code differs, as the same operands lead elsewhere"};
+  if (in_a.first && in_b.first && in_a.mnemonics != in_b.mnemonics) {
+    cause.what = fmt::format("the code differs, as the same operands meet `{}`, not `{}`",
+                             in_b.mnemonics, in_a.mnemonics);
+  }
+  if (in_b.first) cause.at = runs.history.b.point(*in_b.first);
+  return {cause};
+}
+
+std::vector<Cause> causes_of_write(RunPair& runs, const Point& a, const Point& b) {
+  const Both<StepAt> steps{step_at(a), step_at(b)};
+  if (a.by_copper != b.by_copper) return {};
+  if (!a.by_copper) return chain_to_instruction(runs, steps);
+  const auto operand = [](const Point& move) {
+    return copper_operand({.value = move.value.value_or(0), .source = move.pc});
+  };
+  return a.value == b.value ? std::vector<Cause>{}
+                            : chain_to_memory(runs, {operand(a), operand(b)}, steps);
+}
+
+std::vector<Cause> causes_of(RunPair& runs, const Finding& finding) {
+  if (!finding.a || !finding.b) return {};
+  switch (finding.kind) {
+    case Finding::Kind::Comparison:
+      return causes_of_comparison(runs, *finding.a, *finding.b);
+    case Finding::Kind::LatchRead:
+      return causes_of_latch_read(runs, finding);
+    case Finding::Kind::Write:
+      return causes_of_write(runs, *finding.a, *finding.b);
+    case Finding::Kind::Timing:
+    case Finding::Kind::Flow:
+      break;
+  }
+  return {};
+}
+
+// Following a value takes whole instructions and every register, which a log may lack.
+bool shows_values(const Trace& trace) {
+  const Coverage& coverage = trace.header().coverage;
+  const std::uint32_t general = (1U << trace.machine().cpu.stack_pointer) - 1;
+  return coverage.code && (coverage.registers & general) == general;
+}
+
+}  // namespace
+
+void explain(const Trace& a, const Trace& b, const Correspondence& maps,
+             std::span<Finding* const> findings) {
+  if (!shows_values(a) || !shows_values(b)) return;
+  RunPair runs{{History(a), History(b)}, maps};
+  Both<std::vector<Point*>> points;
+  for (Finding* finding : findings) {
+    finding->causes = causes_of(runs, *finding);
+    for (Cause& cause : finding->causes) {
+      if (cause.at) points[cause.side].push_back(&*cause.at);
+    }
+  }
+  count_occurrences(a, points.a);
+  count_occurrences(b, points.b);
+}
+
+}  // namespace latchtrace

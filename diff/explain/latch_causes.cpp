@@ -1,0 +1,308 @@
+#include "diff/explain/latch_causes.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/scene_differences.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+template <class Row>
+struct Dated {
+  Row row;
+  BeamTime time;
+  StepAt at;
+  Cycle cycle;
+};
+
+struct LatchAccess {
+  Address pc;
+  std::uint32_t value;
+};
+
+// The last things that happened to one bit of a latch before a read.
+struct BitStory {
+  std::optional<Dated<LatchSet>> hit;
+  std::optional<Dated<LatchAccess>> emptying;  // an access that found the bit set, and cleared it
+  std::optional<Dated<LatchAccess>> previous;  // any that would have cleared it
+  std::optional<Dated<Blit>> blit;
+  std::optional<Dated<LatchSet>> late_hit;  // after the read, in its frame
+  Cycle read_cycle = 0;
+};
+
+class StoryReader {
+ public:
+  StoryReader(History& history, const Latch& latch, std::uint32_t bit, StepAt read)
+      : history_(history), latch_(latch), bit_(bit), read_(read), source_(latch.address) {
+    for (const CollisionInterrupt& interrupt : collision_hardware(history.machine()).interrupts) {
+      if (latch.clears != Clears::OnWritingOne || interrupt.bit != bit) continue;
+      source_ = interrupt.latch;
+      source_bits_ = ~0U;
+    }
+  }
+
+  // Goes back, twice as far each time, until the story has a beginning.
+  BitStory read(bool bit_is_set) {
+    const std::size_t last = history_.chunk_of(read_.frame);
+    for (std::size_t chunks = 1;; chunks *= 2) {
+      story_ = {};
+      source_is_empty_ = true;
+      const std::size_t first = last + 1 - std::min(chunks, last + 1);
+      for (std::size_t chunk = first; chunk <= last; ++chunk) {
+        history_.scan(chunk, read_.frame, [&](const Frame& frame) { follow(frame); });
+      }
+      const bool has_beginning = story_.blit || (story_.previous && (story_.hit || !bit_is_set));
+      if (has_beginning || first == 0 || history_.is_spent()) return story_;
+    }
+  }
+
+ private:
+  void follow(const Frame& frame) {
+    const std::size_t steps = frame.number == read_.frame ? read_.step + 1 : frame.steps.size();
+    auto set = frame.latch_sets.begin();
+    const auto hits_until = [&](std::uint32_t offset) {
+      for (; set != frame.latch_sets.end() && set->offset <= offset; ++set) note_hit(frame, *set);
+    };
+    std::uint32_t end = ~0U;
+    for (std::size_t n = 0; n < steps; ++n) {
+      const Step& step = frame.steps[n];
+      for (const Access access : frame.accesses_of(step)) {
+        if (!access.is_chip()) continue;
+        const std::uint32_t offset = step.offset + access.offset();
+        hits_until(offset);
+        if (StepAt{frame.number, n} == read_) {
+          end = std::min(end, offset);
+        } else {
+          note_access(dated(frame, offset, LatchAccess{step.pc, access.value()}), access);
+        }
+      }
+    }
+    hits_until(end);
+    story_.read_cycle = frame.cycle_of(end);
+    for (const Blit& blit : frame.blits) {
+      if (latch_.clears != Clears::OnNextBlit || blit.offset > end) break;
+      story_.blit = dated(frame, blit.offset, blit);
+    }
+    set = std::find_if(set, frame.latch_sets.end(), [&](const LatchSet& s) { return is_hit(s); });
+    if (set != frame.latch_sets.end()) story_.late_hit = dated(frame, set->offset, *set);
+  }
+
+  [[nodiscard]] bool is_hit(const LatchSet& set) const {
+    return set.address == source_ && (set.bits & source_bits_) != 0;
+  }
+
+  void note_hit(const Frame& frame, const LatchSet& set) {
+    if (!is_hit(set)) return;
+    const bool was_empty = std::exchange(source_is_empty_, false);
+    if (was_empty || source_ == latch_.address) {
+      story_.hit = dated(frame, set.offset, narrowed(history_.machine(), set, source_bits_));
+    }
+  }
+
+  void note_access(const Dated<LatchAccess>& event, Access access) {
+    const Address reached = history_.machine().chip_register(access.address());
+    if (reached == source_ && !access.is_write()) source_is_empty_ = true;
+    if (reached != latch_.address) return;
+    if (latch_.clears == Clears::OnRead && !access.is_write()) {
+      story_.previous = event;
+      const bool was_set =
+          story_.hit && (!story_.emptying || story_.emptying->cycle < story_.hit->cycle);
+      if (was_set || (access.value() & bit_) != 0) story_.emptying = event;
+    } else if (access.is_write() && (access.value() & bit_) != 0) {
+      story_.previous = event;
+      if (story_.hit && (!story_.emptying || story_.emptying->cycle < story_.hit->cycle)) {
+        story_.emptying = event;
+      }
+    }
+  }
+
+  template <class Row>
+  static Dated<Row> dated(const Frame& frame, std::uint32_t offset, const Row& row) {
+    return {row, {frame.number, offset}, step_during(frame, offset), frame.cycle_of(offset)};
+  }
+
+  History& history_;
+  const Latch& latch_;
+  std::uint32_t bit_;
+  StepAt read_;
+  Address source_;  // the latch whose collisions set the bit
+  std::uint32_t source_bits_ = bit_;
+  bool source_is_empty_ = true;
+  BitStory story_;
+};
+
+// The latch's bits as a read found them.
+std::uint32_t latch_value(History& history, const Latch& latch, StepAt read) {
+  const Frame& frame = history.frame(read.frame);
+  for (const Access access : frame.accesses_of(frame.steps[read.step])) {
+    if (access.is_chip() && !access.is_write() &&
+        history.machine().chip_register(access.address()) == latch.address) {
+      return register_value(history.machine(), access) & latch.bits;
+    }
+  }
+  return 0;
+}
+
+class LatchInquiry {
+ public:
+  LatchInquiry(RunPair& runs, const Finding& finding, Both<StepAt> reads)
+      : runs_(runs), latch_(*finding.latch), reads_(reads) {
+    const Both<std::uint32_t> values{latch_value(runs.history.a, latch_, reads.a),
+                                     latch_value(runs.history.b, latch_, reads.b)};
+    const std::uint32_t difference = values.a ^ values.b;
+    if (difference == 0) return;
+    const std::uint32_t bit = std::bit_floor(difference);  // in CLXDAT, the sprites come last
+    set_in_ = (values.a & bit) != 0 ? Side::A : Side::B;
+    for (const Side side : {Side::A, Side::B}) {
+      stories_[side] =
+          StoryReader(runs.history[side], latch_, bit, reads[side]).read(side == set_in_);
+    }
+  }
+
+  [[nodiscard]] std::optional<DecisiveHit> hit() const {
+    const auto& found = stories_[set_in_].hit;
+    if (!found) return std::nullopt;
+    // The reads may lie on either side of a frame's start, so go back by time, not by frames.
+    const Side missed = other(set_in_);
+    History& history = runs_.history[missed];
+    const FrameTiming timing = history.frame(reads_[missed].frame).timing;
+    const Cycle origin = stories_[missed].read_cycle -
+                         (stories_[set_in_].read_cycle - found->cycle) - found->time.offset;
+    const Cycle length = std::max<Cycle>(timing.length, 1);
+    const auto frames_back = static_cast<std::uint64_t>(
+        std::max<Cycle>(timing.origin - origin + length / 2, 0) / length);
+    DecisiveHit decisive{set_in_, found->row, {found->time, found->time}};
+    decisive.time[missed].frame =
+        reads_[missed].frame - std::min(frames_back, reads_[missed].frame);
+    return decisive;
+  }
+
+  std::vector<Cause> causes() {
+    if (latch_.clears == Clears::OnNextBlit) return causes_in_blits();
+    const std::optional<DecisiveHit> decisive = hit();
+    std::optional<SceneDifference> difference = extra_clearing();
+    if (!difference && decisive) difference = hit_after_read();
+    if (!difference && decisive && has_scenes()) {
+      const Both<Scene> scenes{{runs_.history.a, decisive->time.a},
+                               {runs_.history.b, decisive->time.b}};
+      difference = difference_behind_hit(runs_, scenes, set_in_, decisive->set);
+    }
+    if (!difference && decisive) difference = blocked_interrupt();
+    std::optional<Cause> fact;
+    if (decisive) {
+      const LatchSet& set = decisive->set;
+      fact = {set_in_, fmt::format("{} meet at line {}, x {}, in frame {}",
+                                   names_of_objects(runs_.machine(), set.objects), set.line, set.x,
+                                   decisive->time[set_in_].frame)};
+    }
+    return in_order(std::move(difference), std::move(fact));
+  }
+
+ private:
+  static std::vector<Cause> in_order(std::optional<SceneDifference> difference,
+                                     std::optional<Cause> fact) {
+    std::vector<Cause> causes;
+    if (difference) causes.push_back(difference->cause);
+    if (fact) causes.push_back(std::move(*fact));
+    if (difference) causes.insert(causes.end(), difference->chain.begin(), difference->chain.end());
+    return causes;
+  }
+
+  [[nodiscard]] bool has_scenes() const {
+    return runs_.history.a.header().coverage.chips && runs_.history.b.header().coverage.chips;
+  }
+
+  // The run that found the bit clear had it set too, until an access that the other did not make.
+  std::optional<SceneDifference> extra_clearing() {
+    const Side missed = other(set_in_);
+    const auto& thief = stories_[missed].emptying;
+    if (!thief) return std::nullopt;
+    if (const auto& previous = stories_[set_in_].previous) {
+      const Cycle age = stories_[missed].read_cycle - thief->cycle;
+      const Cycle other_age = stories_[set_in_].read_cycle - previous->cycle;
+      const bool corresponds = runs_.maps.code_from(missed).find(thief->row.pc) == previous->row.pc;
+      if (corresponds ? 2 * age > other_age : age > other_age) return std::nullopt;
+    }
+    const std::string name = register_text(runs_.machine(), latch_.address);
+    const std::string what =
+        latch_.clears == Clears::OnRead
+            ? fmt::format("an extra read of {} got {} and emptied the latch first", name,
+                          hex_of(thief->row.value, runs_.machine().chip_register_size))
+            : fmt::format("an extra write to {} acknowledged the collision first", name);
+    return SceneDifference{{missed, what, runs_.history[missed].point(thief->at)}};
+  }
+
+  [[nodiscard]] std::optional<SceneDifference> hit_after_read() const {
+    const auto& late = stories_[other(set_in_)].late_hit;
+    const auto& timely = stories_[set_in_].hit;
+    if (!late || !timely || timely->time.frame != reads_[set_in_].frame) return std::nullopt;
+    if (late->row.line != timely->row.line || late->row.x != timely->row.x) return std::nullopt;
+    return SceneDifference{
+        {other(set_in_),
+         fmt::format("the read comes {} cycles before the beam draws that collision",
+                     late->cycle - stories_[other(set_in_)].read_cycle)}};
+  }
+
+  [[nodiscard]] std::optional<SceneDifference> blocked_interrupt() const {
+    const auto& old_hit = stories_[other(set_in_)].hit;
+    if (latch_.clears != Clears::OnWritingOne || !old_hit) return std::nullopt;
+    return SceneDifference{
+        {other(set_in_),
+         fmt::format("{} last filled in frame {}, and only an empty latch raises the bit",
+                     register_text(runs_.machine(), old_hit->row.address), old_hit->time.frame)}};
+  }
+
+  std::vector<Cause> causes_in_blits() {
+    const RegisterBits busy = collision_hardware(runs_.machine()).blitter_busy;
+    const Latch busy_bit{latch_.name, latch_.address, busy.bits, latch_.clears, true};
+    for (const Side side : {Side::B, Side::A}) {
+      if (latch_value(runs_.history[side], busy_bit, reads_[side]) == 0) continue;
+      return {{side, "BZERO is read while the Blitter is still busy",
+               runs_.history[side].point(reads_[side])}};
+    }
+    if (!stories_.a.blit || !stories_.b.blit) return {};
+    const Both<Dated<Blit>> blits{*stories_.a.blit, *stories_.b.blit};
+    const Both<Scene> scenes{{runs_.history.a, start_of(blits.a, runs_.history.a)},
+                             {runs_.history.b, start_of(blits.b, runs_.history.b)}};
+    const Side overlapping = other(set_in_);
+    Cause fact{overlapping, "the blit's sources overlap, which clears BZERO"};
+    const Address trigger = collision_hardware(runs_.machine()).blitter_start;
+    if (const auto* write = scenes[overlapping].last_write(trigger); write && !write->by_copper) {
+      fact.at = runs_.history[overlapping].point(write->at);
+    }
+    return in_order(difference_behind_blit(runs_, scenes, {blits.a.row, blits.b.row}), fact);
+  }
+
+  static BeamTime start_of(const Dated<Blit>& blit, History& history) {
+    const Cycle start = blit.cycle - blit.row.duration;
+    std::uint64_t frame = blit.time.frame;
+    while (frame > 0 && history.frame(frame).timing.origin > start) --frame;
+    return {frame, static_cast<std::uint32_t>(start - history.frame(frame).timing.origin)};
+  }
+
+  RunPair& runs_;
+  const Latch& latch_;
+  Both<StepAt> reads_;
+  Side set_in_ = Side::A;
+  Both<BitStory> stories_;
+};
+
+}  // namespace
+
+std::optional<DecisiveHit> decisive_hit(const Trace& a, const Trace& b, const Finding& read) {
+  if (!read.a || !read.b) return std::nullopt;
+  const Correspondence no_maps;
+  RunPair runs{{History(a), History(b)}, no_maps};
+  return LatchInquiry(runs, read, {step_at(*read.a), step_at(*read.b)}).hit();
+}
+
+std::vector<Cause> causes_of_latch_read(RunPair& runs, const Finding& read) {
+  if (!read.a || !read.b) return {};
+  return LatchInquiry(runs, read, {step_at(*read.a), step_at(*read.b)}).causes();
+}
+
+}  // namespace latchtrace

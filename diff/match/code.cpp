@@ -1,0 +1,170 @@
+#include "diff/match/code.hpp"
+
+#include "diff/operands.hpp"
+
+namespace latchtrace::align {
+
+namespace {
+
+using isa::Flow;
+
+Site::Role role_of(const Site& site) {
+  const isa::Instruction& instruction = site.instruction;
+  bool glue = false;
+  switch (instruction.flow) {
+    case Flow::Next:
+      glue = instruction.action == isa::Action::None;
+      break;
+    case Flow::Branch:
+      glue = instruction.registers_written == 0;  // DBcc counts as well as branches
+      break;
+    case Flow::Jump:
+      glue = !site.jumps_indirectly();
+      break;
+    case Flow::Return:
+    case Flow::InterruptReturn:
+      glue = true;
+      break;
+    default:
+      break;
+  }
+  return glue ? Site::Role::Glue : Site::Role::Work;
+}
+
+std::uint32_t shape_of(const isa::Instruction& instruction) {
+  const bool computes = does_arithmetic(instruction);
+  std::uint32_t shape = 0;
+  for (const unsigned part :
+       {computes ? 1 : static_cast<unsigned>(instruction.flow) + 1,
+        static_cast<unsigned>(instruction.action), computes ? unsigned{instruction.size} : 0,
+        static_cast<unsigned>(instruction.source.kind),
+        static_cast<unsigned>(instruction.destination.kind),
+        unsigned{instruction.source.index != isa::Operand::no_register},
+        unsigned{instruction.destination.index != isa::Operand::no_register}}) {
+    shape = shape * 19 + part;
+  }
+  return shape;
+}
+
+std::uint32_t status_bits_of(Cpu cpu, std::uint8_t flags) {
+  std::uint32_t bits = 0;
+  for (std::uint32_t bit = 1; bit <= 0x80; bit <<= 1U) {
+    if ((isa::flags_of(cpu, bit) & flags) != 0) bits |= bit;
+  }
+  return bits;
+}
+
+bool writes_destination_register(const isa::Instruction& instruction) {
+  return is_register(instruction.destination) &&
+         (instruction.registers_written >> instruction.destination.base & 1U) != 0;
+}
+
+void describe_pair(Link& link, Cpu cpu, const isa::Instruction& a, const isa::Instruction& b) {
+  link.same_operation = plain_action(a) == plain_action(b) &&
+                        (a.action != isa::Action::Other || a.mnemonic == b.mnemonic);
+  link.lessons_left = 1;
+  link.status_mask = status_bits_of(cpu, a.flags_written & b.flags_written);
+  if (!writes_destination_register(a) || !writes_destination_register(b)) return;
+  // A multiplication, division or swap of words gives a long word.
+  const bool widens = a.action == isa::Action::Other && a.size > 1;
+  link.result_mask = widens ? ~0U : mask_of_size(a.size) & mask_of_size(b.size);
+}
+
+}  // namespace
+
+bool Site::jumps_indirectly() const {
+  const isa::Operand& target = instruction.destination;
+  return (instruction.flow == Flow::Jump || instruction.flow == Flow::Call) &&
+         (!is_absolute(target) || target.through_pointer ||
+          target.index != isa::Operand::no_register);
+}
+
+Code::Code(const Header& header, std::vector<AddressRange> ignored)
+    : header_(header), traits_(traits_of(*header.machine)), ignored_(std::move(ignored)) {}
+
+bool Code::is_ignored(AddressRange range) const {
+  return std::ranges::any_of(ignored_, [&](AddressRange each) { return each.overlaps(range); });
+}
+
+Site& Code::site_for(Address pc, ByteView bytes) {
+  const std::uint32_t opcode = (bytes[0] << 24U | bytes[1] << 16U) & traits_.opcode_mask;
+  Site*& known = by_opcode_[std::uint64_t{opcode} << 32U | pc];
+  if (known == nullptr) {
+    known = &sites_.emplace_back(Site{.pc = pc, .ignored = is_ignored({pc, pc})});
+    if (const Symbol* symbol = header_.symbols.symbol_at(pc))
+      known->routine = std::hash<std::string>()(symbol->name);
+  }
+  Site& site = *known;
+  // Of a log without code, nothing is known but that something ran here.
+  site.instruction = header_.coverage.code ? isa::decode(header_.machine->cpu.id, pc, bytes)
+                                           : isa::Instruction{.action = isa::Action::Other};
+  isa::Instruction& instruction = site.instruction;
+  site.target = instruction.destination.value;
+  site.role = role_of(site);
+  if (instruction.flow == Flow::Branch && site.role == Site::Role::Work) {
+    instruction.action = isa::Action::Subtract;
+    instruction.size = 2;
+    instruction.destination =
+        std::exchange(instruction.source, {.kind = isa::Operand::Kind::Immediate, .value = 1});
+  }
+  site.shape = shape_of(instruction);
+  site.depth_change = instruction.flow == Flow::Call     ? 1
+                      : instruction.flow == Flow::Return ? -1
+                                                         : 0;
+  site.touches_memory =
+      instruction.flow == Flow::Next
+          ? (is_memory(instruction.source) && instruction.action != isa::Action::LoadAddress) ||
+                is_memory(instruction.destination)
+          : instruction.destination.through_pointer;
+  const bool tests =
+      instruction.action == isa::Action::Compare || instruction.action == isa::Action::Test ||
+      instruction.action == isa::Action::TestBit || instruction.action == isa::Action::TestMask;
+  site.only_reads =
+      site.touches_memory && !instruction.source.through_pointer &&
+      (is_register(instruction.destination) || (tests && !is_memory(instruction.source)));
+  current_[pc] = &site;
+  return site;
+}
+
+Site& Code::decode_step(const Frame& frame, const Step& step) {
+  Site& site = site_for(step.pc, instruction_bytes(step, frame.accesses_of(step)));
+  site.patched = site.executed();
+  site.code_mask = ~0U << (8 * (4 - std::clamp<unsigned>(site.instruction.length, 1, 4)));
+  site.code = step.code & site.code_mask;
+  return site;
+}
+
+const Site* Code::find_executed(Address pc) const {
+  Site* const* site = current_.find(pc);
+  return site != nullptr && *site != nullptr && (*site)->executed() ? *site : nullptr;
+}
+
+Site& Code::lying_at(Address pc, const ShadowMemory& memory) {
+  pc &= header_.machine->cpu.address_mask;
+  if (find_executed(pc) != nullptr) return *current_[pc];
+  return site_for(pc, memory.bytes(pc, InstructionBytes().size()));
+}
+
+Link* Links::find(const Site& a, const Site& b) {
+  const auto found = links_.find({&a, &b});
+  return found == links_.end() ? nullptr : &found->second;
+}
+
+bool Links::are_paired(const Site& a, const Site& b) {
+  if (a.partner == nullptr || b.partner == nullptr) return false;
+  if (a.partner == &b || b.partner == &a) return true;
+  const Link* link = find(a, b);
+  return link != nullptr && link->action == Link::Action::Pair;
+}
+
+Link& Links::add(Site& a, Site& b, Link::Action action) {
+  Link& link = links_[{&a, &b}] = Link{.b = &b, .action = action};
+  if (action == Link::Action::Pair) {
+    describe_pair(link, cpu_, a.instruction, b.instruction);
+    if (a.partner == nullptr) a.partner = &b;
+    if (b.partner == nullptr) b.partner = &a;
+  }
+  return link;
+}
+
+}  // namespace latchtrace::align

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "diff/correspondence.hpp"
+#include "diff/match/origins.hpp"
+#include "diff/match/paged_table.hpp"
+#include "diff/moment.hpp"
+
+namespace latchtrace::align {
+
+enum class Answer : std::uint8_t { Unknown, Yes, No };
+
+// Where each byte of one build's data lies in the other, going by the first pair of instructions
+// that used it.
+class DataMap {
+ public:
+  void learn(Both<Address> first, unsigned size);
+  void forget(Side side, Address address);
+
+  [[nodiscard]] std::optional<Address> partner(Side side, Address address) const {
+    const Entry* entry = entries_[side].find(address);
+    if (entry == nullptr || entry->partner == unknown) return std::nullopt;
+    return entry->partner;
+  }
+  [[nodiscard]] Answer correspond(Both<Address> addresses) const;
+  // How much speaks for the two corresponding: their own history and their neighbours'.
+  [[nodiscard]] int support(Both<Address> addresses) const;
+
+  // The suspect for a byte of A that differs although no instruction made it so.
+  Origin& origin_of(Address address) { return entries_.a[address].origin; }
+  [[nodiscard]] AddressMap map_from(Side side) const;
+  void shelve_old_pages() {
+    for (const Side side : both_sides) entries_[side].shelve_old_pages();
+  }
+
+ private:
+  static constexpr Address unknown = ~Address{0};
+  struct Entry {
+    Address partner = unknown;
+    Origin origin = Origin::None;
+  };
+
+  Both<PagedTable<Entry>> entries_;
+};
+
+}  // namespace latchtrace::align

@@ -1,0 +1,39 @@
+#pragma once
+
+// Other emulators' text logs as traces. docs/emulators.md describes each format.
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.hpp"
+#include "schemas/header.hpp"
+
+namespace latchtrace {
+
+struct ImportOptions {
+  std::string format;                // one of log_formats(); empty to recognise it
+  const Machine* machine = nullptr;  // the user's choice
+  // Where neither the user nor the log says; without it, the PAL machine of the log's CPU.
+  const Machine* likely_machine = nullptr;
+  // Called now and then with the share of the file read so far, or 0 for a pipe. It may throw.
+  std::function<void(double)> progress;
+};
+
+// The names that `import --from` takes.
+std::vector<std::string> log_formats();
+
+// Whether a file that begins with these bytes is text or gzip, and so neither a trace nor a
+// program. Give it 512 bytes if the file has them.
+bool looks_like_log(ByteView start);
+
+// `log` is a file or a pipe, plain or gzip; "-" is standard input. It is read once, as a stream.
+// The caller commits `trace`.
+void import_log(const std::filesystem::path& log, OutputFile& trace, const ImportOptions& options);
+// `name` stands for the text in messages.
+void import_log(std::string_view text, const std::string& name, OutputFile& trace,
+                const ImportOptions& options);
+
+}  // namespace latchtrace

@@ -1,0 +1,80 @@
+#pragma once
+
+// What an instruction's bytes let one conclude from the registers before and after it.
+
+#include <optional>
+#include <vector>
+
+#include "importer/steps/observation.hpp"
+#include "isa/instruction.hpp"
+
+namespace latchtrace::logs {
+
+// A load or store whose value can be read off a register.
+struct Transferred {
+  AccessKind kind = AccessKind::Read;
+  std::uint32_t value = 0;
+};
+
+class InstructionFacts {
+ public:
+  InstructionFacts() = default;
+  InstructionFacts(Cpu cpu, Address pc, const Code& code);
+
+  [[nodiscard]] bool describes(Address pc, const Code& code) const {
+    return pc == pc_ && code == code_;
+  }
+  // False if the log gave none or only some of its bytes. Nothing else is known then.
+  [[nodiscard]] bool is_whole() const { return whole_; }
+  [[nodiscard]] const isa::Instruction& instruction() const { return instruction_; }
+  [[nodiscard]] std::uint32_t step_code() const { return step_code_; }  // as Step::code
+
+  // Whether `next` can follow, whatever the flags. No answer for a return or a computed jump.
+  [[nodiscard]] std::optional<bool> leads_to(Address next) const;
+  // Where it goes with these flags; no answer likewise.
+  [[nodiscard]] std::optional<Address> successor(std::uint32_t status) const;
+  [[nodiscard]] bool repeats_itself() const { return target_ == pc_; }
+  [[nodiscard]] bool writes_status() const;
+
+  [[nodiscard]] std::optional<Transferred> transferred(const RegisterRow& before,
+                                                       const RegisterRow& after) const;
+  // Of that load or store.
+  [[nodiscard]] std::optional<Address> address(const RegisterRow& before) const;
+
+ private:
+  enum class Shows : std::uint8_t { Nothing, Load, Store };
+
+  [[nodiscard]] Shows what_shows() const;
+  [[nodiscard]] std::optional<std::uint32_t> loaded(const RegisterRow& before,
+                                                    const RegisterRow& after) const;
+
+  Address pc_ = 0;
+  Code code_;
+  Cpu cpu_ = Cpu::Mos6510;
+  bool whole_ = false;
+  Shows shows_ = Shows::Nothing;
+  std::uint32_t step_code_ = 0;
+  std::optional<Address> target_;
+  isa::Instruction instruction_;
+};
+
+// Decodes each instruction of a loop once.
+class FactsCache {
+ public:
+  explicit FactsCache(Cpu cpu) : cpu_(cpu) {}
+
+  // Valid until the next call.
+  const InstructionFacts& of(Address pc, const Code& code) {
+    InstructionFacts& slot = slots_[(cpu_ == Cpu::M68000 ? pc / 2 : pc) % slot_count];
+    if (!slot.describes(pc, code)) slot = InstructionFacts(cpu_, pc, code);
+    return slot;
+  }
+
+ private:
+  static constexpr std::size_t slot_count = 8192;
+
+  Cpu cpu_;
+  std::vector<InstructionFacts> slots_{slot_count};
+};
+
+}  // namespace latchtrace::logs

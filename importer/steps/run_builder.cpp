@@ -1,0 +1,227 @@
+#include "importer/steps/run_builder.hpp"
+
+#include <algorithm>
+
+#include "isa/mos6510_opcodes.hpp"
+
+namespace latchtrace::logs {
+
+namespace {
+
+using Evidence = InterruptFinder::Evidence;
+
+constexpr Cycle max_cycle = Cycle{1} << 60;
+constexpr Address c64_port = 1;
+constexpr AddressRange c64_io{0xd000, 0xdfff};
+constexpr AddressRange a500_cias{0xbf0000, 0xbfffff};
+constexpr AddressRange a500_custom_chips{0xdff000, 0xdfffff};
+
+constexpr bool shows_c64_io(std::uint32_t port) { return (port & 4U) != 0 && (port & 3U) != 0; }
+
+Coverage coverage_of(const Observation& first) {
+  return {.cycles = first.cycle || first.beam,
+          .beam = first.beam.has_value(),
+          .accesses = false,
+          .chips = false,
+          .registers = first.registers.known,
+          .status_bits = first.registers.status_bits};
+}
+
+}  // namespace
+
+RunBuilder::RunBuilder(OutputFile& file, const Machine& machine, Habits habits)
+    : machine_(machine),
+      habits_(habits),
+      frames_(file, machine),
+      facts_(machine.cpu.id),
+      interrupts_(machine.cpu.id) {}
+
+void RunBuilder::add(StepKind kind, const Observation& seen) {
+  Observation next = seen;
+  normalise(next);
+  if (!last_) {
+    coverage_ = coverage_of(next);
+    entry_ = next.pc;
+    first_cycle_ = next.cycle;
+  } else if ((coverage_.registers & ~next.registers.known) != 0) {
+    reject("registers that earlier instructions show are missing");
+  }
+  set_time(next);
+
+  if (last_ && last_kind_ == StepKind::Instruction) complete_instruction(kind, next);
+  if (last_ && last_kind_ == StepKind::Interrupt) write_interrupt(*last_, next.pc);
+  last_ = next;
+  last_kind_ = kind;
+  reported_.clear();
+  pointed_at_ = announced_ = gap_ = std::nullopt;
+}
+
+void RunBuilder::normalise(Observation& next) const {
+  const CpuLayout& cpu = machine_.cpu;
+  RegisterRow& row = next.registers;
+  if (cpu.id == Cpu::M68000) {
+    next.pc &= cpu.address_mask;
+    row.values[cpu.status] &= m68000_status::implemented;
+    return;
+  }
+  if (next.pc > cpu.address_mask) reject("${:x} is not an address of the 6510", next.pc);
+  for (unsigned i = 0; i < mos6510_register::Count; ++i) row.values[i] &= 0xffU;
+  row.values[cpu.status] = (row[cpu.status] | mos6510::UnusedBit) & ~unsigned{mos6510::BreakBit};
+}
+
+void RunBuilder::set_time(Observation& next) {
+  if (next.beam && (next.beam->line > machine_.lines || next.beam->column > 2 * machine_.columns)) {
+    reject("the {} has no line {}, column {}", machine_.name, next.beam->line, next.beam->column);
+  }
+  const Cycle previous = last_ ? last_->cycle.value_or(0) : 0;
+  if (first_cycle_) {
+    if (!next.cycle) reject("the cycle that earlier instructions show is missing");
+    if (*next.cycle < 0 || *next.cycle > max_cycle) reject("the cycle is out of range");
+    next.cycle = *next.cycle - *first_cycle_;
+    if (*next.cycle < previous) {
+      reject("the clock goes back by {} cycles; was the machine reset?", previous - *next.cycle);
+    }
+  } else if (next.cycle) {
+    reject("it has a cycle, which the first instruction lacks");
+  } else if (coverage_.beam) {
+    if (!next.beam) reject("the beam position that earlier instructions show is missing");
+    const Cycle offset = frames_.offset_of(*next.beam);
+    if (!last_) frame_origin_ = -offset;
+    if (previous - (frame_origin_ + offset) > frames_.frame_length() / 2) {
+      frame_origin_ += frames_.frame_length();
+    }
+    next.cycle = std::max(previous, frame_origin_ + offset);
+    if (last_) next.beam.reset();
+  }
+  if (!coverage_.beam) next.beam.reset();
+}
+
+void RunBuilder::complete_instruction(StepKind next_kind, const Observation& next) {
+  const Observation& last = *last_;
+  const InstructionFacts& facts = facts_.of(last.pc, last.code);
+  const bool may_hide_interrupt = next_kind == StepKind::Instruction && !gap_;
+
+  if (habits_.lists_put_off_instruction) {
+    if (gap_) return write_gap(last, *gap_ + 1);  // nothing says whether it ran
+    if (announced_ ? *announced_ == last.pc : interrupts_.in_place_of(facts, last, next)) {
+      return write_interrupt(last, next.pc);
+    }
+  }
+
+  const Evidence evidence =
+      may_hide_interrupt ? interrupts_.between(facts, last, next) : Evidence::None;
+  const bool interrupted = announced_ || evidence == Evidence::Interrupt ||
+                           (evidence == Evidence::StrayPc && !habits_.skips_silently);
+  const bool skipped = gap_ ||
+                       (habits_.drops_repeats && facts.repeats_itself() && next.pc != last.pc) ||
+                       (habits_.skips_silently && !interrupted && breaks_off(facts, next));
+  if (!interrupted && !skipped) return write_instruction(facts, next);
+
+  Observation after = interrupted ? interrupts_.before_entry(facts, last, next) : next;
+  if (announced_) after.pc = *announced_ & machine_.cpu.address_mask;
+  if (skipped) {
+    Observation unknown = last;
+    unknown.registers.known = 0;
+    write_instruction(facts, unknown);
+    write_gap(last, gap_.value_or(0));
+  } else {
+    write_instruction(facts, after);
+  }
+  if (interrupted) write_interrupt(after, next.pc);
+}
+
+bool RunBuilder::breaks_off(const InstructionFacts& facts, const Observation& next) const {
+  const Cycle elapsed = next.cycle.value_or(0) - last_->cycle.value_or(0);
+  return facts.leads_to(next.pc) == false || elapsed > habits_.longest_step;
+}
+
+void RunBuilder::write_step(StepKind kind, const Observation& state, std::uint32_t code) {
+  frames_.set_registers(state.registers);
+  if (state.cycle) frames_.advance_to(*state.cycle, state.beam);
+  frames_.add_step(kind, state.cycle.value_or(0), state.pc, code);
+}
+
+void RunBuilder::write_instruction(const InstructionFacts& facts, const Observation& after) {
+  const Observation& state = *last_;
+  const Cycle start = state.cycle.value_or(0);
+  write_step(StepKind::Instruction, state, facts.step_code());
+  interrupts_.follow(facts, state.pc);
+  coverage_.code = coverage_.code && state.code.size != 0;
+  coverage_.text_only_code |= state.code.assembled || (state.code.size != 0 && !facts.is_whole());
+  for (unsigned at = 4; at < facts.instruction().length; at += 2) {
+    const unsigned word = (state.code.bytes[at] << 8U) | state.code.bytes[at + 1];
+    frames_.add_access(AccessKind::Fetch, Width::Word, Space::Memory, state.pc + at, word, start);
+  }
+
+  const Cycle last_bus_cycle = std::max(start, after.cycle.value_or(0) - machine_.cpu.bus_clocks);
+  for (const ReportedAccess& access : reported_) write_access(access, last_bus_cycle);
+  if (!reported_.empty()) return;
+  const std::optional<Transferred> moved = facts.transferred(state.registers, after.registers);
+  if (!moved) return;
+  std::optional<Address> address = facts.address(state.registers);
+  if (!address) address = pointed_at_;
+  if (!address) return;
+  write_access({moved->kind, *address, moved->value, facts.instruction().size}, last_bus_cycle);
+}
+
+void RunBuilder::write_interrupt(const Observation& state, Address handler) {
+  write_step(StepKind::Interrupt, state, 0);
+  interrupts_.enter(state.pc, handler);
+  if (last_kind_ != StepKind::Interrupt) return;
+  for (const ReportedAccess& access : reported_) write_access(access, state.cycle.value_or(0));
+}
+
+void RunBuilder::write_gap(const Observation& state, std::uint32_t count) {
+  write_step(StepKind::Gap, state, count);
+}
+
+void RunBuilder::access(const ReportedAccess& access) {
+  if (!last_) reject("an access comes before any instruction");
+  const bool fits = access.size == 1 ||
+                    (machine_.cpu.id == Cpu::M68000 && (access.size == 2 || access.size == 4));
+  if (!fits) reject("this CPU makes no access of {} bytes", access.size);
+  if (reported_.size() < Step::max_accesses) reported_.push_back(access);
+}
+
+void RunBuilder::write_access(const ReportedAccess& access, Cycle at) {
+  if (access.cycle && first_cycle_)
+    at = std::clamp<Cycle>(*access.cycle, 0, max_cycle) - *first_cycle_;
+  const Address address = access.address & machine_.cpu.address_mask;
+  const Space space = space_of(address);
+  const Width width = access.size == 1 ? Width::Byte : Width::Word;
+  if (access.size == 4) {
+    frames_.add_access(access.kind, width, space, address, access.value >> 16U, at);
+  }
+  frames_.add_access(access.kind, width, space, address + (access.size == 4 ? 2 : 0), access.value,
+                     at);
+  if (access.kind == AccessKind::Write && address == c64_port) {
+    c64_io_visible_ = shows_c64_io(access.value);
+  }
+}
+
+Space RunBuilder::space_of(Address address) const {
+  const bool is_chip = machine_.family == Family::C64
+                           ? c64_io_visible_ && c64_io.contains(address)
+                           : a500_cias.contains(address) || a500_custom_chips.contains(address);
+  return is_chip ? Space::Chip : Space::Memory;
+}
+
+void RunBuilder::finish(Header header) {
+  if (!last_) reject("there is no instruction");
+  Observation end = *last_;
+  end.registers.known = 0;
+  if (last_kind_ == StepKind::Interrupt) {
+    write_interrupt(end, end.pc);
+  } else {
+    const InstructionFacts& facts = facts_.of(end.pc, end.code);
+    write_instruction(facts, end);
+    end.pc = facts.successor(end.registers[machine_.cpu.status]).value_or(end.pc);
+  }
+  header.machine = &machine_;
+  header.entry = entry_;
+  header.coverage = coverage_;
+  frames_.finish(header, {.reason = StopReason::EndOfLog, .pc = end.pc & machine_.cpu.address_mask},
+                 end.cycle ? *end.cycle + machine_.cpu.bus_clocks : 0);
+}
+
+}  // namespace latchtrace::logs

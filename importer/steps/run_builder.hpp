@@ -1,0 +1,92 @@
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "importer/steps/frame_builder.hpp"
+#include "importer/steps/interrupt_finder.hpp"
+
+namespace latchtrace::logs {
+
+// How one emulator's account of a run departs from a plain list of its instructions.
+struct Habits {
+  // Stretches may be missing without a word: a trace of some addresses, or several pasted dumps.
+  bool skips_silently = false;
+  // A longer wait for the next instruction is such a stretch too.
+  Cycle longest_step = std::numeric_limits<Cycle>::max();
+  bool drops_repeats = false;              // an instruction that branches to itself stands once
+  bool lists_put_off_instruction = false;  // the one in whose place an interrupt was taken
+};
+
+struct ReportedAccess {
+  AccessKind kind = AccessKind::Read;
+  Address address = 0;
+  std::uint32_t value = 0;
+  unsigned size = 1;  // in bytes
+  std::optional<Cycle> cycle;
+};
+
+// Makes a trace of what another emulator shows before each instruction. From each such state and
+// the next it works out interrupts, and the values of loads and stores.
+class RunBuilder {
+ public:
+  RunBuilder(OutputFile& file, const Machine& machine, Habits habits = {});
+
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] bool is_empty() const { return !last_; }
+
+  void instruction(const Observation& seen) { add(StepKind::Instruction, seen); }
+  // `seen.pc` is the instruction that it put off.
+  void interrupt(const Observation& seen) { add(StepKind::Interrupt, seen); }
+  // The same where the log shows no state.
+  void interrupt_at(Address put_off) { announced_ = put_off; }
+  // Instructions were left out here; 0 if their number is unknown.
+  void gap(std::uint32_t count) { gap_ = gap_.value_or(0) + count; }
+
+  // These are about the last instruction or interrupt.
+  void access(const ReportedAccess& access);
+  void pointer_led_to(Address address) { pointed_at_ = address; }
+
+  // Sets the header's machine, entry and coverage.
+  void finish(Header header);
+
+  // For a log that holds whole frames, in place of all the above.
+  [[nodiscard]] FrameBuilder& frames() { return frames_; }
+
+ private:
+  void add(StepKind kind, const Observation& seen);
+  void normalise(Observation& next) const;
+  void set_time(Observation& next);
+  void complete_instruction(StepKind next_kind, const Observation& next);
+  [[nodiscard]] bool breaks_off(const InstructionFacts& facts, const Observation& next) const;
+  void write_step(StepKind kind, const Observation& state, std::uint32_t code);
+  void write_instruction(const InstructionFacts& facts, const Observation& after);
+  void write_interrupt(const Observation& state, Address handler);
+  void write_gap(const Observation& state, std::uint32_t count);
+  void write_access(const ReportedAccess& access, Cycle at);
+  [[nodiscard]] Space space_of(Address address) const;
+
+  const Machine& machine_;
+  Habits habits_;
+  FrameBuilder frames_;
+  FactsCache facts_;
+  InterruptFinder interrupts_;
+
+  // Set by the first observation.
+  Coverage coverage_;
+  Address entry_ = 0;
+  std::optional<Cycle> first_cycle_;
+  Cycle frame_origin_ = 0;  // where the beam is the only clock
+
+  // The step that waits for the state after it.
+  std::optional<Observation> last_;
+  StepKind last_kind_ = StepKind::Instruction;
+  std::vector<ReportedAccess> reported_;
+  std::optional<Address> pointed_at_;
+  std::optional<Address> announced_;
+  std::optional<std::uint32_t> gap_;
+
+  bool c64_io_visible_ = true;
+};
+
+}  // namespace latchtrace::logs

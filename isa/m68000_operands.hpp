@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/basics.hpp"
+#include "isa/m68000_opcode.hpp"
+
+namespace latchtrace::m68000 {
+
+inline constexpr Address address_mask = 0xffffff;
+
+// An operand with its extension words.
+struct WholeOperand {
+  Field field;
+  // The number, the displacement, the list as a mask of registers, or the address where the
+  // instruction alone gives it.
+  std::uint32_t value = 0;
+  IndexWord index{};
+};
+
+struct WholeInstruction {
+  std::uint16_t first_word = 0;
+  NamedOpcode opcode;
+  WholeOperand source;
+  WholeOperand destination;
+  std::uint8_t length = 0;
+};
+
+// Bytes missing from `bytes` count as zero.
+WholeInstruction read_instruction(Address pc, ByteView bytes);
+
+}  // namespace latchtrace::m68000

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "diff/explain/collision_hardware.hpp"
+#include "lint/observations.hpp"
+
+namespace latchtrace {
+
+// The rule about a collision interrupt that is enabled and acknowledged while its latch stays full.
+// It needs no read to show, so it follows the hardware's state instead.
+class BlockedInterrupts {
+ public:
+  BlockedInterrupts(const Machine& machine, Complaints& complaints);
+
+  void on_hit(const LatchSet& set, std::uint64_t frame);
+  void on_read(Address address, std::uint64_t frame);
+  void on_write(Address address, std::uint32_t value, const Occasion& when);
+  void finish(std::uint64_t frames);
+
+ private:
+  struct Source {
+    CollisionInterrupt interrupt;
+    bool is_enabled = false;
+    bool is_raised = false;
+    bool latch_is_full = false;
+    bool was_rearmed = false;         // the program has emptied the latch while it was enabled
+    std::optional<Occasion> blocked;  // by this write
+  };
+
+  void check(const Source& source, std::uint64_t frames_blocked_at_least, std::uint64_t frame);
+
+  const Machine& machine_;
+  const CollisionHardware& hardware_;
+  Complaints& complaints_;
+  std::vector<Source> sources_;
+};
+
+}  // namespace latchtrace

@@ -1,0 +1,36 @@
+#pragma once
+
+// The two ways of getting a machine to a program's first instruction.
+
+#include "models/a500/a500.hpp"
+#include "models/a500/media/program.hpp"
+
+namespace latchtrace::a500 {
+
+// Where and how to enter the program, where that is not as AmigaDOS would.
+struct Entry {
+  std::optional<Address> address;
+  Beam beam;
+  std::vector<std::optional<std::uint32_t>> registers;  // by m68000_register
+  std::vector<std::optional<Address>> hunk_addresses;
+};
+
+struct Booted {
+  std::unique_ptr<A500> machine;
+  std::vector<Address> addresses;  // of the hunks, or of the boot block
+};
+
+// Throws away what is logged on the way.
+Halt run_unrecorded(A500& machine, const RunLimits& limits);
+
+// On the built-in system.
+Booted start_without_firmware(Config config, const Program& program, const Entry& entry);
+
+// Gives `config` its ROMs: a Kickstart image, or the two halves of AROS in either order.
+std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> roms);
+// The same machine as boot_from_rom() gives, but at power-on.
+std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program);
+// From `config`'s floppy under its ROM, which runs until the program is about to begin.
+Booted boot_from_rom(Config config, const Program& program, const Entry& entry);
+
+}  // namespace latchtrace::a500

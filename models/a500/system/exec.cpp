@@ -1,0 +1,129 @@
+// exec.library: lists, libraries and the task.
+
+#include "base/text.hpp"
+#include "models/a500/system/functions.hpp"
+#include "models/a500/system/system.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+void rem_tail(System& os) {
+  const Address last = os.longword(os.a(0) + list::Last);
+  if (last != os.a(0)) os.remove(last);
+  os.give(last != os.a(0) ? last : 0);
+}
+
+// Whatever version is asked for: a newer function is then refused by name, where a failure to open
+// would only make the program give up without a word.
+void open_library(System& os) {
+  const std::string name = os.text(os.a(1));
+  const Address base = os.base_of(name);
+  if (base == 0 && os.program.volume && name.ends_with(".library") &&
+      (os.program.volume->find("libs:" + name) || os.program.volume->find(name))) {
+    os.refuse(fmt::format("exec.library's OpenLibrary to load {} from the disk", printable(name)));
+  }
+  os.give(base);
+}
+
+void set_function(System& os) {
+  const Address target = os.a(1) + static_cast<std::int16_t>(os.a(0)) + 2;
+  const Address old = os.longword(target);
+  os.put_longword(target, os.d(0));
+  os.give(old);
+}
+
+void set_task_priority(System& os) {
+  const auto old = static_cast<std::int8_t>(os.byte(os.a(1) + node::Priority));
+  os.put_byte(os.a(1) + node::Priority, os.d(0));
+  os.give(static_cast<std::int32_t>(old));
+}
+
+// Exchanges the bounds and the pointer, and takes the return address across.
+void stack_swap(System& os) {
+  const Address swapped = os.a(0);
+  const Address caller = os.longword(os.a(7));
+  const Bytes bounds = os.bytes(swapped, 8);
+  const Address pointer = os.longword(swapped + 8);
+  os.put_bytes(swapped, os.bytes(os.task + process::StackLower, 8));
+  os.put_longword(swapped + 8, os.a(7) + 4);
+  os.put_bytes(os.task + process::StackLower, bounds);
+  os.set_a(7, pointer);
+  os.push_longword(caller);
+}
+
+template <int Step>
+void count_forbid(System& os) {
+  os.put_byte(os.exec + exec_base::ForbidCount, os.byte(os.exec + exec_base::ForbidCount) + Step);
+}
+
+constexpr Function exec_table[] = {
+    {"Insert", [](System& os) { os.insert_after(os.a(2) != 0 ? os.a(2) : os.a(0), os.a(1)); }},
+    {"AddHead", [](System& os) { os.insert_after(os.a(0), os.a(1)); }},
+    {"AddTail", [](System& os) { os.append(os.a(0), os.a(1)); }},
+    {"Enqueue", [](System& os) { os.enqueue(os.a(0), os.a(1)); }},
+    {"Remove", [](System& os) { os.remove(os.a(1)); }},
+    {"RemHead", [](System& os) { os.give(os.take_first(os.a(0))); }},
+    {"RemTail", rem_tail},
+    {"FindName", [](System& os) { os.give(os.find_name(os.a(0), os.text(os.a(1)))); }},
+
+    {"OpenLibrary", open_library},
+    {"OldOpenLibrary", open_library},
+    {"CloseLibrary"},
+    {"OpenResource", [](System& os) { os.give(os.base_of(os.text(os.a(1)))); }},
+    {"FindResident",
+     [](System& os) { os.give(os.text(os.a(1)) == "dos.library" ? os.dos_resident : 0); }},
+    {"SetFunction", set_function},
+    {"SumLibrary"},
+
+    // With one task there is nobody to keep out, and a 68000 has no cache.
+    {"FindTask", [](System& os) { os.give(os.a(1) == 0 ? os.task : 0); }},
+    {"SetTaskPri", set_task_priority},
+    {"StackSwap", stack_swap},
+    {"Forbid", count_forbid<1>},
+    {"Permit", count_forbid<-1>},
+    {"InitSemaphore"},
+    {"ObtainSemaphore"},
+    {"ReleaseSemaphore"},
+    {"CacheClearU"},
+    {"CacheClearE"},
+    {"CacheControl", [](System& os) { os.give(0); }},
+    {"Alert",
+     [](System& os) { os.crash(fmt::format("the program raised alert {:08x}", os.d(7))); }},
+    {"ColdReboot", [](System& os) { os.exit(); }},
+};
+
+void make_task(System& os) {
+  constexpr std::uint32_t signals_of_the_system = 0xffff;
+  constexpr std::uint8_t dos_signal = 8;
+  os.task = os.new_structure(process::Size);
+  os.put_byte(os.task + node::Type, node_type::Process);
+  os.put_longword(os.task + node::Name, os.new_text("Initial CLI"));
+  os.put_longword(os.task + process::SignalsAllocated, signals_of_the_system);
+  init_port(os, os.task + process::Port, dos_signal);
+  os.put_longword(os.exec + exec_base::ThisTask, os.task);
+}
+
+}  // namespace
+
+std::span<const Function> exec_functions() { return exec_table; }
+
+void set_up_exec(System& os) {
+  os.exec = os.base_of("exec.library", exec_base::Size);
+  os.put_longword(exec_base_pointer, os.exec);
+  os.put_longword(os.exec + exec_base::Complement, ~os.exec);
+  for (Address at = exec_base::MemoryList; at <= exec_base::SoftInterrupts; at += list::Size) {
+    os.new_list(os.exec + at);
+  }
+  os.new_list(os.exec + exec_base::SemaphoreList);
+  os.append(os.exec + exec_base::LibraryList, os.exec);
+  os.put_byte(os.exec + exec_base::DisableCount, -1);
+  os.put_byte(os.exec + exec_base::ForbidCount, -1);
+  os.put_byte(os.exec + exec_base::FrameRate, os.frame_rate());
+  os.put_byte(os.exec + exec_base::MainsFrequency, os.frame_rate());
+  os.put_longword(os.exec + exec_base::EClockFrequency, os.model.clock_hz / 10);
+  os.formatted_text = os.new_structure(formatted_text_size);
+  describe_memory(os);
+  make_task(os);
+}
+
+}  // namespace latchtrace::a500

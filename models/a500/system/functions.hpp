@@ -1,0 +1,44 @@
+#pragma once
+
+// The built-in functions, by the file that holds them.
+
+#include "models/a500/system/rom.hpp"
+
+namespace latchtrace::a500 {
+
+std::span<const Function> exec_functions();
+std::span<const Function> memory_functions();      // of exec
+std::span<const Function> formatting_functions();  // of exec
+std::span<const Function> message_functions();     // of exec
+std::span<const Function> interrupt_functions();   // of exec
+std::span<const Function> io_functions();          // of exec
+std::span<const Function> device_functions();
+std::span<const Function> cia_functions();
+std::span<const Function> dos_functions();
+std::span<const Function> graphics_functions();
+std::span<const Function> intuition_functions();
+
+// The offset of the `rts` in Supervisor, to which the routine that it runs comes back.
+inline constexpr Address supervisor_return = 12;
+
+inline constexpr std::uint32_t formatted_text_size = 1024;  // the most that RawDoFmt gives
+
+// In the order of Routine.
+std::span<const Function> routines();
+const Function& exception_handler();
+// Of an interrupt level, from 1 to 6.
+std::vector<std::uint16_t> interrupt_handler(unsigned level);
+
+// Each builds its part of the state in which programs find the system.
+void set_up_exec(System& os);
+void describe_memory(System& os);
+void set_up_interrupts(System& os);
+void set_up_graphics(System& os);
+void set_up_dos(System& os);
+
+void init_port(System& os, Address at, std::uint8_t signal);
+void reply(System& os, Address sent);
+// The IOStdReq that has read the boot block to `at`. Boot blocks reuse it, command and all.
+Address boot_request(System& os, Address at);
+
+}  // namespace latchtrace::a500

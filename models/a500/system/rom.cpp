@@ -1,0 +1,134 @@
+#include "models/a500/system/rom.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+
+#include "models/a500/system/function_names.hpp"
+#include "models/a500/system/functions.hpp"
+#include "models/m68000/state.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+std::vector<Function> all_of_exec() {
+  std::vector<Function> all;
+  for (const auto part : {exec_functions(), memory_functions(), formatting_functions(),
+                          message_functions(), interrupt_functions(), io_functions()}) {
+    all.insert(all.end(), part.begin(), part.end());
+  }
+  return all;
+}
+
+void append_words(std::vector<std::string_view>& words, std::string_view text) {
+  while (!text.empty()) {
+    words.push_back(text.substr(0, text.find(' ')));
+    text.remove_prefix(std::min(words.back().size() + 1, text.size()));
+  }
+}
+
+}  // namespace
+
+std::span<const Library> libraries() {
+  namespace names = function_names;
+  using enum LibraryKind;
+  constexpr std::string_view of_device = "BeginIO AbortIO";
+  constexpr std::string_view of_cia = "AddICRVector RemICRVector AbleICR SetICR";
+  static const std::vector<Function> exec = all_of_exec();
+  static const a500::Library all[] = {
+      {"exec.library", Library, names::exec, exec},
+      {"dos.library", Library, names::dos, dos_functions()},
+      {"graphics.library", Library, names::graphics, graphics_functions()},
+      {"intuition.library", Library, names::intuition, intuition_functions()},
+      {"diskfont.library", Library, names::diskfont},
+      {"expansion.library", Library, names::expansion},
+      {"icon.library", Library, names::icon},
+      {"layers.library", Library, names::layers},
+      {"mathffp.library", Library, names::mathffp},
+      {"mathieeedoubbas.library", Library, names::mathieeedoubbas},
+      {"mathtrans.library", Library, names::mathtrans},
+      {"utility.library", Library, names::utility},
+      {"audio.device", Device, of_device, device_functions()},
+      {"console.device", Device, "BeginIO AbortIO CDInputHandler RawKeyConvert",
+       device_functions()},
+      {"gameport.device", Device, of_device, device_functions()},
+      {"input.device", Device, of_device, device_functions()},
+      {"keyboard.device", Device, of_device, device_functions()},
+      {"timer.device", Device, names::timer, device_functions()},
+      {"trackdisk.device", Device, of_device, device_functions()},
+      {"ciaa.resource", Resource, of_cia, cia_functions()},
+      {"ciab.resource", Resource, of_cia, cia_functions()},
+      {"disk.resource", Resource, "AllocUnit FreeUnit GetUnit GiveUnit GetUnitID"},
+      {"misc.resource", Resource, "AllocMiscResource FreeMiscResource"},
+      {"potgo.resource", Resource, "AllocPotBits FreePotBits WritePotgo"},
+  };
+  return all;
+}
+
+const Rom& Rom::instance() {
+  static const Rom rom;
+  return rom;
+}
+
+Rom::Rom() {
+  add_vectors();
+  for (const Function& routine : routines()) add({.function = &routine}, routine.code);
+  for (const Library& library : libraries()) add_library(library);
+  image_.resize(std::bit_ceil(image_.size()));
+}
+
+void Rom::add(RomSlot slot, Code code) {
+  assert(code.size_bytes() <= slot_size);
+  slots_.push_back(slot);
+  for (const std::uint16_t word : code) {
+    image_.push_back(word >> 8U);
+    image_.push_back(word);
+  }
+  image_.resize(slots_.size() * slot_size);
+}
+
+// The slots of the two reset vectors hold the ROM's header instead, which leads to Routine::Exit.
+void Rom::add_vectors() {
+  constexpr Address exit = address_of(Routine::Exit);
+  constexpr std::uint16_t header[] = {0x1111, 0x4ef9, exit >> 16U, exit & 0xffffU,
+                                      0,      0xffff, version};
+  add({}, header);
+  add({}, {});
+  for (unsigned vector = 2; vector < vector_count; ++vector) {
+    const unsigned level = vector - m68000::vectors::Autovector;
+    if (level >= 1 && level <= 6) {
+      add({}, interrupt_handler(level));
+    } else {
+      add({.offset = vector, .function = &exception_handler()}, exception_handler().code);
+    }
+  }
+}
+
+void Rom::add_library(const Library& library) {
+  std::vector<std::string_view> names;
+  if (library.kind != LibraryKind::Resource) names.assign(4, "-");  // Open, Close, Expunge, a spare
+  append_words(names, library.function_names);
+  unsigned offset = 0;
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(library.functions, name, &Function::name);
+    const Function* function = found == library.functions.end() ? nullptr : &*found;
+    if (name == "Supervisor") supervisor_ = slot_address(slots_.size());
+    add({&library, offset += 6, name, function},
+        function != nullptr ? function->code : stub::returns);
+  }
+}
+
+const RomSlot* Rom::slot_at(Address address) const {
+  if (address % slot_size != 0 || !extent().contains(address)) return nullptr;
+  return &slots_[(address - base) / slot_size];
+}
+
+std::vector<Address> Rom::entries_of(const Library& library) const {
+  std::vector<Address> entries;
+  for (std::size_t number = 0; number < slots_.size(); ++number) {
+    if (slots_[number].library == &library) entries.push_back(slot_address(number));
+  }
+  return entries;
+}
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,85 @@
+#pragma once
+
+// Offsets in the structures of AmigaOS that programs look into, and the chip registers that the
+// built-in system touches.
+
+#include "base/basics.hpp"
+
+namespace latchtrace::a500 {
+
+inline constexpr Address exec_base_pointer = 4;
+inline constexpr std::uint32_t key_matrix_size = 16;  // a bit for each key code
+
+// AmigaDOS counts addresses in longwords.
+constexpr std::uint32_t to_bptr(Address address) { return address / 4; }
+constexpr Address from_bptr(std::uint32_t bptr) { return bptr * 4; }
+
+// clang-format off
+namespace node { enum : Address { Next = 0, Previous = 4, Type = 8, Priority = 9, Name = 10 }; }
+namespace list { enum : Address { Head = 0, Tail = 4, Last = 8, Size = 14 }; }
+namespace library { enum : Address { NegativeSize = 16, PositiveSize = 18, Version = 20 }; }
+namespace resident { enum : Address { Name = 14, Init = 22, Size = 26 }; }
+namespace memory_header {
+enum : Address { Attributes = 14, First = 16, Lower = 20, Upper = 24, Free = 28, Size = 32 };
+}
+namespace interrupt { enum : Address { Data = 14, Code = 18, Size = 22 }; }
+namespace interrupt_vector { enum : Address { Data = 0, Code = 4, Node = 8, Size = 12 }; }
+namespace server_list { enum : Address { Acknowledge = 18, Size = 24 }; }
+namespace cia_base { enum : Address { IcrAddress = 34, Enabled = 40, Vectors = 64, Size = 124 }; }
+namespace port { enum : Address { Flags = 14, Signal = 15, Task = 16, Messages = 20, Size = 34 }; }
+namespace message { enum : Address { ReplyPort = 14, Length = 18 }; }
+namespace io_request {
+enum : Address { Device = 20, Unit = 24, Command = 28, Flags = 30, Error = 31, Actual = 32,
+                 Length = 36, Data = 40, Offset = 44, Size = 56 };
+}
+namespace exec_base {
+enum : Address { Complement = 38, SystemStackUpper = 54, SystemStackLower = 58, ChipEnd = 62,
+                 SlowEnd = 78, InterruptVectors = 84, ThisTask = 276, DisableCount = 294,
+                 ForbidCount = 295, MemoryList = 322, ResourceList = 336, DeviceList = 350,
+                 LibraryList = 378, PortList = 392, SoftInterrupts = 434, FrameRate = 530,
+                 MainsFrequency = 531, SemaphoreList = 532, EClockFrequency = 568, Size = 632 };
+}
+namespace process {
+enum : Address { SignalsAllocated = 18, SignalsReceived = 26, TrapCode = 50, StackLower = 58,
+                 StackUpper = 62, Port = 92, StackSize = 132, Result = 148, CurrentFolder = 152,
+                 Input = 156, Output = 160, Cli = 172, ReturnAddress = 176, Size = 228 };
+}
+namespace cli { enum : Address { CommandName = 16, DefaultStack = 52, Module = 60, Size = 64 }; }
+namespace graphics_base {
+enum : Address { ActiveView = 34, CopperStart = 38, LongFrameList = 50, ShortFrameList = 54,
+                 DisplayFlags = 206, DisplayRows = 216, DisplayColumns = 218, Spare = 550,
+                 Size = 552 };
+}
+namespace view { enum : Address { LongFrameList = 4, Size = 18 }; }
+namespace copper_list { enum : Address { Start = 4, Size = 10 }; }
+
+namespace node_type {
+enum : std::uint8_t { Interrupt = 2, Device = 3, Port = 4, Message = 5, Reply = 7, Resource = 8,
+                      Library = 9, Memory = 10, SoftInterrupt = 11, Process = 13 };
+}
+namespace memory_flag {
+enum : std::uint32_t { Public = 1, Chip = 2, Fast = 4, Clear = 1U << 16U, Largest = 1U << 17U,
+                       Reverse = 1U << 18U };
+}
+
+namespace chip_register {
+enum : Address { Potgo = 0xdff034, Cop1lc = 0xdff080, Cop2lc = 0xdff084, Copjmp1 = 0xdff088,
+                 Copjmp2 = 0xdff08a,
+                 Diwstrt = 0xdff08e, Diwstop = 0xdff090, Ddfstrt = 0xdff092, Ddfstop = 0xdff094,
+                 Dmacon = 0xdff096, Intena = 0xdff09a, Intreq = 0xdff09c, Adkcon = 0xdff09e,
+                 Bplcon0 = 0xdff100, Bplcon2 = 0xdff104, Spr0pt = 0xdff120,
+                 CiaAPra = 0xbfe001, CiaADdra = 0xbfe201, CiaASdr = 0xbfec01, CiaAIcr = 0xbfed01,
+                 CiaBPra = 0xbfd000, CiaBPrb = 0xbfd100, CiaBDdra = 0xbfd200, CiaBDdrb = 0xbfd300,
+                 CiaBIcr = 0xbfdd00, CiaATodLow = 0xbfe801, CiaBTodLow = 0xbfd800,
+                 CiaACrb = 0xbfef01 };
+}
+// Bits of INTENA and INTREQ.
+namespace interrupt_bit {
+enum : unsigned { Soft = 2, Ports = 3, Copper = 4, VerticalBlank = 5, Blit = 6, External = 13,
+                  Master = 14, Count = 16 };
+}
+// clang-format on
+
+inline constexpr std::uint16_t set_bits = 0x8000;  // in DMACON, INTENA, INTREQ and ADKCON
+
+}  // namespace latchtrace::a500

@@ -1,0 +1,171 @@
+#include "models/a500/system/system.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "isa/instruction.hpp"
+#include "models/a500/media/big_endian.hpp"
+#include "models/m68000/state.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+Heap heap_of(A500& machine) {
+  constexpr Address end_of_vectors = 0x400;
+  std::vector<Heap::Block> regions;
+  for (const RamRegion& ram : machine.ram()) {
+    const Address first = std::max(ram.address, end_of_vectors);
+    const Address end = ram.address + ram.bytes.size();
+    if (end > first) regions.push_back({first, end - first});
+  }
+  std::ranges::sort(regions, {}, &Heap::Block::address);
+  return {regions, regions};
+}
+
+struct Listing {
+  std::uint8_t node_type;
+  Address list;  // in ExecBase
+};
+
+// By LibraryKind.
+constexpr Listing listings[] = {{node_type::Library, exec_base::LibraryList},
+                                {node_type::Device, exec_base::DeviceList},
+                                {node_type::Resource, exec_base::ResourceList}};
+
+}  // namespace
+
+System::System(A500& machine, const Machine& kind, Program started)
+    : Guest(machine),
+      model(kind),
+      program(std::move(started)),
+      heap(heap_of(machine)),
+      bases_(libraries().size()) {}
+
+std::optional<Halt> System::reached(A500& /*machine*/, Address pc) {
+  serving_ = Rom::instance().slot_at(pc);
+  if (serving_ == nullptr) return std::nullopt;
+  if (serving_->function == nullptr) {
+    if (serving_->library == nullptr) return std::nullopt;
+    refuse(fmt::format("{}'s {} (offset -{})", serving_->library->name,
+                       serving_->name == "-" ? "private function" : serving_->name,
+                       serving_->offset));
+  }
+  if (serving_->function->serve != nullptr) serving_->function->serve(*this);
+  // Kickstart 1.3's dos.library leaves its result in d1 too, and some programs take it from there.
+  if (serving_->library != nullptr && serving_->library->name == "dos.library") set_d(1, d(0));
+  return std::exchange(halt_, std::nullopt);
+}
+
+void System::transfer(StateArchive& archive) {
+  archive(heap, frames, wakes_at_frame_);
+  for (Address& base : bases_) archive(base);
+}
+
+Address System::new_structure(std::uint32_t size, MemoryKind kind) {
+  const Address at = heap.allocate(size, kind);
+  if (at == 0)
+    fail("{}: the machine has no memory left for the system's own structures", program.name);
+  put_bytes(at, Bytes(size));
+  return at;
+}
+
+Address System::new_text(std::string_view letters) {
+  const Address at = new_structure(letters.size() + 1);
+  put_bytes(at, as_bytes(letters));
+  return at;
+}
+
+Address System::base_of(std::string_view name, std::uint32_t size) {
+  constexpr std::uint16_t jmp = 0x4ef9;
+  const auto found = std::ranges::find(libraries(), name, &Library::name);
+  if (found == libraries().end()) return 0;
+  Address& base = bases_[found - libraries().begin()];
+  if (base != 0) return base;
+
+  const std::vector<Address> entries = Rom::instance().entries_of(*found);
+  const std::uint32_t table_size = (6 * entries.size() + 3) / 4 * 4;
+  base = new_structure(table_size + size) + table_size;
+  Address at = base;
+  for (const Address entry : entries) {
+    put_word(at -= 6, jmp);
+    put_longword(at + 2, entry);
+  }
+  const Listing listing = listings[static_cast<unsigned>(found->kind)];
+  put_byte(base + node::Type, listing.node_type);
+  put_longword(base + node::Name, new_text(name));
+  put_word(base + library::NegativeSize, table_size);
+  put_word(base + library::PositiveSize, size);
+  put_word(base + library::Version, Rom::version);
+  if (exec != 0) append(exec + listing.list, base);
+  return base;
+}
+
+const Library* System::library_at(Address base) const {
+  const auto found = std::ranges::find(bases_, base);
+  return base == 0 || found == bases_.end() ? nullptr : &libraries()[found - bases_.begin()];
+}
+
+// As in exec, waiting lets interrupts in even after Disable. The mask is raised until the STOP,
+// so that none can slip in between.
+void System::wait_until(bool is_over) {
+  constexpr std::uint16_t master = 1U << interrupt_bit::Master;
+  if (is_over) {
+    const bool is_disabled = static_cast<std::int8_t>(byte(exec + exec_base::DisableCount)) >= 0;
+    if (is_disabled) machine().write_chip(chip_register::Intena, master);
+    set_status(status() | isa::Zero);
+    return;
+  }
+  const std::uint32_t before = status();
+  set_status(m68000::Supervisor | m68000::InterruptMask);
+  push_word(before);
+  machine().write_chip(chip_register::Intena, set_bits | master);
+}
+
+void System::wait_for_frames(std::uint32_t count) {
+  if (!wakes_at_frame_) wakes_at_frame_ = frames + count;
+  const bool is_over = frames >= *wakes_at_frame_;
+  if (is_over) wakes_at_frame_.reset();
+  wait_until(is_over);
+}
+
+void System::crash(std::string reason) {
+  crash_reason_ = std::move(reason);
+  halt_ = Halt::Crash;
+}
+
+void System::refuse(std::string_view what) const {
+  fail(
+      "{}: it needs {}, which the built-in system does not have; boot it with --rom and a "
+      "Kickstart or AROS image",
+      program.name, what);
+}
+
+const Bytes& System::content_of(const DiskEntry& file) {
+  if (!files_.contains(file.block) && program.volume)
+    files_[file.block] = program.volume->read(file);
+  return files_[file.block];
+}
+
+std::optional<std::vector<Address>> load_segments(System& os, std::span<const Hunk> hunks,
+                                                  std::vector<Address> addresses) {
+  if (hunks.front().loads_overlays) os.refuse("the loading of overlays");
+  addresses.resize(hunks.size());
+  const Heap before = os.heap;
+  for (std::size_t n = 0; n < hunks.size(); ++n) {
+    if (addresses[n] != 0) continue;
+    const Address at = os.heap.allocate(hunks[n].size + segment_header_size, hunks[n].memory);
+    if (at == 0) {
+      os.heap = before;
+      return std::nullopt;
+    }
+    addresses[n] = at + segment_header_size;
+  }
+  for (std::size_t n = 0; n < hunks.size(); ++n) {
+    os.put_longword(addresses[n] - 8, hunks[n].size + segment_header_size);
+    os.put_longword(addresses[n] - 4, n + 1 < hunks.size() ? to_bptr(addresses[n + 1] - 4) : 0);
+    os.deliver(addresses[n], relocated(hunks, n, addresses));
+  }
+  return addresses;
+}
+
+}  // namespace latchtrace::a500

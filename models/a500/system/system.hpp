@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "models/a500/media/program.hpp"
+#include "models/a500/system/guest.hpp"
+#include "models/a500/system/heap.hpp"
+#include "models/a500/system/rom.hpp"
+#include "models/a500/system/structures.hpp"
+
+namespace latchtrace::a500 {
+
+// What stands in for Kickstart: one process, with the calls through which a game takes over the
+// machine and loads its files. Its structures lie in guest memory, where programs expect them.
+class System final : public Host, public Guest {
+ public:
+  System(A500& machine, const Machine& kind, Program started);
+
+  std::optional<Halt> reached(A500& machine, Address pc) override;
+  [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }
+  void transfer(StateArchive& archive) override;
+
+  // Cleared memory for a structure of the system's. Throws an Error if there is none.
+  Address new_structure(std::uint32_t size, MemoryKind kind = MemoryKind::Any);
+  Address new_text(std::string_view letters);
+  // The base of a library, device or resource, which is made when first asked for; 0 if the
+  // system has none of that name.
+  Address base_of(std::string_view name, std::uint32_t size = 64);
+  [[nodiscard]] const Library* library_at(Address base) const;
+
+  // For a function whose code is stub::waits: it returns if `is_over`, and otherwise is served
+  // again after the next interrupt.
+  void wait_until(bool is_over);
+  // The same, until that many vertical blanks have passed.
+  void wait_for_frames(std::uint32_t count);
+
+  [[nodiscard]] bool is_ntsc() const { return model.lines_alternate; }
+  [[nodiscard]] std::uint32_t frame_rate() const { return is_ntsc() ? 60 : 50; }
+
+  void exit() { halt_ = Halt::Exit; }
+  void crash(std::string reason);
+  // Throws the Error for something that only real firmware can do.
+  [[noreturn]] void refuse(std::string_view what) const;
+  [[nodiscard]] const RomSlot& serving() const { return *serving_; }
+  const Bytes& content_of(const DiskEntry& file);
+
+  const Machine& model;
+  const Program program;
+  Heap heap;
+
+  // Fixed once the system is set up.
+  Address exec = 0;
+  Address task = 0;
+  Address graphics = 0;
+  Address blank_view = 0;
+  Address dos_resident = 0;
+  Address input_handlers = 0;  // a list
+  Address input_event = 0;
+  Address key_matrix = 0;
+  Address formatted_text = 0;
+
+  std::uint32_t frames = 0;  // vertical blanks that the system has handled
+
+ private:
+  std::vector<Address> bases_;  // in the order of libraries()
+  std::optional<std::uint32_t> wakes_at_frame_;
+  const RomSlot* serving_ = nullptr;
+  std::optional<Halt> halt_;
+  std::string crash_reason_;
+  std::map<std::uint32_t, Bytes> files_;  // that have been read, by their header's block
+};
+
+// Places the hunks as LoadSeg does: each behind its size and a link to the next. `addresses` has 0
+// for a hunk that may go anywhere; the others are already allocated. Gives all of their addresses,
+// or nothing if memory runs out.
+std::optional<std::vector<Address>> load_segments(System& os, std::span<const Hunk> hunks,
+                                                  std::vector<Address> addresses);
+inline constexpr std::uint32_t segment_header_size = 8;
+
+}  // namespace latchtrace::a500

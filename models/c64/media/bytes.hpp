@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/text.hpp"
+
+namespace latchtrace::c64 {
+
+// The caller has checked the bounds.
+inline std::uint16_t word_at(ByteView bytes, std::size_t at) {
+  return bytes[at] | (bytes[at + 1] << 8U);
+}
+
+inline Bytes word_bytes(std::uint16_t word) {
+  return {static_cast<std::uint8_t>(word), static_cast<std::uint8_t>(word >> 8U)};
+}
+
+}  // namespace latchtrace::c64

@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <bit>
+
+#include "models/c64/media/bytes.hpp"
+#include "models/c64/media/media.hpp"
+
+namespace latchtrace::c64 {
+namespace {
+
+constexpr std::size_t crt_header_size = 0x40;
+constexpr std::size_t crt_header_length = 0x10;
+constexpr std::size_t crt_hardware_type = 0x16;
+constexpr std::size_t crt_exrom = 0x18;
+constexpr std::size_t crt_game = 0x19;
+
+constexpr std::size_t chip_header_size = 0x10;
+constexpr std::size_t chip_packet_length = 0x04;
+constexpr std::size_t chip_bank = 0x0a;
+constexpr std::size_t chip_address = 0x0c;
+constexpr std::size_t chip_size = 0x0e;
+
+constexpr std::size_t max_banks = 128;
+constexpr std::size_t flash_banks = 64;
+constexpr std::size_t largest_ocean_banks = 64;
+constexpr Address low_window = 0x8000;
+constexpr std::uint8_t erased = 0xff;
+
+std::size_t big_endian(ByteView bytes, std::size_t at, std::size_t size) {
+  std::size_t value = 0;
+  for (const std::uint8_t byte : bytes.subspan(at, size)) value = (value << 8U) | byte;
+  return value;
+}
+
+Cartridge::Kind cartridge_kind(std::size_t hardware_type) {
+  switch (hardware_type) {
+    case 0:
+      return Cartridge::Kind::Normal;
+    case 5:
+      return Cartridge::Kind::Ocean;
+    case 19:
+      return Cartridge::Kind::MagicDesk;
+    case 32:
+      return Cartridge::Kind::EasyFlash;
+    default:
+      fail(
+          "cartridge type {} is not modelled; normal, Ultimax, Ocean, Magic Desk and EasyFlash "
+          "cartridges are",
+          hardware_type);
+  }
+}
+
+// Bank numbers are address lines, so there is a power of two of them.
+void make_room_for_bank(std::vector<Cartridge::Bank>& banks, std::size_t number) {
+  Cartridge::Bank blank{};
+  blank.low.fill(erased);
+  blank.high.fill(erased);
+  if (number >= banks.size()) banks.resize(std::bit_ceil(number + 1), blank);
+}
+
+// A ROM that is smaller than its window repeats in it.
+void fill_window(Cartridge::Window& window, ByteView rom) {
+  for (std::size_t at = 0; at < window.size(); ++at) window[at] = rom[at % rom.size()];
+}
+
+void place_chip(Cartridge::Bank& bank, Cartridge::Kind kind, Address address, ByteView rom) {
+  const bool spans_both = address == low_window && rom.size() > Cartridge::window_size;
+  if (rom.empty() || address < low_window ||
+      rom.size() > Cartridge::window_size * (spans_both ? 2 : 1)) {
+    fail("a ROM of {} bytes at ${:04x} fits no cartridge window", rom.size(), address);
+  }
+  const bool is_low = address < low_window + Cartridge::window_size;
+  // An Ocean cartridge shows the same bank in both windows.
+  const bool mirrored = kind == Cartridge::Kind::Ocean;
+  if (is_low || mirrored) fill_window(bank.low, rom);
+  if (!is_low || mirrored) fill_window(bank.high, rom);
+  if (spans_both) fill_window(bank.high, rom.subspan(Cartridge::window_size));
+}
+
+std::vector<Cartridge::Bank> read_chips(ByteView rest, Cartridge::Kind kind) {
+  std::vector<Cartridge::Bank> banks;
+  for (std::size_t chips = 1; !rest.empty(); ++chips) {
+    if (chips > 2 * max_banks) fail("it has more than {} ROMs", 2 * max_banks);
+    if (rest.size() < chip_header_size) fail("it ends inside ROM {}: it is cut short", chips);
+    if (!as_text(rest).starts_with("CHIP")) fail("ROM {} does not begin with CHIP", chips);
+    const std::size_t size = big_endian(rest, chip_size, 2);
+    const std::size_t number = big_endian(rest, chip_bank, 2);
+    if (chip_header_size + size > rest.size())
+      fail("it ends inside ROM {}: it is cut short", chips);
+    if (number >= max_banks) fail("it has a bank {}; the last is {}", number, max_banks - 1);
+    make_room_for_bank(banks, number);
+    place_chip(banks[number], kind, big_endian(rest, chip_address, 2),
+               rest.subspan(chip_header_size, size));
+    rest = rest.subspan(
+        std::clamp(big_endian(rest, chip_packet_length, 4), chip_header_size + size, rest.size()));
+  }
+  if (banks.empty()) fail("it has no ROM: it is cut short");
+  return banks;
+}
+
+}  // namespace
+
+Cartridge parse_crt(ByteView bytes) {
+  if (bytes.size() < crt_header_size) fail("it ends inside its CRT header: it is cut short");
+  const Cartridge::Kind kind = cartridge_kind(big_endian(bytes, crt_hardware_type, 2));
+  // Some tools give the header's length as $20, and write $40 bytes.
+  const std::size_t start =
+      std::clamp(big_endian(bytes, crt_header_length, 4), crt_header_size, bytes.size());
+  std::vector<Cartridge::Bank> banks = read_chips(bytes.subspan(start), kind);
+  // The header's lines are often wrong for the banked kinds, whose wiring is known.
+  Cartridge::Lines lines{.game = bytes[crt_game] == 0, .exrom = bytes[crt_exrom] == 0};
+  if (kind == Cartridge::Kind::Ocean)
+    lines = {.game = banks.size() < largest_ocean_banks, .exrom = true};
+  if (kind == Cartridge::Kind::MagicDesk) lines = {.game = false, .exrom = true};
+  if (kind == Cartridge::Kind::EasyFlash) {
+    lines = {.game = true, .exrom = false};
+    make_room_for_bank(banks, flash_banks - 1);
+  }
+  if (!lines.game && !lines.exrom)
+    fail("its header has neither GAME nor EXROM low, so its ROM is never seen");
+  return {kind, lines, std::move(banks)};
+}
+
+}  // namespace latchtrace::c64

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "models/c64/c64.hpp"
+#include "models/launch.hpp"
+
+namespace latchtrace::c64 {
+
+struct RomSet {
+  Roms roms;
+  std::vector<Firmware> names;
+};
+
+// No ROM that a program can read. Pictures borrow the glyphs of open-roms if it is installed.
+RomSet no_firmware();
+// The user's images, told apart by their content, and open-roms for the rest.
+RomSet load_firmware(const std::vector<NamedFile>& user_roms);
+
+}  // namespace latchtrace::c64

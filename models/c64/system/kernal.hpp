@@ -1,0 +1,37 @@
+#pragma once
+
+// The variables and calls that every KERNAL and BASIC for the C64 keep in the same place.
+
+#include "base/basics.hpp"
+
+namespace latchtrace::c64::kernal {
+
+inline constexpr Address program_start = 0x2b;
+inline constexpr Address program_end = 0x2d;
+inline constexpr Address io_status = 0x90;
+inline constexpr Address open_file_count = 0x98;
+inline constexpr Address load_end = 0xae;
+inline constexpr Address name_length = 0xb7;
+inline constexpr Address secondary_address = 0xb9;
+inline constexpr Address device = 0xba;
+inline constexpr Address name_pointer = 0xbb;
+inline constexpr Address load_start = 0xc3;
+inline constexpr Address key_count = 0xc6;
+inline constexpr Address cursor_hidden = 0xcc;
+inline constexpr Address stack = 0x0100;
+inline constexpr Address file_numbers = 0x0259;
+inline constexpr Address file_devices = 0x0263;
+inline constexpr Address file_channels = 0x026d;
+inline constexpr Address key_buffer = 0x0277;
+inline constexpr Address is_pal = 0x02a6;
+inline constexpr Address irq_handler = 0x0314;
+inline constexpr Address brk_handler = 0x0316;
+inline constexpr Address nmi_handler = 0x0318;
+inline constexpr Address print_handler = 0x0326;
+inline constexpr Address load_handler = 0x0330;
+
+inline constexpr Address ciout = 0xffa8;
+inline constexpr Address chkin = 0xffc6;
+inline constexpr Address chkout = 0xffc9;
+
+}  // namespace latchtrace::c64::kernal

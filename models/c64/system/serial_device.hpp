@@ -1,0 +1,78 @@
+#pragma once
+
+#include <string>
+
+#include "models/c64/system/drive.hpp"
+
+namespace latchtrace::c64 {
+
+// A drive's end of Commodore's serial bus, so that any KERNAL's OPEN and CHRIN reach it. It moves
+// only when the C64 looks at the lines or changes them, and so never outruns it.
+class SerialDevice {
+ public:
+  // True for a line that is pulled low.
+  struct Lines {
+    bool attention = false;
+    bool clock = false;
+    bool data = false;
+  };
+
+  explicit SerialDevice(Disk disk) : drive_(std::move(disk)) {}
+
+  void host_pulls(Lines lines, Cycle now);
+  Lines held(Cycle now);
+  // What the program has asked the KERNAL to send. It counts for more than what then arrives:
+  // Debian 12's Open ROMs sends a file's logical number for its channel, and zeros for its data.
+  void expect_byte(std::uint8_t byte);
+  void expect_channel(std::uint8_t channel) { expected_channel_ = channel; }
+  [[nodiscard]] Drive& drive() { return drive_; }
+
+  void transfer(StateArchive& archive);
+
+ private:
+  enum class Role : std::uint8_t { None, Listener, Talker };
+  enum class Phase : std::uint8_t {
+    Idle,
+    // Listening.
+    AwaitTalker,
+    AwaitReadyToSend,
+    AwaitFirstBit,
+    AcknowledgeLast,
+    AwaitBit,
+    AwaitBitEnd,
+    // Talking.
+    AwaitTurn,
+    Pause,
+    AwaitReadyForData,
+    SignalLast,
+    AwaitLastAcknowledged,
+    BeginByte,
+    SetUpBit,
+    HoldBit,
+    AwaitAcknowledge,
+  };
+
+  void enter(Phase phase, Cycle now);
+  void step_listening(Cycle now);
+  void step_talking(Cycle now);
+  void receive(std::uint8_t byte);
+  void obey(std::uint8_t command);
+  void release_attention(Cycle now);
+  [[nodiscard]] bool next_bit() const;
+
+  Drive drive_;
+  Lines host_;
+  Phase phase_ = Phase::Idle;
+  Cycle phase_start_ = 0;
+  Role role_ = Role::None;
+  std::uint8_t channel_ = 0;
+  std::optional<std::uint8_t> expected_channel_;
+  bool opening_ = false;
+  bool last_acknowledged_ = false;
+  std::uint8_t byte_ = 0;
+  std::uint8_t bits_done_ = 0;
+  std::string received_;
+  std::string expected_bytes_;
+};
+
+}  // namespace latchtrace::c64

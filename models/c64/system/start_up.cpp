@@ -1,0 +1,188 @@
+#include "models/c64/system/start_up.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "isa/mos6510_opcodes.hpp"
+#include "models/c64/media/bytes.hpp"
+#include "models/c64/system/kernal.hpp"
+
+namespace latchtrace::c64 {
+namespace {
+
+constexpr Address screen_start = 0x0400;
+constexpr Address colours_start = 0xd800;
+constexpr std::size_t screen_cells = 1000;
+constexpr std::uint8_t light_blue = 14;
+constexpr std::uint8_t stack_after_sys = 0xf6;
+constexpr Address after_sys = 0xe147;  // where Commodore's BASIC goes on
+constexpr std::uint32_t pal_lines = 312;
+// Cycles between the KERNAL's interrupts, less one.
+constexpr Address jiffy_timer_latch = 0xdc04;
+constexpr std::uint16_t pal_jiffy = 0x4025;
+constexpr std::uint16_t ntsc_jiffy = 0x4295;
+
+struct Setting {
+  Address address;
+  std::initializer_list<std::uint8_t> values;
+};
+
+// The 6510's port, the VIC-II and both CIAs.
+const Setting chips_after_boot[] = {
+    {0x0001, {0xe7}},
+    {0x0000, {0x2f}},
+    {0xd011, {0x9b, 0x37}},
+    {0xd016, {0x08, 0x00, 0x14}},
+    {0xd020, {light_blue, 6, 1, 2, 3, 4, 0, 1, 2, 3, 4, 5, 6, 7, 12}},
+    {0xdc00, {0x7f, 0x00, 0xff}},
+    {0xdc0d, {0x81, 0x01, 0x08}},  // timer A runs and interrupts
+    {0xdd00, {0x07, 0x00, 0x3f}},
+    {0xdd0e, {0x08, 0x08}},
+};
+
+const Setting variables_after_boot[] = {
+    {kernal::program_start, {0x01, 0x08}},
+    {0x0037, {0x00, 0xa0}},  // the end of BASIC's memory
+    {0x00c5, {0x40}},        // no key is held
+    {0x00cb, {0x40, 0x01}},
+    {0x0286, {light_blue, 0x00, screen_start >> 8U}},
+    {kernal::irq_handler, {0x31, 0xea, 0x66, 0xfe, 0x47, 0xfe}},
+};
+
+// Runs the firmware, and lets the events go.
+class Booter {
+ public:
+  explicit Booter(C64& machine) : machine_(machine) {
+    await_prompt();
+    const ByteView memory = machine.memory();
+    places_ = {.load_routine = word_at(memory, kernal::load_handler),
+               .print_routine = word_at(memory, kernal::print_handler),
+               .break_handler = word_at(memory, kernal::brk_handler)};
+  }
+
+  void load(const Program& program) {
+    type("LOAD\"*\",8,1\r");
+    if (!run_until({}, *places_.load_routine)) fail("the firmware's LOAD command does not work");
+    machine_.store(program.address, program.body);
+    finish_load(machine_, program.end());
+  }
+
+  void run_to_entry(Address entry) {
+    if (!run_until({}, entry)) fail("BASIC does not get to ${:04x}, the program's entry", entry);
+    const Address stacked = kernal::stack + machine_.cpu_registers().sp + 1;
+    places_.caller = (word_at(machine_.memory(), stacked) + 1) % memory_size;
+  }
+
+  [[nodiscard]] Start start() const { return {machine_.cpu_registers(), places_}; }
+
+  // BASIC waits for a line when the cursor shows and no key is left.
+  void await_prompt() {
+    const ByteView memory = machine_.memory();
+    const bool prompted = run_until([&] {
+      return memory[kernal::cursor_hidden] == 0 && memory[kernal::key_count] == 0 &&
+             word_at(memory, kernal::program_start) == basic_start &&
+             machine_.bank_at(machine_.pc()) == Bank::Kernal;
+    });
+    if (!prompted) fail("the firmware does not come to BASIC's prompt");
+  }
+
+  // The last few keys are still in the buffer afterwards.
+  void type(std::string_view keys) {
+    constexpr std::size_t buffer_size = 10;
+    for (;; await_prompt()) {
+      const std::string_view batch = keys.substr(0, buffer_size);
+      machine_.store(kernal::key_buffer, Bytes(batch.begin(), batch.end()));
+      machine_.store(kernal::key_count, Bytes{static_cast<std::uint8_t>(batch.size())});
+      keys.remove_prefix(batch.size());
+      if (keys.empty()) return;
+    }
+  }
+
+ private:
+  // Checks `done` once a frame. False if neither it nor `pc` comes within a few seconds.
+  bool run_until(const std::function<bool()>& done, Address pc = EventLog::no_address) {
+    constexpr unsigned max_frames = 500;
+    for (unsigned frame = 0; frame < max_frames; ++frame) {
+      const Halt halt = machine_.run({.pc = pc});
+      if (halt == Halt::PcReached) return true;
+      if (halt != Halt::FrameEnd) return false;
+      machine_.take_frame(discarded_);
+      if (done && done()) return true;
+    }
+    return false;
+  }
+
+  C64& machine_;
+  Surroundings::Places places_;
+  Frame discarded_;
+};
+
+// As LOAD leaves it.
+void place_program(C64& machine, const Program& program) {
+  machine.store(kernal::device, Bytes{Drive::device_number});
+  machine.store(kernal::program_end, word_bytes(program.end()));
+  machine.store(kernal::load_end, word_bytes(program.end()));
+  machine.store(program.address, program.body);
+}
+
+}  // namespace
+
+Start start_without_firmware(C64& machine, const Machine& kind, const Program& program,
+                             Address entry) {
+  const bool is_pal = kind.lines == pal_lines;
+  poke_all(machine, jiffy_timer_latch, word_bytes(is_pal ? pal_jiffy : ntsc_jiffy));
+  for (const auto& [address, values] : chips_after_boot) poke_all(machine, address, values);
+  poke_all(machine, colours_start, Bytes(screen_cells, light_blue));
+  machine.store(0, Bytes(basic_start + 2));
+  machine.store(screen_start, Bytes(screen_cells, ' '));
+  for (const auto& [address, values] : variables_after_boot) machine.store(address, values);
+  machine.store(kernal::is_pal, Bytes{is_pal});
+  place_program(machine, program);
+  machine.store(kernal::stack + stack_after_sys + 1, word_bytes(after_sys - 1));
+  return {.registers = {.pc = static_cast<std::uint16_t>(entry), .sp = stack_after_sys},
+          .places = {.caller = after_sys}};
+}
+
+// The program comes last, as typing would overwrite one that lies in the screen or BASIC's buffers.
+Start start_with_sys(C64& machine, const Program& program, Address entry) {
+  Booter booter(machine);
+  booter.type(fmt::format("SYS{}\r", entry));
+  booter.run_to_entry(entry);
+  place_program(machine, program);
+  return booter.start();
+}
+
+Start start_with_load(C64& machine, const Program& program) {
+  Booter booter(machine);
+  booter.load(program);
+  return booter.start();
+}
+
+Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry) {
+  Booter booter(machine);
+  booter.load(program);
+  booter.await_prompt();
+  booter.type("RUN\r");
+  if (entry) booter.run_to_entry(*entry);
+  return booter.start();
+}
+
+// In Ultimax mode the cartridge has the reset vector. Otherwise the KERNAL's first act is to look
+// for a signature and to jump through the vector before it.
+std::optional<Address> cartridge_entry(const Cartridge& cartridge) {
+  if (!cartridge.lines().exrom) return word_at(cartridge.rom_high(), Cartridge::window_size - 4);
+  const ByteView rom = cartridge.rom_low();
+  constexpr std::array<std::uint8_t, 5> cbm80{0xc3, 0xc2, 0xcd, '8', '0'};
+  if (std::ranges::equal(rom.subspan(4, cbm80.size()), cbm80)) return word_at(rom, 0);
+  return std::nullopt;
+}
+
+Start start_cartridge(C64& machine, std::optional<Address> entry) {
+  CpuRegisters registers = machine.cpu_registers();
+  registers.pc = entry.value_or(registers.pc);
+  registers.sp = 0xff;
+  registers.status |= mos6510::InterruptBit;
+  return {.registers = registers};
+}
+
+}  // namespace latchtrace::c64

@@ -1,0 +1,29 @@
+#pragma once
+
+// The ways from power-on to a program's first instruction.
+
+#include "models/c64/system/surroundings.hpp"
+
+namespace latchtrace::c64 {
+
+struct Start {
+  CpuRegisters registers;
+  Surroundings::Places places;
+};
+
+// Sets memory and the chips as a KERNAL leaves them after LOAD and SYS, without running one.
+Start start_without_firmware(C64& machine, const Machine& kind, const Program& program,
+                             Address entry);
+
+// Each boots the firmware and types a command.
+Start start_with_sys(C64& machine, const Program& program, Address entry);
+// For a program that takes control as it is loaded.
+Start start_with_load(C64& machine, const Program& program);
+// With an `entry`, BASIC runs until it gets there.
+Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry);
+
+// Nothing if only the firmware can start this cartridge.
+std::optional<Address> cartridge_entry(const Cartridge& cartridge);
+Start start_cartridge(C64& machine, std::optional<Address> entry);
+
+}  // namespace latchtrace::c64

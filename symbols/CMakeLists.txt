@@ -1,0 +1,1 @@
+add_layer(symbols latchtrace_c64 latchtrace_a500)

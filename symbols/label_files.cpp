@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.hpp"
+#include "schemas/notation.hpp"
+#include "symbols/symbol_files.hpp"
+
+namespace latchtrace::c64 {
+namespace {
+
+constexpr std::string_view label_blanks = " \t";
+constexpr std::size_t max_namespace_depth = 32;
+
+std::optional<std::uint64_t> parse_bare_hex(std::string_view digits) {
+  if (digits.starts_with('$')) digits.remove_prefix(1);
+  return parse_number("$" + std::string(digits));
+}
+
+// "al C:080d .start". 64tass leaves out the "C:" and parts scopes with a colon.
+void read_vice_label(std::string_view rest, std::size_t line_number, Names& into) {
+  std::string_view place = take_field(rest, label_blanks);
+  const std::string_view memory = place.substr(0, place.find(':') + 1);
+  place.remove_prefix(memory.size());
+  std::string name(take_field(rest, " \t;"));
+  const std::optional<std::uint64_t> address = parse_bare_hex(place);
+  if (!address || name.empty())
+    fail("line {}: a label is written as `al C:080d .name`", line_number);
+  if (!memory.empty() && !equal_ignoring_case(memory, "c:")) return;  // a disk drive's
+  if (name.starts_with('.')) name.erase(0, 1);
+  std::ranges::replace(name, ':', '.');
+  into.add_symbol(name, *address);
+}
+
+// "start = $80d ; unused", ".label start=$80d {", "main.s:7:1: start = $080d".
+void read_assignment(std::string_view line, std::vector<std::string>& scopes, Names& into) {
+  const bool opens_scope = line.ends_with('{');
+  std::string_view left = take_field(line, "=");
+  if (left.ends_with(':')) return;  // 64tass's := sets a variable of the assembler's own
+  if (opens_scope && line.empty()) left = trimmed(left.substr(0, left.size() - 1));
+  const std::string_view name = left.substr(left.find_last_of(label_blanks) + 1);
+  const std::string full_name = (scopes.empty() ? "" : scopes.back()) + std::string(name);
+  if (const auto address = parse_number(take_field(line, " \t;{/")))
+    into.add_symbol(full_name, *address);
+  if (!opens_scope) return;
+  if (scopes.size() == max_namespace_depth)
+    fail("its scopes are nested more than {} deep", max_namespace_depth);
+  scopes.push_back(full_name.substr(0, 255) + '.');
+}
+
+// Counts the bytes in "a964", "a9 64" or "0b080a009e323036...".
+std::size_t listed_bytes(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char c) { return std::isxdigit(c) != 0; }) / 2;
+}
+
+}  // namespace
+
+void read_labels(TextLines lines, Names& into) {
+  std::vector<std::string> scopes;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view line = trimmed(lines[i].substr(0, lines[i].find(';')));
+    if (line.starts_with('#') || line.starts_with("//")) continue;
+    std::string_view rest = line;
+    const std::string command = lower_case(take_field(rest, label_blanks));
+    if ((command == "al" || command == "add_label") && rest.find('=') == std::string_view::npos) {
+      read_vice_label(rest, i + 1, into);
+    } else if (line == "}") {
+      if (!scopes.empty()) scopes.pop_back();
+    } else {
+      read_assignment(line, scopes, into);
+    }
+  }
+}
+
+// ACME:   "     5  080d a964               start lda #FRAMES"
+// 64tass: "7<tab>.080d<tab>a9 64<tab>...", with ">" for "." before data.
+void read_listing(TextLines lines, Names& into) {
+  constexpr std::size_t acme_source_column = 32;
+  std::string_view file;
+  for (std::string_view line : lines) {
+    if (const std::size_t stars = line.find("******"); stars < 8 && line.find(';') < stars) {
+      const std::size_t colon = line.find(": ", stars);
+      if (colon != std::string_view::npos) file = trimmed(line.substr(colon + 1));
+      continue;
+    }
+    if (line.starts_with(' ')) line = line.substr(0, acme_source_column);
+    std::string_view number = take_field(line, label_blanks);
+    std::string_view place = take_field(line, label_blanks);
+    if (place.starts_with('.') || place.starts_with('>')) place.remove_prefix(1);
+    const auto line_number = parse_number(take_field(number, ":"));
+    const auto address = parse_bare_hex(place);
+    if (!line_number || !address || file.empty()) continue;
+    into.add_line(*address, listed_bytes(line.substr(0, line.find('\t'))), file, *line_number);
+  }
+}
+
+}  // namespace latchtrace::c64

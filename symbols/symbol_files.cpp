@@ -1,0 +1,94 @@
+#include "symbols/symbol_files.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "base/text.hpp"
+#include "models/c64/media/program.hpp"
+
+namespace latchtrace::c64 {
+namespace {
+
+constexpr std::size_t max_name_size = 255;
+
+bool any_line_has(TextLines lines, std::string_view text) {
+  return std::ranges::any_of(
+      lines, [&](std::string_view line) { return line.find(text) != std::string_view::npos; });
+}
+
+// Label files mix constants with labels. Of several names for one address the likeliest label comes
+// first: constants tend to be in capitals, and a linker's names begin with two underscores.
+int unlikeliness(const Symbol& symbol) {
+  if (symbol.name.starts_with("__")) return 2;
+  return std::ranges::any_of(symbol.name, [](unsigned char c) { return std::islower(c) != 0; }) ? 0
+                                                                                                : 1;
+}
+
+// Whether the file is of a known kind, even if it names nothing.
+bool read_symbol_file(const NamedFile& file, Names& into) {
+  const std::vector<std::string_view> lines = text_lines(file.bytes, file.name);
+  try {
+    if (any_line_has(lines, "<C64debugger")) {
+      read_kick_debug(lines, into);
+    } else if (any_line_has(lines, "major=2,minor=")) {
+      read_cc65_debug(lines, into);
+    } else if (any_line_has(lines, "; ******") || any_line_has(lines, ";******") ||
+               lower_case(file.name).ends_with(".lst")) {
+      read_listing(lines, into);
+    } else {
+      read_labels(lines, into);
+      return std::ranges::all_of(lines,
+                                 [](std::string_view line) { return trimmed(line).empty(); });
+    }
+  } catch (const Error& error) {
+    fail("{}: {}", file.name, error.what());
+  }
+  return true;
+}
+
+}  // namespace
+
+void Names::add_symbol(std::string_view name, std::uint64_t address) {
+  if (address >= memory_size || name.empty()) return;
+  symbols.push_back({std::string(name.substr(0, max_name_size)), static_cast<Address>(address)});
+}
+
+void Names::add_line(std::uint64_t address, std::uint64_t size, std::string_view path,
+                     std::uint64_t line) {
+  if (address >= memory_size || size == 0 || size > memory_size || line == 0) return;
+  lines.push_back({.address = static_cast<Address>(address),
+                   .size = static_cast<std::uint32_t>(size),
+                   .file = std::string(path.substr(path.find_last_of("/\\") + 1, max_name_size)),
+                   .line = static_cast<std::uint32_t>(line)});
+}
+
+std::string_view take_field(std::string_view& text, std::string_view separators) {
+  text = trimmed(text);
+  const std::string_view field = text.substr(0, text.find_first_of(separators));
+  text.remove_prefix(std::min(field.size() + 1, text.size()));
+  return trimmed(field);
+}
+
+Names read_symbol_files(const std::vector<NamedFile>& files) {
+  Names names;
+  const NamedFile* unknown = nullptr;
+  for (const NamedFile& file : files) {
+    if (!read_symbol_file(file, names)) unknown = &file;
+  }
+  if (unknown != nullptr && names.symbols.empty() && names.lines.empty()) {
+    fail(
+        "{}: no symbols in it; the formats are VICE labels and those of ACME, 64tass, "
+        "KickAssembler and cc65",
+        unknown->name);
+  }
+  // Assemblers write the same labels into several files.
+  std::set<std::pair<Address, std::string>> seen;
+  std::erase_if(names.symbols, [&](const Symbol& symbol) {
+    return !seen.emplace(symbol.address, symbol.name).second;
+  });
+  std::ranges::stable_sort(names.symbols, {}, unlikeliness);
+  return names;
+}
+
+}  // namespace latchtrace::c64

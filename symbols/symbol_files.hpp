@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "models/launch.hpp"
+
+namespace latchtrace::c64 {
+
+struct Names {
+  std::vector<Symbol> symbols;
+  std::vector<SourceLine> lines;
+
+  // Both drop what lies outside a C64's memory, such as a constant that is no address.
+  void add_symbol(std::string_view name, std::uint64_t address);
+  void add_line(std::uint64_t address, std::uint64_t size, std::string_view path,
+                std::uint64_t line);
+};
+
+// Each file's format is told by its content. Throws if the files have text, yet nothing in it names
+// an address.
+Names read_symbol_files(const std::vector<NamedFile>& files);
+
+using TextLines = std::span<const std::string_view>;
+
+// VICE's `al` commands; the symbol lists of ACME, 64tass and KickAssembler.
+void read_labels(TextLines lines, Names& into);
+// ACME's --report and 64tass's --list with --line-numbers.
+void read_listing(TextLines lines, Names& into);
+// ld65's --dbgfile.
+void read_cc65_debug(TextLines lines, Names& into);
+// KickAssembler's -debugdump.
+void read_kick_debug(TextLines lines, Names& into);
+
+// Removes the text up to the first of `separators` from `text`, and that separator, and returns the
+// text without the space around it.
+std::string_view take_field(std::string_view& text, std::string_view separators);
+
+}  // namespace latchtrace::c64
