@@ -21,8 +21,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${LATCHTRACE_WERROR})
+# A switch that leaves out a machine or a CPU must never compile.
 # GCC 12 reports std::string concatenation under -Wrestrict (GCC bug 105329).
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+add_compile_options(-Wall -Wextra -Werror=switch -Wno-missing-field-initializers
                     "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-restrict>")
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
@@ -45,7 +46,9 @@ find_package(Threads REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-foreach(folder base schemas isa models symbols importer recorder replayer diff lint workflows capi cli)
+# Each links, and so includes, only those before it.
+foreach(folder base machines schemas isa models symbols importer recorder analysis replayer diff lint
+               workflows capi cli)
   add_subdirectory(${folder})
 endforeach()
 

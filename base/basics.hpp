@@ -11,6 +11,11 @@ using Address = std::uint32_t;  // on the CPU's bus: 16 or 24 bits
 using Bytes = std::vector<std::uint8_t>;
 using ByteView = std::span<const std::uint8_t>;
 
+// The low `bits` of a value, as a signed number.
+constexpr std::int64_t sign_extended(std::uint32_t value, unsigned bits) {
+  return static_cast<std::int32_t>(value << (32 - bits)) >> (32 - bits);
+}
+
 // Both ends are included.
 struct AddressRange {
   Address first = 0;
@@ -23,15 +28,5 @@ struct AddressRange {
   [[nodiscard]] constexpr std::uint32_t size() const { return last - first + 1; }
   bool operator==(const AddressRange&) const = default;
 };
-
-enum class Cpu : std::uint8_t { Mos6510, M68000 };
-
-// Where each register stands in a row of registers.
-namespace mos6510_register {
-enum : std::uint8_t { A, X, Y, Sp, Status, Count };  // Status has bit 5 set and bit 4 clear
-}
-namespace m68000_register {
-enum : std::uint8_t { D0 = 0, A0 = 8, Sp = 15, Status = 16, InactiveSp = 17, Count = 18 };
-}
 
 }  // namespace latchtrace

@@ -1,35 +1,27 @@
 #pragma once
 
-// What long work has in common: it says how far it is, and it can be interrupted.
-
 #include <cstdint>
 #include <functional>
 
-#include "base/error.hpp"
+#include "base/cancel.hpp"
 
 namespace latchtrace {
 
-// May be empty. It is called often, and from whichever thread does the work.
-using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
+// What long work is given: someone to tell how far it is, and a token that asks it to end.
+struct Progress {
+  // May be empty. It is called often, and from whichever thread does the work. `total` is 0 if it
+  // is not known.
+  std::function<void(std::uint64_t done, std::uint64_t total)> listener;
+  CancelToken cancel;
 
-class Interrupted : public Error {
- public:
-  using Error::Error;
+  void report(std::uint64_t done, std::uint64_t total) const {
+    if (listener) listener(done, total);
+  }
+  // For work that has nothing to save: reports, or throws Interrupted.
+  void advance(std::uint64_t done, std::uint64_t total) const {
+    cancel.throw_if_requested();
+    report(done, total);
+  }
 };
-
-// Lives while work has something to save or remove before the process ends. Such work polls
-// interrupt_requested() or throw_if_interrupted(), and so unwinds.
-class Interruptible {
- public:
-  Interruptible();
-  Interruptible(const Interruptible&) = delete;
-  Interruptible& operator=(const Interruptible&) = delete;
-  ~Interruptible();
-};
-
-// Safe in a signal handler. False if nothing is Interruptible, so that the process may just end.
-bool request_interrupt();
-bool interrupt_requested();
-void throw_if_interrupted();
 
 }  // namespace latchtrace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,11 @@ inline ByteView as_bytes(std::string_view text) {
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+// False if the text does not begin so, in any letter case.
+bool remove_prefix(std::string_view& text, std::string_view prefix);
+
+// `$d01e`, `0xd01e` or `53278`.
+std::optional<std::uint64_t> parse_number(std::string_view text);
 
 // The lines of a text file, without a UTF-8 byte order mark or line ends (LF, CRLF or CR).
 // Throws, naming `file`, if it is not 8-bit text.

@@ -1,13 +1,14 @@
 include(CMakePackageConfigHelpers)
 
 add_library(latchtrace_capi OBJECT writer.cpp latchtrace.h)
-target_link_libraries(latchtrace_capi PRIVATE latchtrace_schemas)
+own_headers(latchtrace_capi PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(latchtrace_capi PRIVATE latchtrace_steps)
 
-# Both libraries are made of objects that the tool needs anyway: no model and no log parser.
-set(objects
-    $<TARGET_OBJECTS:latchtrace_capi> $<TARGET_OBJECTS:latchtrace_schemas>
-    $<TARGET_OBJECTS:latchtrace_isa> $<TARGET_OBJECTS:latchtrace_base>
-    $<FILTER:$<TARGET_OBJECTS:latchtrace_importer>,INCLUDE,importer[/_]steps>)
+# An installed library must stand alone, so both hold the run builder's layer and those below it.
+set(objects)
+foreach(layer capi steps isa schemas machines base)
+  list(APPEND objects $<TARGET_OBJECTS:latchtrace_${layer}>)
+endforeach()
 # By their plain names, so that a project in C links the static library without finding them first.
 set(needed capnp kj fmt zstd xxhash pthread stdc++ m)
 

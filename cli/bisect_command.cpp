@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/console.hpp"
+#include "cli/signals.hpp"
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
 #include "diff/report.hpp"
@@ -57,7 +58,8 @@ Status run_bisect(const BisectCommand& command) {
                         .diff = {.only_latches = command.only == "latches",
                                  .ignore = command.ignore,
                                  .from = command.from},
-                        .incremental = command.incremental};
+                        .incremental = command.incremental,
+                        .cancel = signal_token()};
   if (!command.mode.empty())
     options.diff.mode = command.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
   const BisectResult result = bisect(options, note_trial);

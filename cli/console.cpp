@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/text.hpp"
+#include "cli/signals.hpp"
 
 namespace latchtrace::cli {
 
@@ -60,14 +61,9 @@ void ProgressBar::erase() {
   if (drawn_.exchange(false)) std::fputs(erase_line, stderr);
 }
 
-Progress ProgressBar::callback() {
-  if (!is_capable_terminal(STDERR_FILENO)) return {};
-  return [this](std::uint64_t done, std::uint64_t total) { update(done, total); };
-}
-
-std::function<void(double)> ProgressBar::fraction_callback() {
-  if (!is_capable_terminal(STDERR_FILENO)) return {};
-  return [this](double fraction) { update(fraction * 100, 100); };
+Progress ProgressBar::progress() {
+  if (!is_capable_terminal(STDERR_FILENO)) return {.cancel = signal_token()};
+  return {[this](std::uint64_t done, std::uint64_t total) { update(done, total); }, signal_token()};
 }
 
 void ProgressBar::update(std::uint64_t done, std::uint64_t total) {

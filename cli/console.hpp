@@ -33,9 +33,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }
 
-  [[nodiscard]] Progress callback();
-  // For work that reports the fraction that is done.
-  [[nodiscard]] std::function<void(double)> fraction_callback();
+  // Draws this bar, and is cancelled by a signal.
+  [[nodiscard]] Progress progress();
   void erase();
 
  private:

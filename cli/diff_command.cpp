@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
 #include "cli/outputs.hpp"
+#include "cli/signals.hpp"
 #include "cli/two_runs.hpp"
 #include "diff/report.hpp"
 #include "lint/lint.hpp"
@@ -71,8 +72,7 @@ Status run_diff(const DiffCommand& command) {
 
 Status run_lint(const LintCommand& command) {
   const Trace trace = open_noting(Source{command.run, command.recording});
-  const std::vector<LintFinding> findings =
-      lint(trace, ProgressBar("checking").fraction_callback());
+  const std::vector<LintFinding> findings = lint(trace, ProgressBar("checking").progress());
   command.json ? print_json(lint_json(findings)) : print(lint_report(findings, wants_colour()));
   return findings.empty() ? Status::Success : Status::Finding;
 }
@@ -80,13 +80,14 @@ Status run_lint(const LintCommand& command) {
 Status run_demo(const DemoCommand& command) {
   std::vector<std::pair<Trace, Trace>> runs;
   {
-    const Interruptible until_removed;
+    const Interruptible until_removed(signal_token());
     const ScratchFolder scratch;
     const fs::path folder = command.folder.empty() ? scratch.path() : fs::path(command.folder);
     write_examples(folder);
     const RecordOptions options{.until = "done"};
     for (const Demonstration& demo : demonstrations) {
-      runs.push_back(open_runs({folder / demo.repaired, options}, {folder / demo.faulty, options}));
+      runs.push_back(open_runs({folder / demo.repaired, options}, {folder / demo.faulty, options},
+                               {.cancel = signal_token()}));
     }
   }
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
+#include "cli/signals.hpp"
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
 #include "diff/report.hpp"
@@ -84,9 +85,10 @@ Status run_golden_job(const GoldenCommand& command, golden::Job job) {
   const unsigned jobs = std::min(
       most_jobs,
       command.jobs.value_or(std::min(std::thread::hardware_concurrency(), most_default_jobs)));
-  const std::vector<CaseResult> results = run_cases(
-      suite, choose_cases(suite, command.names, command.shard),
-      {.job = job, .threads = jobs, .keep = command.keep}, command.json ? nullptr : print_case);
+  const std::vector<CaseResult> results =
+      run_cases(suite, choose_cases(suite, command.names, command.shard),
+                {.job = job, .threads = jobs, .keep = command.keep, .cancel = signal_token()},
+                command.json ? nullptr : print_case);
   if (!command.junit.empty()) write_output(command.junit, junit_report(suite, results));
   command.json ? print_json(json_of_cases(results)) : print(summary_of_cases(results));
 

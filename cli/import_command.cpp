@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/info.hpp"
 #include "cli/outputs.hpp"
+#include "cli/signals.hpp"
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
 #include "importer/import.hpp"
@@ -13,18 +14,14 @@ namespace latchtrace::cli {
 namespace {
 
 void import_to_file(const ImportCommand& command) {
-  const Interruptible until_saved;
+  const Interruptible until_saved(signal_token());
   ProgressBar bar("importing");
-  const std::function<void(double)> show = bar.fraction_callback();
   OutputFile file(command.output);
   import_log(command.log, file,
              {.format = command.format,
               .machine = command.machine.empty() ? nullptr : &machine_named(command.machine),
-              .progress = [&](double share) {
-                throw_if_interrupted();
-                if (show && share > 0) show(share);
-              }});
-  throw_if_interrupted();
+              .progress = bar.progress()});
+  signal_token().throw_if_requested();
   file.commit();
 }
 

@@ -1,7 +1,7 @@
 #include "cli/outputs.hpp"
 
 #include "base/files.hpp"
-#include "base/progress.hpp"
+#include "cli/signals.hpp"
 
 namespace latchtrace::cli {
 
@@ -27,10 +27,10 @@ void write_output(const std::string& path, std::string_view content) {
 }
 
 void write_output(const std::string& path, ByteView content) {
-  const Interruptible until_written;
+  const Interruptible until_written(signal_token());
   OutputFile file(path);
   file.write(content);
-  throw_if_interrupted();
+  signal_token().throw_if_requested();
   file.commit();
 }
 

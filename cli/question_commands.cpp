@@ -117,7 +117,7 @@ Status run_profile(const RoutineCommand& command) {
   const Header& header = trace.header();
   const std::optional<AddressRange> wanted = routine_of(command, header);
   std::vector<RoutineProfile> profiles = profile_routines(
-      trace, stretch_named(trace, command.from, command.to), ProgressBar("profiling").callback());
+      trace, stretch_named(trace, command.from, command.to), ProgressBar("profiling").progress());
   std::erase_if(profiles, [&](const RoutineProfile& profile) {
     return wanted && !wanted->contains(profile.routine);
   });
@@ -145,7 +145,7 @@ Status run_branches(const RoutineCommand& command) {
   const Header& header = trace.header();
   const std::vector<BranchCount> branches =
       count_branches(trace, stretch_named(trace, command.from, command.to),
-                     routine_of(command, header), ProgressBar("counting").callback());
+                     routine_of(command, header), ProgressBar("counting").progress());
   if (!command.json) {
     print(branches_report(header, branches));
     return Status::Success;

@@ -132,7 +132,7 @@ Status run_record(const RecordCommand& command) {
     fail("{}: --json needs a file to read the trace back from", command.output);
 
   const Stop stop = record_to_file(command.program, command.recording, command.output,
-                                   ProgressBar("recording").callback());
+                                   ProgressBar("recording").progress());
   if (!is_stream) {
     const Trace trace(command.output);
     const std::string summary =

@@ -174,7 +174,7 @@ Status run_replay(const ReplayCommand& command) {
   CallStack stack(trace);
   Replay replay(trace, {.roms = command.roms,
                         .draws = !command.screenshot.empty(),
-                        .progress = bar.callback(),
+                        .progress = bar.progress(),
                         .watch = [&](const FramePart& part) { stack.follow(part); }});
   const std::optional<Mismatch> mismatch =
       command.to.empty() ? replay.verify() : replay.seek(command.to, place);

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
+#include "cli/signals.hpp"
 #include "replayer/export/export.hpp"
 #include "replayer/listing/listing.hpp"
 #include "replayer/pictures/frame_map.hpp"
@@ -74,10 +75,10 @@ Status run_export(const ExportCommand& command) {
     return Status::Success;
   }
   refuse_to_overwrite(command.output, {command.trace});
-  const Interruptible until_written;
+  const Interruptible until_written(signal_token());
   OutputFile file(command.output);
   ProgressBar bar("exporting");
-  walk.progress = bar.callback();
+  walk.progress = bar.progress();
   write_through([&](std::string_view text) { file.write(text); });
   file.commit();
   return Status::Success;

@@ -35,7 +35,7 @@ Source source_of(const TwoRuns& runs, Side side) {
 }
 
 Trace open_noting(const Source& source) {
-  Trace trace = open_run(source, ProgressBar("recording").callback());
+  Trace trace = open_run(source, ProgressBar("recording").progress());
   note_unused(source.options, {source.path});
   note_missed_until(source, trace);
   return trace;
@@ -44,7 +44,7 @@ Trace open_noting(const Source& source) {
 std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
   const Source a = source_of(runs, Side::A);
   const Source b = source_of(runs, Side::B);
-  std::pair<Trace, Trace> traces = open_runs(a, b, ProgressBar("recording").callback());
+  std::pair<Trace, Trace> traces = open_runs(a, b, ProgressBar("recording").progress());
   note_unused(runs.recording, {runs.a, runs.b});
   note_unused(runs.recording_a, {runs.a});
   note_unused(runs.recording_b, {runs.b});
@@ -58,7 +58,7 @@ DiffResult diff_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs) {
   DiffOptions options{.only_latches = runs.only == "latches",
                       .ignore = runs.ignore,
                       .from = runs.from,
-                      .progress = bar.fraction_callback()};
+                      .progress = bar.progress()};
   if (!runs.mode.empty()) options.mode = runs.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
   return diff_traces(a, b, options);
 }

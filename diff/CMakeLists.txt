@@ -1,2 +1,2 @@
-add_layer(diff latchtrace_isa latchtrace_schemas)
+add_layer(diff latchtrace_analysis latchtrace_replayer)
 target_link_libraries(latchtrace_diff PUBLIC nlohmann_json::nlohmann_json PRIVATE Threads::Threads)

@@ -3,12 +3,14 @@
 #include <unordered_map>
 #include <utility>
 
+#include "analysis/frame_cache.hpp"
+
 namespace latchtrace {
 
 namespace {
 
 // The addresses of the instructions numbered from `first` to just before `end`.
-std::vector<Address> executed_between(FrameCursor& cursor, std::uint64_t first, std::uint64_t end) {
+std::vector<Address> executed_between(FrameCache& cursor, std::uint64_t first, std::uint64_t end) {
   const Trace& trace = cursor.trace();
   end = std::min(end, trace.summary().instructions);
   std::vector<Address> addresses;
@@ -47,14 +49,14 @@ Address AddressMap::estimate(Address from) const {
   return std::prev(after)->to + (from - std::prev(after)->from);
 }
 
-std::uint64_t corresponding_instruction(FrameCursor& a, FrameCursor& b, const Correspondence& maps,
+std::uint64_t corresponding_instruction(FrameCache& a, FrameCache& b, const Correspondence& maps,
                                         Side side, std::uint64_t instruction) {
   using Anchor = Correspondence::Anchor;
   constexpr std::uint64_t longest_stretch = 1U << 20U;
   const auto own = side == Side::A ? &Anchor::a : &Anchor::b;
   const auto theirs = side == Side::A ? &Anchor::b : &Anchor::a;
-  FrameCursor& own_frames = side == Side::A ? a : b;
-  FrameCursor& their_frames = side == Side::A ? b : a;
+  FrameCache& own_frames = side == Side::A ? a : b;
+  FrameCache& their_frames = side == Side::A ? b : a;
   const std::uint64_t their_count = their_frames.trace().summary().instructions;
   const std::uint64_t their_last = their_count == 0 ? 0 : their_count - 1;
 

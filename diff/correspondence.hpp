@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/frame_cache.hpp"
 #include "diff/finding.hpp"
 
 namespace latchtrace {
@@ -53,7 +54,7 @@ struct Correspondence {
 
 // The number of the instruction in the other run that corresponds to `instruction` of `side`, or
 // the nearest to it if there is none. Decodes a few frames of each trace.
-std::uint64_t corresponding_instruction(FrameCursor& a, FrameCursor& b, const Correspondence& maps,
+std::uint64_t corresponding_instruction(FrameCache& a, FrameCache& b, const Correspondence& maps,
                                         Side side, std::uint64_t instruction);
 
 }  // namespace latchtrace

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "analysis/frame_cache.hpp"
+
 namespace latchtrace {
 
 namespace {
 
 // Up to `count` instructions before (direction -1) or after a point, nearest first.
-std::vector<Point> neighbours(FrameCursor& frames, const Point& point, int direction,
+std::vector<Point> neighbours(FrameCache& frames, const Point& point, int direction,
                               std::size_t count) {
   const Frame& frame = frames.frame(point.frame);
   std::vector<Point> points;
@@ -69,8 +71,8 @@ std::vector<ContextRow> context_of(const Finding& finding, const Trace& a, const
       finding.a->text.empty() || finding.b->text.empty()) {
     return {};
   }
-  FrameCursor frames_a(a);
-  FrameCursor frames_b(b);
+  FrameCache frames_a(a);
+  FrameCache frames_b(b);
   const auto rows_towards = [&](int direction, std::size_t count) {
     return rows_of(neighbours(frames_a, *finding.a, direction, look),
                    neighbours(frames_b, *finding.b, direction, look), maps, count);

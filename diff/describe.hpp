@@ -2,8 +2,8 @@
 
 // Filling in the parts of a finding that are only for reading.
 
+#include "analysis/operands.hpp"
 #include "diff/correspondence.hpp"
-#include "diff/operands.hpp"
 
 namespace latchtrace {
 

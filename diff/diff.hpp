@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/progress.hpp"
 #include "diff/correspondence.hpp"
 #include "diff/finding.hpp"
 
@@ -24,8 +24,7 @@ struct DiffOptions {
   std::vector<std::string> ignore;  // symbols and ranges, of code or data
   std::string from;                 // a position, or empty
   bool explain = true;              // whether to look for causes
-  // Called now and then with the fraction done. It may throw to end the diff.
-  std::function<void(double)> progress;
+  Progress progress;
 };
 
 struct DiffResult {

@@ -5,13 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "diff/point.hpp"
+#include "analysis/point.hpp"
+#include "diff/both.hpp"
 
 namespace latchtrace {
-
-enum class Side : std::uint8_t { A, B };
-
-constexpr Side other(Side side) { return side == Side::A ? Side::B : Side::A; }
 
 struct Cause {
   Side side = Side::A;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "analysis/moment.hpp"
+#include "diff/both.hpp"
 #include "diff/diff.hpp"
-#include "diff/moment.hpp"
 
 namespace latchtrace {
 

@@ -1,6 +1,7 @@
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_layer(importer latchtrace_schemas latchtrace_isa latchtrace_recorder)
+add_subdirectory(steps)
+add_layer(importer latchtrace_steps latchtrace_model EXCEPT steps)
 target_link_libraries(latchtrace_importer PRIVATE simdjson::simdjson ZLIB::ZLIB
                                                   nlohmann_json::nlohmann_json)

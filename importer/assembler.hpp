@@ -2,6 +2,8 @@
 
 // MAME and vAmiga log an instruction's text and not its bytes.
 
+#include <bit>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,12 +22,10 @@ class CachingAssembler {
   explicit CachingAssembler(Cpu cpu) : cpu_(cpu) {}
 
   Code assemble(Address pc, std::string_view text) {
-    const bool is_68000 = cpu_ == Cpu::M68000;
-    Slot& slot = slots_[(is_68000 ? pc / 2 : pc) % slot_count];
+    Slot& slot = slots_[(pc >> alignment_bits_) % slot_count];
     if (slot.pc == pc && slot.text == text) return slot.code;
     if (text.size() > max_text_size) return {};
-    slot = {pc, is_68000 ? assemble_m68000(pc, text) : assemble_mos6510(pc, text),
-            std::string(text)};
+    slot = {pc, assemble_anew(pc, text), std::string(text)};
     return slot.code;
   }
 
@@ -39,7 +39,18 @@ class CachingAssembler {
     std::string text;
   };
 
+  [[nodiscard]] Code assemble_anew(Address pc, std::string_view text) const {
+    switch (cpu_) {
+      case Cpu::Mos6510:
+        return assemble_mos6510(pc, text);
+      case Cpu::M68000:
+        return assemble_m68000(pc, text);
+    }
+    std::abort();
+  }
+
   Cpu cpu_;
+  int alignment_bits_ = std::countr_zero(layout_of(cpu_).opcode_size);
   std::vector<Slot> slots_{slot_count};
 };
 

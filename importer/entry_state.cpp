@@ -5,7 +5,6 @@
 
 #include "importer/instruction_window.hpp"
 #include "importer/placement.hpp"
-#include "recorder/request.hpp"
 
 namespace latchtrace {
 
@@ -28,11 +27,8 @@ std::string comma_list(const std::vector<std::optional<std::uint32_t>>& values) 
 
 // The low byte of the raster line, if the access reads it.
 std::optional<std::uint32_t> raster_read_by(Access access, const Machine& machine) {
-  constexpr Address c64_raster = 0xd012;
-  constexpr Address vhposr = 0xdff006;
   if (access.kind() != AccessKind::Read || !access.is_chip()) return std::nullopt;
-  if (access.address() != (machine.family == Family::C64 ? c64_raster : vhposr))
-    return std::nullopt;
+  if (access.address() != machine.raster_register) return std::nullopt;
   return access.is_word() ? access.value() >> 8U : access.value();
 }
 
@@ -121,11 +117,12 @@ std::string hunk_addresses(InstructionWindow& window, const LoadedProgram& progr
 
 }  // namespace
 
-std::map<std::string, std::string> entry_settings(const Trace& log, const LaunchRequest& program) {
+std::map<std::string, std::string> entry_settings(const Trace& log, const LaunchRequest& program,
+                                                  Launch (&launch)(const LaunchRequest&)) {
   std::map<std::string, std::string> settings;
-  const bool is_amiga = program.machine->family == Family::A500;
+  const bool relocated = program.machine->relocates_programs;
   // Under a Kickstart the program starts wherever and whenever that starts it.
-  if (log.machine().family != program.machine->family || (is_amiga && !program.roms.empty())) {
+  if (log.machine().family != program.machine->family || (relocated && !program.roms.empty())) {
     return settings;
   }
   const Launch launched = launch(program);
@@ -134,15 +131,15 @@ std::map<std::string, std::string> entry_settings(const Trace& log, const Launch
 
   for (InstructionWindow window(log); !window.at_end(); window.advance()) {
     const Observation& first = window.instructions().front();
-    const bool may_be_moved_entry = is_amiga && first.pc < amiga_rom_start;
+    const bool may_be_moved_entry = relocated && first.pc < amiga_rom_start;
     const auto placement =
         may_be_moved_entry ? loaded.match(window.instructions(), entry) : std::nullopt;
-    if (!placement && (first.pc != entry || (is_amiga && log.header().coverage.code))) continue;
+    if (!placement && (first.pc != entry || (relocated && log.header().coverage.code))) continue;
     add_cpu_settings(log, first, launched.model->registers(), settings);
     if (placement) settings["hunk-addresses"] = hunk_addresses(window, loaded, *placement);
     return settings;
   }
-  if (!is_amiga || !log.header().coverage.code) return settings;
+  if (!relocated || !log.header().coverage.code) return settings;
   InstructionWindow window(log);
   if (const auto placement = place_by_search(window, loaded)) {
     settings["hunk-addresses"] = hunk_addresses(window, loaded, *placement);

@@ -1,6 +1,7 @@
 #include "importer/fields.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 #include "base/text.hpp"
@@ -15,29 +16,38 @@ using FieldNames = std::map<std::string, FieldId, std::less<>>;
 
 constexpr unsigned name_hash_bits = 14;
 
-FieldNames field_names_for(Family family) {
+using Synonyms = std::vector<std::pair<FieldId, std::string_view>>;
+
+Synonyms register_synonyms(Cpu cpu) {
+  switch (cpu) {
+    case Cpu::Mos6510:
+      return {{FieldId{mos6510_register::Sp}, "s"}, {FieldId{mos6510_register::A}, "ac acc"}};
+    case Cpu::M68000:
+      return {{FieldId{m68000_register::Sp}, "sp"},
+              {FieldId{m68000_register::InactiveSp}, "othersp"},
+              {FieldId::Usp, "usp"},
+              {FieldId::Ssp, "ssp isp"}};
+  }
+  std::abort();
+}
+
+FieldNames field_names_for(const CpuLayout& cpu) {
   using enum FieldId;
-  const CpuLayout& cpu = std::ranges::find(machines(), family, &Machine::family)->cpu;
-  const std::pair<FieldId, std::string_view> synonyms[] = {
-      {FieldId{cpu.stack_pointer}, cpu.id == Cpu::M68000 ? "sp" : "s"},
-      {FieldId{cpu.status}, "p sr ps status flags curflags"},
-      {cpu.id == Cpu::M68000 ? FieldId{m68000_register::InactiveSp} : None, "othersp"},
-      {cpu.id == Cpu::M68000 ? Usp : FieldId{mos6510_register::A},
-       cpu.id == Cpu::M68000 ? "usp" : "ac acc"},
-      {cpu.id == Cpu::M68000 ? Ssp : None, "ssp isp"},
-      {Pc, "pc curpc programcounter"},
-      {Code, "code bytes opcode"},
-      {Text, "text disassembly disasm asm instruction"},
-      {Cycle, "cycle cycles totalcycles cyc clock clk"},
-      {Line, "line raster rasterline scanline vpos"},
-      {Column, "column col hpos"},
-      {Stall, "stall"},
-      {Type, "type kind event"},
-      {Direction, "access rw"},
-      {Address, "address addr"},
-      {Value, "value data"},
-      {Size, "size"},
-      {Chip, "chip"}};
+  Synonyms synonyms = {{FieldId{cpu.status}, "p sr ps status flags curflags"},
+                       {Pc, "pc curpc programcounter"},
+                       {Code, "code bytes opcode"},
+                       {Text, "text disassembly disasm asm instruction"},
+                       {Cycle, "cycle cycles totalcycles cyc clock clk"},
+                       {Line, "line raster rasterline scanline vpos"},
+                       {Column, "column col hpos"},
+                       {Stall, "stall"},
+                       {Type, "type kind event"},
+                       {Direction, "access rw"},
+                       {Address, "address addr"},
+                       {Value, "value data"},
+                       {Size, "size"},
+                       {Chip, "chip"}};
+  std::ranges::copy(register_synonyms(cpu.id), std::back_inserter(synonyms));
   FieldNames names;
   for (std::size_t i = 0; i < cpu.register_names.size(); ++i) {
     names.emplace(cpu.register_names[i], static_cast<FieldId>(i));
@@ -60,9 +70,10 @@ constexpr std::uint64_t machine_value_fields =
 }  // namespace
 
 FieldId field_named(std::string_view name, Cpu cpu) {
-  static const FieldNames mos6510_names = field_names_for(Family::C64);
-  static const FieldNames m68000_names = field_names_for(Family::A500);
-  const FieldNames& names = cpu == Cpu::M68000 ? m68000_names : mos6510_names;
+  const FieldNames& names = with_cpu(cpu, [](auto known) {
+    static const FieldNames listed = field_names_for(layout_of(known));
+    return std::cref(listed);
+  });
   std::string plain = lower_case(name);
   std::erase_if(plain, [](char c) { return is_blank(c) || c == '_' || c == '-'; });
   const auto found = names.find(plain);
@@ -129,7 +140,8 @@ void FieldReader::learn_from(NamedValues values) {
     if (std::ranges::any_of(digits, is_letter)) hexadecimal_ |= bit_of(id);
     if (!counts && digits.size() > 1 && digits[0] == '0') hexadecimal_ |= bit_of(id);
     // No byte has three hexadecimal digits, but for a stack pointer with its page.
-    const bool is_byte = cpu_.id == Cpu::Mos6510 && id < FieldId{mos6510_register::Count};
+    const bool is_byte =
+        cpu_.register_size == 1 && static_cast<std::size_t>(id) < cpu_.register_names.size();
     if (is_byte && digits.size() == 3 && (id != FieldId{cpu_.stack_pointer} || digits[0] != '1')) {
       decimal_ |= bit_of(id);
     }
@@ -159,9 +171,8 @@ void FieldReader::read_code(const NamedValue& value, Row& row) const {
   Code& code = row.seen.code;
   if (value.number) {
     row.packed_code = *value.number;
-    const unsigned opcode_size = cpu_.id == Cpu::M68000 ? 2 : 1;
     const bool is_opcode = equal_ignoring_case(value.name, "opcode");
-    for (unsigned left = is_opcode ? opcode_size : 4; left > 0; --left) {
+    for (unsigned left = is_opcode ? cpu_.opcode_size : 4; left > 0; --left) {
       code.append(row.packed_code >> (8 * (left - 1)));
     }
     return;
@@ -181,8 +192,14 @@ void FieldReader::read_code(const NamedValue& value, Row& row) const {
 
 void FieldReader::read_status(const NamedValue& value, RegisterRow& row) const {
   std::optional<std::uint32_t> flags;
-  if (cpu_.id == Cpu::M68000) flags = m68000_flags(value.text);
-  if (cpu_.id == Cpu::Mos6510 && value.text.size() == 8) flags = mos6510_flags(value.text);
+  switch (cpu_.id) {
+    case Cpu::Mos6510:
+      if (value.text.size() == 8) flags = mos6510_flags(value.text);
+      break;
+    case Cpu::M68000:
+      flags = m68000_flags(value.text);
+      break;
+  }
   row.set_status(cpu_, flags ? *flags : number_of(FieldId{cpu_.status}, value));
 }
 

@@ -76,7 +76,7 @@ void import_stream(logs::LineReader::Fill fill, const std::string& name, OutputF
 const Machine& logs::LogStart::machine(Family family) const {
   const Machine* likely = options.likely_machine;
   if (likely != nullptr && likely->family == family) return machine(*likely);
-  return machine(*std::ranges::find(machines(), family, &Machine::family));
+  return machine(usual_machine(family));
 }
 
 const Machine& logs::LogStart::machine(const Machine& shown) const {
@@ -109,7 +109,9 @@ void import_log(const std::filesystem::path& log, OutputFile& trace, const Impor
   const std::string name = log == "-" ? "standard input" : printable(log.string());
   logs::LogFile file(log, name);
   const auto fill = [&](std::span<char> buffer) {
-    if (options.progress) options.progress(file.share_read());
+    constexpr std::uint64_t parts = 1000;
+    const double share = file.share_read();  // 0 for a pipe
+    options.progress.advance(share * parts, share > 0 ? parts : 0);
     return file.read(buffer);
   };
   import_stream(fill, name, trace, options);

@@ -3,12 +3,12 @@
 // Other emulators' text logs as traces. docs/emulators.md describes each format.
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/progress.hpp"
 #include "schemas/header.hpp"
 
 namespace latchtrace {
@@ -18,8 +18,7 @@ struct ImportOptions {
   const Machine* machine = nullptr;  // the user's choice
   // Where neither the user nor the log says; without it, the PAL machine of the log's CPU.
   const Machine* likely_machine = nullptr;
-  // Called now and then with the share of the file read so far, or 0 for a pipe. It may throw.
-  std::function<void(double)> progress;
+  Progress progress;
 };
 
 // The names that `import --from` takes.

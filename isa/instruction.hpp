@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/basics.hpp"
+#include "machines/cpu.hpp"
 
 namespace latchtrace::isa {
 
@@ -94,8 +94,13 @@ Instruction decode(Cpu cpu, Address pc, ByteView bytes);
 std::string disassemble(Cpu cpu, Address pc, ByteView bytes, const AddressNamer& namer = {});
 
 constexpr std::uint8_t flags_of(Cpu cpu, std::uint32_t status) {
-  if (cpu == Cpu::M68000) return status & 31U;
-  return (status & 1U) | ((status >> 5U) & 2U) | ((status << 1U) & 4U) | ((status >> 4U) & 8U);
+  switch (cpu) {
+    case Cpu::Mos6510:
+      return (status & 1U) | ((status >> 5U) & 2U) | ((status << 1U) & 4U) | ((status >> 4U) & 8U);
+    case Cpu::M68000:
+      return status & 31U;
+  }
+  return 0;
 }
 
 }  // namespace latchtrace::isa

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "machines/cpu.hpp"
+
 namespace latchtrace::m68000 {
 
 // Variants that differ only in their operands (ADD, ADDI, ADDQ) are one operation.
@@ -86,7 +88,7 @@ struct IndexWord {
 };
 
 constexpr std::uint32_t sign_extended(std::uint16_t word) {
-  return static_cast<std::int16_t>(word);
+  return latchtrace::sign_extended(word, 16);
 }
 
 }  // namespace latchtrace::m68000

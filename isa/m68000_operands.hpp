@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/basics.hpp"
 #include "isa/m68000_opcode.hpp"
+#include "machines/cpu.hpp"
 
 namespace latchtrace::m68000 {
 

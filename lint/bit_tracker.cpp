@@ -35,7 +35,7 @@ void BitTracker::execute(const Frame& frame, std::size_t step) {
   }
   if (processor_.busy == 0 && interrupted_.empty() && !concerns(frame.accesses_of(at))) return;
 
-  const isa::Instruction& instruction = decoded(frame, step);
+  const isa::Instruction& instruction = decoded_.of(frame, at);
   if (instruction.flow == isa::Flow::InterruptReturn) {
     processor_ = interrupted_.empty() ? Processor{} : interrupted_.back();
     if (!interrupted_.empty()) interrupted_.pop_back();
@@ -56,15 +56,6 @@ bool BitTracker::concerns(std::span<const Access> accesses) const {
   return !memory_.empty() && std::ranges::any_of(accesses, [&](Access access) {
     return access.kind() != AccessKind::Fetch && may_carry_[access.address() / 2 % filter_size];
   });
-}
-
-const isa::Instruction& BitTracker::decoded(const Frame& frame, std::size_t step) {
-  const Step& at = frame.steps[step];
-  Decoded& slot = decoded_[at.pc % decoded_size];
-  if (slot.pc != at.pc || slot.code != at.code) {
-    slot = {at.pc, at.code, instruction_at(machine_.cpu.id, frame, step)};
-  }
-  return slot.instruction;
 }
 
 void BitTracker::operate(const isa::Instruction& instruction, const Frame& frame,

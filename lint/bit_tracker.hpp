@@ -7,7 +7,8 @@
 #include <deque>
 #include <unordered_map>
 
-#include "diff/operands.hpp"
+#include "analysis/decode_cache.hpp"
+#include "analysis/operands.hpp"
 
 namespace latchtrace {
 
@@ -46,19 +47,12 @@ class BitTracker {
 
   static constexpr std::size_t flag_count = 5;
   static constexpr std::size_t filter_size = 4096;
-  static constexpr std::size_t decoded_size = 1024;
   static constexpr std::size_t deepest_nesting = 16;
 
   struct Processor {
     std::array<Carried, m68000_register::Count> registers;
     std::array<Carried, flag_count> flags;
     std::uint32_t busy = 0;  // a bit for each register, then each flag, that carries something
-  };
-
-  struct Decoded {
-    Address pc = ~Address{0};
-    std::uint32_t code = 0;
-    isa::Instruction instruction;
   };
 
   struct Outcome {
@@ -68,7 +62,6 @@ class BitTracker {
   };
 
   [[nodiscard]] bool concerns(std::span<const Access> accesses) const;
-  const isa::Instruction& decoded(const Frame& frame, std::size_t step);
   void operate(const isa::Instruction& instruction, const Frame& frame, std::size_t step);
   Outcome outcome_of(const isa::Instruction& instruction, Carried source, Carried destination,
                      OperandValues values);
@@ -88,7 +81,7 @@ class BitTracker {
   std::deque<Processor> interrupted_;
   std::unordered_map<Address, Carried> memory_;
   std::bitset<filter_size> may_carry_;  // by the low bits of an address
-  std::vector<Decoded> decoded_{decoded_size};
+  DecodedInstructions decoded_{machine_.cpu.id};
 };
 
 }  // namespace latchtrace

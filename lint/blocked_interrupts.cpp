@@ -63,7 +63,7 @@ void BlockedInterrupts::finish(std::uint64_t frames) {
 
 void BlockedInterrupts::check(const Source& source, std::uint64_t frames_blocked_at_least,
                               std::uint64_t frame) {
-  if (!source.blocked || frame - source.blocked->at.frame < frames_blocked_at_least) return;
+  if (!source.blocked || frame - source.blocked->at.frame() < frames_blocked_at_least) return;
   const Latch& latch = *machine_.latch_at(source.interrupt.latch);
   if (auto* complaint = complaints_.add(LintRule::InterruptBlocked, latch, *source.blocked)) {
     const std::string name = register_text(machine_, latch.address);

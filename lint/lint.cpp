@@ -50,7 +50,8 @@ class LatchWatcher {
       tracker_.execute(frame, n);
     }
     catch_up(frame, ~0U);
-    while (!reads_.empty() && reads_.front().when.at.frame + frames_followed <= frame.number + 1) {
+    while (!reads_.empty() &&
+           reads_.front().when.at.frame() + frames_followed <= frame.number + 1) {
       judge_oldest_read();
     }
   }
@@ -145,7 +146,7 @@ class LatchWatcher {
       read.value |= hit.set.bits;  // reading one byte empties the other too
     }
     if (!read.hits.empty()) latch.emptied = read.hits;
-    interrupts_.on_read(read.latch->address, when.at.frame);
+    interrupts_.on_read(read.latch->address, when.at.frame());
     tracker_.add_read(access);
     reads_.push_back(std::move(read));
   }
@@ -179,7 +180,7 @@ class LatchWatcher {
   }
 
   void on_placing(unsigned number, Control::Role axis, std::uint32_t position,
-                  std::optional<StepAt> by) {
+                  std::optional<Moment> by) {
     const Sprite& sprite = sprites_.at(number);
     const std::uint32_t width = (8 * hardware_.sprite_row_size / hardware_.sprite_planes)
                                 << (wide_sprites_ >> number & 1U);
@@ -233,10 +234,10 @@ class LatchWatcher {
   std::size_t next_area_ = 0;
 };
 
-Point lint_point(History& history, StepAt at, const Latch* latch) {
+Point lint_point(History& history, Moment at, const Latch* latch) {
   Point point = history.point(at);
-  const Frame& frame = history.frame(at.frame);
-  for (const Access access : frame.accesses_of(frame.steps[at.step])) {
+  const Frame& frame = history.frame(at.frame());
+  for (const Access access : frame.accesses_of(frame.steps[at.step()])) {
     if (!access.is_chip() || history.machine().latch_at(access.address()) != latch) continue;
     point.value = access.value();
     point.address = access.address();
@@ -266,7 +267,7 @@ std::vector<LintFinding> findings_of(const Trace& trace, const Complaints& compl
 
 }  // namespace
 
-std::vector<LintFinding> lint(const Trace& trace, const std::function<void(double)>& progress) {
+std::vector<LintFinding> lint(const Trace& trace, const Progress& progress) {
   const Coverage& coverage = trace.header().coverage;
   if (!coverage.chips || !coverage.accesses || !coverage.code || !coverage.beam) {
     fail(
@@ -279,7 +280,7 @@ std::vector<LintFinding> lint(const Trace& trace, const std::function<void(doubl
   const std::uint64_t frames = trace.summary().frames;
   for (Frame frame; reader.next(frame);) {
     watcher.watch(frame);
-    if (progress) progress(static_cast<double>(frame.number + 1) / static_cast<double>(frames));
+    progress.advance(frame.number + 1, frames);
   }
   return findings_of(trace, watcher.finish(frames));
 }

@@ -2,14 +2,14 @@
 
 // Mistakes with collision latches that one run shows by itself.
 
-#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "diff/point.hpp"
+#include "analysis/point.hpp"
+#include "base/progress.hpp"
 
 namespace latchtrace {
 
@@ -38,9 +38,9 @@ struct LintFinding {
   std::uint64_t count = 1;
 };
 
-// In order of time. `progress` is called now and then with the fraction done, and may throw.
+// In order of time.
 // Throws an Error if the trace holds too little to judge, as another emulator's log may.
-std::vector<LintFinding> lint(const Trace& trace, const std::function<void(double)>& progress = {});
+std::vector<LintFinding> lint(const Trace& trace, const Progress& progress = {});
 
 nlohmann::ordered_json lint_json(const std::vector<LintFinding>& findings);
 // Whole lines.

@@ -4,14 +4,14 @@
 
 #include <map>
 
-#include "diff/explain/history.hpp"
+#include "analysis/history.hpp"
 #include "lint/bit_tracker.hpp"
 #include "lint/lint.hpp"
 
 namespace latchtrace {
 
 struct Occasion {
-  StepAt at;
+  Moment at;
   Address pc = 0;
   Cycle cycle = 0;
 };
@@ -21,7 +21,7 @@ struct Hit {
   LatchSet set{};
   std::uint64_t frame = 0;
   bool is_left = false;  // one of its sprites has been put somewhere else
-  std::optional<StepAt> left_by;
+  std::optional<Moment> left_by;
   bool is_multiplexed = false;  // that sprite is shown several times a frame
 };
 
@@ -47,8 +47,8 @@ class Complaints {
  public:
   struct Complaint {
     LintFinding finding;  // without its points
-    StepAt at;
-    std::optional<StepAt> related;
+    Moment at;
+    std::optional<Moment> related;
   };
 
   // Null if that was known; otherwise the caller words it.

@@ -67,9 +67,9 @@ void ReadRules::judge_emptied_latch(const LatchRead& read) {
   check_stale(read);
   check_left_out(read);
 
-  const auto [last, is_new] = last_frames_.try_emplace(read.when.pc, read.when.at.frame);
+  const auto [last, is_new] = last_frames_.try_emplace(read.when.pc, read.when.at.frame());
   const std::uint64_t frames_since =
-      read.when.at.frame - std::exchange(last->second, read.when.at.frame);
+      read.when.at.frame() - std::exchange(last->second, read.when.at.frame());
   if (read.set_bits() != 0) {
     if (state.emptyings.size() == most_emptyings) state.emptyings.erase(state.emptyings.begin());
     state.emptyings.push_back({.read = read,
@@ -113,7 +113,7 @@ bool ReadRules::check_thrown_away(const Emptying& earlier, const LatchRead& read
 
 bool ReadRules::check_read_twice(const Emptying& earlier, const LatchRead& read) {
   const LatchRead& first = earlier.read;
-  const bool is_same_frame = first.when.at.frame == read.when.at.frame ||
+  const bool is_same_frame = first.when.at.frame() == read.when.at.frame() ||
                              read.when.cycle - first.when.cycle < frame_length_ / 4;
   // A loop that asks the same question until it gets an answer misses nothing.
   const bool polls =
@@ -209,8 +209,8 @@ void ReadRules::judge_poll(const LatchRead& read) {
       note_consulted(interrupt.latch, read.when.cycle);  // as good as finding the latch empty
       continue;
     }
-    if (polled.frames > 0 && polled.last_frame == read.when.at.frame) continue;
-    polled.last_frame = read.when.at.frame;
+    if (polled.frames > 0 && polled.last_frame == read.when.at.frame()) continue;
+    polled.last_frame = read.when.at.frame();
     if (++polled.frames == 2) polled.repeat = read;
     // It may put off the whole collision for a while, but not handle it and leave the bit set.
     if (polled.frames >= unacknowledged_frames && polled.latch_was_read) {

@@ -50,9 +50,7 @@ class EventLog {
   // `at` is the clock in which the access begins, after any wait for DMA. Its offset must fit.
   void access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value,
               Cycle at) {
-    const auto offset = static_cast<std::uint64_t>(at - step_start_);
-    *access_++ = Access(Access(kind, width, space, address, value, 0).bits() +
-                        (offset << Access::offset_shift));
+    *access_++ = Access(kind, width, space, address, value, 0).later_by(at - step_start_);
   }
   [[nodiscard]] Cycle offset_in_step(Cycle at) const { return at - step_start_; }
   // Makes the offset of an access at this time fit, as Access::max_offset says.
@@ -116,7 +114,7 @@ class EventLog {
     step.stall += clocks;
     const Access* const end = frame_.accesses.data() + step.first_access + step.access_count;
     for (Access* access = access_ - accesses_back; access != end; ++access) {
-      *access = Access(access->bits() + (std::uint64_t{clocks} << Access::offset_shift));
+      *access = access->later_by(clocks);
     }
     for (Step* later = &step + 1; later != step_; ++later) later->offset += clocks;
   }

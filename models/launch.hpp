@@ -26,7 +26,7 @@ struct LaunchRequest {
   // "chip-ram", "slow-ram", "fast-ram": in KB.
   std::map<std::string, std::string> settings;
   // A keyframe will be restored at once, so a long boot may be left out, and with it the Launch's
-  // loaded_hash and symbols.
+  // loaded_hash, symbols and hunk_addresses.
   bool for_keyframe = false;
 };
 
@@ -36,7 +36,8 @@ struct Launch {
   std::string model_name;  // Header::model
   std::uint64_t loaded_hash = 0;
   std::vector<Firmware> firmware;
-  SymbolTable symbols;
+  SymbolTable symbols;  // the program's own; a model reads no symbol file
+  std::vector<Address> hunk_addresses;
 };
 
 // Whether the file is of that machine's kind, sound or not. A PRG has no signature, so ask about

@@ -207,7 +207,7 @@ class InputScriptParser {
   }
 
   void parse_mouse() {
-    if (family_ != Family::A500) fail("only the Amiga has a mouse");
+    if (!usual_machine(family_).has_mouse) fail("only the Amiga has a mouse");
     const std::string_view buttons = rest_;
     if (next_word() != "move") {
       rest_ = buttons;

@@ -1,6 +1,7 @@
 #include "recorder/key_names.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <span>
 
 #include "base/text.hpp"
@@ -52,7 +53,13 @@ constexpr KeyLayout a500_key_layout{a500_key_names,
                                     "`1234567890-=\\[];',./abcdefghijklmnopqrstuvwxyz"};
 
 const KeyLayout& key_layout_of(Family family) {
-  return family == Family::C64 ? c64_key_layout : a500_key_layout;
+  switch (family) {
+    case Family::C64:
+      return c64_key_layout;
+    case Family::A500:
+      return a500_key_layout;
+  }
+  std::abort();
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
+#include "schemas/frame.hpp"
 
 namespace latchtrace {
 

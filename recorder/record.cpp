@@ -94,8 +94,8 @@ class Recording {
       if (writer.at_chunk_start()) writer.add_keyframe(run_->keyframe());
       const Halt halt = run_frame(frame);
       writer.add_frame(frame);
-      if (progress) progress(run_->frame(), frame_limit_);
-      stop = stop_after(halt);
+      progress.report(run_->frame(), frame_limit_);
+      stop = stop_after(halt, progress.cancel);
     }
     writer.finish(header_, *stop);
     return *stop;
@@ -121,7 +121,7 @@ class Recording {
     }
   }
 
-  std::optional<Stop> stop_after(Halt halt) {
+  std::optional<Stop> stop_after(Halt halt, CancelToken cancel) {
     Model& model = run_->model();
     const auto because = [&](StopReason reason) {
       return Stop{.reason = reason,
@@ -133,7 +133,7 @@ class Recording {
     if (halt == Halt::Crash) return because(StopReason::Crash);
     if (halt != Halt::FrameEnd || model.log().watched_value()) return because(StopReason::Until);
     if (run_->frame() == frame_limit_) return because(StopReason::Frames);
-    if (interrupt_requested()) return because(StopReason::Interrupted);
+    if (cancel.requested()) return because(StopReason::Interrupted);
     return std::nullopt;
   }
 
@@ -151,7 +151,7 @@ class Recording {
 Stop record_to_file(const fs::path& program, const RecordOptions& options, const fs::path& output,
                     const Progress& progress) {
   Recording recording(program, options);
-  const Interruptible until_saved;
+  const Interruptible until_saved(progress.cancel);
   std::unique_ptr<OutputFile> file;
   Stop stop = recording.write(output, file, progress);
   if (stop.reason != StopReason::Interrupted) {
@@ -168,20 +168,24 @@ Stop record_to_file(const fs::path& program, const RecordOptions& options, const
 Trace record_on_the_spot(const fs::path& program, const RecordOptions& options,
                          const Progress& progress) {
   Recording recording(program, options);
-  return scratch_trace(program, [&](const fs::path& path) {
-    std::unique_ptr<OutputFile> file;
-    recording.write(path, file, progress);
-    file->commit();
-  });
+  return scratch_trace(
+      program,
+      [&](const fs::path& path) {
+        std::unique_ptr<OutputFile> file;
+        recording.write(path, file, progress);
+        file->commit();
+      },
+      progress.cancel);
 }
 
-Trace scratch_trace(const std::string& name, const std::function<void(const fs::path&)>& write) {
-  const Interruptible until_removed;
+Trace scratch_trace(const std::string& name, const std::function<void(const fs::path&)>& write,
+                    CancelToken cancel) {
+  const Interruptible until_removed(cancel);
   const ScratchFolder folder;
   const fs::path path = folder.path() / "run.ltr";
   write(path);
   malloc_trim(0);  // the encoder's thread has gone, and no other would use its heap
-  throw_if_interrupted();
+  cancel.throw_if_requested();
   return Trace(path, name);
 }
 

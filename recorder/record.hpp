@@ -20,7 +20,8 @@ Trace record_on_the_spot(const std::filesystem::path& program, const RecordOptio
 
 // Whatever trace `write` writes to the path that it is given, kept in the same way.
 Trace scratch_trace(const std::string& name,
-                    const std::function<void(const std::filesystem::path&)>& write);
+                    const std::function<void(const std::filesystem::path&)>& write,
+                    CancelToken cancel = {});
 
 inline bool ends_with_a_whole_frame(const Stop& stop) {
   return stop.reason == StopReason::Frames || stop.reason == StopReason::Interrupted;

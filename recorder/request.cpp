@@ -1,11 +1,12 @@
 #include "recorder/request.hpp"
 
-#include <algorithm>
+#include <cstdlib>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "schemas/notation.hpp"
 #include "schemas/trace.hpp"
+#include "symbols/program_symbols.hpp"
 
 namespace latchtrace {
 
@@ -13,37 +14,17 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct Loader {
-  Family family;
-  std::string_view default_machine;
-  bool (*recognises)(const NamedFile&);
-  Launch (*launch)(const LaunchRequest&);
-  std::span<const std::string_view> symbol_extensions;
-};
-
-constexpr std::string_view a500_symbol_extensions[] = {".lst", ".LST"};
-constexpr std::string_view c64_symbol_extensions[] = {".dbg",    ".lbl", ".vs",  ".sym",
-                                                      ".labels", ".LBL", ".SYM", ".DBG"};
-
-// A PRG has no signature, so the C64 is asked last.
-constexpr Loader loaders[] = {
-    {Family::A500, "a500", is_a500_program, launch_a500, a500_symbol_extensions},
-    {Family::C64, "c64", is_c64_program, launch_c64, c64_symbol_extensions},
-};
-
-const Loader& loader_for(const NamedFile& program) {
+Family family_of(const NamedFile& program) {
   if (program.bytes.empty()) fail("{}: the file is empty", program.name);
   if (Trace::recognises(program.bytes)) fail("{}: this is a trace, not a program", program.name);
-  for (const Loader& loader : loaders) {
-    if (loader.recognises(program)) return loader;
-  }
+  if (is_a500_program(program)) return Family::A500;
+  if (is_c64_program(program)) return Family::C64;  // last, since a PRG has no signature
   fail("{}: not a C64 program (PRG, P00, T64, D64, CRT) or an Amiga one (hunk executable, ADF)",
        program.name);
 }
 
-const Machine& choose_machine(const Loader& loader, const NamedFile& program,
-                              std::string_view name) {
-  const Machine& usual = machine_named(loader.default_machine);
+const Machine& choose_machine(const NamedFile& program, std::string_view name) {
+  const Machine& usual = usual_machine(family_of(program));
   const Machine& chosen = name.empty() ? usual : machine_named(name);
   if (chosen.family != usual.family) {
     fail("{}: this is a program for the {}, but the machine asked for is {}", program.name,
@@ -52,9 +33,19 @@ const Machine& choose_machine(const Loader& loader, const NamedFile& program,
   return chosen;
 }
 
-std::vector<std::string> symbol_files_beside(const fs::path& program, const Loader& loader) {
+Launch launch_model(const LaunchRequest& request) {
+  switch (request.machine->family) {
+    case Family::C64:
+      return launch_c64(request);
+    case Family::A500:
+      return launch_a500(request);
+  }
+  std::abort();
+}
+
+std::vector<std::string> symbol_files_beside(const fs::path& program, const Machine& machine) {
   std::vector<std::string> found;
-  for (const std::string_view extension : loader.symbol_extensions) {
+  for (const std::string_view extension : machine.symbol_extensions) {
     const fs::path path = fs::path(program).replace_extension(extension);
     std::error_code ignored;
     if (path != program && fs::is_regular_file(path, ignored)) found.push_back(path);
@@ -75,7 +66,7 @@ std::vector<NamedFile> read_named_files(const std::vector<std::string>& paths,
 Address resolve_entry(std::string_view text, LaunchRequest request) {
   Header names{.machine = request.machine, .program_name = request.program.name};
   if (!parse_number(text)) {
-    if (request.machine->family == Family::C64) request.settings["entry"] = "2048";
+    if (!request.machine->relocates_programs) request.settings["entry"] = "2048";
     names.symbols = launch(request).symbols;
   }
   return parse_address(text, names);
@@ -87,10 +78,9 @@ LaunchRequest make_request(const fs::path& program, const RecordOptions& options
   LaunchRequest request{.program = {program, read_file(program, max_program_size)},
                         .roms = read_roms(options.roms),
                         .settings = options.settings};
-  const Loader& loader = loader_for(request.program);
-  request.machine = &choose_machine(loader, request.program, options.machine);
+  request.machine = &choose_machine(request.program, options.machine);
   request.symbol_files = read_named_files(
-      options.symbols.empty() ? symbol_files_beside(program, loader) : options.symbols,
+      options.symbols.empty() ? symbol_files_beside(program, *request.machine) : options.symbols,
       max_symbol_file_size);
   if (!options.entry.empty()) {
     const Address entry = resolve_entry(options.entry, request);
@@ -104,7 +94,9 @@ std::vector<NamedFile> read_roms(const std::vector<std::string>& paths) {
 }
 
 Launch launch(const LaunchRequest& request) {
-  return std::ranges::find(loaders, request.machine->family, &Loader::family)->launch(request);
+  Launch launched = launch_model(request);
+  if (!request.symbol_files.empty()) launched.symbols = symbols_with_files(request, launched);
+  return launched;
 }
 
 }  // namespace latchtrace

@@ -18,6 +18,7 @@ LaunchRequest make_request(const std::filesystem::path& program, const RecordOpt
 
 std::vector<NamedFile> read_roms(const std::vector<std::string>& paths);
 
+// The machine at the entry, with the names from the request's symbol files.
 Launch launch(const LaunchRequest& request);
 
 }  // namespace latchtrace

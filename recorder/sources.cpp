@@ -17,20 +17,18 @@ namespace fs = std::filesystem;
 namespace {
 
 Trace import_on_the_spot(const Source& log, const Machine* other_side, const Progress& progress) {
-  constexpr double steps = 1000;
   const std::string& machine = log.options.machine;
   const ImportOptions options{.machine = machine.empty() ? nullptr : &machine_named(machine),
                               .likely_machine = other_side,
-                              .progress = [&](double share) {
-                                throw_if_interrupted();
-                                if (progress && share > 0) progress(share * steps, steps);
-                              }};
-  return scratch_trace(log.path == "-" ? "standard input" : log.path.string(),
-                       [&](const fs::path& path) {
-                         OutputFile file(path);
-                         import_log(log.path, file, options);
-                         file.commit();
-                       });
+                              .progress = progress};
+  return scratch_trace(
+      log.path == "-" ? "standard input" : log.path.string(),
+      [&](const fs::path& path) {
+        OutputFile file(path);
+        import_log(log.path, file, options);
+        file.commit();
+      },
+      progress.cancel);
 }
 
 Trace open_as(SourceKind kind, const Source& source, const Machine* other_side,
@@ -93,7 +91,7 @@ void repeat_recording(Source& program, const Trace& trace) {
 // One that is held against another emulator's run starts as it did there.
 void follow_log(Source& program, const Trace& log) {
   RecordOptions& options = program.options;
-  options.settings.merge(entry_settings(log, make_request(program.path, options)));
+  options.settings.merge(entry_settings(log, make_request(program.path, options), launch));
   if (!options.frames) options.frames = frames_to_cover(log);
 }
 
@@ -116,10 +114,11 @@ std::pair<Trace, Trace> open_in_parallel(SourceKind kind, const Source& a, const
   std::atomic<bool> failed = false;
   const auto open = [&](const Source& source, const Progress& shown) -> std::optional<Trace> {
     try {
-      return open_as(kind, source, nullptr, [&](std::uint64_t done, std::uint64_t total) {
+      const auto listener = [&](std::uint64_t done, std::uint64_t total) {
         if (failed) throw OtherSideFailed();
-        if (shown) shown(done, total);
-      });
+        shown.report(done, total);
+      };
+      return open_as(kind, source, nullptr, {listener, progress.cancel});
     } catch (const OtherSideFailed&) {
       return std::nullopt;
     } catch (...) {

@@ -37,7 +37,7 @@ std::string object_names(const Machine& machine, std::uint32_t objects) {
     if (((objects >> sprite) & 1U) != 0) append_listed(names, fmt::format("sprite {}", sprite));
   }
   if ((objects & LatchSet::playfield1) != 0) {
-    append_listed(names, machine.family == Family::C64 ? "foreground" : "playfield 1");
+    append_listed(names, machine.playfield_names.front());
   }
   if ((objects & LatchSet::playfield2) != 0) append_listed(names, "playfield 2");
   return names.empty() ? "nothing visible" : names;

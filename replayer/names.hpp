@@ -14,8 +14,7 @@ constexpr unsigned address_digits(const Machine& machine) {
 }
 
 constexpr unsigned register_digits(const Machine& machine, std::size_t index) {
-  if (machine.cpu.id == Cpu::Mos6510) return 2;
-  return index == machine.cpu.status ? 4 : 8;
+  return 2U * (index == machine.cpu.status ? machine.cpu.status_size : machine.cpu.register_size);
 }
 
 // "$d01e" or "$dff00e".

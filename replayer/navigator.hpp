@@ -1,21 +1,13 @@
 #pragma once
 
-#include <deque>
-#include <memory>
 #include <optional>
 
-#include "replayer/instruction_cache.hpp"
+#include "analysis/frame_cache.hpp"
+#include "base/cancel.hpp"
+#include "replayer/known_steps.hpp"
 #include "replayer/place.hpp"
 
 namespace latchtrace {
-
-// A step of a trace.
-struct Spot {
-  std::uint64_t frame = 0;
-  std::size_t step = 0;
-
-  auto operator<=>(const Spot&) const = default;
-};
 
 enum class Direction : bool { Backwards, Forwards };
 
@@ -23,34 +15,40 @@ enum class Direction : bool { Backwards, Forwards };
 // gives nothing.
 class Navigator {
  public:
-  explicit Navigator(const Trace& trace) : trace_(trace), instructions_(trace.header()) {}
+  explicit Navigator(const Trace& trace, CancelToken cancel = {})
+      : trace_(trace),
+        cancel_(cancel),
+        instructions_(trace.header()),
+        frames_(trace, frames_kept) {}
 
   [[nodiscard]] const Trace& trace() const { return trace_; }
-  std::shared_ptr<const Frame> frame(std::uint64_t number);
+  SharedFrame frame(std::uint64_t number);
   // Valid until the next call.
-  const KnownStep& known(Spot spot);
-  Place place(Spot spot);
+  const KnownStep& known(Moment moment);
+  Place place(Moment moment);
 
   // The step at `place`, or the last one if that is the end.
-  std::optional<Spot> spot_at(const Place& place);
-  std::optional<Spot> spot_of_instruction(std::uint64_t number);
-  std::optional<Spot> step(Spot from, Direction direction);
+  std::optional<Moment> moment_at(const Place& place);
+  std::optional<Moment> moment_of_instruction(std::uint64_t number);
+  std::optional<Moment> step(Moment from, Direction direction);
   // Passes a call or an interrupt as one step.
-  std::optional<Spot> step_over(Spot from, Direction direction);
+  std::optional<Moment> step_over(Moment from, Direction direction);
   // To just after the routine's return, or back to its call.
-  std::optional<Spot> step_out(Spot from, Direction direction);
-  std::optional<Spot> latch_read(Spot from, Direction direction);
+  std::optional<Moment> step_out(Moment from, Direction direction);
+  std::optional<Moment> latch_read(Moment from, Direction direction);
 
  private:
   enum class Returning : bool { FromThisCall, FromThisRoutine };
 
-  std::optional<Spot> after_return(Spot from, Returning returning);
-  std::optional<Spot> call_of(Spot inside);
+  std::optional<Moment> after_return(Moment from, Returning returning);
+  std::optional<Moment> call_of(Moment inside);
+
+  static constexpr std::size_t frames_kept = 8;
 
   const Trace& trace_;
-  InstructionCache instructions_;
-  std::optional<FrameReader> reader_;
-  std::deque<std::shared_ptr<const Frame>> recent_;  // consecutive, up to where reader_ is
+  CancelToken cancel_;
+  KnownSteps instructions_;
+  FrameCache frames_;
 };
 
 }  // namespace latchtrace

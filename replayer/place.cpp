@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/frame_cache.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "recorder/record.hpp"
@@ -62,14 +63,8 @@ std::uint64_t whole_frames_before(const Trace& trace, const Place& place) {
   return place.frame + (place.is_end && ends_with_a_whole_frame(trace.summary().stop) ? 1 : 0);
 }
 
-std::size_t chunk_of_frame(const Trace& trace, std::uint64_t frame) {
-  const auto chunks = trace.chunks();
-  const auto after = std::ranges::upper_bound(chunks, frame, {}, &Chunk::first_frame);
-  return after == chunks.begin() ? 0 : after - chunks.begin() - 1;
-}
-
 std::size_t keyframe_before(const Trace& trace, std::uint64_t frame) {
-  const std::size_t holding = chunk_of_frame(trace, frame);
+  const std::size_t holding = chunk_with_frame(trace, frame);
   for (std::size_t chunk = std::min(holding + 1, trace.chunks().size()); chunk-- > 0;) {
     if (trace.chunks()[chunk].has_keyframe) return chunk;
   }
@@ -91,7 +86,7 @@ std::optional<Place> find_place(const Trace& trace, Position position) {
 
 std::optional<Place> find_place_after(const Trace& trace, Position position, const Place& earlier) {
   if (earlier.is_end) return std::nullopt;
-  FrameReader reader(trace, chunk_of_frame(trace, earlier.frame));
+  FrameReader reader(trace, chunk_with_frame(trace, earlier.frame));
   for (Frame frame; reader.next(frame);) {
     if (frame.number < earlier.frame) continue;
     if (frame.number > earlier.frame) {

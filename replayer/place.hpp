@@ -2,11 +2,12 @@
 
 #include <optional>
 
+#include "analysis/moment.hpp"
 #include "schemas/trace.hpp"
 
 namespace latchtrace {
 
-// The moment before a step of a trace, or the trace's end.
+// A Moment with its times worked out, just before the step; or the trace's end.
 struct Place {
   std::uint64_t frame = 0;
   std::size_t step = 0;  // in its frame
@@ -17,6 +18,7 @@ struct Place {
   Address pc = 0;
   bool is_end = false;
 
+  [[nodiscard]] Moment moment() const { return {frame, step}; }
   bool operator==(const Place&) const = default;
 };
 
@@ -28,9 +30,7 @@ Place place_in(const Machine& machine, const Frame& frame, std::size_t step);
 Place end_of(const Trace& trace);
 std::uint64_t whole_frames_before(const Trace& trace, const Place& place);
 
-// The chunk that holds a frame, or the last one.
-std::size_t chunk_of_frame(const Trace& trace, std::uint64_t frame);
-// The last chunk up to that one which has a keyframe; that one if the trace has no keyframes.
+// The last chunk that has a keyframe and begins by `frame`; the frame's own if the trace has none.
 std::size_t keyframe_before(const Trace& trace, std::uint64_t frame);
 
 // The first place that `position` names; nothing if the run never gets there.

@@ -156,7 +156,7 @@ std::optional<Mismatch> Replay::run_frames_before(std::uint64_t frame) {
     if (number >= frame) return std::nullopt;
     read_frame();
     if (auto mismatch = run_frame()) return mismatch;
-    if (options_.progress) options_.progress(number + 1 - first, frame - first);
+    options_.progress.report(number + 1 - first, frame - first);
   }
 }
 

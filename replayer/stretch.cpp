@@ -1,5 +1,6 @@
 #include "replayer/stretch.hpp"
 
+#include "analysis/frame_cache.hpp"
 #include "base/text.hpp"
 #include "schemas/read_ahead.hpp"
 
@@ -29,9 +30,9 @@ void for_each_part(const Trace& trace, const Stretch& stretch, const Progress& p
   const Place to = stretch.to.value_or(Place{.frame = trace.summary().frames, .is_end = true});
   if (trace.chunks().empty()) return;
 
-  ReadAhead reader(trace, chunk_of_frame(trace, from.frame));
+  ReadAhead reader(trace, chunk_with_frame(trace, from.frame));
   for (Frame frame; reader.next(frame) && frame.number <= to.frame;) {
-    throw_if_interrupted();
+    progress.cancel.throw_if_requested();
     if (frame.number < from.frame) continue;
     FramePart part{.frame = frame, .end_step = frame.steps.size()};
     if (frame.number == from.frame && from.step > 0) {
@@ -44,7 +45,7 @@ void for_each_part(const Trace& trace, const Stretch& stretch, const Progress& p
       part.end_offset = to.cycle - frame.timing.origin;
     }
     visit(part);
-    if (progress) progress(frame.number - from.frame, to.frame - from.frame);
+    progress.report(frame.number - from.frame, to.frame - from.frame);
   }
 }
 

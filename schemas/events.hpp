@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "base/basics.hpp"
+#include "machines/cpu.hpp"
 
 namespace latchtrace {
 
@@ -55,6 +56,10 @@ class Access {
   // Kind, width and space together.
   [[nodiscard]] constexpr std::uint8_t type() const { return (bits_ >> type_shift) & 31U; }
   [[nodiscard]] constexpr std::uint64_t bits() const { return bits_; }
+  // The caller sees to it that the new offset fits.
+  [[nodiscard]] constexpr Access later_by(std::uint64_t clocks) const {
+    return Access(bits_ + (clocks << offset_shift));
+  }
   bool operator==(const Access&) const = default;
 
  private:

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "machines/machine.hpp"
 #include "schemas/events.hpp"
 
 namespace latchtrace {
@@ -25,14 +26,6 @@ struct UninitialisedAllocator : std::allocator<T> {
 };
 template <class T>
 using Buffer = std::vector<T, UninitialisedAllocator<T>>;
-
-struct FrameTiming {
-  Cycle origin = 0;              // when the beam was at line 0, column 0; negative before the entry
-  std::uint32_t length = 0;      // in CPU clocks
-  bool first_line_long = false;  // where lines alternate in length (NTSC Amiga)
-
-  bool operator==(const FrameTiming&) const = default;
-};
 
 using Registers = std::span<const std::uint32_t>;
 

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/basics.hpp"
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
+#include "schemas/frame.hpp"
 #include "schemas/symbols.hpp"
 
 namespace latchtrace {

@@ -1,6 +1,5 @@
 #include "schemas/notation.hpp"
 
-#include <charconv>
 #include <utility>
 
 #include "base/error.hpp"
@@ -9,12 +8,6 @@
 namespace latchtrace {
 
 namespace {
-
-bool remove_prefix(std::string_view& text, std::string_view prefix) {
-  if (!equal_ignoring_case(text.substr(0, prefix.size()), prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
 
 // What stands after "KEYWORD:", if the text begins so.
 std::optional<std::string_view> after_keyword(std::string_view text, std::string_view keyword) {
@@ -56,15 +49,6 @@ bool writes(const Frame& frame, const Step& step, Address address) {
 }
 
 }  // namespace
-
-std::optional<std::uint64_t> parse_number(std::string_view text) {
-  text = trimmed(text);
-  const int base = remove_prefix(text, "$") || remove_prefix(text, "0x") ? 16 : 10;
-  std::int64_t value = 0;  // signed, so that the sum of two cannot wrap
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  if (error != std::errc() || end != text.data() + text.size() || value < 0) return std::nullopt;
-  return value;
-}
 
 Address parse_address(std::string_view text, const Header& header) {
   if (const auto whole = base_address(text, header)) {

@@ -6,12 +6,10 @@
 #include <optional>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "schemas/header.hpp"
 
 namespace latchtrace {
-
-// `$d01e`, `0xd01e` or `53278`.
-std::optional<std::uint64_t> parse_number(std::string_view text);
 
 // A number, `symbol`, `symbol+4`, `hunk0+0x1a4`, or the name of a chip register.
 Address parse_address(std::string_view text, const Header& header);

@@ -13,10 +13,6 @@ namespace latchtrace {
 
 namespace {
 
-// A seek runs the model over a chunk at most, and each chunk spells out its code and data anew.
-constexpr std::uint32_t frames_per_chunk(Family family) {
-  return family == Family::C64 ? 256 : 128;
-}
 constexpr std::uint64_t steps_per_chunk = 1'500'000;
 // Waking a thread costs as much as encoding a few hundred steps.
 constexpr std::size_t frames_per_waking = 4;
@@ -33,7 +29,7 @@ std::size_t queue_limit() { return open_writers == 1 ? frames_in_flight : frames
 class TraceWriter::Pipeline {
  public:
   Pipeline(OutputFile& file, const Machine& machine)
-      : most_frames_(frames_per_chunk(machine.family)), chunks_(file, machine) {
+      : most_frames_(machine.frames_per_chunk), chunks_(file, machine) {
     spent_.reserve(frames_in_flight + 2);  // so that work() cannot fail to keep one
     thread_ = std::thread([this] { work(); });
     ++open_writers;

@@ -2,6 +2,11 @@ find_package(GTest REQUIRED)
 find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# Tests share helpers, and see of the product what they link.
+add_library(test_headers INTERFACE)
+own_headers(test_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+link_libraries(test_headers)
+
 add_subdirectory(support)
 
 # add_test_suite(NAME LIBRARY...): the sources in the current folder become the program NAME_test.

@@ -11,7 +11,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/progress.hpp"
 #include "base/text.hpp"
 #include "importer/import.hpp"
 #include "recorder/sources.hpp"
@@ -124,7 +123,7 @@ std::string ProcessResult::failure() const {
 ProcessResult run_process(const Process& process) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::seconds time_to_clean_up(2);
-  if (process.interruptible) throw_if_interrupted();
+  process.cancel.throw_if_requested();
   OutputPipe out;
   OutputPipe err;
   const pid_t child = spawn(process, out, err);
@@ -141,19 +140,19 @@ ProcessResult run_process(const Process& process) {
     running = waitpid(child, &status, WNOHANG) == 0;
     out.drain(result.out);
     err.drain(result.err);
-    if (process.interruptible && interrupt_requested() && !deadline) {
+    if (process.cancel.requested() && !deadline) {
       kill(-child, SIGTERM);
       deadline = Clock::now() + time_to_clean_up;
     }
     if (deadline && (!running || Clock::now() > *deadline)) kill(-child, SIGKILL);
   }
-  if (process.interruptible) throw_if_interrupted();
+  process.cancel.throw_if_requested();
   result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
   return result;
 }
 
-Process shell_command(const std::string& command, const fs::path& folder) {
-  return {.arguments = {"/bin/sh", "-c", command}, .folder = folder};
+Process shell_command(const std::string& command, const fs::path& folder, CancelToken cancel) {
+  return {.arguments = {"/bin/sh", "-c", command}, .folder = folder, .cancel = cancel};
 }
 
 void record_by_command(Process command, const std::string& machine, const fs::path& output) {
@@ -168,7 +167,7 @@ void record_by_command(Process command, const std::string& machine, const fs::pa
   OutputFile trace(output);
   import_log(written, trace,
              {.machine = machine.empty() ? nullptr : &machine_named(machine),
-              .progress = [](double /*share*/) { throw_if_interrupted(); }});
+              .progress = {.cancel = command.cancel}});
   trace.commit();
   fs::remove(written);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/signals.hpp"
 #include "diff/report.hpp"
 #include "replayer/names.hpp"
 #include "replayer/queries/last_write.hpp"
@@ -10,25 +11,25 @@ namespace latchtrace::cli {
 
 namespace {
 
-std::optional<Spot> spot_of(const std::optional<Point>& point) {
+std::optional<Moment> moment_of(const std::optional<Point>& point) {
   if (!point) return std::nullopt;
-  return Spot{point->frame, point->step};
+  return point->moment();
 }
 
 }  // namespace
 
 Pane::Pane(const Trace& trace, std::vector<std::string> rom_files)
-    : navigator(trace), roms(std::move(rom_files)) {
+    : navigator(trace, signal_token()), roms(std::move(rom_files)) {
   const std::optional<Place> first = find_place(trace, {Position::Kind::Instruction, 0});
   if (!first || first->is_end) fail("{}: it holds no instruction to show", trace.name());
-  cursor = {first->frame, first->step};
+  cursor = first->moment();
 }
 
 std::vector<Access> Pane::data_accesses() {
-  const auto frame = navigator.frame(cursor.frame);
+  const auto frame = navigator.frame(cursor.frame());
   std::vector<Access> accesses;
-  std::ranges::copy_if(frame->accesses_of(frame->steps[cursor.step]), std::back_inserter(accesses),
-                       [](Access access) {
+  std::ranges::copy_if(frame->accesses_of(frame->steps[cursor.step()]),
+                       std::back_inserter(accesses), [](Access access) {
                          return access.kind() == AccessKind::Read ||
                                 access.kind() == AccessKind::Write;
                        });
@@ -52,17 +53,18 @@ Bytes Pane::memory(AddressRange range) {
 
 Browser::Browser(std::vector<Pane> panes, DiffResult result)
     : panes_(std::move(panes)), result_(std::move(result)) {
-  for (const Pane& pane : panes_) diff_cursors_.emplace_back(pane.navigator.trace());
+  for (const Pane& pane : panes_) diff_frames_.emplace_back(pane.navigator.trace());
 }
 
-bool Browser::is_finding(const Pane& pane, Spot spot) const {
-  return std::ranges::any_of(
-      result_.sites, [&](const Finding& site) { return spot_of(site.at(side_of(pane))) == spot; });
+bool Browser::is_finding(const Pane& pane, Moment moment) const {
+  return std::ranges::any_of(result_.sites, [&](const Finding& site) {
+    return moment_of(site.at(side_of(pane))) == moment;
+  });
 }
 
 std::string Browser::scroll(Direction direction, std::size_t steps) {
   for (std::size_t i = 0; i < steps; ++i) {
-    const std::optional<Spot> next = leader().navigator.step(leader().cursor, direction);
+    const std::optional<Moment> next = leader().navigator.step(leader().cursor, direction);
     if (!next)
       return direction == Direction::Forwards ? "the end of the run" : "the start of the run";
     move_to(*next);
@@ -71,7 +73,7 @@ std::string Browser::scroll(Direction direction, std::size_t steps) {
 }
 
 std::string Browser::jump(Move move, Direction direction, std::string_view otherwise) {
-  const std::optional<Spot> target = (leader().navigator.*move)(leader().cursor, direction);
+  const std::optional<Moment> target = (leader().navigator.*move)(leader().cursor, direction);
   if (!target) return std::string(otherwise);
   remember();
   move_to(*target);
@@ -84,11 +86,11 @@ std::string Browser::go_to(std::string_view position) {
   const Trace& trace = navigator.trace();
   const Position parsed = parse_position(position, trace.header());
   std::optional<Place> place;
-  if (parsed.kind <= Position::Kind::Write && leader().cursor != Spot{}) {
+  if (parsed.kind <= Position::Kind::Write && leader().cursor != Moment::first()) {
     place = find_place_after(trace, parsed, navigator.place(leader().cursor));
   }
-  const Spot target =
-      navigator.spot_at(place ? *place : place_named(trace, position)).value_or(leader().cursor);
+  const Moment target =
+      navigator.moment_at(place ? *place : place_named(trace, position)).value_or(leader().cursor);
   remember();
   move_to(target);
   return {};
@@ -100,16 +102,16 @@ std::string Browser::go_to_end() {
 
 std::string Browser::go_to_finding(Direction direction) {
   const Finding* nearest = nullptr;
-  Spot nearest_spot;
+  Moment nearest_moment = Moment::first();
   const bool forwards = direction == Direction::Forwards;
-  const auto in_order = [&](Spot first, Spot second) {
+  const auto in_order = [&](Moment first, Moment second) {
     return forwards ? first < second : second < first;
   };
   for (const Finding& site : result_.sites) {
-    const std::optional<Spot> spot = spot_of(site.at(side_of(leader())));
-    if (!spot || !in_order(leader().cursor, *spot)) continue;
-    if (nearest == nullptr || in_order(*spot, nearest_spot))
-      std::tie(nearest, nearest_spot) = std::pair(&site, *spot);
+    const std::optional<Moment> moment = moment_of(site.at(side_of(leader())));
+    if (!moment || !in_order(leader().cursor, *moment)) continue;
+    if (nearest == nullptr || in_order(*moment, nearest_moment))
+      std::tie(nearest, nearest_moment) = std::pair(&site, *moment);
   }
   if (nearest != nullptr) return show_finding(*nearest);
   return panes_.size() == 1 ? "findings come from two runs: latchtrace view A B"
@@ -125,8 +127,9 @@ std::string Browser::show_finding(const Finding& finding) {
   remember();
   if (!finding.at(side_of(leader()))) swap_leader();
   for (Pane& pane : panes_) {
-    const std::optional<Spot> spot = spot_of(finding.at(side_of(pane)));
-    if (spot && spot->step < pane.navigator.frame(spot->frame)->steps.size()) pane.cursor = *spot;
+    const std::optional<Moment> moment = moment_of(finding.at(side_of(pane)));
+    if (moment && moment->step() < pane.navigator.frame(moment->frame())->steps.size())
+      pane.cursor = *moment;
   }
   aligned_ = finding.a && finding.b;
   return headline_of(finding);
@@ -144,7 +147,7 @@ std::string Browser::go_to_last_write(std::string_view range) {
       last_write(trace, wanted, pane.navigator.place(pane.cursor), pane.roms);
   if (!write) return "nothing has written " + name + " since the entry";
   remember();
-  move_to(pane.navigator.spot_at(write->place).value_or(pane.cursor));
+  move_to(pane.navigator.moment_at(write->place).value_or(pane.cursor));
   return fmt::format("the last write to {}, by: {}", name, name_of(write->by));
 }
 
@@ -164,15 +167,15 @@ void Browser::choose_access(Direction direction) {
 void Browser::align() {
   if (panes_.size() == 1 || std::exchange(aligned_, true)) return;
   const std::uint64_t instruction =
-      corresponding_instruction(diff_cursors_[0], diff_cursors_[1], result_.maps, side_of(leader()),
+      corresponding_instruction(diff_frames_[0], diff_frames_[1], result_.maps, side_of(leader()),
                                 leader().navigator.place(leader().cursor).instruction);
   Pane& follower = panes_[1 - leader_];
-  follower.cursor = follower.navigator.spot_of_instruction(instruction).value_or(follower.cursor);
+  follower.cursor = follower.navigator.moment_of_instruction(instruction).value_or(follower.cursor);
   follower.chosen_access = 0;
 }
 
-void Browser::move_to(Spot spot) {
-  leader().cursor = spot;
+void Browser::move_to(Moment moment) {
+  leader().cursor = moment;
   leader().chosen_access = 0;
   aligned_ = false;
 }

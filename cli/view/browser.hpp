@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/frame_cache.hpp"
 #include "diff/diff.hpp"
 #include "replayer/navigator.hpp"
 #include "replayer/replay.hpp"
@@ -24,14 +25,14 @@ struct Pane {
 
   Navigator navigator;
   std::vector<std::string> roms;
-  Spot cursor;
+  Moment cursor;
   std::size_t chosen_access = 0;
   std::unique_ptr<Replay> replay;
 };
 
 class Browser {
  public:
-  using Move = std::optional<Spot> (Navigator::*)(Spot, Direction);
+  using Move = std::optional<Moment> (Navigator::*)(Moment, Direction);
 
   // With two panes, `result` is their diff.
   Browser(std::vector<Pane> panes, DiffResult result);
@@ -39,7 +40,7 @@ class Browser {
   [[nodiscard]] std::span<Pane> panes() { return panes_; }
   // The one that keys move; the other follows it.
   [[nodiscard]] Pane& leader() { return panes_[leader_]; }
-  [[nodiscard]] bool is_finding(const Pane& pane, Spot spot) const;
+  [[nodiscard]] bool is_finding(const Pane& pane, Moment moment) const;
 
   // Each of these returns a message for the status line, or an empty one.
   std::string scroll(Direction direction, std::size_t steps);
@@ -61,16 +62,17 @@ class Browser {
   [[nodiscard]] Side side_of(const Pane& pane) const {
     return &pane == panes_.data() ? Side::A : Side::B;
   }
-  void move_to(Spot spot);
+  void move_to(Moment moment);
   void remember();
   std::string show_finding(const Finding& finding);
 
   std::vector<Pane> panes_;
   DiffResult result_;
-  std::vector<FrameCursor> diff_cursors_;
+  std::vector<FrameCache> diff_frames_;
   std::size_t leader_ = 0;
   bool aligned_ = false;
-  std::vector<std::pair<std::size_t, Spot>> history_;  // the leader and its cursor before each jump
+  std::vector<std::pair<std::size_t, Moment>>
+      history_;  // the leader and its cursor before each jump
 };
 
 }  // namespace latchtrace::cli

@@ -49,27 +49,28 @@ class PanePainter {
   void paint_steps() {
     const int count = listed_steps(terminal_);
     const int end = row_ + count;
-    std::optional<Spot> spot = pane_.cursor;
+    std::optional<Moment> moment = pane_.cursor;
     row_ += count / 2;
-    for (int above = 0; above < count / 2 && spot; ++above) {
-      const std::optional<Spot> earlier = pane_.navigator.step(*spot, Direction::Backwards);
+    for (int above = 0; above < count / 2 && moment; ++above) {
+      const std::optional<Moment> earlier = pane_.navigator.step(*moment, Direction::Backwards);
       if (!earlier) break;
-      spot = earlier;
+      moment = earlier;
       --row_;
     }
-    for (; spot && row_ < end; spot = pane_.navigator.step(*spot, Direction::Forwards))
-      paint_step(*spot);
+    for (; moment && row_ < end; moment = pane_.navigator.step(*moment, Direction::Forwards))
+      paint_step(*moment);
     row_ = end;
   }
 
-  void paint_step(Spot spot) {
-    const Place place = pane_.navigator.place(spot);
-    const auto frame = pane_.navigator.frame(spot.frame);
-    const bool is_finding = browser_.is_finding(pane_, spot);
-    const bool is_cursor = spot == pane_.cursor;
-    Look look = std::ranges::any_of(frame->accesses_of(frame->steps[spot.step]), &Access::is_chip)
-                    ? Look::Chip
-                    : Look::Plain;
+  void paint_step(Moment moment) {
+    const Place place = pane_.navigator.place(moment);
+    const auto frame = pane_.navigator.frame(moment.frame());
+    const bool is_finding = browser_.is_finding(pane_, moment);
+    const bool is_cursor = moment == pane_.cursor;
+    Look look =
+        std::ranges::any_of(frame->accesses_of(frame->steps[moment.step()]), &Access::is_chip)
+            ? Look::Chip
+            : Look::Plain;
     if (is_finding) look = Look::Finding;
     if (is_cursor) look = &pane_ == &browser_.leader() ? Look::Cursor : Look::Follower;
 
@@ -77,7 +78,7 @@ class PanePainter {
     const std::string number = width_ >= wide ? fmt::format("{:>9}  ", place.instruction) : "";
     line(look, fmt::format("{}{}{}{:<{}} {}", is_cursor ? '>' : ' ', is_finding ? '!' : ' ', number,
                            place_name(header_, place.pc), width_ >= wide ? 22 : 16,
-                           pane_.navigator.known(spot).text));
+                           pane_.navigator.known(moment).text));
   }
 
   void paint_accesses() {
@@ -95,9 +96,9 @@ class PanePainter {
   }
 
   void paint_registers() {
-    const auto frame = pane_.navigator.frame(pane_.cursor.frame);
+    const auto frame = pane_.navigator.frame(pane_.cursor.frame());
     for (const std::string& row :
-         wrapped(register_list(header_, frame->before(pane_.cursor.step)), width_))
+         wrapped(register_list(header_, frame->before(pane_.cursor.step())), width_))
       line(Look::Plain, row);
   }
 

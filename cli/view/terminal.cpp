@@ -6,7 +6,7 @@
 #include <clocale>
 #include <cstdlib>
 
-#include "base/progress.hpp"
+#include "cli/signals.hpp"
 
 #define NCURSES_NOMACROS
 #include <curses.h>
@@ -85,7 +85,7 @@ int Terminal::read_key() {
                                            {0x7f, '\b'},
                                            {KEY_ENTER, '\n'}};
   constexpr int poll_milliseconds = 200;
-  while (!interrupt_requested() && isatty(STDIN_FILENO) != 0) {
+  while (!signal_token().requested() && isatty(STDIN_FILENO) != 0) {
     const int code = key_within(poll_milliseconds);
     if (code == ERR) continue;
     const auto* found = std::ranges::find(named, code, &std::pair<int, int>::first);

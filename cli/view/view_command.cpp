@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "cli/signals.hpp"
 #include "cli/two_runs.hpp"
 #include "cli/view/screen.hpp"
 
@@ -94,7 +95,7 @@ std::string respond_to(int code, Terminal& terminal, Browser& browser) {
 }
 
 void browse(Browser& browser, std::string message) {
-  const Interruptible until_the_terminal_is_restored;
+  const Interruptible until_the_terminal_is_restored(signal_token());
   Terminal terminal;
   while (true) {
     if (message.empty())
@@ -103,7 +104,7 @@ void browse(Browser& browser, std::string message) {
     draw_browser(terminal, browser, Detail::Quick, message);
     if (!terminal.key_is_coming()) draw_browser(terminal, browser, Detail::Full, message);
     const int code = terminal.read_key();
-    throw_if_interrupted();
+    signal_token().throw_if_requested();
     if (code == 'q' || code == key::Closed) return;
     try {
       message = respond_to(code, terminal, browser);

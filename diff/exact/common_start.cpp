@@ -58,7 +58,7 @@ class StartSearch {
 
   [[nodiscard]] bool same_beam(const Both<StepStream>& at) const {
     const auto beam = [&](Side side) {
-      const StepAt& step = at[side].at();
+      const HeldStep& step = at[side].at();
       return traces_[side]->machine().beam(step.frame->timing, step.step().offset);
     };
     return common_.beam && beam(Side::A) == beam(Side::B);

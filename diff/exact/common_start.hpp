@@ -1,6 +1,8 @@
 #pragma once
 
-#include "diff/moment.hpp"
+#include "analysis/moment.hpp"
+#include "diff/both.hpp"
+#include "schemas/trace.hpp"
 
 namespace latchtrace::exact {
 

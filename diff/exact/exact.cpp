@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/frame_cache.hpp"
 #include "base/error.hpp"
 #include "diff/exact/common_start.hpp"
 #include "diff/exact/lockstep.hpp"
@@ -60,7 +61,7 @@ ExactRun run_lockstep(Traces traces, Both<Moment> start, const DiffOptions& opti
     run.overlooked = comparer.overlook_registers({streams.a.at(), streams.b.at()});
   }
   const auto report_progress = [&](std::uint64_t frame) {
-    if (options.progress) options.progress(static_cast<double>(frame) / traces.a->summary().frames);
+    options.progress.advance(frame, traces.a->summary().frames);
   };
   run.lockstep = compare_in_lockstep(headers, comparer, std::move(streams), report_progress);
   return run;
@@ -176,8 +177,8 @@ std::optional<Finding> early_end(Traces traces, Side side, const DiffResult& res
                                         reason == StopReason::Crash ? "crashes" : "ends",
                                         result.name(other(side)))};
   for (const Side each : both_sides) {
-    FrameCursor frames(*traces[each]);
-    const std::size_t steps = FrameCursor(*traces[side]).frame(summary.frames - 1).steps.size();
+    FrameCache frames(*traces[each]);
+    const std::size_t steps = FrameCache(*traces[side]).frame(summary.frames - 1).steps.size();
     const Frame& frame = frames.frame(std::min(summary.frames, traces[each]->summary().frames) - 1);
     if (frame.steps.empty()) continue;
     finding.at(each) = point_at(traces[each]->header(), frame,

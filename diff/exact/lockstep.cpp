@@ -39,8 +39,8 @@ class Lockstep {
 
  private:
   bool skip_equal_frame() {
-    const StepAt& a = streams_.a.at();
-    const StepAt& b = streams_.b.at();
+    const HeldStep& a = streams_.a.at();
+    const HeldStep& b = streams_.b.at();
     if (!comparer_.common().chips || a.index != 0 || b.index != 0) return false;
     if (*a.frame == *b.frame) {
       streams_.a.skip_frame();

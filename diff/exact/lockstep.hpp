@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diff/exact/step_comparer.hpp"
+#include "diff/finding.hpp"
 
 namespace latchtrace::exact {
 

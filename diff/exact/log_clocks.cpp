@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "diff/machine_traits.hpp"
+#include "machines/machine.hpp"
 
 namespace latchtrace::exact {
 
@@ -46,7 +46,7 @@ void UnknownPhase::follow(const StepComparer::Steps& steps) {
   const auto reads_time = [&](Access access) {
     if (!access.is_chip() || access.kind() != AccessKind::Read) return false;
     const Latch* latch = machine_.latch_at(access.address());
-    const ChipRole role = traits_of(machine_).role_of(machine_.chip_register(access.address()));
+    const ChipRole role = machine_.role_of(machine_.chip_register(access.address()));
     return (latch == nullptr || latch->shares_register) && role != ChipRole::Input &&
            role != ChipRole::ReadsBack;
   };

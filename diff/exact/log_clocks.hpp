@@ -3,6 +3,7 @@
 // Differences that come from how another emulator's log keeps time, and not from what it ran.
 
 #include "diff/exact/step_comparer.hpp"
+#include "diff/finding.hpp"
 
 namespace latchtrace::exact {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "diff/describe.hpp"
-#include "diff/machine_traits.hpp"
+#include "machines/machine.hpp"
 
 namespace latchtrace::exact {
 
@@ -70,7 +70,7 @@ Finding StepComparer::finding_at(const Steps& steps, Kind kind, std::string deta
           .detail = std::move(detail)};
 }
 
-DataAccesses StepComparer::data_of(const StepAt& step) const {
+DataAccesses StepComparer::data_of(const HeldStep& step) const {
   if (step.step().kind != StepKind::Instruction) return {};
   return data_accesses(instruction_at(machine_.cpu.id, *step.frame, step.index), step.accesses());
 }
@@ -101,9 +101,8 @@ Finding StepComparer::read_finding(const Steps& steps, const Datum& read,
   const std::string name =
       name_of_address(*headers_.a, read.address, read.chip ? Space::Chip : Space::Memory);
   const bool tells_time =
-      read.chip &&
-      traits_of(machine_).role_of(machine_.chip_register(read.address)) != ChipRole::Input &&
-      traits_of(machine_).role_of(machine_.chip_register(read.address)) != ChipRole::ReadsBack;
+      read.chip && machine_.role_of(machine_.chip_register(read.address)) != ChipRole::Input &&
+      machine_.role_of(machine_.chip_register(read.address)) != ChipRole::ReadsBack;
   return finding_at(steps, tells_time ? Kind::Timing : Kind::Flow,
                     fmt::format("the first difference in value: what it reads from {}", name));
 }

@@ -1,14 +1,15 @@
 #pragma once
 
+#include "analysis/operands.hpp"
 #include "diff/exact/step_stream.hpp"
-#include "diff/operands.hpp"
+#include "diff/finding.hpp"
 
 namespace latchtrace::exact {
 
 // Holds single steps against each other, in what both traces cover.
 class StepComparer {
  public:
-  using Steps = Both<StepAt>;
+  using Steps = Both<HeldStep>;
 
   explicit StepComparer(Both<const Header*> headers);
 
@@ -34,7 +35,7 @@ class StepComparer {
  private:
   [[nodiscard]] bool same_code(const Steps& steps) const;
   [[nodiscard]] Finding access_finding(const Steps& steps, Both<Access> accesses) const;
-  [[nodiscard]] DataAccesses data_of(const StepAt& step) const;
+  [[nodiscard]] DataAccesses data_of(const HeldStep& step) const;
   [[nodiscard]] Finding read_finding(const Steps& steps, const Datum& read,
                                      std::uint32_t bits) const;
 

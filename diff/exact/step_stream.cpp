@@ -14,12 +14,12 @@ Coverage common_coverage(const Coverage& a, const Coverage& b) {
           .status_bits = a.status_bits & b.status_bits};
 }
 
-std::uint64_t StepAt::instruction() const {
+std::uint64_t HeldStep::instruction() const {
   return frame->first_instruction + std::ranges::count(std::span(frame->steps).first(index),
                                                        StepKind::Instruction, &Step::kind);
 }
 
-StepStream::StepStream(FrameSource* frames, StepAt start, bool interrupts)
+StepStream::StepStream(FrameSource* frames, HeldStep start, bool interrupts)
     : frames_(frames), at_(std::move(start)), interrupts_(interrupts) {
   if (!at_.frame) at_ = {std::make_shared<Frame>()};
   settle();

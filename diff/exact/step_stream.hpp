@@ -1,7 +1,8 @@
 #pragma once
 
-#include "diff/frame_source.hpp"
-#include "diff/moment.hpp"
+#include "analysis/frame_source.hpp"
+#include "analysis/moment.hpp"
+#include "diff/both.hpp"
 
 namespace latchtrace::exact {
 
@@ -9,7 +10,7 @@ namespace latchtrace::exact {
 Coverage common_coverage(const Coverage& a, const Coverage& b);
 
 // One step of a run; its frame lives as long as it does.
-struct StepAt {
+struct HeldStep {
   SharedFrame frame;
   std::size_t index = 0;
 
@@ -27,9 +28,9 @@ struct StepAt {
 class StepStream {
  public:
   // `frames` may be null, for a run of one frame. Interrupts are passed over unless `interrupts`.
-  StepStream(FrameSource* frames, StepAt start, bool interrupts);
+  StepStream(FrameSource* frames, HeldStep start, bool interrupts);
 
-  [[nodiscard]] const StepAt& at() const { return at_; }
+  [[nodiscard]] const HeldStep& at() const { return at_; }
   [[nodiscard]] bool ended() const { return at_.index >= at_.frame->steps.size(); }
   // What the last advance passed over.
   [[nodiscard]] bool passed_interrupt() const { return passed_interrupt_; }
@@ -42,7 +43,7 @@ class StepStream {
   void settle();
 
   FrameSource* frames_;
-  StepAt at_;
+  HeldStep at_;
   bool interrupts_;
   bool passed_interrupt_ = false;
   bool passed_gap_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "diff/moment.hpp"
+#include "analysis/moment.hpp"
+#include "diff/finding.hpp"
 
 namespace latchtrace::exact {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "diff/explain/latch_causes.hpp"
+#include "diff/explain/run_pair.hpp"
 #include "diff/explain/value_chain.hpp"
 
 namespace latchtrace {
@@ -12,15 +13,15 @@ namespace {
 // The branches that act on a comparison's flags, as far as the run took them.
 struct Decision {
   std::string mnemonics;  // "beq; bhs"
-  std::optional<StepAt> first;
+  std::optional<Moment> first;
 };
 
-Decision decision_after(History& history, StepAt comparison) {
+Decision decision_after(History& history, Moment comparison) {
   constexpr std::size_t most_steps = 8;
-  const Frame& frame = history.frame(comparison.frame);
-  const std::size_t end = std::min(comparison.step + most_steps, frame.steps.size());
+  const Frame& frame = history.frame(comparison.frame());
+  const std::size_t end = std::min(comparison.step() + most_steps, frame.steps.size());
   Decision decision;
-  for (std::size_t step = comparison.step + 1; step < end; ++step) {
+  for (std::size_t step = comparison.step() + 1; step < end; ++step) {
     if (frame.steps[step].kind == StepKind::Interrupt) break;
     const isa::Instruction instruction = instruction_at(history.machine().cpu.id, frame, step);
     if (instruction.flags_written != 0) break;
@@ -32,15 +33,15 @@ Decision decision_after(History& history, StepAt comparison) {
 }
 
 std::vector<Cause> causes_of_comparison(RunPair& runs, const Point& a, const Point& b) {
-  std::vector<Cause> chain = chain_to_instruction(runs, {step_at(a), step_at(b)});
+  std::vector<Cause> chain = chain_to_instruction(runs, {a.moment(), b.moment()});
   if (!chain.empty()) {
     const std::optional<Point>& last = chain.back().at;
-    if (!last || step_at(*last) != step_at(b)) chain.push_back({Side::B, "so an operand differs"});
+    if (!last || last->moment() != b.moment()) chain.push_back({Side::B, "so an operand differs"});
     return chain;
   }
   if (a.operands != b.operands) return {{Side::B, "an operand differs, and was set long before"}};
-  const Decision in_a = decision_after(runs.history.a, step_at(a));
-  const Decision in_b = decision_after(runs.history.b, step_at(b));
+  const Decision in_a = decision_after(runs.history.a, a.moment());
+  const Decision in_b = decision_after(runs.history.b, b.moment());
   Cause cause{Side::B, "the code differs, as the same operands lead elsewhere"};
   if (in_a.first && in_b.first && in_a.mnemonics != in_b.mnemonics) {
     cause.what = fmt::format("the code differs, as the same operands meet `{}`, not `{}`",
@@ -51,7 +52,7 @@ std::vector<Cause> causes_of_comparison(RunPair& runs, const Point& a, const Poi
 }
 
 std::vector<Cause> causes_of_write(RunPair& runs, const Point& a, const Point& b) {
-  const Both<StepAt> steps{step_at(a), step_at(b)};
+  const Both<Moment> steps{a.moment(), b.moment()};
   if (a.by_copper != b.by_copper) return {};
   if (!a.by_copper) return chain_to_instruction(runs, steps);
   const auto operand = [](const Point& move) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <vector>
 
 namespace latchtrace {
@@ -147,8 +148,13 @@ const CollisionHardware& a500_collision_hardware() {
 }  // namespace
 
 const CollisionHardware& collision_hardware(const Machine& machine) {
-  static constexpr std::array by_family = {c64_collision_hardware, a500_collision_hardware};
-  return by_family.at(static_cast<std::size_t>(machine.family))();
+  switch (machine.family) {
+    case Family::C64:
+      return c64_collision_hardware();
+    case Family::A500:
+      return a500_collision_hardware();
+  }
+  std::abort();
 }
 
 std::uint32_t register_value(const Machine& machine, Access access) {

@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
+#include "schemas/frame.hpp"
 
 namespace latchtrace {
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/run_pair.hpp"
 #include "diff/explain/scene_differences.hpp"
 
 namespace latchtrace {
@@ -15,7 +16,7 @@ template <class Row>
 struct Dated {
   Row row;
   BeamTime time;
-  StepAt at;
+  Moment at;
   Cycle cycle;
 };
 
@@ -36,7 +37,7 @@ struct BitStory {
 
 class StoryReader {
  public:
-  StoryReader(History& history, const Latch& latch, std::uint32_t bit, StepAt read)
+  StoryReader(History& history, const Latch& latch, std::uint32_t bit, Moment read)
       : history_(history), latch_(latch), bit_(bit), read_(read), source_(latch.address) {
     for (const CollisionInterrupt& interrupt : collision_hardware(history.machine()).interrupts) {
       if (latch.clears != Clears::OnWritingOne || interrupt.bit != bit) continue;
@@ -47,13 +48,13 @@ class StoryReader {
 
   // Goes back, twice as far each time, until the story has a beginning.
   BitStory read(bool bit_is_set) {
-    const std::size_t last = history_.chunk_of(read_.frame);
+    const std::size_t last = history_.chunk_of(read_.frame());
     for (std::size_t chunks = 1;; chunks *= 2) {
       story_ = {};
       source_is_empty_ = true;
       const std::size_t first = last + 1 - std::min(chunks, last + 1);
       for (std::size_t chunk = first; chunk <= last; ++chunk) {
-        history_.scan(chunk, read_.frame, [&](const Frame& frame) { follow(frame); });
+        history_.scan(chunk, read_.frame(), [&](const Frame& frame) { follow(frame); });
       }
       const bool has_beginning = story_.blit || (story_.previous && (story_.hit || !bit_is_set));
       if (has_beginning || first == 0 || history_.is_spent()) return story_;
@@ -62,7 +63,7 @@ class StoryReader {
 
  private:
   void follow(const Frame& frame) {
-    const std::size_t steps = frame.number == read_.frame ? read_.step + 1 : frame.steps.size();
+    const std::size_t steps = frame.number == read_.frame() ? read_.step() + 1 : frame.steps.size();
     auto set = frame.latch_sets.begin();
     const auto hits_until = [&](std::uint32_t offset) {
       for (; set != frame.latch_sets.end() && set->offset <= offset; ++set) note_hit(frame, *set);
@@ -74,7 +75,7 @@ class StoryReader {
         if (!access.is_chip()) continue;
         const std::uint32_t offset = step.offset + access.offset();
         hits_until(offset);
-        if (StepAt{frame.number, n} == read_) {
+        if (Moment{frame.number, n} == read_) {
           end = std::min(end, offset);
         } else {
           note_access(dated(frame, offset, LatchAccess{step.pc, access.value()}), access);
@@ -128,7 +129,7 @@ class StoryReader {
   History& history_;
   const Latch& latch_;
   std::uint32_t bit_;
-  StepAt read_;
+  Moment read_;
   Address source_;  // the latch whose collisions set the bit
   std::uint32_t source_bits_ = bit_;
   bool source_is_empty_ = true;
@@ -136,9 +137,9 @@ class StoryReader {
 };
 
 // The latch's bits as a read found them.
-std::uint32_t latch_value(History& history, const Latch& latch, StepAt read) {
-  const Frame& frame = history.frame(read.frame);
-  for (const Access access : frame.accesses_of(frame.steps[read.step])) {
+std::uint32_t latch_value(History& history, const Latch& latch, Moment read) {
+  const Frame& frame = history.frame(read.frame());
+  for (const Access access : frame.accesses_of(frame.steps[read.step()])) {
     if (access.is_chip() && !access.is_write() &&
         history.machine().chip_register(access.address()) == latch.address) {
       return register_value(history.machine(), access) & latch.bits;
@@ -149,7 +150,7 @@ std::uint32_t latch_value(History& history, const Latch& latch, StepAt read) {
 
 class LatchInquiry {
  public:
-  LatchInquiry(RunPair& runs, const Finding& finding, Both<StepAt> reads)
+  LatchInquiry(RunPair& runs, const Finding& finding, Both<Moment> reads)
       : runs_(runs), latch_(*finding.latch), reads_(reads) {
     const Both<std::uint32_t> values{latch_value(runs.history.a, latch_, reads.a),
                                      latch_value(runs.history.b, latch_, reads.b)};
@@ -169,7 +170,7 @@ class LatchInquiry {
     // The reads may lie on either side of a frame's start, so go back by time, not by frames.
     const Side missed = other(set_in_);
     History& history = runs_.history[missed];
-    const FrameTiming timing = history.frame(reads_[missed].frame).timing;
+    const FrameTiming timing = history.frame(reads_[missed].frame()).timing;
     const Cycle origin = stories_[missed].read_cycle -
                          (stories_[set_in_].read_cycle - found->cycle) - found->time.offset;
     const Cycle length = std::max<Cycle>(timing.length, 1);
@@ -177,7 +178,7 @@ class LatchInquiry {
         std::max<Cycle>(timing.origin - origin + length / 2, 0) / length);
     DecisiveHit decisive{set_in_, found->row, {found->time, found->time}};
     decisive.time[missed].frame =
-        reads_[missed].frame - std::min(frames_back, reads_[missed].frame);
+        reads_[missed].frame() - std::min(frames_back, reads_[missed].frame());
     return decisive;
   }
 
@@ -239,7 +240,7 @@ class LatchInquiry {
   [[nodiscard]] std::optional<SceneDifference> hit_after_read() const {
     const auto& late = stories_[other(set_in_)].late_hit;
     const auto& timely = stories_[set_in_].hit;
-    if (!late || !timely || timely->time.frame != reads_[set_in_].frame) return std::nullopt;
+    if (!late || !timely || timely->time.frame != reads_[set_in_].frame()) return std::nullopt;
     if (late->row.line != timely->row.line || late->row.x != timely->row.x) return std::nullopt;
     return SceneDifference{
         {other(set_in_),
@@ -286,7 +287,7 @@ class LatchInquiry {
 
   RunPair& runs_;
   const Latch& latch_;
-  Both<StepAt> reads_;
+  Both<Moment> reads_;
   Side set_in_ = Side::A;
   Both<BitStory> stories_;
 };
@@ -297,12 +298,12 @@ std::optional<DecisiveHit> decisive_hit(const Trace& a, const Trace& b, const Fi
   if (!read.a || !read.b) return std::nullopt;
   const Correspondence no_maps;
   RunPair runs{{History(a), History(b)}, no_maps};
-  return LatchInquiry(runs, read, {step_at(*read.a), step_at(*read.b)}).hit();
+  return LatchInquiry(runs, read, {read.a->moment(), read.b->moment()}).hit();
 }
 
 std::vector<Cause> causes_of_latch_read(RunPair& runs, const Finding& read) {
   if (!read.a || !read.b) return {};
-  return LatchInquiry(runs, read, {step_at(*read.a), step_at(*read.b)}).causes();
+  return LatchInquiry(runs, read, {read.a->moment(), read.b->moment()}).causes();
 }
 
 }  // namespace latchtrace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diff/explain/run_pair.hpp"
 #include "diff/explain/scene.hpp"
 
 namespace latchtrace {

@@ -75,7 +75,7 @@ void Scene::note_register_writes(const Frame& frame, Writes& writes) const {
   }
   for (const CopperWrite& write : frame.copper_writes) {
     if (BeamTime{frame.number, write.offset} > time_) break;
-    const StepAt at = step_during(frame, write.offset);
+    const Moment at = step_during(frame, write.offset);
     RegisterWrite& last = writes[machine_->chip_register(write.address)];
     if (last.at <= at) last = {static_cast<std::uint16_t>(write.value), at, write};
   }

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "analysis/history.hpp"
 #include "diff/explain/collision_hardware.hpp"
-#include "diff/explain/history.hpp"
 
 namespace latchtrace {
 
@@ -20,7 +20,7 @@ class Scene {
  public:
   struct RegisterWrite {
     std::uint16_t value = 0;
-    StepAt at;
+    Moment at;
     std::optional<CopperWrite> by_copper;
   };
 
@@ -32,7 +32,7 @@ class Scene {
   Scene(History& history, BeamTime time);
 
   // The step under way.
-  [[nodiscard]] StepAt step() const { return step_; }
+  [[nodiscard]] Moment step() const { return step_; }
   // The last write to one of CollisionHardware::controls; null if there was none.
   [[nodiscard]] const RegisterWrite* last_write(Address address) const;
   [[nodiscard]] std::uint32_t bits_of(RegisterBits bits) const;
@@ -54,7 +54,7 @@ class Scene {
 
   const Machine* machine_;
   BeamTime time_;
-  StepAt step_;
+  Moment step_ = Moment::first();
   Writes writes_;
   std::vector<Area> areas_;
   std::vector<MemoryImage> memory_;

@@ -153,12 +153,12 @@ class SceneComparer {
   Point point_of(Side side, const Scene::RegisterWrite& write) {
     History& history = runs_.history[side];
     if (!write.by_copper) return history.point(write.at);
-    return point_at(history.header(), history.frame(write.at.frame), *write.by_copper);
+    return point_at(history.header(), history.frame(write.at.frame()), *write.by_copper);
   }
 
   std::vector<Cause> chain_to_writes(const Both<const Scene::RegisterWrite*>& writes) {
     if (writes.a == nullptr || writes.b == nullptr) return {};
-    const Both<StepAt> steps{writes.a->at, writes.b->at};
+    const Both<Moment> steps{writes.a->at, writes.b->at};
     if (writes.a->by_copper && writes.b->by_copper) {
       return chain_to_memory(
           runs_, {copper_operand(*writes.a->by_copper), copper_operand(*writes.b->by_copper)},

@@ -2,6 +2,7 @@
 
 // What two scenes differ in, of all that decides one collision or one blit.
 
+#include "diff/explain/run_pair.hpp"
 #include "diff/explain/scene.hpp"
 
 namespace latchtrace {

@@ -5,14 +5,14 @@
 #include <set>
 
 #include "diff/explain/collision_hardware.hpp"
-#include "diff/machine_traits.hpp"
+#include "machines/machine.hpp"
 
 namespace latchtrace {
 
 namespace {
 
 using isa::Operand;
-using Steps = Both<StepAt>;
+using Steps = Both<Moment>;
 
 constexpr unsigned most_hops = 200;
 constexpr std::size_t most_stores = 12;
@@ -21,7 +21,7 @@ constexpr Address farthest_named = 1000;
 
 // One execution of an instruction, detached from its frame.
 struct Execution {
-  StepAt at;
+  Moment at;
   Point point;
   isa::Instruction instruction;
   InstructionBytes bytes;
@@ -30,14 +30,14 @@ struct Execution {
   std::vector<std::uint32_t> before;
 };
 
-Execution execution_at(History& history, StepAt at) {
-  const Frame& frame = history.frame(at.frame);
-  const Step& step = frame.steps[at.step];
-  const Registers before = frame.before(at.step);
-  const isa::Instruction instruction = instruction_at(history.machine().cpu.id, frame, at.step);
+Execution execution_at(History& history, Moment at) {
+  const Frame& frame = history.frame(at.frame());
+  const Step& step = frame.steps[at.step()];
+  const Registers before = frame.before(at.step());
+  const isa::Instruction instruction = instruction_at(history.machine().cpu.id, frame, at.step());
   const DataAccesses data = data_accesses(instruction, frame.accesses_of(step));
   return {at,
-          point_at(history.header(), frame, at.step),
+          point_at(history.header(), frame, at.step()),
           instruction,
           instruction_bytes(step, frame.accesses_of(step)),
           data,
@@ -233,7 +233,7 @@ class ChainFollower {
   }
 
   [[nodiscard]] ChipRole role_of(const Datum& chip) const {
-    return traits_of(runs_.machine()).role_of(runs_.machine().chip_register(chip.address));
+    return runs_.machine().role_of(runs_.machine().chip_register(chip.address));
   }
 
   Next end_at_chip(const Both<Datum>& data) {
@@ -259,7 +259,7 @@ class ChainFollower {
                now_.b.at);
   }
 
-  Next end(std::string what, std::optional<StepAt> at = {}, Side side = Side::B) {
+  Next end(std::string what, std::optional<Moment> at = {}, Side side = Side::B) {
     links_.push_back({side, std::move(what)});
     if (at) links_.back().at = runs_.history[side].point(*at);
     return {};
@@ -359,11 +359,11 @@ class ChainFollower {
 
 }  // namespace
 
-std::vector<Cause> chain_to_instruction(RunPair& runs, Both<StepAt> steps) {
+std::vector<Cause> chain_to_instruction(RunPair& runs, Both<Moment> steps) {
   return ChainFollower(runs).chain_from(steps);
 }
 
-std::vector<Cause> chain_to_memory(RunPair& runs, Both<Datum> data, Both<StepAt> before) {
+std::vector<Cause> chain_to_memory(RunPair& runs, Both<Datum> data, Both<Moment> before) {
   ChainFollower follower(runs);
   return follower.chain_from(follower.to_stores(data, before));
 }

@@ -10,16 +10,16 @@
 
 namespace latchtrace {
 
-namespace align {
+namespace match {
 
 namespace {
 
 using Kind = Finding::Kind;
 
 // Branches, jumps and returns are not paired by the walk. Those that follow a pair correspond too.
-AddressMap code_map_from(const Study& study, Side side) {
-  const Code& own = study.runs[side].code;
-  const Code& theirs = study.runs[other(side)].code;
+AddressMap code_map_from(const Alignment& alignment, Side side) {
+  const SiteTable& own = alignment.runs[side].code;
+  const SiteTable& theirs = alignment.runs[other(side)].code;
   std::vector<AddressMap::Entry> entries;
   for (const Site& site : own.sites()) {
     const Site* from = &site;
@@ -29,8 +29,8 @@ AddressMap code_map_from(const Study& study, Side side) {
       if (from->instruction.length == 0) break;
       from = own.find_executed(from->next_pc());
       to = theirs.find_executed(to->next_pc());
-      if (from == nullptr || to == nullptr || from->role != Site::Role::Glue ||
-          to->role != Site::Role::Glue || from->instruction.flow != to->instruction.flow) {
+      if (from == nullptr || to == nullptr || from->role != Site::Role::ControlOnly ||
+          to->role != Site::Role::ControlOnly || from->instruction.flow != to->instruction.flow) {
         break;
       }
     }
@@ -39,11 +39,11 @@ AddressMap code_map_from(const Study& study, Side side) {
 }
 
 // Two programs that have little in common can be walked as if each had added its own code.
-bool have_little_in_common(const Study& study, const WalkSummary& walk) {
+bool have_little_in_common(const Alignment& alignment, const WalkSummary& walk) {
   const auto mostly_unshared = [&](Side side) {
     std::size_t shared = 0;
     std::size_t unshared = 0;
-    for (const Site& site : study.runs[side].code.sites()) {
+    for (const Site& site : alignment.runs[side].code.sites()) {
       if (!site.executed() || site.role != Site::Role::Work) continue;
       shared += site.partner != nullptr ? 1 : 0;
       unshared += site.partner == nullptr && (site.runs_alone || walk.parted_for_good) ? 1 : 0;
@@ -53,90 +53,93 @@ bool have_little_in_common(const Study& study, const WalkSummary& walk) {
   return std::ranges::all_of(both_sides, mostly_unshared);
 }
 
-void judge_stores(Study& study, Stores& stores, const Video& video, const WalkSummary& walk) {
+void judge_stores(Alignment& alignment, Stores& stores, const DisplayLog& display,
+                  const WalkSummary& walk) {
   // A recording that was cut may end between one run's store and the other's.
   const auto horizon = [&](Side side) {
-    const bool cut = !walk.parted_for_good && (study.runs.a.was_cut() || study.runs.b.was_cut());
+    const bool cut =
+        !walk.parted_for_good && (alignment.runs.a.was_cut() || alignment.runs.b.was_cut());
     const bool one_frame = walk.end[side].frame() == 0;
     return cut && !one_frame ? walk.end[side].frame() : walk.end[side].frame() + 1;
   };
   stores.expire({horizon(Side::A), horizon(Side::B)});
-  for (const Candidate& store : video.visible_differences()) {
-    if (study.runs.a.was_unpacking(store.order)) continue;
-    if (study.ledger.add(store) &&
-        (store.data.a.chip || !study.origins.is_harmless(store.origin))) {
-      study.origins.convict(store.origin);
+  for (const Candidate& store : display.visible_differences()) {
+    if (alignment.runs.a.was_unpacking(store.order)) continue;
+    if (alignment.candidates.add(store) &&
+        (store.data.a.chip || !alignment.taints.is_harmless(store.taint))) {
+      alignment.taints.confirm(store.taint);
     }
   }
 }
 
-void judge_lists(Study& study, CopperLists& copper, const Video& video, const WalkSummary& walk) {
+void judge_lists(Alignment& alignment, CopperLists& copper, const DisplayLog& display,
+                 const WalkSummary& walk) {
   copper.compare(walk.end);
-  for (const Candidate& store : video.lone_stores()) {
+  for (const Candidate& store : display.lone_stores()) {
     const Side side = store.at.a ? Side::A : Side::B;
     if (copper.register_fed_by(side, store.data[side].address) &&
-        !study.runs.a.was_unpacking(store.order)) {
-      study.ledger.add(store);
+        !alignment.runs.a.was_unpacking(store.order)) {
+      alignment.candidates.add(store);
     }
   }
 }
 
 // Timing excuses a comparison, but not so often that much of the runs goes uncompared.
-void judge_timing(Study& study, const WalkSummary& walk, DiffResult& result) {
-  if (!walk.first_timing_parting) return;
+void judge_timing(Alignment& alignment, const WalkSummary& walk, DiffResult& result) {
+  if (!walk.first_timing_divergence) return;
   result.notes.push_back(
       fmt::format("comparisons that only timing decided: {}; instructions after them that were not "
                   "compared: {}",
-                  walk.timing_partings, walk.timing_gaps));
+                  walk.timing_divergences, walk.timing_gaps));
   if (walk.timing_gaps <= walk.pairs / 8 && !walk.parted_for_good) return;
-  Candidate candidate = *walk.first_timing_parting;
+  Candidate candidate = *walk.first_timing_divergence;
   candidate.kind = Kind::Timing;
-  candidate.count = walk.timing_partings;
+  candidate.count = walk.timing_divergences;
   candidate.detail = "what the program does from here on depends on exactly when it got here";
-  study.ledger.add(candidate);
+  alignment.candidates.add(candidate);
 }
 
 }  // namespace
 
-}  // namespace align
+}  // namespace match
 
 void align_runs(const Trace& a, const Trace& b, const AlignmentOptions& options,
                 DiffResult& result) {
-  using namespace align;
-  Study study(a, b, options);
-  Video video;
-  CopperLists copper(study);
+  using namespace match;
+  Alignment alignment(a, b, options);
+  DisplayLog display;
+  CopperLists copper(alignment);
   for (const Side side : both_sides) {
-    study.runs[side].frames.observe([&, side](const Frame& frame) {
-      Run& run = study.runs[side];
-      video.observe(side, frame);
+    alignment.runs[side].frames.observe([&, side](const Frame& frame) {
+      RunState& run = alignment.runs[side];
+      display.observe(side, frame);
       copper.observe(side, frame);
       for (const Displayed& row : frame.displayed) {
-        if (row.layer == Layer::Screen) run.video_bank = row.address & -run.traits.video_bank_size;
+        if (row.layer == Layer::Screen) run.video_bank = row.address & -run.machine.video_bank_size;
       }
     });
   }
-  Stores stores(study, video);
-  Values values(study, stores);
-  WalkSummary walk = Walker(study, stores, values).walk();
+  Stores stores(alignment, display);
+  Values values(alignment, stores);
+  WalkSummary walk = Walker(alignment, stores, values).walk();
 
-  note_unpaired_unpacked_code(study);
-  judge_stores(study, stores, video, walk);
+  note_unpaired_unpacked_code(alignment);
+  judge_stores(alignment, stores, display, walk);
 
-  judge_lists(study, copper, video, walk);
-  if (!options.same_program) judge_timing(study, walk, result);
-  acquit_stored_pointers(study, copper);
-  std::vector<Candidate> candidates = standing_candidates(study);
+  judge_lists(alignment, copper, display, walk);
+  if (!options.same_program) judge_timing(alignment, walk, result);
+  acquit_stored_pointers(alignment, copper);
+  std::vector<Candidate> candidates = standing_candidates(alignment);
   // A blit's output differs as soon as its input does, so any other finding says more.
   if (candidates.empty() && values.blit_difference() &&
-      study.ledger.add(*values.blit_difference())) {
+      alignment.candidates.add(*values.blit_difference())) {
     candidates = {*values.blit_difference()};
   }
   const bool explained = std::ranges::any_of(candidates, [](const Candidate& candidate) {
     return candidate.kind == Kind::Comparison && candidate.branch.a && candidate.branch.b;
   });
   if (!options.same_program && options.scope.ignored.a.empty() &&
-      !(explained && walk.parted_for_good) && have_little_in_common(study, walk)) {
+      !(explained && walk.parted_for_good) && have_little_in_common(alignment, walk)) {
     fail(
         "{} and {} cannot be aligned: most of the code that each runs has no counterpart in the "
         "other",
@@ -154,7 +157,7 @@ void align_runs(const Trace& a, const Trace& b, const AlignmentOptions& options,
          result.name_a, result.name_b, walk.end.a.frame(), result.name_a);
   }
 
-  result.sites = findings_of(study, candidates, {result.name_a, result.name_b});
+  result.sites = findings_of(alignment, candidates, {result.name_a, result.name_b});
   result.compared_a = walk.instructions.a;
   result.compared_b = walk.instructions.b;
   if (walk.parted_for_good) {
@@ -164,10 +167,10 @@ void align_runs(const Trace& a, const Trace& b, const AlignmentOptions& options,
                     walk.end.a.frame(), result.name_a));
   }
   if (options.same_program) return;
-  result.maps = {.code_to_b = code_map_from(study, Side::A),
-                 .code_to_a = code_map_from(study, Side::B),
-                 .data_to_b = study.data.map_from(Side::A),
-                 .data_to_a = study.data.map_from(Side::B),
+  result.maps = {.code_to_b = code_map_from(alignment, Side::A),
+                 .code_to_a = code_map_from(alignment, Side::B),
+                 .data_to_b = alignment.data.map_from(Side::A),
+                 .data_to_a = alignment.data.map_from(Side::B),
                  .anchors = std::move(walk.anchors)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/progress.hpp"
 #include "diff/diff.hpp"
 #include "diff/scope.hpp"
 
@@ -12,7 +13,7 @@ struct AlignmentOptions {
   bool same_program = false;
   std::size_t first_chunk = 0;  // before which the runs are known to be the same
   Both<Moment> start;           // corresponding steps, if not the first of that chunk
-  std::function<void(double)> progress;
+  Progress progress;
 };
 
 // Walks two runs in step and fills in `result`, but for its verdict, occurrences, context and

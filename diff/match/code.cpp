@@ -1,8 +1,8 @@
 #include "diff/match/code.hpp"
 
-#include "diff/operands.hpp"
+#include "analysis/operands.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -10,25 +10,25 @@ using isa::Flow;
 
 Site::Role role_of(const Site& site) {
   const isa::Instruction& instruction = site.instruction;
-  bool glue = false;
+  bool control_only = false;
   switch (instruction.flow) {
     case Flow::Next:
-      glue = instruction.action == isa::Action::None;
+      control_only = instruction.action == isa::Action::None;
       break;
     case Flow::Branch:
-      glue = instruction.registers_written == 0;  // DBcc counts as well as branches
+      control_only = instruction.registers_written == 0;  // DBcc counts as well as branches
       break;
     case Flow::Jump:
-      glue = !site.jumps_indirectly();
+      control_only = !site.jumps_indirectly();
       break;
     case Flow::Return:
     case Flow::InterruptReturn:
-      glue = true;
+      control_only = true;
       break;
     default:
       break;
   }
-  return glue ? Site::Role::Glue : Site::Role::Work;
+  return control_only ? Site::Role::ControlOnly : Site::Role::Work;
 }
 
 std::uint32_t shape_of(const isa::Instruction& instruction) {
@@ -62,7 +62,7 @@ bool writes_destination_register(const isa::Instruction& instruction) {
 void describe_pair(Link& link, Cpu cpu, const isa::Instruction& a, const isa::Instruction& b) {
   link.same_operation = plain_action(a) == plain_action(b) &&
                         (a.action != isa::Action::Other || a.mnemonic == b.mnemonic);
-  link.lessons_left = 1;
+  link.reads_until_mapped = 1;
   link.status_mask = status_bits_of(cpu, a.flags_written & b.flags_written);
   if (!writes_destination_register(a) || !writes_destination_register(b)) return;
   // A multiplication, division or swap of words gives a long word.
@@ -79,15 +79,16 @@ bool Site::jumps_indirectly() const {
           target.index != isa::Operand::no_register);
 }
 
-Code::Code(const Header& header, std::vector<AddressRange> ignored)
-    : header_(header), traits_(traits_of(*header.machine)), ignored_(std::move(ignored)) {}
+SiteTable::SiteTable(const Header& header, std::vector<AddressRange> ignored)
+    : header_(header), ignored_(std::move(ignored)) {}
 
-bool Code::is_ignored(AddressRange range) const {
+bool SiteTable::is_ignored(AddressRange range) const {
   return std::ranges::any_of(ignored_, [&](AddressRange each) { return each.overlaps(range); });
 }
 
-Site& Code::site_for(Address pc, ByteView bytes) {
-  const std::uint32_t opcode = (bytes[0] << 24U | bytes[1] << 16U) & traits_.opcode_mask;
+Site& SiteTable::site_for(Address pc, ByteView bytes) {
+  const std::uint32_t opcode =
+      (bytes[0] << 24U | bytes[1] << 16U) & header_.machine->cpu.opcode_mask;
   Site*& known = by_opcode_[std::uint64_t{opcode} << 32U | pc];
   if (known == nullptr) {
     known = &sites_.emplace_back(Site{.pc = pc, .ignored = is_ignored({pc, pc})});
@@ -126,7 +127,7 @@ Site& Code::site_for(Address pc, ByteView bytes) {
   return site;
 }
 
-Site& Code::decode_step(const Frame& frame, const Step& step) {
+Site& SiteTable::decode_step(const Frame& frame, const Step& step) {
   Site& site = site_for(step.pc, instruction_bytes(step, frame.accesses_of(step)));
   site.patched = site.executed();
   site.code_mask = ~0U << (8 * (4 - std::clamp<unsigned>(site.instruction.length, 1, 4)));
@@ -134,12 +135,12 @@ Site& Code::decode_step(const Frame& frame, const Step& step) {
   return site;
 }
 
-const Site* Code::find_executed(Address pc) const {
+const Site* SiteTable::find_executed(Address pc) const {
   Site* const* site = current_.find(pc);
   return site != nullptr && *site != nullptr && (*site)->executed() ? *site : nullptr;
 }
 
-Site& Code::lying_at(Address pc, const ShadowMemory& memory) {
+Site& SiteTable::lying_at(Address pc, const TaintedMemory& memory) {
   pc &= header_.machine->cpu.address_mask;
   if (find_executed(pc) != nullptr) return *current_[pc];
   return site_for(pc, memory.bytes(pc, InstructionBytes().size()));
@@ -167,4 +168,4 @@ Link& Links::add(Site& a, Site& b, Link::Action action) {
   return link;
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -3,22 +3,23 @@
 #include <deque>
 #include <unordered_map>
 
-#include "diff/machine_traits.hpp"
-#include "diff/match/memory.hpp"
+#include "analysis/effects.hpp"
+#include "diff/match/tainted_memory.hpp"
 #include "isa/instruction.hpp"
+#include "machines/machine.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 struct Link;
 
 // An instruction of one build. Self-modifying code keeps its Site as long as it keeps its opcode.
 struct Site {
   enum class Role : std::uint8_t {
-    Work,    // what the alignment pairs
-    Glue,    // only steers the flow: a branch, direct jump, return or NOP
-    Idle,    // stands for a stretch in which no work is done
-    End,     // of the run or the handler
-    Return,  // ends a path that was read from memory rather than run
+    Work,         // what the alignment pairs
+    ControlOnly,  // only steers the flow: a branch, direct jump, return or NOP
+    Idle,         // stands for a stretch in which no work is done
+    End,          // of the run or the handler
+    Return,       // ends a path that was read from memory rather than run
   };
 
   Address pc = 0;
@@ -41,8 +42,8 @@ struct Site {
 
   std::optional<Address> data_distance;  // from A's operand to B's, when it last ran in a pair
 
-  bool runs_alone = false;       // was passed over as code that only this build has
-  Origin origin = Origin::None;  // of what it computes then
+  bool runs_alone = false;    // was passed over as code that only this build has
+  Taint taint = Taint::None;  // of what it computes then
 
   // Set by whichever search has the number `mark`.
   std::uint64_t mark = 0;
@@ -54,9 +55,9 @@ struct Site {
 };
 
 // The instructions of one build.
-class Code {
+class SiteTable {
  public:
-  Code(const Header& header, std::vector<AddressRange> ignored);
+  SiteTable(const Header& header, std::vector<AddressRange> ignored);
 
   Site& executed_at(const Frame& frame, const Step& step) {
     Site* site = current_[step.pc];
@@ -65,7 +66,7 @@ class Code {
     return decode_step(frame, step);
   }
   // The instruction last executed at `pc`, or else the one that lies there.
-  Site& lying_at(Address pc, const ShadowMemory& memory);
+  Site& lying_at(Address pc, const TaintedMemory& memory);
   [[nodiscard]] const Site* find_executed(Address pc) const;
 
   Site& idle() { return idle_; }
@@ -80,7 +81,6 @@ class Code {
   Site& site_for(Address pc, ByteView bytes);
 
   const Header& header_;
-  const MachineTraits& traits_;
   std::vector<AddressRange> ignored_;
   std::deque<Site> sites_;
   std::unordered_map<std::uint64_t, Site*> by_opcode_;
@@ -93,7 +93,7 @@ class Code {
 
 // What the walk does when run A is at one site and run B at another.
 struct Link {
-  enum class Action : std::uint8_t { Pair, SkipA, SkipB, Part };
+  enum class Action : std::uint8_t { Pair, SkipA, SkipB, Diverge };
 
   static constexpr Action skip(Side side) {
     return side == Side::A ? Action::SkipA : Action::SkipB;
@@ -106,17 +106,17 @@ struct Link {
   // For a pair.
   bool same_operation = false;
   bool reads_latch = false;
-  std::uint32_t result_mask = 0;   // of the destination registers; 0 unless both have one
-  std::uint32_t status_mask = 0;   // the flags that both write
-  Origin origin = Origin::None;    // of a difference that the instructions themselves make
-  Origin constant = Origin::None;  // of their differing immediate operands
-  AddressRange reads_seen{1, 0};   // in A, with B's at `read_distance`
+  std::uint32_t result_mask = 0;  // of the destination registers; 0 unless both have one
+  std::uint32_t status_mask = 0;  // the flags that both write
+  Taint taint = Taint::None;      // of a difference that the instructions themselves make
+  Taint constant = Taint::None;   // of their differing immediate operands
+  AddressRange reads_seen{1, 0};  // in A, with B's at `read_distance`
   Address read_distance = 0;
-  std::uint32_t lessons_left = 0;  // reads to go before it is taken to teach the data map nothing
+  std::uint32_t reads_until_mapped = 0;  // with no new address, before the data map is left alone
   std::uint64_t executions = 0;
   Both<std::uint8_t> poll_period{};  // in steps, if the pair begins a loop that only polls
 
-  // For a parting: the branch at which each run could have followed the other.
+  // For a divergence: the branch at which each run could have followed the other.
   Both<const Site*> branches{};
 };
 
@@ -158,17 +158,4 @@ constexpr bool does_arithmetic(const isa::Instruction& instruction) {
   return instruction.flow == isa::Flow::Next || instruction.flow == isa::Flow::Branch;
 }
 
-constexpr bool is_memory(const isa::Operand& operand) {
-  return operand.kind == isa::Operand::Kind::Memory;
-}
-
-constexpr bool is_register(const isa::Operand& operand) {
-  return operand.kind == isa::Operand::Kind::Register;
-}
-
-// A memory operand whose address is in the instruction.
-constexpr bool is_absolute(const isa::Operand& operand) {
-  return is_memory(operand) && operand.base == isa::Operand::no_register;
-}
-
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

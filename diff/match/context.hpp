@@ -1,33 +1,39 @@
 #pragma once
 
+#include <bit>
+
 #include "diff/match/cursor.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 // Why each register and flag differs between the runs, where it does.
 struct Labels {
-  Both<std::array<Origin, m68000_register::Count>> registers{};
-  Origin carry = Origin::None;
-  Origin other_flags = Origin::None;
+  Both<std::array<Taint, m68000_register::Count>> registers{};
+  Taint carry = Taint::None;
+  Taint other_flags = Taint::None;
 
-  void set_flags(std::uint8_t flags, Origin origin) {
-    if ((flags & (isa::Carry | isa::Extend)) != 0) carry = origin;
-    if ((flags & (isa::Zero | isa::Negative | isa::Overflow)) != 0) other_flags = origin;
+  void set_flags(std::uint8_t flags, Taint taint) {
+    if ((flags & (isa::Carry | isa::Extend)) != 0) carry = taint;
+    if ((flags & (isa::Zero | isa::Negative | isa::Overflow)) != 0) other_flags = taint;
   }
-  void fill(Origin origin) {
-    registers.a.fill(origin);
-    registers.b.fill(origin);
-    carry = other_flags = origin;
+  void fill(Taint taint) {
+    registers.a.fill(taint);
+    registers.b.fill(taint);
+    carry = other_flags = taint;
   }
 };
 
+inline void label_registers(std::span<Taint> labels, std::uint32_t registers, Taint taint) {
+  for (; registers != 0; registers &= registers - 1) labels[std::countr_zero(registers)] = taint;
+}
+
 // The last instructions that the walk passed.
-class History {
+class RecentRows {
  public:
   struct Row {
     Both<Moment> at;
-    Both<const Site*> sites{};     // null on one side for an instruction that ran alone
-    Origin origin = Origin::None;  // of its result
+    Both<const Site*> sites{};  // null on one side for an instruction that ran alone
+    Taint taint = Taint::None;  // of its result
 
     [[nodiscard]] bool is_pair() const { return sites.a != nullptr && sites.b != nullptr; }
   };
@@ -61,7 +67,7 @@ struct Context {
   Both<Cursor> at;
   bool is_handler = false;
   Labels labels;
-  History history;
+  RecentRows recent;
 
   [[nodiscard]] Both<Moment> moments() const { return {at.a.moment(), at.b.moment()}; }
 
@@ -70,9 +76,9 @@ struct Context {
     if (!at.a.at_work() || !at.b.at_work()) return;
     for (std::size_t number = 0; number < at.a.before().size(); ++number) {
       if (at.a.before()[number] != at.b.before()[number]) continue;
-      labels.registers.a[number] = labels.registers.b[number] = Origin::None;
+      labels.registers.a[number] = labels.registers.b[number] = Taint::None;
     }
   }
 };
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

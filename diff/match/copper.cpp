@@ -1,6 +1,6 @@
 #include "diff/match/copper.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -9,13 +9,13 @@ constexpr Address value_offset = 2;  // in a MOVE
 }  // namespace
 
 void CopperLists::observe(Side side, const Frame& frame) {
-  const ShadowMemory& memory = study_.runs[side].memory;
+  const TaintedMemory& memory = alignment_.runs[side].memory;
   for (const CopperWrite& write : frame.copper_writes) {
     std::uint32_t& index = index_[side][write.source / 2];
     if (index == 0) {
       const auto after = std::ranges::upper_bound(frame.steps, write.offset, {}, &Step::offset);
-      const Cell high = memory.peek(write.source + value_offset);
-      const Cell low = memory.peek(write.source + value_offset + 1);
+      const MemoryCell high = memory.peek(write.source + value_offset);
+      const MemoryCell low = memory.peek(write.source + value_offset + 1);
       moves_[side].push_back(
           {.write = write,
            .at = {frame.number, static_cast<std::size_t>(after - frame.steps.begin()),
@@ -40,7 +40,7 @@ bool CopperLists::agree(Both<std::size_t> index) const {
   const Move& a = moves_.a[index.a];
   const Move& b = moves_.b[index.b];
   if (a.write.address != b.write.address) return false;
-  const ChipRole role = study_.runs.a.traits.role_of(a.write.address);
+  const ChipRole role = alignment_.runs.a.machine.role_of(a.write.address);
   return a.write.value == b.write.value || !a.as_loaded || !b.as_loaded ||
          role == ChipRole::Pointer || role == ChipRole::Strobe;
 }
@@ -68,7 +68,7 @@ void CopperLists::report(Both<const Move*> moves, Moment order) {
     candidate.data[side] = {moves[side]->write.address, moves[side]->write.value, 2, true};
     candidate.count = std::min(candidate.count, moves[side]->count);
   }
-  study_.ledger.add(candidate);
+  alignment_.candidates.add(candidate);
 }
 
 void CopperLists::report_lone(Side side, std::size_t index, Moment end) {
@@ -76,7 +76,7 @@ void CopperLists::report_lone(Side side, std::size_t index, Moment end) {
   constexpr std::uint64_t lasting = 3;
   const Move& move = moves_[side][index];
   if (!move.as_loaded || move.count < lasting || move.at.frame() + lasting > end.frame() ||
-      study_.runs[side].traits.role_of(move.write.address) == ChipRole::Strobe) {
+      alignment_.runs[side].machine.role_of(move.write.address) == ChipRole::Strobe) {
     return;
   }
   constexpr std::size_t memory = 256;  // MOVEs
@@ -117,4 +117,4 @@ void CopperLists::compare(Both<Moment> end) {
   }
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "diff/match/study.hpp"
+#include "diff/match/alignment.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 // Compares the Copper's lists. What the CPU stores in a list is compared as its store, whichever
 // frame first sees it. That leaves the MOVEs that came with the program, and each of those needs
 // comparing only once.
 class CopperLists {
  public:
-  explicit CopperLists(Study& study) : study_(study) {}
+  explicit CopperLists(Alignment& alignment) : alignment_(alignment) {}
 
   void observe(Side side, const Frame& frame);
-  // Enters the differences before `end` in the ledger.
+  // Enters the differences before `end` as candidates.
   void compare(Both<Moment> end);
 
   // The register that the Copper loaded from this byte, if any.
@@ -31,9 +31,9 @@ class CopperLists {
   void report(Both<const Move*> moves, Moment order);
   void report_lone(Side side, std::size_t index, Moment end);
 
-  Study& study_;
+  Alignment& alignment_;
   Both<std::vector<Move>> moves_;          // in order of first execution
   Both<PagedTable<std::uint32_t>> index_;  // from 1, by half the MOVE's address
 };
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -1,6 +1,6 @@
 #include "diff/match/cursor.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -15,13 +15,13 @@ constexpr unsigned idle_handlers = 32;
 // which covers those that drop it instead of returning, as a C64's stable raster routine does.
 class HandlerScan {
  public:
-  explicit HandlerScan(Run& run)
+  explicit HandlerScan(RunState& run)
       : run_(run),
         has_stack_((run.trace.header().coverage.registers >> run.machine.cpu.stack_pointer & 1U) !=
                    0) {}
 
   // The outermost comes first. Empty if it never ends; the end of the trace ends it.
-  std::vector<Landing> from(SharedFrame frame, std::size_t index) {
+  std::vector<HandlerEntry> from(SharedFrame frame, std::size_t index) {
     const std::uint64_t last_frame = frame->number + longest_handler;
     for (; frame->number <= last_frame; index = 0) {
       for (; index < frame->steps.size(); ++index) {
@@ -49,7 +49,7 @@ class HandlerScan {
   };
 
   [[nodiscard]] std::uint32_t handler_stack(Registers registers) const {
-    const std::uint32_t supervisor = run_.traits.supervisor_bit;
+    const std::uint32_t supervisor = run_.machine.cpu.supervisor_bit;
     const bool inactive = (registers[run_.machine.cpu.status] & supervisor) != supervisor;
     return inactive ? registers.back() : registers[run_.machine.cpu.stack_pointer];
   }
@@ -73,7 +73,7 @@ class HandlerScan {
     if (has_stack_) {
       const std::uint32_t stack = handler_stack(frame.after(index));
       while (!open_.empty() &&
-             ((stack - open_.back().stack) & run_.traits.stack_mask) <= largest_drop) {
+             ((stack - open_.back().stack) & run_.machine.cpu.stack_mask) <= largest_drop) {
         close_innermost();
       }
     } else if (run_.code.executed_at(frame, frame.steps[index]).instruction.flow ==
@@ -83,16 +83,16 @@ class HandlerScan {
     return open_.empty();
   }
 
-  Run& run_;
+  RunState& run_;
   bool has_stack_;
   std::vector<Open> open_;
-  std::vector<Landing> found_;
+  std::vector<HandlerEntry> found_;
 };
 
 }  // namespace
 
-Cursor::Cursor(Run& run, Moment start, Moment end, bool notes_landings)
-    : run_(&run), site_(&run.code.end()), end_(end), notes_landings_(notes_landings) {
+Cursor::Cursor(RunState& run, Moment start, Moment end, bool notes_handler_entries)
+    : run_(&run), site_(&run.code.end()), end_(end), notes_handler_entries_(notes_handler_entries) {
   SharedFrame frame = run.frames.get(start.frame());
   enter(frame ? std::move(frame) : std::make_shared<Frame>(), start.step());
   settle();
@@ -133,19 +133,20 @@ bool Cursor::find_step() {
 
 // Passes a step that is no instruction. True if that took a whole handler with it.
 bool Cursor::pass_handler() {
-  std::vector<Landing> landings;
+  std::vector<HandlerEntry> handler_entries;
   if (steps_[index_].kind == StepKind::Interrupt) {
-    landings = HandlerScan(*run_).from(frame_, index_);
+    handler_entries = HandlerScan(*run_).from(frame_, index_);
   }
-  if (landings.empty()) {
+  if (handler_entries.empty()) {
     ++index_;
     return false;
   }
-  if (notes_landings_) {
-    run_->landings.insert(run_->landings.end(), landings.begin(), landings.end());
-    run_->landings_seen += landings.size();
+  if (notes_handler_entries_) {
+    run_->handler_entries.insert(run_->handler_entries.end(), handler_entries.begin(),
+                                 handler_entries.end());
+    run_->handler_entries_seen += handler_entries.size();
   }
-  const Moment end = landings.front().end;
+  const Moment end = handler_entries.front().end;
   const SharedFrame frame = end.frame() == frame_->number ? frame_ : run_->frames.get(end.frame());
   enter(frame ? frame : frame_, frame ? end.step() : frame_->steps.size());
   return true;
@@ -196,4 +197,4 @@ std::uint64_t Cursor::instructions_passed() const {
          std::ranges::count(std::span(steps_, index_), StepKind::Instruction, &Step::kind);
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -1,30 +1,32 @@
 #pragma once
 
-#include "diff/match/run.hpp"
+#include "diff/match/run_state.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 // Walks one context of a run, the main program or one entry into a handler, from one working
-// instruction to the next. It passes over glue and over the handlers that interrupt the context.
+// instruction to the next. It passes over control-only instructions and over the handlers that
+// interrupt the context.
 class Cursor {
  public:
   // At the first working instruction from `start` on. It stays at the End site once it reaches
-  // `end`. If `notes_landings`, the handlers that it passes are added to the run's.
-  Cursor(Run& run, Moment start, Moment end, bool notes_landings);
+  // `end`. If `notes_handler entries`, the handlers that it passes are added to the run's.
+  Cursor(RunState& run, Moment start, Moment end, bool notes_handler_entries);
 
   // A copy that leaves no mark on the run.
   [[nodiscard]] Cursor scout() const {
     Cursor copy = *this;
-    copy.notes_landings_ = false;
+    copy.notes_handler_entries_ = false;
     return copy;
   }
-  // A scout at a step that this cursor has passed, even if it is glue.
+  // A scout at a step that this cursor has passed, even if it only steers the flow.
   [[nodiscard]] Cursor scout_at(Moment moment) const;
 
   void advance() {
-    unsigned glue = 0;
+    unsigned control_only = 0;
     depth_ += site_->depth_change;
-    while (++index_ < limit_ && steps_[index_].kind == StepKind::Instruction && ++glue < 8) {
+    while (++index_ < limit_ && steps_[index_].kind == StepKind::Instruction &&
+           ++control_only < 8) {
       site_ = &run_->code.executed_at(*frame_, steps_[index_]);
       if (site_->role == Site::Role::Work) return;
       depth_ += site_->depth_change;
@@ -38,14 +40,14 @@ class Cursor {
       index_ += period;
     }
   }
-  // To the context's next instruction, even if it is glue.
+  // To the context's next instruction, even if it only steers the flow.
   void advance_one();
 
   [[nodiscard]] Site& site() const { return *site_; }
   [[nodiscard]] bool at_end() const { return site_->role == Site::Role::End; }
   [[nodiscard]] bool at_work() const { return site_->role == Site::Role::Work; }
   [[nodiscard]] int depth() const { return depth_; }  // calls less returns
-  [[nodiscard]] Run& run() const { return *run_; }
+  [[nodiscard]] RunState& run() const { return *run_; }
   [[nodiscard]] const Frame& frame() const { return *frame_; }
   [[nodiscard]] std::uint64_t frame_number() const { return frame_->number; }
   [[nodiscard]] std::size_t index() const { return index_; }
@@ -74,7 +76,7 @@ class Cursor {
   bool find_step();
   bool pass_handler();
 
-  Run* run_;
+  RunState* run_;
   SharedFrame frame_;
   const Step* steps_ = nullptr;
   std::size_t index_ = 0;
@@ -82,7 +84,7 @@ class Cursor {
   Site* site_;
   int depth_ = 0;
   Moment end_;
-  bool notes_landings_;
+  bool notes_handler_entries_;
 };
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

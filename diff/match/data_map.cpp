@@ -1,6 +1,6 @@
 #include "diff/match/data_map.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 void DataMap::learn(Both<Address> first, unsigned size) {
   for (unsigned index = 0; index < size; ++index) {
@@ -49,4 +49,4 @@ AddressMap DataMap::map_from(Side side) const {
   return AddressMap(std::move(known));
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "analysis/moment.hpp"
+#include "analysis/paged_table.hpp"
+#include "diff/both.hpp"
 #include "diff/correspondence.hpp"
-#include "diff/match/origins.hpp"
-#include "diff/match/paged_table.hpp"
-#include "diff/moment.hpp"
+#include "diff/match/taints.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 enum class Answer : std::uint8_t { Unknown, Yes, No };
 
@@ -26,7 +27,7 @@ class DataMap {
   [[nodiscard]] int support(Both<Address> addresses) const;
 
   // The suspect for a byte of A that differs although no instruction made it so.
-  Origin& origin_of(Address address) { return entries_.a[address].origin; }
+  Taint& taint_of(Address address) { return entries_.a[address].taint; }
   [[nodiscard]] AddressMap map_from(Side side) const;
   void shelve_old_pages() {
     for (const Side side : both_sides) entries_[side].shelve_old_pages();
@@ -36,10 +37,10 @@ class DataMap {
   static constexpr Address unknown = ~Address{0};
   struct Entry {
     Address partner = unknown;
-    Origin origin = Origin::None;
+    Taint taint = Taint::None;
   };
 
   Both<PagedTable<Entry>> entries_;
 };
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -3,7 +3,7 @@
 #include "diff/match/context.hpp"
 #include "diff/match/stores.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 // The instructions at a context's cursors, with their operands in memory.
 struct Executions {
@@ -22,34 +22,33 @@ using WhichOperand = isa::Operand isa::Instruction::*;
 // Works out why what a pair of instructions read differs between the runs.
 class Explainer {
  public:
-  Explainer(Study& study, Stores& stores) : study_(study), stores_(stores) {}
+  Explainer(Alignment& alignment, Stores& stores) : alignment_(alignment), stores_(stores) {}
 
   // Why their results differ. `first_read`, unless None, is why their first reads do.
-  Origin results(Link& link, const Executions& pair, Origin first_read);
+  Taint results(Link& link, const Executions& pair, Taint first_read);
   // Why an operand's addresses differ; None if only the instructions say so.
-  Origin address(const Executions& pair, WhichOperand which);
+  Taint address(const Executions& pair, WhichOperand which);
   // Why two reads differ, given why their addresses do.
-  Origin reads(const Context& context, const Both<Datum>& read, Origin place);
+  Taint reads(const Context& context, const Both<Datum>& read, Taint place);
 
   // What is known against an operand of one run, with no other to compare it with.
-  Origin lone_operand(Side side, const Context& context, const isa::Operand& operand,
-                      const Datum& read);
-  Origin lone_bytes(Side side, Address first, unsigned size);
+  Taint lone_operand(Side side, const Context& context, const isa::Operand& operand,
+                     const Datum& read);
+  Taint lone_bytes(Side side, Address first, unsigned size);
 
  private:
-  Origin operand(Link& link, const Executions& pair, WhichOperand which);
-  Origin constant(Link& link, const Executions& pair);
-  Origin registers(const Context& context, Both<std::uint8_t> numbers, std::uint32_t mask);
-  Origin patched_operand(const Executions& pair);
-  Origin chip_reads(const Both<Datum>& read);
-  Origin byte(const Context& context, Both<Address> address, Both<std::uint8_t> value,
-              Origin place);
-  Origin separate_stores(Both<Address> address, const Both<Cell>& cells, Origin place);
-  Origin data(Both<Address> address, Origin place);
+  Taint operand(Link& link, const Executions& pair, WhichOperand which);
+  Taint constant(Link& link, const Executions& pair);
+  Taint registers(const Context& context, Both<std::uint8_t> numbers, std::uint32_t mask);
+  Taint patched_operand(const Executions& pair);
+  Taint chip_reads(const Both<Datum>& read);
+  Taint byte(const Context& context, Both<Address> address, Both<std::uint8_t> value, Taint place);
+  Taint separate_stores(Both<Address> address, const Both<MemoryCell>& cells, Taint place);
+  Taint data(Both<Address> address, Taint place);
 
-  Study& study_;
+  Alignment& alignment_;
   Stores& stores_;
-  Origin input_ = Origin::None;
+  Taint input_ = Taint::None;
 };
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -11,20 +11,21 @@ constexpr std::size_t most_waiting = 1U << 16U;
 constexpr std::size_t search_depth = 16;
 
 // Another emulator's log does not say which source interrupted.
-bool same_source(const Landing& a, const Landing& b) {
+bool same_source(const HandlerEntry& a, const HandlerEntry& b) {
   if (a.sources == 0 || b.sources == 0) return true;
   return a.vector == b.vector && (a.sources & b.sources) != 0;
 }
 
 }  // namespace
 
-std::uint32_t HandlerMatcher::source_of(const Landing& landing) {
-  return std::uint32_t{landing.vector} << 16U | (landing.sources & -landing.sources);
+std::uint32_t HandlerMatcher::source_of(const HandlerEntry& handler_entry) {
+  return std::uint32_t{handler_entry.vector} << 16U |
+         (handler_entry.sources & -handler_entry.sources);
 }
 
 std::optional<HandlerMatcher::Match> HandlerMatcher::next(Both<Cycle> now) {
   for (const Side side : both_sides) {
-    const std::deque<Landing>& waiting = runs_[side].landings;
+    const std::deque<HandlerEntry>& waiting = runs_[side].handler_entries;
     if (!waiting.empty() && waiting.front().cycle <= surplus_before_[side]) {
       return take_lone(side, 0, true);
     }
@@ -34,8 +35,8 @@ std::optional<HandlerMatcher::Match> HandlerMatcher::next(Both<Cycle> now) {
 }
 
 std::optional<HandlerMatcher::Match> HandlerMatcher::next_pair(Both<Cycle> now) {
-  std::deque<Landing>& in_a = runs_.a.landings;
-  std::deque<Landing>& in_b = runs_.b.landings;
+  std::deque<HandlerEntry>& in_a = runs_.a.handler_entries;
+  std::deque<HandlerEntry>& in_b = runs_.b.handler_entries;
   for (std::size_t i = 0; i < std::min(in_a.size(), search_depth); ++i) {
     for (std::size_t j = 0; j < std::min(in_b.size(), search_depth); ++j) {
       if (!same_source(in_a[i], in_b[j])) continue;
@@ -51,7 +52,7 @@ std::optional<HandlerMatcher::Match> HandlerMatcher::next_pair(Both<Cycle> now) 
           std::abs(times.b - times.a - frame_lag_) > period * 3 / 4) {
         return jump > 0 ? take_lone(Side::A, i, true) : take_lone(Side::B, j, true);
       }
-      const Match match{.landings = {in_a[i], in_b[j]}};
+      const Match match{.handler_entries = {in_a[i], in_b[j]}};
       in_a.erase(in_a.begin() + i);
       in_b.erase(in_b.begin() + j);
       rhythm = {times, {in_a.size() + 2, in_b.size() + 2}};
@@ -63,7 +64,7 @@ std::optional<HandlerMatcher::Match> HandlerMatcher::next_pair(Both<Cycle> now) 
 
 std::optional<HandlerMatcher::Match> HandlerMatcher::next_overdue(Both<Cycle> now) {
   for (const Side side : both_sides) {
-    const std::deque<Landing>& waiting = runs_[side].landings;
+    const std::deque<HandlerEntry>& waiting = runs_[side].handler_entries;
     if (waiting.empty()) continue;
     const auto rhythm = rhythms_.find(source_of(waiting.front()));
     const bool known = rhythm != rhythms_.end();
@@ -80,9 +81,9 @@ std::optional<HandlerMatcher::Match> HandlerMatcher::next_overdue(Both<Cycle> no
 }
 
 HandlerMatcher::Match HandlerMatcher::take_lone(Side side, std::size_t index, bool excused) {
-  std::deque<Landing>& waiting = runs_[side].landings;
+  std::deque<HandlerEntry>& waiting = runs_[side].handler_entries;
   Match match{.excused = excused};
-  match.landings[side] = waiting[index];
+  match.handler_entries[side] = waiting[index];
   waiting.erase(waiting.begin() + index);
   return match;
 }
@@ -98,4 +99,4 @@ void HandlerMatcher::note_wait_ended(Both<Cycle> now) {
   surplus_before_[later] = now[later];
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -18,29 +18,29 @@ std::size_t differing_bytes(const Bytes& a, const Bytes& b) {
                                std::not_equal_to());
 }
 
-Both<Bytes> contents(const Study& study, Both<Address> addresses, std::size_t size) {
-  return {study.runs.a.memory.bytes(addresses.a, size),
-          study.runs.b.memory.bytes(addresses.b, size)};
+Both<Bytes> contents(const Alignment& alignment, Both<Address> addresses, std::size_t size) {
+  return {alignment.runs.a.memory.bytes(addresses.a, size),
+          alignment.runs.b.memory.bytes(addresses.b, size)};
 }
 
-bool have_same_name(const Study& study, Both<Address> addresses) {
-  const Symbol* a = study.runs.a.trace.header().symbols.symbol_at(addresses.a);
-  const Symbol* b = study.runs.b.trace.header().symbols.symbol_at(addresses.b);
+bool have_same_name(const Alignment& alignment, Both<Address> addresses) {
+  const Symbol* a = alignment.runs.a.trace.header().symbols.symbol_at(addresses.a);
+  const Symbol* b = alignment.runs.b.trace.header().symbols.symbol_at(addresses.b);
   return a != nullptr && b != nullptr && a->name == b->name && a->address == addresses.a &&
          b->address == addresses.b;
 }
 
 // Whether the nearest known thing on either side moved just as far.
-bool moved_with_neighbours(const Study& study, Both<Address> addresses) {
+bool moved_with_neighbours(const Alignment& alignment, Both<Address> addresses) {
   constexpr Address reach = 2048;
-  if (study.runs.a.trace.header().symbols.segment_at(addresses.a) == nullptr) return false;
+  if (alignment.runs.a.trace.header().symbols.segment_at(addresses.a) == nullptr) return false;
   for (const Address direction : {Address{1}, ~Address{0}}) {
     for (Address step = 0; step < reach; ++step) {
       const Address near = addresses.a + direction * step;
-      const Site* site = study.runs.a.code.find_executed(near);
+      const Site* site = alignment.runs.a.code.find_executed(near);
       const std::optional<Address> partner = site != nullptr && site->partner != nullptr
                                                  ? site->partner->pc
-                                                 : study.data.partner(Side::A, near);
+                                                 : alignment.data.partner(Side::A, near);
       if (!partner) continue;
       if (*partner - near == addresses.b - addresses.a) return true;
       break;
@@ -49,43 +49,43 @@ bool moved_with_neighbours(const Study& study, Both<Address> addresses) {
   return false;
 }
 
-bool point_to_same_thing(const Study& study, Both<Address> addresses) {
+bool point_to_same_thing(const Alignment& alignment, Both<Address> addresses) {
   if (addresses.a == addresses.b) return false;
-  if (have_same_name(study, addresses)) return true;
-  const Answer alike = compare_contents(study, addresses);
+  if (have_same_name(alignment, addresses)) return true;
+  const Answer alike = compare_contents(alignment, addresses);
   return alike == Answer::Yes ||
-         (alike == Answer::Unknown && moved_with_neighbours(study, addresses));
+         (alike == Answer::Unknown && moved_with_neighbours(alignment, addresses));
 }
 
 // The store may hold a whole address, or half of one whose other half was stored beside it.
-bool holds_moved_pointer(const Study& study, const Candidate& store) {
+bool holds_moved_pointer(const Alignment& alignment, const Candidate& store) {
   constexpr std::size_t together = 48;  // steps
-  const MachineTraits& traits = study.runs.a.traits;
+  const CpuLayout& cpu = alignment.runs.a.machine.cpu;
   const unsigned size = store.data.a.size;
-  if (size == traits.pointer_size) {
-    return point_to_same_thing(study, {store.data.a.value, store.data.b.value});
+  if (size == cpu.pointer_size) {
+    return point_to_same_thing(alignment, {store.data.a.value, store.data.b.value});
   }
-  if (2 * size != traits.pointer_size) return false;
+  if (2 * size != cpu.pointer_size) return false;
   for (const bool other_follows : {true, false}) {
     Both<Address> whole{};
     bool stored_together = true;
     for (const Side side : both_sides) {
-      const ShadowMemory& memory = study.runs[side].memory;
+      const TaintedMemory& memory = alignment.runs[side].memory;
       const Datum& half = store.data[side];
       const Address beside = other_follows ? half.address + size : half.address - size;
       const std::uint32_t rest = memory.number(beside, size);
-      whole[side] = other_follows == traits.big_endian ? half.value << (8 * size) | rest
-                                                       : rest << (8 * size) | half.value;
+      whole[side] = other_follows == cpu.big_endian ? half.value << (8 * size) | rest
+                                                    : rest << (8 * size) | half.value;
       stored_together = stored_together &&
                         memory.peek(beside).when.is_near(memory.peek(half.address).when, together);
     }
-    if (stored_together && point_to_same_thing(study, whole)) return true;
+    if (stored_together && point_to_same_thing(alignment, whole)) return true;
   }
   return false;
 }
 
-bool patches_address_operand(const Run& run, Address address) {
-  for (Address back = run.traits.opcode_size; back < InstructionBytes().size(); ++back) {
+bool patches_address_operand(const RunState& run, Address address) {
+  for (Address back = run.machine.cpu.opcode_size; back < InstructionBytes().size(); ++back) {
     const Site* site = run.code.find_executed(address - back);
     if (site == nullptr) continue;
     const isa::Instruction& instruction = site->instruction;
@@ -95,18 +95,19 @@ bool patches_address_operand(const Run& run, Address address) {
 }
 
 // Whether every block that the changed bits select holds the same picture in both runs.
-bool selects_moved_blocks(const Study& study, const Candidate& store, Both<Address> banks) {
+bool selects_moved_blocks(const Alignment& alignment, const Candidate& store, Both<Address> banks) {
   unsigned unexplained = store.data.a.value ^ store.data.b.value;
-  for (const BlockPointer& pointer : study.runs.a.traits.block_pointers) {
+  for (const BlockPointer& pointer : alignment.runs.a.machine.block_pointers) {
     if ((store.data.a.address & pointer.address_mask) != pointer.address) continue;
     const Both<Address> blocks{banks.a + ((store.data.a.value & pointer.bits) << pointer.shift),
                                banks.b + ((store.data.b.value & pointer.bits) << pointer.shift)};
-    const Both<Bytes> pictures = contents(study, blocks, pointer.size);
-    const Bytes left_behind = study.runs.b.memory.bytes(blocks.a, pointer.size);
+    const Both<Bytes> pictures = contents(alignment, blocks, pointer.size);
+    const Bytes left_behind = alignment.runs.b.memory.bytes(blocks.a, pointer.size);
     const std::size_t changed = differing_bytes(pictures.a, pictures.b);
     // One blank sprite is like another, so it has moved only if its neighbours have.
     const auto moved_too = [&](Address step) {
-      const Both<Bytes> next = contents(study, {blocks.a + step, blocks.b + step}, pointer.size);
+      const Both<Bytes> next =
+          contents(alignment, {blocks.a + step, blocks.b + step}, pointer.size);
       return next.a == next.b && !is_uniform(next.a);
     };
     const Address block = 1U << pointer.shift;
@@ -120,60 +121,61 @@ bool selects_moved_blocks(const Study& study, const Candidate& store, Both<Addre
   return unexplained == 0;
 }
 
-bool stores_pointer(const Study& study, const CopperLists& copper, const Candidate& store) {
-  const Run& run = study.runs.a;
+bool stores_pointer(const Alignment& alignment, const CopperLists& copper, const Candidate& store) {
+  const RunState& run = alignment.runs.a;
   const Address address = store.data.a.address;
   if (const std::optional<Address> target = copper.register_fed_by(Side::A, address)) {
-    return run.traits.role_of(*target) == ChipRole::Pointer;
+    return run.machine.role_of(*target) == ChipRole::Pointer;
   }
   return patches_address_operand(run, address) ||
-         selects_moved_blocks(study, store, {run.video_bank, study.runs.b.video_bank}) ||
-         (!store.data.a.chip && holds_moved_pointer(study, store));
+         selects_moved_blocks(alignment, store, {run.video_bank, alignment.runs.b.video_bank}) ||
+         (!store.data.a.chip && holds_moved_pointer(alignment, store));
 }
 
 }  // namespace
 
-Answer compare_contents(const Study& study, Both<Address> addresses) {
+Answer compare_contents(const Alignment& alignment, Both<Address> addresses) {
   if (addresses.a == addresses.b) return Answer::Yes;
-  const Both<Bytes> bytes = contents(study, addresses, sample_size);
+  const Both<Bytes> bytes = contents(alignment, addresses, sample_size);
   if (is_uniform(bytes.a)) return Answer::Unknown;
   const std::size_t changed = differing_bytes(bytes.a, bytes.b);
   const std::size_t in_place =
-      differing_bytes(bytes.a, study.runs.b.memory.bytes(addresses.a, sample_size));
+      differing_bytes(bytes.a, alignment.runs.b.memory.bytes(addresses.a, sample_size));
   if (in_place == 0 && changed != 0) return Answer::No;
   return changed <= sample_size / 4 && changed < in_place ? Answer::Yes : Answer::Unknown;
 }
 
-bool is_another_thing(const Study& study, Both<Address> addresses) {
-  if (study.data.correspond(addresses) == Answer::Yes || have_same_name(study, addresses)) {
+bool is_another_thing(const Alignment& alignment, Both<Address> addresses) {
+  if (alignment.data.correspond(addresses) == Answer::Yes || have_same_name(alignment, addresses)) {
     return false;
   }
   // The end of a table is known by what comes before it.
-  const Both<Bytes> before = contents(
-      study, {addresses.a - Address{sample_size}, addresses.b - Address{sample_size}}, sample_size);
-  const Both<Bytes> after = contents(study, addresses, sample_size);
+  const Both<Bytes> before =
+      contents(alignment, {addresses.a - Address{sample_size}, addresses.b - Address{sample_size}},
+               sample_size);
+  const Both<Bytes> after = contents(alignment, addresses, sample_size);
   if (before.a == before.b || is_uniform(after.a) ||
       std::equal(after.a.begin(), after.a.begin() + 4, after.b.begin())) {
     return false;
   }
-  return study.runs.b.memory.held_at_start(after.a);
+  return alignment.runs.b.memory.held_at_start(after.a);
 }
 
-void acquit_stored_pointers(Study& study, const CopperLists& copper) {
-  Origins& origins = study.origins;
+void acquit_stored_pointers(Alignment& alignment, const CopperLists& copper) {
+  Taints& taints = alignment.taints;
   std::vector<const Candidate*> open;
   std::set<std::pair<std::uint64_t, std::uint32_t>> pointer_moves;  // by place
   const auto move_of = [](const Candidate& store) {
     return std::pair(place_of(store),
                      (store.data.b.value - store.data.a.value) & mask_of_size(store.data.a.size));
   };
-  for (const Candidate& store : study.ledger.candidates()) {
+  for (const Candidate& store : alignment.candidates.all()) {
     if (store.stands != Stands::UnlessPointer || !store.data.a || !store.data.b ||
-        origins.is_doubted(store.origin)) {
+        taints.is_doubted(store.taint)) {
       continue;
     }
-    if (origins.is_harmless(store.origin) || stores_pointer(study, copper, store)) {
-      origins.vote(store.origin, true);
+    if (taints.is_harmless(store.taint) || stores_pointer(alignment, copper, store)) {
+      taints.vote(store.taint, true);
       pointer_moves.insert(move_of(store));
     } else {
       open.push_back(&store);
@@ -181,8 +183,8 @@ void acquit_stored_pointers(Study& study, const CopperLists& copper) {
   }
   // A loop that fills a table of pointers also stores some that are never used.
   for (const Candidate* store : open) {
-    if (pointer_moves.contains(move_of(*store))) origins.vote(store->origin, true);
+    if (pointer_moves.contains(move_of(*store))) taints.vote(store->taint, true);
   }
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -90,7 +90,7 @@ class Explorer {
   // Goes by the stack, since a routine may drop its return address.
   bool is_outside_calls() {
     if (!cursor_.at_work()) return true;
-    const Run& run = cursor_.run();
+    const RunState& run = cursor_.run();
     const std::uint32_t stack = cursor_.before()[run.machine.cpu.stack_pointer];
     if (call_ && stack < call_->stack && cursor_.depth() > call_->depth) return false;
     call_.reset();
@@ -141,8 +141,9 @@ class Explorer {
 
 class RejoinSearch {
  public:
-  RejoinSearch(Study& study, const Both<Cursor>& at, Both<Moment> comparison, bool ends_meet)
-      : study_(study),
+  RejoinSearch(Alignment& alignment, const Both<Cursor>& at, Both<Moment> comparison,
+               bool ends_meet)
+      : alignment_(alignment),
         explorers_{{at.a, comparison.a}, {at.b, comparison.b}},
         ends_meet_(ends_meet) {}
 
@@ -180,7 +181,7 @@ class RejoinSearch {
 
   void consider(Side side, const Visit& own, const Visit* theirs) {
     if (theirs == nullptr || (own.site->role == Site::Role::End && !ends_meet_)) return;
-    if (study_.options.same_program && own.site->pc != theirs->site->pc) return;
+    if (alignment_.options.same_program && own.site->pc != theirs->site->pc) return;
     const Distance distance = combined(own.distance, theirs->distance);
     if (distance.length == 0 || (gap_ && best_ <= distance)) return;
     best_ = distance;
@@ -189,7 +190,7 @@ class RejoinSearch {
     (*gap_)[other(side)] = theirs->distance.length;
   }
 
-  Study& study_;
+  Alignment& alignment_;
   Both<Explorer> explorers_;
   bool ends_meet_;
   std::optional<Gap> gap_;
@@ -198,9 +199,9 @@ class RejoinSearch {
 
 }  // namespace
 
-std::optional<Gap> find_rejoin(Study& study, const Both<Cursor>& at, Both<Moment> comparison,
-                               bool ends_meet) {
-  return RejoinSearch(study, at, comparison, ends_meet).run();
+std::optional<Gap> find_rejoin(Alignment& alignment, const Both<Cursor>& at,
+                               Both<Moment> comparison, bool ends_meet) {
+  return RejoinSearch(alignment, at, comparison, ends_meet).run();
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

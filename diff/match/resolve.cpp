@@ -3,7 +3,7 @@
 #include "diff/match/similarity.hpp"
 #include "diff/match/walker.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -13,12 +13,12 @@ constexpr std::string_view exits = "{0} ends, while {1} goes on";
 constexpr std::string_view never_meet = "from here on the runs have no code in common";
 constexpr std::string_view jump_apart = "the two go to different code";
 
-StopReason stop_reason(const Run& run) { return run.trace.summary().stop.reason; }
+StopReason stop_reason(const RunState& run) { return run.trace.summary().stop.reason; }
 
 // The instruction that a run is at or, at its end, its last.
 Moment last_moment(const Context& context, Side side) {
   if (!context.at[side].at_end()) return context.at[side].moment();
-  const History::Row* row = context.history.last_of(side);
+  const RecentRows::Row* row = context.recent.last_of(side);
   return row != nullptr ? row->at[side] : context.at[side].moment();
 }
 
@@ -45,16 +45,16 @@ bool only_carries(const Context& context, Gap gap) {
 }
 
 // Two loops that do their storing in different ways need not make the same number of turns.
-bool ends_restructured_loop(const History& history, const Parting& parting) {
+bool ends_restructured_loop(const RecentRows& recent, const BranchDivergence& divergence) {
   const auto stores = [](const Site* site) {
     return site != nullptr && site->instruction.action == isa::Action::Move &&
            is_memory(site->instruction.destination);
   };
   bool restructured = false;
   int comparisons = 0;
-  for (std::size_t age = 0; age < history.size() && comparisons < 2; ++age) {
-    const auto [a, b] = history.back(age).sites;
-    comparisons += a != nullptr && a == parting.comparison_site.a ? 1 : 0;
+  for (std::size_t age = 0; age < recent.size() && comparisons < 2; ++age) {
+    const auto [a, b] = recent.back(age).sites;
+    comparisons += a != nullptr && a == divergence.comparison_site.a ? 1 : 0;
     restructured =
         restructured || (stores(a) && stores(b) && a->instruction.size != b->instruction.size);
   }
@@ -64,95 +64,97 @@ bool ends_restructured_loop(const History& history, const Parting& parting) {
 }  // namespace
 
 bool Walker::ends_meet(const Context& context) const {
-  const Both<Run>& runs = study_.runs;
+  const Both<RunState>& runs = alignment_.runs;
   return context.is_handler || (!runs.a.was_cut() && stop_reason(runs.a) == stop_reason(runs.b));
 }
 
 Walker::Next Walker::resolve(Context& context) {
   if (context.at.a.at_end() && context.at.b.at_end()) {
-    const bool one_crashes = (stop_reason(study_.runs.a) == StopReason::Crash) !=
-                             (stop_reason(study_.runs.b) == StopReason::Crash);
-    const bool cut = study_.runs.a.was_cut() || study_.runs.b.was_cut();
-    return !context.is_handler && one_crashes && !cut ? give_up(context, Origin::None) : Next::Stop;
+    const bool one_crashes = (stop_reason(alignment_.runs.a) == StopReason::Crash) !=
+                             (stop_reason(alignment_.runs.b) == StopReason::Crash);
+    const bool cut = alignment_.runs.a.was_cut() || alignment_.runs.b.was_cut();
+    return !context.is_handler && one_crashes && !cut ? give_up(context, Taint::None) : Next::Stop;
   }
   for (const Side side : both_sides) {
     const Cursor& at = context.at[side];
-    const bool at_last_frame = at.frame_number() + 1 >= study_.runs[side].trace.summary().frames &&
-                               at.index() == at.frame().steps.size();
-    if (at.at_end() && at_last_frame && study_.runs[side].was_cut()) return Next::Stop;
+    const bool at_last_frame =
+        at.frame_number() + 1 >= alignment_.runs[side].trace.summary().frames &&
+        at.index() == at.frame().steps.size();
+    if (at.at_end() && at_last_frame && alignment_.runs[side].was_cut()) return Next::Stop;
   }
-  if (study_.options.same_program && context.at.a.at_work() && context.at.b.at_work() &&
+  if (alignment_.options.same_program && context.at.a.at_work() && context.at.b.at_work() &&
       context.at.a.site().pc == context.at.b.site().pc) {
     add_pair(context);
     return Next::GoOn;
   }
-  const std::optional<Parting> parting = find_parting(study_, context);
-  if (parting) return resolve_parting(context, *parting);
-  const Link* link = study_.links.find(context.at.a.site(), context.at.b.site());
+  const std::optional<BranchDivergence> divergence = find_divergence(alignment_, context);
+  if (divergence) return resolve_divergence(context, *divergence);
+  const Link* link = alignment_.links.find(context.at.a.site(), context.at.b.site());
   return link != nullptr && link->skips() ? Next::GoOn : resolve_structure(context);
 }
 
-Walker::Next Walker::resolve_parting(Context& context, const Parting& parting) {
-  if (const std::optional<Wait> wait = find_wait(context, parting)) {
-    return wait_out(*wait, context, parting);
+Walker::Next Walker::resolve_divergence(Context& context, const BranchDivergence& divergence) {
+  if (const std::optional<Wait> wait = find_wait(context, divergence)) {
+    return wait_out(*wait, context, divergence);
   }
   const std::optional<Gap> gap =
-      find_rejoin(study_, context.at, parting.comparison, ends_meet(context));
+      find_rejoin(alignment_, context.at, divergence.comparison, ends_meet(context));
   // A branch around code that only one build has is part of that code.
   for (const Side side : both_sides) {
-    if (gap && !parting.branch[other(side)] && (*gap)[other(side)] == 0 &&
+    if (gap && !divergence.branch[other(side)] && (*gap)[other(side)] == 0 &&
         context.at[side].site().partner == nullptr) {
       learn_gap(context, *gap);
       return Next::GoOn;
     }
   }
-  if (gap && ends_restructured_loop(context.history, parting)) {
-    pass_gap(context, *gap, Origin::None);
+  if (gap && ends_restructured_loop(context.recent, divergence)) {
+    pass_gap(context, *gap, Taint::None);
     return Next::GoOn;
   }
-  const Origin reason = judge_parting(context, parting, gap);
+  const Taint reason = judge_divergence(context, divergence, gap);
   if (!gap) return give_up(context, reason);
   pass_gap(context, *gap, reason);
   return Next::GoOn;
 }
 
-// Enters the comparison in the ledger, and returns the reason for what only one run does after it.
-Origin Walker::judge_parting(const Context& context, const Parting& parting,
-                             const std::optional<Gap>& gap) {
-  Origins& origins = study_.origins;
+// Enters the comparison as a candidate, and returns the reason for what only one run does after it.
+Taint Walker::judge_divergence(const Context& context, const BranchDivergence& divergence,
+                               const std::optional<Gap>& gap) {
+  Taints& taints = alignment_.taints;
   Candidate candidate{.kind = Finding::Kind::Comparison,
-                      .at = parting.comparison,
-                      .order = parting.comparison.a,
-                      .origin = parting.origin,
-                      .branch = parting.branch};
+                      .at = divergence.comparison,
+                      .order = divergence.comparison.a,
+                      .taint = divergence.taint,
+                      .branch = divergence.branch};
   const bool ignored = std::ranges::any_of(both_sides, [&](Side side) {
-    const Address pc = parting.comparison[side].pc();
-    return study_.runs[side].code.is_ignored({pc, pc});
+    const Address pc = divergence.comparison[side].pc();
+    return alignment_.runs[side].code.is_ignored({pc, pc});
   });
-  if (ignored || parting.origin == Origin::Ignored) return Origin::Ignored;
-  if (parting.origin == Origin::Timing) {
-    ++summary_.timing_partings;
+  if (ignored || divergence.taint == Taint::Ignored) return Taint::Ignored;
+  if (divergence.taint == Taint::Timing) {
+    ++summary_.timing_divergences;
     summary_.timing_gaps += gap ? std::max(gap->a, gap->b) : 0;
-    if (!summary_.first_timing_parting) summary_.first_timing_parting = candidate;
-    return Origin::Timing;
+    if (!summary_.first_timing_divergence) summary_.first_timing_divergence = candidate;
+    return Taint::Timing;
   }
-  const bool may_be_pointer = is_suspect(parting.origin) && !origins.is_convicted(parting.origin);
+  const bool may_be_pointer =
+      is_suspect(divergence.taint) && !taints.is_confirmed(divergence.taint);
   if (may_be_pointer && gap && only_carries(context, *gap)) {
     candidate.stands = Stands::UnlessPointer;
   } else {
-    if (!is_suspect(parting.origin) || origins.is_harmless(parting.origin)) {
-      candidate.origin = study_.suspect(parting.link->origin);
+    if (!is_suspect(divergence.taint) || taints.is_harmless(divergence.taint)) {
+      candidate.taint = alignment_.suspect(divergence.link->taint);
     }
-    origins.convict(candidate.origin);
+    taints.confirm(candidate.taint);
   }
-  study_.ledger.add(candidate);
-  return candidate.origin;
+  alignment_.candidates.add(candidate);
+  return candidate.taint;
 }
 
 Walker::Next Walker::resolve_structure(Context& context) {
   const Site& a = context.at.a.site();
   const Site& b = context.at.b.site();
-  const History::Row* last = context.history.size() != 0 ? &context.history.back(0) : nullptr;
+  const RecentRows::Row* last = context.recent.size() != 0 ? &context.recent.back(0) : nullptr;
   const bool jumped = last != nullptr && last->is_pair() &&
                       (last->sites.a->jumps_indirectly() || last->sites.a->depth_change > 0);
   const bool jumped_apart =
@@ -160,7 +162,7 @@ Walker::Next Walker::resolve_structure(Context& context) {
                                                    : a.partner != nullptr && b.partner != nullptr);
   const bool both_known = a.partner != nullptr && b.partner != nullptr;
   std::optional<Both<std::size_t>> near;
-  if (!(jumped_apart && both_known)) near = find_near_pair(study_, context);
+  if (!(jumped_apart && both_known)) near = find_near_pair(alignment_, context);
   const bool lands_apart =
       jumped_apart && near == Both<std::size_t>{0, 0} && last->sites.a->jumps_indirectly();
   if (near && !lands_apart) {
@@ -168,20 +170,20 @@ Walker::Next Walker::resolve_structure(Context& context) {
     return Next::GoOn;
   }
 
-  const std::optional<Gap> gap = find_rejoin(study_, context.at, {}, ends_meet(context));
+  const std::optional<Gap> gap = find_rejoin(alignment_, context.at, {}, ends_meet(context));
   if (jumped && gap && gap->a != 0 && gap->b != 0 &&
       (jumped_apart || last->sites.a->jumps_indirectly())) {
-    const Origin reason = is_excuse(last->origin)
-                              ? last->origin
-                              : report_flow(last->at, jump_apart, Side::A, last->origin);
+    const Taint reason = is_excuse(last->taint)
+                             ? last->taint
+                             : report_flow(last->at, jump_apart, Side::A, last->taint);
     pass_gap(context, *gap, reason);
     return Next::GoOn;
   }
-  if (!gap) return give_up(context, Origin::None);
+  if (!gap) return give_up(context, Taint::None);
   for (const Side side : both_sides) {
     constexpr std::uint64_t last_few = 64;  // instructions that one build adds before it idles
     if (context.at[side].site().role == Site::Role::Idle && (*gap)[other(side)] > last_few) {
-      pass_gap(context, *gap, report_flow(last_moments(context), hangs, side, Origin::None));
+      pass_gap(context, *gap, report_flow(last_moments(context), hangs, side, Taint::None));
       return Next::GoOn;
     }
   }
@@ -191,53 +193,54 @@ Walker::Next Walker::resolve_structure(Context& context) {
 
 // Passes code that only one build has, and remembers the way for the next time.
 void Walker::learn_gap(Context& context, Gap gap) {
-  Origin reason = Origin::None;
+  Taint reason = Taint::None;
   for (const Side side : both_sides) {
     for (std::uint64_t count = 0; count < gap[side] && !context.at[side].at_end(); ++count) {
       Site& site = context.at[side].site();
-      const Link* known = study_.links.next_for(context.at.a.site(), context.at.b.site());
-      if (context.at[side].at_work() && (known == nullptr || known->action == Link::Action::Part)) {
-        study_.links.add(context.at.a.site(), context.at.b.site(), Link::skip(side));
+      const Link* known = alignment_.links.next_for(context.at.a.site(), context.at.b.site());
+      if (context.at[side].at_work() &&
+          (known == nullptr || known->action == Link::Action::Diverge)) {
+        alignment_.links.add(context.at.a.site(), context.at.b.site(), Link::skip(side));
       }
       site.runs_alone = true;
-      if (site.ignored) reason = Origin::Ignored;
+      if (site.ignored) reason = Taint::Ignored;
       step_alone(side, context, reason);
     }
   }
   pass_gap(context, {0, 0}, reason);
 }
 
-void Walker::pass_gap(Context& context, Gap gap, Origin reason) {
+void Walker::pass_gap(Context& context, Gap gap, Taint reason) {
   for (const Side side : both_sides) {
     for (std::uint64_t count = 0; count < gap[side]; ++count) step_alone(side, context, reason);
   }
-  if (reason != Origin::None) context.forget_equal_registers();
+  if (reason != Taint::None) context.forget_equal_registers();
   if (context.at.a.at_end() || context.at.b.at_end()) return;
-  if (!study_.links.are_paired(context.at.a.site(), context.at.b.site())) add_pair(context);
+  if (!alignment_.links.are_paired(context.at.a.site(), context.at.b.site())) add_pair(context);
 }
 
-Origin Walker::report_flow(Both<Moment> at, std::string_view detail, Side subject, Origin origin) {
-  if (!study_.origins.is_convicted(origin)) {
-    origin = study_.origins.add(origin);
-    study_.origins.convict(origin);
+Taint Walker::report_flow(Both<Moment> at, std::string_view detail, Side subject, Taint taint) {
+  if (!alignment_.taints.is_confirmed(taint)) {
+    taint = alignment_.taints.add(taint);
+    alignment_.taints.confirm(taint);
   }
-  study_.ledger.add(
-      {.at = at, .order = at.a, .origin = origin, .detail = detail, .subject = subject});
-  return origin;
+  alignment_.candidates.add(
+      {.at = at, .order = at.a, .taint = taint, .detail = detail, .subject = subject});
+  return taint;
 }
 
 // The runs never meet again. That is no finding if one recording ends before they could.
-Walker::Next Walker::give_up(Context& context, Origin reason) {
+Walker::Next Walker::give_up(Context& context, Taint reason) {
   std::string_view detail = never_meet;
   Side subject = Side::A;
   bool runs_out = false;
   for (const Side side : both_sides) {
-    const Run& run = study_.runs[side];
+    const RunState& run = alignment_.runs[side];
     const Cursor& at = context.at[side];
     const Cycle length = run.trace.summary().cycles;
     const bool ends_soon = length - at.cycle() < std::min(run.frame_length(), length / 8);
     const bool stopped_by_user = stop_reason(run) == StopReason::Until &&
-                                 stop_reason(study_.runs[other(side)]) != StopReason::Crash;
+                                 stop_reason(alignment_.runs[other(side)]) != StopReason::Crash;
     if (run.was_cut() ? ends_soon : stopped_by_user && at.at_end()) runs_out = true;
     if (stop_reason(run) == StopReason::Crash) {
       std::tie(detail, subject) = std::pair(crashes, side);
@@ -250,13 +253,14 @@ Walker::Next Walker::give_up(Context& context, Origin reason) {
   if (runs_out && detail != crashes) return Next::Stop;
   summary_.parted_for_good = true;
   // A comparison that led here says enough, unless one run has stopped altogether.
-  if (reason != Origin::Ignored && (!is_suspect(reason) || detail != never_meet)) {
+  if (reason != Taint::Ignored && (!is_suspect(reason) || detail != never_meet)) {
     report_flow(last_moments(context), detail, subject, reason);
   }
   return Next::Stop;
 }
 
-Walker::Next Walker::wait_out(const Wait& wait, Context& context, const Parting& parting) {
+Walker::Next Walker::wait_out(const Wait& wait, Context& context,
+                              const BranchDivergence& divergence) {
   const Side side = wait.side;
   const Both<Moment> start = context.moments();
   const Cycle began = context.at[side].cycle();
@@ -270,12 +274,13 @@ Walker::Next Walker::wait_out(const Wait& wait, Context& context, const Parting&
   constexpr Cycle frames_of_hang = 3;
   const Cycle lag = side == Side::B ? handlers_.frame_lag() : -handlers_.frame_lag();
   const Cycle overdue = now[side] - std::max(began, now[other(side)] + lag);
-  if (overdue > frames_of_hang * study_.runs[side].frame_length()) {
-    const bool decided = is_suspect(parting.origin) || parting.origin == Origin::None;
-    report_flow(start, hangs, side, decided ? judge_parting(context, parting, {}) : Origin::None);
+  if (overdue > frames_of_hang * alignment_.runs[side].frame_length()) {
+    const bool decided = is_suspect(divergence.taint) || divergence.taint == Taint::None;
+    report_flow(start, hangs, side,
+                decided ? judge_divergence(context, divergence, {}) : Taint::None);
     summary_.parted_for_good = true;
   }
   return Next::Stop;
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

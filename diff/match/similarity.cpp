@@ -1,6 +1,6 @@
 #include "diff/match/similarity.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -44,7 +44,7 @@ int form_score(const isa::Instruction& a, const isa::Instruction& b) {
   return score;
 }
 
-int operand_score(const Study& study, const Token& a, const Token& b) {
+int operand_score(const Alignment& alignment, const Token& a, const Token& b) {
   const Both<Address> addresses{a.operand.address, b.operand.address};
   if (!a.operand || !b.operand) return weigh(!a.operand.chip && !b.operand.chip, 0, 4);
   if (a.operand.chip || b.operand.chip) {
@@ -52,24 +52,24 @@ int operand_score(const Study& study, const Token& a, const Token& b) {
         a.site->instruction.destination.value == b.site->instruction.destination.value;
     return weigh(addresses.a == addresses.b, 3, same_target ? 6 : 2 * likely_pair);
   }
-  const Answer known = study.data.correspond(addresses);
+  const Answer known = alignment.data.correspond(addresses);
   if (known != Answer::Unknown) return weigh(known == Answer::Yes, 3, 3);
   // A loop that walks through memory keeps its distance from the other run's.
   const std::optional<Address> distance =
       a.site->data_distance ? a.site->data_distance : b.site->data_distance;
   if (distance) return weigh(*distance == addresses.b - addresses.a, 3, 2);
-  return std::min(study.data.support(addresses), 2);
+  return std::min(alignment.data.support(addresses), 2);
 }
 
-int pair_score(Study& study, const Token& a, const Token& b) {
+int pair_score(Alignment& alignment, const Token& a, const Token& b) {
   if (a.site->role != Site::Role::Work || b.site->role != Site::Role::Work) {
     return a.site->role == b.site->role ? likely_pair : impossible;
   }
-  if (study.options.same_program) return a.site->pc == b.site->pc ? known_pair : impossible;
+  if (alignment.options.same_program) return a.site->pc == b.site->pc ? known_pair : impossible;
   // Only what they did tells one turn of a loop from the next.
-  const int operands = operand_score(study, a, b);
+  const int operands = operand_score(alignment, a, b);
   const int deeds = operands + weigh(a.result && a.result == b.result, 2);
-  if (study.links.are_paired(*a.site, *b.site)) return known_pair + deeds;
+  if (alignment.links.are_paired(*a.site, *b.site)) return known_pair + deeds;
   const int form = form_score(a.site->instruction, b.site->instruction);
   // A fault changes the operation or the operand. With both changed, it is another instruction.
   if (form == impossible || (form < plausible_pair - 2 && operands < 0) ||
@@ -133,11 +133,11 @@ Path path_ahead(const Cursor& from, std::size_t length, Repeats repeats) {
   return path;
 }
 
-bool are_alike(Study& study, const Token& a, const Token& b) {
-  return pair_score(study, a, b) >= plausible_pair;
+bool are_alike(Alignment& alignment, const Token& a, const Token& b) {
+  return pair_score(alignment, a, b) >= plausible_pair;
 }
 
-PathMatch match_paths(Study& study, std::span<const Token> a, std::span<const Token> b,
+PathMatch match_paths(Alignment& alignment, std::span<const Token> a, std::span<const Token> b,
                       bool follow_pair) {
   struct Entry {
     PathMatch best;           // of a[i...] with b[j...]; it may stop early
@@ -147,7 +147,7 @@ PathMatch match_paths(Study& study, std::span<const Token> a, std::span<const To
   std::vector<Entry> row(b.size() + 1);
   for (std::size_t i = a.size(); i-- > 0; std::swap(row, below)) {
     for (std::size_t j = b.size(); j-- > 0;) {
-      const int score = pair_score(study, a[i], b[j]);
+      const int score = pair_score(alignment, a[i], b[j]);
       const bool joined =
           score >= plausible_pair && a[i].leads_straight_on && b[j].leads_straight_on;
       const int paired =
@@ -167,25 +167,25 @@ PathMatch match_paths(Study& study, std::span<const Token> a, std::span<const To
   return goes_on && start.paired > 0 ? PathMatch{start.paired, {0, 0}} : start.best;
 }
 
-std::optional<Both<std::size_t>> find_near_pair(Study& study, const Context& context) {
+std::optional<Both<std::size_t>> find_near_pair(Alignment& alignment, const Context& context) {
   constexpr std::size_t glance = 4;
   constexpr std::size_t window = 24;
   constexpr Both<std::size_t> here{0, 0};
   const Both<Cursor>& at = context.at;
   const auto likely = [&](const Token& x, const Token& y) {
-    return pair_score(study, x, y) >= likely_pair;
+    return pair_score(alignment, x, y) >= likely_pair;
   };
   if (std::ranges::equal(path_ahead(at.a, glance), path_ahead(at.b, glance), likely)) {
     return here;
   }
   const bool follow_pair =
-      context.history.size() != 0 && std::ranges::all_of(both_sides, [&](Side side) {
-        const Site* last = context.history.back(0).sites[side];
+      context.recent.size() != 0 && std::ranges::all_of(both_sides, [&](Side side) {
+        const Site* last = context.recent.back(0).sites[side];
         return last != nullptr && last->next_pc() == at[side].site().pc && last->depth_change == 0;
       });
   const Path a = path_ahead(at.a, window);
   const Path b = path_ahead(at.b, window);
-  const PathMatch match = match_paths(study, a, b, follow_pair);
+  const PathMatch match = match_paths(alignment, a, b, follow_pair);
   const auto [i, j] = match.first;
 
   // A loop fills the window with instructions that may match the other run's by chance.
@@ -194,7 +194,7 @@ std::optional<Both<std::size_t>> find_near_pair(Study& study, const Context& con
   if (all_new && (doubtful || !is_dense(match, a, b))) {
     const Path brief_a = path_ahead(at.a, window, Repeats::LeftOut);
     const Path brief_b = path_ahead(at.b, window, Repeats::LeftOut);
-    const PathMatch brief = match_paths(study, brief_a, brief_b, follow_pair);
+    const PathMatch brief = match_paths(alignment, brief_a, brief_b, follow_pair);
     if (is_dense(brief, brief_a, brief_b) && (brief.score > match.score || doubtful)) {
       return Both<std::size_t>{brief_a[brief.first.a].distance, brief_b[brief.first.b].distance};
     }
@@ -209,4 +209,4 @@ std::optional<Both<std::size_t>> find_near_pair(Study& study, const Context& con
   return same_form && starts_here ? std::optional(here) : std::nullopt;
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

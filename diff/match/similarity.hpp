@@ -4,10 +4,10 @@
 
 #include <span>
 
+#include "diff/match/alignment.hpp"
 #include "diff/match/context.hpp"
-#include "diff/match/study.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 // An instruction on a path, with what it did if the path was run.
 struct Token {
@@ -24,7 +24,7 @@ enum class Repeats : std::uint8_t { Kept, LeftOut };
 
 Path path_ahead(const Cursor& from, std::size_t length, Repeats repeats = Repeats::Kept);
 
-bool are_alike(Study& study, const Token& a, const Token& b);
+bool are_alike(Alignment& alignment, const Token& a, const Token& b);
 
 struct PathMatch {
   int score = 0;
@@ -33,11 +33,11 @@ struct PathMatch {
 
 // The best alignment of the paths' beginnings. `follow_pair` says that both come straight after
 // one.
-PathMatch match_paths(Study& study, std::span<const Token> a, std::span<const Token> b,
+PathMatch match_paths(Alignment& alignment, std::span<const Token> a, std::span<const Token> b,
                       bool follow_pair = false);
 
 // How many instructions each run has of its own before the next that they share. Nothing if that
 // is not near.
-std::optional<Both<std::size_t>> find_near_pair(Study& study, const Context& context);
+std::optional<Both<std::size_t>> find_near_pair(Alignment& alignment, const Context& context);
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -5,9 +5,10 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/frame_cache.hpp"
 #include "diff/describe.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -22,9 +23,9 @@ auto rank_of(const Candidate& candidate) {
 }
 
 // An instruction that both builds have is one site, whichever runs execute it.
-std::uint64_t site_of(const Study& study, Candidate candidate) {
+std::uint64_t site_of(const Alignment& alignment, Candidate candidate) {
   if (!candidate.at.a && !candidate.by_copper) {
-    const Site* site = study.runs.b.code.find_executed(candidate.at.b.pc());
+    const Site* site = alignment.runs.b.code.find_executed(candidate.at.b.pc());
     if (site != nullptr && site->partner != nullptr) candidate.at.a = {0, 0, site->partner->pc};
   }
   if (candidate.at.a) candidate.at.b = {};
@@ -32,7 +33,7 @@ std::uint64_t site_of(const Study& study, Candidate candidate) {
 }
 
 // A run that has ended is at no step; its last stands for it.
-Point point_near(FrameCursor& frames, Moment at) {
+Point point_near(FrameCache& frames, Moment at) {
   const Header& header = frames.trace().header();
   for (std::uint64_t number = at.frame();; --number) {
     const Frame& frame = frames.frame(number);
@@ -43,7 +44,7 @@ Point point_near(FrameCursor& frames, Moment at) {
   }
 }
 
-Point point_of(const Candidate& candidate, Side side, FrameCursor& frames) {
+Point point_of(const Candidate& candidate, Side side, FrameCache& frames) {
   const Header& header = frames.trace().header();
   const Moment at = candidate.at[side];
   if (candidate.by_copper) {
@@ -73,34 +74,35 @@ Point point_of(const Candidate& candidate, Side side, FrameCursor& frames) {
 
 // A finding is a consequence if what differs there has been reported before. What a latch holds or
 // a run does at last may come from anything that went wrong earlier.
-void mark_consequences(const Study& study, const std::vector<Candidate>& candidates,
+void mark_consequences(const Alignment& alignment, const std::vector<Candidate>& candidates,
                        std::vector<Finding>& findings) {
-  std::set<Origin> reported;
+  std::set<Taint> reported;
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const Candidate& candidate = candidates[index];
-    const std::vector<Origin> ancestry = study.origins.ancestry(candidate.origin);
+    const std::vector<Taint> ancestry = alignment.taints.ancestry(candidate.taint);
     const bool untraceable = candidate.kind == Kind::LatchRead || candidate.kind == Kind::Flow;
     findings[index].consequence =
         (untraceable && index != 0) ||
-        std::ranges::any_of(ancestry, [&](Origin origin) { return reported.contains(origin); });
-    reported.insert(candidate.origin);
+        std::ranges::any_of(ancestry, [&](Taint taint) { return reported.contains(taint); });
+    reported.insert(candidate.taint);
   }
 }
 
 }  // namespace
 
-std::vector<Candidate> standing_candidates(const Study& study) {
+std::vector<Candidate> standing_candidates(const Alignment& alignment) {
   std::vector<Candidate> all;
   std::ranges::copy_if(
-      study.ledger.candidates(), std::back_inserter(all), [&](const Candidate& each) {
-        if (each.stands == Stands::IfConvicted) return study.origins.is_convicted(each.origin);
-        return each.stands == Stands::Always || !study.origins.is_harmless(each.origin);
+      alignment.candidates.all(), std::back_inserter(all), [&](const Candidate& each) {
+        if (each.stands == Stands::IfConfirmed) return alignment.taints.is_confirmed(each.taint);
+        return each.stands == Stands::Always || !alignment.taints.is_harmless(each.taint);
       });
   std::ranges::stable_sort(all, {}, rank_of);
   std::vector<Candidate> standing;
   std::unordered_map<std::uint64_t, std::size_t> by_place;
   for (const Candidate& candidate : all) {
-    const auto [entry, is_new] = by_place.try_emplace(site_of(study, candidate), standing.size());
+    const auto [entry, is_new] =
+        by_place.try_emplace(site_of(alignment, candidate), standing.size());
     if (is_new) {
       standing.push_back(candidate);
     } else {
@@ -110,7 +112,8 @@ std::vector<Candidate> standing_candidates(const Study& study) {
   return standing;
 }
 
-std::vector<Finding> findings_of(const Study& study, const std::vector<Candidate>& candidates,
+std::vector<Finding> findings_of(const Alignment& alignment,
+                                 const std::vector<Candidate>& candidates,
                                  Both<std::string_view> names) {
   std::vector<Finding> findings;
   findings.reserve(candidates.size());
@@ -126,14 +129,14 @@ std::vector<Finding> findings_of(const Study& study, const std::vector<Candidate
   for (const Side side : both_sides) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t index) { return candidates[index].at[side]; });
-    FrameCursor frames(study.runs[side].trace);
+    FrameCache frames(alignment.runs[side].trace);
     for (const std::size_t index : order) {
       if (!candidates[index].at[side]) continue;
       findings[index].at(side) = point_of(candidates[index], side, frames);
     }
   }
-  mark_consequences(study, candidates, findings);
+  mark_consequences(alignment, candidates, findings);
   return findings;
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "diff/match/study.hpp"
+#include "diff/match/alignment.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
-// The ledger's candidates that stand, one for each place, in order of their first divergence.
-std::vector<Candidate> standing_candidates(const Study& study);
+// The candidates that stand, one for each place, in order of their first divergence.
+std::vector<Candidate> standing_candidates(const Alignment& alignment);
 
 // `names` are the runs', for details.
-std::vector<Finding> findings_of(const Study& study, const std::vector<Candidate>& candidates,
+std::vector<Finding> findings_of(const Alignment& alignment,
+                                 const std::vector<Candidate>& candidates,
                                  Both<std::string_view> names);
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

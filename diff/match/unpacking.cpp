@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -28,7 +28,7 @@ struct Unpacking {
 };
 
 // How the program wrote the stretch of memory around `pc`, if it wrote it all in one go.
-std::optional<Unpacking> find_unpacking(const Run& run, Address pc) {
+std::optional<Unpacking> find_unpacking(const RunState& run, Address pc) {
   constexpr std::size_t between_bytes = 64;  // steps, if another instruction stored the next
   constexpr Address largest_hole = 64;       // variables among the code
   constexpr Address least_size = 8;
@@ -60,33 +60,33 @@ std::optional<Unpacking> find_unpacking(const Run& run, Address pc) {
   return size >= least_size ? std::optional(std::move(found)) : std::nullopt;
 }
 
-void note_unpacking(Study& study, Side side, Address pc) {
-  Run& run = study.runs[side];
+void note_unpacking(Alignment& alignment, Side side, Address pc) {
+  RunState& run = alignment.runs[side];
   const std::optional<Unpacking> found = find_unpacking(run, pc);
   if (!found) return;
   run.unpacking.emplace_back(found->first, found->last);
   // Bytes that were stored side by side need not be the same bytes of the program.
-  run.memory.cells().for_each([&](Address address, const Cell& cell) {
-    if (cell.when >= found->first && cell.when <= found->last) study.data.forget(side, address);
+  run.memory.cells().for_each([&](Address address, const MemoryCell& cell) {
+    if (cell.when >= found->first && cell.when <= found->last) alignment.data.forget(side, address);
   });
   if (side != Side::A) return;
   const auto is_void = [&](const Candidate& candidate) { return found->made(candidate); };
-  for (const Origin origin : study.ledger.strike_if(is_void)) study.origins.pardon(origin);
+  for (const Taint taint : alignment.candidates.strike_if(is_void)) alignment.taints.dismiss(taint);
 }
 
 }  // namespace
 
-void note_unpacked_code(Study& study, Both<Address> pc) {
-  for (const Side side : both_sides) note_unpacking(study, side, pc[side]);
+void note_unpacked_code(Alignment& alignment, Both<Address> pc) {
+  for (const Side side : both_sides) note_unpacking(alignment, side, pc[side]);
 }
 
-void note_unpaired_unpacked_code(Study& study) {
+void note_unpaired_unpacked_code(Alignment& alignment) {
   // Looking for the place where the runs rejoin has decoded the rest of what ran.
-  for (const Site& site : study.runs.a.code.sites()) {
+  for (const Site& site : alignment.runs.a.code.sites()) {
     if (site.executed() && site.role == Site::Role::Work && site.partner == nullptr) {
-      note_unpacking(study, Side::A, site.pc);
+      note_unpacking(alignment, Side::A, site.pc);
     }
   }
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -1,9 +1,9 @@
 #include "diff/match/values.hpp"
 
-#include "diff/match/effects.hpp"
+#include "analysis/effects.hpp"
 #include "diff/match/pointers.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -32,57 +32,57 @@ bool Values::registers_differ(const Link& link, const Context& context) const {
                                    link.result_mask) != 0;
 }
 
-void Values::label_results(const Link& link, Context& context, Origin origin) const {
+void Values::label_results(const Link& link, Context& context, Taint taint) const {
   const Instruction& a = context.at.a.site().instruction;
   const Instruction& b = context.at.b.site().instruction;
   Labels& labels = context.labels;
-  labels.set_flags(a.flags_written | b.flags_written, origin);
-  if (origin != Origin::None) {
-    label_registers(labels.registers.a, result_registers(a), origin);
-    label_registers(labels.registers.b, result_registers(b), origin);
+  labels.set_flags(a.flags_written | b.flags_written, taint);
+  if (taint != Taint::None) {
+    label_registers(labels.registers.a, result_registers(a), taint);
+    label_registers(labels.registers.b, result_registers(b), taint);
   } else if (link.result_mask != 0 &&
              context.at.a.after()[a.destination.base] == context.at.b.after()[b.destination.base]) {
-    labels.registers.a[a.destination.base] = labels.registers.b[b.destination.base] = Origin::None;
+    labels.registers.a[a.destination.base] = labels.registers.b[b.destination.base] = Taint::None;
   }
 }
 
 // Whether the pair's accesses can say nothing that its results do not.
 bool Values::is_routine_read(const Link& link, const Context& context) const {
   const Site& site = context.at.a.site();
-  if (link.lessons_left != 0 || link.reads_latch || site.patched || !site.only_reads ||
+  if (link.reads_until_mapped != 0 || link.reads_latch || site.patched || !site.only_reads ||
       !link.b->only_reads)
     return false;
   const Instruction& instruction = site.instruction;
   const std::uint8_t base =
       is_memory(instruction.source) ? instruction.source.base : instruction.destination.base;
   return base == isa::Operand::no_register ||
-         !study_.origins.needs_votes(context.labels.registers.a[base]);
+         !alignment_.taints.needs_votes(context.labels.registers.a[base]);
 }
 
-Origin Values::pair(Link& link, Context& context, bool latch_is_polled) {
+Taint Values::pair(Link& link, Context& context, bool latch_is_polled) {
   const Site& a = context.at.a.site();
-  if (a.role != Site::Role::Work) return Origin::None;
+  if (a.role != Site::Role::Work) return Taint::None;
   if (!does_arithmetic(a.instruction)) return pair_jumps(context);
   const bool differs = registers_differ(link, context);
   if ((a.touches_memory || link.b->touches_memory) &&
       (differs || !is_routine_read(link, context))) {
     return pair_in_memory(link, context, latch_is_polled);
   }
-  const Origin origin =
-      differs ? explainer_.results(link, Executions(context), Origin::None) : Origin::None;
-  label_results(link, context, origin);
-  return origin;
+  const Taint taint =
+      differs ? explainer_.results(link, Executions(context), Taint::None) : Taint::None;
+  label_results(link, context, taint);
+  return taint;
 }
 
-Origin Values::pair_in_memory(Link& link, Context& context, bool latch_is_polled) {
+Taint Values::pair_in_memory(Link& link, Context& context, bool latch_is_polled) {
   if (moves_list(context.at.a.site().instruction) || moves_list(link.b->instruction)) {
     return pair_register_lists(link, context);
   }
   const Executions pair(context);
   const Both<Datum> written{pair.data.a.write, pair.data.b.write};
-  Origin latch = Origin::None;
+  Taint latch = Taint::None;
   if (const Datum& read = pair.data.a.reads[0]; read && pair.data.b.reads[0]) {
-    link.lessons_left -= link.lessons_left != 0 ? 1 : 0;
+    link.reads_until_mapped -= link.reads_until_mapped != 0 ? 1 : 0;
     if (!read.chip) {
       note_read_place(link, pair);
     } else if (read.value != pair.data.b.reads[0].value) {
@@ -94,71 +94,72 @@ Origin Values::pair_in_memory(Link& link, Context& context, bool latch_is_polled
   context.at.a.site().data_distance = link.b->data_distance =
       operands.b.address - operands.a.address;
   const bool differs = registers_differ(link, context) || written.a.value != written.b.value;
-  const Origin origin = differs ? explainer_.results(link, pair, latch) : Origin::None;
+  const Taint taint = differs ? explainer_.results(link, pair, latch) : Taint::None;
   if (written.a.size != written.b.size) {
     for (const Side side : both_sides) {
-      if (written[side]) store_alone(side, context, written[side], origin, Origin::None);
+      if (written[side]) store_alone(side, context, written[side], taint, Taint::None);
     }
   } else if (written.a) {
-    store(pair, written, origin);
+    store(pair, written, taint);
   }
-  label_results(link, context, origin);
-  return origin;
+  label_results(link, context, taint);
+  return taint;
 }
 
-Origin Values::pair_jumps(const Context& context) {
+Taint Values::pair_jumps(const Context& context) {
   const Site& site = context.at.a.site();
-  if (!site.jumps_indirectly()) return Origin::None;
+  if (!site.jumps_indirectly()) return Taint::None;
   // If the targets do not correspond after all, that is a finding of its own.
-  const Origin target = explainer_.address(Executions(context), &Instruction::destination);
-  study_.origins.vote(target, true);
+  const Taint target = explainer_.address(Executions(context), &Instruction::destination);
+  alignment_.taints.vote(target, true);
   return target;
 }
 
-Origin Values::pair_register_lists(Link& link, Context& context) {
+Taint Values::pair_register_lists(Link& link, Context& context) {
   const Instruction& instruction = context.at.a.site().instruction;
   const bool both_lists = moves_list(instruction) && moves_list(link.b->instruction);
   // Saved registers keep their own labels, as the two builds may not save the same ones.
   Both<std::vector<ListItem>> items;
   if (both_lists && !pushes(instruction, cpu_) && !pulls(instruction, cpu_) &&
       instruction.size == link.b->instruction.size) {
-    items = {list_items(context.at.a), list_items(context.at.b)};
+    items = {list_items(context.at.a.site().instruction, context.at.a.accesses()),
+             list_items(context.at.b.site().instruction, context.at.b.accesses())};
   }
   if (items.a.empty() || items.a.size() != items.b.size()) {
-    for (const Side side : both_sides) alone(side, context, Origin::None);
-    return Origin::None;
+    for (const Side side : both_sides) alone(side, context, Taint::None);
+    return Taint::None;
   }
   const Executions pair(context);
   const bool stores = is_memory(instruction.destination);
-  const Origin place = stores ? Origin::None
-                              : vote_on_place(pair, &Instruction::source,
-                                              {items.a.front().datum, items.b.front().datum});
+  const Taint place = stores ? Taint::None
+                             : vote_on_place(pair, &Instruction::source,
+                                             {items.a.front().datum, items.b.front().datum});
   for (std::size_t index = 0; index < items.a.size(); ++index) {
     const Both<Datum> data{items.a[index].datum, items.b[index].datum};
-    Origin& label_a = context.labels.registers.a[items.a[index].number];
-    Origin& label_b = context.labels.registers.b[items.b[index].number];
+    Taint& label_a = context.labels.registers.a[items.a[index].number];
+    Taint& label_b = context.labels.registers.b[items.b[index].number];
     const bool differs = data.a.value != data.b.value;
-    Origin origin = Origin::None;
+    Taint taint = Taint::None;
     if (differs) {
-      origin =
-          stores ? study_.origins.join(label_a, label_b) : explainer_.reads(context, data, place);
-      if (origin == Origin::None) origin = study_.suspect(link.origin);
+      taint = stores ? alignment_.taints.join(label_a, label_b)
+                     : explainer_.reads(context, data, place);
+      if (taint == Taint::None) taint = alignment_.suspect(link.taint);
     }
     if (stores) {
-      store(pair, data, origin);
+      store(pair, data, taint);
     } else {
-      label_a = label_b = origin;
+      label_a = label_b = taint;
     }
   }
-  return Origin::None;
+  return Taint::None;
 }
 
-Origin Values::compare_latch_reads(Link& link, const Executions& pair, bool latch_is_polled) {
-  const Machine& machine = study_.runs.a.machine;
+Taint Values::compare_latch_reads(Link& link, const Executions& pair, bool latch_is_polled) {
+  const Machine& machine = alignment_.runs.a.machine;
   const Both<Datum> read{pair.data.a.reads[0], pair.data.b.reads[0]};
   const Latch* latch = latch_read_by(machine, read.a);
   if (latch == nullptr || latch != latch_read_by(machine, read.b) || read.a.size != read.b.size) {
-    return Origin::None;
+    return Taint::None;
   }
   const std::uint32_t bits = latch_bits_in(machine, *latch, read.a);
   const Context& context = pair.context;
@@ -167,17 +168,17 @@ Origin Values::compare_latch_reads(Link& link, const Executions& pair, bool latc
   };
   if (((read.a.value ^ read.b.value) & bits) == 0 || latch_is_polled ||
       (latch->shares_register && std::ranges::none_of(both_sides, uses_them))) {
-    return Origin::Timing;
+    return Taint::Timing;
   }
-  const Origin origin = study_.suspect(link.origin);
-  study_.origins.convict(origin);
-  study_.ledger.add({.kind = Finding::Kind::LatchRead,
-                     .at = context.moments(),
-                     .order = context.at.a.moment(),
-                     .origin = origin,
-                     .data = read,
-                     .latch = latch});
-  return origin;
+  const Taint taint = alignment_.suspect(link.taint);
+  alignment_.taints.confirm(taint);
+  alignment_.candidates.add({.kind = Finding::Kind::LatchRead,
+                             .at = context.moments(),
+                             .order = context.at.a.moment(),
+                             .taint = taint,
+                             .data = read,
+                             .latch = latch});
+  return taint;
 }
 
 // Reads teach the data map little once an instruction's range of addresses is known.
@@ -193,67 +194,67 @@ void Values::note_read_place(Link& link, const Executions& pair) {
       operand.through_pointer
           ? pair.data.a.pointer.value != pair.data.b.pointer.value
           : operand.base != isa::Operand::no_register &&
-                study_.origins.needs_votes(pair.context.labels.registers.a[operand.base]);
+                alignment_.taints.needs_votes(pair.context.labels.registers.a[operand.base]);
   if ((!is_new && !by_pointer && !pair.context.at.a.site().patched) ||
       operand.base == cpu_.stack_pointer)
     return;
   constexpr std::uint32_t lessons = 512;
-  if (is_new) link.lessons_left = lessons;
-  const Origin place = vote_on_place(pair, which, read);
+  if (is_new) link.reads_until_mapped = lessons;
+  const Taint place = vote_on_place(pair, which, read);
   const bool restarts =
       distance != link.read_distance || link.reads_seen.first > link.reads_seen.last;
   link.reads_seen = {restarts ? read.a.address : std::min(link.reads_seen.first, read.a.address),
                      restarts ? read.a.address : std::max(link.reads_seen.last, read.a.address)};
   link.read_distance = distance;
   // An instruction that reads the wrong variable must not be the one to define the map.
-  if (read.a.value == read.b.value && !is_excuse(place) && !study_.origins.is_doubted(place)) {
-    study_.data.learn({read.a.address, read.b.address}, read.a.size);
+  if (read.a.value == read.b.value && !is_excuse(place) && !alignment_.taints.is_doubted(place)) {
+    alignment_.data.learn({read.a.address, read.b.address}, read.a.size);
   }
 }
 
 // Returns why the addresses differ.
-Origin Values::vote_on_place(const Executions& pair, WhichOperand operand,
-                             const Both<Datum>& data) {
-  const Origin place = explainer_.address(pair, operand);
-  if (!study_.origins.needs_votes(place)) return place;
+Taint Values::vote_on_place(const Executions& pair, WhichOperand operand, const Both<Datum>& data) {
+  const Taint place = explainer_.address(pair, operand);
+  if (!alignment_.taints.needs_votes(place)) return place;
   const Both<Address> addresses{data.a.address, data.b.address};
   const isa::Operand& used = pair.instructions.a->*operand;
-  const Answer known = study_.data.correspond(addresses);
+  const Answer known = alignment_.data.correspond(addresses);
   // An index into a table that moved along with the instruction's own address is no pointer.
   const bool only_indexes = is_absolute(used) && !used.through_pointer &&
                             used.index != isa::Operand::no_register &&
                             place == pair.context.labels.registers.a[used.index];
-  const bool same_thing = known == Answer::Unknown
-                              ? !only_indexes && compare_contents(study_, addresses) != Answer::No
-                              : known == Answer::Yes;
-  study_.origins.vote(place, same_thing);
+  const bool same_thing =
+      known == Answer::Unknown
+          ? !only_indexes && compare_contents(alignment_, addresses) != Answer::No
+          : known == Answer::Yes;
+  alignment_.taints.vote(place, same_thing);
   return place;
 }
 
-void Values::store(const Executions& pair, const Both<Datum>& data, Origin origin) {
+void Values::store(const Executions& pair, const Both<Datum>& data, Taint taint) {
   const Instruction& instruction = *pair.instructions.a;
   Stores::Pair store{.data = data,
                      .at = pair.context.moments(),
-                     .origin = data.a.value == data.b.value ? Origin::None : origin,
+                     .taint = data.a.value == data.b.value ? Taint::None : taint,
                      .is_quiet = pushes(instruction, cpu_)};
-  if (store.origin != Origin::None &&
-      (study_.runs.a.code.is_ignored({data.a.address, data.a.address}) ||
-       study_.runs.b.code.is_ignored({data.b.address, data.b.address}))) {
-    store.origin = Origin::Ignored;
+  if (store.taint != Taint::None &&
+      (alignment_.runs.a.code.is_ignored({data.a.address, data.a.address}) ||
+       alignment_.runs.b.code.is_ignored({data.b.address, data.b.address}))) {
+    store.taint = Taint::Ignored;
   }
   const isa::Operand& target = instruction.destination;
   const bool unproven =
       data.a.address != data.b.address &&
       (target.through_pointer || pair.context.at.a.site().patched ||
        (target.base != isa::Operand::no_register &&
-        study_.origins.needs_votes(pair.context.labels.registers.a[target.base])));
+        alignment_.taints.needs_votes(pair.context.labels.registers.a[target.base])));
   if (store.is_quiet || stores_.is_routine(data)) {
     if (unproven) vote_on_place(pair, &Instruction::destination, data);
     stores_.add_routine(store);
   } else {
     stores_.add_unusual(store, vote_on_place(pair, &Instruction::destination, data));
   }
-  if (data.a.chip && !blit_ && study_.runs.a.role_of(data.a) == ChipRole::StartsBlit) {
+  if (data.a.chip && !blit_ && alignment_.runs.a.role_of(data.a) == ChipRole::StartsBlit) {
     compare_blits(pair);
   }
 }
@@ -274,8 +275,9 @@ void Values::compare_blits(const Executions& pair) {
 void Values::accept_vectors(Side side, std::span<const Access> accesses) {
   for (const Access access : accesses) {
     if (access.kind() != AccessKind::Read) continue;
-    study_.origins.vote(explainer_.lone_bytes(side, access.address(), access.range().size()), true);
+    alignment_.taints.vote(explainer_.lone_bytes(side, access.address(), access.range().size()),
+                           true);
   }
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

@@ -1,6 +1,6 @@
 #include "diff/match/waits.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 namespace {
 
@@ -77,14 +77,14 @@ std::size_t latch_poll_length(const Cursor& at) {
 
 }  // namespace
 
-std::optional<Wait> find_wait(const Context& context, const Parting& parting) {
+std::optional<Wait> find_wait(const Context& context, const BranchDivergence& divergence) {
   constexpr std::size_t most_stores = 24;
   std::optional<Wait> wait;
   for (const Side side : both_sides) {
-    if (parting.comparison_site[side] == nullptr) continue;
-    std::optional<Turn> turn = turn_from(context.at[side], *parting.comparison_site[side]);
+    if (divergence.comparison_site[side] == nullptr) continue;
+    std::optional<Turn> turn = turn_from(context.at[side], *divergence.comparison_site[side]);
     if (!turn) continue;
-    const bool waits = parting.origin == Origin::Timing
+    const bool waits = divergence.taint == Taint::Timing
                            ? turn->stores <= most_stores
                            : (turn->polls && !turn->reads_latch) || turn->only_counts;
     // The run that has left may soon come back, but by a longer way.
@@ -101,11 +101,11 @@ void spin(const Wait& wait, Context& context, Values& values) {
   const std::uint64_t mark = at.run().code.new_mark();
   for (Site* site : wait.sites) site->mark = mark;
   const Site* const head = &at.site();
-  const Site* const tail = context.history.last_of(side)->sites[side];
+  const Site* const tail = context.recent.last_of(side)->sites[side];
   // The last turn is entered in the history as the partner of the other run's last.
-  const History::Row* theirs = context.history.last_of(other(side));
-  History::Row last_turn = theirs != nullptr ? *theirs : History::Row{};
-  last_turn.origin = Origin::Timing;
+  const RecentRows::Row* theirs = context.recent.last_of(other(side));
+  RecentRows::Row last_turn = theirs != nullptr ? *theirs : RecentRows::Row{};
+  last_turn.taint = Taint::Timing;
 
   const std::size_t patience = 32 + 2 * wait.sites.size();  // with another way round the loop
   std::size_t period = 0;
@@ -117,14 +117,14 @@ void spin(const Wait& wait, Context& context, Values& values) {
     if (outside != 0 && !wait.stores && at.data().write) break;
     // Every turn labels the registers alike, so after the first only stores matter.
     if (steps < wait.sites.size() || outside != 0 || (wait.stores && site.touches_memory)) {
-      values.alone(side, context, Origin::Timing);
+      values.alone(side, context, Taint::Timing);
     }
     last_turn.at[side] = at.moment();
     last_turn.sites[side] = &site;
     at.advance();
     if (&site == tail && &at.site() != head) break;
   }
-  context.history.add(last_turn);
+  context.recent.add(last_turn);
   context.forget_equal_registers();
 }
 
@@ -161,4 +161,4 @@ std::uint8_t poll_period(const Cursor& head) {
   return turn && turn->polls && !turn->reads_latch ? period : 0;
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

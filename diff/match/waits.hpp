@@ -2,10 +2,10 @@
 
 // Loops that only wait, and that may spin another number of times in each run.
 
-#include "diff/match/parting.hpp"
+#include "diff/match/branch_divergence.hpp"
 #include "diff/match/values.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 struct Wait {
   Side side = Side::A;       // that is still waiting
@@ -14,7 +14,7 @@ struct Wait {
 };
 
 // Whether the runs parted because one left a wait loop before the other.
-std::optional<Wait> find_wait(const Context& context, const Parting& parting);
+std::optional<Wait> find_wait(const Context& context, const BranchDivergence& divergence);
 
 // Takes the waiting run out of its loop, or to its end.
 void spin(const Wait& wait, Context& context, Values& values);
@@ -31,4 +31,4 @@ struct LatchWait {
 
 LatchWait find_latch_wait(const Context& context);
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

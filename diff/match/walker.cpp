@@ -6,26 +6,26 @@
 
 #include "diff/match/unpacking.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
-Walker::Walker(Study& study, Stores& stores, Values& values)
-    : study_(study), stores_(stores), values_(values), handlers_(study.runs) {
-  Both<Run>& runs = study.runs;
-  study.links.add(runs.a.code.idle(), runs.b.code.idle(), Link::Action::Pair);
+Walker::Walker(Alignment& alignment, Stores& stores, Values& values)
+    : alignment_(alignment), stores_(stores), values_(values), handlers_(alignment.runs) {
+  Both<RunState>& runs = alignment.runs;
+  alignment.links.add(runs.a.code.idle(), runs.b.code.idle(), Link::Action::Pair);
   runs.a.code.end().partner = &runs.b.code.end();
   runs.b.code.end().partner = &runs.a.code.end();
 }
 
 Context Walker::start() {
-  const AlignmentOptions& options = study_.options;
+  const AlignmentOptions& options = alignment_.options;
   const auto cursor = [&](Side side) {
-    Run& run = study_.runs[side];
+    RunState& run = alignment_.runs[side];
     const Moment first =
         options.start[side] ? options.start[side] : Moment(run.frames.first_frame(), 0);
     return Cursor(run, first, Moment::last(), true);
   };
   Context main{.at = {cursor(Side::A), cursor(Side::B)}};
-  main.labels.fill(Origin::Moved);  // what the loader leaves in the registers
+  main.labels.fill(Taint::Moved);  // what the loader leaves in the registers
   if (!options.scope.from_is_event) return main;
 
   // What comes before may not align at all. An event in a handler gives the main programs no
@@ -37,17 +37,17 @@ Context Walker::start() {
   };
   if (!std::ranges::all_of(both_sides, in_main_program)) return main;
   for (const Side side : both_sides) {
-    Run& run = study_.runs[side];
+    RunState& run = alignment_.runs[side];
     for (Cursor& at = main.at[side]; !at.at_end() && at.moment() < options.scope.from[side];) {
-      step_alone(side, main, Origin::Ignored);
-      for (; !run.landings.empty(); run.landings.pop_front()) {
+      step_alone(side, main, Taint::Ignored);
+      for (; !run.handler_entries.empty(); run.handler_entries.pop_front()) {
         HandlerMatcher::Match match{.excused = true};
-        match.landings[side] = run.landings.front();
+        match.handler_entries[side] = run.handler_entries.front();
         walk_handlers(match, main);
       }
     }
   }
-  main.history = {};
+  main.recent = {};
   return main;
 }
 
@@ -61,8 +61,8 @@ WalkSummary Walker::walk() {
     const std::uint64_t last_frame =
         std::max(at.frame_number(), main.at[other(side)].frame_number()) + 1;
     while (!summary_.parted_for_good && !at.at_end() && at.frame_number() <= last_frame &&
-           !study_.runs[other(side)].landings.empty()) {
-      step_alone(side, main, Origin::Timing);
+           !alignment_.runs[other(side)].handler_entries.empty()) {
+      step_alone(side, main, Taint::Timing);
       keep_house(main);
     }
     summary_.instructions[side] = at.instructions_passed();
@@ -72,17 +72,17 @@ WalkSummary Walker::walk() {
 }
 
 void Walker::walk(Context& context) {
-  Origin lone_reason = Origin::None;
+  Taint lone_reason = Taint::None;
   for (;;) {
     if (!context.is_handler) keep_house(context);
-    Link* link = study_.links.next_for(context.at.a.site(), context.at.b.site());
+    Link* link = alignment_.links.next_for(context.at.a.site(), context.at.b.site());
     if (link != nullptr && link->action == Link::Action::Pair) [[likely]] {
       step_pair(*link, context);
-      lone_reason = Origin::None;
+      lone_reason = Taint::None;
     } else if (link != nullptr && link->skips()) {
       // What ignored code calls is ignored with it.
       const Side side = link->action == Link::Action::SkipA ? Side::A : Side::B;
-      if (context.at[side].site().ignored) lone_reason = Origin::Ignored;
+      if (context.at[side].site().ignored) lone_reason = Taint::Ignored;
       step_alone(side, context, lone_reason);
     } else if (resolve(context) == Next::Stop) {
       return;
@@ -101,18 +101,18 @@ void Walker::step_pair(Link& link, Context& context) {
     if (in_b != 0) link.poll_period = {in_a, in_b};
   }
   const bool polled = link.reads_latch && await_latch(context);
-  const Origin origin = values_.pair(link, context, polled);
-  context.history.add({context.moments(), {&context.at.a.site(), link.b}, origin});
+  const Taint taint = values_.pair(link, context, polled);
+  context.recent.add({context.moments(), {&context.at.a.site(), link.b}, taint});
   context.at.a.advance();
   context.at.b.advance();
   ++summary_.pairs;
 }
 
-void Walker::step_alone(Side side, Context& context, Origin reason) {
-  History::Row row{.origin = values_.alone(side, context, reason)};
+void Walker::step_alone(Side side, Context& context, Taint reason) {
+  RecentRows::Row row{.taint = values_.alone(side, context, reason)};
   row.at[side] = context.at[side].moment();
   row.sites[side] = &context.at[side].site();
-  context.history.add(row);
+  context.recent.add(row);
   context.at[side].advance();
   // However long a run is alone, the stores that await the other run's do not pile up.
   constexpr std::uint64_t patience = 16;  // frames
@@ -121,7 +121,7 @@ void Walker::step_alone(Side side, Context& context, Origin reason) {
     Both<std::uint64_t> before{};
     before[side] = frame - patience;
     stores_.expire(before);
-    study_.shelve_old_pages();
+    alignment_.shelve_old_pages();
   }
 }
 
@@ -129,36 +129,34 @@ void Walker::step_alone(Side side, Context& context, Origin reason) {
 bool Walker::await_latch(Context& context) {
   const LatchWait wait = find_latch_wait(context);
   for (std::uint64_t step = 0; step < wait.steps; ++step)
-    step_alone(wait.side, context, Origin::Timing);
+    step_alone(wait.side, context, Taint::Timing);
   return wait.both_wait;
 }
 
 Link& Walker::add_pair(const Context& context) {
-  Link& link = study_.links.add(context.at.a.site(), context.at.b.site(), Link::Action::Pair);
+  Link& link = alignment_.links.add(context.at.a.site(), context.at.b.site(), Link::Action::Pair);
   if (!context.at.a.at_work()) return link;
-  link.reads_latch = latch_read_by(study_.runs.a.machine, context.at.a.data().reads[0]) != nullptr;
-  note_unpacked_code(study_, {context.at.a.site().pc, link.b->pc});
+  link.reads_latch =
+      latch_read_by(alignment_.runs.a.machine, context.at.a.data().reads[0]) != nullptr;
+  note_unpacked_code(alignment_, {context.at.a.site().pc, link.b->pc});
   return link;
 }
 
 void Walker::keep_house(const Context& main) {
-  const std::uint64_t landings = study_.runs.a.landings_seen + study_.runs.b.landings_seen;
-  if (landings == landings_seen_ && main.at.a.frame_number() == frame_) [[likely]]
+  const std::uint64_t handler_entries =
+      alignment_.runs.a.handler_entries_seen + alignment_.runs.b.handler_entries_seen;
+  if (handler_entries == handler_entries_seen_ && main.at.a.frame_number() == frame_) [[likely]]
     return;
-  landings_seen_ = landings;
+  handler_entries_seen_ = handler_entries;
   compare_handlers(main);
   if (main.at.a.frame_number() == frame_) return;
   frame_ = main.at.a.frame_number();
   const auto before = [](std::uint64_t frame) { return frame == 0 ? 0 : frame - 1; };
   stores_.expire({before(frame_), before(main.at.b.frame_number())});
-  study_.shelve_old_pages();
+  alignment_.shelve_old_pages();
   summary_.anchors.push_back({main.at.a.instructions_passed(), main.at.b.instructions_passed()});
-  if (study_.options.progress) {
-    const std::uint64_t frames =
-        std::min(study_.runs.a.trace.summary().frames, study_.runs.b.trace.summary().frames);
-    study_.options.progress(
-        std::min(1.0, static_cast<double>(frame_) / std::max<std::uint64_t>(frames, 1)));
-  }
+  alignment_.options.progress.advance(frame_, std::min(alignment_.runs.a.trace.summary().frames,
+                                                       alignment_.runs.b.trace.summary().frames));
 }
 
 void Walker::compare_handlers(const Context& main) {
@@ -169,25 +167,26 @@ void Walker::compare_handlers(const Context& main) {
 
 void Walker::walk_handlers(const HandlerMatcher::Match& match, const Context& main) {
   const auto cursor = [&](Side side) {
-    const std::optional<Landing>& landing = match.landings[side];
-    if (!landing) return main.at[side].scout();
-    Run& run = study_.runs[side];
-    const SharedFrame frame = run.frames.get(landing->start.frame());
-    if (match.landings[other(side)]) {
-      values_.accept_vectors(side, frame->accesses_of(frame->steps[landing->start.step()]));
+    const std::optional<HandlerEntry>& handler_entry = match.handler_entries[side];
+    if (!handler_entry) return main.at[side].scout();
+    RunState& run = alignment_.runs[side];
+    const SharedFrame frame = run.frames.get(handler_entry->start.frame());
+    if (match.handler_entries[other(side)]) {
+      values_.accept_vectors(side, frame->accesses_of(frame->steps[handler_entry->start.step()]));
     }
-    return Cursor(run, {landing->start.frame(), landing->start.step() + 1}, landing->end, false);
+    return Cursor(run, {handler_entry->start.frame(), handler_entry->start.step() + 1},
+                  handler_entry->end, false);
   };
   Context handler{.at = {cursor(Side::A), cursor(Side::B)}, .is_handler = true};
-  handler.labels.fill(Origin::Timing);  // the registers are those of whatever was interrupted
-  if (match.landings.a && match.landings.b) {
+  handler.labels.fill(Taint::Timing);  // the registers are those of whatever was interrupted
+  if (match.handler_entries.a && match.handler_entries.b) {
     walk(handler);
     return;
   }
-  const Side side = match.landings.a ? Side::A : Side::B;
+  const Side side = match.handler_entries.a ? Side::A : Side::B;
   while (!handler.at[side].at_end()) {
-    step_alone(side, handler, match.excused ? Origin::Timing : Origin::None);
+    step_alone(side, handler, match.excused ? Taint::Timing : Taint::None);
   }
 }
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

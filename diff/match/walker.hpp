@@ -1,13 +1,13 @@
 #pragma once
 
+#include "diff/match/branch_divergence.hpp"
 #include "diff/match/copper.hpp"
 #include "diff/match/handlers.hpp"
-#include "diff/match/parting.hpp"
 #include "diff/match/rejoin.hpp"
 #include "diff/match/values.hpp"
 #include "diff/match/waits.hpp"
 
-namespace latchtrace::align {
+namespace latchtrace::match {
 
 // How the walk ended.
 struct WalkSummary {
@@ -15,16 +15,16 @@ struct WalkSummary {
   Both<std::uint64_t> instructions{};
   bool parted_for_good = false;
   std::uint64_t pairs = 0;
-  std::uint64_t timing_partings = 0;  // comparisons that only timing decided, other than waits
-  std::uint64_t timing_gaps = 0;      // the instructions that went uncompared after them
-  std::optional<Candidate> first_timing_parting;
+  std::uint64_t timing_divergences = 0;  // comparisons that only timing decided, other than waits
+  std::uint64_t timing_gaps = 0;         // the instructions that went uncompared after them
+  std::optional<Candidate> first_timing_divergence;
   std::vector<Correspondence::Anchor> anchors;
 };
 
 // Walks both runs in step, once, and learns which instructions correspond as it meets them.
 class Walker {
  public:
-  Walker(Study& study, Stores& stores, Values& values);
+  Walker(Alignment& alignment, Stores& stores, Values& values);
 
   WalkSummary walk();
 
@@ -34,35 +34,35 @@ class Walker {
   Context start();
   void walk(Context& context);
   void step_pair(Link& link, Context& context);
-  void step_alone(Side side, Context& context, Origin reason);
-  void pass_gap(Context& context, Gap gap, Origin reason);
+  void step_alone(Side side, Context& context, Taint reason);
+  void pass_gap(Context& context, Gap gap, Taint reason);
   Link& add_pair(const Context& context);
 
   Next resolve(Context& context);
-  Next resolve_parting(Context& context, const Parting& parting);
+  Next resolve_divergence(Context& context, const BranchDivergence& divergence);
   Next resolve_structure(Context& context);
   void learn_gap(Context& context, Gap gap);
-  Origin judge_parting(const Context& context, const Parting& parting,
-                       const std::optional<Gap>& gap);
-  Next give_up(Context& context, Origin reason);
-  Origin report_flow(Both<Moment> at, std::string_view detail, Side subject, Origin origin);
+  Taint judge_divergence(const Context& context, const BranchDivergence& divergence,
+                         const std::optional<Gap>& gap);
+  Next give_up(Context& context, Taint reason);
+  Taint report_flow(Both<Moment> at, std::string_view detail, Side subject, Taint taint);
   [[nodiscard]] bool ends_meet(const Context& context) const;
 
-  Next wait_out(const Wait& wait, Context& context, const Parting& parting);
+  Next wait_out(const Wait& wait, Context& context, const BranchDivergence& divergence);
   bool await_latch(Context& context);
 
   void keep_house(const Context& main);
   void compare_handlers(const Context& main);
   void walk_handlers(const HandlerMatcher::Match& match, const Context& main);
 
-  Study& study_;
+  Alignment& alignment_;
   Stores& stores_;
   Values& values_;
   HandlerMatcher handlers_;
   WalkSummary summary_;
-  std::uint64_t frame_ = 0;           // of run A's main program
-  Both<std::uint64_t> lone_frame_{};  // in which each last ran alone
-  std::uint64_t landings_seen_ = 0;   // by both
+  std::uint64_t frame_ = 0;                 // of run A's main program
+  Both<std::uint64_t> lone_frame_{};        // in which each last ran alone
+  std::uint64_t handler_entries_seen_ = 0;  // by both
 };
 
-}  // namespace latchtrace::align
+}  // namespace latchtrace::match

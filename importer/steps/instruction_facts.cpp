@@ -38,13 +38,17 @@ InstructionFacts::InstructionFacts(Cpu cpu, Address pc, const Code& code)
 InstructionFacts::Shows InstructionFacts::what_shows() const {
   const Operand& source = instruction_.source;
   const Operand& destination = instruction_.destination;
+  const CpuLayout& cpu = layout_of(cpu_);
+  // A stack pointer that counts within a page holds no address.
+  const auto is_stack_offset = [&](std::uint8_t number) {
+    return cpu.stack_base != 0 && number == cpu.stack_pointer;
+  };
   const auto is_plain_register = [&](const Operand& operand) {
-    const unsigned status = cpu_ == Cpu::M68000 ? +m68000_register::Status : mos6510_register::Sp;
-    return operand.kind == Operand::Kind::Register && operand.base < status;
+    return operand.kind == Operand::Kind::Register && operand.base < cpu.status &&
+           !is_stack_offset(operand.base);
   };
   const auto is_data = [&](const Operand& operand) {
-    return operand.kind == Operand::Kind::Memory &&
-           (cpu_ == Cpu::M68000 || operand.base != mos6510_register::Sp);
+    return operand.kind == Operand::Kind::Memory && !is_stack_offset(operand.base);
   };
   if (instruction_.mnemonic == "movep") return Shows::Nothing;  // every other byte
   if (is_data(source) && is_plain_register(destination)) return Shows::Load;
@@ -79,7 +83,7 @@ std::optional<Address> InstructionFacts::successor(std::uint32_t status) const {
 }
 
 bool InstructionFacts::writes_status() const {
-  const unsigned status = cpu_ == Cpu::M68000 ? +m68000_register::Status : mos6510_register::Status;
+  const unsigned status = layout_of(cpu_).status;
   const Operand& destination = instruction_.destination;
   return instruction_.flow == Flow::InterruptReturn || instruction_.flow == Flow::Stop ||
          (destination.kind == Operand::Kind::Register && destination.base == status);
@@ -123,7 +127,12 @@ std::optional<Address> InstructionFacts::address(const RegisterRow& before) cons
     if (!before.has(index)) return std::nullopt;
     address += before[index];
   }
-  if (cpu_ == Cpu::Mos6510) return address & (instruction_.length == 2 ? 0xffU : 0xffffU);
+  switch (cpu_) {
+    case Cpu::Mos6510:
+      return address & (instruction_.length == 2 ? 0xffU : 0xffffU);
+    case Cpu::M68000:
+      break;
+  }
 
   // An Operand does not say whether its index is a word or a long, so both must give one address.
   if (operand.index != Operand::no_register) {

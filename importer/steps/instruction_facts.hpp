@@ -2,6 +2,7 @@
 
 // What an instruction's bytes let one conclude from the registers before and after it.
 
+#include <bit>
 #include <optional>
 #include <vector>
 
@@ -65,7 +66,7 @@ class FactsCache {
 
   // Valid until the next call.
   const InstructionFacts& of(Address pc, const Code& code) {
-    InstructionFacts& slot = slots_[(cpu_ == Cpu::M68000 ? pc / 2 : pc) % slot_count];
+    InstructionFacts& slot = slots_[(pc >> alignment_bits_) % slot_count];
     if (!slot.describes(pc, code)) slot = InstructionFacts(cpu_, pc, code);
     return slot;
   }
@@ -74,6 +75,7 @@ class FactsCache {
   static constexpr std::size_t slot_count = 8192;
 
   Cpu cpu_;
+  int alignment_bits_ = std::countr_zero(layout_of(cpu_).opcode_size);
   std::vector<InstructionFacts> slots_{slot_count};
 };
 

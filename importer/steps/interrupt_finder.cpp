@@ -81,11 +81,15 @@ InterruptFinder::Evidence InterruptFinder::between(const InstructionFacts& facts
                                                    const Observation& last,
                                                    const Observation& next) const {
   const auto verdict = [](bool entered) { return entered ? Evidence::Interrupt : Evidence::None; };
-  if (facts.leads_to(next.pc) == true && cpu_ == Cpu::M68000) return Evidence::None;
-  if (cpu_ == Cpu::Mos6510) {
-    const std::optional<std::uint8_t> stack = mos6510_stack_after(facts, last.registers);
-    return stack ? verdict(is_below_frame(*stack, next.registers)) : by_flow(facts, next.pc);
+  switch (cpu_) {
+    case Cpu::Mos6510: {
+      const std::optional<std::uint8_t> stack = mos6510_stack_after(facts, last.registers);
+      return stack ? verdict(is_below_frame(*stack, next.registers)) : by_flow(facts, next.pc);
+    }
+    case Cpu::M68000:
+      break;
   }
+  if (facts.leads_to(next.pc) == true) return Evidence::None;
   constexpr std::uint32_t mask = m68000_status::interrupt_mask;
   if ((last.registers.status_bits & mask) != mask) return by_flow(facts, next.pc);
   const std::uint32_t level = next.registers[m68000_register::Status] & mask;
@@ -104,17 +108,21 @@ bool InterruptFinder::in_place_of(const InstructionFacts& facts, const Observati
 Observation InterruptFinder::before_entry(const InstructionFacts& facts, const Observation& last,
                                           const Observation& handler) const {
   Observation guess{.registers = handler.registers};
-  const bool is_6510 = cpu_ == Cpu::Mos6510;
-  if (is_6510) {
-    undo_mos6510_entry(facts, last.registers, guess.registers);
-  } else {
-    undo_m68000_entry(last.registers, guess.registers);
+  Cycle entry_clocks = 0;
+  switch (cpu_) {
+    case Cpu::Mos6510:
+      undo_mos6510_entry(facts, last.registers, guess.registers);
+      entry_clocks = mos6510_entry_clocks;
+      break;
+    case Cpu::M68000:
+      undo_m68000_entry(last.registers, guess.registers);
+      entry_clocks = m68000_entry_clocks;
+      break;
   }
-  const unsigned status = is_6510 ? +mos6510_register::Status : m68000_register::Status;
+  const unsigned status = layout_of(cpu_).status;
   guess.pc =
       facts.successor(guess.registers[status]).value_or(returns_.empty() ? 0 : returns_.back());
   if (last.cycle && handler.cycle) {
-    const Cycle entry_clocks = is_6510 ? mos6510_entry_clocks : m68000_entry_clocks;
     guess.cycle = std::max(*last.cycle, *handler.cycle - entry_clocks);
   }
   return guess;

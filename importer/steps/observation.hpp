@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
+#include "schemas/frame.hpp"
 
 namespace latchtrace::logs {
 

@@ -1,6 +1,8 @@
 #include "importer/steps/run_builder.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdlib>
 
 #include "isa/mos6510_opcodes.hpp"
 
@@ -59,14 +61,18 @@ void RunBuilder::add(StepKind kind, const Observation& seen) {
 void RunBuilder::normalise(Observation& next) const {
   const CpuLayout& cpu = machine_.cpu;
   RegisterRow& row = next.registers;
-  if (cpu.id == Cpu::M68000) {
-    next.pc &= cpu.address_mask;
-    row.values[cpu.status] &= m68000_status::implemented;
-    return;
+  switch (cpu.id) {
+    case Cpu::M68000:
+      next.pc &= cpu.address_mask;
+      row.values[cpu.status] &= m68000_status::implemented;
+      return;
+    case Cpu::Mos6510:
+      if (next.pc > cpu.address_mask) reject("${:x} is not an address of the 6510", next.pc);
+      for (unsigned i = 0; i < mos6510_register::Count; ++i) row.values[i] &= 0xffU;
+      row.values[cpu.status] =
+          (row[cpu.status] | mos6510::UnusedBit) & ~unsigned{mos6510::BreakBit};
+      return;
   }
-  if (next.pc > cpu.address_mask) reject("${:x} is not an address of the 6510", next.pc);
-  for (unsigned i = 0; i < mos6510_register::Count; ++i) row.values[i] &= 0xffU;
-  row.values[cpu.status] = (row[cpu.status] | mos6510::UnusedBit) & ~unsigned{mos6510::BreakBit};
 }
 
 void RunBuilder::set_time(Observation& next) {
@@ -177,8 +183,7 @@ void RunBuilder::write_gap(const Observation& state, std::uint32_t count) {
 
 void RunBuilder::access(const ReportedAccess& access) {
   if (!last_) reject("an access comes before any instruction");
-  const bool fits = access.size == 1 ||
-                    (machine_.cpu.id == Cpu::M68000 && (access.size == 2 || access.size == 4));
+  const bool fits = std::has_single_bit(access.size) && access.size <= machine_.cpu.register_size;
   if (!fits) reject("this CPU makes no access of {} bytes", access.size);
   if (reported_.size() < Step::max_accesses) reported_.push_back(access);
 }
@@ -200,10 +205,14 @@ void RunBuilder::write_access(const ReportedAccess& access, Cycle at) {
 }
 
 Space RunBuilder::space_of(Address address) const {
-  const bool is_chip = machine_.family == Family::C64
-                           ? c64_io_visible_ && c64_io.contains(address)
-                           : a500_cias.contains(address) || a500_custom_chips.contains(address);
-  return is_chip ? Space::Chip : Space::Memory;
+  const auto chip_if = [](bool is_chip) { return is_chip ? Space::Chip : Space::Memory; };
+  switch (machine_.family) {
+    case Family::C64:
+      return chip_if(c64_io_visible_ && c64_io.contains(address));
+    case Family::A500:
+      return chip_if(a500_cias.contains(address) || a500_custom_chips.contains(address));
+  }
+  std::abort();
 }
 
 void RunBuilder::finish(Header header) {

@@ -1,1 +1,1 @@
-add_layer(a500 latchtrace_schemas latchtrace_m68000 latchtrace_cia latchtrace_symbols)
+add_layer(a500 latchtrace_model latchtrace_m68000 latchtrace_cia)

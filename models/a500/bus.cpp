@@ -100,8 +100,7 @@ void Bus::catch_up() {
 }
 
 void Bus::sleep(Cycle limit) {
-  const Slot last = (limit + clocks_per_slot - 1) / clocks_per_slot;
-  slot_ = std::max(slot_ + 1, std::min(horizon_.level_known, last));
+  slot_ = std::max(slot_ + 1, std::min(horizon_.level_known, first_slot_from(limit)));
 }
 
 // A CIA takes an access only in one phase of the E clock, and needs 6 CPU clocks' notice.

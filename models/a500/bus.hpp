@@ -59,7 +59,7 @@ class Bus {
   [[nodiscard]] Cycle now() const { return slot_ * clocks_per_slot; }
   // From then on may_step() holds before this time, unless the frame's end moves or a watched
   // address is written.
-  void step_until(Cycle end) { horizon_.steps_end = (end + clocks_per_slot - 1) / clocks_per_slot; }
+  void step_until(Cycle end) { horizon_.steps_end = first_slot_from(end); }
   void step_no_longer_than(Cycle clocks) {
     horizon_.steps_end = std::min(horizon_.steps_end, slot_ + clocks / clocks_per_slot);
   }
@@ -196,6 +196,7 @@ class Bus {
   template <Width width>
   void write_anywhere(Address address, std::uint16_t value);
   void wait_for(const Bank& bank);
+  static Slot first_slot_from(Cycle at) { return (at + clocks_per_slot - 1) / clocks_per_slot; }
   void wait_for_slot();
   void mind_long_step();
   void run_chips_before(Slot slot);

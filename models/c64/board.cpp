@@ -146,9 +146,7 @@ void Board::transfer(StateArchive& archive) {
   if (map_.cartridge() != nullptr) archive(*map_.cartridge());
   if (traps_) archive(*traps_);
   if (!archive.is_restoring()) return;
-  if (vic_.next_cycle() != now_ && vic_.next_cycle() != last_cycle() + 1) {
-    fail("a keyframe's chips disagree about the time");
-  }
+  archive.require(vic_.next_cycle() == now_ || vic_.next_cycle() == last_cycle() + 1);
   for (WiredCia* cia : {&cia1_, &cia2_}) cia->logged = cia->chip.request();
   select_memory();
   wire_vic();

@@ -1,1 +1,1 @@
-add_layer(cia latchtrace_schemas)
+add_layer(cia latchtrace_model)

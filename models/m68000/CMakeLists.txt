@@ -1,1 +1,1 @@
-add_layer(m68000 latchtrace_isa)
+add_layer(m68000 latchtrace_model latchtrace_isa)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/basics.hpp"
+#include "machines/cpu.hpp"
 #include "models/state_archive.hpp"
 
 namespace latchtrace::m68000 {

@@ -1,1 +1,1 @@
-add_layer(mos6510 latchtrace_isa)
+add_layer(mos6510 latchtrace_model latchtrace_isa)

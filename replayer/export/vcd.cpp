@@ -129,7 +129,7 @@ class VcdExport {
     fetch_ = waves_.declare("fetch", 1);
     read_ = waves_.declare("read", 1);
     write_ = waves_.declare("write", 1);
-    if (machine_.family == Family::A500) blitter_ = waves_.declare("blitter_busy", 1);
+    if (machine_.has_blitter) blitter_ = waves_.declare("blitter_busy", 1);
     waves_.close_scope();
     waves_.open_scope("interrupts");
     entering_ = waves_.declare("entering_handler", 1);

@@ -78,7 +78,7 @@ class EventWalker {
         visitor_(visitor),
         instructions_(header_),
         latches_(header_) {
-    if (selection_.dma || (selection_.blits && header_.machine->family == Family::A500)) {
+    if (selection_.dma || (selection_.blits && header_.machine->has_blitter)) {
       replay_ = std::make_unique<Replay>(walk.trace, ReplayOptions{.roms = selection_.roms});
     }
   }
@@ -147,7 +147,7 @@ class EventWalker {
   const Selection& selection_;
   EventFilter wanted_;
   EventVisitor& visitor_;
-  InstructionCache instructions_;
+  KnownSteps instructions_;
   LatchHistory latches_;
   std::unique_ptr<Replay> replay_;
   std::vector<ChipEvent> chip_events_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/model.hpp"
-#include "replayer/instruction_cache.hpp"
+#include "replayer/known_steps.hpp"
 #include "replayer/queries/latch_history.hpp"
 #include "replayer/stretch.hpp"
 

@@ -106,7 +106,7 @@ Picture contact_sheet(const Trace& trace, Replay& replay, const Place& end, std:
   for (std::uint64_t i = 0; i < count; ++i) {
     throw_if_mismatch(trace, replay.seek_frame(i * every + 1));
     sheet.add(replay.picture(), i * every);
-    if (progress) progress(i + 1, count);
+    progress.report(i + 1, count);
   }
   return sheet.finish();
 }

@@ -4,7 +4,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "replayer/instruction_cache.hpp"
+#include "replayer/known_steps.hpp"
 #include "replayer/queries/keyframe_memory.hpp"
 
 namespace latchtrace {
@@ -102,7 +102,7 @@ class BranchCounter {
   }
 
   const Trace& trace_;
-  InstructionCache instructions_;
+  KnownSteps instructions_;
   std::unordered_map<Address, ExecutedCode> executed_;
   std::pair<const Address, ExecutedCode>* last_ = nullptr;
 };

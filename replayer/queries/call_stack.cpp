@@ -1,7 +1,9 @@
 #include "replayer/queries/call_stack.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
+#include "analysis/frame_cache.hpp"
 #include "replayer/queries/keyframe_memory.hpp"
 
 namespace latchtrace {
@@ -9,8 +11,7 @@ namespace latchtrace {
 namespace {
 
 bool in_supervisor_mode(const CpuLayout& cpu, Registers registers) {
-  constexpr std::uint32_t supervisor_bit = 0x2000;
-  return cpu.id == Cpu::M68000 && (registers[cpu.status] & supervisor_bit) != 0;
+  return (registers[cpu.status] & cpu.supervisor_bit) != 0;
 }
 
 Address stack_pointer_of(const CpuLayout& cpu, Registers registers, bool supervisor) {
@@ -25,25 +26,39 @@ class StackScanner {
       : trace_(trace), cpu_(trace.machine().cpu), chunk_(chunk), memory_(trace.keyframe(chunk)) {}
 
   void scan(Address stack_pointer, bool supervisor, std::vector<Call>& calls) const {
-    constexpr Address stack_page = 0x100;
-    constexpr Address deepest_68000_stack = 4096;
-    const bool is_6510 = cpu_.id == Cpu::Mos6510;
-    const Address first = is_6510 ? stack_page + stack_pointer + 1 : stack_pointer;
-    const Address end = is_6510 ? 2 * stack_page - 1 : first + deepest_68000_stack;
-    for (Address at = first; at < end; at += is_6510 ? 1 : 2) {
-      const Bytes b = memory_.read(at, 4);
-      // JSR pushes the address of its own last byte.
-      const Address return_to = is_6510 ? (b[0] | b[1] << 8U) + 1
-                                        : Address{b[0]} << 24U | b[1] << 16U | b[2] << 8U | b[3];
-      std::optional<Call> call = call_before(return_to);
+    const auto [first, end] = bounds_of(stack_pointer);
+    for (Address at = first; at < end; at += cpu_.bus_size) {
+      std::optional<Call> call = call_before(return_address(memory_.read(at, 4)));
       if (!call) continue;
       call->supervisor = supervisor;
       calls.push_back(*call);
-      at += is_6510 ? 1 : 2;
+      at += cpu_.pointer_size - cpu_.bus_size;
     }
   }
 
  private:
+  // Where the first return address may lie, and just past where the last may.
+  [[nodiscard]] std::pair<Address, Address> bounds_of(Address stack_pointer) const {
+    constexpr Address deepest_68000_stack = 4096;
+    switch (cpu_.id) {
+      case Cpu::Mos6510:
+        return {cpu_.stack_base + stack_pointer + 1, cpu_.stack_base + cpu_.stack_mask};
+      case Cpu::M68000:
+        return {stack_pointer, stack_pointer + deepest_68000_stack};
+    }
+    std::abort();
+  }
+
+  [[nodiscard]] Address return_address(const Bytes& b) const {
+    switch (cpu_.id) {
+      case Cpu::Mos6510:
+        return (b[0] | b[1] << 8U) + 1;  // JSR pushes the address of its own last byte
+      case Cpu::M68000:
+        return Address{b[0]} << 24U | b[1] << 16U | b[2] << 8U | b[3];
+    }
+    std::abort();
+  }
+
   [[nodiscard]] std::optional<Call> call_before(Address return_to) const {
     if (return_to > cpu_.address_mask) return std::nullopt;
     for (const Address length : {2U, 3U, 4U, 6U}) {
@@ -131,17 +146,17 @@ std::vector<Call> CallStack::at(const Place& place) const {
     return (call.supervisor ? supervisor_ : user_).current > call.slot;
   });
   if (!calls.empty() && !calls.front().routine) calls.front().routine = place.pc;
-  const std::size_t chunk = chunk_of_frame(trace_, first_frame_.value_or(0));
+  const std::size_t chunk = chunk_with_frame(trace_, first_frame_.value_or(0));
   if (chunk == 0 || !trace_.chunks()[chunk].has_keyframe) return calls;
   const StackScanner scanner(trace_, chunk);
-  if (trace_.machine().cpu.id == Cpu::M68000) scanner.scan(supervisor_.highest, true, calls);
+  if (trace_.machine().cpu.supervisor_bit != 0) scanner.scan(supervisor_.highest, true, calls);
   scanner.scan(user_.highest, false, calls);
   return calls;
 }
 
 void CallStack::note_stacks(Registers registers) {
   const CpuLayout& cpu = trace_.machine().cpu;
-  for (const bool supervisor : {false, cpu.id == Cpu::M68000}) {
+  for (const bool supervisor : {false, cpu.supervisor_bit != 0}) {
     Stack& stack = supervisor ? supervisor_ : user_;
     stack.current = stack_pointer_of(cpu, registers, supervisor);
     stack.highest = std::max(stack.highest, stack.current);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "replayer/instruction_cache.hpp"
+#include "replayer/known_steps.hpp"
 #include "replayer/stretch.hpp"
 
 namespace latchtrace {
@@ -50,7 +50,7 @@ class CallTracker {
   void leave_returned(Registers registers, Cycle at, bool by_return);
 
   CpuLayout cpu_;
-  InstructionCache instructions_;
+  KnownSteps instructions_;
   Listener* listener_;
   std::vector<Call> calls_;
 };

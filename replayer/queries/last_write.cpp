@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "replayer/instruction_cache.hpp"
+#include "analysis/frame_cache.hpp"
+#include "replayer/known_steps.hpp"
 #include "replayer/replay.hpp"
 #include "schemas/blit_area.hpp"
 
@@ -31,7 +32,7 @@ class WriteSearch {
       : trace_(trace), range_(range), before_(before), roms_(roms) {}
 
   std::optional<Write> run() {
-    const std::size_t last = chunk_of_frame(trace_, before_.frame);
+    const std::size_t last = chunk_with_frame(trace_, before_.frame);
     // A blit that is under way is recorded when it ends, which may be in the next chunk.
     const std::size_t count = std::min(last + 2, trace_.chunks().size());
     for (std::size_t chunk = count; chunk-- > 0;) {
@@ -49,13 +50,13 @@ class WriteSearch {
   static constexpr std::uint64_t longest_blit_in_frames = 16;
 
   [[nodiscard]] bool may_be_blitting(std::size_t chunk) const {
-    return trace_.machine().family == Family::A500 &&
+    return trace_.machine().has_blitter &&
            trace_.chunks()[chunk].first_frame <= before_.frame + longest_blit_in_frames;
   }
 
   void scan(std::size_t chunk) {
     const Chunk& extent = trace_.chunks()[chunk];
-    const bool has_blitter = trace_.machine().family == Family::A500;
+    const bool has_blitter = trace_.machine().has_blitter;
     const std::uint64_t end =
         std::min(extent.first_frame + extent.frames,
                  before_.frame + 1 + (has_blitter ? longest_blit_in_frames : 0));
@@ -84,7 +85,7 @@ class WriteSearch {
              .range = access->range(),
              .value = access->value(),
              .source = step.pc,
-             .text = InstructionCache(trace_.header()).of(frame, step).text});
+             .text = KnownSteps(trace_.header()).of(frame, step).text});
       return;
     }
   }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "replayer/instruction_cache.hpp"
+#include "replayer/known_steps.hpp"
 
 namespace latchtrace {
 
@@ -37,7 +37,7 @@ class LatchHistory {
 
   const Machine& machine_;
   bool knows_chips_;
-  InstructionCache instructions_;
+  KnownSteps instructions_;
   std::vector<std::optional<std::uint32_t>> values_;  // by latch
 };
 

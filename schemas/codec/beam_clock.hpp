@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
 
 namespace latchtrace::codec {
 

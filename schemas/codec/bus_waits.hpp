@@ -4,6 +4,7 @@
 
 #include "schemas/codec/beam_clock.hpp"
 #include "schemas/codec/shape.hpp"
+#include "schemas/frame.hpp"
 
 namespace latchtrace::codec {
 
@@ -32,7 +33,7 @@ class BusWaits {
     }
   };
 
-  struct Progress {
+  struct BlitPosition {
     const Blit* blit = nullptr;  // the first that has not ended
     std::uint32_t blit_start = 0;
     std::uint32_t blit_end = 0;
@@ -53,15 +54,15 @@ class BusWaits {
     beam_ = {machine, frame.timing};
     origin_ = frame.timing.origin;
     blits_end_ = frame.blits.data() + frame.blits.size();
-    progress_ = {.blit = frame.blits.data()};
+    blit_position_ = {.blit = frame.blits.data()};
     pass_blits(0);
   }
 
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const BlitPosition& blit_position() const { return blit_position_; }
 
   // If so, predict() would give no delay and may be skipped.
   [[nodiscard]] bool is_quiet(const Shape& shape, std::uint32_t offset) const {
-    if (offset + shape.last_due >= progress_.blit_start) return false;
+    if (offset + shape.last_due >= blit_position_.blit_start) return false;
     DueColumns cells;
     std::memcpy(&cells, &by_position_[(offset >> column_shift) % positions], sizeof cells);
     return ((cells[0] & shape.due_columns[0]) | (cells[1] & shape.due_columns[1])) == 0;
@@ -83,10 +84,11 @@ class BusWaits {
            length == shape.length + done.total;
   }
 
-  // `from` is the progress before the step.
-  void learn(const Shape& shape, std::uint32_t offset, const Delays& delays, const Progress& from) {
-    progress_ = from;
-    walk_anywhere(shape, offset, Learning{delays});
+  // `from` is the position before the step.
+  void learn(const Shape& shape, std::uint32_t offset, const Delays& delays,
+             const BlitPosition& from) {
+    blit_position_ = from;
+    walk(shape, offset, Learning{delays});
   }
 
  private:
@@ -107,7 +109,7 @@ class BusWaits {
       const std::uint32_t wait = table != Table::None ? *cell : 0;
       if (table == Table::EClock) for_e_clock += wait;
       total += wait;
-      accesses[i] = Access(on_time[i].bits() + (std::uint64_t{total} << Access::offset_shift));
+      accesses[i] = on_time[i].later_by(total);
       return wait;
     }
   };
@@ -134,49 +136,17 @@ class BusWaits {
 
     std::uint32_t operator()(std::size_t i, Table table, std::uint8_t* cell) const {
       const std::uint32_t wait = delays.before_access[i];
-      // A multiplication's own time, say, is no lesson about the bus.
-      const bool is_lesson = wait <= delays.stall || table == Table::EClock;
-      if (table == Table::None || !is_lesson || wait > longest_wait) return wait;
+      // A multiplication's own time, say, says nothing about the bus.
+      const bool is_bus_wait = wait <= delays.stall || table == Table::EClock;
+      if (table == Table::None || !is_bus_wait || wait > longest_wait) return wait;
       if (table == Table::Position) learn_position(cell, wait);
       *cell = wait;
       return wait;
     }
   };
 
-  // Most steps lie wholly outside the blits, or within one blit and one line. This walks as if so,
-  // and starts again if the last access shows otherwise.
   template <class Visitor>
-  [[gnu::always_inline]] Visitor walk(const Shape& shape, std::uint32_t offset, Visitor fresh) {
-    const Due* const dues = shape.dues.data();
-    const std::size_t count = shape.dues.size();
-    Visitor visit = fresh;
-    std::uint64_t start = offset;  // as it would have to be, had nothing waited
-    std::uint64_t due = 0;
-    if (shape.waits_for_dma && offset < progress_.blit_start) {
-      for (std::size_t i = 0; i < count; ++i) {
-        due = start + dues[i].offset;
-        start += visit(i, Table::Position, by_position(due));
-      }
-      if (due < progress_.blit_start) return visit;
-    } else if (shape.waits_for_dma && beam_.is_on_line(offset)) {
-      Rhythm rhythm = progress_.rhythm;
-      for (std::size_t i = 0; i < count; ++i) {
-        due = start + dues[i].offset;
-        const std::uint32_t column = beam_.clocks_into_line(due) >> column_shift;
-        const std::uint32_t wait = visit(i, Table::History, by_history(rhythm, due, column));
-        rhythm.add(due + wait);
-        start += wait;
-      }
-      if (due < progress_.blit_end && beam_.is_on_line(due)) {
-        progress_.rhythm = rhythm;
-        return visit;
-      }
-    }
-    return walk_anywhere(shape, offset, fresh);
-  }
-
-  template <class Visitor>
-  [[gnu::noinline]] Visitor walk_anywhere(const Shape& shape, std::uint32_t start, Visitor visit) {
+  [[gnu::always_inline]] Visitor walk(const Shape& shape, std::uint32_t start, Visitor visit) {
     const Due* const dues = shape.dues.data();
     for (std::size_t i = 0, count = shape.dues.size(); i < count; ++i) {
       const std::uint32_t due = start + dues[i].offset;
@@ -184,12 +154,13 @@ class BusWaits {
         start += visit(i, Table::None, nullptr);
       } else if (dues[i].waits == Waits::ForEClock) {
         start += visit(i, Table::EClock, by_e_clock(due));
-      } else if (due < progress_.blit_start || (due >= progress_.blit_end && !pass_blits(due))) {
+      } else if (due < blit_position_.blit_start ||
+                 (due >= blit_position_.blit_end && !pass_blits(due))) {
         start += visit(i, Table::Position, by_position(due));
       } else {
-        std::uint8_t* const cell = by_history(progress_.rhythm, due, beam_.at(due).column);
+        std::uint8_t* const cell = by_history(blit_position_.rhythm, due, beam_.at(due).column);
         const std::uint32_t wait = visit(i, Table::History, cell);
-        progress_.rhythm.add(due + wait);
+        blit_position_.rhythm.add(due + wait);
         start += wait;
       }
     }
@@ -199,16 +170,16 @@ class BusWaits {
   // Moves on to the first blit that has not ended, and says whether it has begun.
   bool pass_blits(std::uint32_t offset) {
     constexpr std::uint32_t channels_and_modes = 0x0f000019;
-    const Blit*& blit = progress_.blit;
+    const Blit*& blit = blit_position_.blit;
     while (blit != blits_end_ && blit->offset <= offset) ++blit;
     if (blit == blits_end_) {
-      progress_.blit_start = ~0U;
+      blit_position_.blit_start = ~0U;
       return false;
     }
-    progress_.blit_start = blit->offset - std::min(blit->offset, blit->duration);
-    progress_.blit_end = blit->offset;
-    progress_.blit_kind = blit->control & channels_and_modes;
-    return offset >= progress_.blit_start;
+    blit_position_.blit_start = blit->offset - std::min(blit->offset, blit->duration);
+    blit_position_.blit_end = blit->offset;
+    blit_position_.blit_kind = blit->control & channels_and_modes;
+    return offset >= blit_position_.blit_start;
   }
 
   std::uint8_t* by_e_clock(std::uint32_t due) {
@@ -223,7 +194,7 @@ class BusWaits {
                                                   std::uint32_t column) {
     const std::uint64_t recent =
         (rhythm.history & 0xfffffU) << 8U | ((due - rhythm.last_access) & 31U);
-    const std::uint64_t context = recent << 32U | progress_.blit_kind | column << 8U;
+    const std::uint64_t context = recent << 32U | blit_position_.blit_kind | column << 8U;
     return &by_history_[(context * 0x9e3779b97f4a7c15U) >> (64 - history_bits)];
   }
 
@@ -235,7 +206,7 @@ class BusWaits {
     *cell = 0;
   }
 
-  Progress progress_;
+  BlitPosition blit_position_;
   const Blit* blits_end_ = nullptr;
   BeamClock beam_;
   Cycle origin_ = 0;

@@ -12,11 +12,11 @@ namespace {
 
 // The decoder's side of each prediction.
 template <Cpu cpu>
-struct Reading : Evaluator<cpu, Reading<cpu>> {
+struct DecoderSide : Evaluator<cpu, DecoderSide<cpu>> {
   static constexpr Slots slots{cpu};
 
-  Reading(const Machine& machine, std::optional<ColumnReader>& source)
-      : Evaluator<cpu, Reading>(machine), columns(source) {}
+  DecoderSide(const Machine& machine, std::optional<ColumnReader>& source)
+      : Evaluator<cpu, DecoderSide>(machine), columns(source) {}
 
   bool count(unsigned predictions) {
     if (value_run < predictions) return false;
@@ -59,8 +59,8 @@ struct Reading : Evaluator<cpu, Reading<cpu>> {
 };
 
 template <Cpu cpu>
-class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
-  using Base = Predictor<cpu, Reading<cpu>>;
+class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
+  using Base = Predictor<cpu, DecoderSide<cpu>>;
   using Base::book_, Base::side_, Base::site_, Base::slots, Base::waits_;
 
  public:
@@ -106,7 +106,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
   struct Cursor {
     Step* step;
     std::uint32_t* values;
-    Site* site;
+    ShapeSite* site;
     std::uint32_t offset;
   };
 
@@ -116,14 +116,6 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     first_access_ = 0;
     for (std::size_t left = frame.steps.size(); left > 0; --left) {
       if (first_access_ > Frame::max_accesses) malformed("a frame has too many accesses");
-      const std::size_t room = (Frame::max_accesses - first_access_) / Step::max_accesses;
-      const std::size_t foreseen = std::min({turn_run_, wait_run_, left - 1, room});
-      turn_run_ -= foreseen;
-      wait_run_ -= foreseen;
-      left -= foreseen;
-      for (const Step* const end = at.step + foreseen; at.step != end;) {
-        decode_step(at, at.site->expected_shape(at.values), false);
-      }
       Shape* const shape =
           turn_run_-- == 0 ? read_turn(*at.site, at.values) : at.site->expected_shape(at.values);
       decode_step(at, shape, wait_run_-- == 0);
@@ -166,12 +158,12 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     }
   }
 
-  [[gnu::noinline]] Shape* read_turn(Site& expected, const std::uint32_t* registers) {
+  [[gnu::noinline]] Shape* read_turn(ShapeSite& expected, const std::uint32_t* registers) {
     unsigned parts = 0;
     columns_->byte(Column::Turns, parts);
     Address pc = expected.pc;
     if ((parts & OtherPc) != 0) columns_->near(Column::Turns, pc, expected.pc);
-    Site& site = (parts & OtherPc) != 0 ? book_.site_at(pc & slots.pc_mask()) : expected;
+    ShapeSite& site = (parts & OtherPc) != 0 ? book_.site_at(pc & slots.pc_mask()) : expected;
     Shape* const was_expected = site.expected_shape(registers);
     Shape* shape = was_expected;
     if ((parts & NewSelector) != 0) Base::transfer_selector(*columns_, site.selector);
@@ -195,8 +187,9 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
     return shape;
   }
 
+  // A file's delay may be too long for the offset, and must not spill into the value.
   static Access put_off(Access access, std::uint64_t clocks) {
-    const std::uint64_t moved = access.bits() + (clocks << Access::offset_shift);
+    const std::uint64_t moved = access.later_by(clocks).bits();
     return Access(access.bits() ^ ((access.bits() ^ moved) & offset_bits));
   }
 
@@ -208,7 +201,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
   [[gnu::noinline]] std::uint32_t read_delays(const Shape& shape, Step& step, Access* accesses) {
     Delays delays;
     Base::transfer_delays(*columns_, step.access_count, delays);
-    waits_.learn(shape, step.offset, delays, waits_.progress());
+    waits_.learn(shape, step.offset, delays, waits_.blit_position());
     wait_run_ = columns_->run(Column::WaitRuns);
     step.stall = delays.stall;
     std::uint32_t total = 0;
@@ -231,8 +224,9 @@ class DecoderFor final : public Decoder, Predictor<cpu, Reading<cpu>> {
 }  // namespace
 
 std::unique_ptr<Decoder> Decoder::create(const Machine& machine) {
-  if (machine.cpu.id == Cpu::M68000) return std::make_unique<DecoderFor<Cpu::M68000>>(machine);
-  return std::make_unique<DecoderFor<Cpu::Mos6510>>(machine);
+  return with_cpu(machine.cpu.id, [&](auto cpu) -> std::unique_ptr<Decoder> {
+    return std::make_unique<DecoderFor<cpu.value>>(machine);
+  });
 }
 
 }  // namespace latchtrace::codec

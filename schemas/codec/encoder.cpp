@@ -14,11 +14,11 @@ namespace {
 
 // The encoder's side of each prediction: the slots already hold the truth.
 template <Cpu cpu>
-struct Writing : Evaluator<cpu, Writing<cpu>> {
+struct EncoderSide : Evaluator<cpu, EncoderSide<cpu>> {
   static constexpr Slots slots{cpu};
 
-  Writing(const Machine& machine, ColumnWriter& sink)
-      : Evaluator<cpu, Writing>(machine), columns(sink) {}
+  EncoderSide(const Machine& machine, ColumnWriter& sink)
+      : Evaluator<cpu, EncoderSide>(machine), columns(sink) {}
 
   bool count(unsigned predictions) {
     value_run += predictions;
@@ -64,8 +64,8 @@ struct Writing : Evaluator<cpu, Writing<cpu>> {
 };
 
 template <Cpu cpu>
-class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
-  using Base = Predictor<cpu, Writing<cpu>>;
+class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
+  using Base = Predictor<cpu, EncoderSide<cpu>>;
   using Base::book_, Base::side_, Base::site_, Base::slots, Base::waits_;
 
  public:
@@ -101,12 +101,12 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
 
  private:
   // What the encoder keeps beside a shape.
-  struct Dossier {
+  struct ShapeState {
     StepGuard<cpu> guard;
     std::uint64_t executions = 0;
     std::uint64_t next_sample = 0;  // at this many executions
-    Lore* lore = nullptr;
-    std::uint64_t earlier_executions = 0;  // of the lore, before this shape was made
+    RecipeStats* stats = nullptr;
+    std::uint64_t earlier_executions = 0;  // of the recipe, before this shape was made
   };
 
   static void check_fits(std::uint32_t value, std::uint32_t mask) {
@@ -120,17 +120,17 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   }
 
   void forget_shapes() {
-    for (const Dossier& dossier : dossiers_) {
-      dossier.lore->executions = dossier.earlier_executions + dossier.executions;
-      const Recipe& recipe = dossier.lore->recipe;
+    for (const ShapeState& state : states_) {
+      state.stats->executions = state.earlier_executions + state.executions;
+      const Recipe& recipe = state.stats->recipe;
       if (recipe.kind == StepKind::Instruction)
-        side_.activity.add_executions(recipe.pc, dossier.executions);
+        side_.activity.add_executions(recipe.pc, state.executions);
     }
-    dossiers_.clear();
+    states_.clear();
     this->forget();
-    // A lore takes two kilobytes, and a demo leaves tens of thousands behind.
-    constexpr std::size_t most_lores = max_recipes / 4;
-    if (learner_.size() > most_lores) learner_.clear();
+    // A recipe's statistics take two kilobytes, and a demo leaves tens of thousands behind.
+    constexpr std::size_t most_recipes_kept = max_recipes / 4;
+    if (learner_.size() > most_recipes_kept) learner_.clear();
   }
 
   // encode_run() reads a step and a block of accesses too far, so the last steps go through a copy.
@@ -177,7 +177,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
       values_[slots.code()] = step.code;
       values_[slots.next_pc()] = next.pc;
       const auto compare = [&](const Shape& shape) __attribute__((always_inline)) {
-        return dossiers_[shape.number].guard.template compare<VectorBytes>(
+        return states_[shape.number].guard.template compare<VectorBytes>(
             shape, step, side_.accesses, rows, values_.data());
       };
 
@@ -197,17 +197,17 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
       }
       site_ = &this->run_formulas(*shape, values_.data());
 
-      Dossier& dossier = dossiers_[shape->number];
-      if (++dossier.executions >= dossier.next_sample || !side_.missed.empty() ||
-          site_->pc != next.pc) [[unlikely]] {
-        learn(dossier, step);
+      ShapeState& state = states_[shape->number];
+      if (++state.executions >= state.next_sample || !side_.missed.empty() || site_->pc != next.pc)
+          [[unlikely]] {
+        learn(state, step);
       }
       rows += slots.registers();
     }
   }
 
   // For the step that encode_run() is at.
-  [[nodiscard]] Observation observe(const Step& step) const {
+  [[nodiscard]] SeenStep observe(const Step& step) const {
     return {step,
             {side_.accesses, step.access_count},
             values_.data(),
@@ -216,7 +216,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
   }
 
   // Every prediction is in range, so a number that is not always comes by here.
-  void check_ranges(const Observation& seen) const {
+  void check_ranges(const SeenStep& seen) const {
     check_fits(seen.step.pc, slots.pc_mask());
     for (unsigned i = 0; i < slots.registers(); ++i)
       check_fits(values_[slots.after(i)], slots.register_mask());
@@ -231,7 +231,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
       fail("cannot store a step with more than {} bus accesses", Step::max_accesses);
     }
     others_ += step.kind != StepKind::Instruction ? 1 : 0;
-    const Observation seen = observe(step);
+    const SeenStep seen = observe(step);
     std::copy_n(rows, 2 * slots.registers(), values_.begin());
     for (unsigned i = 0; i < seen.accesses.size(); ++i) {
       values_[slots.address(i)] = seen.accesses[i].address();
@@ -239,55 +239,55 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     }
     check_ranges(seen);
     const Address expected_pc = site_->pc;
-    Site& site = book_.site_at(seen.step.pc);
-    SiteLore& site_lore = learner_.site_at(site.pc);
-    Lore& lore = learner_.lore_for(site_lore, seen);
+    ShapeSite& site = book_.site_at(seen.step.pc);
+    SiteStats& site_stats = learner_.site_at(site.pc);
+    RecipeStats& stats = learner_.stats_for(site_stats, seen);
     const auto known = std::ranges::find(
-        site.shapes, &lore, [&](const Shape* shape) { return dossiers_[shape->number].lore; });
+        site.shapes, &stats, [&](const Shape* shape) { return states_[shape->number].stats; });
     const std::size_t index = known - site.shapes.begin();
     const bool is_new = known == site.shapes.end();
     Shape& shape = is_new ? book_.add_shape(site) : **known;
     Shape* const was_expected = site.expected_shape(seen.values);
-    if (&shape != was_expected) learner_.missed_shape(site_lore, lore, seen);
+    if (&shape != was_expected) learner_.missed_shape(site_stats, stats, seen);
 
     const bool new_selector =
-        site.selector != site_lore.selector && seen.step.kind == StepKind::Instruction;
-    const bool new_recipe = is_new || lore.revised;
+        site.selector != site_stats.selector && seen.step.kind == StepKind::Instruction;
+    const bool new_recipe = is_new || stats.revised;
     columns_.number(Column::TurnRuns, std::exchange(turn_run_, 0));
     columns_.byte(Column::Turns,
                   (site.pc != expected_pc ? OtherPc : 0) | (new_selector ? NewSelector : 0) |
                       (&shape != was_expected ? OtherShape : 0) | (new_recipe ? NewRecipe : 0));
     if (site.pc != expected_pc) columns_.near(Column::Turns, site.pc, expected_pc);
-    if (new_selector) Base::transfer_selector(columns_, site.selector = site_lore.selector);
+    if (new_selector) Base::transfer_selector(columns_, site.selector = site_stats.selector);
     if (&shape != was_expected) columns_.number(Column::Turns, index);
-    if (new_recipe) write_recipe(shape, lore);
+    if (new_recipe) write_recipe(shape, stats);
     Base::expect_again(site, shape, was_expected, new_selector, seen.values);
     return shape;
   }
 
-  void write_recipe(Shape& shape, Lore& lore) {
-    this->transfer_shape(columns_, shape, lore.recipe);
-    lore.revised = false;
+  void write_recipe(Shape& shape, RecipeStats& stats) {
+    this->transfer_shape(columns_, shape, stats.recipe);
+    stats.revised = false;
 
-    if (shape.number == dossiers_.size()) dossiers_.emplace_back();
-    Dossier& dossier = dossiers_[shape.number];
-    if (dossier.lore == nullptr) dossier = {.lore = &lore, .earlier_executions = lore.executions};
-    dossier.next_sample =
-        std::bit_ceil(std::max<std::uint64_t>(lore.executions + 1, 2)) - dossier.earlier_executions;
-    dossier.guard.set(book_, shape, lore.recipe, values_[slots.next_pc()]);
+    if (shape.number == states_.size()) states_.emplace_back();
+    ShapeState& state = states_[shape.number];
+    if (state.stats == nullptr) state = {.stats = &stats, .earlier_executions = stats.executions};
+    state.next_sample =
+        std::bit_ceil(std::max<std::uint64_t>(stats.executions + 1, 2)) - state.earlier_executions;
+    state.guard.set(book_, shape, stats.recipe, values_[slots.next_pc()]);
   }
 
   [[gnu::noinline]] void write_timing(const Shape& shape, const Step& step) {
-    const auto progress = waits_.progress();
+    const auto blit_position = waits_.blit_position();
     if (waits_.foresees(shape, step, side_.accesses, (&step)[1].offset - step.offset)) {
       ++wait_run_;
     } else {
-      write_delays(shape, observe(step), progress);
+      write_delays(shape, observe(step), blit_position);
     }
   }
 
-  [[gnu::noinline]] void write_delays(const Shape& shape, const Observation& seen,
-                                      const typename BusWaits<cpu>::Progress& progress) {
+  [[gnu::noinline]] void write_delays(const Shape& shape, const SeenStep& seen,
+                                      const typename BusWaits<cpu>::BlitPosition& blit_position) {
     Delays delays;
     std::uint32_t total = 0;
     for (std::size_t i = 0; i < seen.accesses.size(); ++i) {
@@ -298,38 +298,38 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
     delays.stall = seen.step.stall;
     columns_.number(Column::WaitRuns, std::exchange(wait_run_, 0));
     Base::transfer_delays(columns_, seen.accesses.size(), delays);
-    waits_.learn(shape, seen.step.offset, delays, progress);
+    waits_.learn(shape, seen.step.offset, delays, blit_position);
     const auto is_early = [](std::uint32_t delay) { return static_cast<std::int32_t>(delay) < 0; };
     if (is_early(delays.tail) ||
         std::any_of(delays.before_access.begin(),
                     delays.before_access.begin() + seen.accesses.size(), is_early)) {
-      Dossier& dossier = dossiers_[shape.number];
-      Learner::missed_timing(*dossier.lore, seen);
-      if (dossier.lore->revised) dossier.guard.outdate();
+      ShapeState& state = states_[shape.number];
+      Learner::missed_timing(*state.stats, seen);
+      if (state.stats->revised) state.guard.outdate();
     }
   }
 
-  [[gnu::noinline]] void learn(Dossier& dossier, const Step& step) {
-    const Observation seen = observe(step);
-    Lore& lore = *dossier.lore;
-    lore.executions = dossier.earlier_executions + dossier.executions;
+  [[gnu::noinline]] void learn(ShapeState& state, const Step& step) {
+    const SeenStep seen = observe(step);
+    RecipeStats& stats = *state.stats;
+    stats.executions = state.earlier_executions + state.executions;
     if (site_->pc != values_[slots.next_pc()]) side_.missed.push_back(slots.next_pc());
     if (side_.missed.empty()) {
       // Misses alone would be a skewed sample.
-      learner_.add_sample(lore, seen);
-      dossier.next_sample = std::bit_ceil(lore.executions + 1) - dossier.earlier_executions;
+      learner_.add_sample(stats, seen);
+      state.next_sample = std::bit_ceil(stats.executions + 1) - state.earlier_executions;
       return;
     }
     check_ranges(seen);
-    learner_.missed_values(lore, seen, side_.missed);
-    if (lore.revised) dossier.guard.outdate();
+    learner_.missed_values(stats, seen, side_.missed);
+    if (stats.revised) state.guard.outdate();
     side_.missed.clear();
   }
 
   bool is_wide_;
   Learner learner_;
   ColumnWriter columns_;
-  std::vector<Dossier> dossiers_;  // by Shape::number
+  std::vector<ShapeState> states_;  // by Shape::number
   FrameOutline previous_;
   FrameTiming timing_;
   std::vector<Step> last_steps_;
@@ -344,10 +344,9 @@ class EncoderFor final : public Encoder, Predictor<cpu, Writing<cpu>> {
 
 std::unique_ptr<Encoder> Encoder::create(const Machine& machine, Vectors vectors) {
   const bool is_wide = vectors == Vectors::Widest && has_wide_vectors();
-  if (machine.cpu.id == Cpu::M68000) {
-    return std::make_unique<EncoderFor<Cpu::M68000>>(machine, is_wide);
-  }
-  return std::make_unique<EncoderFor<Cpu::Mos6510>>(machine, is_wide);
+  return with_cpu(machine.cpu.id, [&](auto cpu) -> std::unique_ptr<Encoder> {
+    return std::make_unique<EncoderFor<cpu.value>>(machine, is_wide);
+  });
 }
 
 }  // namespace latchtrace::codec

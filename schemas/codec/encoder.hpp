@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
+#include "schemas/frame.hpp"
 
 namespace latchtrace::codec {
 

@@ -89,10 +89,6 @@ struct Computed {
           (((x ^ result) & (y ^ result)) >> (bits - 1)) & 1U};
 }
 
-constexpr std::int64_t sign_extended(std::uint32_t value, unsigned bits) {
-  return static_cast<std::int32_t>(value << (32 - bits)) >> (32 - bits);
-}
-
 constexpr Computed quotient(std::int64_t dividend, std::int64_t divisor) {
   if (divisor == 0) return {};
   return {static_cast<std::uint32_t>(dividend % divisor) << 16U |

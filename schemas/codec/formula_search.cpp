@@ -408,13 +408,12 @@ class Search {
 }  // namespace
 
 std::optional<Formula> adapt_hint(const SearchTask& task, const Hint& hint) {
-  return task.machine.cpu.id == Cpu::M68000 ? Search<Cpu::M68000>(task).adapt(hint)
-                                            : Search<Cpu::Mos6510>(task).adapt(hint);
+  return with_cpu(task.machine.cpu.id,
+                  [&](auto cpu) { return Search<cpu.value>(task).adapt(hint); });
 }
 
 std::optional<Formula> search_formula(const SearchTask& task) {
-  return task.machine.cpu.id == Cpu::M68000 ? Search<Cpu::M68000>(task).run()
-                                            : Search<Cpu::Mos6510>(task).run();
+  return with_cpu(task.machine.cpu.id, [&](auto cpu) { return Search<cpu.value>(task).run(); });
 }
 
 }  // namespace latchtrace::codec

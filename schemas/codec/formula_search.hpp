@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "machines/machine.hpp"
 #include "schemas/codec/recipe.hpp"
-#include "schemas/machine.hpp"
 
 namespace latchtrace::codec {
 

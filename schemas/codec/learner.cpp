@@ -28,7 +28,7 @@ Waits waits_of(Slots slots, Access access) {
 }
 
 // The gap before each access, and then the tail.
-std::vector<std::uint32_t> gaps_of(const Observation& seen) {
+std::vector<std::uint32_t> gaps_of(const SeenStep& seen) {
   std::vector<std::uint32_t> gaps;
   gaps.reserve(seen.accesses.size() + 1);
   std::uint32_t last = 0;
@@ -61,12 +61,12 @@ std::vector<Selector> likely_selectors(Slots slots, std::uint32_t code) {
   return {{mos6510_register::X, 0xff, crossing}, {mos6510_register::Y, 0xff, crossing}};
 }
 
-bool separates(Selector selector, const std::vector<SiteLore::Choice>& choices) {
-  std::array<const Lore*, 2> chosen{};
-  return std::ranges::all_of(choices, [&](const SiteLore::Choice& choice) {
-    const Lore* other =
-        std::exchange(chosen[selector.choose(choice.registers.data())], choice.lore);
-    return other == nullptr || other == choice.lore;
+bool separates(Selector selector, const std::vector<SiteStats::Choice>& choices) {
+  std::array<const RecipeStats*, 2> chosen{};
+  return std::ranges::all_of(choices, [&](const SiteStats::Choice& choice) {
+    const RecipeStats* other =
+        std::exchange(chosen[selector.choose(choice.registers.data())], choice.stats);
+    return other == nullptr || other == choice.stats;
   });
 }
 
@@ -75,31 +75,31 @@ bool separates(Selector selector, const std::vector<SiteLore::Choice>& choices) 
 void Learner::clear() {
   forms_.clear();
   sites_.clear();
-  lores_.clear();
+  recipes_.clear();
 }
 
-Lore& Learner::lore_for(SiteLore& site, const Observation& seen) {
+RecipeStats& Learner::stats_for(SiteStats& site, const SeenStep& seen) {
   const Step& step = seen.step;
   const bool is_instruction = step.kind == StepKind::Instruction;
-  Form form{.opcode = is_instruction ? step.code >> (32 - slots_.bus_bits()) : step.code,
-            .kind = step.kind,
-            .stride = stride_of(step.pc, seen.values[slots_.next_pc()])};
+  StepForm form{.opcode = is_instruction ? step.code >> (32 - slots_.bus_bits()) : step.code,
+                .kind = step.kind,
+                .stride = stride_of(step.pc, seen.values[slots_.next_pc()])};
   for (const Access access : seen.accesses) form.access_types.push_back(access.type());
-  const auto known =
-      std::ranges::find_if(site.lores, [&](const Lore* lore) { return lore->form->form == form; });
-  if (known == site.lores.end()) {
-    FormLore& form_lore = forms_[form];
-    form_lore.form = form;
-    return *site.lores.emplace_back(&add_lore(form_lore, seen));
+  const auto known = std::ranges::find_if(
+      site.recipes, [&](const RecipeStats* stats) { return *stats->form->form == form; });
+  if (known == site.recipes.end()) {
+    auto& [key, form_stats] = *forms_.try_emplace(std::move(form)).first;
+    form_stats.form = &key;
+    return *site.recipes.emplace_back(&add_recipe(form_stats, seen));
   }
   free_wrongly_fixed(**known, seen);
   return **known;
 }
 
-Lore& Learner::add_lore(FormLore& form, const Observation& seen) {
-  Lore& lore = lores_.emplace_back();
-  lore.form = &form;
-  Recipe& recipe = lore.recipe;
+RecipeStats& Learner::add_recipe(FormStats& form, const SeenStep& seen) {
+  RecipeStats& stats = recipes_.emplace_back();
+  stats.form = &form;
+  Recipe& recipe = stats.recipe;
   recipe = {.pc = seen.step.pc, .kind = seen.step.kind, .code = seen.step.code};
   if (recipe.kind == StepKind::Instruction) {
     const InstructionBytes bytes = instruction_bytes(seen.step, seen.accesses);
@@ -115,17 +115,17 @@ Lore& Learner::add_lore(FormLore& form, const Observation& seen) {
     form.gaps[i] = std::min(form.gaps[i], gaps[i]);
     gap_at(recipe, i) = seen.step.stall == 0 ? gaps[i] : form.gaps[i];
   }
-  choose_first_formulas(lore, seen);
-  return lore;
+  choose_first_formulas(stats, seen);
+  return stats;
 }
 
-void Learner::choose_first_formulas(Lore& lore, const Observation& seen) {
-  Recipe& recipe = lore.recipe;
+void Learner::choose_first_formulas(RecipeStats& stats, const SeenStep& seen) {
+  Recipe& recipe = stats.recipe;
   const std::vector<Slot> order = prediction_order(slots_, recipe.accesses.size());
-  lore.efforts.resize(order.size());
-  lore.form->hints.resize(order.size());
+  stats.efforts.resize(order.size());
+  stats.form->hints.resize(order.size());
   recipe.formulas.reserve(order.size());
-  add_sample(lore, seen);
+  add_sample(stats, seen);
   for (const Slot slot : order) {
     const std::size_t index = recipe.formulas.size();
     Formula& formula =
@@ -137,28 +137,28 @@ void Learner::choose_first_formulas(Lore& lore, const Observation& seen) {
       const bool is_data = seen.accesses[slots_.access_of(slot)].kind() == AccessKind::Read;
       if (is_data || !is_fixed(slots_, recipe.formulas[index - 1]))
         formula = fallback(recipe, slot);
-    } else if (const std::optional<Hint>& hint = lore.form->hints[index]) {
-      formula = adapt_hint({machine_, recipe, index, lore.samples}, *hint).value_or(formula);
+    } else if (const std::optional<Hint>& hint = stats.form->hints[index]) {
+      formula = adapt_hint({machine_, recipe, index, stats.samples}, *hint).value_or(formula);
     }
   }
 }
 
-void Learner::free_wrongly_fixed(Lore& lore, const Observation& seen) {
-  std::vector<Formula>& formulas = lore.recipe.formulas;
+void Learner::free_wrongly_fixed(RecipeStats& stats, const SeenStep& seen) {
+  std::vector<Formula>& formulas = stats.recipe.formulas;
   bool sampled = false;
   // A wrong next pc needs no new recipe: the next step's turn names it.
   for (std::size_t index = 0; index + 1 < formulas.size(); ++index) {
     const Formula& formula = formulas[index];
     if (!is_fixed(slots_, formula)) continue;
     const Slot slot = formula.target;
-    const bool reads = is_read(lore.recipe, slot);
+    const bool reads = is_read(stats.recipe, slot);
     const bool holds = merged(formula, seen.values, formula.constant) == seen.values[slot];
     if (holds && (!reads || is_fixed(slots_, formulas[index - 1]))) continue;
-    if (!std::exchange(sampled, true)) add_sample(lore, seen);
-    if (reads || slot == slots_.code() || !search(lore, index)) {
-      formulas[index] = fallback(lore.recipe, slot);
+    if (!std::exchange(sampled, true)) add_sample(stats, seen);
+    if (reads || slot == slots_.code() || !search(stats, index)) {
+      formulas[index] = fallback(stats.recipe, slot);
     }
-    lore.revised = true;
+    stats.revised = true;
   }
 }
 
@@ -178,9 +178,9 @@ Formula Learner::fallback(const Recipe& recipe, Slot target) const {
   return formula;
 }
 
-void Learner::add_sample(Lore& lore, const Observation& seen) const {
+void Learner::add_sample(RecipeStats& stats, const SeenStep& seen) const {
   const std::size_t count = slots_.count(seen.accesses.size());
-  Sample& sample = newest(lore.samples);
+  Sample& sample = newest(stats.samples);
   sample.timing = seen.timing;
   sample.values.reserve(count + seen.accesses.size());
   sample.values.assign(seen.values, seen.values + count);
@@ -188,32 +188,32 @@ void Learner::add_sample(Lore& lore, const Observation& seen) const {
     sample.values.push_back(seen.step.offset + access.offset());
 }
 
-bool Learner::search(Lore& lore, std::size_t index) {
-  Lore::Effort& effort = lore.efforts[index];
-  std::optional<Hint>& hint = lore.form->hints[index];
-  const SearchTask task{machine_, lore.recipe, index, lore.samples};
-  const bool reads = is_read(lore.recipe, lore.recipe.formulas[index].target);
+bool Learner::search(RecipeStats& stats, std::size_t index) {
+  RecipeStats::Effort& effort = stats.efforts[index];
+  std::optional<Hint>& hint = stats.form->hints[index];
+  const SearchTask task{machine_, stats.recipe, index, stats.samples};
+  const bool reads = is_read(stats.recipe, stats.recipe.formulas[index].target);
   std::optional<Formula> found = hint ? adapt_hint(task, *hint) : std::nullopt;
   if (!found) found = search_formula(task);
 
   constexpr unsigned longest_wait = 20;  // as a power of two
   effort.searches = std::min(effort.searches + 1U, eager_searches + longest_wait);
   effort.failures = found ? 0 : std::min(effort.failures + 1U, longest_wait / 2);
-  const unsigned tiredness = std::max<unsigned>(effort.searches, eager_searches) - eager_searches;
-  effort.misses_to_wait = (1U << std::max(tiredness, 2U * effort.failures)) - 1;
+  const unsigned backoff = std::max<unsigned>(effort.searches, eager_searches) - eager_searches;
+  effort.misses_to_wait = (1U << std::max(backoff, 2U * effort.failures)) - 1;
   if (!found) return false;
 
-  lore.revised = lore.revised || *found != lore.recipe.formulas[index];
-  lore.recipe.formulas[index] = *found;
-  const bool is_better_founded = !hint || lore.samples.size() >= hint->samples;
+  stats.revised = stats.revised || *found != stats.recipe.formulas[index];
+  stats.recipe.formulas[index] = *found;
+  const bool is_better_founded = !hint || stats.samples.size() >= hint->samples;
   if (!reads && is_better_founded) {
-    hint = Hint{*found, landmarks_of(slots_, lore.recipe), lore.samples.size()};
+    hint = Hint{*found, landmarks_of(slots_, stats.recipe), stats.samples.size()};
   }
   return true;
 }
 
-void Learner::missed_values(Lore& lore, const Observation& seen, std::span<const Slot> slots) {
-  Recipe& recipe = lore.recipe;
+void Learner::missed_values(RecipeStats& stats, const SeenStep& seen, std::span<const Slot> slots) {
+  Recipe& recipe = stats.recipe;
   bool sampled = false;
   for (const Slot slot : slots) {
     const bool is_memory =
@@ -221,40 +221,40 @@ void Learner::missed_values(Lore& lore, const Observation& seen, std::span<const
     if (is_memory || slot == slots_.code()) continue;
     const auto formula = std::ranges::find(recipe.formulas, slot, &Formula::target);
     const std::size_t index = formula - recipe.formulas.begin();
-    Lore::Effort& effort = lore.efforts[index];
-    if (effort.misses_to_wait <= 2 && !std::exchange(sampled, true)) add_sample(lore, seen);
+    RecipeStats::Effort& effort = stats.efforts[index];
+    if (effort.misses_to_wait <= 2 && !std::exchange(sampled, true)) add_sample(stats, seen);
     if (effort.misses_to_wait > 0) {
       --effort.misses_to_wait;
       continue;
     }
-    if (search(lore, index) || slot == slots_.next_pc()) continue;
+    if (search(stats, index) || slot == slots_.next_pc()) continue;
     // A formula with a rare exception is still better than none, but a constant is not.
     const bool is_constant = formula->method == Method::Copy && formula->x == slots_.zero();
     const bool often_wrong =
-        (1U << (2 * effort.failures)) > lore.executions / 2 && effort.failures > 1;
+        (1U << (2 * effort.failures)) > stats.executions / 2 && effort.failures > 1;
     if ((is_constant || often_wrong) && *formula != fallback(recipe, slot)) {
       *formula = fallback(recipe, slot);
-      lore.revised = true;
+      stats.revised = true;
     }
   }
 }
 
-void Learner::missed_timing(Lore& lore, const Observation& seen) {
+void Learner::missed_timing(RecipeStats& stats, const SeenStep& seen) {
   const std::vector<std::uint32_t> gaps = gaps_of(seen);
   for (std::size_t i = 0; i < gaps.size(); ++i) {
-    if (gaps[i] >= gap_at(lore.recipe, i)) continue;
-    gap_at(lore.recipe, i) = gaps[i];
-    lore.form->gaps[i] = std::min(lore.form->gaps[i], gaps[i]);
-    lore.revised = true;
+    if (gaps[i] >= gap_at(stats.recipe, i)) continue;
+    gap_at(stats.recipe, i) = gaps[i];
+    stats.form->gaps[i] = std::min(stats.form->gaps[i], gaps[i]);
+    stats.revised = true;
   }
 }
 
-void Learner::missed_shape(SiteLore& site, const Lore& lore, const Observation& seen) const {
+void Learner::missed_shape(SiteStats& site, const RecipeStats& stats, const SeenStep& seen) const {
   if (seen.step.kind != StepKind::Instruction || site.selector_changes == most_selector_changes)
     return;
-  SiteLore::Choice& choice = newest(site.choices);
+  SiteStats::Choice& choice = newest(site.choices);
   choice.registers.assign(seen.values, seen.values + slots_.registers());
-  choice.lore = &lore;
+  choice.stats = &stats;
   if (separates(site.selector, site.choices)) return;
   for (const Selector selector : likely_selectors(slots_, seen.step.code)) {
     if (!separates(selector, site.choices)) continue;

@@ -9,11 +9,12 @@
 
 #include "schemas/codec/formula_search.hpp"
 #include "schemas/codec/shape.hpp"
+#include "schemas/frame.hpp"
 
 namespace latchtrace::codec {
 
 // The step that is being encoded.
-struct Observation {
+struct SeenStep {
   const Step& step;
   std::span<const Access> accesses;
   const std::uint32_t* values;  // by slot
@@ -22,13 +23,13 @@ struct Observation {
 };
 
 // Steps of one form at one address share a recipe.
-struct Form {
+struct StepForm {
   std::uint32_t opcode = 0;  // for an interrupt, its whole code
   StepKind kind = StepKind::Instruction;
   std::uint8_t stride = 0;  // to the next pc, if that could be the next instruction in memory
   std::string access_types;
 
-  auto operator<=>(const Form&) const = default;
+  auto operator<=>(const StepForm&) const = default;
 };
 
 constexpr std::uint8_t stride_of(Address pc, Address next_pc) {
@@ -36,14 +37,15 @@ constexpr std::uint8_t stride_of(Address pc, Address next_pc) {
   return next_pc - pc <= longest_instruction ? next_pc - pc : 0;
 }
 
-// What all steps of one form have taught.
-struct FormLore {
-  Form form;
+// What is known from all steps of one form.
+struct FormStats {
+  const StepForm* form = nullptr;          // its key
   std::vector<std::optional<Hint>> hints;  // by formula
   std::vector<std::uint32_t> gaps;         // the shortest seen, and then the shortest tail
 };
 
-struct Lore {
+// A recipe, and the evidence for revising it.
+struct RecipeStats {
   // Searching is slow, so a slot that has defied it is left alone for ever more misses.
   struct Effort {
     std::uint32_t misses_to_wait = 0;
@@ -51,7 +53,7 @@ struct Lore {
     std::uint8_t failures = 0;  // in a row
   };
 
-  FormLore* form = nullptr;
+  FormStats* form = nullptr;
   Recipe recipe;
   bool revised = false;  // since the recipe was last sent
   std::uint64_t executions = 0;
@@ -59,13 +61,13 @@ struct Lore {
   std::vector<Effort> efforts;  // by formula
 };
 
-struct SiteLore {
+struct SiteStats {
   struct Choice {
     std::vector<std::uint32_t> registers;
-    const Lore* lore;
+    const RecipeStats* stats;
   };
 
-  std::vector<Lore*> lores;
+  std::vector<RecipeStats*> recipes;
   Selector selector;
   unsigned selector_changes = 0;
   std::vector<Choice> choices;  // recent ones that were not expected
@@ -75,32 +77,32 @@ class Learner {
  public:
   explicit Learner(const Machine& machine) : machine_(machine), slots_{machine.cpu.id} {}
 
-  [[nodiscard]] std::size_t size() const { return lores_.size(); }
+  [[nodiscard]] std::size_t size() const { return recipes_.size(); }
   void clear();
 
-  SiteLore& site_at(Address pc) { return sites_[pc]; }
-  // The lore for this step, revised if need be so that all that its recipe fixes is true of it.
-  Lore& lore_for(SiteLore& site, const Observation& seen);
+  SiteStats& site_at(Address pc) { return sites_[pc]; }
+  // The recipe for this step, revised if need be so that all that its recipe fixes is true of it.
+  RecipeStats& stats_for(SiteStats& site, const SeenStep& seen);
 
-  // These may revise the lore.
-  void add_sample(Lore& lore, const Observation& seen) const;
-  void missed_values(Lore& lore, const Observation& seen, std::span<const Slot> slots);
-  static void missed_timing(Lore& lore, const Observation& seen);
-  void missed_shape(SiteLore& site, const Lore& lore, const Observation& seen) const;
+  // These may revise the recipe.
+  void add_sample(RecipeStats& stats, const SeenStep& seen) const;
+  void missed_values(RecipeStats& stats, const SeenStep& seen, std::span<const Slot> slots);
+  static void missed_timing(RecipeStats& stats, const SeenStep& seen);
+  void missed_shape(SiteStats& site, const RecipeStats& stats, const SeenStep& seen) const;
 
  private:
-  Lore& add_lore(FormLore& form, const Observation& seen);
-  void choose_first_formulas(Lore& lore, const Observation& seen);
-  void free_wrongly_fixed(Lore& lore, const Observation& seen);
-  bool search(Lore& lore, std::size_t index);
+  RecipeStats& add_recipe(FormStats& form, const SeenStep& seen);
+  void choose_first_formulas(RecipeStats& stats, const SeenStep& seen);
+  void free_wrongly_fixed(RecipeStats& stats, const SeenStep& seen);
+  bool search(RecipeStats& stats, std::size_t index);
   [[nodiscard]] Formula fallback(const Recipe& recipe, Slot target) const;
   [[nodiscard]] bool is_read(const Recipe& recipe, Slot slot) const;
 
   const Machine& machine_;
   Slots slots_;
-  std::map<Form, FormLore> forms_;
-  std::unordered_map<Address, SiteLore> sites_;
-  std::deque<Lore> lores_;
+  std::map<StepForm, FormStats> forms_;
+  std::unordered_map<Address, SiteStats> sites_;
+  std::deque<RecipeStats> recipes_;
 };
 
 }  // namespace latchtrace::codec

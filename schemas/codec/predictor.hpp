@@ -74,7 +74,7 @@ class Predictor {
   }
 
   // An interrupt says nothing about which shape the site's instruction takes next.
-  static void expect_again(Site& site, Shape& shape, Shape* was_expected, bool new_selector,
+  static void expect_again(ShapeSite& site, Shape& shape, Shape* was_expected, bool new_selector,
                            const std::uint32_t* registers) {
     if (shape.step.kind != StepKind::Instruction) return;
     const unsigned choice = site.selector.choose(registers);
@@ -89,7 +89,7 @@ class Predictor {
     Side::compile(shape);
   }
 
-  [[gnu::always_inline]] Site& run_formulas(Shape& shape, std::uint32_t* values) {
+  [[gnu::always_inline]] ShapeSite& run_formulas(Shape& shape, std::uint32_t* values) {
     side_.run(shape, values);
     return shape.next != nullptr ? *shape.next : predict_site(shape, values);
   }
@@ -98,10 +98,10 @@ class Predictor {
   Side side_;  // an Evaluator
   BusWaits<cpu> waits_;
   ShapeBook book_;
-  Site* site_ = nullptr;  // where the next step is expected
+  ShapeSite* site_ = nullptr;  // where the next step is expected
 
  private:
-  [[gnu::noinline]] Site& predict_site(const Shape& shape, const std::uint32_t* values) {
+  [[gnu::noinline]] ShapeSite& predict_site(const Shape& shape, const std::uint32_t* values) {
     return book_.site_at(predict<cpu>(shape.next_pc, values));
   }
 };

@@ -61,13 +61,13 @@ void ShapeBook::clear() {
   recent_ = {};
 }
 
-Site& ShapeBook::find_or_add(Address pc) {
-  Site& site = sites_[pc];
+ShapeSite& ShapeBook::find_or_add(Address pc) {
+  ShapeSite& site = sites_[pc];
   site.pc = pc;
   return site;
 }
 
-Shape& ShapeBook::add_shape(Site& site) {
+Shape& ShapeBook::add_shape(ShapeSite& site) {
   const Shape blank{.number = shapes_++};
   Shape& shape = keep<Shape>({&blank, 1}).front();
   // The list moves to twice the room whenever its size reaches a power of two.
@@ -105,7 +105,6 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
     shape.length += access.gap;
     shape.latest = std::max(shape.latest, std::min(shape.length, Access::max_offset));
     draft_.dues.push_back({std::min(shape.length, Access::max_offset), access.waits});
-    shape.waits_for_dma = shape.waits_for_dma && access.waits == Waits::ForDma;
     if (access.waits != Waits::Never) add_wait(slots_, shape, access.waits);
     add_access(slots_, draft_, shape.length, access.pattern, formula[0], formula[1]);
     formula += 2;

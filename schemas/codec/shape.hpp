@@ -15,12 +15,12 @@ inline constexpr std::uint64_t offset_bits = std::uint64_t{Access::max_offset}
                                              << Access::offset_shift;
 inline constexpr std::uint64_t value_bits = ~std::uint64_t{0} << Access::value_shift;
 
-struct Site;
-struct Surroundings;
+struct ShapeSite;
+struct PredictorState;
 
 // A formula that has to be evaluated, or the end of a list of them.
 struct Operation {
-  using Runner = void (*)(Operation* operation, std::uint32_t* values, Surroundings& surroundings);
+  using Runner = void (*)(Operation* operation, std::uint32_t* values, PredictorState& state);
 
   Runner run = nullptr;  // this one and the rest
   Formula formula;
@@ -48,9 +48,8 @@ struct Shape {
   std::int64_t last_due = -(std::int64_t{1} << 32U);
   DueColumns due_columns{};
   std::uint32_t latest = 0;    // the highest offset of an access
-  bool waits_for_dma = true;   // in every access
   std::uint32_t number = 0;    // in order of first use
-  Site* next = nullptr;        // null if `next_pc` must be evaluated
+  ShapeSite* next = nullptr;   // null if `next_pc` must be evaluated
   std::span<Access> accesses;  // zero where a formula gives the address or value
   std::span<Operation> operations;
   std::span<Due> dues;
@@ -70,7 +69,7 @@ struct Selector {
 };
 
 // An address at which steps begin.
-struct Site {
+struct ShapeSite {
   std::array<Shape*, 2> expected{};
   Selector selector;
   Address pc = 0;
@@ -109,24 +108,24 @@ class ShapeBook {
     return {kept, items.size()};
   }
 
-  Site& site_at(Address pc) {
-    Site*& recent = recent_[(pc ^ (pc >> 10U)) % recent_.size()];
+  ShapeSite& site_at(Address pc) {
+    ShapeSite*& recent = recent_[(pc ^ (pc >> 10U)) % recent_.size()];
     if (recent == nullptr || recent->pc != pc) recent = &find_or_add(pc);
     return *recent;
   }
-  Shape& add_shape(Site& site);
+  Shape& add_shape(ShapeSite& site);
   void prepare(Shape& shape, const Recipe& recipe);
 
  private:
-  Site& find_or_add(Address pc);
+  ShapeSite& find_or_add(Address pc);
 
   Slots slots_;
   std::pmr::monotonic_buffer_resource arena_;
   std::uint32_t shapes_ = 0;
   std::size_t recipes_ = 0;
-  std::pmr::unordered_map<Address, Site> sites_{&arena_};
+  std::pmr::unordered_map<Address, ShapeSite> sites_{&arena_};
   ShapeDraft draft_;
-  std::array<Site*, 1024> recent_{};
+  std::array<ShapeSite*, 1024> recent_{};
 };
 
 }  // namespace latchtrace::codec

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "machines/cpu.hpp"
 #include "schemas/events.hpp"
 
 namespace latchtrace::codec {
@@ -13,7 +14,7 @@ using Slot = std::uint8_t;
 struct Slots {
   Cpu cpu;
 
-  [[nodiscard]] constexpr bool is_wide() const { return cpu == Cpu::M68000; }
+  [[nodiscard]] constexpr bool is_wide() const { return layout_of(cpu).bus_size > 1; }
   [[nodiscard]] constexpr Slot registers() const {
     return is_wide() ? Slot{m68000_register::Count} : Slot{mos6510_register::Count};
   }

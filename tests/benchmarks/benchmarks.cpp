@@ -4,8 +4,8 @@
 #include <benchmark/benchmark.h>
 
 #include "base/error.hpp"
-#include "capi/latchtrace.h"
 #include "diff/diff.hpp"
+#include "latchtrace.h"
 #include "recorder/record.hpp"
 #include "tests/support/support.hpp"
 

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "base/files.hpp"
-#include "base/progress.hpp"
 #include "base/text.hpp"
 #include "recorder/record.hpp"
 #include "workflows/bisect/worktree.hpp"
@@ -20,7 +19,8 @@ class Bisection {
   Bisection(const BisectOptions& options, const std::function<void(const Trial&)>& tried)
       : options_(options),
         tried_(tried),
-        repository_(options.folder),
+        until_cleaned_up_(options.cancel),
+        repository_(options.folder, options.cancel),
         good_(repository_.commit_named(options.good)),
         bad_(repository_.commit_named(options.bad)),
         worktree_(repository_, scratch_.path() / "checkout" / repository_.top().filename(), bad_) {}
@@ -117,7 +117,7 @@ class Bisection {
     RecordOptions recording = options_.recording;
     for (std::string& symbols : recording.symbols) symbols = worktree_.place_of(symbols);
     try {
-      record_to_file(program, recording, output);
+      record_to_file(program, recording, output, {.cancel = options_.cancel});
     } catch (const Interrupted&) {
       throw Interrupted("interrupted");  // its partial trace goes with the scratch folder
     }
@@ -126,7 +126,7 @@ class Bisection {
   [[nodiscard]] DiffResult compare(const Trace& a, const Trace& b, bool explains = false) const {
     DiffOptions diff = options_.diff;
     diff.explain = explains;
-    diff.progress = [](double /*share*/) { throw_if_interrupted(); };
+    diff.progress.cancel = options_.cancel;
     return diff_traces(a, b, diff);
   }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/cancel.hpp"
 #include "diff/diff.hpp"
 #include "recorder/record_options.hpp"
 
@@ -21,6 +22,7 @@ struct BisectOptions {
   RecordOptions recording;
   DiffOptions diff;
   bool incremental = false;  // keep what earlier builds left
+  CancelToken cancel;
 };
 
 struct Commit {

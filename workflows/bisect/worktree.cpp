@@ -18,8 +18,10 @@ Process without_git_locations(Process process) {
 }
 
 // The user's hooks are meant for the user's checkout.
-Process git_process(const fs::path& folder, const std::vector<std::string>& arguments) {
-  Process git{.arguments = {"git", "-c", "core.hooksPath=/dev/null"}, .folder = folder};
+Process git_process(const fs::path& folder, const std::vector<std::string>& arguments,
+                    CancelToken cancel) {
+  Process git{
+      .arguments = {"git", "-c", "core.hooksPath=/dev/null"}, .folder = folder, .cancel = cancel};
   git.arguments.insert(git.arguments.end(), arguments.begin(), arguments.end());
   return without_git_locations(std::move(git));
 }
@@ -32,39 +34,38 @@ std::string output_of_git(const Process& git) {
 
 }  // namespace
 
-Repository::Repository(const fs::path& folder)
-    : folder_(fs::canonical(folder)),
-      top_(output_of_git(git_process(folder_, {"rev-parse", "--show-toplevel"}))) {}
+Repository::Repository(const fs::path& folder, CancelToken cancel)
+    : cancel_(cancel),
+      folder_(fs::canonical(folder)),
+      top_(output_of_git(git_process(folder_, {"rev-parse", "--show-toplevel"}, cancel_))) {}
 
 std::string Repository::commit_named(const std::string& revision) const {
   const ProcessResult result = run_process(git_process(
-      folder_, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"}));
+      folder_, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"},
+      cancel_));
   if (result.status != 0) fail("'{}' is not a commit of {}", printable(revision), top_.string());
   return result.out.substr(0, result.out.find('\n'));
 }
 
 std::string Repository::describe(const std::string& commit) const {
-  return printable(output_of_git(
-      git_process(folder_, {"log", "-1", "--no-show-signature", "--format=%h %s", commit, "--"})));
+  return printable(output_of_git(git_process(
+      folder_, {"log", "-1", "--no-show-signature", "--format=%h %s", commit, "--"}, cancel_)));
 }
 
 Worktree::Worktree(const Repository& repository, fs::path path, const std::string& commit)
     : repository_(repository), path_(std::move(path)) {
   // Once git has begun to register the worktree it must finish, so that it can be removed.
-  Process add = git_process(repository.top(),
-                            {"worktree", "add", "--no-checkout", "--detach", path_, commit});
-  add.interruptible = false;
-  output_of_git(add);
+  output_of_git(git_process(repository.top(),
+                            {"worktree", "add", "--no-checkout", "--detach", path_, commit},
+                            CancelToken()));
 }
 
 Worktree::~Worktree() {
   try {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
-    Process remove =
-        git_process(repository_.top(), {"worktree", "remove", "--force", "--force", path_});
-    remove.interruptible = false;
-    run_process(remove);
+    run_process(git_process(repository_.top(), {"worktree", "remove", "--force", "--force", path_},
+                            CancelToken()));
   } catch (const std::exception&) {  // git prunes the entry of a missing worktree by itself
   }
 }
@@ -77,7 +78,8 @@ fs::path Worktree::place_of(const fs::path& typed) const {
 }
 
 Process Worktree::command(const std::string& typed) const {
-  Process process = without_git_locations(shell_command(typed, place_of(".")));
+  Process process =
+      without_git_locations(shell_command(typed, place_of("."), repository_.cancel()));
   process.environment["LATCHTRACE_CHECKOUT"] = repository_.folder();
   return process;
 }
@@ -89,11 +91,11 @@ void Worktree::check_out(const std::string& commit) {
 void Worktree::remove_untracked_files() { git({"clean", "--quiet", "-ffdx"}); }
 
 std::string Worktree::git(const std::vector<std::string>& arguments) {
-  return output_of_git(git_process(path_, arguments));
+  return output_of_git(git_process(path_, arguments, repository_.cancel()));
 }
 
 ProcessResult Worktree::try_git(const std::vector<std::string>& arguments) {
-  return run_process(git_process(path_, arguments));
+  return run_process(git_process(path_, arguments, repository_.cancel()));
 }
 
 }  // namespace latchtrace

@@ -11,10 +11,12 @@ namespace latchtrace {
 // The user's repository. Nothing here changes it.
 class Repository {
  public:
-  explicit Repository(const std::filesystem::path& folder);
+  // `cancel` ends whatever is being run in it or in a worktree of it.
+  Repository(const std::filesystem::path& folder, CancelToken cancel);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const std::filesystem::path& top() const { return top_; }
+  [[nodiscard]] CancelToken cancel() const { return cancel_; }
 
   // The full hash.
   [[nodiscard]] std::string commit_named(const std::string& revision) const;
@@ -22,6 +24,7 @@ class Repository {
   [[nodiscard]] std::string describe(const std::string& commit) const;
 
  private:
+  CancelToken cancel_;
   std::filesystem::path folder_;
   std::filesystem::path top_;
 };

@@ -3,6 +3,7 @@
 #include <sha2.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "base/files.hpp"
@@ -77,20 +78,20 @@ Bytes in_byte_order(const std::vector<std::uint32_t>& values, unsigned size, Cpu
   Bytes bytes;
   for (const std::uint32_t value : values) {
     for (unsigned i = 0; i < size; ++i)
-      bytes.push_back(value >> (8 * (cpu == Cpu::M68000 ? size - 1 - i : i)));
+      bytes.push_back(value >> (8 * (layout_of(cpu).big_endian ? size - 1 - i : i)));
   }
   return bytes;
 }
 
-// An executable as it should lie in the memory of `run`.
-std::vector<MemoryImage> loaded_images(const fs::path& executable, const Header& run) {
-  const Bytes file = read_file(executable, max_program_size);
-  if (run.machine->family == Family::C64) {
-    if (file.size() < 3 || !equal_ignoring_case(executable.extension().string(), ".prg")) {
-      fail("{} is not a PRG; name the program's as 'executable'", shown(executable));
-    }
-    return {{static_cast<Address>(file[0] | (file[1] << 8U)), {file.begin() + 2, file.end()}}};
+std::vector<MemoryImage> prg_images(const fs::path& executable, const Bytes& file) {
+  if (file.size() < 3 || !equal_ignoring_case(executable.extension().string(), ".prg")) {
+    fail("{} is not a PRG; name the program's as 'executable'", shown(executable));
   }
+  return {{static_cast<Address>(file[0] | (file[1] << 8U)), {file.begin() + 2, file.end()}}};
+}
+
+std::vector<MemoryImage> hunk_images(const fs::path& executable, const Bytes& file,
+                                     const Header& run) {
   const auto wanted = run.settings.find("file");
   const std::vector<a500::Hunk> hunks =
       a500::find_program(
@@ -106,6 +107,18 @@ std::vector<MemoryImage> loaded_images(const fs::path& executable, const Header&
     images.push_back({addresses[i], a500::relocated(hunks, i, addresses)});
   }
   return images;
+}
+
+// An executable as it should lie in the memory of `run`.
+std::vector<MemoryImage> loaded_images(const fs::path& executable, const Header& run) {
+  const Bytes file = read_file(executable, max_program_size);
+  switch (run.machine->family) {
+    case Family::C64:
+      return prg_images(executable, file);
+    case Family::A500:
+      return hunk_images(executable, file, run);
+  }
+  std::abort();
 }
 
 // Looks at the machine at any moment of a run.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/progress.hpp"
+#include "base/cancel.hpp"
 
 namespace latchtrace::golden {
 

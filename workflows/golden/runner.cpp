@@ -67,9 +67,9 @@ class CaseRun {
     const fs::path path = path_of(recorded);
     try {
       if (recorded.command.empty()) {
-        record_to_file(recorded.program, recorded.recording, path);
+        record_to_file(recorded.program, recorded.recording, path, {.cancel = options_.cancel});
       } else {
-        record_by_command(shell_command(recorded.command, suite_.folder()),
+        record_by_command(shell_command(recorded.command, suite_.folder(), options_.cancel),
                           recorded.recording.machine, path);
       }
     } catch (const Interrupted&) {
@@ -79,7 +79,7 @@ class CaseRun {
   }
 
   [[nodiscard]] DiffResult compare(const Trace& other, DiffOptions options) const {
-    options.progress = [](double /*share*/) { throw_if_interrupted(); };
+    options.progress.cancel = options_.cancel;
     DiffResult difference = diff_traces(other, run_.value(), options);
     difference.maps = {};  // a suite's results are all kept
     return difference;
@@ -182,12 +182,12 @@ std::string_view name_of(Outcome outcome) {
 std::vector<CaseResult> run_cases(const Suite& suite, std::span<const Case* const> cases,
                                   const RunOptions& options,
                                   const std::function<void(const CaseResult&)>& finished) {
-  const Interruptible until_cleaned_up;
+  const Interruptible until_cleaned_up(options.cancel);
   std::vector<std::packaged_task<CaseResult()>> tasks;
   std::vector<std::future<CaseResult>> futures;
   for (const Case* tested : cases) {
     tasks.emplace_back([&, tested] {
-      throw_if_interrupted();
+      options.cancel.throw_if_requested();
       return CaseRun(suite, *tested, options).run();
     });
     futures.push_back(tasks.back().get_future());

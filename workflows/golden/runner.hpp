@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "base/cancel.hpp"
 #include "workflows/golden/failure.hpp"
 #include "workflows/golden/suite.hpp"
 
@@ -32,6 +33,7 @@ struct RunOptions {
   Job job = Job::Check;
   unsigned threads = 1;
   std::filesystem::path keep;  // a folder for the traces of the cases that fail, or empty
+  CancelToken cancel;
 };
 
 // Cases run in parallel. `finished` hears of them one at a time, in their own order.

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "analysis/history.hpp"
 #include "diff/diff.hpp"
-#include "diff/explain/history.hpp"
 #include "workflows/html/markup.hpp"
 
 namespace latchtrace::html {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "machines/machine.hpp"
 #include "models/a500/chip_bus.hpp"
-#include "schemas/machine.hpp"
 
 namespace latchtrace::a500 {
 

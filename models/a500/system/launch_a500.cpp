@@ -1,14 +1,13 @@
 #include <algorithm>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "models/a500/media/hunk_symbols.hpp"
 #include "models/a500/media/make_disk.hpp"
 #include "models/a500/system/boot.hpp"
 #include "models/launch.hpp"
 #include "schemas/notation.hpp"
-#include "symbols/listing.hpp"
 
 namespace latchtrace {
 namespace a500 {
@@ -81,13 +80,6 @@ Bytes disk_that_starts(const NamedFile& executable) try {
   fail("{}: a ROM boots from a floppy, but {}", executable.name, error.what());
 }
 
-// A boot block is described as a program of one hunk.
-std::vector<Hunk> hunks_to_describe(const Program& program) {
-  if (!program.is_boot_block()) return program.hunks;
-  const ByteView code = ByteView(*program.disk).first(disk::boot_size);
-  return {{.size = disk::boot_size, .bytes = {code.begin(), code.end()}}};
-}
-
 std::uint64_t hash_as_loaded(std::span<const Hunk> hunks, std::span<const Address> addresses) {
   Bytes loaded(4 * hunks.size());
   for (std::size_t n = 0; n < hunks.size(); ++n) {
@@ -96,35 +88,6 @@ std::uint64_t hash_as_loaded(std::span<const Hunk> hunks, std::span<const Addres
     loaded.insert(loaded.end(), image.begin(), image.end());
   }
   return hash_of(loaded);
-}
-
-SymbolTable symbols_of(std::span<const Hunk> hunks, std::span<const Address> addresses) {
-  std::vector<Segment> segments;
-  std::vector<Symbol> symbols;
-  std::vector<SourceLine> lines;
-  std::set<std::pair<Address, std::string_view>> seen;
-  for (std::uint32_t n = 0; n < hunks.size(); ++n) {
-    Segment& segment = segments.emplace_back(Segment{addresses[n], hunks[n].size, n});
-    for (const Relocation& relocation : hunks[n].relocations) {
-      if (!relocation.is_relative) segment.relocations.push_back(relocation.offset);
-    }
-    std::ranges::sort(segment.relocations);
-    for (const auto& [name, offset] : hunks[n].symbols) {
-      if (seen.emplace(addresses[n] + offset, name).second)
-        symbols.push_back({name, addresses[n] + offset});
-    }
-    for (const SourceLine& line : hunks[n].lines) lines.emplace_back(line).address += addresses[n];
-  }
-  return {std::move(segments), std::move(symbols), std::move(lines)};
-}
-
-// The same build, not stripped.
-void add_symbols_of_executable(std::span<Hunk> hunks, const NamedFile& file) {
-  std::vector<Hunk> named = parse_hunks(file.bytes, file.name);
-  if (!std::ranges::equal(hunks, named, {}, &Hunk::bytes, &Hunk::bytes)) {
-    fail("{}: its symbols are those of another build", file.name);
-  }
-  std::ranges::move(named, hunks.begin());
 }
 
 }  // namespace
@@ -137,10 +100,7 @@ bool is_a500_program(const NamedFile& file) {
 Launch launch_a500(const LaunchRequest& request) {
   using namespace a500;
   const Program program = find_program(request.program, text_setting(request, "file"));
-  std::vector<Hunk> hunks = hunks_to_describe(program);
-  for (const NamedFile& file : request.symbol_files) {
-    (is_hunk_file(file.bytes) ? add_symbols_of_executable : add_listing)(hunks, file);
-  }
+  const std::vector<Hunk> hunks = hunks_to_describe(program);
 
   Launch launch{.model_name = std::string(model_name)};
   Config config = config_of(request);
@@ -158,6 +118,7 @@ Launch launch_a500(const LaunchRequest& request) {
   launch.model = std::move(booted.machine);
   launch.loaded_hash = hash_as_loaded(hunks, booted.addresses);
   launch.symbols = symbols_of(hunks, booted.addresses);
+  launch.hunk_addresses = std::move(booted.addresses);
   return launch;
 }
 

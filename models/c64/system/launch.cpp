@@ -6,7 +6,6 @@
 #include "models/c64/system/start_up.hpp"
 #include "models/cia/timer.hpp"
 #include "schemas/notation.hpp"
-#include "symbols/symbol_files.hpp"
 
 namespace latchtrace {
 namespace c64 {
@@ -149,7 +148,7 @@ Launch launch_medium(const LaunchRequest& request) {
     start.places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
   }
   enter_program(*machine, request, start.registers);
-  Surroundings::install(*machine, std::move(medium), std::move(start.places));
+  KernalTraps::install(*machine, std::move(medium), std::move(start.places));
   launch.model = std::move(machine);
   return launch;
 }
@@ -158,11 +157,8 @@ Launch launch_medium(const LaunchRequest& request) {
 }  // namespace c64
 
 Launch launch_c64(const LaunchRequest& request) {
-  c64::Names names = c64::read_symbol_files(request.symbol_files);
   try {
-    Launch launch = c64::launch_medium(request);
-    launch.symbols = {launch.symbols.segments(), std::move(names.symbols), std::move(names.lines)};
-    return launch;
+    return c64::launch_medium(request);
   } catch (const Error& error) {
     fail("{}: {}", request.program.name, error.what());
   }

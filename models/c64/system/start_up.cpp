@@ -113,7 +113,7 @@ class Booter {
   }
 
   C64& machine_;
-  Surroundings::Places places_;
+  KernalTraps::Places places_;
   Frame discarded_;
 };
 

@@ -2,13 +2,13 @@
 
 // The ways from power-on to a program's first instruction.
 
-#include "models/c64/system/surroundings.hpp"
+#include "models/c64/system/kernal_traps.hpp"
 
 namespace latchtrace::c64 {
 
 struct Start {
   CpuRegisters registers;
-  Surroundings::Places places;
+  KernalTraps::Places places;
 };
 
 // Sets memory and the chips as a KERNAL leaves them after LOAD and SYS, without running one.

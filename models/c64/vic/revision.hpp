@@ -7,7 +7,7 @@
 #include <array>
 #include <limits>
 
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
 
 namespace latchtrace::c64 {
 

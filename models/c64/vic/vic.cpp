@@ -161,12 +161,9 @@ void Vic::transfer(StateArchive& archive) {
           sprite_output_, collisions_, line_.start, line_.number, column_, raster_, cpu_data_,
           just_written_, moved_sprites_, raster_matches_, pen_down_, pen_just_down_, pen_latched_);
   if (!archive.is_restoring()) return;
-  constexpr Cycle longest_run = Cycle{1} << 56U;
-  const Span lines{0, revision_.lines};
-  if (line_.start < 0 || line_.start > longest_run || !lines.covers(line_.number) ||
-      !lines.covers(raster_) || !Span{0, revision_.columns}.covers(column_)) {
-    fail("a keyframe puts the beam outside the frame");
-  }
+  archive.require_within(0, StateArchive::longest_run, line_.start);
+  archive.require_within(0, revision_.lines - 1, line_.number, raster_);
+  archive.require_within(0, revision_.columns - 1, column_);
   if (painter_) painter_->graphics() = graphics_;
   forecast_bus(next_cycle());
 }

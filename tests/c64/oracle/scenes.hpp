@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "schemas/machine.hpp"
+#include "machines/machine.hpp"
 
 namespace latchtrace::test {
 

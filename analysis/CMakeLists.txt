@@ -1,0 +1,2 @@
+add_layer(analysis latchtrace_schemas latchtrace_isa)
+target_link_libraries(latchtrace_analysis PRIVATE PkgConfig::zstd)

@@ -1,0 +1,89 @@
+#pragma once
+
+// Looking back from a step of one run. A trace only decodes forwards, so a search takes one chunk
+// at a time, the latest first.
+
+#include <functional>
+
+#include "analysis/frame_cache.hpp"
+#include "analysis/operands.hpp"
+#include "analysis/point.hpp"
+
+namespace latchtrace {
+
+// The step of `frame` that is under way at `offset`.
+Moment step_during(const Frame& frame, std::uint32_t offset);
+
+// Null if no image has that address.
+auto* byte_in(auto& images, Address address) {
+  const auto image = std::ranges::find_if(images, [&](const MemoryImage& candidate) {
+    return address - candidate.address < candidate.bytes.size();
+  });
+  return image == images.end() ? nullptr : &image->bytes[address - image->address];
+}
+
+class History {
+ public:
+  using FrameVisitor = std::function<void(const Frame&)>;
+
+  explicit History(const Trace& trace) : trace_(&trace), frames_(trace, frames_kept) {}
+
+  [[nodiscard]] const Trace& trace() const { return *trace_; }
+  [[nodiscard]] const Header& header() const { return trace_->header(); }
+  [[nodiscard]] const Machine& machine() const { return trace_->machine(); }
+
+  // Valid until the next call. The few frames before the last one asked for cost nothing.
+  const Frame& frame(std::uint64_t number);
+  Point point(Moment at) { return point_at(header(), frame(at.frame()), at.step()); }
+
+  // At the program's entry. Nothing outside RAM, or if the trace has no keyframes.
+  std::optional<std::uint8_t> byte_as_loaded(Address address);
+
+  [[nodiscard]] std::size_t chunk_of(std::uint64_t frame) const {
+    return chunk_with_frame(*trace_, frame);
+  }
+  // Visits the frames of a chunk in order, up to `last_frame`.
+  void scan(std::size_t chunk, std::uint64_t last_frame, const FrameVisitor& visit);
+  // Whether so much has been decoded that searches should give up.
+  [[nodiscard]] bool is_spent() const;
+
+  // The last instruction before `at` that is `wanted`, within a few frames and leaving out the
+  // interrupts that came and went in between.
+  std::optional<Moment> last_instruction(
+      Moment at, const std::function<bool(const isa::Instruction&, Registers after)>& wanted);
+
+ private:
+  static constexpr std::size_t frames_kept = 3;
+
+  const Trace* trace_;
+  FrameCache frames_;
+  std::vector<MemoryImage> loaded_;
+  std::uint64_t steps_decoded_ = 0;
+};
+
+// The CPU's stores to one byte of memory, or of a chip, before a step, the latest first.
+class StoreHistory {
+ public:
+  struct Store {
+    Moment at;
+    std::uint8_t value;
+  };
+
+  StoreHistory(History& history, Address address, Space space, Moment before);
+
+  std::optional<Store> previous();
+  // After previous() gave nothing: whether that is because there is nothing.
+  [[nodiscard]] bool reached_start() const { return chunks_left_ == 0; }
+
+ private:
+  void collect(const Frame& frame, std::size_t steps);
+
+  History& history_;
+  Address address_;
+  Space space_;
+  Moment before_;
+  std::size_t chunks_left_;
+  std::vector<Store> stores_;
+};
+
+}  // namespace latchtrace

@@ -1,0 +1,2 @@
+# The run builder, which the C library takes without the log parsers.
+add_layer(steps latchtrace_schemas latchtrace_isa)

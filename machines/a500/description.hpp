@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "machines/machine.hpp"
+
+namespace latchtrace {
+
+// The usual one comes first.
+std::vector<Machine> a500_machines();
+
+}  // namespace latchtrace

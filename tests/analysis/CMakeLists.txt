@@ -1,0 +1,1 @@
+add_test_suite(analysis latchtrace_analysis)
