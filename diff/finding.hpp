@@ -11,9 +11,20 @@
 namespace latchtrace {
 
 struct Cause {
+  enum class Kind : std::uint8_t {
+    Value,     // a step on the way that a difference took
+    Code,      // that was edited, added or removed
+    Data,      // that was loaded with other bytes
+    Timing,    // what made a run late
+    Hardware,  // what a chip did with it
+    Input,
+    Experiment,  // what came of running again with it put right
+  };
+
   Side side = Side::A;
   std::string what;  // a printable phrase; the report adds the run's name and the place
   std::optional<Point> at;
+  Kind kind = Kind::Value;
 
   bool operator==(const Cause&) const = default;
 };
@@ -28,7 +39,7 @@ struct ContextRow {
 };
 
 struct Finding {
-  enum class Kind : std::uint8_t { Comparison, LatchRead, Write, Timing, Flow };
+  enum class Kind : std::uint8_t { Comparison, LatchRead, Write, Timing, Flow, Picture, Sound };
 
   Kind kind = Kind::Flow;
   // At least one is there. A store that only one run makes has no other.
@@ -48,5 +59,6 @@ struct Finding {
 
 // As JSON has it: "latchRead".
 std::string_view name_of(Finding::Kind kind);
+std::string_view name_of(Cause::Kind kind);
 
 }  // namespace latchtrace

@@ -64,6 +64,10 @@ std::string subject_of(const Finding& finding) {
                          point.target.empty() ? "" : " to ", point.target);
     case Kind::Timing:
       return "a difference in timing";
+    case Kind::Picture:
+      return "the graphics";
+    case Kind::Sound:
+      return "the sound";
     case Kind::Flow:
       break;
   }

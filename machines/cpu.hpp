@@ -39,6 +39,8 @@ struct CpuLayout {
   Address stack_base;            // added to the stack pointer
   std::uint32_t stack_mask;      // of the stack pointer
   std::uint32_t supervisor_bit;  // of the status register, if interrupts have their own stack
+  std::uint32_t decimal_bit;     // likewise, if arithmetic has such a mode
+  std::uint32_t interrupt_mask;
 };
 
 inline constexpr std::string_view mos6510_register_names[] = {"a", "x", "y", "sp", "p"};
@@ -57,7 +59,9 @@ inline constexpr CpuLayout mos6510_layout{.id = Cpu::Mos6510,
                                           .big_endian = false,
                                           .stack_base = 0x100,
                                           .stack_mask = 0xff,
-                                          .supervisor_bit = 0};
+                                          .supervisor_bit = 0,
+                                          .decimal_bit = 0x08,
+                                          .interrupt_mask = 0x04};
 
 inline constexpr std::string_view m68000_register_names[] = {
     "d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7", "a0",
@@ -77,7 +81,9 @@ inline constexpr CpuLayout m68000_layout{.id = Cpu::M68000,
                                          .big_endian = true,
                                          .stack_base = 0,
                                          .stack_mask = 0xffffff,
-                                         .supervisor_bit = 0x2000};
+                                         .supervisor_bit = 0x2000,
+                                         .decimal_bit = 0,
+                                         .interrupt_mask = 0x0700};
 
 constexpr const CpuLayout& layout_of(Cpu cpu) {
   switch (cpu) {

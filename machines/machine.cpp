@@ -51,11 +51,18 @@ const Latch* Machine::latch_at(Address address) const {
   return found == latches.end() ? nullptr : &*found;
 }
 
-ChipRole Machine::role_of(Address chip_register) const {
+ChipRange Machine::facts_of(Address address) const {
+  const Address reached = chip_register(address);
   for (const ChipRange& range : chip_roles) {
-    if (range.registers.contains(chip_register)) return range.role;
+    if (range.registers.contains(reached)) return range;
   }
-  return ChipRole::Plain;
+  return {{reached, reached}};
+}
+
+bool Machine::selects_memory(Address address) const {
+  const Address reached = chip_register(address);
+  return role_of(reached) == ChipRole::Pointer ||
+         std::ranges::count(block_pointers, reached, &BlockPointer::address) != 0;
 }
 
 std::span<const Machine> machines() {

@@ -34,9 +34,27 @@ enum class ChipRole : std::uint8_t {
   StartsBlit,
 };
 
+// What a program can wait for, or take a random number from, by reading a register.
+enum class Signal : std::uint8_t {
+  None,
+  Beam,
+  Request,  // for an interrupt
+  Latch,    // one with a register of its own
+  Input,
+  Timer,
+  Noise,
+  Job,  // of the Blitter or a drive
+};
+
+// What a register is written for.
+enum class ChipUse : std::uint8_t { Other, Picture, Interrupt, Timer, Port, Blit };
+
 struct ChipRange {
   AddressRange registers;
-  ChipRole role;
+  ChipRole role = ChipRole::Plain;
+  Signal signal = Signal::None;
+  ChipUse use = ChipUse::Other;
+  std::uint16_t working_bits = 0xffff;  // of what is written; none if that is a command
 };
 
 // Bits of a byte that select a block of the video chip's memory bank.
@@ -86,6 +104,8 @@ struct Machine {
   Address raster_register;  // its first byte is the low byte of the beam's line
   std::span<const Latch> latches;
   std::span<const std::string_view> interrupt_sources;  // by bit
+  std::uint16_t beam_interrupts;                        // those that keep time with the picture
+  std::span<const AddressRange> rom_addresses;          // where firmware can lie
 
   std::span<const BlockPointer> block_pointers;
   Address video_bank_size;
@@ -108,8 +128,15 @@ struct Machine {
   // Any letter case; also takes a C64 register with its `$`.
   [[nodiscard]] std::optional<Address> find_chip_register(std::string_view register_name) const;
   [[nodiscard]] const Latch* latch_at(Address address) const;
-  // The first range that holds the register decides.
-  [[nodiscard]] ChipRole role_of(Address chip_register) const;
+  // These take any address at which a chip answers. The first range that holds it decides.
+  [[nodiscard]] ChipRange facts_of(Address address) const;
+  [[nodiscard]] ChipRole role_of(Address address) const { return facts_of(address).role; }
+  [[nodiscard]] Signal signal_at(Address address) const { return facts_of(address).signal; }
+  [[nodiscard]] bool shapes_picture(Address address) const {
+    return facts_of(address).use == ChipUse::Picture;
+  }
+  // Whether what is written there says where in memory a chip is to look.
+  [[nodiscard]] bool selects_memory(Address address) const;
 };
 
 std::span<const Machine> machines();

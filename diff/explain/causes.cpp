@@ -73,6 +73,8 @@ std::vector<Cause> causes_of(RunPair& runs, const Finding& finding) {
       return causes_of_write(runs, *finding.a, *finding.b);
     case Finding::Kind::Timing:
     case Finding::Kind::Flow:
+    case Finding::Kind::Picture:
+    case Finding::Kind::Sound:
       break;
   }
   return {};

@@ -18,23 +18,50 @@ constexpr std::string_view a500_interrupts[] = {"TBE",   "DSKBLK", "SOFT",   "PO
                                                 "VERTB", "BLIT",   "AUD0",   "AUD1",  "AUD2",
                                                 "AUD3",  "RBF",    "DSKSYN", "EXTER"};
 
+// Those that programs poll come first.
 constexpr ChipRange a500_chips[] = {
-    {{0xbfe001, 0xbfe001}, Input},        // CIAAPRA
-    {{0xbfec01, 0xbfec01}, Input},        // CIAASDR
-    {{0xdff00a, 0xdff00c}, Input},        // JOY0DAT, JOY1DAT
-    {{0xdff012, 0xdff016}, Input},        // POT0DAT to POTGOR
-    {{0xdff020, 0xdff022}, Pointer},      // DSKPT
-    {{0xdff048, 0xdff056}, Pointer},      // BLTxPT
-    {{0xdff058, 0xdff058}, StartsBlit},   // BLTSIZE
-    {{0xdff080, 0xdff086}, Pointer},      // COPxLC
-    {{0xdff088, 0xdff08a}, Strobe},       // COPJMPx
-    {{0xdff09c, 0xdff09c}, Acknowledge},  // INTREQ
-    {{0xdff0a0, 0xdff0a2}, Pointer},      // AUDxLC
-    {{0xdff0b0, 0xdff0b2}, Pointer},     {{0xdff0c0, 0xdff0c2}, Pointer},
-    {{0xdff0d0, 0xdff0d2}, Pointer},     {{0xdff0e0, 0xdff0f6}, Pointer},  // BPLxPT
-    {{0xdff120, 0xdff13e}, Pointer},                                       // SPRxPT
-    {{0xdff1fe, 0xdff1fe}, Strobe},                                        // the Copper's no-op
+    {{0xdff004, 0xdff006}, Plain, Signal::Beam},                         // VPOSR, VHPOSR
+    {{0xdff002, 0xdff002}, Plain, Signal::Job},                          // DMACONR
+    {{0xdff01e, 0xdff01e}, Plain, Signal::Request},                      // INTREQR
+    {{0xbfe001, 0xbfe001}, Input, Signal::Input},                        // CIAAPRA
+    {{0xdff048, 0xdff056}, Pointer, Signal::None, ChipUse::Blit},        // BLTxPT
+    {{0xdff058, 0xdff058}, StartsBlit, Signal::None, ChipUse::Blit, 0},  // BLTSIZE
+    {{0xdff040, 0xdff074},
+     Plain,
+     Signal::None,
+     ChipUse::Blit,
+     0},  // a blit is judged by its result
+    {{0xdff180, 0xdff1be}, Plain, Signal::None, ChipUse::Picture, 0x0fff},  // COLORxx
+    {{0xdff00a, 0xdff00c}, Input, Signal::Input},                           // JOY0DAT, JOY1DAT
+    {{0xdff00e, 0xdff00e}, Plain, Signal::Latch},                           // CLXDAT
+    {{0xdff012, 0xdff016}, Input, Signal::Input},                           // POT0DAT to POTGOR
+    {{0xdff01a, 0xdff01a}, Plain, Signal::Job},                             // DSKBYTR
+    {{0xdff020, 0xdff022}, Pointer},                                        // DSKPT
+    {{0xdff080, 0xdff086}, Pointer, Signal::None, ChipUse::Picture},        // COPxLC
+    {{0xdff088, 0xdff08a}, Strobe, Signal::None, ChipUse::Other, 0},        // COPJMPx
+    {{0xdff08e, 0xdff094}, Plain, Signal::None, ChipUse::Picture},          // DIWSTRT to DDFSTOP
+    {{0xdff096, 0xdff096}, Plain, Signal::None, ChipUse::Other, 0},         // DMACON sets or clears
+    {{0xdff09a, 0xdff09a}, Plain, Signal::None, ChipUse::Interrupt, 0},     // INTENA
+    {{0xdff09c, 0xdff09c}, Acknowledge, Signal::Request, ChipUse::Other, 0},  // INTREQ
+    {{0xdff0a0, 0xdff0a2}, Pointer},                                          // AUD0LC
+    {{0xdff0b0, 0xdff0b2}, Pointer},                                          // AUD1LC
+    {{0xdff0c0, 0xdff0c2}, Pointer},                                          // AUD2LC
+    {{0xdff0d0, 0xdff0d2}, Pointer},                                          // AUD3LC
+    {{0xdff09e, 0xdff0de}, Plain, Signal::None, ChipUse::Other, 0},  // Paula is judged by her sound
+    {{0xdff0e0, 0xdff0f6}, Pointer, Signal::None, ChipUse::Picture},      // BPLxPT
+    {{0xdff120, 0xdff13e}, Pointer, Signal::None, ChipUse::Picture},      // SPRxPT
+    {{0xdff100, 0xdff17e}, Plain, Signal::None, ChipUse::Picture},        // BPLCON0 to SPR7DATB
+    {{0xdff1fe, 0xdff1fe}, Strobe, Signal::None, ChipUse::Other, 0},      // the Copper's no-op
+    {{0xbfd400, 0xbfda00}, Plain, Signal::Timer, ChipUse::Timer},         // CIA B's timers and TOD
+    {{0xbfdd00, 0xbfdd00}, Plain, Signal::Timer, ChipUse::Interrupt, 0},  // CIABICR
+    {{0xbfde00, 0xbfdf00}, Plain, Signal::Timer, ChipUse::Timer, 0xef},   // CIABCRx
+    {{0xbfe401, 0xbfea01}, Plain, Signal::Timer, ChipUse::Timer},         // CIA A's timers and TOD
+    {{0xbfec01, 0xbfec01}, Input, Signal::Input},                         // CIAASDR
+    {{0xbfed01, 0xbfed01}, Plain, Signal::Timer, ChipUse::Interrupt, 0},  // CIAAICR
+    {{0xbfee01, 0xbfef01}, Plain, Signal::Timer, ChipUse::Timer, 0xef},   // CIAACRx
 };
+
+constexpr AddressRange a500_roms[] = {{0xe00000, 0xffffff}};
 
 constexpr std::string_view a500_playfields[] = {"playfield 1", "playfield 2"};
 constexpr std::string_view a500_symbol_extensions[] = {".lst", ".LST"};
@@ -59,6 +86,8 @@ Machine a500_variant(std::string_view name, std::uint32_t clock_hz, std::uint32_
           .raster_register = 0xdff006,
           .latches = a500_latches,
           .interrupt_sources = a500_interrupts,
+          .beam_interrupts = 0x30,
+          .rom_addresses = a500_roms,
           .block_pointers = {},
           .video_bank_size = 0x1000000,
           .playfield_names = a500_playfields,

@@ -15,13 +15,34 @@ constexpr Latch c64_latches[] = {
 constexpr std::string_view c64_interrupts[] = {
     "raster", "sprite-background", "sprite-sprite", "light pen", "CIA 1", "CIA 2", "RESTORE"};
 
+// Those that programs poll come first.
 constexpr ChipRange c64_chips[] = {
-    {{0xd011, 0xd014}, Plain},  // the raster line and the light pen
-    {{0xd019, 0xd019}, Acknowledge}, {{0xd000, 0xd02e}, ReadsBack},
-    {{0xd419, 0xd41a}, Input},      // paddles
-    {{0xd800, 0xdbff}, ReadsBack},  // colour RAM, under four bits of open bus
-    {{0xdc00, 0xdc01}, Input},       {{0xdd00, 0xdd00}, ReadsBack},
+    {{0xd012, 0xd012}, Plain, Signal::Beam, ChipUse::Interrupt},
+    {{0xd011, 0xd011}, Plain, Signal::Beam, ChipUse::Picture},
+    {{0xdc00, 0xdc01}, Input, Signal::Input, ChipUse::Port},
+    {{0xd019, 0xd019}, Acknowledge, Signal::Request, ChipUse::Other, 0},
+    {{0xd01e, 0xd01f}, ReadsBack, Signal::Latch, ChipUse::Other, 0},
+    {{0xd013, 0xd014}, Plain, Signal::None, ChipUse::Other, 0},  // the light pen
+    {{0xd016, 0xd016}, ReadsBack, Signal::None, ChipUse::Picture, 0x1f},
+    {{0xd018, 0xd018}, ReadsBack, Signal::None, ChipUse::Picture, 0xfe},
+    {{0xd01a, 0xd01a}, ReadsBack, Signal::None, ChipUse::Interrupt, 0x0f},
+    {{0xd020, 0xd02e}, ReadsBack, Signal::None, ChipUse::Picture, 0x0f},  // colours
+    {{0xd000, 0xd01d}, ReadsBack, Signal::None, ChipUse::Picture},
+    {{0xd800, 0xdbff}, ReadsBack, Signal::None, ChipUse::Other, 0x0f},  // under four open bits
+    {{0xd419, 0xd41a}, Input, Signal::Input, ChipUse::Other, 0},        // paddles
+    {{0xd41b, 0xd41c}, Plain, Signal::Noise, ChipUse::Other, 0},        // voice 3
+    {{0xd02f, 0xd7ff}, Plain, Signal::None, ChipUse::Other, 0},  // the SID is judged by its sound
+    {{0xdc02, 0xdc03}, Plain, Signal::None, ChipUse::Port},
+    {{0xdc04, 0xdc0b}, Plain, Signal::Timer, ChipUse::Timer},
+    {{0xdc0d, 0xdc0d}, Plain, Signal::Timer, ChipUse::Interrupt, 0},
+    {{0xdc0e, 0xdc0f}, Plain, Signal::None, ChipUse::Timer, 0xef},
+    {{0xdd00, 0xdd00}, ReadsBack, Signal::Job, ChipUse::Picture, 0x3f},  // with the serial bus
+    {{0xdd04, 0xdd0b}, Plain, Signal::Timer, ChipUse::Timer},
+    {{0xdd0d, 0xdd0d}, Plain, Signal::Timer, ChipUse::Interrupt, 0},
+    {{0xdd0e, 0xdd0f}, Plain, Signal::None, ChipUse::Timer, 0xef},
 };
+
+constexpr AddressRange c64_roms[] = {{0xa000, 0xbfff}, {0xe000, 0xffff}};
 
 constexpr BlockPointer c64_block_pointers[] = {
     {0x03f8, 0x03f8, 0xff, 6, 63},    // a sprite, named at the end of the screen
@@ -66,6 +87,8 @@ Machine c64_variant(std::string_view name, std::uint32_t clock_hz, std::uint32_t
           .raster_register = 0xd012,
           .latches = c64_latches,
           .interrupt_sources = c64_interrupts,
+          .beam_interrupts = 0x07,
+          .rom_addresses = c64_roms,
           .block_pointers = c64_block_pointers,
           .video_bank_size = 0x4000,
           .playfield_names = c64_playfields,
