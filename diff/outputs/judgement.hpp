@@ -1,0 +1,88 @@
+#pragma once
+
+// What a player could tell of the difference between two runs.
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/point.hpp"
+#include "diff/both.hpp"
+#include "schemas/outputs.hpp"
+
+namespace latchtrace {
+
+enum class Output : std::uint8_t { Picture, Sound, Collision, Pace, End };
+// These excuse a difference in an output, and nothing else does.
+enum class WaiverRule : std::uint8_t { Random, Jitter, Lag };
+
+// As JSON has them: "picture", "jitter".
+std::string_view name_of(Output output);
+std::string_view name_of(WaiverRule rule);
+
+// In the coordinates of `replay --screenshot`.
+struct PixelDifference {
+  std::uint32_t count = 0;
+  std::uint32_t left = 0, top = 0, right = 0, bottom = 0;  // all included
+  std::uint32_t x = 0, y = 0;                              // the first that no waiver covers
+  bool by_timing = false;  // the same values were stored, at other times
+};
+
+struct TimedSound {
+  std::uint64_t frame = 0;
+  SoundChange change{};
+};
+
+struct OutputDifference {
+  Output kind = Output::Picture;
+  Both<std::uint64_t> frame{};
+  std::optional<PixelDifference> pixels;  // of a picture, or of the pace if that shows in one
+  Both<std::optional<TimedSound>> sound;  // the first changes of one register that do not agree
+  const Latch* latch = nullptr;
+  std::string detail;  // "b crashes, while a goes on"
+};
+
+struct Waiver {
+  WaiverRule rule = WaiverRule::Jitter;
+  std::uint64_t count = 0;  // numbers lent, or frames
+  std::optional<Point> at;  // the first, in run B
+};
+
+// Memory or a chip register that holds an intended change, and what both runs are to show instead.
+struct Cells {
+  AddressRange range;
+  Space space = Space::Memory;
+  std::uint16_t value = 0;
+
+  [[nodiscard]] bool holds(Access access) const {
+    return access.is_chip() == (space == Space::Chip) && range.overlaps(access.range());
+  }
+};
+
+// From a frame of run A on, run B is so many frames later.
+struct Lag {
+  std::uint64_t from = 0;
+  std::int64_t frames = 0;
+
+  bool operator==(const Lag&) const = default;
+};
+
+struct Judgement {
+  std::optional<OutputDifference> first;
+  std::uint64_t frames = 0;  // of run A, that were found to agree
+  std::vector<Output> compared;
+  std::vector<Waiver> waivers;
+  std::vector<Lag> lags;
+  std::vector<Lag> possible_lags;  // that the set-ups would justify, if the input kept step
+  std::vector<std::string> notes;  // what was left out, and why
+
+  [[nodiscard]] bool agree() const { return !first; }
+  [[nodiscard]] std::int64_t lag_at(std::uint64_t frame_of_a) const;
+  // Adds to the rule's count. `at` is kept only the first time.
+  void waive(WaiverRule rule, std::uint64_t count, std::optional<Point> at);
+  // Keeps whichever comes sooner.
+  void note_difference(OutputDifference difference);
+};
+
+}  // namespace latchtrace
