@@ -65,7 +65,8 @@ void add_stretch(CLI::App& command, TraceStretch& stretch) {
 void add_two_runs(CLI::App& command, TwoRuns& runs) {
   add_choice(command, "--mode", runs.mode, "exact|aligned",
              "Default: exact for one program, aligned for two");
-  add_choice(command, "--only", runs.only, "latches", "Compare only reads of collision latches");
+  add_choice(command, "--only", runs.only, "outputs|latches",
+             "Judge only by what a player could tell, or by reads of collision latches");
   add_repeatable(command, "--ignore", runs.ignore, "SYMBOL/RANGE", "Pass over an intended change");
   add_text(command, "--from", runs.from, "POSITION", "Report nothing before this");
   add_recording(command, runs.recording, "--",

@@ -57,17 +57,18 @@ Status run_diff(const DiffCommand& command) {
     refuse_to_overwrite(command.html, files_read(source.path, source.options));
 
   const auto [a, b] = open_noting(command);
-  const DiffResult result = diff_as_asked(a, b, command);
+  const Comparison comparison = compare_as_asked(a, b, command);
+  const DiffResult& result = comparison.result();
   if (!command.html.empty()) {
-    write_output(command.html,
-                 html_report(a, b, result, source_a.options.roms, source_b.options.roms));
+    write_output(command.html, html_report(comparison.run(Side::A), comparison.run(Side::B), result,
+                                           source_a.options.roms, source_b.options.roms));
   }
   if (command.json) {
     print_json(json_of(result));
   } else {
     print(report_of(result, {.colour = wants_colour(), .all_sites = command.all_sites}));
   }
-  return result.verdict == Verdict::Diverged ? Status::Finding : Status::Success;
+  return result.passes() ? Status::Success : Status::Finding;
 }
 
 Status run_lint(const LintCommand& command) {
@@ -95,7 +96,7 @@ Status run_demo(const DemoCommand& command) {
   nlohmann::ordered_json diffs;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const Demonstration& demo = demonstrations[i];
-    const DiffResult result = diff_traces(runs[i].first, runs[i].second);
+    const DiffResult result = Comparison(runs[i].first, runs[i].second, {}).result();
     diffs[std::string(runs[i].first.machine().family_name)] = json_of(result);
     report += fmt::format("{}\n$ latchtrace diff {} {} --until done\n{}\n",
                           styled(Style::Bold, demo.story), demo.repaired, demo.faulty,

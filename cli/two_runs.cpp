@@ -53,14 +53,17 @@ std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
   return traces;
 }
 
-DiffResult diff_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs) {
+Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs) {
   ProgressBar bar("comparing");
-  DiffOptions options{.only_latches = runs.only == "latches",
-                      .ignore = runs.ignore,
-                      .from = runs.from,
-                      .progress = bar.progress()};
+  DiffOptions options{
+      .only_latches = runs.only == "latches",
+      .only_outputs = runs.only == "outputs",
+      .ignore = runs.ignore,
+      .from = runs.from,
+      .roms = {source_of(runs, Side::A).options.roms, source_of(runs, Side::B).options.roms},
+      .progress = bar.progress()};
   if (!runs.mode.empty()) options.mode = runs.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
-  return diff_traces(a, b, options);
+  return {a, b, options};
 }
 
 }  // namespace latchtrace::cli

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "cli/commands.hpp"
-#include "diff/diff.hpp"
 #include "recorder/sources.hpp"
+#include "workflows/compare.hpp"
 
 namespace latchtrace::cli {
 
@@ -14,6 +14,6 @@ Source source_of(const TwoRuns& runs, Side side);
 Trace open_noting(const Source& source);
 std::pair<Trace, Trace> open_noting(const TwoRuns& runs);
 
-DiffResult diff_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs);
+Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs);
 
 }  // namespace latchtrace::cli

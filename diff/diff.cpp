@@ -5,13 +5,16 @@
 #include <filesystem>
 #include <future>
 
+#include "analysis/runtime.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "diff/describe.hpp"
 #include "diff/exact/common_start.hpp"
 #include "diff/exact/exact.hpp"
+#include "diff/explain/attribution.hpp"
 #include "diff/explain/causes.hpp"
 #include "diff/match/aligned.hpp"
+#include "diff/outputs/checker.hpp"
 
 namespace latchtrace {
 
@@ -46,29 +49,116 @@ std::vector<std::uint32_t> entry_registers(const Trace& trace) {
   return {frame.before(0).begin(), frame.before(0).end()};
 }
 
-DiffMode natural_mode(const Trace& a, const Trace& b) {
-  const bool unknown_program = (is_foreign(a) && a.header().loaded_hash == 0) ||
-                               (is_foreign(b) && b.header().loaded_hash == 0);
-  const bool same_start = a.header().loaded_hash == b.header().loaded_hash &&
-                          a.header().entry == b.header().entry &&
-                          entry_registers(a) == entry_registers(b);
-  return unknown_program || same_start ? DiffMode::Exact : DiffMode::Aligned;
-}
-
-void compare_aligned(const Trace& a, const Trace& b, const DiffOptions& options, Scope scope,
-                     DiffResult& result) {
-  if (are_identical(a, b, result)) return;
-  AlignmentOptions settings{.scope = std::move(scope),
-                            .only_latches = options.only_latches,
-                            .progress = options.progress};
+AlignmentOptions alignment_for(const Trace& a, const Trace& b, const DiffOptions& options,
+                               const Scope& scope) {
+  AlignmentOptions settings{.scope = scope, .progress = options.progress};
   if (is_foreign(a) || is_foreign(b))
     settings.start = exact::find_common_start(a, b).value_or(Both<Moment>{});
+  return settings;
+}
+
+void refuse_unrelated(const DiffResult& result) {
+  fail("{} and {} cannot be aligned: most of the code of each has no counterpart in the other",
+       result.name_a, result.name_b);
+}
+
+void compare_aligned(Both<const Trace*> traces, const DiffOptions& options, const Scope& scope,
+                     const ProgramChanges& changes, DiffResult& result) {
+  const Trace& a = *traces.a;
+  const Trace& b = *traces.b;
+  Judgement& outputs = result.outputs;
+  if (outputs.agree() && are_identical(a, b, result)) return;
+  result.verdict = Verdict::Equivalent;
   if (!a.header().coverage.accesses || !b.header().coverage.accesses) {
     result.notes.emplace_back(
         "a log shows few of the reads and stores, so only those were compared");
   }
-  align_runs(a, b, settings, result);
-  result.verdict = Verdict::Equivalent;
+
+  AlignmentOptions settings = alignment_for(a, b, options, scope);
+  settings.unpacked = outputs.unpacked;
+  std::vector<Lead> leads;
+  if (outputs.first) {
+    settings.watched_frame = outputs.first->frame.a;
+    leads = leads_to(a, b, *outputs.first, options.roms);
+    for (const Lead& lead : leads) {
+      for (const Side side : both_sides) {
+        if (lead.stores[side]) settings.probes[side].push_back(lead.stores[side]);
+      }
+    }
+  }
+  match::Differences found = align_runs(a, b, settings);
+  const bool vouched_for = outputs.agree() && outputs.covers(Output::Picture);
+  if (found.unrelated && !vouched_for && scope.ignored.a.empty() &&
+      (changes.unrelated || is_foreign(a) || is_foreign(b)))
+    refuse_unrelated(result);
+  result.compared_a = found.compared.a;
+  result.compared_b = found.compared.b;
+  if (found.parted) {
+    result.complete = vouched_for;
+    result.notes.push_back(fmt::format(
+        "the runs never meet again after frame {} of {}, so no later instructions were compared",
+        *found.parted, result.name_a));
+  }
+  if (found.taints.overflowed() && outputs.agree()) {
+    result.notes.emplace_back("so many values differ that some inner findings may be missing");
+  }
+  attribute({traces, options, found, leads, changes}, result);
+  if (found.parted && result.sites.empty() && !vouched_for) {
+    fail("{} and {} cannot be aligned after frame {} of {}: they never run the same code again",
+         result.name_a, result.name_b, *found.parted, result.name_a);
+  }
+  result.maps = std::move(found.maps);
+}
+
+// Every event counts here, so the outputs add a finding only where the events agree.
+void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options,
+                           const Scope& scope, DiffResult& result) {
+  DiffOptions exact = options;
+  exact.only_latches = options.only_latches || options.only_outputs;
+  compare_exactly(*traces.a, *traces.b, exact, scope, result);
+  if (const Finding* read = result.first(Kind::LatchRead)) note_collision(*read, result.outputs);
+  if (!result.sites.empty() || result.outputs.agree()) return;
+  if (!options.ignore.empty()) {
+    result.notes.emplace_back(
+        "the outputs differ only after ignored events, and were not compared from there on");
+    result.outputs.first.reset();
+    return;
+  }
+  result.sites.push_back(finding_of(traces, *result.outputs.first));
+}
+
+// Whether run B, after its lag, covers all of run A and no more.
+void judge_coverage(Both<const Trace*> traces, DiffResult& result) {
+  const Both<const Summary*> summaries{&traces.a->summary(), &traces.b->summary()};
+  if (!result.outputs.agree() ||
+      (!was_cut(summaries.a->stop) && summaries.a->stop.reason == summaries.b->stop.reason))
+    return;
+  const auto surplus = static_cast<std::int64_t>(summaries.b->frames - summaries.a->frames);
+  const std::int64_t lag = result.outputs.lags.back().frames;
+  const bool both_cut = was_cut(summaries.a->stop) && was_cut(summaries.b->stop);
+  if (both_cut && surplus >= lag && surplus <= std::max<std::int64_t>(lag, 0)) return;
+  const Side longer =
+      surplus > lag || (surplus == lag && was_cut(summaries.b->stop)) ? Side::B : Side::A;
+  result.complete = false;
+  result.notes.push_back(fmt::format(
+      "{} ends first, so the last {} frames of {} were not compared", result.name(other(longer)),
+      std::max<std::int64_t>(std::abs(surplus - lag), 1), result.name(longer)));
+}
+
+void note_what_was_missed(Both<const Trace*> traces, const ProgramChanges& changes,
+                          DiffResult& result) {
+  result.never_ran = changes.never_ran;
+  for (const Side side : both_sides) {
+    const Header& header = traces[side]->header();
+    if (changes.input_unread[side])
+      result.notes.push_back(fmt::format("{} never read its input", result.name(side)));
+    const auto until = header.settings.find("until");
+    if (until == header.settings.end() || traces[side]->summary().stop.reason == StopReason::Until)
+      continue;
+    result.missed_until = true;
+    result.notes.push_back(
+        fmt::format("'{}' never came in {}", printable(until->second), result.name(side)));
+  }
 }
 
 // Two builds that are recorded for the same time never get exactly as far as each other.
@@ -95,31 +185,38 @@ void judge_completeness(const Trace& a, const Trace& b, DiffResult& result) {
   }
 }
 
-void count_all_occurrences(const Trace& a, const Trace& b, std::vector<Finding>& sites) {
-  const auto count = [&](const Trace& trace, Side side) {
+// Calls `work` with all the points of each run's findings and their causes, both runs at once.
+template <class Work>
+void for_all_points(Both<const Trace*> traces, std::vector<Finding>& sites, Work work) {
+  const auto run = [&](Side side) {
     std::vector<Point*> points;
     for (Finding& site : sites) {
-      if (std::optional<Point>& point = site.at(side)) points.push_back(&*point);
+      const bool is_data = site.kind == Kind::Picture || site.kind == Kind::Sound;
+      if (std::optional<Point>& point = site.at(side); point && !is_data) points.push_back(&*point);
+      for (Cause& cause : site.causes) {
+        if (cause.at && cause.side == side && cause.kind != Cause::Kind::Data)
+          points.push_back(&*cause.at);
+      }
     }
-    count_occurrences(trace, points);
+    work(*traces[side], points);
   };
-  std::future<void> in_b = std::async(std::launch::async, count, std::cref(b), Side::B);
-  count(a, Side::A);
+  std::future<void> in_b = std::async(std::launch::async, run, Side::B);
+  run(Side::A);
   in_b.get();
 }
 
-void describe_sites(const Trace& a, const Trace& b, const DiffOptions& options,
-                    DiffResult& result) {
-  count_all_occurrences(a, b, result.sites);
-  Finding& first = result.sites.front();
-  first.context = context_of(first, a, b, result.maps);
+void describe_sites(Both<const Trace*> traces, const DiffOptions& options, DiffResult& result) {
+  for_all_points(traces, result.sites, count_occurrences);
+  Finding& first = result.sites[result.first_site];
+  first.context = context_of(first, *traces.a, *traces.b, result.maps);
   if (!options.explain) return;
-  std::vector<Finding*> firsts;
+  std::vector<Finding*> firsts{&first};
   for (const Kind kind : {Kind::Comparison, Kind::LatchRead, Kind::Write}) {
     const auto found = std::ranges::find(result.sites, kind, &Finding::kind);
-    if (found != result.sites.end()) firsts.push_back(&*found);
+    if (found != result.sites.end() && &*found != &first) firsts.push_back(&*found);
   }
-  explain(a, b, result.maps, firsts);
+  explain_further(traces, firsts, result);
+  for_all_points(traces, result.sites, show_at_callers);
 }
 
 }  // namespace
@@ -136,29 +233,85 @@ const Finding* DiffResult::first(Finding::Kind kind) const {
   return found == sites.end() ? nullptr : &*found;
 }
 
-DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& options) {
-  DiffResult result;
-  name_runs(a, b, result);
+DiffMode mode_for(const Trace& a, const Trace& b, const DiffOptions& options) {
+  if (options.mode) return *options.mode;
+  const bool unknown_program = (is_foreign(a) && a.header().loaded_hash == 0) ||
+                               (is_foreign(b) && b.header().loaded_hash == 0);
+  const bool other_hardware =
+      !is_foreign(a) && !is_foreign(b) && a.machine().name != b.machine().name;
+  const bool same_start = a.header().loaded_hash == b.header().loaded_hash &&
+                          a.header().entry == b.header().entry &&
+                          entry_registers(a) == entry_registers(b);
+  return unknown_program || (same_start && !other_hardware) ? DiffMode::Exact : DiffMode::Aligned;
+}
+
+Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options) {
+  DiffResult names;
+  name_runs(a, b, names);
   if (a.machine().family != b.machine().family) {
-    fail("{} and {} cannot be aligned: one ran on the {} and the other on the {}", result.name_a,
-         result.name_b, a.machine().family_name, b.machine().family_name);
+    fail("{} and {} cannot be aligned: one ran on the {} and the other on the {}", names.name_a,
+         names.name_b, a.machine().family_name, b.machine().family_name);
   }
-  Scope scope = scope_of(a, b, options);
-  result.mode = options.mode ? *options.mode : natural_mode(a, b);
+  const Scope scope = scope_of(a, b, options);
+  OutputOptions settings{
+      .roms = options.roms, .only_collisions = options.only_latches, .progress = options.progress};
+  settings.waives = mode_for(a, b, options) == DiffMode::Aligned;
+  // The frame in which `from` falls is partly before it.
+  if (scope.from.a) settings.from = {scope.from.a.frame() + 1, scope.from.b.frame() + 1};
+  if (scope.from.a && scope.from.a.step() == 0 && scope.from.b.step() == 0)
+    settings.from = {scope.from.a.frame(), scope.from.b.frame()};
+  Judgement outputs = judge_outputs(a, b, settings);
+  if (!outputs.agree() && settings.waives && !options.ignore.empty()) {
+    AlignmentOptions alignment = alignment_for(a, b, options, scope);
+    alignment.unpacked = outputs.unpacked;
+    settings.intended = align_runs(a, b, alignment).intended;
+    for (const Side side : both_sides) {
+      for (const AddressRange range : scope.ignored[side]) {
+        const bool is_chip = a.machine().chip_addresses.overlaps(range);
+        if (!is_chip) settings.intended[side].push_back({range});
+      }
+    }
+    outputs = judge_outputs(a, b, settings);
+  }
+  if (outputs.first)
+    outputs.first->detail =
+        fmt::format(fmt::runtime(outputs.first->detail), names.name_a, names.name_b);
+  return outputs;
+}
+
+DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& options,
+                       std::optional<Judgement> outputs) {
+  DiffResult result{.mode = mode_for(a, b, options),
+                    .outputs = outputs ? std::move(*outputs) : judge_runs(a, b, options)};
+  name_runs(a, b, result);
+  const Both<const Trace*> traces{&a, &b};
+  const Scope scope = scope_of(a, b, options);
+  const bool own_models = !is_foreign(a) && !is_foreign(b);
+  const ProgramChanges changes = own_models ? compare_programs(a, b) : ProgramChanges{};
+  result.notes = result.outputs.notes;
   if (result.mode == DiffMode::Exact) {
-    compare_exactly(a, b, options, scope, result);
+    compare_in_exact_mode(traces, options, scope, result);
   } else {
-    compare_aligned(a, b, options, std::move(scope), result);
+    compare_aligned(traces, options, scope, changes, result);
   }
+  // Two programs that stall in the same start-up code show nothing of themselves.
+  if (result.sites.empty() && changes.unrelated && !changes.never_ran.empty() &&
+      result.outputs.is_still)
+    refuse_unrelated(result);
   if (!options.from.empty()) {
     result.notes.push_back(
         fmt::format("what comes before {} was passed over", printable(options.from)));
   }
   if (!result.sites.empty()) {
     result.verdict = Verdict::Diverged;
-    describe_sites(a, b, options, result);
+    describe_sites(traces, options, result);
   }
-  judge_completeness(a, b, result);
+  if (result.mode == DiffMode::Aligned && own_models) {
+    judge_coverage(traces, result);
+  } else {
+    judge_completeness(a, b, result);
+  }
+  note_what_was_missed(traces, changes, result);
   return result;
 }
 

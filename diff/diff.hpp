@@ -8,6 +8,8 @@
 #include "base/progress.hpp"
 #include "diff/correspondence.hpp"
 #include "diff/finding.hpp"
+#include "diff/outputs/judgement.hpp"
+#include "diff/programs/never_ran.hpp"
 
 namespace latchtrace {
 
@@ -20,10 +22,13 @@ std::string_view name_of(Verdict verdict);
 struct DiffOptions {
   std::optional<DiffMode> mode;  // otherwise chosen from the traces
   bool only_latches = false;
+  bool only_outputs = false;  // no inner findings
   // As typed: each is resolved in each trace, where a symbol may stand for another address.
-  std::vector<std::string> ignore;  // symbols and ranges, of code or data
-  std::string from;                 // a position, or empty
-  bool explain = true;              // whether to look for causes
+  std::vector<std::string> ignore;      // symbols and ranges, of code or data
+  std::string from;                     // a position, or empty
+  bool explain = true;                  // whether to look for causes
+  std::size_t guess = 0;                // which of the likely causes to blame
+  Both<std::vector<std::string>> roms;  // files: the firmware that the user chose for each run
   Progress progress;
 };
 
@@ -32,7 +37,14 @@ struct DiffResult {
   DiffMode mode = DiffMode::Exact;
   std::string name_a, name_b;  // short and distinct, for reports
 
-  std::vector<Finding> sites;  // in order of their first divergence
+  Judgement outputs;
+  std::vector<Finding> sites;            // in order of their first divergence
+  std::size_t first_site = 0;            // the earliest on the way to the first output that differs
+  std::optional<std::size_t> halt_site;  // where one run hangs, crashes or ends
+  // For each likely cause of the first, what would put it right in each run.
+  std::vector<Both<std::vector<Loan>>> remedies;
+  std::vector<Unreached> never_ran;
+  bool missed_until = false;  // a run never came to the event that it was to stop at
 
   std::uint64_t compared_a = 0;  // instructions
   std::uint64_t compared_b = 0;
@@ -41,15 +53,25 @@ struct DiffResult {
   Correspondence maps;
 
   // Null if there is none.
-  [[nodiscard]] const Finding* first() const { return sites.empty() ? nullptr : sites.data(); }
+  [[nodiscard]] const Finding* first() const {
+    return sites.empty() ? nullptr : &sites[first_site];
+  }
+  [[nodiscard]] bool passes() const { return verdict != Verdict::Diverged && !missed_until; }
   [[nodiscard]] const Finding* first(Finding::Kind kind) const;
   [[nodiscard]] const std::string& name(Side side) const {
     return side == Side::A ? name_a : name_b;
   }
 };
 
-// Throws an Error if the runs cannot be aligned.
-DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& options = {});
+DiffMode mode_for(const Trace& a, const Trace& b, const DiffOptions& options);
+
+// The outputs alone, as far as that takes no pairing of instructions.
+Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options);
+
+// Compares two traces as they are; see Comparison for lending. `outputs` is what judge_runs() gave,
+// if it has been asked. Throws an Error if the runs cannot be aligned.
+DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& options = {},
+                       std::optional<Judgement> outputs = {});
 
 // The first difference between two recordings of one frame, in what both headers' Coverage holds.
 // Occurrences are not counted.

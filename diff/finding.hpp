@@ -48,6 +48,7 @@ struct Finding {
   const Latch* latch = nullptr;  // of a latch read
   std::string detail;            // what the points do not show: "takes 4 cycles in a, 5 in b"
   std::uint64_t count = 1;       // how often this place diverges
+  bool in_chip = false;          // the value is a chip register's
   bool consequence = false;      // what differs here comes from an earlier finding
   std::vector<Cause> causes;
   std::vector<ContextRow> context;

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "diff/report.hpp"
 
 namespace latchtrace {
@@ -58,9 +59,31 @@ Json json_of(const Finding& finding) {
   for (const Cause& cause : finding.causes) {
     Json& entry = causes.emplace_back();
     entry["side"] = cause.side == Side::A ? "a" : "b";
+    entry["kind"] = name_of(cause.kind);
     entry["what"] = cause.what;
     entry["at"] = json_or_null(cause.at);
   }
+  return json;
+}
+
+Json json_of(const Judgement& outputs) {
+  Json json{{"agree", outputs.agree()},
+            {"frames", outputs.frames},
+            {"compared", Json::array()},
+            {"first", nullptr}};
+  for (const Output output : outputs.compared) json["compared"].push_back(name_of(output));
+  if (!outputs.first) return json;
+  const OutputDifference& first = *outputs.first;
+  Json& entry = json["first"] = {
+      {"kind", name_of(first.kind)}, {"frame", first.frame.a}, {"frameB", first.frame.b}};
+  if (const std::optional<PixelDifference>& pixels = first.pixels) {
+    entry["pixels"] = pixels->count;
+    entry["area"] = {{"left", pixels->left},
+                     {"top", pixels->top},
+                     {"right", pixels->right},
+                     {"bottom", pixels->bottom}};
+  }
+  if (!first.detail.empty()) entry["detail"] = first.detail;
   return json;
 }
 
@@ -68,6 +91,19 @@ Json json_of(const DiffResult& result) {
   Json json;
   json["verdict"] = name_of(result.verdict);
   json["mode"] = name_of(result.mode);
+  json["outputs"] = json_of(result.outputs);
+  Json& waivers = json["waivers"] = Json::array();
+  for (const Waiver& waiver : result.outputs.waivers) {
+    waivers.push_back(
+        {{"rule", name_of(waiver.rule)}, {"count", waiver.count}, {"at", json_or_null(waiver.at)}});
+  }
+  Json& never_ran = json["neverRan"] = Json::array();
+  for (const Unreached& place : result.never_ran) {
+    never_ran.push_back({{"side", place.side == Side::A ? "a" : "b"},
+                         {"symbol", printable(place.symbol)},
+                         {"address", place.address},
+                         {"bytes", place.bytes}});
+  }
   json["first"] = json_or_null(result.first());
   json["firstComparison"] = json_or_null(result.first(Finding::Kind::Comparison));
   json["firstLatchRead"] = json_or_null(result.first(Finding::Kind::LatchRead));

@@ -1,8 +1,10 @@
 #include "diff/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+
+#include "base/text.hpp"
 
 namespace latchtrace {
 
@@ -41,7 +43,8 @@ bool needs_hexadecimal(const Finding& finding) {
 
 std::string number_text(const Finding& finding, std::uint32_t value) {
   if (needs_hexadecimal(finding)) return fmt::format("${:04x}", value);
-  return finding.kind == Kind::LatchRead ? fmt::format("${:02x}", value) : std::to_string(value);
+  return finding.kind == Kind::LatchRead || finding.in_chip ? fmt::format("${:02x}", value)
+                                                            : std::to_string(value);
 }
 
 std::string when_of(const Point& point) {
@@ -91,7 +94,7 @@ std::string values_of(const Finding& finding, const Point& point) {
                        number_text(finding, (*point.operands)[1]));
   }
   if (!point.value) return {};
-  if (finding.kind == Kind::Write) {
+  if (finding.kind != Kind::LatchRead && !point.target.empty()) {
     return fmt::format("{} = {}", point.target, number_text(finding, *point.value));
   }
   return "reads " + number_text(finding, *point.value);
@@ -138,7 +141,8 @@ class ReportWriter {
         row.insert(row.end(), {point->place(), point->source, point->text,
                                values_of(finding, *point), point->outcome});
       } else {
-        row.emplace_back(finding.kind == Kind::Write ? "(no such store)" : "(nothing)");
+        row.emplace_back(finding.kind == Kind::Write ? "(does not make this store here)"
+                                                     : "(nothing)");
       }
     }
     const std::vector<std::string> lines = aligned_lines(rows);
@@ -147,9 +151,18 @@ class ReportWriter {
     if (!finding.detail.empty()) line("  " + finding.detail);
   }
 
+  // If there are too many, the steps on the way give place to where it began and ended.
   void causes(const Finding& finding, std::size_t limit) {
-    for (std::size_t index = 0; index < std::min(limit, finding.causes.size()); ++index) {
-      const Cause& cause = finding.causes[index];
+    std::vector<Cause> shown = finding.causes;
+    for (auto step = shown.end(); shown.size() > limit && step != shown.begin();) {
+      if ((--step)->kind == Cause::Kind::Value) step = shown.erase(step);
+    }
+    for (std::size_t index = 0; index < std::min(limit + 1, shown.size()); ++index) {
+      const Cause& cause = shown[index];
+      if (cause.kind == Cause::Kind::Experiment) {
+        line(fmt::format("  proof: {}", cause.what));
+        continue;
+      }
       const std::string where =
           cause.at ? fmt::format(", at {} ({})", cause.at->place(), when_of(*cause.at)) : "";
       line(fmt::format("  {} {}: {}{}", index == 0 ? "why:" : "    ", name(cause.side), cause.what,
@@ -187,17 +200,34 @@ class ReportWriter {
   }
 
   void sites(const std::vector<Finding>& all, std::size_t limit) {
-    const std::size_t shown = style_.all_sites ? all.size() : std::min(limit, all.size());
     std::vector<TextRow> rows;
-    for (const Finding& site : std::span(all).first(shown)) {
-      const Point& point = main_point(site);
-      rows.push_back({point.place(), subject_of(site), counted(site.count, "time"),
-                      "from " + when_of(point), site.consequence ? "(a consequence)" : ""});
+    const std::size_t causes = std::ranges::count(all, false, &Finding::consequence);
+    for (const Finding& site : all) {
+      if (!style_.all_sites && (site.consequence || causes == 1 || rows.size() == limit)) continue;
+      rows.push_back({main_point(site).place(), subject_of(site), counted(site.count, "time"),
+                      "from " + when_of(main_point(site)),
+                      site.consequence ? "(a consequence)" : ""});
     }
-    line(fmt::format("{} places diverge{}", all.size(),
-                     shown < all.size() ? "; --all-sites lists them all" : ":"),
+    line(fmt::format("{} places diverge, from {}{}", all.size(), counted(causes, "cause"),
+                     rows.size() < all.size() ? "; --all-sites lists them all" : ":"),
          bold);
     for (const std::string& text : aligned_lines(rows)) line(text);
+  }
+
+  void never_ran(const std::vector<Unreached>& places) {
+    constexpr std::size_t most_shown = 6;
+    std::vector<std::string> names;
+    for (const Unreached& place : places) {
+      const std::string text =
+          place.symbol.empty() ? fmt::format("${:04x}", place.address) : printable(place.symbol);
+      if (std::ranges::count(names, text) == 0) names.push_back(text);
+    }
+    const std::size_t shown = style_.all_sites ? names.size() : std::min(most_shown, names.size());
+    if (shown == 0) return;
+    line(fmt::format("never ran, and so not tested: the changes in {}{}",
+                     fmt::join(std::span(names).first(shown), ", "),
+                     shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : ""),
+         bold);
   }
 
   [[nodiscard]] std::size_t lines_written() const { return std::ranges::count(text_, '\n'); }
@@ -220,6 +250,7 @@ const Finding* second_finding(const DiffResult& result) {
   const Kind first = result.first()->kind;
   if (first == Kind::LatchRead) return nullptr;
   if (const Finding* read = result.first(Kind::LatchRead)) return read;
+  if (first == Kind::Picture || first == Kind::Sound) return nullptr;
   if (first == Kind::Timing && result.sites.size() > 1) return &result.sites[1];
   return first == Kind::Comparison ? nullptr : result.first(Kind::Comparison);
 }
@@ -229,10 +260,22 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
   constexpr std::size_t closing_lines = 3;
   const Finding& first = *result.first();
   const Finding* second = second_finding(result);
-  writer.line(headline_of(first), bold_red);
+  if (result.halt_site && *result.halt_site != result.first_site) {
+    const Finding& halt = result.sites[*result.halt_site];
+    const Point& where =
+        *halt.at(halt.b && halt.detail.starts_with(result.name_b + " ") ? Side::B : Side::A);
+    writer.line(fmt::format("{}: at {} ({})", halt.detail, where.place(), when_of(where)),
+                bold_red);
+    writer.causes(halt, 2);
+  }
+  const bool is_inner = result.outputs.agree() && result.mode == DiffMode::Aligned;
+  const std::string halts = result.halt_site == result.first_site ? first.detail + ": " : "";
+  writer.line(halts + headline_of(first) + (is_inner ? "; the outputs agree" : ""), bold_red);
   writer.points(first);
+  if (result.outputs.first && result.outputs.first->detail != first.detail)
+    writer.line("  " + sentence_of(*result.outputs.first));
   const Finding* write = result.first(Kind::Write);
-  if (write != nullptr && write != &first) writer.effect(*write);
+  if (write != nullptr && write > &first && write->consequence) writer.effect(*write);
   writer.causes(first, second != nullptr ? causes_shown - 1 : causes_shown);
   // A comparison needs its branch to be understood; the rest can spare the room.
   if (second == nullptr || first.kind == Kind::Comparison) writer.context(first);
@@ -244,8 +287,9 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
   }
   writer.line("");
   if (result.sites.size() > 1) {
-    const std::size_t used = writer.lines_written() + closing_lines + result.notes.size();
-    writer.sites(result.sites, screen_lines - std::min(used, screen_lines));
+    const std::size_t used = writer.lines_written() + closing_lines + result.notes.size() +
+                             result.outputs.waivers.size();
+    writer.sites(result.sites, std::max(screen_lines - std::min(used, screen_lines), causes_shown));
   } else if (first.count > 1) {
     writer.line(fmt::format("only this place diverges, {}", counted(first.count, "time")));
   }
@@ -254,6 +298,40 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
 }  // namespace
 
 std::string headline_of(const Finding& finding) { return "diverged at " + description_of(finding); }
+
+std::string sentence_of(const OutputDifference& difference) {
+  constexpr std::string_view openings[] = {"the picture differs", "the sound differs",
+                                           "a collision differs", "the pace differs",
+                                           "the end differs"};
+  std::string text = fmt::format(
+      "{} in frame {}", openings[static_cast<std::size_t>(difference.kind)], difference.frame.a);
+  if (const std::optional<PixelDifference>& pixels = difference.pixels) {
+    text += fmt::format(": {}, within x {}..{}, y {}..{}", counted(pixels->count, "pixel"),
+                        pixels->left, pixels->right, pixels->top, pixels->bottom);
+  }
+  return difference.detail.empty() ? text : text + ": " + difference.detail;
+}
+
+std::string coverage_of(const Judgement& outputs) {
+  std::string list;
+  for (const Output output : outputs.compared) {
+    list += fmt::format("{}{}",
+                        list.empty()                        ? ""
+                        : output == outputs.compared.back() ? " and "
+                                                            : ", ",
+                        name_of(output));
+  }
+  return fmt::format("{} agree{} in {}", list, outputs.compared.size() == 1 ? "s" : "",
+                     counted(outputs.frames, "frame"));
+}
+
+std::string sentence_of(const Waiver& waiver) {
+  constexpr std::string_view units[] = {"lent number", "frame", "frame"};
+  return fmt::format(
+      "{}: {}{}", name_of(waiver.rule),
+      counted(waiver.count, units[static_cast<std::size_t>(waiver.rule)]),
+      waiver.at ? fmt::format(", first at {} ({})", waiver.at->place(), when_of(*waiver.at)) : "");
+}
 
 std::string report_of(const Finding& finding, std::string_view name_a, std::string_view name_b,
                       ReportStyle style) {
@@ -270,12 +348,20 @@ std::string report_of(const DiffResult& result, ReportStyle style) {
   const std::string_view extent = result.complete ? "" : ", as far as they were compared";
   if (result.first() != nullptr) {
     write_findings(writer, result);
+  } else if (result.missed_until) {
+    writer.line(
+        fmt::format("{} so far, but the event to run until never came", name_of(result.verdict)),
+        bold_red);
   } else if (result.verdict == Verdict::Identical) {
     writer.line(fmt::format("identical: every event agrees{}", extent), bold_green);
   } else {
     writer.line(fmt::format("equivalent: the runs differ, but nothing diverges{}", extent),
                 bold_green);
   }
+  if (result.first() == nullptr) writer.line(coverage_of(result.outputs));
+  for (const Waiver& waiver : result.outputs.waivers)
+    writer.line("waived as " + sentence_of(waiver));
+  writer.never_ran(result.never_ran);
   writer.line(fmt::format("compared {} of {} with {} of {}, in {} mode",
                           counted(result.compared_a, "instruction"), result.name_a,
                           result.compared_b, result.name_b, name_of(result.mode)),

@@ -125,7 +125,7 @@ Status run_view(const ViewCommand& command) {
     auto [a, b] = open_noting(command);
     traces.push_back(std::move(a));
     traces.push_back(std::move(b));
-    result = diff_as_asked(traces[0], traces[1], command);
+    result = compare_as_asked(traces[0], traces[1], command).result();
   }
   std::vector<Pane> panes;
   panes.reserve(traces.size());

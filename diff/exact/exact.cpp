@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "diff/exact/common_start.hpp"
 #include "diff/exact/lockstep.hpp"
+#include "diff/explain/sites.hpp"
 #include "diff/match/aligned.hpp"
 
 namespace latchtrace {
@@ -137,11 +138,8 @@ void align_the_rest(Traces traces, const DiffOptions& options, const Scope& scop
                     Both<Moment> start, DiffResult& result) {
   const bool is_explained = !result.sites.empty();
   const bool whole = traces.a->header().coverage.accesses && traces.b->header().coverage.accesses;
-  AlignmentOptions settings{.scope = scope,
-                            .only_latches = options.only_latches,
-                            .same_program = true,
-                            .start = start,
-                            .progress = options.progress};
+  AlignmentOptions settings{
+      .scope = scope, .same_program = true, .start = start, .progress = options.progress};
   settings.scope.from_is_event = false;
   if (!is_foreign(*traces.a) && !is_foreign(*traces.b)) {
     // The walk needs the memory as it was, so it starts at a keyframe.
@@ -151,20 +149,29 @@ void align_the_rest(Traces traces, const DiffOptions& options, const Scope& scop
     settings.first_chunk = chunk;
     settings.start = {};
   }
-  DiffResult aligned{.name_a = result.name_a, .name_b = result.name_b};
-  align_runs(*traces.a, *traces.b, settings, aligned);
-  // Without memory, the walk cannot tell why other values differ.
-  if (!whole && !(options.only_latches && !aligned.complete)) {
-    std::erase_if(aligned.sites, [&](const Finding& each) {
-      return each.kind != Kind::LatchRead &&
-             (is_explained || options.only_latches || each.kind == Kind::Write);
-    });
-  }
-  merge_sites(std::move(aligned.sites), result.sites);
-  result.compared_a = aligned.compared_a;
-  result.compared_b = aligned.compared_b;
-  result.complete = aligned.complete;
-  std::ranges::move(aligned.notes, std::back_inserter(result.notes));
+  match::Differences found = align_runs(*traces.a, *traces.b, settings);
+  const Moment last = found.candidates.empty()
+                          ? Moment()
+                          : std::ranges::max(found.candidates, {}, &match::Candidate::order).order;
+  std::erase_if(found.candidates, [&](const match::Candidate& each) {
+    // The reads that come after the runs have parted for good cannot be compared.
+    if (each.kind == Kind::LatchRead ||
+        (options.only_latches && found.parted && each.order == last))
+      return false;
+    // Without memory, the walk cannot tell why other values differ.
+    return options.only_latches || (!whole && (is_explained || each.kind == Kind::Write));
+  });
+  std::vector<Finding> sites = findings_of(
+      traces, one_for_each_place(std::move(found.candidates), {}), {result.name_a, result.name_b});
+  for (Finding& site : sites) site.consequence = &site != sites.data();
+  merge_sites(std::move(sites), result.sites);
+  result.compared_a = found.compared.a;
+  result.compared_b = found.compared.b;
+  if (!found.parted) return;
+  result.complete = false;
+  result.notes.push_back(
+      fmt::format("the runs never meet again after frame {} of {}, so the rest was not compared",
+                  *found.parted, result.name_a));
 }
 
 // One run has no more steps, and the other has.

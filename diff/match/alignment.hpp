@@ -20,8 +20,9 @@ struct Alignment {
   Both<RunState> runs;
   Links links;
   DataMap data;
-  Taints taints;
   Candidates candidates;
+  Differences found;
+  Taints& taints = found.taints;
 
   // See PagedTable::shelve_old_pages().
   void shelve_old_pages() {
@@ -29,10 +30,30 @@ struct Alignment {
     data.shelve_old_pages();
   }
 
-  // The suspect kept in `slot`, made on first use.
-  Taint suspect(Taint& slot, Taint parent = Taint::None) {
-    if (slot == Taint::None) slot = taints.add(parent);
-    return slot;
+  // The taint kept in `slot`, made on first use. Nobody edited a ROM, so none arises in one.
+  Taint suspect(Taint& slot, const Suspect& suspect) {
+    if (slot != Taint::None) return slot;
+    const auto in_rom = [&](Side side) {
+      const Site* site =
+          suspect.at[side] ? runs[side].code.find_executed(suspect.at[side].pc()) : nullptr;
+      return site != nullptr && site->in_rom;
+    };
+    const bool is_edit = suspect.kind < Suspect::Kind::Data;
+    return slot = is_edit && std::ranges::any_of(both_sides, in_rom) ? Taint::Moved
+                                                                     : taints.add(suspect);
+  }
+
+  // Run B has become so many clocks later for this reason, while run A is in `frame`.
+  void delay(Taint reason, std::uint64_t frame, Cycle clocks) {
+    if (!has_suspects(reason) || !options.watched_frame || frame > *options.watched_frame) return;
+    Differences::Delay& delay = found.delays[reason];
+    if (std::exchange(delay.frame, frame) != frame) delay.close_frame(runs.a.frame_length());
+    delay.in_frame += clocks;
+    if (watches(frame)) delay.recent_clocks += clocks;
+  }
+  // Work that began two frames ago may be what is late now.
+  [[nodiscard]] bool watches(std::uint64_t frame) const {
+    return options.watched_frame && *options.watched_frame - frame <= 2;
   }
 };
 

@@ -79,7 +79,7 @@ Path path_lying_at(RunState& run, Address pc, bool other_way = false) {
   Path path;
   std::vector<Address> returns;
   for (std::size_t step = 0; step < most_steps; ++step) {
-    Site& site = run.code.lying_at(pc, run.memory);
+    Site& site = run.code.lying_at(pc);
     const isa::Instruction& instruction = site.instruction;
     if (site.role == Site::Role::Work) path.push_back(token_lying_at(site));
     if (path.size() == path_length || site.jumps_indirectly()) return path;

@@ -1,5 +1,7 @@
 #include "diff/match/candidates.hpp"
 
+#include <algorithm>
+
 namespace latchtrace::match {
 
 namespace {
@@ -23,40 +25,23 @@ bool Candidates::is_ignored(const Candidate& candidate) const {
   });
 }
 
-bool Candidates::add(const Candidate& candidate) {
-  if (candidate.order < from_ || is_ignored(candidate)) return false;
+void Candidates::add(const Candidate& candidate) {
+  if (candidate.order < from_ || has(candidate.taint, Taint::Ignored) || is_ignored(candidate))
+    return;
   Key key{place_of(candidate), candidate.taint};
   if (candidates_.size() >= max_candidates && !index_.contains(key)) key.taint = Taint::None;
   const auto [entry, is_new] = index_.try_emplace(key, candidates_.size());
   if (is_new) {
     candidates_.push_back(candidate);
-    return true;
+    return;
   }
-  // A store is entered only when it is read, so an earlier one may come later.
+  // A lone store is entered only when it turns out to matter, so an earlier one may come later.
   Candidate& known = candidates_[entry->second];
-  const std::uint64_t count = known.count + candidate.count;
-  const Stands stands = std::min(known.stands, candidate.stands);
+  const Candidate before = known;
   if (candidate.order < known.order) known = candidate;
-  known.count = count;
-  known.stands = stands;
-  return true;
-}
-
-std::vector<Taint> Candidates::strike_if(const std::function<bool(const Candidate&)>& is_void) {
-  std::vector<Taint> taints;
-  std::vector<Candidate> kept;
-  for (const Candidate& candidate : candidates_) {
-    if (is_void(candidate)) {
-      taints.push_back(candidate.taint);
-    } else {
-      kept.push_back(candidate);
-    }
-  }
-  if (taints.empty()) return taints;
-  candidates_.clear();
-  index_.clear();
-  for (const Candidate& candidate : kept) add(candidate);
-  return taints;
+  known.count = before.count + candidate.count;
+  known.lasts = before.lasts || candidate.lasts;
+  known.probed = before.probed || candidate.probed;
 }
 
 }  // namespace latchtrace::match

@@ -1,6 +1,7 @@
 #include "diff/match/code.hpp"
 
 #include "analysis/operands.hpp"
+#include "analysis/runtime.hpp"
 
 namespace latchtrace::match {
 
@@ -79,8 +80,9 @@ bool Site::jumps_indirectly() const {
           target.index != isa::Operand::no_register);
 }
 
-SiteTable::SiteTable(const Header& header, std::vector<AddressRange> ignored)
-    : header_(header), ignored_(std::move(ignored)) {}
+SiteTable::SiteTable(const Header& header, const TaintedMemory& memory,
+                     std::vector<AddressRange> ignored)
+    : header_(header), memory_(memory), ignored_(std::move(ignored)) {}
 
 bool SiteTable::is_ignored(AddressRange range) const {
   return std::ranges::any_of(ignored_, [&](AddressRange each) { return each.overlaps(range); });
@@ -129,21 +131,31 @@ Site& SiteTable::site_for(Address pc, ByteView bytes) {
 
 Site& SiteTable::decode_step(const Frame& frame, const Step& step) {
   Site& site = site_for(step.pc, instruction_bytes(step, frame.accesses_of(step)));
+  if (!site.executed()) {
+    // RAM may lie under a ROM, and hold the code that runs there.
+    const MemoryCell opcode = memory_.peek(step.pc);
+    const auto holds = [&](AddressRange rom) { return rom.contains(step.pc); };
+    site.in_rom = std::ranges::any_of(header_.machine->rom_addresses, holds) &&
+                  opcode.value != step.code >> 24U && !header_.model.empty();
+    site.in_runtime = is_runtime(header_, step.pc);
+    if (Site* loader = opcode.when && !site.in_rom ? find_executed(opcode.when.pc()) : nullptr)
+      loader->loads_code = true;
+  }
   site.patched = site.executed();
   site.code_mask = ~0U << (8 * (4 - std::clamp<unsigned>(site.instruction.length, 1, 4)));
   site.code = step.code & site.code_mask;
   return site;
 }
 
-const Site* SiteTable::find_executed(Address pc) const {
+Site* SiteTable::find_executed(Address pc) const {
   Site* const* site = current_.find(pc);
   return site != nullptr && *site != nullptr && (*site)->executed() ? *site : nullptr;
 }
 
-Site& SiteTable::lying_at(Address pc, const TaintedMemory& memory) {
+Site& SiteTable::lying_at(Address pc) {
   pc &= header_.machine->cpu.address_mask;
   if (find_executed(pc) != nullptr) return *current_[pc];
-  return site_for(pc, memory.bytes(pc, InstructionBytes().size()));
+  return site_for(pc, memory_.bytes(pc, InstructionBytes().size()));
 }
 
 Link* Links::find(const Site& a, const Site& b) {

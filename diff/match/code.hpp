@@ -29,6 +29,9 @@ struct Site {
   std::int8_t depth_change = 0;  // of the call stack
   bool touches_memory = false;
   bool ignored = false;
+  bool in_rom = false;
+  bool in_runtime = false;       // of a compiler
+  bool loads_code = false;       // what it stores is later run
   bool only_reads = false;       // one operand in memory, whose address needs no pointer
   bool patched = false;          // its operand has changed between executions
   Link* link = nullptr;          // on side A, the one used last
@@ -43,7 +46,8 @@ struct Site {
   std::optional<Address> data_distance;  // from A's operand to B's, when it last ran in a pair
 
   bool runs_alone = false;    // was passed over as code that only this build has
-  Taint taint = Taint::None;  // of what it computes then
+  Taint taint = Taint::None;  // of the instruction itself: as own code, or as naming another place
+  Taint place_taint = Taint::None;  // of its last store's address
 
   // Set by whichever search has the number `mark`.
   std::uint64_t mark = 0;
@@ -57,7 +61,7 @@ struct Site {
 // The instructions of one build.
 class SiteTable {
  public:
-  SiteTable(const Header& header, std::vector<AddressRange> ignored);
+  SiteTable(const Header& header, const TaintedMemory& memory, std::vector<AddressRange> ignored);
 
   Site& executed_at(const Frame& frame, const Step& step) {
     Site* site = current_[step.pc];
@@ -66,8 +70,8 @@ class SiteTable {
     return decode_step(frame, step);
   }
   // The instruction last executed at `pc`, or else the one that lies there.
-  Site& lying_at(Address pc, const TaintedMemory& memory);
-  [[nodiscard]] const Site* find_executed(Address pc) const;
+  Site& lying_at(Address pc);
+  [[nodiscard]] Site* find_executed(Address pc) const;
 
   Site& idle() { return idle_; }
   Site& end() { return end_; }
@@ -81,6 +85,7 @@ class SiteTable {
   Site& site_for(Address pc, ByteView bytes);
 
   const Header& header_;
+  const TaintedMemory& memory_;
   std::vector<AddressRange> ignored_;
   std::deque<Site> sites_;
   std::unordered_map<std::uint64_t, Site*> by_opcode_;
@@ -109,6 +114,8 @@ struct Link {
   std::uint32_t result_mask = 0;  // of the destination registers; 0 unless both have one
   std::uint32_t status_mask = 0;  // the flags that both write
   Taint taint = Taint::None;      // of a difference that the instructions themselves make
+  Taint place = Taint::None;      // of their naming different variables
+  Taint duration = Taint::None;
   Taint constant = Taint::None;   // of their differing immediate operands
   AddressRange reads_seen{1, 0};  // in A, with B's at `read_distance`
   Address read_distance = 0;

@@ -11,6 +11,7 @@ struct Labels {
   Both<std::array<Taint, m68000_register::Count>> registers{};
   Taint carry = Taint::None;
   Taint other_flags = Taint::None;
+  Taint mode = Taint::None;  // of arithmetic
 
   void set_flags(std::uint8_t flags, Taint taint) {
     if ((flags & (isa::Carry | isa::Extend)) != 0) carry = taint;
@@ -19,7 +20,7 @@ struct Labels {
   void fill(Taint taint) {
     registers.a.fill(taint);
     registers.b.fill(taint);
-    carry = other_flags = taint;
+    carry = other_flags = mode = taint;
   }
 };
 
@@ -68,6 +69,9 @@ struct Context {
   bool is_handler = false;
   Labels labels;
   RecentRows recent;
+  // Of the code that each run has executed alone since the last pair, and its depth of calls.
+  Both<Taint> own_code{};
+  Both<int> own_depth{};
 
   [[nodiscard]] Both<Moment> moments() const { return {at.a.moment(), at.b.moment()}; }
 

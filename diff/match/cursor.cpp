@@ -1,93 +1,48 @@
 #include "diff/match/cursor.hpp"
 
+#include "analysis/handler_nesting.hpp"
+
 namespace latchtrace::match {
 
 namespace {
 
-// A handler that has not returned by then has taken over from the code that it interrupted.
-constexpr std::uint64_t longest_handler = 4;  // frames
-constexpr std::size_t deepest_nesting = 12;
 // So many jumps, or so many handlers, with no work between them are an idle stretch.
 constexpr unsigned idle_jumps = 32;
 constexpr unsigned idle_handlers = 32;
 
-// Finds where a handler and those nested in it end. A handler ends when its frame leaves the stack,
-// which covers those that drop it instead of returning, as a C64's stable raster routine does.
-class HandlerScan {
- public:
-  explicit HandlerScan(RunState& run)
-      : run_(run),
-        has_stack_((run.trace.header().coverage.registers >> run.machine.cpu.stack_pointer & 1U) !=
-                   0) {}
-
-  // The outermost comes first. Empty if it never ends; the end of the trace ends it.
-  std::vector<HandlerEntry> from(SharedFrame frame, std::size_t index) {
-    const std::uint64_t last_frame = frame->number + longest_handler;
-    for (; frame->number <= last_frame; index = 0) {
-      for (; index < frame->steps.size(); ++index) {
-        if (frame->steps[index].kind == StepKind::Interrupt) {
-          if (open_.size() == deepest_nesting) return {};
-          open(*frame, index);
-        } else if (close(*frame, index)) {
-          return std::move(found_);
-        }
+// A handler and those nested in it, the outermost first. Empty if it never ends; the end of the
+// trace ends it.
+std::vector<HandlerEntry> scan_handler(RunState& run, SharedFrame frame, std::size_t index) {
+  HandlerNesting nesting(run.trace.header());
+  std::vector<HandlerEntry> found;
+  std::vector<std::size_t> open;
+  for (;; index = 0) {
+    for (; index < frame->steps.size(); ++index) {
+      const Step& step = frame->steps[index];
+      if (step.kind == StepKind::Interrupt) {
+        nesting.enter(*frame, index);
+        if (nesting.abandon_if_overdue(frame->number)) return {};
+        open.push_back(found.size());
+        found.push_back({.start = {frame->number, index, step.pc},
+                         .cycle = frame->cycle_of(step.offset),
+                         .vector = static_cast<std::uint16_t>(step.code),
+                         .sources = static_cast<std::uint16_t>(step.code >> 16U)});
+        continue;
       }
-      SharedFrame next = run_.frames.get(frame->number + 1);
-      if (!next) {
-        for (const Open& handler : open_) found_[handler.index].end = {frame->number, index};
-        return std::move(found_);
-      }
-      frame = std::move(next);
+      nesting.pass(*frame, index);
+      for (; open.size() > nesting.depth(); open.pop_back())
+        found[open.back()].end = {frame->number, index + 1};
+      if (open.empty()) return found;
     }
-    return {};
-  }
-
- private:
-  struct Open {
-    std::size_t index;
-    std::uint32_t stack;
-  };
-
-  [[nodiscard]] std::uint32_t handler_stack(Registers registers) const {
-    const std::uint32_t supervisor = run_.machine.cpu.supervisor_bit;
-    const bool inactive = (registers[run_.machine.cpu.status] & supervisor) != supervisor;
-    return inactive ? registers.back() : registers[run_.machine.cpu.stack_pointer];
-  }
-
-  void open(const Frame& frame, std::size_t index) {
-    const Step& step = frame.steps[index];
-    open_.push_back({found_.size(), handler_stack(frame.before(index))});
-    found_.push_back({.start = {frame.number, index, step.pc},
-                      .cycle = frame.cycle_of(step.offset),
-                      .vector = static_cast<std::uint16_t>(step.code),
-                      .sources = static_cast<std::uint16_t>(step.code >> 16U)});
-  }
-
-  // True once the outermost has ended.
-  bool close(const Frame& frame, std::size_t index) {
-    constexpr std::uint32_t largest_drop = 96;  // bytes; more is a switch to another stack
-    const auto close_innermost = [&] {
-      found_[open_.back().index].end = {frame.number, index + 1};
-      open_.pop_back();
-    };
-    if (has_stack_) {
-      const std::uint32_t stack = handler_stack(frame.after(index));
-      while (!open_.empty() &&
-             ((stack - open_.back().stack) & run_.machine.cpu.stack_mask) <= largest_drop) {
-        close_innermost();
-      }
-    } else if (run_.code.executed_at(frame, frame.steps[index]).instruction.flow ==
-               isa::Flow::InterruptReturn) {
-      close_innermost();
+    SharedFrame next = run.frames.get(frame->number + 1);
+    if (!next) {
+      for (const std::size_t each : open) found[each].end = {frame->number, index};
+      return found;
     }
-    return open_.empty();
+    if (nesting.abandon_if_overdue(next->number)) return {};
+    frame = std::move(next);
   }
-
-  RunState& run_;
-  bool has_stack_;
-  std::vector<Open> open_;
-  std::vector<HandlerEntry> found_;
-};
+}
 
 }  // namespace
 
@@ -135,7 +90,7 @@ bool Cursor::find_step() {
 bool Cursor::pass_handler() {
   std::vector<HandlerEntry> handler_entries;
   if (steps_[index_].kind == StepKind::Interrupt) {
-    handler_entries = HandlerScan(*run_).from(frame_, index_);
+    handler_entries = scan_handler(*run_, frame_, index_);
   }
   if (handler_entries.empty()) {
     ++index_;
@@ -190,6 +145,16 @@ void Cursor::advance_one() {
     }
     pass_handler();
   }
+}
+
+std::optional<Cycle> Cursor::clocks_since(Moment earlier) const {
+  if (earlier.frame() != frame_->number || index_ >= frame_->steps.size()) return std::nullopt;
+  Cycle clocks = Cycle{steps_[index_].offset} - steps_[earlier.step()].offset;
+  for (std::size_t step = earlier.step(); step < index_; ++step) {
+    if (steps_[step].kind != StepKind::Instruction) return std::nullopt;
+    clocks -= steps_[step].stall;
+  }
+  return clocks;
 }
 
 std::uint64_t Cursor::instructions_passed() const {

@@ -10,7 +10,7 @@ namespace latchtrace::match {
 class Cursor {
  public:
   // At the first working instruction from `start` on. It stays at the End site once it reaches
-  // `end`. If `notes_handler entries`, the handlers that it passes are added to the run's.
+  // `end`. If `notes_handler_entries`, the handlers that it passes are added to the run's.
   Cursor(RunState& run, Moment start, Moment end, bool notes_handler_entries);
 
   // A copy that leaves no mark on the run.
@@ -69,6 +69,18 @@ class Cursor {
   [[nodiscard]] DataAccesses data() const {
     return site_->touches_memory ? data_accesses(site_->instruction, accesses()) : DataAccesses{};
   }
+
+  // Near the top of the stack. A frame pointer reaches no further in the programs of these
+  // machines.
+  [[nodiscard]] bool is_on_stack(Address address) const {
+    constexpr Address below = 64;
+    constexpr Address above = 192;
+    const CpuLayout& cpu = run_->machine.cpu;
+    const Address top = cpu.stack_base + before()[cpu.stack_pointer];
+    return address - cpu.stack_base <= cpu.stack_mask && address - (top - below) < below + above;
+  }
+  // Up to a later step of this frame, without DMA. Nothing if a handler ran in between.
+  [[nodiscard]] std::optional<Cycle> clocks_since(Moment earlier) const;
 
  private:
   void enter(SharedFrame frame, std::size_t index);

@@ -12,13 +12,6 @@ void DataMap::learn(Both<Address> first, unsigned size) {
   }
 }
 
-void DataMap::forget(Side side, Address address) {
-  const std::optional<Address> known = partner(side, address);
-  if (!known) return;
-  entries_[side][address] = {};
-  entries_[other(side)][*known] = {};
-}
-
 Answer DataMap::correspond(Both<Address> addresses) const {
   const std::optional<Address> in_b = partner(Side::A, addresses.a);
   if (in_b) return *in_b == addresses.b ? Answer::Yes : Answer::No;

@@ -15,7 +15,6 @@ enum class Answer : std::uint8_t { Unknown, Yes, No };
 class DataMap {
  public:
   void learn(Both<Address> first, unsigned size);
-  void forget(Side side, Address address);
 
   [[nodiscard]] std::optional<Address> partner(Side side, Address address) const {
     const Entry* entry = entries_[side].find(address);

@@ -84,52 +84,11 @@ bool holds_moved_pointer(const Alignment& alignment, const Candidate& store) {
   return false;
 }
 
-bool patches_address_operand(const RunState& run, Address address) {
-  for (Address back = run.machine.cpu.opcode_size; back < InstructionBytes().size(); ++back) {
-    const Site* site = run.code.find_executed(address - back);
-    if (site == nullptr) continue;
-    const isa::Instruction& instruction = site->instruction;
-    return back < instruction.length && instruction.flow != isa::Flow::Next;
-  }
-  return false;
-}
-
-// Whether every block that the changed bits select holds the same picture in both runs.
-bool selects_moved_blocks(const Alignment& alignment, const Candidate& store, Both<Address> banks) {
-  unsigned unexplained = store.data.a.value ^ store.data.b.value;
-  for (const BlockPointer& pointer : alignment.runs.a.machine.block_pointers) {
-    if ((store.data.a.address & pointer.address_mask) != pointer.address) continue;
-    const Both<Address> blocks{banks.a + ((store.data.a.value & pointer.bits) << pointer.shift),
-                               banks.b + ((store.data.b.value & pointer.bits) << pointer.shift)};
-    const Both<Bytes> pictures = contents(alignment, blocks, pointer.size);
-    const Bytes left_behind = alignment.runs.b.memory.bytes(blocks.a, pointer.size);
-    const std::size_t changed = differing_bytes(pictures.a, pictures.b);
-    // One blank sprite is like another, so it has moved only if its neighbours have.
-    const auto moved_too = [&](Address step) {
-      const Both<Bytes> next =
-          contents(alignment, {blocks.a + step, blocks.b + step}, pointer.size);
-      return next.a == next.b && !is_uniform(next.a);
-    };
-    const Address block = 1U << pointer.shift;
-    if (!store.data.a.chip && is_uniform(pictures.a) && !moved_too(block) && !moved_too(-block))
-      continue;
-    if (changed == 0 ||
-        (changed <= pointer.size / 4U && changed < differing_bytes(pictures.a, left_behind))) {
-      unexplained &= ~unsigned{pointer.bits};
-    }
-  }
-  return unexplained == 0;
-}
-
-bool stores_pointer(const Alignment& alignment, const CopperLists& copper, const Candidate& store) {
-  const RunState& run = alignment.runs.a;
-  const Address address = store.data.a.address;
-  if (const std::optional<Address> target = copper.register_fed_by(Side::A, address)) {
-    return run.machine.role_of(*target) == ChipRole::Pointer;
-  }
-  return patches_address_operand(run, address) ||
-         selects_moved_blocks(alignment, store, {run.video_bank, alignment.runs.b.video_bank}) ||
-         (!store.data.a.chip && holds_moved_pointer(alignment, store));
+// A sprite's number at the end of the screen, say.
+bool selects_block(const Machine& machine, const Datum& store) {
+  return std::ranges::any_of(machine.block_pointers, [&](const BlockPointer& pointer) {
+    return (store.address & pointer.address_mask) == pointer.address;
+  });
 }
 
 }  // namespace
@@ -161,29 +120,30 @@ bool is_another_thing(const Alignment& alignment, Both<Address> addresses) {
   return alignment.runs.b.memory.held_at_start(after.a);
 }
 
-void acquit_stored_pointers(Alignment& alignment, const CopperLists& copper) {
+void clear_stored_pointers(Alignment& alignment) {
   Taints& taints = alignment.taints;
-  std::vector<const Candidate*> open;
-  std::set<std::pair<std::uint64_t, std::uint32_t>> pointer_moves;  // by place
-  const auto move_of = [](const Candidate& store) {
-    return std::pair(place_of(store),
-                     (store.data.b.value - store.data.a.value) & mask_of_size(store.data.a.size));
-  };
   for (const Candidate& store : alignment.candidates.all()) {
-    if (store.stands != Stands::UnlessPointer || !store.data.a || !store.data.b ||
+    if (store.kind != Finding::Kind::Write || !store.data.a || !store.data.b ||
+        store.data.a.value == store.data.b.value || !taints.has_cause(store.taint) ||
         taints.is_doubted(store.taint)) {
       continue;
     }
-    if (taints.is_harmless(store.taint) || stores_pointer(alignment, copper, store)) {
+    if (selects_block(alignment.runs.a.machine, store.data.a) ||
+        (store.lasts && !store.data.a.chip && holds_moved_pointer(alignment, store))) {
       taints.vote(store.taint, true);
-      pointer_moves.insert(move_of(store));
-    } else {
-      open.push_back(&store);
     }
   }
-  // A loop that fills a table of pointers also stores some that are never used.
-  for (const Candidate* store : open) {
-    if (pointer_moves.contains(move_of(*store))) taints.vote(store->taint, true);
+  // Pointers that the run never followed have moved as far as others that it did. A change by one
+  // is too common in an edited constant to say so.
+  std::set<std::uint8_t> moves;
+  for (const Suspect& suspect : taints.suspects()) {
+    if (suspect.is_pointer() && suspect.change != 0) moves.insert(suspect.change);
+  }
+  for (SuspectId id = 0; id < taints.suspects().size(); ++id) {
+    Suspect& suspect = taints[id];
+    const auto change = static_cast<std::uint8_t>(suspect.change);
+    if (suspect.votes_against == 0 && change > 1 && change != 0xff && moves.contains(change))
+      suspect.votes_for |= 1U;
   }
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// Telling the address of something that moved from a value that changed.
+// Telling the address of something that moved from a value that changed. A wrong guess here costs
+// an inner finding or a worse explanation; the outputs are judged without it.
 
 #include "diff/match/alignment.hpp"
-#include "diff/match/copper.hpp"
 
 namespace latchtrace::match {
 
@@ -16,6 +16,6 @@ bool is_another_thing(const Alignment& alignment, Both<Address> addresses);
 
 // When the runs have ended, clears the suspects that the CPU never used as addresses, but whose
 // stores look like pointers to moved things.
-void acquit_stored_pointers(Alignment& alignment, const CopperLists& copper);
+void clear_stored_pointers(Alignment& alignment);
 
 }  // namespace latchtrace::match

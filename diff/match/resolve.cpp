@@ -26,41 +26,6 @@ Both<Moment> last_moments(const Context& context) {
   return {last_moment(context, Side::A), last_moment(context, Side::B)};
 }
 
-// The low byte of a pointer to something that moved wraps at another time. Then one run carries
-// into the high byte, or goes on to compare the low one, and the other does not.
-bool only_carries(const Context& context, Gap gap) {
-  constexpr std::uint64_t longest = 4;
-  if ((gap.a != 0 && gap.b != 0) || gap.a + gap.b > longest) return false;
-  const Side side = gap.a != 0 ? Side::A : Side::B;
-  return std::ranges::all_of(path_ahead(context.at[side], gap[side]), [](const Token& token) {
-    const isa::Instruction& instruction = token.site->instruction;
-    const bool steps =
-        (instruction.action == isa::Action::Add || instruction.action == isa::Action::Subtract) &&
-        instruction.source.kind == isa::Operand::Kind::Immediate && instruction.source.value <= 1;
-    const bool looks =
-        instruction.action == isa::Action::Compare ||
-        (instruction.action == isa::Action::Move && is_register(instruction.destination));
-    return instruction.size == 1 && (steps || looks);
-  });
-}
-
-// Two loops that do their storing in different ways need not make the same number of turns.
-bool ends_restructured_loop(const RecentRows& recent, const BranchDivergence& divergence) {
-  const auto stores = [](const Site* site) {
-    return site != nullptr && site->instruction.action == isa::Action::Move &&
-           is_memory(site->instruction.destination);
-  };
-  bool restructured = false;
-  int comparisons = 0;
-  for (std::size_t age = 0; age < recent.size() && comparisons < 2; ++age) {
-    const auto [a, b] = recent.back(age).sites;
-    comparisons += a != nullptr && a == divergence.comparison_site.a ? 1 : 0;
-    restructured =
-        restructured || (stores(a) && stores(b) && a->instruction.size != b->instruction.size);
-  }
-  return restructured && comparisons == 2;
-}
-
 }  // namespace
 
 bool Walker::ends_meet(const Context& context) const {
@@ -107,48 +72,36 @@ Walker::Next Walker::resolve_divergence(Context& context, const BranchDivergence
       return Next::GoOn;
     }
   }
-  if (gap && ends_restructured_loop(context.recent, divergence)) {
-    pass_gap(context, *gap, Taint::None);
-    return Next::GoOn;
-  }
-  const Taint reason = judge_divergence(context, divergence, gap);
+  const Taint reason = note_divergence(divergence);
   if (!gap) return give_up(context, reason);
   pass_gap(context, *gap, reason);
   return Next::GoOn;
 }
 
 // Enters the comparison as a candidate, and returns the reason for what only one run does after it.
-Taint Walker::judge_divergence(const Context& context, const BranchDivergence& divergence,
-                               const std::optional<Gap>& gap) {
-  Taints& taints = alignment_.taints;
-  Candidate candidate{.kind = Finding::Kind::Comparison,
-                      .at = divergence.comparison,
-                      .order = divergence.comparison.a,
-                      .taint = divergence.taint,
-                      .branch = divergence.branch};
+Taint Walker::note_divergence(const BranchDivergence& divergence) {
   const bool ignored = std::ranges::any_of(both_sides, [&](Side side) {
     const Address pc = divergence.comparison[side].pc();
     return alignment_.runs[side].code.is_ignored({pc, pc});
   });
-  if (ignored || divergence.taint == Taint::Ignored) return Taint::Ignored;
-  if (divergence.taint == Taint::Timing) {
-    ++summary_.timing_divergences;
-    summary_.timing_gaps += gap ? std::max(gap->a, gap->b) : 0;
-    if (!summary_.first_timing_divergence) summary_.first_timing_divergence = candidate;
-    return Taint::Timing;
+  Taint taint = ignored ? Taint::Ignored : divergence.taint;
+  if (!has(taint, Taint::Ignored) && !has(taint, Taint::Timing) &&
+      !alignment_.taints.has_cause(taint)) {
+    const auto branch = [&](Side side) {
+      return divergence.branch[side] ? divergence.branch[side] : divergence.comparison[side];
+    };
+    const Taint decision = alignment_.suspect(
+        divergence.link->taint, {Suspect::Kind::Decision, {branch(Side::A), branch(Side::B)}});
+    taint = alignment_.taints.join(taint, decision);
   }
-  const bool may_be_pointer =
-      is_suspect(divergence.taint) && !taints.is_confirmed(divergence.taint);
-  if (may_be_pointer && gap && only_carries(context, *gap)) {
-    candidate.stands = Stands::UnlessPointer;
-  } else {
-    if (!is_suspect(divergence.taint) || taints.is_harmless(divergence.taint)) {
-      candidate.taint = alignment_.suspect(divergence.link->taint);
-    }
-    taints.confirm(candidate.taint);
+  if (has_suspects(taint)) {
+    alignment_.candidates.add({.kind = Finding::Kind::Comparison,
+                               .at = divergence.comparison,
+                               .order = divergence.comparison.a,
+                               .taint = taint,
+                               .branch = divergence.branch});
   }
-  alignment_.candidates.add(candidate);
-  return candidate.taint;
+  return taint;
 }
 
 Walker::Next Walker::resolve_structure(Context& context) {
@@ -173,20 +126,19 @@ Walker::Next Walker::resolve_structure(Context& context) {
   const std::optional<Gap> gap = find_rejoin(alignment_, context.at, {}, ends_meet(context));
   if (jumped && gap && gap->a != 0 && gap->b != 0 &&
       (jumped_apart || last->sites.a->jumps_indirectly())) {
-    const Taint reason = is_excuse(last->taint)
-                             ? last->taint
-                             : report_flow(last->at, jump_apart, Side::A, last->taint);
+    // The targets were taken for the same code, moved, and are not.
+    Taint reason = last->taint;
+    if (!has(reason, Taint::Timing) && !has(reason, Taint::Ignored)) {
+      const Taint jump =
+          alignment_.suspect(last->sites.a->link->place, {Suspect::Kind::Decision, last->at});
+      if (!alignment_.taints.has_cause(reason)) reason = alignment_.taints.join(reason, jump);
+    }
+    alignment_.candidates.add(
+        {.at = last->at, .order = last->at.a, .taint = reason, .detail = jump_apart});
     pass_gap(context, *gap, reason);
     return Next::GoOn;
   }
   if (!gap) return give_up(context, Taint::None);
-  for (const Side side : both_sides) {
-    constexpr std::uint64_t last_few = 64;  // instructions that one build adds before it idles
-    if (context.at[side].site().role == Site::Role::Idle && (*gap)[other(side)] > last_few) {
-      pass_gap(context, *gap, report_flow(last_moments(context), hangs, side, Taint::None));
-      return Next::GoOn;
-    }
-  }
   learn_gap(context, *gap);
   return Next::GoOn;
 }
@@ -219,14 +171,13 @@ void Walker::pass_gap(Context& context, Gap gap, Taint reason) {
   if (!alignment_.links.are_paired(context.at.a.site(), context.at.b.site())) add_pair(context);
 }
 
-Taint Walker::report_flow(Both<Moment> at, std::string_view detail, Side subject, Taint taint) {
-  if (!alignment_.taints.is_confirmed(taint)) {
-    taint = alignment_.taints.add(taint);
-    alignment_.taints.confirm(taint);
-  }
-  alignment_.candidates.add(
-      {.at = at, .order = at.a, .taint = taint, .detail = detail, .subject = subject});
-  return taint;
+void Walker::note_halt(Both<Moment> at, std::string_view detail, Side subject, Taint taint) {
+  alignment_.candidates.add({.at = at,
+                             .order = at.a,
+                             .taint = taint,
+                             .halts = detail != never_meet,
+                             .detail = detail,
+                             .subject = subject});
 }
 
 // The runs never meet again. That is no finding if one recording ends before they could.
@@ -253,9 +204,8 @@ Walker::Next Walker::give_up(Context& context, Taint reason) {
   if (runs_out && detail != crashes) return Next::Stop;
   summary_.parted_for_good = true;
   // A comparison that led here says enough, unless one run has stopped altogether.
-  if (reason != Taint::Ignored && (!is_suspect(reason) || detail != never_meet)) {
-    report_flow(last_moments(context), detail, subject, reason);
-  }
+  if (!has_suspects(reason) || detail != never_meet)
+    note_halt(last_moments(context), detail, subject, reason);
   return Next::Stop;
 }
 
@@ -266,6 +216,12 @@ Walker::Next Walker::wait_out(const Wait& wait, Context& context,
   const Cycle began = context.at[side].cycle();
   spin(wait, context, values_);
   const Both<Cycle> now{context.at.a.cycle(), context.at.b.cycle()};
+  // A wait that only timing prolongs takes up what other things cost, and is no reason itself.
+  Taint reason = divergence.taint;
+  if (alignment_.taints.has_cause(reason)) {
+    reason = note_divergence(divergence);
+    alignment_.delay(reason, start.a.frame(), side == Side::B ? now.b - began : began - now.a);
+  }
   if (context.is_handler) return Next::GoOn;
   if (!context.at[side].at_end()) {
     handlers_.note_wait_ended(now);
@@ -275,9 +231,8 @@ Walker::Next Walker::wait_out(const Wait& wait, Context& context,
   const Cycle lag = side == Side::B ? handlers_.frame_lag() : -handlers_.frame_lag();
   const Cycle overdue = now[side] - std::max(began, now[other(side)] + lag);
   if (overdue > frames_of_hang * alignment_.runs[side].frame_length()) {
-    const bool decided = is_suspect(divergence.taint) || divergence.taint == Taint::None;
-    report_flow(start, hangs, side,
-                decided ? judge_divergence(context, divergence, {}) : Taint::None);
+    if (reason == Taint::None) reason = note_divergence(divergence);
+    note_halt(start, hangs, side, reason);
     summary_.parted_for_good = true;
   }
   return Next::Stop;

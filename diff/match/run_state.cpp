@@ -16,8 +16,8 @@ RunState::RunState(const Trace& recording, std::size_t first_chunk,
     : trace(recording),
       machine(recording.machine()),
       frames(recording, first_chunk),
-      code(recording.header(), std::move(ignored)),
-      memory(memory_before(recording, first_chunk)) {
+      memory(memory_before(recording, first_chunk)),
+      code(recording.header(), memory, std::move(ignored)) {
   for (const Segment& segment : trace.header().symbols.segments()) {
     for (const std::uint32_t offset : segment.relocations) {
       relocations.push_back(segment.address + offset);
@@ -31,15 +31,29 @@ bool RunState::is_relocated(Address address) const {
   return after != relocations.begin() && address - *std::prev(after) < machine.cpu.pointer_size;
 }
 
-bool RunState::was_unpacking(Moment when) const {
-  return std::ranges::any_of(
-      unpacking, [&](const auto& period) { return when >= period.first && when <= period.second; });
+bool RunState::is_programs(Address address) const {
+  return is_unpacked || trace.header().symbols.segment_at(address) != nullptr ||
+         memory.peek(address).when;
 }
 
-bool RunState::was_cut() const {
-  const StopReason reason = trace.summary().stop.reason;
-  return reason == StopReason::Frames || reason == StopReason::Interrupted ||
-         reason == StopReason::EndOfLog;
+bool RunState::was_loaded(const MemoryCell& cell) const {
+  if (!cell.when) return true;
+  const Site* site = code.find_executed(cell.when.pc());
+  return site != nullptr && site->loads_code;
+}
+
+void RunState::load_unpacked(Moment end) {
+  is_unpacked = true;
+  for (std::uint64_t number = frames.first_frame(); number <= end.frame(); ++number) {
+    const SharedFrame frame = frames.get(number);
+    const std::size_t count =
+        number == end.frame() ? frame->steps[end.step()].first_access : frame->accesses.size();
+    for (const Access access : std::span(frame->accesses).first(count)) {
+      if (access.kind() != AccessKind::Write || access.is_chip()) continue;
+      if (access.is_word()) memory.load(access.address(), access.value() >> 8U);
+      memory.load(access.range().last, access.value());
+    }
+  }
 }
 
 }  // namespace latchtrace::match

@@ -5,6 +5,7 @@
 #include "analysis/frame_source.hpp"
 #include "analysis/operands.hpp"
 #include "diff/match/code.hpp"
+#include "diff/outputs/judgement.hpp"
 
 namespace latchtrace::match {
 
@@ -28,14 +29,18 @@ struct RunState {
            (datum.address % machine.chip_register_size);
   }
   [[nodiscard]] ChipRole role_of(const Datum& datum) const {
-    return machine.role_of(machine.chip_register(datum.address));
+    return machine.role_of(datum.address);
   }
   // Whether the loader put an address in this byte.
   [[nodiscard]] bool is_relocated(Address address) const;
-  // Whether a store at this moment was part of unpacking the program.
-  [[nodiscard]] bool was_unpacking(Moment when) const;
+  // Whether the program came with this byte, or has stored to it.
+  [[nodiscard]] bool is_programs(Address address) const;
+  // Whether a cell holds what was loaded, unpacked or copied there with the code.
+  [[nodiscard]] bool was_loaded(const MemoryCell& cell) const;
+  // Takes in all that is stored before `end`, as if the program had been loaded so.
+  void load_unpacked(Moment end);
   // Whether the recording ended although the program went on.
-  [[nodiscard]] bool was_cut() const;
+  [[nodiscard]] bool was_cut() const { return latchtrace::was_cut(trace.summary().stop); }
   [[nodiscard]] Cycle frame_length() const {
     return Cycle{machine.lines} * machine.columns * machine.clocks_per_column;
   }
@@ -43,13 +48,12 @@ struct RunState {
   const Trace& trace;
   const Machine& machine;
   FrameSource frames;
-  SiteTable code;
   TaintedMemory memory;
-  std::vector<Address> relocations;                  // sorted
-  std::vector<std::pair<Moment, Moment>> unpacking;  // first and last stores
-  std::deque<HandlerEntry> handler_entries;          // passed by the walk, and not yet compared
+  SiteTable code;
+  std::vector<Address> relocations;          // sorted
+  std::deque<HandlerEntry> handler_entries;  // passed by the walk, and not yet compared
   std::uint64_t handler_entries_seen = 0;
-  Address video_bank = 0;  // the one displayed last
+  bool is_unpacked = false;
 };
 
 }  // namespace latchtrace::match

@@ -1,323 +1,271 @@
 #include "diff/match/stores.hpp"
 
-#include "diff/match/pointers.hpp"
+#include <algorithm>
 
 namespace latchtrace::match {
 
 namespace {
 
-using Store = MemoryCell::Store;
+using StoreKind = MemoryCell::Store;
 
+// A variable is set up and then updated. A cell that more instructions overwrite in quick
+// succession is scratch.
+constexpr std::uint8_t scratch_reuses = 3;
 constexpr std::string_view different_places = "the two stores go to different places";
 
-Candidate candidate_of(const Stores::Lone& store) {
-  Candidate candidate{.kind = Finding::Kind::Write, .order = store.at.a, .taint = store.taint};
-  candidate.at[store.side] = store.at[store.side];
-  candidate.data[store.side] = store.datum;
+Candidate candidate_of(const Stores::Store& store) {
+  Candidate candidate{
+      .kind = Finding::Kind::Write, .order = store.at.a, .taint = store.taint, .data = store.data};
+  for (const Side side : both_sides) {
+    if (store.data[side]) candidate.at[side] = store.at[side];
+  }
+  if (store.kind == StoreKind::Paired && store.data.a.value == store.data.b.value)
+    candidate.detail = different_places;
   return candidate;
-}
-
-Candidate candidate_of(const Stores::Pair& store) {
-  return {.kind = Finding::Kind::Write,
-          .at = store.at,
-          .order = store.at.a,
-          .taint = store.taint,
-          .data = store.data};
-}
-
-// The ways out of a comparison may each make the same store. Later stores do not make up for it.
-bool may_match(const Stores::Lone& store, Moment theirs) {
-  constexpr std::size_t same_gap = 256;  // steps
-  return store.reason == Taint::None || theirs.is_near(store.at[other(store.side)], same_gap);
 }
 
 }  // namespace
 
-void Stores::write_pair(const Pair& store, Store kind) {
-  const Both<Address> first{alignment_.runs.a.cell_address(store.data.a),
-                            alignment_.runs.b.cell_address(store.data.b)};
+Stores::Stores(Alignment& alignment) : alignment_(alignment) {
   for (const Side side : both_sides) {
-    const Datum& datum = store.data[side];
-    TaintedMemory& memory = alignment_.runs[side].memory;
-    for (unsigned index = 0; index < datum.size; ++index) {
-      MemoryCell& cell = memory[first[side] + index];
-      // A handler is compared only when both runs have had it, after stores that came later.
-      if (cell.when > store.at[side]) continue;
-      cell = {.when = store.at[side],
-              .when_other = store.at[other(side)],
-              .taint = store.taint,
-              .partner = first[other(side)] + index,
-              .value = datum.byte(index),
-              .store = kind};
-    }
+    alignment.runs[side].frames.observe([this, side](const Frame& frame) {
+      steps_a_frame_[side] = frame.steps.size();
+      for (const CopperWrite& move : frame.copper_writes) {
+        if (side == Side::A && alignment_.runs.a.machine.selects_memory(move.address)) {
+          copper_pointers_.insert(move.source + 2);
+        }
+      }
+    });
   }
 }
 
-void Stores::add_routine(const Pair& store) {
-  write_pair(store, Store::Paired);
-  if (store.data.a.value != store.data.b.value && !store.is_quiet) report_pair(store);
+// Half a frame tells a variable, which lives through a wait, from a value on its way somewhere.
+bool Stores::is_old(Side side, Moment stored, Moment now) const {
+  if (!stored) return true;
+  const auto frames = static_cast<std::int64_t>(now.frame() - stored.frame());
+  const auto steps = static_cast<std::int64_t>(steps_a_frame_[side]);
+  return 2 * (frames * steps + static_cast<std::int64_t>(now.step() - stored.step())) > steps;
 }
 
-// A pointer into the picture must point to the same part of it in both runs.
-void Stores::judge_chip_pointer(const Pair& store) {
-  const Both<Address> targets{store.data.a.value, store.data.b.value};
-  const bool whole = store.data.a.size == alignment_.runs.a.machine.cpu.pointer_size;
-  if (alignment_.taints.needs_votes(store.taint)) {
-    alignment_.taints.vote(store.taint,
-                           !whole || compare_contents(alignment_, targets) != Answer::No);
+bool Stores::is_chip_pointer(const Datum& datum) const {
+  return alignment_.runs.a.machine.selects_memory(datum.address) ||
+         copper_pointers_.contains(datum.address & ~1U);
+}
+
+void Stores::add(const Store& store) {
+  for (const Side side : both_sides) {
+    if (!store.data[side]) continue;
+    write(side, store);
+    if (!alignment_.options.probes[side].empty()) probe(side, store);
   }
-  if (!whole) return;
-  Candidate sample = candidate_of(store);
-  for (const Side side : both_sides) sample.data[side].address = targets[side];
-  display_.sample(sample, true);
-}
-
-void Stores::report_pair(const Pair& store) {
-  const Datum& datum = store.data.a;
-  const ChipRole role = datum.chip ? alignment_.runs.a.role_of(datum) : ChipRole::Plain;
-  const bool value_matters = role != ChipRole::Strobe && role != ChipRole::Acknowledge;
-  if (datum.chip && is_excuse(store.taint) && value_matters) chips_are_tainted_ = true;
-  if (role == ChipRole::Strobe) return;
-  if (alignment_.options.same_program && store.taint == Taint::Timing && value_matters) {
+  const bool counts =
+      has_suspects(store.taint) || (alignment_.options.same_program && store.taint != Taint::None);
+  if (!counts || store.kind == StoreKind::Stack) return;
+  const bool paired = store.data.a && store.data.b;
+  // Whether a pointer that the chips follow is right shows in the outputs.
+  if (paired && store.data.a.value != store.data.b.value && is_chip_pointer(store.data.a)) {
+    alignment_.taints.vote(store.taint, true);
+  }
+  const Side side = store.data.a ? Side::A : Side::B;
+  if (paired || (store.data[side].chip && store.kind != StoreKind::Own))
     alignment_.candidates.add(candidate_of(store));
-  }
-  if (!is_suspect(store.taint)) return;
-  if (role == ChipRole::Pointer) judge_chip_pointer(store);
-  Candidate candidate = candidate_of(store);
-  const auto selects_block = [&](const BlockPointer& pointer) {
-    return (datum.address & pointer.address_mask) == pointer.address;
-  };
-  const bool may_be_pointer =
-      !datum.chip || role == ChipRole::Pointer ||
-      std::ranges::any_of(alignment_.runs.a.machine.block_pointers, selects_block);
-  if (may_be_pointer) candidate.stands = Stands::UnlessPointer;
-  if (alignment_.candidates.add(candidate) && !may_be_pointer)
-    alignment_.taints.confirm(store.taint);
 }
 
-void Stores::add_unusual(Pair store, Taint place) {
-  const Both<Address> first{alignment_.runs.a.cell_address(store.data.a),
-                            alignment_.runs.b.cell_address(store.data.b)};
-  const bool to_chip = store.data.a.chip || store.data.b.chip;
-  const Answer known =
-      to_chip ? (first.a == first.b ? Answer::Yes : Answer::No) : alignment_.data.correspond(first);
-  const bool suspect_place = is_excuse(place) || alignment_.taints.is_doubted(place);
-  const bool stray = known == Answer::No || (known == Answer::Unknown && suspect_place);
-  if (!to_chip && !store.is_quiet && first.a != first.b && !is_excuse(place)) {
-    const bool changes = std::ranges::any_of(both_sides, [&](Side side) {
-      const Datum& datum = store.data[side];
-      return alignment_.runs[side].memory.peek(first[side]).value != datum.byte(0) ||
-             alignment_.runs[side].memory.peek(first[side] + datum.size - 1).value !=
-                 datum.byte(datum.size - 1);
-    });
-    Candidate sample = candidate_of(store);
-    sample.taint = place;
-    sample.detail = different_places;
-    if (changes || is_suspect(place)) display_.sample(sample, stray);
-    sample.stands = Stands::IfConfirmed;
-    if (stray && is_suspect(place)) alignment_.candidates.add(sample);
-  }
-  if (!stray || store.is_quiet) {
-    if (!store.is_quiet) alignment_.data.learn(first, store.data.a.size);
-    add_routine(store);
-    return;
-  }
-  if (to_chip && !is_excuse(place)) {
-    Candidate candidate = candidate_of(store);
-    candidate.detail = different_places;
-    if (is_suspect(place)) candidate.taint = place;
-    if (alignment_.candidates.add(candidate) && alignment_.taints.is_doubted(place))
-      alignment_.taints.confirm(place);
-  } else if (store.data.a.value != store.data.b.value && !is_excuse(place)) {
-    report_pair(store);
-  }
-  if (suspect_place) store.taint = alignment_.taints.join(store.taint, place);
-  write_pair(store, is_excuse(place) ? Store::Accepted : Store::Stray);
-}
-
-void Stores::add(const Lone& store) {
-  if (store.datum.chip) {
-    add_to_chip(store);
-  } else {
-    add_to_memory(store);
-  }
-}
-
-bool Stores::changes_chip(const Lone& store) const {
-  constexpr std::size_t repeated = 16;  // steps
-  const RunState& run = alignment_.runs[store.side];
-  const ChipRole role = run.role_of(store.datum);
-  if (role == ChipRole::Strobe || role == ChipRole::StartsBlit) return true;
-  for (unsigned index = 0; index < store.datum.size; ++index) {
-    const MemoryCell cell = run.memory.peek(run.cell_address(store.datum) + index);
-    if (!cell.when || cell.value != store.datum.byte(index)) return true;
-    if (role == ChipRole::Acknowledge && !cell.when.is_near(store.at[store.side], repeated)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-void Stores::add_to_chip(const Lone& store) {
-  constexpr std::size_t search_depth = 64;
-  RunState& run = alignment_.runs[store.side];
-  const Side theirs = other(store.side);
-  const bool excused = is_excuse(store.reason);
-  chips_are_tainted_ =
-      chips_are_tainted_ || (excused && run.role_of(store.datum) != ChipRole::Acknowledge);
-  // Register by register, as one build may write two with one long word.
-  const unsigned size = std::min<unsigned>(store.datum.size, run.machine.chip_register_size);
-  for (unsigned offset = 0; offset < store.datum.size; offset += size) {
-    Lone part = store;
-    part.datum.address += offset;
-    part.datum.value =
-        store.datum.value >> (8 * (store.datum.size - size - offset)) & mask_of_size(size);
-    part.datum.size = size;
-    std::deque<Lone>& waiting = waiting_chips_[theirs];
-    const auto end = waiting.begin() + (excused ? 0 : std::min(waiting.size(), search_depth));
-    const auto found = std::find_if(waiting.begin(), end, [&](const Lone& each) {
-      return each.datum.address == part.datum.address && may_match(part, each.at[theirs]);
-    });
-    if (found != end) {
-      Pair pair{.at = store.at, .taint = alignment_.taints.join(part.taint, found->taint)};
-      pair.at[theirs] = found->at[theirs];
-      pair.data[store.side] = part.datum;
-      pair.data[theirs] = found->datum;
-      waiting.erase(found);
-      add_routine(pair);
-      continue;
-    }
-    // One that changes nothing still waits, as the other run's may change something.
-    part.is_quiet = !changes_chip(part);
-    if (!excused) waiting_chips_[store.side].push_back(part);
-    for (unsigned index = 0; index < size; ++index) {
-      run.memory[run.cell_address(part.datum) + index] = {.when = store.at[store.side],
-                                                          .taint = store.taint,
-                                                          .value = part.datum.byte(index),
-                                                          .store = Store::Accepted};
-    }
-  }
-}
-
-// The byte whose lone store in the other run this one makes up for.
-std::optional<Address> Stores::waiting_match(const Lone& store, unsigned index) const {
-  constexpr std::size_t search_depth = 8;
-  const Side theirs = other(store.side);
-  const TaintedMemory& memory = alignment_.runs[theirs].memory;
-  const auto waits = [&](Address address) {
-    const MemoryCell cell = memory.peek(address);
-    return cell.awaits_match && may_match(store, cell.when);
-  };
-  const Address address = store.datum.address + index;
-  if (const std::optional<Address> partner = alignment_.data.partner(store.side, address)) {
-    return waits(*partner) ? partner : std::nullopt;
-  }
-  const auto fits = [&](Address each) {
-    return waits(each) && !alignment_.data.partner(theirs, each) &&
-           memory.peek(each).value == store.datum.byte(index);
-  };
-  if (fits(address)) return address;
-  const std::deque<Lone>& waiting = waiting_bytes_[theirs];
-  for (std::size_t each = 0; each < std::min(waiting.size(), search_depth); ++each) {
-    if (fits(waiting[each].datum.address)) return waiting[each].datum.address;
-  }
-  return std::nullopt;
-}
-
-bool Stores::match(const Lone& store, unsigned index) {
-  const Side theirs = other(store.side);
-  std::deque<Lone>& waiting = waiting_bytes_[theirs];
-  TaintedMemory& memory = alignment_.runs[theirs].memory;
-  while (!waiting.empty() && !memory[waiting.front().datum.address].awaits_match)
-    waiting.pop_front();
-  if (waiting.empty()) return false;
-  const std::optional<Address> address = waiting_match(store, index);
-  if (!address) return false;
-  const MemoryCell& cell = memory[*address];
-  Pair pair{.at = store.at, .taint = alignment_.taints.join(store.taint, cell.taint)};
-  pair.at[theirs] = cell.when;
-  pair.data[store.side] = {store.datum.address + index, store.datum.byte(index), 1};
-  pair.data[theirs] = {*address, cell.value, 1};
-  alignment_.data.learn({pair.data.a.address, pair.data.b.address}, 1);
-  // In restructured code, a variable may pass through other values on its way.
-  if (store.reason == Taint::None && pair.data.a.value != pair.data.b.value) return false;
-  add_routine(pair);
-  return true;
-}
-
-void Stores::add_to_memory(const Lone& store) {
-  const bool accepted = store.is_quiet || is_excuse(store.reason) || is_excuse(store.taint);
-  for (unsigned index = 0; index < store.datum.size; ++index) {
-    if (!accepted && match(store, index)) continue;
-    const Address address = store.datum.address + index;
-    MemoryCell& cell = alignment_.runs[store.side].memory[address];
-    const std::uint8_t value = store.datum.byte(index);
-    if (cell.when > store.at[store.side] || (cell.value == value && !accepted)) continue;
-    const std::optional<Address> partner = alignment_.data.partner(store.side, address);
-    const bool lone =
-        !accepted &&
-        !(partner && alignment_.runs[other(store.side)].memory.peek(*partner).value == value);
-    if (lone && !cell.awaits_match) {
-      waiting_bytes_[store.side].push_back(store);
-      waiting_bytes_[store.side].back().datum = {address, value, 1};
-    }
-    cell = {.when = store.at[store.side],
-            .when_other = store.at[other(store.side)],
-            .taint = store.taint,
-            .value = value,
-            .store = lone ? Store::Lone : Store::Accepted,
-            .awaits_match = lone};
-  }
-}
-
-void Stores::note_read(Side side, Address address) {
+void Stores::write(Side side, const Store& store) {
   RunState& run = alignment_.runs[side];
-  if (run.memory.peek(address).store != Store::Lone) return;
-  MemoryCell& cell = run.memory[address];
-  Lone store{.side = side, .datum = {address, cell.value, 1}, .taint = cell.taint};
-  store.at[side] = cell.when;
-  store.at[other(side)] = cell.when_other;
-  Candidate candidate = candidate_of(store);
-  candidate.stands = Stands::UnlessPointer;
-  if (!run.was_unpacking(cell.when)) alignment_.candidates.add(candidate);
-  // The other bytes of the store do not count again.
-  for (Address each = address - 3; each != address + 4; ++each) {
-    if (run.memory.peek(each).when == store.at[side]) run.memory[each].store = Store::Accepted;
-  }
-}
-
-Taint Stores::report_misplaced(Side side, Address address) {
-  MemoryCell& cell = alignment_.runs[side].memory[address];
-  Pair store;
-  store.at[side] = cell.when;
-  store.at[other(side)] = cell.when_other;
-  store.data[side] = {address, cell.value, 1};
-  store.data[other(side)] = {cell.partner, cell.value, 1};
-  if (!alignment_.taints.is_confirmed(cell.taint)) {
-    const Site* site = alignment_.runs.a.code.find_executed(store.at.a.pc());
-    cell.taint = site != nullptr && site->link != nullptr ? alignment_.suspect(site->link->taint)
-                                                          : alignment_.taints.add();
-  }
-  store.taint = cell.taint;
-  cell.store = Store::Accepted;
-  Candidate candidate = candidate_of(store);
-  candidate.detail = different_places;
-  alignment_.candidates.add(candidate);
-  return store.taint;
-}
-
-void Stores::expire(Both<std::uint64_t> frames) {
-  for (const Side side : both_sides) {
-    const auto is_due = [&](const std::deque<Lone>& waiting) {
-      return !waiting.empty() && waiting.front().at[side].frame() < frames[side];
-    };
-    for (auto& waiting = waiting_chips_[side]; is_due(waiting); waiting.pop_front()) {
-      if (!waiting.front().is_quiet) alignment_.candidates.add(candidate_of(waiting.front()));
+  const Datum& datum = store.data[side];
+  const Moment now = store.at[side];
+  const Address first = run.cell_address(datum);
+  if (datum.chip && has_suspects(store.taint)) tainted_registers_.insert(first);
+  if (has(store.taint, Taint::Ignored) && store.kind != StoreKind::Stack)
+    note_intended(side, datum);
+  for (unsigned index = 0; index < datum.size; ++index) {
+    MemoryCell& cell = run.memory[first + index];
+    // A handler is compared only when both runs have had it, after stores that came later.
+    if (cell.when > now) continue;
+    const bool old = is_old(side, cell.when, now);
+    // A variable that is only ever written has lasted too.
+    if (has_suspects(cell.taint) && old && !cell.was_read && can_last(side, first + index)) {
+      const auto is_settled = [&](Address each) {
+        return is_old(other(side), alignment_.runs[other(side)].memory.peek(each).when,
+                      store.at[other(side)]);
+      };
+      if (std::ranges::all_of(partners(side, first + index), is_settled))
+        enter(side, first + index, true);
     }
-    for (auto& waiting = waiting_bytes_[side]; is_due(waiting); waiting.pop_front()) {
-      MemoryCell& cell = alignment_.runs[side].memory[waiting.front().datum.address];
-      if (std::exchange(cell.awaits_match, false))
-        display_.sample(candidate_of(waiting.front()), true);
+    const bool reused = !old && cell.when.pc() != now.pc() && cell.reuses < scratch_reuses;
+    cell = {.when = now,
+            .when_other = store.at[other(side)],
+            .taint = store.taint,
+            .value = datum.byte(index),
+            .store = store.kind,
+            .reuses = static_cast<std::uint8_t>(cell.reuses + (reused ? 1 : 0))};
+  }
+}
+
+void Stores::probe(Side side, const Store& store) {
+  const auto is_it = [&](Moment each) { return each.is_near(store.at[side], 0); };
+  if (std::ranges::none_of(alignment_.options.probes[side], is_it)) return;
+  Candidate candidate = candidate_of(store);
+  const bool paired = store.data.a && store.data.b;
+  // Equal values in places that were taken to correspond: the outputs say that they may not.
+  if (paired && store.taint == Taint::None && store.data.a.address != store.data.b.address) {
+    candidate.taint = alignment_.runs.a.code.find_executed(store.at.a.pc())->place_taint;
+    if (!has_suspects(candidate.taint)) {
+      candidate.taint =
+          alignment_.taints.add({.kind = Suspect::Kind::Place, .at = store.at, .votes_for = 1});
+    }
+  }
+  alignment_.found.probes.push_back({side, candidate.at, store.data, candidate.taint});
+  candidate.probed = true;
+  candidate.count = paired ? 0 : 1;
+  if (has_suspects(candidate.taint)) alignment_.candidates.add(candidate);
+}
+
+void Stores::note_intended(Side side, const Datum& datum) {
+  const RunState& run = alignment_.runs[side];
+  if (alignment_.options.scope.ignored.a.empty() && alignment_.options.scope.ignored.b.empty())
+    return;
+  const unsigned step = datum.chip ? run.machine.chip_register_size : 1;
+  for (unsigned index = 0; index < datum.size; index += step) {
+    const ChipRange facts = run.machine.facts_of(datum.address + index);
+    if (datum.chip && (facts.use == ChipUse::Blit || facts.use == ChipUse::Interrupt)) continue;
+    const unsigned after = datum.size - std::min<unsigned>(datum.size, index + step);
+    intended_[side][run.cell_address(datum) + index] = datum.chip ? datum.value >> (8 * after) : 0;
+  }
+}
+
+// A variable goes by what the walk has learnt, and by its name. Failing both, it has moved with its
+// neighbours, or lies at a fixed address outside the program.
+std::vector<Address> Stores::partners(Side side, Address address) const {
+  if (address >= chip_space) return {address};
+  const SymbolTable& own = alignment_.runs[side].trace.header().symbols;
+  const SymbolTable& theirs = alignment_.runs[other(side)].trace.header().symbols;
+  std::vector<Address> found;
+  if (const std::optional<Address> learnt = alignment_.data.partner(side, address))
+    found.push_back(*learnt);
+  if (const Symbol* symbol = own.symbol_at(address)) {
+    if (const std::optional<Address> namesake = theirs.find(symbol->name))
+      found.push_back(*namesake + (address - symbol->address));
+  }
+  constexpr Address reach = 8;
+  for (Address step = 1; found.empty() && step <= reach; ++step) {
+    if (const auto before = alignment_.data.partner(side, address - step))
+      found.push_back(*before + step);
+    if (const auto after = alignment_.data.partner(side, address + step))
+      found.push_back(*after - step);
+  }
+  const bool is_fixed =
+      own.segment_at(address) == nullptr && !alignment_.runs[side].machine.relocates_programs;
+  if (found.empty() ? is_fixed
+                    : alignment_.runs[other(side)].memory.peek(address).store == StoreKind::Own)
+    found.push_back(address);
+  return found;
+}
+
+bool Stores::differs(Side side, Address address) const {
+  const Machine& machine = alignment_.runs[side].machine;
+  std::uint32_t bits = 0xff;
+  if (address >= chip_space) {
+    const unsigned bytes_after =
+        machine.chip_register_size - 1 - address % machine.chip_register_size;
+    bits &= machine.facts_of(address - chip_space).working_bits >> (8 * bytes_after);
+  }
+  const std::uint8_t value = alignment_.runs[side].memory.peek(address).value;
+  const std::vector<Address> theirs = partners(side, address);
+  return !theirs.empty() && std::ranges::all_of(theirs, [&](Address each) {
+    return ((alignment_.runs[other(side)].memory.peek(each).value ^ value) & bits) != 0;
+  });
+}
+
+// Stacks, the workings of a ROM or a runtime, and code that the program copies or patches are not
+// its state. Nor is what only one build's own code stores: that counts where shared code uses it.
+bool Stores::can_last(Side side, Address address) const {
+  const RunState& run = alignment_.runs[side];
+  const MemoryCell cell = run.memory.peek(address);
+  if (cell.store != StoreKind::Paired && cell.store != StoreKind::Lone) return false;
+  const Site* site = run.code.find_executed(cell.when.pc());
+  if (site == nullptr || site->in_rom || site->in_runtime || site->loads_code) return false;
+  for (Address back = 0; back < InstructionBytes().size() && address < chip_space; ++back) {
+    const Site* code = run.code.find_executed(address - back);
+    if (code != nullptr && back < code->instruction.length) return false;
+  }
+  return differs(side, address);
+}
+
+void Stores::enter(Side side, Address address, bool lasts) {
+  const MemoryCell cell = alignment_.runs[side].memory.peek(address);
+  Store store{.kind = cell.store, .taint = cell.taint};
+  store.at[side] = cell.when;
+  store.at[other(side)] = cell.when_other;
+  store.data[side] = {address % chip_space, cell.value, 1, address >= chip_space};
+  Candidate candidate = candidate_of(store);
+  candidate.lasts = lasts;
+  if (cell.store == StoreKind::Paired) {
+    candidate.at = store.at;
+    candidate.count = 0;  // it was counted when it was made
+  }
+  alignment_.candidates.add(candidate);
+}
+
+void Stores::note_read(Both<Address> address, Both<Moment> now) {
+  const auto is_carried = [&](Side side) {
+    return is_old(side, alignment_.runs[side].memory.peek(address[side]).when, now[side]);
+  };
+  const bool carried = std::ranges::all_of(both_sides, is_carried);
+  for (const Side side : both_sides) {
+    if (!has_suspects(alignment_.runs[side].memory.peek(address[side]).taint)) continue;
+    MemoryCell& cell = alignment_.runs[side].memory[address[side]];
+    const bool lasts = carried && !cell.has_lasted && can_last(side, address[side]);
+    const bool lone = cell.store == StoreKind::Lone || cell.store == StoreKind::Own;
+    if (lasts || (lone && !cell.was_read)) enter(side, address[side], lasts);
+    cell.was_read = true;
+    cell.has_lasted = cell.has_lasted || carried;
+  }
+}
+
+Taint Stores::taint_of_registers(ChipUse use) const {
+  Taint taint = Taint::None;
+  for (const Address address : tainted_registers_) {
+    if (alignment_.runs.a.machine.facts_of(address - chip_space).use != use) continue;
+    for (const Side side : both_sides)
+      taint = alignment_.taints.join(taint, alignment_.runs[side].memory.peek(address).taint);
+  }
+  return taint;
+}
+
+void Stores::finish(Both<Moment> end) {
+  // A recording that was cut may end between one run's store and the other's.
+  const bool cut = alignment_.runs.a.was_cut() || alignment_.runs.b.was_cut();
+  for (const Side side : both_sides) {
+    std::vector<Address> kept;
+    alignment_.runs[side].memory.cells().for_each([&](Address address, const MemoryCell& cell) {
+      if (has_suspects(cell.taint) && (cell.reuses < scratch_reuses || address >= chip_space) &&
+          !cell.has_lasted && (!cut || is_old(side, cell.when, end[side]))) {
+        kept.push_back(address);
+      }
+    });
+    for (const Address address : kept) {
+      if (can_last(side, address)) enter(side, address, true);
+    }
+
+    // Both runs hide the same chip registers, behind the same values.
+    for (const auto& [cell, value] : intended_[other(side)]) {
+      if (cell >= chip_space)
+        intended_[side][cell] = intended_.a.contains(cell) ? intended_.a[cell] : value;
+    }
+    std::map<Address, std::uint16_t> hidden = intended_[side];
+    for (const auto& [cell, value] : intended_[other(side)]) {
+      for (const Address partner : partners(other(side), cell)) hidden.try_emplace(partner, value);
+    }
+    std::vector<Cells>& intended = alignment_.found.intended[side];
+    for (const auto& [cell, value] : hidden) {
+      if (cell < chip_space && !intended.empty() && intended.back().range.last + 1 == cell) {
+        ++intended.back().range.last;
+        continue;
+      }
+      const Address first = cell % chip_space;
+      intended.push_back({{first, first}, cell < chip_space ? Space::Memory : Space::Chip, value});
     }
   }
 }

@@ -1,69 +1,51 @@
 #pragma once
 
-#include <deque>
+#include <map>
+#include <unordered_set>
 
-#include "diff/match/display_log.hpp"
+#include "diff/match/alignment.hpp"
 
 namespace latchtrace::match {
 
-// Keeps both runs' shadow memory, and judges the stores to it.
+// Keeps both runs' memory as far as the walk has come, and finds the differences in it that last.
+// It judges state and not stores, so merged, split and reordered stores need no rule.
 class Stores {
  public:
-  struct Pair {
-    Both<Datum> data;
-    Both<Moment> at;
-    Taint taint = Taint::None;  // of the values
-    bool is_quiet = false;  // no finding in itself, such as a push, which may only save a register
-  };
-  struct Lone {
-    Side side;
-    Datum datum;
-    Both<Moment> at;
-    Taint taint;
-    Taint reason;  // why the other run does not make it; None if its build lacks the code
-    bool is_quiet = false;
+  struct Store {
+    MemoryCell::Store kind;
+    Both<Moment> at;   // where both runs are
+    Both<Datum> data;  // only one's, unless they are paired
+    Taint taint = Taint::None;
   };
 
-  Stores(Alignment& alignment, DisplayLog& display) : alignment_(alignment), display_(display) {}
+  explicit Stores(Alignment& alignment);
 
-  // Whether the last stores to these places corresponded too.
-  [[nodiscard]] bool is_routine(const Both<Datum>& data) {
-    if (data.a.chip || data.b.chip) return data.a.address == data.b.address;
-    const MemoryCell& cell = alignment_.runs.a.memory[data.a.address];
-    return cell.store == MemoryCell::Store::Paired && cell.partner == data.b.address;
-  }
-  void add_routine(const Pair& store);
-  // `place` is why the addresses differ.
-  void add_unusual(Pair store, Taint place);
-  void add(const Lone& store);
+  void add(const Store& store);
+  // Corresponding instructions read different values from these bytes.
+  void note_read(Both<Address> address, Both<Moment> now);
+  // Nothing more is stored. What differs now is what the programs keep.
+  void finish(Both<Moment> end);
 
-  // Code that both builds have reads this byte.
-  void note_read(Side side, Address address);
-  // Two stores that were paired put their value in different variables. Returns the taint.
-  Taint report_misplaced(Side side, Address address);
-
-  // Judges the lone stores that no store of the other run has matched since before `frames`.
-  void expire(Both<std::uint64_t> frames);
-
-  // Whether anything that is excused has reached a chip register.
-  [[nodiscard]] bool chips_are_tainted() const { return chips_are_tainted_; }
+  // Whether the byte differs from every byte of the other run that may be the same variable.
+  [[nodiscard]] bool differs(Side side, Address address) const;
+  // What the last stores to these chip registers carry.
+  [[nodiscard]] Taint taint_of_registers(ChipUse use) const;
 
  private:
-  void write_pair(const Pair& store, MemoryCell::Store kind);
-  void judge_chip_pointer(const Pair& store);
-  void report_pair(const Pair& store);
-  void add_to_chip(const Lone& store);
-  void add_to_memory(const Lone& store);
-  bool match(const Lone& store, unsigned index);
-  [[nodiscard]] std::optional<Address> waiting_match(const Lone& store, unsigned index) const;
-  [[nodiscard]] bool changes_chip(const Lone& store) const;
+  void write(Side side, const Store& store);
+  void probe(Side side, const Store& store);
+  void note_intended(Side side, const Datum& datum);
+  void enter(Side side, Address address, bool lasts);
+  [[nodiscard]] bool is_chip_pointer(const Datum& datum) const;
+  [[nodiscard]] bool is_old(Side side, Moment stored, Moment now) const;
+  [[nodiscard]] bool can_last(Side side, Address address) const;
+  [[nodiscard]] std::vector<Address> partners(Side side, Address address) const;
 
   Alignment& alignment_;
-  DisplayLog& display_;
-  // Restructured code makes the same stores in another order, or from unpaired instructions.
-  Both<std::deque<Lone>> waiting_bytes_;
-  Both<std::deque<Lone>> waiting_chips_;
-  bool chips_are_tainted_ = false;
+  std::unordered_set<Address> copper_pointers_;  // the words of run A's lists that hold half of one
+  std::unordered_set<Address> tainted_registers_;
+  Both<std::map<Address, std::uint16_t>> intended_;  // by cell
+  Both<std::size_t> steps_a_frame_{};
 };
 
 }  // namespace latchtrace::match

@@ -1,5 +1,7 @@
 #include "diff/match/tainted_memory.hpp"
 
+#include "analysis/history.hpp"
+
 #include <functional>
 
 namespace latchtrace::match {
@@ -11,11 +13,13 @@ MemoryCell& TaintedMemory::add_page(Address address) {
   return cells_[address];
 }
 
+void TaintedMemory::load(Address address, std::uint8_t value) {
+  if (std::uint8_t* byte = byte_in(initial_, address)) *byte = value;
+}
+
 std::uint8_t TaintedMemory::initial_value(Address address) const {
-  for (const MemoryImage& image : initial_) {
-    if (address - image.address < image.bytes.size()) return image.bytes[address - image.address];
-  }
-  return 0;
+  const std::uint8_t* byte = byte_in(initial_, address);
+  return byte != nullptr ? *byte : 0;
 }
 
 Bytes TaintedMemory::bytes(Address first, std::size_t count) const {

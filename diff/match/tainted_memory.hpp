@@ -13,19 +13,20 @@ namespace latchtrace::match {
 struct MemoryCell {
   enum class Store : std::uint8_t {
     None,
-    Paired,    // the other run made a corresponding store, to `partner`
-    Stray,     // likewise, but `partner` is not where this byte usually lies in the other run
-    Lone,      // it made none, which is a finding if shared code reads the byte
-    Accepted,  // stray or lone, but excused or already reported
+    Paired,  // the other run made a corresponding store
+    Lone,    // it went another way
+    Own,     // its build lacks the code
+    Stack,
   };
 
   Moment when;
   Moment when_other;  // where the other run was then
   Taint taint = Taint::None;
-  Address partner = 0;
   std::uint8_t value = 0;
   Store store = Store::None;
-  bool awaits_match = false;  // it is on the list of lone stores
+  std::uint8_t reuses = 0;    // how often one instruction soon overwrote another's store
+  bool was_read : 1 = false;  // since that store, while it differed
+  bool has_lasted : 1 = false;
 };
 
 class TaintedMemory {
@@ -36,6 +37,9 @@ class TaintedMemory {
     MemoryCell* cell = cells_.find(address);
     return cell != nullptr ? *cell : add_page(address);
   }
+  // Only before the first store.
+  void load(Address address, std::uint8_t value);
+
   // Takes no memory for a byte that was never written.
   [[nodiscard]] MemoryCell peek(Address address) const {
     const MemoryCell* cell = cells_.find(address);

@@ -1,102 +1,84 @@
 #include "diff/match/taints.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <iterator>
 
 namespace latchtrace::match {
 
 namespace {
 
-constexpr std::size_t max_suspects = 1U << 20U;
-constexpr std::size_t max_joints = 1U << 16U;
-constexpr unsigned max_join_depth = 3;
+// Each keeps the tables under 20 MB. Real commits stay below a tenth of them.
+constexpr std::size_t most_suspects = 1U << 17U;
+constexpr std::size_t most_unions = 1U << 17U;
+constexpr unsigned enough_votes = 32;
+
+bool is_undecided(const Suspect& suspect) {
+  return unsigned{suspect.votes_for} + suspect.votes_against < enough_votes;
+}
 
 }  // namespace
 
-Taint Taints::add(Taint parent) {
-  // Past the limit all share the last, which then cannot stand for a pointer.
-  if (suspects_.size() < max_suspects) {
-    suspects_.push_back({.first = is_suspect(parent) ? parent : Taint::None});
+Taint Taints::add(const Suspect& suspect) {
+  if (suspects_.size() == most_suspects) {
+    overflowed_ = true;
   } else {
-    suspects_.back().confirmed = true;
+    suspects_.push_back(suspect);
+    sets_.push_back({static_cast<SuspectId>(suspects_.size() - 1)});
   }
-  return static_cast<Taint>(suspects_.size() - 1);
+  return static_cast<Taint>((sets_.size() - 1) << taint_flag_count);
 }
 
-Taint Taints::join_distinct(Taint first, Taint second) {
-  if (first > second) std::swap(first, second);
-  if (first == Taint::Moved || second == Taint::Ignored) return second;
-  if (is_excuse(first) || is_confirmed(first)) return first;
-  if (is_confirmed(second) || contains(second, first) || is_harmless(first)) return second;
-  if (is_harmless(second)) return first;
+Taint Taints::join_sets(std::uint32_t first, std::uint32_t second) {
+  const std::uint32_t flags = (first | second) & ((1U << taint_flag_count) - 1);
+  const std::uint32_t older = std::min(first, second) >> taint_flag_count;
+  const std::uint32_t newer = std::max(first, second) >> taint_flag_count;
+  const auto taint_of = [&](std::uint32_t set) {
+    return static_cast<Taint>(set << taint_flag_count | flags);
+  };
+  const std::uint64_t key = std::uint64_t{older} << 32U | newer;
+  if (const auto known = unions_.find(key); known != unions_.end()) return taint_of(known->second);
 
-  const unsigned depth = std::max(at(first).depth, at(second).depth) + 1;
-  const std::uint64_t key =
-      static_cast<std::uint64_t>(first) << 32U | static_cast<std::uint64_t>(second);
-  if (const auto known = joints_.find(key); known != joints_.end()) return known->second;
-  if (depth > max_join_depth || joints_.size() == max_joints || suspects_.size() == max_suspects) {
-    return first;
+  std::vector<SuspectId> all;
+  std::ranges::set_union(sets_[older], sets_[newer], std::back_inserter(all));
+  if (all.size() > largest_set) {
+    std::stable_partition(all.begin(), all.end(),
+                          [&](SuspectId id) { return !suspects_[id].is_pointer(); });
+    all.resize(largest_set);
+    std::ranges::sort(all);
   }
-  suspects_.push_back(
-      {.first = first, .second = second, .depth = static_cast<std::uint8_t>(depth)});
-  return joints_[key] = static_cast<Taint>(suspects_.size() - 1);
-}
-
-bool Taints::contains(Taint whole, Taint part) const {
-  const Suspect& suspect = at(whole);
-  return whole == part ||
-         (suspect.depth != 0 && (contains(suspect.first, part) || contains(suspect.second, part)));
+  std::uint32_t set = all == sets_[newer] ? newer : older;
+  if (unions_.size() == most_unions) {
+    overflowed_ = true;
+    return taint_of(set);
+  }
+  if (all != sets_[set]) {
+    set = sets_.size();
+    sets_.push_back(std::move(all));
+  }
+  return taint_of(unions_[key] = set);
 }
 
 void Taints::vote(Taint taint, bool same_thing) {
-  if (!needs_votes(taint)) return;
-  Suspect& suspect = at(taint);
-  ++(same_thing ? suspect.votes_for : suspect.votes_against);
-  if (suspect.depth == 0) return;
-  vote(suspect.first, same_thing);
-  vote(suspect.second, same_thing);
+  for (const SuspectId id : suspects_in(taint)) {
+    Suspect& suspect = suspects_[id];
+    if (is_undecided(suspect)) ++(same_thing ? suspect.votes_for : suspect.votes_against);
+  }
 }
 
-void Taints::confirm(Taint taint) {
-  if (!is_suspect(taint) || std::exchange(at(taint).confirmed, true)) return;
-  // An index that chose it, and is known to be no pointer, shares the blame.
-  if (at(taint).depth == 0 && is_doubted(at(taint).first)) confirm(at(taint).first);
+bool Taints::needs_votes(Taint taint) const {
+  return std::ranges::any_of(suspects_in(taint),
+                             [&](SuspectId id) { return is_undecided(suspects_[id]); });
 }
 
-void Taints::dismiss(Taint taint) {
-  if (!is_suspect(taint)) return;
-  Suspect& suspect = at(taint);
-  suspect.dismissed = true;
-  if (suspect.depth == 0) return;
-  dismiss(suspect.first);
-  dismiss(suspect.second);
+bool Taints::has_cause(Taint taint) const {
+  return std::ranges::any_of(suspects_in(taint),
+                             [&](SuspectId id) { return !suspects_[id].is_pointer(); });
 }
-
-bool Taints::is_confirmed(Taint taint) const { return at(taint).confirmed && !at(taint).dismissed; }
 
 bool Taints::is_doubted(Taint taint) const {
-  return is_confirmed(taint) || at(taint).votes_against > at(taint).votes_for;
-}
-
-bool Taints::is_harmless(Taint taint) const {
-  const Suspect& suspect = at(taint);
-  if (!is_suspect(taint) || suspect.dismissed) return taint != Taint::None;
-  if (suspect.confirmed) return false;
-  if (suspect.depth != 0) return is_harmless(suspect.first) && is_harmless(suspect.second);
-  return suspect.votes_for > suspect.votes_against;
-}
-
-std::vector<Taint> Taints::ancestry(Taint taint) const {
-  constexpr std::size_t limit = 64;
-  std::vector<Taint> found;
-  if (is_suspect(taint)) found.push_back(taint);
-  for (std::size_t index = 0; index < found.size() && found.size() < limit; ++index) {
-    const Suspect& suspect = at(found[index]);
-    for (const Taint older : {suspect.first, suspect.second}) {
-      if (is_suspect(older)) found.push_back(older);
-    }
-  }
-  return found;
+  return std::ranges::any_of(suspects_in(taint), [&](SuspectId id) {
+    return suspects_[id].votes_against > suspects_[id].votes_for;
+  });
 }
 
 }  // namespace latchtrace::match

@@ -2,12 +2,18 @@
 
 #include "analysis/effects.hpp"
 #include "diff/match/pointers.hpp"
+#include "schemas/blit_area.hpp"
 
 namespace latchtrace::match {
 
 namespace {
 
 using isa::Instruction;
+
+// Whether addresses that differ for this reason say nothing of where a variable lies.
+bool is_wayward(const Taints& taints, Taint place) {
+  return has(place, Taint::Timing) || has(place, Taint::Ignored) || taints.is_doubted(place);
+}
 
 const Blit* blit_started_at(const Cursor& cursor, SharedFrame& holder) {
   constexpr std::uint64_t longest_blit = 2;  // frames
@@ -56,7 +62,7 @@ bool Values::is_routine_read(const Link& link, const Context& context) const {
   const std::uint8_t base =
       is_memory(instruction.source) ? instruction.source.base : instruction.destination.base;
   return base == isa::Operand::no_register ||
-         !alignment_.taints.needs_votes(context.labels.registers.a[base]);
+         !taints_.needs_votes(context.labels.registers.a[base]);
 }
 
 Taint Values::pair(Link& link, Context& context, bool latch_is_polled) {
@@ -97,10 +103,14 @@ Taint Values::pair_in_memory(Link& link, Context& context, bool latch_is_polled)
   const Taint taint = differs ? explainer_.results(link, pair, latch) : Taint::None;
   if (written.a.size != written.b.size) {
     for (const Side side : both_sides) {
-      if (written[side]) store_alone(side, context, written[side], taint, Taint::None);
+      if (written[side])
+        store_alone(side, context, written[side],
+                    taints_.join(taint, alignment_.suspect(link.taint, {Suspect::Kind::Operation,
+                                                                        context.moments()})),
+                    true);
     }
   } else if (written.a) {
-    store(pair, written, taint);
+    store(link, pair, written, taint);
   }
   label_results(link, context, taint);
   return taint;
@@ -111,7 +121,7 @@ Taint Values::pair_jumps(const Context& context) {
   if (!site.jumps_indirectly()) return Taint::None;
   // If the targets do not correspond after all, that is a finding of its own.
   const Taint target = explainer_.address(Executions(context), &Instruction::destination);
-  alignment_.taints.vote(target, true);
+  taints_.vote(target, true);
   return target;
 }
 
@@ -141,12 +151,13 @@ Taint Values::pair_register_lists(Link& link, Context& context) {
     const bool differs = data.a.value != data.b.value;
     Taint taint = Taint::None;
     if (differs) {
-      taint = stores ? alignment_.taints.join(label_a, label_b)
-                     : explainer_.reads(context, data, place);
-      if (taint == Taint::None) taint = alignment_.suspect(link.taint);
+      taint =
+          stores ? taints_.join(label_a, label_b) : explainer_.reads(link, context, data, place);
+      if (taint == Taint::None)
+        taint = alignment_.suspect(link.taint, {Suspect::Kind::Operation, context.moments()});
     }
     if (stores) {
-      store(pair, data, taint);
+      store(link, pair, data, taint);
     } else {
       label_a = label_b = taint;
     }
@@ -170,8 +181,7 @@ Taint Values::compare_latch_reads(Link& link, const Executions& pair, bool latch
       (latch->shares_register && std::ranges::none_of(both_sides, uses_them))) {
     return Taint::Timing;
   }
-  const Taint taint = alignment_.suspect(link.taint);
-  alignment_.taints.confirm(taint);
+  const Taint taint = alignment_.suspect(link.taint, {Suspect::Kind::Latch, context.moments()});
   alignment_.candidates.add({.kind = Finding::Kind::LatchRead,
                              .at = context.moments(),
                              .order = context.at.a.moment(),
@@ -194,7 +204,7 @@ void Values::note_read_place(Link& link, const Executions& pair) {
       operand.through_pointer
           ? pair.data.a.pointer.value != pair.data.b.pointer.value
           : operand.base != isa::Operand::no_register &&
-                alignment_.taints.needs_votes(pair.context.labels.registers.a[operand.base]);
+                taints_.needs_votes(pair.context.labels.registers.a[operand.base]);
   if ((!is_new && !by_pointer && !pair.context.at.a.site().patched) ||
       operand.base == cpu_.stack_pointer)
     return;
@@ -207,7 +217,7 @@ void Values::note_read_place(Link& link, const Executions& pair) {
                      restarts ? read.a.address : std::max(link.reads_seen.last, read.a.address)};
   link.read_distance = distance;
   // An instruction that reads the wrong variable must not be the one to define the map.
-  if (read.a.value == read.b.value && !is_excuse(place) && !alignment_.taints.is_doubted(place)) {
+  if (read.a.value == read.b.value && !is_wayward(taints_, place)) {
     alignment_.data.learn({read.a.address, read.b.address}, read.a.size);
   }
 }
@@ -215,7 +225,7 @@ void Values::note_read_place(Link& link, const Executions& pair) {
 // Returns why the addresses differ.
 Taint Values::vote_on_place(const Executions& pair, WhichOperand operand, const Both<Datum>& data) {
   const Taint place = explainer_.address(pair, operand);
-  if (!alignment_.taints.needs_votes(place)) return place;
+  if (!taints_.needs_votes(place)) return place;
   const Both<Address> addresses{data.a.address, data.b.address};
   const isa::Operand& used = pair.instructions.a->*operand;
   const Answer known = alignment_.data.correspond(addresses);
@@ -227,56 +237,100 @@ Taint Values::vote_on_place(const Executions& pair, WhichOperand operand, const 
       known == Answer::Unknown
           ? !only_indexes && compare_contents(alignment_, addresses) != Answer::No
           : known == Answer::Yes;
-  alignment_.taints.vote(place, same_thing);
+  taints_.vote(place, same_thing);
   return place;
 }
 
-void Values::store(const Executions& pair, const Both<Datum>& data, Taint taint) {
-  const Instruction& instruction = *pair.instructions.a;
-  Stores::Pair store{.data = data,
-                     .at = pair.context.moments(),
-                     .taint = data.a.value == data.b.value ? Taint::None : taint,
-                     .is_quiet = pushes(instruction, cpu_)};
-  if (store.taint != Taint::None &&
-      (alignment_.runs.a.code.is_ignored({data.a.address, data.a.address}) ||
-       alignment_.runs.b.code.is_ignored({data.b.address, data.b.address}))) {
-    store.taint = Taint::Ignored;
+void Values::store(Link& link, const Executions& pair, const Both<Datum>& data, Taint taint) {
+  const Context& context = pair.context;
+  const Both<RunState>& runs = alignment_.runs;
+  Stores::Store store{.kind = MemoryCell::Store::Paired,
+                      .at = context.moments(),
+                      .data = data,
+                      .taint = data.a.value == data.b.value ? Taint::None : taint};
+  if (!data.a.chip && context.at.a.is_on_stack(data.a.address)) {
+    store.kind = MemoryCell::Store::Stack;
+    stores_.add(store);
+    return;
   }
-  const isa::Operand& target = instruction.destination;
+  const Both<Address> first{runs.a.cell_address(data.a), runs.b.cell_address(data.b)};
+  const bool to_chip = data.a.chip || data.b.chip;
+  const Answer known = !to_chip             ? alignment_.data.correspond(first)
+                       : first.a == first.b ? Answer::Yes
+                                            : Answer::No;
+  const isa::Operand& target = pair.instructions.a->destination;
   const bool unproven =
-      data.a.address != data.b.address &&
-      (target.through_pointer || pair.context.at.a.site().patched ||
-       (target.base != isa::Operand::no_register &&
-        alignment_.taints.needs_votes(pair.context.labels.registers.a[target.base])));
-  if (store.is_quiet || stores_.is_routine(data)) {
-    if (unproven) vote_on_place(pair, &Instruction::destination, data);
-    stores_.add_routine(store);
-  } else {
-    stores_.add_unusual(store, vote_on_place(pair, &Instruction::destination, data));
+      first.a != first.b && (target.through_pointer || context.at.a.site().patched ||
+                             (target.base != isa::Operand::no_register &&
+                              taints_.needs_votes(context.labels.registers.a[target.base])));
+  if (known != Answer::Yes || unproven) {
+    const Taint place = context.at.a.site().place_taint =
+        vote_on_place(pair, &Instruction::destination, data);
+    if (known == Answer::No || (known == Answer::Unknown && is_wayward(taints_, place))) {
+      store.taint = taints_.join(
+          store.taint, place != Taint::None
+                           ? place
+                           : alignment_.suspect(link.place, {Suspect::Kind::Place, store.at}));
+    } else {
+      alignment_.data.learn(first, data.a.size);
+    }
   }
-  if (data.a.chip && !blit_ && alignment_.runs.a.role_of(data.a) == ChipRole::StartsBlit) {
-    compare_blits(pair);
-  }
+  const auto is_ignored = [&](Side side) {
+    return context.at[side].site().ignored ||
+           runs[side].code.is_ignored({data[side].address, data[side].address});
+  };
+  if (store.taint != Taint::None && std::ranges::any_of(both_sides, is_ignored))
+    store.taint = Taint::Ignored;
+  stores_.add(store);
+  if (data.a.chip && runs.a.machine.has_blitter && runs.a.role_of(data.a) == ChipRole::StartsBlit)
+    compare_blits(link, pair);
 }
 
-void Values::compare_blits(const Executions& pair) {
-  if (stores_.chips_are_tainted()) return;
+void Values::compare_blits(Link& link, const Executions& pair) {
+  const Context& context = pair.context;
   Both<SharedFrame> holders;
-  const Blit* a = blit_started_at(pair.context.at.a, holders.a);
-  const Blit* b = blit_started_at(pair.context.at.b, holders.b);
-  if (a == nullptr || b == nullptr || a->digest == b->digest) return;
-  blit_ = {.kind = Finding::Kind::Write,
-           .at = pair.context.moments(),
-           .order = pair.context.at.a.moment(),
-           .data = {pair.data.a.write, pair.data.b.write},
-           .detail = "the blits that these start write different data"};
+  const Blit* a = blit_started_at(context.at.a, holders.a);
+  const Blit* b = blit_started_at(context.at.b, holders.b);
+  const std::optional<AddressRange> target =
+      a != nullptr ? blit_bounds(*a, BlitChannel::D) : std::nullopt;
+  if (!target || b == nullptr) return;
+  if (a->digest == b->digest) {
+    explainer_.taint_area(*target, Taint::None);
+    return;
+  }
+  constexpr std::uint32_t most_looked_at = 256;  // bytes of a source
+  Taint taint = stores_.taint_of_registers(ChipUse::Blit);
+  for (const BlitChannel channel : {BlitChannel::A, BlitChannel::B, BlitChannel::C}) {
+    const std::optional<AddressRange> source = blit_bounds(*a, channel);
+    if (!source) continue;
+    taint = taints_.join(taint, explainer_.taint_of_area(*source));
+    taint = taints_.join(taint, explainer_.lone_bytes(Side::A, source->first,
+                                                      std::min(source->size(), most_looked_at)));
+  }
+  // The pointers of the blit have moved or not, and say nothing of its data either way.
+  if (!taints_.has_cause(taint) && !has(taint, Taint::Timing) && !has(taint, Taint::Ignored)) {
+    taint = alignment_.suspect(link.taint, {Suspect::Kind::Blit, context.moments()});
+  }
+  explainer_.taint_area(*target, taint);
+  alignment_.candidates.add({.kind = Finding::Kind::Write,
+                             .at = context.moments(),
+                             .order = context.at.a.moment(),
+                             .taint = taint,
+                             .lasts = true,
+                             .data = {pair.data.a.write, pair.data.b.write},
+                             .detail = "the blits that these start write different data"});
+}
+
+Taint Values::taint_of_interrupts() const {
+  const Taint registers = taints_.join(stores_.taint_of_registers(ChipUse::Interrupt),
+                                       stores_.taint_of_registers(ChipUse::Timer));
+  return taints_.has_cause(registers) ? registers : interrupt_mask_;
 }
 
 void Values::accept_vectors(Side side, std::span<const Access> accesses) {
   for (const Access access : accesses) {
     if (access.kind() != AccessKind::Read) continue;
-    alignment_.taints.vote(explainer_.lone_bytes(side, access.address(), access.range().size()),
-                           true);
+    taints_.vote(explainer_.lone_bytes(side, access.address(), access.range().size()), true);
   }
 }
 

@@ -84,7 +84,7 @@ std::optional<Wait> find_wait(const Context& context, const BranchDivergence& di
     if (divergence.comparison_site[side] == nullptr) continue;
     std::optional<Turn> turn = turn_from(context.at[side], *divergence.comparison_site[side]);
     if (!turn) continue;
-    const bool waits = divergence.taint == Taint::Timing
+    const bool waits = has(divergence.taint, Taint::Timing)
                            ? turn->stores <= most_stores
                            : (turn->polls && !turn->reads_latch) || turn->only_counts;
     // The run that has left may soon come back, but by a longer way.

@@ -4,12 +4,10 @@
 
 #include <bit>
 
-#include "diff/match/unpacking.hpp"
-
 namespace latchtrace::match {
 
-Walker::Walker(Alignment& alignment, Stores& stores, Values& values)
-    : alignment_(alignment), stores_(stores), values_(values), handlers_(alignment.runs) {
+Walker::Walker(Alignment& alignment, Values& values)
+    : alignment_(alignment), values_(values), handlers_(alignment.runs) {
   Both<RunState>& runs = alignment.runs;
   alignment.links.add(runs.a.code.idle(), runs.b.code.idle(), Link::Action::Pair);
   runs.a.code.end().partner = &runs.b.code.end();
@@ -20,8 +18,9 @@ Context Walker::start() {
   const AlignmentOptions& options = alignment_.options;
   const auto cursor = [&](Side side) {
     RunState& run = alignment_.runs[side];
-    const Moment first =
-        options.start[side] ? options.start[side] : Moment(run.frames.first_frame(), 0);
+    if (options.unpacked[side]) run.load_unpacked(options.unpacked[side]);
+    const Moment first = std::max(
+        {options.start[side], options.unpacked[side], Moment(run.frames.first_frame(), 0)});
     return Cursor(run, first, Moment::last(), true);
   };
   Context main{.at = {cursor(Side::A), cursor(Side::B)}};
@@ -102,27 +101,42 @@ void Walker::step_pair(Link& link, Context& context) {
   }
   const bool polled = link.reads_latch && await_latch(context);
   const Taint taint = values_.pair(link, context, polled);
-  context.recent.add({context.moments(), {&context.at.a.site(), link.b}, taint});
+  const Both<Moment> at = context.moments();
+  context.recent.add({at, {&context.at.a.site(), link.b}, taint});
+  context.own_code = {};
   context.at.a.advance();
   context.at.b.advance();
-  ++summary_.pairs;
+  if (alignment_.watches(at.a.frame())) time_pair(link, context, at);
+}
+
+// The branches after a pair are timed with it, if they have led both runs to another pair.
+void Walker::time_pair(Link& link, const Context& context, Both<Moment> at) {
+  if (!alignment_.links.are_paired(context.at.a.site(), context.at.b.site())) return;
+  const std::optional<Cycle> in_a = context.at.a.clocks_since(at.a);
+  const std::optional<Cycle> in_b = context.at.b.clocks_since(at.b);
+  if (!in_a || !in_b || in_a == in_b) return;
+  alignment_.delay(alignment_.suspect(link.duration, {Suspect::Kind::Duration, at}), at.a.frame(),
+                   *in_b - *in_a);
 }
 
 void Walker::step_alone(Side side, Context& context, Taint reason) {
+  Cursor& at = context.at[side];
   RecentRows::Row row{.taint = values_.alone(side, context, reason)};
-  row.at[side] = context.at[side].moment();
-  row.sites[side] = &context.at[side].site();
+  row.at[side] = at.moment();
+  row.sites[side] = &at.site();
   context.recent.add(row);
-  context.at[side].advance();
-  // However long a run is alone, the stores that await the other run's do not pile up.
-  constexpr std::uint64_t patience = 16;  // frames
-  const std::uint64_t frame = row.at[side].frame();
-  if (std::exchange(lone_frame_[side], frame) != frame && frame > patience) {
-    Both<std::uint64_t> before{};
-    before[side] = frame - patience;
-    stores_.expire(before);
-    alignment_.shelve_old_pages();
+  const Cycle began = at.cycle();
+  at.advance();
+  if (alignment_.options.watched_frame && !has(reason, Taint::Timing)) {
+    const Cycle clocks =
+        at.clocks_since(row.at[side])
+            .value_or(row.sites[side]->role == Site::Role::Idle ? at.cycle() - began : 0);
+    alignment_.delay(reason != Taint::None ? reason : context.own_code[side],
+                     context.at.a.frame_number(), side == Side::B ? clocks : -clocks);
   }
+  if (std::exchange(lone_frame_[side], at.frame_number()) == at.frame_number()) return;
+  alignment_.shelve_old_pages();
+  alignment_.options.progress.cancel.throw_if_requested();
 }
 
 // True if both runs are in a loop that waits for the latch which they are about to read.
@@ -138,7 +152,7 @@ Link& Walker::add_pair(const Context& context) {
   if (!context.at.a.at_work()) return link;
   link.reads_latch =
       latch_read_by(alignment_.runs.a.machine, context.at.a.data().reads[0]) != nullptr;
-  note_unpacked_code(alignment_, {context.at.a.site().pc, link.b->pc});
+
   return link;
 }
 
@@ -151,8 +165,6 @@ void Walker::keep_house(const Context& main) {
   compare_handlers(main);
   if (main.at.a.frame_number() == frame_) return;
   frame_ = main.at.a.frame_number();
-  const auto before = [](std::uint64_t frame) { return frame == 0 ? 0 : frame - 1; };
-  stores_.expire({before(frame_), before(main.at.b.frame_number())});
   alignment_.shelve_old_pages();
   summary_.anchors.push_back({main.at.a.instructions_passed(), main.at.b.instructions_passed()});
   alignment_.options.progress.advance(frame_, std::min(alignment_.runs.a.trace.summary().frames,
@@ -180,13 +192,18 @@ void Walker::walk_handlers(const HandlerMatcher::Match& match, const Context& ma
   Context handler{.at = {cursor(Side::A), cursor(Side::B)}, .is_handler = true};
   handler.labels.fill(Taint::Timing);  // the registers are those of whatever was interrupted
   if (match.handler_entries.a && match.handler_entries.b) {
+    if (alignment_.watches(handler.at.a.frame_number())) {
+      const Cycle later = match.handler_entries.b->cycle - match.handler_entries.a->cycle;
+      const Cycle frame = alignment_.runs.a.frame_length();
+      alignment_.delay(values_.taint_of_interrupts(), handler.at.a.frame_number(),
+                       later - (later + (later < 0 ? -frame : frame) / 2) / frame * frame);
+    }
     walk(handler);
     return;
   }
   const Side side = match.handler_entries.a ? Side::A : Side::B;
-  while (!handler.at[side].at_end()) {
-    step_alone(side, handler, match.excused ? Taint::Timing : Taint::None);
-  }
+  const Taint reason = match.excused ? Taint::Timing : values_.taint_of_interrupts();
+  while (!handler.at[side].at_end()) step_alone(side, handler, reason);
 }
 
 }  // namespace latchtrace::match

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diff/match/branch_divergence.hpp"
-#include "diff/match/copper.hpp"
+
 #include "diff/match/handlers.hpp"
 #include "diff/match/rejoin.hpp"
 #include "diff/match/values.hpp"
@@ -14,17 +14,13 @@ struct WalkSummary {
   Both<Moment> end;
   Both<std::uint64_t> instructions{};
   bool parted_for_good = false;
-  std::uint64_t pairs = 0;
-  std::uint64_t timing_divergences = 0;  // comparisons that only timing decided, other than waits
-  std::uint64_t timing_gaps = 0;         // the instructions that went uncompared after them
-  std::optional<Candidate> first_timing_divergence;
   std::vector<Correspondence::Anchor> anchors;
 };
 
 // Walks both runs in step, once, and learns which instructions correspond as it meets them.
 class Walker {
  public:
-  Walker(Alignment& alignment, Stores& stores, Values& values);
+  Walker(Alignment& alignment, Values& values);
 
   WalkSummary walk();
 
@@ -34,6 +30,7 @@ class Walker {
   Context start();
   void walk(Context& context);
   void step_pair(Link& link, Context& context);
+  void time_pair(Link& link, const Context& context, Both<Moment> at);
   void step_alone(Side side, Context& context, Taint reason);
   void pass_gap(Context& context, Gap gap, Taint reason);
   Link& add_pair(const Context& context);
@@ -42,10 +39,9 @@ class Walker {
   Next resolve_divergence(Context& context, const BranchDivergence& divergence);
   Next resolve_structure(Context& context);
   void learn_gap(Context& context, Gap gap);
-  Taint judge_divergence(const Context& context, const BranchDivergence& divergence,
-                         const std::optional<Gap>& gap);
+  Taint note_divergence(const BranchDivergence& divergence);
   Next give_up(Context& context, Taint reason);
-  Taint report_flow(Both<Moment> at, std::string_view detail, Side subject, Taint taint);
+  void note_halt(Both<Moment> at, std::string_view detail, Side subject, Taint taint);
   [[nodiscard]] bool ends_meet(const Context& context) const;
 
   Next wait_out(const Wait& wait, Context& context, const BranchDivergence& divergence);
@@ -56,7 +52,7 @@ class Walker {
   void walk_handlers(const HandlerMatcher::Match& match, const Context& main);
 
   Alignment& alignment_;
-  Stores& stores_;
+
   Values& values_;
   HandlerMatcher handlers_;
   WalkSummary summary_;

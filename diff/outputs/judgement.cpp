@@ -14,6 +14,8 @@ std::string_view name_of(WaiverRule rule) {
   return names[static_cast<std::size_t>(rule)];
 }
 
+bool Judgement::covers(Output output) const { return std::ranges::count(compared, output) != 0; }
+
 std::int64_t Judgement::lag_at(std::uint64_t frame_of_a) const {
   const auto after = std::ranges::upper_bound(lags, frame_of_a, {}, &Lag::from);
   return after == lags.begin() ? 0 : std::prev(after)->frames;

@@ -21,7 +21,13 @@ enum class WaiverRule : std::uint8_t { Random, Jitter, Lag };
 std::string_view name_of(Output output);
 std::string_view name_of(WaiverRule rule);
 
-// In the coordinates of `replay --screenshot`.
+// Whether a recording ended although the program went on.
+inline bool was_cut(const Stop& stop) {
+  return stop.reason == StopReason::Frames || stop.reason == StopReason::Interrupted ||
+         stop.reason == StopReason::EndOfLog;
+}
+
+// In the coordinates of a Picture.
 struct PixelDifference {
   std::uint32_t count = 0;
   std::uint32_t left = 0, top = 0, right = 0, bottom = 0;  // all included
@@ -75,9 +81,12 @@ struct Judgement {
   std::vector<Waiver> waivers;
   std::vector<Lag> lags;
   std::vector<Lag> possible_lags;  // that the set-ups would justify, if the input kept step
+  Both<Moment> unpacked;           // where a packer handed over to the program
+  bool is_still = false;           // the second half of run A shows one picture, in silence
   std::vector<std::string> notes;  // what was left out, and why
 
   [[nodiscard]] bool agree() const { return !first; }
+  [[nodiscard]] bool covers(Output output) const;
   [[nodiscard]] std::int64_t lag_at(std::uint64_t frame_of_a) const;
   // Adds to the rule's count. `at` is kept only the first time.
   void waive(WaiverRule rule, std::uint64_t count, std::optional<Point> at);

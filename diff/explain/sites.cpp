@@ -1,33 +1,33 @@
-#include "diff/match/sites.hpp"
+#include "diff/explain/sites.hpp"
 
 #include <fmt/core.h>
 
 #include <numeric>
-#include <set>
+#include <unordered_map>
 
 #include "analysis/frame_cache.hpp"
 #include "diff/describe.hpp"
+#include "diff/match/candidates.hpp"
 
-namespace latchtrace::match {
+namespace latchtrace {
 
 namespace {
 
-using Kind = Finding::Kind;
+using match::Candidate;
 
 // A store that only B makes lies before the instruction that A was at, and an instruction reads
 // before it stores or decides.
 auto rank_of(const Candidate& candidate) {
   return std::tuple(candidate.order, static_cast<bool>(candidate.at.a), candidate.at.b,
-                    candidate.kind != Kind::LatchRead, candidate.kind != Kind::Write,
-                    candidate.kind);
+                    candidate.kind != Finding::Kind::LatchRead,
+                    candidate.kind != Finding::Kind::Write, candidate.kind);
 }
 
 // An instruction that both builds have is one site, whichever runs execute it.
-std::uint64_t site_of(const Alignment& alignment, Candidate candidate) {
-  if (!candidate.at.a && !candidate.by_copper) {
-    const Site* site = alignment.runs.b.code.find_executed(candidate.at.b.pc());
-    if (site != nullptr && site->partner != nullptr) candidate.at.a = {0, 0, site->partner->pc};
-  }
+std::uint64_t site_of(const Correspondence& maps, Candidate candidate) {
+  const std::optional<Address> in_a =
+      candidate.at.a ? std::nullopt : maps.code_to_a.find(candidate.at.b.pc());
+  if (in_a) candidate.at.a = {0, 0, *in_a};
   if (candidate.at.a) candidate.at.b = {};
   return place_of(candidate);
 }
@@ -47,15 +47,10 @@ Point point_near(FrameCache& frames, Moment at) {
 Point point_of(const Candidate& candidate, Side side, FrameCache& frames) {
   const Header& header = frames.trace().header();
   const Moment at = candidate.at[side];
-  if (candidate.by_copper) {
-    const Frame& frame = frames.frame(at.frame());
-    return point_at(header, frame,
-                    *std::ranges::find(frame.copper_writes, at.pc(), &CopperWrite::source));
-  }
   Point point = point_near(frames, at);
   if (point.text.empty()) return point;
   const Frame& frame = frames.frame(point.frame);
-  if (candidate.kind == Kind::Comparison) {
+  if (candidate.kind == Finding::Kind::Comparison) {
     point.operands = comparison_operands(header.machine->cpu.id, frame, point.step);
     if (const Moment branch = candidate.branch[side]) {
       point.outcome = branch_outcome(header, frames.frame(branch.frame()), branch.step());
@@ -66,43 +61,22 @@ Point point_of(const Candidate& candidate, Side side, FrameCache& frames) {
                                       frame.accesses_of(frame.steps[point.step]))
                             .write;
     const Datum& part = candidate.data[side];
-    const bool within = candidate.kind == Kind::Write && part.address - whole.address < whole.size;
+    const bool within =
+        candidate.kind == Finding::Kind::Write && part.address - whole.address < whole.size;
     set_access(point, header, within ? whole : part);
   }
   return point;
 }
 
-// A finding is a consequence if what differs there has been reported before. What a latch holds or
-// a run does at last may come from anything that went wrong earlier.
-void mark_consequences(const Alignment& alignment, const std::vector<Candidate>& candidates,
-                       std::vector<Finding>& findings) {
-  std::set<Taint> reported;
-  for (std::size_t index = 0; index < candidates.size(); ++index) {
-    const Candidate& candidate = candidates[index];
-    const std::vector<Taint> ancestry = alignment.taints.ancestry(candidate.taint);
-    const bool untraceable = candidate.kind == Kind::LatchRead || candidate.kind == Kind::Flow;
-    findings[index].consequence =
-        (untraceable && index != 0) ||
-        std::ranges::any_of(ancestry, [&](Taint taint) { return reported.contains(taint); });
-    reported.insert(candidate.taint);
-  }
-}
-
 }  // namespace
 
-std::vector<Candidate> standing_candidates(const Alignment& alignment) {
-  std::vector<Candidate> all;
-  std::ranges::copy_if(
-      alignment.candidates.all(), std::back_inserter(all), [&](const Candidate& each) {
-        if (each.stands == Stands::IfConfirmed) return alignment.taints.is_confirmed(each.taint);
-        return each.stands == Stands::Always || !alignment.taints.is_harmless(each.taint);
-      });
-  std::ranges::stable_sort(all, {}, rank_of);
+std::vector<Candidate> one_for_each_place(std::vector<Candidate> candidates,
+                                          const Correspondence& maps) {
+  std::ranges::stable_sort(candidates, {}, rank_of);
   std::vector<Candidate> standing;
   std::unordered_map<std::uint64_t, std::size_t> by_place;
-  for (const Candidate& candidate : all) {
-    const auto [entry, is_new] =
-        by_place.try_emplace(site_of(alignment, candidate), standing.size());
+  for (const Candidate& candidate : candidates) {
+    const auto [entry, is_new] = by_place.try_emplace(site_of(maps, candidate), standing.size());
     if (is_new) {
       standing.push_back(candidate);
     } else {
@@ -112,7 +86,7 @@ std::vector<Candidate> standing_candidates(const Alignment& alignment) {
   return standing;
 }
 
-std::vector<Finding> findings_of(const Alignment& alignment,
+std::vector<Finding> findings_of(Both<const Trace*> traces,
                                  const std::vector<Candidate>& candidates,
                                  Both<std::string_view> names) {
   std::vector<Finding> findings;
@@ -123,20 +97,21 @@ std::vector<Finding> findings_of(const Alignment& alignment,
          .latch = candidate.latch,
          .detail = fmt::format(fmt::runtime(candidate.detail), names[candidate.subject],
                                names[other(candidate.subject)]),
-         .count = candidate.count});
+         .count = std::max<std::uint64_t>(candidate.count, 1),
+         .in_chip = candidate.data.a.chip || candidate.data.b.chip});
   }
   std::vector<std::size_t> order(candidates.size());
   for (const Side side : both_sides) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t index) { return candidates[index].at[side]; });
-    FrameCache frames(alignment.runs[side].trace);
+    FrameCache frames(*traces[side]);
     for (const std::size_t index : order) {
       if (!candidates[index].at[side]) continue;
       findings[index].at(side) = point_of(candidates[index], side, frames);
     }
   }
-  mark_consequences(alignment, candidates, findings);
+
   return findings;
 }
 
-}  // namespace latchtrace::match
+}  // namespace latchtrace

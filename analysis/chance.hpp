@@ -1,0 +1,46 @@
+#pragma once
+
+// Where a run takes numbers that depend only on when it asks: the beam, a timer, the SID's noise,
+// or a counter that it stirs while it waits.
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "analysis/moment.hpp"
+#include "base/progress.hpp"
+#include "schemas/trace.hpp"
+
+namespace latchtrace {
+
+// One instruction's reads of one register.
+struct ChanceRead {
+  Moment first;
+  Address address = 0;
+  bool only_compared = false;  // it may be a check for being late, and no number at all
+  std::vector<std::uint32_t> values;
+  std::vector<Moment> times;
+  std::map<Address, std::uint16_t> set_up;  // what that timer's chip had been given by then
+};
+
+// What a wait has stirred, each time that the instruction after it runs.
+struct StirredWait {
+  struct Counter {
+    bool is_register = false;
+    Address address = 0;  // or the register's number
+    std::vector<std::optional<std::uint32_t>> values;
+  };
+
+  Moment exit;  // the first
+  std::vector<Counter> counters;
+};
+
+// Each in order of first use.
+struct Chance {
+  std::vector<ChanceRead> reads;
+  std::vector<StirredWait> waits;
+};
+
+Chance chance_in(const Trace& trace, const Progress& progress);
+
+}  // namespace latchtrace

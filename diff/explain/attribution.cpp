@@ -1,0 +1,438 @@
+#include "diff/explain/attribution.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/history.hpp"
+#include "diff/explain/causes.hpp"
+#include "diff/explain/circumstances.hpp"
+#include "diff/explain/sites.hpp"
+#include "diff/explain/suspects.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+using match::Candidate;
+using match::Suspect;
+using match::SuspectId;
+using match::Taint;
+using Suspects = std::vector<SuspectId>;
+
+// Further guesses are too unlikely to be worth an experiment.
+constexpr std::size_t guesses_kept = 4;
+
+// One account of the first output that differs.
+struct Guess {
+  Suspects suspects;
+  const Lead* lead = nullptr;
+  Cycle delay = 0;  // that the suspects caused, if that is how they showed
+};
+
+bool is_plain_edit(const Suspect& suspect) {
+  return suspect.kind == Suspect::Kind::Operand || suspect.kind == Suspect::Kind::Operation ||
+         suspect.kind == Suspect::Kind::Data;
+}
+
+std::uint64_t frame_of(const Suspect& suspect) {
+  return (suspect.at.a ? suspect.at.a : suspect.at.b).frame();
+}
+
+class Attribution {
+ public:
+  Attribution(const Evidence& evidence, DiffResult& result)
+      : evidence_(evidence),
+        found_(evidence.found),
+        taints_(found_.taints),
+        result_(result),
+        outputs_(result.outputs),
+        runs_{evidence.traces, evidence.options.roms, outputs_.unpacked, found_.maps},
+        candidates_(one_order(found_.candidates)) {}
+
+  void run() {
+    const Candidate* leading = judge_latches_and_halts();
+    if (outputs_.first && !excuse_ignored()) make_guesses(leading);
+    if (!guesses_.empty())
+      std::rotate(guesses_.begin(),
+                  guesses_.begin() + std::min(evidence_.options.guess, guesses_.size() - 1),
+                  guesses_.end());
+    const Guess guess = guesses_.empty() ? Guess{} : guesses_.front();
+    guilty_.insert(guess.suspects.begin(), guess.suspects.end());
+    find_inner_findings();
+    list_sites(guess, leading);
+    for (const Guess& each : guesses_) result_.remedies.push_back(remedy_of(each));
+  }
+
+ private:
+  static std::vector<Candidate> one_order(std::vector<Candidate> candidates) {
+    std::ranges::stable_sort(candidates, {}, &Candidate::order);
+    return candidates;
+  }
+
+  // The suspects that can be the reason. Data that a wrong pointer chose is not, and code that only
+  // passes on a difference is not. Moved pointers are, if nothing else is and `or_pointers`.
+  [[nodiscard]] Suspects reasons_in(Taint taint, bool or_pointers = false) const {
+    Suspects all(taints_.suspects_in(taint).begin(), taints_.suspects_in(taint).end());
+    const auto narrow = [&](auto is_unlikely) {
+      if (!std::ranges::all_of(all, is_unlikely)) std::erase_if(all, is_unlikely);
+    };
+    narrow([&](SuspectId id) { return taints_[id].is_pointer(); });
+    if (!all.empty() && taints_[all.front()].is_pointer() && !or_pointers) return {};
+    narrow(
+        [&](SuspectId id) { return taints_.has_cause(static_cast<Taint>(taints_[id].chosen_by)); });
+    narrow([&](SuspectId id) { return taints_[id].kind == Suspect::Kind::OwnCode; });
+    return all;
+  }
+
+  // Returns the candidate that is itself the first output to differ, if there is one.
+  const Candidate* judge_latches_and_halts() {
+    const Candidate* leading = nullptr;
+    for (const Candidate& each : candidates_) {
+      const bool reads_latch = each.kind == Finding::Kind::LatchRead;
+      if (!reads_latch && !(each.halts && outputs_.covers(Output::End))) continue;
+      OutputDifference difference{.kind = reads_latch ? Output::Collision : Output::End,
+                                  .frame = {each.at.a.frame(), each.at.b.frame()},
+                                  .latch = each.latch};
+      const std::optional<OutputDifference>& known = outputs_.first;
+      const bool is_first =
+          !known || difference.frame.a < known->frame.a ||
+          (known->kind == difference.kind && difference.frame.a <= known->frame.a + 1);
+      if (leading != nullptr || !is_first) continue;
+      if (!reads_latch)
+        difference.detail = fmt::format(fmt::runtime(each.detail), result_.name(each.subject),
+                                        result_.name(other(each.subject)));
+      outputs_.first.reset();
+      outputs_.note_difference(std::move(difference));
+      leading = &each;
+    }
+    return leading;
+  }
+
+  // What ignored code leads to cannot always be painted out, as when it starts blits.
+  bool excuse_ignored() {
+    const auto is_ignored = [](const match::Probe& probe) {
+      return has(probe.taint, Taint::Ignored);
+    };
+    const auto is_other = [&](const match::Probe& probe) {
+      return !is_ignored(probe) && taints_.has_cause(probe.taint);
+    };
+    if (evidence_.options.ignore.empty() || std::ranges::none_of(found_.probes, is_ignored) ||
+        std::ranges::any_of(found_.probes, is_other) ||
+        (!outputs_.first->pixels && outputs_.first->kind != Output::Sound)) {
+      return false;
+    }
+    result_.notes.push_back(fmt::format(
+        "ignored code changes the {} in frame {}, so from there on only inner findings were sought",
+        name_of(outputs_.first->kind), outputs_.first->frame.a));
+    outputs_.first.reset();
+    return true;
+  }
+
+  void add_guess(Guess guess) {
+    const auto is_same = [&](const Guess& each) {
+      return !guess.suspects.empty() && each.suspects == guess.suspects;
+    };
+    const bool is_loaded = guess.lead != nullptr && (guess.lead->loaded.a || guess.lead->loaded.b);
+    if ((guess.suspects.empty() && !is_loaded) || guesses_.size() == guesses_kept ||
+        std::ranges::any_of(guesses_, is_same))
+      return;
+    guesses_.push_back(std::move(guess));
+  }
+
+  [[nodiscard]] Taint taint_of(const Lead& lead) const {
+    Taint taint = Taint::None;
+    for (const match::Probe& probe : found_.probes) {
+      if (lead.stores[probe.side].is_near(probe.at[probe.side], 0))
+        taint = found_.taints.join(taint, probe.taint);
+    }
+    return taint;
+  }
+
+  // The biggest first. A raster effect is moved by what has just run; a frame is lost at any time.
+  void guess_from_delays(const Lead* lead) {
+    const bool within_frame = outputs_.first->pixels && outputs_.first->pixels->by_timing &&
+                              outputs_.first->kind != Output::Pace;
+    std::vector<Guess> delays;
+    for (const auto& [reason, delay] : found_.delays) {
+      const Cycle clocks =
+          !within_frame && std::abs(delay.long_clocks) > std::abs(delay.recent_clocks)
+              ? delay.long_clocks
+              : delay.recent_clocks;
+      if (clocks != 0) delays.push_back({reasons_in(reason), lead, clocks});
+    }
+    std::ranges::stable_sort(delays, std::greater(),
+                             [](const Guess& each) { return std::abs(each.delay); });
+    for (Guess& each : std::span(delays).first(std::min<std::size_t>(delays.size(), 2)))
+      add_guess(std::move(each));
+  }
+
+  void make_guesses(const Candidate* leading) {
+    const std::uint64_t frame = outputs_.first->frame.a;
+    if (leading != nullptr) {
+      add_guess({reasons_in(leading->taint)});
+    } else {
+      const std::vector<Lead>& leads = evidence_.leads;
+      for (const Lead& lead : leads) {
+        const Taint taint = taint_of(lead);
+        add_guess({reasons_in(taint, !lead.late && !has(taint, Taint::Timing)), &lead});
+      }
+      guess_from_delays(leads.empty() ? nullptr : leads.data());
+    }
+    // With no path to go by: what has come to differ most lately, and above all what lasts.
+    std::set<SuspectId> seen;
+    std::vector<std::pair<bool, SuspectId>> recent;
+    for (const Candidate& each : candidates_) {
+      if (each.order.frame() > frame) break;
+      for (const SuspectId id : reasons_in(each.taint)) {
+        if (seen.insert(id).second)
+          recent.emplace_back(each.lasts || each.data.a.chip || each.data.b.chip, id);
+      }
+    }
+    for (SuspectId id = 0; id < taints_.suspects().size() && recent.empty(); ++id) {
+      if (!taints_[id].is_pointer() && frame_of(taints_[id]) <= frame)
+        recent.emplace_back(false, id);
+    }
+    std::ranges::sort(recent, std::greater());
+    if (leading != nullptr && guesses_.empty()) guesses_.emplace_back();
+    for (const auto& [lasts, id] : recent) add_guess({{id}});
+  }
+
+  // Once the outputs differ, most that differs follows from that. A plain edit does not.
+  void find_inner_findings() {
+    const DiffOptions& options = evidence_.options;
+    // With no pictures to judge by, every decision and store counts, as the nearest thing to them.
+    const bool judged_inside =
+        !outputs_.covers(Output::Picture) &&
+        evidence_.traces.a->machine().name == evidence_.traces.b->machine().name;
+    for (const Candidate& each : candidates_) {
+      const std::span<const SuspectId> all = taints_.suspects_in(each.taint);
+      if (each.kind == Finding::Kind::LatchRead) guilty_.insert(all.begin(), all.end());
+      if (options.only_outputs || options.only_latches || !(each.lasts || judged_inside)) continue;
+      const bool has_excuse =
+          has(each.taint, Taint::Timing) || has(each.taint, Taint::Moved) ||
+          std::ranges::any_of(all, [&](SuspectId id) { return taints_[id].is_pointer(); });
+      for (const SuspectId id : reasons_in(each.taint)) {
+        const bool is_late = outputs_.first && frame_of(taints_[id]) >= outputs_.first->frame.a;
+        if (is_plain_edit(taints_[id]) || !(has_excuse || is_late)) guilty_.insert(id);
+      }
+    }
+  }
+
+  [[nodiscard]] Suspects guilty_in(const Candidate& candidate) const {
+    Suspects guilty;
+    std::ranges::copy_if(taints_.suspects_in(candidate.taint), std::back_inserter(guilty),
+                         [&](SuspectId id) { return guilty_.contains(id); });
+    return guilty;
+  }
+
+  // A suspect that led to no store or decision before the output differed stands for itself.
+  [[nodiscard]] Candidate candidate_for(const Guess& guess) const {
+    const Suspect& suspect = taints_[guess.suspects.front()];
+    return {.kind = guess.delay != 0 ? Finding::Kind::Timing : Finding::Kind::Flow,
+            .at = suspect.at,
+            .order = suspect.at.a
+                         ? suspect.at.a
+                         : Moment(std::min(frame_of(suspect), outputs_.first->frame.a), 0)};
+  }
+
+  void list_sites(const Guess& guess, const Candidate* leading) {
+    const auto is_blamed = [&](const Candidate& each) {
+      return std::ranges::any_of(taints_.suspects_in(each.taint), [&](SuspectId id) {
+        return std::ranges::count(guess.suspects, id) != 0;
+      });
+    };
+    std::vector<Candidate> kept;
+    std::ranges::copy_if(candidates_, std::back_inserter(kept), [&](const Candidate& each) {
+      if (evidence_.options.only_latches)
+        return each.kind == Finding::Kind::LatchRead ||
+               (found_.parted && &each == &candidates_.back());
+      return !guilty_in(each).empty() || (each.halts && outputs_.first) || &each == leading;
+    });
+    const auto blamed = std::ranges::find_if(kept, is_blamed);
+    std::optional<Candidate> first;
+    if (blamed != kept.end() && blamed->order.frame() <= outputs_.first->frame.a + 1 &&
+        (guess.delay == 0 || blamed->kind != Finding::Kind::Write || blamed->data.a.chip)) {
+      first = *blamed;
+    } else if (!guess.suspects.empty() && !evidence_.options.only_latches) {
+      first = kept.emplace_back(candidate_for(guess));
+    } else if (leading != nullptr) {
+      first = *leading;
+    }
+    kept = one_for_each_place(std::move(kept), found_.maps);
+    result_.sites = findings_of(evidence_.traces, kept, {result_.name_a, result_.name_b});
+
+    std::set<SuspectId> reported;
+    std::optional<std::size_t> first_site;
+    for (std::size_t index = 0; index < kept.size(); ++index) {
+      const Candidate& each = kept[index];
+      const Suspects guilty = guilty_in(each);
+      Finding& site = result_.sites[index];
+      site.consequence =
+          std::ranges::any_of(guilty, [&](SuspectId id) { return reported.contains(id); });
+      reported.insert(guilty.begin(), guilty.end());
+      if (each.halts && !result_.halt_site) result_.halt_site = index;
+      const bool same_place =
+          first && each.kind == first->kind && std::ranges::any_of(both_sides, [&](Side side) {
+            return first->at[side] && each.at[side].pc() == first->at[side].pc();
+          });
+      if (same_place && !first_site) first_site = index;
+      if (!site.consequence && first_site != index && evidence_.options.explain &&
+          index < guesses_kept)
+        add_causes(site, {guilty});
+    }
+    if (!first_site && outputs_.first && (!evidence_.options.only_latches || kept.empty()))
+      first_site = insert_site(finding_for(guess));
+    if (!first_site) return;
+    result_.first_site = *first_site;
+    Finding& site = result_.sites[*first_site];
+    site.consequence = false;
+    site.causes.clear();
+    add_causes(site, guess);
+    if (result_.halt_site && result_.halt_site != first_site && !guess.suspects.empty()) {
+      result_.sites[*result_.halt_site].consequence = true;
+    }
+  }
+
+  // Where no instruction differs: the data, or else the stores, or else the output itself.
+  [[nodiscard]] Finding finding_for(const Guess& guess) const {
+    const Lead* lead = guess.lead != nullptr     ? guess.lead
+                       : evidence_.leads.empty() ? nullptr
+                                                 : evidence_.leads.data();
+    Finding finding = finding_of(evidence_.traces, *outputs_.first);
+    if (lead != nullptr && (lead->loaded.a || lead->loaded.b)) {
+      finding = {
+          .kind = finding.kind == Finding::Kind::Sound ? finding.kind : Finding::Kind::Picture,
+          .a = lead->loaded.a,
+          .b = lead->loaded.b};
+      if ((finding.a ? finding.a : finding.b)->by_copper) finding.kind = Finding::Kind::Write;
+      finding.in_chip = true;
+    } else if (lead != nullptr && (lead->stores.a || lead->stores.b)) {
+      Candidate stores{.kind = lead->late ? Finding::Kind::Timing : Finding::Kind::Write,
+                       .at = lead->stores};
+      for (const match::Probe& probe : found_.probes) {
+        if (lead->stores[probe.side].is_near(probe.at[probe.side], 0))
+          stores.data[probe.side] = probe.data[probe.side];
+      }
+      finding = findings_of(evidence_.traces, {stores}, {}).front();
+    }
+    return finding;
+  }
+
+  std::size_t insert_site(Finding finding) {
+    const auto frame = [](const Finding& each) { return (each.a ? each.a : each.b)->frame; };
+    const auto after = std::ranges::upper_bound(result_.sites, frame(finding), {}, frame);
+    const auto index = static_cast<std::size_t>(after - result_.sites.begin());
+    result_.sites.insert(after, std::move(finding));
+    if (result_.halt_site >= index) ++*result_.halt_site;
+    return index;
+  }
+
+  void add_causes(Finding& site, const Guess& guess) const {
+    constexpr std::size_t most_named = 3;
+    for (const SuspectId id :
+         std::span(guess.suspects).first(std::min(guess.suspects.size(), most_named))) {
+      if (taints_[id].kind != Suspect::Kind::Latch || site.kind != Finding::Kind::LatchRead)
+        site.causes.push_back(cause_of(runs_, taints_[id]));
+    }
+    if (guess.delay != 0) {
+      const Machine& machine = evidence_.traces.a->machine();
+      const Cycle frame = Cycle{machine.lines} * machine.columns * machine.clocks_per_column;
+      const Cycle late = std::abs(guess.delay);
+      const std::string what =
+          2 * late > 3 * frame
+              ? fmt::format("that makes it {} frames later", (late + frame / 2) / frame)
+              : fmt::format("that makes it {} cycles later{}", late,
+                            outputs_.first->kind == Output::Pace
+                                ? ", so its work now overruns the frame"
+                                : "");
+      site.causes.push_back(
+          {guess.delay > 0 ? Side::B : Side::A, what, std::nullopt, Cause::Kind::Timing});
+    }
+    if (guess.lead != nullptr)
+      site.causes.insert(site.causes.end(), guess.lead->path.begin(), guess.lead->path.end());
+  }
+
+  [[nodiscard]] Both<std::vector<Loan>> remedy_of(const Guess& guess) const {
+    Both<std::vector<Loan>> remedy;
+    if (!evidence_.options.explain) return remedy;
+    if (guess.suspects.empty() && guess.lead != nullptr && guess.lead->loaded.a &&
+        guess.lead->loaded.b) {
+      const Both<AddressRange>& extent = guess.lead->extent;
+      return remedy_for(runs_, {extent.a.first, extent.b.first},
+                        std::min(extent.a.size(), extent.b.size()));
+    }
+    for (const SuspectId id : guess.suspects) {
+      const Both<std::vector<Loan>> part = remedy_for(runs_, taints_[id]);
+      for (const Side side : both_sides)
+        remedy[side].insert(remedy[side].end(), part[side].begin(), part[side].end());
+    }
+    return remedy;
+  }
+
+  const Evidence& evidence_;
+  match::Differences& found_;
+  const match::Taints& taints_;
+  DiffResult& result_;
+  Judgement& outputs_;
+  RunsInQuestion runs_;
+  std::vector<Candidate> candidates_;
+  std::vector<Guess> guesses_;
+  std::set<SuspectId> guilty_;
+};
+
+}  // namespace
+
+void attribute(const Evidence& evidence, DiffResult& result) {
+  Attribution(evidence, result).run();
+}
+
+void explain_further(Both<const Trace*> traces, std::span<Finding* const> findings,
+                     DiffResult& result) {
+  explain(*traces.a, *traces.b, result.maps, findings);
+  for (Finding* finding : findings) {
+    // The search often comes to what the matcher has named.
+    std::vector<Cause> causes;
+    for (Cause& cause : finding->causes) {
+      const auto repeats = [&](const Cause& known) {
+        return known.kind == cause.kind && known.side == cause.side &&
+               (known.what == cause.what || (known.at && cause.at && known.at->pc == cause.at->pc &&
+                                             cause.kind != Cause::Kind::Hardware));
+      };
+      if (std::ranges::none_of(causes, repeats)) causes.push_back(std::move(cause));
+    }
+    finding->causes = std::move(causes);
+  }
+  if (!result.halt_site) return;
+  Finding& halt = result.sites[*result.halt_site];
+  for (const Side side : both_sides) {
+    if (!halt.at(side) || !halt.detail.starts_with(result.name(side) + " hangs")) continue;
+    const std::vector<Cause> reasons =
+        reason_for_hang(*traces[side], side, halt.at(side)->moment());
+    halt.causes.insert(halt.causes.begin(), reasons.begin(), reasons.end());
+  }
+}
+
+void note_collision(const Finding& latch_read, Judgement& outputs) {
+  if (!latch_read.a || !latch_read.b) return;
+  outputs.note_difference({.kind = Output::Collision,
+                           .frame = {latch_read.a->frame, latch_read.b->frame},
+                           .latch = latch_read.latch});
+}
+
+Finding finding_of(Both<const Trace*> traces, const OutputDifference& difference) {
+  Candidate candidate{.kind = difference.pixels || difference.kind == Output::Picture
+                                  ? Finding::Kind::Picture
+                              : difference.kind == Output::Sound ? Finding::Kind::Sound
+                              : difference.kind == Output::Pace  ? Finding::Kind::Timing
+                                                                 : Finding::Kind::Flow};
+  for (const Side side : both_sides) {
+    constexpr std::size_t last_step = Frame::max_steps - 1;
+    candidate.at[side] = {std::min(difference.frame[side], traces[side]->summary().frames - 1),
+                          last_step};
+  }
+  Finding finding = findings_of(traces, {candidate}, {}).front();
+  finding.detail = difference.detail;
+  return finding;
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,24 @@
+#pragma once
+
+// What to tell a programmer of a place where a difference came in, and how to put it right.
+
+#include "diff/match/differences.hpp"
+
+namespace latchtrace {
+
+struct RunsInQuestion {
+  Both<const Trace*> traces;
+  Both<std::vector<std::string>> roms;
+  Both<Moment> unpacked;
+  const Correspondence& maps;
+};
+
+Cause cause_of(const RunsInQuestion& runs, const match::Suspect& suspect);
+
+// Patches that make the runs alike there. Empty if there is no simple one.
+Both<std::vector<Loan>> remedy_for(const RunsInQuestion& runs, const match::Suspect& suspect);
+// The same for bytes that were loaded.
+Both<std::vector<Loan>> remedy_for(const RunsInQuestion& runs, Both<Address> first,
+                                   std::uint32_t size);
+
+}  // namespace latchtrace

@@ -1,0 +1,160 @@
+#include "diff/outputs/lag.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "diff/outputs/jitter.hpp"
+
+namespace latchtrace::outputs {
+
+namespace {
+
+// Less than this is what a frame of play may take. It counts as setting up only under a picture
+// that has been still for so many frames, where nobody could miss one.
+constexpr double shortest_set_up = 0.5;  // frames
+constexpr std::uint64_t still_frames = 4;
+// The lag is in whole frames, so corresponding work may begin up to one apart.
+constexpr double same_start = 1;
+// Set-ups that differ by less show the same steps, but for jitter.
+constexpr double same_length = 0.25;
+
+bool is_still(const Digests& digests, double time) {
+  const auto end = digests.begin() + std::min<std::size_t>(time, digests.size());
+  const auto first = end - std::min<std::size_t>(end - digests.begin(), still_frames);
+  return time < still_frames || std::adjacent_find(first, end, std::not_equal_to()) == end;
+}
+
+const SetUp* nearest(const std::vector<SetUp>& set_ups, double began) {
+  auto found = std::ranges::lower_bound(set_ups, began, {}, &SetUp::began);
+  if (found != set_ups.begin() &&
+      (found == set_ups.end() || began - std::prev(found)->began < found->began - began))
+    --found;
+  return found != set_ups.end() && std::abs(found->began - began) < same_start ? &*found : nullptr;
+}
+
+// Whether the pictures from a frame of run A on speak for the old lag. They do if the set-up was
+// only background work, while handlers kept the show going.
+bool fits_better(const Both<Digests>& digests, std::uint64_t from, std::int64_t old,
+                 std::int64_t lag) {
+  constexpr std::int64_t decisive = 8;  // frames
+  std::int64_t lead = 0;
+  for (std::uint64_t frame = from; frame < digests.a.size() && std::abs(lead) < decisive; ++frame) {
+    if (frame + old >= digests.b.size() || frame + lag >= digests.b.size()) break;
+    lead += int{digests.a[frame] == digests.b[frame + old]} -
+            int{digests.a[frame] == digests.b[frame + lag]};
+  }
+  return lead > 0;
+}
+
+// The colours that each pixel has had. Past the 63rd, all count as one.
+class Palette {
+ public:
+  std::uint64_t bit_of(std::uint32_t colour) {
+    if (colour == last_colour_) return last_bit_;
+    const auto index =
+        indices_.try_emplace(colour, std::min<std::size_t>(indices_.size(), 63)).first->second;
+    last_colour_ = colour;
+    return last_bit_ = std::uint64_t{1} << index;
+  }
+
+ private:
+  std::map<std::uint32_t, std::size_t> indices_;
+  std::uint32_t last_colour_ = ~0U;
+  std::uint64_t last_bit_ = 0;
+};
+
+// A state between two pictures may mix them, as old text in a new colour. But it has no colour
+// that the other run never shows, and is over before that run, at its own pace, would show it.
+std::optional<OutputDifference> check_side(Side side, Both<Film*> films,
+                                           const Both<Digests>& digests, Both<FrameRange> frames) {
+  const Side others = other(side);
+  const FrameRange own = frames[side];
+  const FrameRange theirs{frames[others].first - std::min<std::uint64_t>(frames[others].first, 1),
+                          std::min<std::uint64_t>(frames[others].end + 1, digests[others].size())};
+  if (own.first >= own.end || theirs.first >= theirs.end) return std::nullopt;
+  const std::set<std::uint64_t> known(&digests[others][theirs.first],
+                                      &digests[others][theirs.end - 1] + 1);
+  const auto is_known = [&](std::uint64_t digest) { return known.contains(digest); };
+  if (std::all_of(&digests[side][own.first], &digests[side][own.end - 1] + 1, is_known))
+    return std::nullopt;
+
+  Palette palette;
+  std::vector<std::uint64_t> colours_at;
+  std::uint64_t colours = 0;
+  for (std::uint64_t frame = theirs.first; frame < theirs.end; ++frame) {
+    if (frame != theirs.first && digests[others][frame] == digests[others][frame - 1]) continue;
+    const std::vector<std::uint32_t>& pixels = films[others]->shown(frame).pixels;
+    colours_at.resize(pixels.size());
+    for (std::size_t at = 0; at < pixels.size(); ++at)
+      colours |= colours_at[at] |= palette.bit_of(pixels[at]);
+  }
+  const std::uint64_t their_length =
+      std::max<std::uint64_t>(frames[others].end - frames[others].first, 2) - 1;
+  const std::uint64_t longest_step =
+      1 + 2 * ((own.end - own.first + their_length - 1) / their_length);
+  std::vector<std::uint32_t> ages(colours_at.size());
+  for (std::uint64_t frame = own.first; frame < own.end; ++frame) {
+    const Picture& picture = films[side]->shown(frame);
+    for (std::size_t at = 0; at < ages.size(); ++at) {
+      const std::uint64_t colour = palette.bit_of(picture.pixels[at]);
+      ages[at] = (colours_at[at] & colour) != 0 ? 0 : ages[at] + 1;
+      if ((colours & colour) != 0 && ages[at] <= longest_step) continue;
+      OutputDifference difference;
+      difference.frame[side] = frame;
+      difference.frame[others] =
+          std::min(frames[others].first + (frame - own.first), theirs.end - 1);
+      difference.pixels = difference_of(picture, films[others]->shown(difference.frame[others]));
+      if (difference.pixels) {
+        difference.pixels->x = at % picture.width;
+        difference.pixels->y = at / picture.width;
+      }
+      return difference;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::uint64_t Delay::end() const {
+  const auto end_of = [](const SetUp& each) {
+    return static_cast<std::int64_t>(std::max(each.finished + 1, each.resumed));
+  };
+  return std::max(end_of(set_up.a), end_of(set_up.b) - lag);
+}
+
+std::vector<Delay> find_delays(Both<const Survey*> surveys, const Both<Digests>& digests,
+                               Both<std::uint64_t> from, bool as_possible) {
+  std::vector<Delay> delays;
+  auto lag = static_cast<std::int64_t>(from.b - from.a);
+  for (const SetUp& a : surveys.a->set_ups) {
+    const SetUp* b = nearest(surveys.b->set_ups, a.began + lag);
+    if (b == nullptr || a.finished < from.a || nearest(surveys.a->set_ups, b->began - lag) != &a)
+      continue;
+    if (std::min(a.length(), b->length()) < shortest_set_up &&
+        !(is_still(digests.a, a.began) && is_still(digests.b, b->began))) {
+      continue;
+    }
+    // The work alone decides how much later a run may be. A longer pause after it is no lag.
+    const double later = b->finished - a.finished;
+    const auto possible = static_cast<std::int64_t>(
+        std::clamp(std::round(b->resumed - a.resumed), std::floor(later), std::ceil(later)));
+    Delay delay{{a, *b}, possible};
+    if (!as_possible && possible != lag && fits_better(digests, delay.end(), lag, possible))
+      delay.lag = lag;
+    if (delay.lag != lag || std::abs(a.length() - b->length()) >= same_length ||
+        std::max(a.unpacked, b->unpacked) > 0)
+      delays.push_back(delay);
+    lag = delay.lag;
+  }
+  return delays;
+}
+
+std::optional<OutputDifference> check_steps(Both<Film*> films, const Both<Digests>& digests,
+                                            Both<FrameRange> frames) {
+  std::optional<OutputDifference> difference = check_side(Side::B, films, digests, frames);
+  return difference ? difference : check_side(Side::A, films, digests, frames);
+}
+
+}  // namespace latchtrace::outputs

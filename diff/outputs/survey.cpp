@@ -1,0 +1,192 @@
+#include "diff/outputs/survey.hpp"
+
+#include <algorithm>
+
+#include "analysis/paged_table.hpp"
+#include "diff/outputs/judgement.hpp"
+
+namespace latchtrace::outputs {
+
+namespace {
+
+// Code that has not run for a second is no part of the routine of play.
+constexpr std::uint64_t routine_frames = 50;
+// A drive needs up to a turn and a step between two tracks.
+constexpr double longest_pause_in_loading = 25;  // frames
+// A wait that lasts longer is not for the next frame.
+constexpr double longest_frame_wait = 2;
+// Less is a program that patches itself.
+constexpr std::uint32_t least_unpacked = 256;  // bytes
+
+// Packers have a few hundred bytes of code. More is a program that has begun its own work.
+constexpr std::uint64_t largest_unpacker = 400;  // instructions
+
+class SetUpFinder {
+ public:
+  explicit SetUpFinder(Survey& survey) : found_(survey.set_ups), unpacked_(survey.unpacked) {}
+
+  void note_loading() { loads_ = true; }
+
+  void follow(const WaitFollower& waits, const Frame& frame, std::size_t index) {
+    const Step& step = frame.steps[index];
+    const auto now = [&] { return time_of(frame, step.offset); };
+    if (!waits.in_main_program() && !waits.polled()) return;
+    if (!waits.in_main_program() && step.kind != StepKind::Interrupt) return;
+    if (waits.waits()) {
+      if (working_) finish(now());
+      polled_ = polled_ || waits.polled();
+      if (waits.woke()) resume(now());
+      return;
+    }
+    if (!working_) {
+      resume(polled_ ? now() : work_.finished);
+      work_ = {.start = {frame.number, index, step.pc}, .began = now()};
+      working_ = true;
+    }
+    Use& use = uses_[step.pc % uses_.size()];
+    instructions_ += use.stretch == 0 ? 1 : 0;
+    if (use.stretch != stretch_) {
+      use = {stretch_, frame.number, use.stretch == 0 || frame.number > use.frame + routine_frames};
+    }
+    fresh_steps_ += use.fresh ? 1 : -1;
+    if (!note_unpacking(frame, step)) return;
+    work_.unpacked = now();
+    if (stretch_ == 1 && instructions_ <= largest_unpacker)
+      unpacked_ = {frame.number, index, step.pc};
+  }
+
+  // A program that only idles from then on lives in its handlers.
+  void note_handler(const WaitFollower& waits, const Frame& frame, const Step& step) {
+    if (awaits_resuming_ && !first_handler_ && waits.cue().follows_beam) {
+      first_handler_ = time_of(frame, step.offset);
+    }
+  }
+
+  void end(const Frame& last, bool was_cut) {
+    const double now = time_of(last, last.end_offset);
+    if (working_ && (!was_cut || work_.unpacked > 0)) finish(was_cut ? work_.unpacked : now);
+    resume(was_cut ? now + longest_frame_wait : now);
+  }
+
+ private:
+  struct Use {
+    std::uint64_t stretch = 0;
+    std::uint64_t frame = 0;
+    bool fresh = false;
+  };
+
+  static double time_of(const Frame& frame, std::uint32_t offset) {
+    return static_cast<double>(frame.number) + 1.0 * offset / std::max(frame.timing.length, 1U);
+  }
+
+  bool note_unpacking(const Frame& frame, const Step& step) {
+    const std::uint16_t* made = written_.find(step.pc);
+    const bool unpacked = made != nullptr && *made == generation_ && stored_ >= least_unpacked;
+    if (unpacked) {
+      generation_ += generation_ == 0xffff ? 2 : 1;
+      stored_ = 0;
+    }
+    for (const Access access : frame.accesses_of(step)) {
+      if (access.kind() != AccessKind::Write || access.is_chip()) continue;
+      stored_ += std::exchange(written_[access.address()], generation_) != generation_ ? 1 : 0;
+    }
+    return unpacked;
+  }
+
+  void finish(double now) {
+    work_.finished = work_.resumed = now;
+    const bool loads = std::exchange(loads_, false);
+    if (loads && loaded_ &&
+        now - found_.back().finished <= longest_pause_in_loading + work_.length()) {
+      work_.start = found_.back().start;
+      work_.began = found_.back().began;
+      found_.pop_back();
+    }
+    awaits_resuming_ = loads || fresh_steps_ > 0 || stretch_ == 1;
+    if (awaits_resuming_) {
+      found_.push_back(work_);
+      loaded_ = loads;
+    }
+    working_ = polled_ = false;
+    first_handler_.reset();
+    fresh_steps_ = 0;
+    ++stretch_;
+  }
+
+  void resume(double now) {
+    if (!std::exchange(awaits_resuming_, false)) return;
+    SetUp& last = found_.back();
+    const auto is_soon = [&](double time) { return time - last.finished < longest_frame_wait; };
+    if (is_soon(now)) {
+      last.resumed = now;
+    } else if (first_handler_ && is_soon(*first_handler_)) {
+      last.resumed = *first_handler_;
+    }
+  }
+
+  std::vector<SetUp>& found_;
+  Moment& unpacked_;
+  std::uint64_t instructions_ = 0;  // different ones
+  SetUp work_{.start = {0, 0}};
+  std::uint64_t stretch_ = 1;  // of work between two waits
+  std::int64_t fresh_steps_ = 0;
+  std::vector<Use> uses_{1U << 16U};
+  PagedTable<std::uint16_t> written_;  // the generation in which each byte was last stored
+  std::uint16_t generation_ = 1;
+  std::uint32_t stored_ = 0;
+  std::optional<double> first_handler_;
+  bool working_ = true;
+  bool polled_ = false;
+  bool awaits_resuming_ = false;
+  bool loads_ = false;
+  bool loaded_ = false;  // the last set-up did
+};
+
+void note_chip_access(const Machine& machine, const Frame& frame, const Step& step, Access access,
+                      EffectKeys& keys, Survey& survey) {
+  if (access.kind() == AccessKind::Write && machine.shapes_picture(access.address())) {
+    constexpr std::size_t most_effects = 1U << 18U;  // one that is left out counts as stable
+    const auto [line, column] = machine.beam(frame.timing, step.offset + access.offset());
+    const std::uint64_t key = keys.next(step.pc, line);
+    if (survey.effects.size() == most_effects && !survey.effects.contains(key)) return;
+    Survey::Columns& seen = survey.effects.try_emplace(key, column, column).first->second;
+    seen = {std::min(seen.first, column), std::max(seen.last, column)};
+  } else if (access.kind() == AccessKind::Read &&
+             machine.signal_at(access.address()) == Signal::Latch) {
+    const Latch* latch = machine.latch_at(access.address());
+    std::vector<LatchReads>& reads = survey.latches[latch];
+    if (reads.empty() || reads.back().frame != frame.number) reads.push_back({frame.number});
+    const unsigned bytes_after =
+        machine.chip_register_size - 1 - access.range().last % machine.chip_register_size;
+    reads.back().bits |= (access.value() << (8 * bytes_after)) & latch->bits;
+  }
+}
+
+}  // namespace
+
+Survey survey_of(const Trace& trace, const Progress& progress) {
+  Survey survey;
+  WaitFollower waits(trace.header());
+  SetUpFinder set_ups(survey);
+  FrameReader reader(trace);
+  Frame frame;
+  while (reader.next(frame)) {
+    EffectKeys keys;
+    if (!frame.transfers.empty()) set_ups.note_loading();
+    for (std::size_t index = 0; index < frame.steps.size(); ++index) {
+      const Step& step = frame.steps[index];
+      waits.follow(frame, index);
+      set_ups.follow(waits, frame, index);
+      if (step.kind == StepKind::Interrupt) set_ups.note_handler(waits, frame, step);
+      for (const Access access : frame.accesses_of(step)) {
+        if (access.is_chip()) note_chip_access(trace.machine(), frame, step, access, keys, survey);
+      }
+    }
+    progress.advance(frame.number, trace.summary().frames);
+  }
+  set_ups.end(frame, was_cut(trace.summary().stop));
+  survey.polls = waits.polls();
+  return survey;
+}
+
+}  // namespace latchtrace::outputs

@@ -1,0 +1,119 @@
+#include "workflows/compare.hpp"
+
+#include <future>
+
+#include "analysis/frame_cache.hpp"
+#include "recorder/rerecord.hpp"
+#include "workflows/lending.hpp"
+#include "workflows/proof.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+// Each round gets past one set-up, or to code that the unlent run never reached.
+constexpr int most_rounds = 8;
+
+std::uint64_t frames_that_agree(const Judgement& outputs) {
+  return outputs.first ? outputs.first->frame.a : ~std::uint64_t{0};
+}
+
+// The lags that the set-ups before the first difference would justify.
+std::vector<Lag> lags_before_difference(const Judgement& outputs) {
+  std::vector<Lag> lags = outputs.possible_lags;
+  std::erase_if(lags, [&](const Lag& lag) { return lag.from > frames_that_agree(outputs); });
+  return lags;
+}
+
+}  // namespace
+
+Comparison::Comparison(const Trace& a, const Trace& b, const DiffOptions& options)
+    : given_{&a, &b} {
+  for (const Side side : both_sides) {
+    if (!given_[side]->has_outputs() && !given_[other(side)]->header().model.empty()) {
+      again_[side] = with_outputs(*given_[side], options.roms[side], options.progress);
+    }
+  }
+  Judgement outputs = judge_runs(run(Side::A), run(Side::B), options);
+  const bool aligned = mode_for(a, b, options) == DiffMode::Aligned;
+  if (aligned && can_run_again(run(Side::B), options.roms.b)) lend(options, outputs);
+  result_ = diff_traces(run(Side::A), run(Side::B), options, std::move(outputs));
+  if (aligned && options.explain) prove_causes({&run(Side::A), &run(Side::B)}, options, result_);
+}
+
+void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
+  const Trace& a = run(Side::A);
+  if (a.header().model.empty()) return;
+  const bool same_input = a.header().input == run(Side::B).header().input;
+  const bool same_length = a.summary().frames <= run(Side::B).summary().frames;
+  Rerun rerun{.roms = options.roms.b,
+              .loans = run(Side::B).header().loans,
+              .input = run(Side::B).header().input};
+  std::optional<Waiver> random;
+
+  // Keeps the new run if it agrees for longer or, unless `must_gain`, as long.
+  const auto attempt = [&](const Rerun& next, bool must_gain) {
+    std::optional<Trace> again;
+    try {
+      again = record_again(run(Side::B), next, options.progress);
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const Error&) {
+      return false;  // what it was lent led it to hardware that is not modelled
+    }
+    Judgement judged = judge_runs(a, *again, options);
+    if (frames_that_agree(judged) < frames_that_agree(outputs) ||
+        (must_gain && frames_that_agree(judged) == frames_that_agree(outputs))) {
+      return false;
+    }
+    again_.b = std::move(again);
+    outputs = std::move(judged);
+    rerun = next;
+    return true;
+  };
+  const auto keep_input_in_step = [&] {
+    Rerun next = rerun;
+    if (same_input) next.input = input_after(a.header().input, lags_before_difference(outputs));
+    return next.input != rerun.input && attempt(next, false);
+  };
+  std::optional<Chance> in_a;
+  const auto lend_numbers = [&] {
+    auto pending = std::async(std::launch::async, [&] {
+      return chance_in(run(Side::B), {.cancel = options.progress.cancel});
+    });
+    if (!in_a) in_a = chance_in(a, options.progress);
+    const Chance in_b = pending.get();
+    for (const bool comparisons : {false, true}) {
+      RandomLoans lent =
+          random_loans({&a.header(), &run(Side::B).header()}, {&*in_a, &in_b}, comparisons);
+      if (!lent.first || lent.loans == rerun.loans) continue;
+      const Point at =
+          point_at(run(Side::B).header(), FrameCache(run(Side::B)).frame(lent.first.frame()),
+                   lent.first.step());
+      Rerun next = rerun;
+      next.loans = std::move(lent.loans);
+      if (!attempt(next, comparisons)) continue;
+      random = {WaiverRule::Random, lent.count, random ? random->at : at};
+      return true;
+    }
+    return false;
+  };
+
+  // Between PAL and NTSC no picture shows whether lending is needed, so it is always tried.
+  for (int round = 0; round < most_rounds && (!outputs.agree() || !outputs.covers(Output::Picture));
+       ++round) {
+    if (!keep_input_in_step() && !lend_numbers()) break;
+  }
+  // A run that lags is given the frames to catch up.
+  if (const std::int64_t lag = outputs.lags.back().frames;
+      outputs.agree() && same_length && lag > 0 &&
+      run(Side::B).summary().stop.reason == StopReason::Frames &&
+      a.summary().frames + lag > run(Side::B).summary().frames) {
+    rerun.frames = a.summary().frames + lag;
+    again_.b = record_again(run(Side::B), rerun, options.progress);
+    outputs = judge_runs(a, run(Side::B), options);
+  }
+  if (random) outputs.waivers.insert(outputs.waivers.begin(), *random);
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,119 @@
+#include "workflows/lending.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace latchtrace {
+
+namespace {
+
+using Reads = std::vector<const ChanceRead*>;
+
+std::string routine_at(const Header& header, Address pc) {
+  const Symbol* symbol = header.symbols.symbol_at(pc);
+  return symbol != nullptr ? symbol->name : "";
+}
+
+// All that some instructions read, in order of time.
+std::vector<std::pair<Moment, std::uint32_t>> stream_of(const Reads& reads) {
+  std::vector<std::pair<Moment, std::uint32_t>> stream;
+  for (const ChanceRead* read : reads) {
+    for (std::size_t n = 0; n < read->values.size(); ++n)
+      stream.emplace_back(read->times[n], read->values[n]);
+  }
+  std::ranges::sort(stream);
+  return stream;
+}
+
+void note_difference(RandomLoans& lent, Moment at) {
+  if (!lent.first || at < lent.first) lent.first = at;
+}
+
+// Several instructions of B draw on one list where a compiler has inlined the one that reads.
+void lend_stream(const Both<Reads>& reads, RandomLoans& lent) {
+  if (reads.a.empty() || reads.b.empty() || reads.a.front()->set_up != reads.b.front()->set_up)
+    return;
+  const auto in_a = stream_of(reads.a);
+  const auto in_b = stream_of(reads.b);
+  std::vector<std::optional<std::uint32_t>> values;
+  for (const auto& [time, value] : in_a) {
+    if (values.size() < in_b.size() && in_b[values.size()].second != value)
+      note_difference(lent, in_b[values.size()].first);
+    values.emplace_back(value);
+  }
+  lent.count += values.size();
+  for (const ChanceRead* read : reads.b) {
+    lent.loans.push_back(
+        {.pc = read->first.pc(), .address = read->address, .values = std::exchange(values, {})});
+  }
+}
+
+// The reads of one register correspond in order, or else routine by routine.
+void lend_reads(Both<const Header*> headers, Both<Reads> reads, RandomLoans& lent) {
+  if (reads.a.size() == reads.b.size()) {
+    for (std::size_t n = 0; n < reads.a.size(); ++n)
+      lend_stream({{reads.a[n]}, {reads.b[n]}}, lent);
+    return;
+  }
+  std::map<std::string, Both<Reads>> by_routine;
+  for (const Side side : both_sides) {
+    for (const ChanceRead* read : reads[side])
+      by_routine[routine_at(*headers[side], read->first.pc())][side].push_back(read);
+  }
+  Both<Reads> rest;
+  for (const auto& [name, group] : by_routine) {
+    const bool corresponds = !group.a.empty() && !group.b.empty();
+    if (corresponds) lend_stream(group, lent);
+    for (const Side side : both_sides) {
+      if (!corresponds) rest[side].insert(rest[side].end(), group[side].begin(), group[side].end());
+    }
+  }
+  lend_stream(rest, lent);
+}
+
+void lend_counters(const StirredWait& a, const StirredWait& b, RandomLoans& lent) {
+  if (a.counters.size() != b.counters.size()) return;
+  for (std::size_t n = 0; n < a.counters.size(); ++n) {
+    const StirredWait::Counter& own = b.counters[n];
+    const std::vector<std::optional<std::uint32_t>>& values = a.counters[n].values;
+    if (own.is_register != a.counters[n].is_register) continue;
+    if (const auto [in_a, in_b] = std::ranges::mismatch(values, own.values);
+        in_a != values.end() && in_b != own.values.end()) {
+      note_difference(lent, b.exit);
+    }
+    lent.count += values.size();
+    lent.loans.push_back({.kind = own.is_register ? Loan::Kind::Register : Loan::Kind::Memory,
+                          .pc = b.exit.pc(),
+                          .address = own.address,
+                          .values = values});
+  }
+}
+
+}  // namespace
+
+RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance,
+                         bool comparisons) {
+  RandomLoans lent;
+  std::map<Address, Both<Reads>> by_register;
+  for (const Side side : both_sides) {
+    for (const ChanceRead& read : chance[side]->reads) {
+      if (comparisons || !read.only_compared) by_register[read.address][side].push_back(&read);
+    }
+  }
+  for (const auto& [address, reads] : by_register) lend_reads(headers, reads, lent);
+  for (std::size_t n = 0; n < std::min(chance.a->waits.size(), chance.b->waits.size()); ++n) {
+    lend_counters(chance.a->waits[n], chance.b->waits[n], lent);
+  }
+  return lent;
+}
+
+std::vector<InputEvent> input_after(std::vector<InputEvent> input, const std::vector<Lag>& lags) {
+  const Judgement lagging{.lags = lags};
+  std::int64_t earliest = 0;
+  for (InputEvent& event : input) {
+    event.frame = earliest = std::max(earliest, event.frame + lagging.lag_at(event.frame));
+  }
+  return input;
+}
+
+}  // namespace latchtrace

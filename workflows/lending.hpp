@@ -1,0 +1,26 @@
+#pragma once
+
+// What the second run is given of the first, so that the two can be compared in full.
+
+#include <vector>
+
+#include "analysis/chance.hpp"
+#include "diff/both.hpp"
+#include "diff/outputs/judgement.hpp"
+
+namespace latchtrace {
+
+struct RandomLoans {
+  std::vector<Loan> loans;
+  std::uint64_t count = 0;  // of numbers
+  Moment first;             // where run B first took another one; "never" if it took none
+};
+
+// For the instructions of run B that take numbers as one of run A does, from a source that is set
+// up alike. A comparison with the beam counts as taking one only if `comparisons`.
+RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance, bool comparisons);
+
+// Run A's input, as much later as run B is at each point.
+std::vector<InputEvent> input_after(std::vector<InputEvent> input, const std::vector<Lag>& lags);
+
+}  // namespace latchtrace

@@ -1,0 +1,145 @@
+#include "workflows/proof.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "recorder/rerecord.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+// Each costs a recording and a comparison. A commit with more changes is a rewrite.
+constexpr std::size_t most_causes = 4;
+constexpr std::size_t most_guesses = 3;
+
+bool same_place(const Finding& one, const Finding& another) {
+  return one.kind == another.kind && std::ranges::any_of(both_sides, [&](Side side) {
+           return one.at(side) && another.at(side) && one.at(side)->pc == another.at(side)->pc;
+         });
+}
+
+// Whether the first difference in the outputs has gone, or is at least another one.
+bool has_helped(const Judgement& before, const Judgement& after) {
+  if (after.agree()) return true;
+  const OutputDifference& old = *before.first;
+  const OutputDifference& now = *after.first;
+  if (now.frame.a != old.frame.a) return now.frame.a > old.frame.a;
+  return old.pixels && now.pixels ? now.pixels->count < old.pixels->count : now.kind != old.kind;
+}
+
+// The two runs with some causes put right.
+class Experiment {
+ public:
+  Experiment(Both<const Trace*> runs, const DiffOptions& options)
+      : given_(runs), options_(options) {}
+
+  [[nodiscard]] const Trace& run(Side side) const {
+    return again_[side] ? *again_[side] : *given_[side];
+  }
+
+  // Keeps the remedy only if it helps.
+  std::optional<Judgement> try_remedy(const Both<std::vector<Loan>>& remedy,
+                                      const Judgement& before) {
+    Both<std::optional<Trace>> tried;
+    try {
+      for (const Side side : both_sides) {
+        if (remedy[side].empty()) continue;
+        Rerun rerun{.roms = options_.roms[side], .loans = run(side).header().loans};
+        rerun.loans.insert(rerun.loans.end(), remedy[side].begin(), remedy[side].end());
+        tried[side] = record_again(run(side), rerun, options_.progress);
+      }
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const Error&) {
+      return std::nullopt;  // the patched program went astray
+    }
+    if (!tried.a && !tried.b) return std::nullopt;
+    Judgement after =
+        judge_runs(tried.a ? *tried.a : run(Side::A), tried.b ? *tried.b : run(Side::B), options_);
+    if (!has_helped(before, after)) return std::nullopt;
+    for (const Side side : both_sides) {
+      if (tried[side]) again_[side] = std::make_shared<Trace>(std::move(*tried[side]));
+    }
+    return after;
+  }
+
+  // `found` is the diff of the runs as they stand. If only another guess at its cause helps, it
+  // becomes the diff that blames that.
+  std::optional<Judgement> try_guesses(DiffResult& found) {
+    const Both<const Trace*> runs{&run(Side::A), &run(Side::B)};
+    const Both<std::shared_ptr<Trace>> kept = again_;
+    for (std::size_t guess = 0; guess < std::min(found.remedies.size(), most_guesses); ++guess) {
+      std::optional<Judgement> after = try_remedy(found.remedies[guess], found.outputs);
+      if (!after) continue;
+      if (guess != 0) {
+        DiffOptions options = options_;
+        options.guess = guess;
+        found = diff_traces(*runs.a, *runs.b, options, found.outputs);
+      }
+      return after;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Both<const Trace*> given_;
+  const DiffOptions& options_;
+  Both<std::shared_ptr<Trace>> again_;
+};
+
+}  // namespace
+
+void prove_causes(Both<const Trace*> runs, const DiffOptions& given_options, DiffResult& result) {
+  const auto can_run = [&](Side side) {
+    return can_run_again(*runs[side], given_options.roms[side]);
+  };
+  if (result.outputs.agree() || result.first() == nullptr ||
+      !std::ranges::all_of(both_sides, can_run))
+    return;
+  DiffOptions options = given_options;
+  options.mode = DiffMode::Aligned;  // with its one edit put right, a program is the other
+  Experiment experiment(runs, options);
+  std::optional<Judgement> after = experiment.try_guesses(result);
+  std::size_t site = result.first_site;
+  for (std::size_t count = 1; after; ++count) {
+    const bool agree = after->agree();
+    const std::string_view what = count == 1 ? "this" : "this too";
+    result.sites[site].causes.push_back(
+        {.side = Side::B,
+         .what =
+             agree ? fmt::format("with {} put right, the outputs agree", what)
+                   : fmt::format("with {} put right, the next difference has another cause", what),
+         .kind = Cause::Kind::Experiment});
+    if (count == most_causes && !agree) break;
+
+    DiffResult next;
+    if (!agree || !options.only_outputs)
+      next =
+          diff_traces(experiment.run(Side::A), experiment.run(Side::B), options, std::move(*after));
+    for (Finding& each : result.sites) {
+      const auto is_it = [&](const Finding& left) { return same_place(each, left); };
+      const auto is_proof = [](const Cause& cause) {
+        return cause.kind == Cause::Kind::Experiment;
+      };
+      if (std::ranges::none_of(next.sites, is_it) && std::ranges::none_of(each.causes, is_proof))
+        each.consequence = true;
+    }
+    if (agree || next.first() == nullptr) break;
+
+    after = experiment.try_guesses(next);
+    const auto known = std::ranges::find_if(
+        result.sites, [&](const Finding& each) { return same_place(each, *next.first()); });
+    site = known - result.sites.begin();
+    if (known == result.sites.end()) {
+      result.sites.push_back(*next.first());
+    } else if (site != result.first_site && known->causes.empty()) {
+      known->causes = next.first()->causes;
+    } else if (site == result.first_site) {
+      known->causes.pop_back();  // one edit, in two parts
+    }
+    result.sites[site].consequence = false;
+  }
+}
+
+}  // namespace latchtrace

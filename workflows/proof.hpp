@@ -1,0 +1,11 @@
+#pragma once
+
+#include "diff/diff.hpp"
+
+namespace latchtrace {
+
+// Runs the programs again with the first finding's cause put right. Either the outputs then agree,
+// or the next independent cause shows, and is put right too. What vanishes is a consequence.
+void prove_causes(Both<const Trace*> runs, const DiffOptions& options, DiffResult& result);
+
+}  // namespace latchtrace
