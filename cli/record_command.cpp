@@ -65,12 +65,17 @@ std::string info_report(const Trace& trace) {
   row("symbols", fmt::format("{}, and {}", grouped(header.symbols.symbols().size()),
                              counted(header.symbols.lines().size(), "source line")));
   if (!header.input.empty()) row("input", counted(header.input.size(), "event"));
+  if (!header.loans.empty()) {
+    row("lent",
+        fmt::format("values from another run, in {}", counted(header.loans.size(), "loan")));
+  }
   row("run", length_of_run(trace));
   if (header.coverage.cycles) {
     row("time", fmt::format("{}, {:.2f} s", counted(summary.cycles, "cycle"),
                             static_cast<double>(summary.cycles) / header.machine->clock_hz));
   }
   row("stop", describe(header, summary.stop));
+  row("outputs", trace.has_outputs() ? "picture and sound" : "none");
   row("lacks", missing_from(header.coverage, *header.machine));
   const double bits = 8.0 * summary.event_size / std::max<std::uint64_t>(summary.instructions, 1);
   row("size", fmt::format("{}: {} of events ({:.2f} bits an instruction), {} of keyframes",
@@ -112,10 +117,13 @@ nlohmann::ordered_json info_json(const Trace& trace) {
           {"settings", header.settings},
           {"symbols", header.symbols.symbols().size()},
           {"inputEvents", header.input.size()},
+          {"loans", header.loans.size()},
+          {"hasOutputs", trace.has_outputs()},
           {"bytes",
            {{"file", summary.file_size},
             {"events", summary.event_size},
-            {"keyframes", summary.keyframe_size}}}};
+            {"keyframes", summary.keyframe_size},
+            {"outputs", summary.output_size}}}};
 }
 
 Status run_info(const InfoCommand& command) {

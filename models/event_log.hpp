@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "schemas/frame.hpp"
+#include "schemas/outputs.hpp"
 
 namespace latchtrace {
 
@@ -24,6 +25,7 @@ class EventLog {
     frame_.accesses.resize(Frame::max_accesses);
     frame_.registers.resize((Frame::max_steps + 1) * registers.size());
     std::apply([](auto&... table) { (table.clear(), ...); }, frame_.tables());
+    sound_.clear();
     step_ = frame_.steps.data();
     access_ = frame_.accesses.data();
     first_access_ = 0;
@@ -38,6 +40,8 @@ class EventLog {
     frame_.registers.resize(registers_ - frame_.registers.data());
     std::apply([](auto&... table) { (sort_by_time(table), ...); }, frame_.tables());
     std::swap(frame_, out);
+    sort_by_time(sound_);
+    std::swap(sound_, closed_sound_);
   }
 
   void begin_step(Cycle now, Address pc) {
@@ -130,6 +134,13 @@ class EventLog {
   [[nodiscard]] Frame& frame() { return frame_; }
   [[nodiscard]] std::uint32_t offset_of(Cycle at) const { return at - frame_.timing.origin; }
 
+  void note_sound(Cycle at, Address stream, std::uint32_t value) {
+    sound_.push_back({offset_of(std::max(at, frame_.timing.origin)), stream, value});
+  }
+  // Of the frame that close() last gave. A keyframe does not hold what Paula was given before it,
+  // so this is right only in a run from the entry.
+  [[nodiscard]] const std::vector<SoundChange>& closed_sound() const { return closed_sound_; }
+
   void watch_writes_to(Address address) {
     watched_ = address;
     watched_value_.reset();
@@ -152,6 +163,8 @@ class EventLog {
   Address watched_ = no_address;
   std::optional<std::uint16_t> watched_value_;
   Frame frame_;
+  std::vector<SoundChange> sound_;
+  std::vector<SoundChange> closed_sound_;
 };
 
 }  // namespace latchtrace

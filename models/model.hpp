@@ -11,6 +11,9 @@
 
 namespace latchtrace {
 
+class Canvas;
+class Lender;
+
 // Both are checked before each step.
 struct RunLimits {
   Cycle cycle = std::numeric_limits<Cycle>::max();  // no step begins at or after it
@@ -37,6 +40,10 @@ struct Picture {
   // What lies at each pixel, hidden or not, as in LatchSet::objects.
   std::vector<std::uint16_t> objects;
 };
+
+// What is made of the pixels. Only the last borrows glyphs from the host for a character ROM that
+// is missing; the others show a stand-in for each screen code.
+enum class Drawing : std::uint8_t { Off, Digests, Pictures, ForPeople };
 
 // A slot in which a chip other than the CPU had the bus.
 struct DmaAccess {
@@ -89,18 +96,37 @@ class Model {
   virtual std::vector<ChipValue> chip_state() = 0;
 
   // A keyframe is ram() and transfer(), straight after take_frame(). RAM is restored first;
-  // transfer() then restores all else and opens the log again.
+  // transfer() then restores all else, opens the log again and stops drawing.
   virtual std::vector<RamRegion> ram() = 0;
   virtual void transfer(StateArchive& archive) = 0;
 
-  // Colours are resolved only from this call on.
-  virtual void start_drawing() = 0;
-  // This frame up to the beam, over the previous one.
-  virtual const Picture& picture() = 0;
+  // Colours are resolved only from this call on. A change begins with a black canvas.
+  virtual void draw(Drawing drawing) = 0;
+  void start_drawing() { draw(Drawing::ForPeople); }
+  // Null while nothing is drawn.
+  [[nodiscard]] virtual Canvas* canvas() = 0;
+  // For people: this frame up to the beam, over the previous one.
+  const Picture& picture();
   // Appends each DMA slot to `accesses` as the chips catch up; null stops that.
   virtual void report_dma(std::vector<DmaAccess>* accesses) = 0;
 
   [[nodiscard]] virtual EventLog& log() = 0;
+
+  // At the entry. `lender` must last for as long as the model runs.
+  virtual void lend(Lender& lender) = 0;
+  // `index` is that in a row. A 68000's status swaps the stack pointers if the mode changes.
+  virtual void set_register(std::size_t index, std::uint32_t value) = 0;
+
+  // From this call until a keyframe is restored the chips run without the CPU, for their picture
+  // alone, and throw nothing. A blit that is under way finishes at once.
+  virtual void stop_cpu() = 0;
+  // Runs to where a write of the CPU that begins `at` would land, unless that is past, and makes it
+  // in no time. Returns false, with the write not made, if the frame ends first.
+  virtual bool make_store(Cycle at, Access write) = 0;
+  virtual void idle_to_frame_end() = 0;
+
+ private:
+  Picture picture_;
 };
 
 }  // namespace latchtrace

@@ -1,6 +1,7 @@
 #include "recorder/run.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace latchtrace {
 
@@ -11,6 +12,12 @@ std::span<const InputEvent> input_due(std::span<const InputEvent> input, std::ui
 
 Run::Run(std::unique_ptr<Model> model, std::vector<InputEvent> input)
     : model_(std::move(model)), input_(std::move(input)), entry_(model_->now()) {}
+
+Run::Run(std::unique_ptr<Model> model, const Header& header) : Run(std::move(model), header.input) {
+  if (header.loans.empty()) return;
+  lender_ = std::make_unique<Lender>(header.loans, header.machine->cpu);
+  model_->lend(*lender_);
+}
 
 Halt Run::advance(RunLimits limits) {
   if (phase_ == Phase::FrameStart) {
@@ -24,6 +31,7 @@ Halt Run::advance(RunLimits limits) {
 
 void Run::take_frame(Frame& out) {
   model_->take_frame(out);
+  taken_end_ = out.timing.origin + out.timing.length;
   out.number = frame_;
   out.timing.origin = since_entry(out.timing.origin);
   if (phase_ != Phase::FrameEnd) return;
@@ -38,25 +46,68 @@ Keyframe Run::keyframe() {
   }
   StateArchive archive = StateArchive::saving(keyframe.state);
   model_->transfer(archive);
+  if (lender_) lender_->transfer(archive);
   return keyframe;
 }
 
+MachineSnapshot Run::snapshot() {
+  MachineSnapshot snapshot{frame_, now(), keyframe()};
+  if (model_->canvas() != nullptr) snapshot.canvas = std::make_shared<Canvas>(canvas());
+  return snapshot;
+}
+
 void Run::restore(const Keyframe& keyframe, const Chunk& chunk) {
+  restore(keyframe, chunk.first_frame, chunk.first_cycle);
+}
+
+void Run::restore(const MachineSnapshot& snapshot) {
+  restore(snapshot.keyframe, snapshot.frame, snapshot.cycle);
+  if (!snapshot.canvas) return;
+  model_->draw(snapshot.canvas->drawing());
+  canvas() = *snapshot.canvas;
+}
+
+void Run::restore(const Keyframe& keyframe, std::uint64_t frame, Cycle cycle) {
   const std::vector<RamRegion> regions = model_->ram();
   const auto fits = [](const RamRegion& region, const MemoryImage& image) {
     return region.address == image.address && region.bytes.size() == image.bytes.size();
   };
   if (!std::ranges::equal(regions, keyframe.memory, fits)) {
-    fail("the keyframe at frame {} does not fit the machine's memory", chunk.first_frame);
+    fail("the keyframe at frame {} does not fit the machine's memory", frame);
   }
   for (std::size_t i = 0; i < regions.size(); ++i) {
     std::ranges::copy(keyframe.memory[i].bytes, regions[i].bytes.begin());
   }
   StateArchive archive = StateArchive::restoring(keyframe.state);
   model_->transfer(archive);
-  entry_ = model_->now() - chunk.first_cycle;
-  frame_ = chunk.first_frame;
+  if (lender_) lender_->transfer(archive);
+  entry_ = model_->now() - cycle;
+  frame_ = frame;
   phase_ = Phase::FrameStart;
+}
+
+void Run::draw(Drawing drawing) {
+  model_->draw(drawing);
+  if (drawing != Drawing::Off && frame_origin() < 0) canvas().black_out_frame();
+}
+
+Canvas& Run::canvas() {
+  if (model_->canvas() == nullptr) throw std::logic_error("the run is not being drawn");
+  return *model_->canvas();
+}
+
+void Run::idle_through_frame() {
+  model_->idle_to_frame_end();
+  phase_ = Phase::FrameEnd;
+  take_frame(idled_);
+}
+
+void Run::idle_through_whole_frame() {
+  const Cycle stopped = now();
+  model_->stop_cpu();
+  do {
+    idle_through_frame();
+  } while (idled_.timing.origin <= stopped);
 }
 
 }  // namespace latchtrace

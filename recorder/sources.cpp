@@ -9,6 +9,7 @@
 #include "importer/entry_state.hpp"
 #include "importer/import.hpp"
 #include "recorder/request.hpp"
+#include "recorder/rerecord.hpp"
 
 namespace latchtrace {
 
@@ -76,10 +77,7 @@ void repeat_recording(Source& program, const Trace& trace) {
   if (options.frames) return;
 
   const Summary& summary = trace.summary();
-  options.frames = ends_with_a_whole_frame(summary.stop)
-                       ? summary.frames
-                       : std::clamp(2 * summary.frames, RecordOptions::default_frames,
-                                    RecordOptions::max_frames);
+  options.frames = frames_to_repeat(summary);
   const auto until = header.settings.find("until");
   if (options.until.empty() && summary.stop.reason == StopReason::Until &&
       until != header.settings.end() &&

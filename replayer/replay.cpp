@@ -2,40 +2,13 @@
 
 #include <algorithm>
 
-#include "recorder/request.hpp"
+#include "recorder/record.hpp"
+#include "recorder/rerecord.hpp"
 #include "recorder/run.hpp"
 
 namespace latchtrace {
 
 namespace {
-
-void check_firmware(const Trace& trace, const std::vector<Firmware>& loaded) {
-  for (const Firmware& wanted : trace.header().firmware) {
-    const auto found = std::ranges::find(loaded, wanted.role, &Firmware::role);
-    if (found != loaded.end() && found->hash == wanted.hash) continue;
-    fail("{}: it was recorded with {} (hash {:016x}) as its {}; give that file with --rom",
-         trace.name(), wanted.name, wanted.hash, wanted.role);
-  }
-}
-
-enum class Start : bool { AtEntry, AtKeyframe };
-
-Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start) {
-  const Header& header = trace.header();
-  if (header.model.empty()) {
-    fail("{}: it was imported from {}, and holds no program to run again", trace.name(),
-         header.producer);
-  }
-  const bool needs_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
-  if (needs_roms && roms.empty()) check_firmware(trace, {});
-  Launch launched = launch({.machine = header.machine,
-                            .program = {header.program_name, header.program},
-                            .roms = read_roms(roms),
-                            .settings = header.settings,
-                            .for_keyframe = start == Start::AtKeyframe});
-  check_firmware(trace, launched.firmware);
-  return launched;
-}
 
 // What the chips did is known only once a frame is whole.
 void keep_only_steps(Frame& frame, std::size_t count) {
@@ -71,14 +44,25 @@ Replay::Replay(const Trace& trace, ReplayOptions options)
   // Bad firmware shows here, and so does a model that cannot read the keyframes.
   Launch launched = launch_again(trace_, options_.roms, Start::AtKeyframe);
   keyframes_fit_ = launched.model_name == trace_.header().model;
-  run_ = std::make_unique<Run>(std::move(launched.model), trace_.header().input);
+  run_ = std::make_unique<Run>(std::move(launched.model), trace_.header());
 }
 
 Replay::~Replay() = default;
 
 std::optional<Mismatch> Replay::verify() {
   start_at(0);
-  return run_frames_before(trace_.summary().frames);
+  if (!trace_.has_outputs()) return run_frames_before(trace_.summary().frames);
+  run_->draw(Drawing::Digests);
+  for (std::size_t chunk = 0; chunk < trace_.chunks().size(); ++chunk) {
+    for (const FrameOutputs& outputs : trace_.outputs(chunk)) {
+      start_drawing_for(trace_.summary().frames);
+      read_frame();
+      if (auto mismatch = run_frame()) return mismatch;
+      if (auto mismatch = compare_outputs(outputs)) return mismatch;
+      options_.progress.report(recorded_.number + 1, trace_.summary().frames);
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Mismatch> Replay::seek(const Place& place) {
@@ -130,7 +114,7 @@ const Picture& Replay::picture() { return model().picture(); }
 void Replay::start_at(std::size_t chunk) {
   if (chunk == 0) {
     Launch launched = launch_again(trace_, options_.roms, Start::AtEntry);
-    run_ = std::make_unique<Run>(std::move(launched.model), trace_.header().input);
+    run_ = std::make_unique<Run>(std::move(launched.model), trace_.header());
   } else {
     run_->restore(trace_.keyframe(chunk), trace_.chunks()[chunk]);
   }
@@ -151,13 +135,17 @@ std::optional<Mismatch> Replay::seek_frame(std::uint64_t frame) {
 std::optional<Mismatch> Replay::run_frames_before(std::uint64_t frame) {
   const std::uint64_t first = run_->frame();
   for (std::uint64_t number = first;; ++number) {
-    // Two frames, as the last of a trace may end at any point.
-    if (options_.draws && number + 2 >= frame) model().start_drawing();
+    start_drawing_for(frame);
     if (number >= frame) return std::nullopt;
     read_frame();
     if (auto mismatch = run_frame()) return mismatch;
     options_.progress.report(number + 1 - first, frame - first);
   }
+}
+
+// Two frames ahead, as the last of a trace may end at any point.
+void Replay::start_drawing_for(std::uint64_t frame) {
+  if (options_.draws && run_->frame() + 2 >= frame) model().start_drawing();
 }
 
 const Frame& Replay::read_frame() {
@@ -194,6 +182,29 @@ std::optional<Mismatch> Replay::compare_frames() {
   const auto [step, what] = first_unequal_step(recorded_, replayed_);
   return Mismatch{place_in(trace_.machine(), recorded_, step), std::string(what), recorded_,
                   replayed_};
+}
+
+// The frames that are drawn for people have other glyphs, and so other digests.
+std::optional<Mismatch> Replay::compare_outputs(const FrameOutputs& recorded) {
+  const auto mismatch = [&](const char* what) {
+    return Mismatch{place_in(trace_.machine(), recorded_, 0), what, recorded_, replayed_};
+  };
+  if (run_->sound() != recorded.sound) return mismatch("the changes of sound");
+  if (model().canvas()->drawing() != Drawing::Digests) return std::nullopt;
+  const Summary& summary = trace_.summary();
+  const bool is_cut_short =
+      recorded_.number + 1 == summary.frames && !ends_with_a_whole_frame(summary.stop);
+  if ((is_cut_short ? still_digest() : run_->picture_digest()) != recorded.picture)
+    return mismatch("the pixels");
+  return std::nullopt;
+}
+
+// On a copy, so that the machine stays where the run ended.
+std::uint64_t Replay::still_digest() {
+  Run copy(launch_again(trace_, options_.roms, Start::AtKeyframe).model, trace_.header());
+  copy.restore(run_->snapshot());
+  copy.idle_through_whole_frame();
+  return copy.picture_digest();
 }
 
 void throw_if_mismatch(const Trace& trace, const std::optional<Mismatch>& mismatch) {

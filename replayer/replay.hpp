@@ -36,7 +36,7 @@ class Replay {
   explicit Replay(const Trace& trace, ReplayOptions options = {});
   ~Replay();
 
-  // Runs from the entry to the end of the trace.
+  // Runs from the entry to the end of the trace, and holds its outputs against the model too.
   std::optional<Mismatch> verify();
   // Runs from the keyframe before `place`, or from the entry if another version of the model
   // recorded the trace, and stops there. Any number of seeks may follow, in any order.
@@ -59,10 +59,13 @@ class Replay {
  private:
   void start_at(std::size_t chunk);
   std::optional<Mismatch> run_frames_before(std::uint64_t frame);
+  void start_drawing_for(std::uint64_t frame);
   const Frame& read_frame();
   std::optional<Mismatch> run_frame();
   std::optional<Mismatch> run_part_of_frame(const Place& place);
   std::optional<Mismatch> compare_frames();
+  std::optional<Mismatch> compare_outputs(const FrameOutputs& recorded);
+  std::uint64_t still_digest();
 
   const Trace& trace_;
   ReplayOptions options_;

@@ -57,6 +57,27 @@ struct Coverage {
   bool operator==(const Coverage&) const = default;
 };
 
+// Values that a run is given in place of its own. Each list counts from 0, and a place in it that
+// is empty, or past its end, leaves the run its own value.
+struct Loan {
+  enum class Kind : std::uint8_t {
+    // The n-th bus read of the chip at `address` by the instruction at `pc` returns values[n]. The
+    // chip is read all the same.
+    Read,
+    // Just before the n-th execution of the instruction at `pc`, the `size` bytes of RAM at
+    // `address` (as a keyframe has it) take values[n], in the CPU's byte order.
+    Memory,
+    Register,  // the same for register number `address` of a row
+  };
+  Kind kind = Kind::Read;
+  Address pc = 0;
+  Address address = 0;
+  std::uint8_t size = 1;
+  std::vector<std::optional<std::uint32_t>> values;
+
+  bool operator==(const Loan&) const = default;
+};
+
 // Everything that decides a run, and what is needed to talk about it.
 struct Header {
   const Machine* machine = nullptr;
@@ -73,6 +94,8 @@ struct Header {
   std::vector<InputEvent> input;                // in order of frames
   std::map<std::string, std::string> settings;  // further recording options, by their names
   SymbolTable symbols;
+  std::vector<Loan> loans;
+  std::uint64_t frame_limit = 0;  // how many frames the run was allowed; 0 if that is not known
 
   bool operator==(const Header&) const = default;
 };

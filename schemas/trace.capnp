@@ -32,6 +32,7 @@ struct Chunk {
   keyframe @3 :Block;  # a Keyframe; of size 0 if there is none
   events @4 :Block;
   activity @5 :Block;
+  outputs @6 :Block;  # since version 2; of size 0 in every chunk or in none
 }
 
 struct Keyframe {
@@ -78,6 +79,10 @@ struct Header {
   sourceFiles @13 :List(Data);
   lines @14 :List(SourceLine);
 
+  # Since version 2.
+  loans @15 :List(Loan);
+  frameLimit @16 :UInt64;  # how many frames the run was allowed; 0 if that is not known
+
   struct Coverage {
     cycles @0 :Bool;
     beam @1 :Bool;
@@ -110,6 +115,22 @@ struct Header {
       key @2;
       mouseMove @3;
       mouseButtons @4;
+    }
+  }
+
+  struct Loan {
+    # Values that the run was given in place of its own; schemas/header.hpp says when.
+    kind @0 :Kind;
+    pc @1 :UInt32;
+    address @2 :UInt32;
+    size @3 :UInt8;
+    values @4 :List(UInt32);
+    lent @5 :List(Bool);  # for each of the values, whether it counts
+
+    enum Kind {
+      read @0;
+      memory @1;
+      register @2;
     }
   }
 

@@ -7,6 +7,7 @@
 #include "schemas/codec/decoder.hpp"
 #include "schemas/container/block_file.hpp"
 #include "schemas/container/messages.hpp"
+#include "schemas/container/outputs_block.hpp"
 
 namespace latchtrace {
 
@@ -36,7 +37,7 @@ struct Trace::Contents {
   Contents(const std::filesystem::path& path, std::string trace_name)
       : name(std::move(trace_name)), file(path) {
     const container::Contents& stored = file.contents();
-    summary = {.format_version = container::format_version,
+    summary = {.format_version = file.version(),
                .instructions = stored.instructions,
                .cycles = stored.cycles,
                .stop = stored.stop,
@@ -51,6 +52,7 @@ struct Trace::Contents {
       summary.frames += chunk.frames;
       summary.event_size += chunk.events.size;
       summary.keyframe_size += chunk.keyframe.size;
+      summary.output_size += chunk.outputs.size;
     }
   }
 
@@ -139,6 +141,14 @@ Keyframe Trace::keyframe(std::size_t chunk) const {
       message = contents_->file.read(*link, Part::Keyframe, message);
     }
     return container::keyframe_from(message);
+  });
+}
+
+std::vector<FrameOutputs> Trace::outputs(std::size_t chunk) const {
+  return naming_errors(name(), [&] {
+    if (chunk >= chunks().size() || !has_outputs()) fail("the trace has no outputs there");
+    return container::outputs_from(contents_->file.read(chunk, Part::Outputs),
+                                   chunks()[chunk].frames);
   });
 }
 

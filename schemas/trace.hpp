@@ -9,6 +9,7 @@
 #include "schemas/frame.hpp"
 #include "schemas/header.hpp"
 #include "schemas/notation.hpp"
+#include "schemas/outputs.hpp"
 
 namespace latchtrace {
 
@@ -20,7 +21,8 @@ struct Summary {
   Stop stop;
   std::uint64_t file_size = 0;
   std::uint64_t event_size = 0;     // bytes of the file that hold events
-  std::uint64_t keyframe_size = 0;  // and keyframes
+  std::uint64_t keyframe_size = 0;  // keyframes
+  std::uint64_t output_size = 0;    // and outputs
 };
 
 struct Chunk {
@@ -61,6 +63,11 @@ class Trace {
   // How often the instruction at `pc` runs during a chunk, known likewise.
   [[nodiscard]] std::uint64_t executions(std::size_t chunk, Address pc) const;
   [[nodiscard]] Keyframe keyframe(std::size_t chunk) const;
+
+  // A trace of format version 1 has none, and nor has another emulator's.
+  [[nodiscard]] bool has_outputs() const { return summary().output_size != 0; }
+  // For each frame of a chunk, known without decoding its events.
+  [[nodiscard]] std::vector<FrameOutputs> outputs(std::size_t chunk) const;
 
  private:
   friend class FrameReader;

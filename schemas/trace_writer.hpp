@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "schemas/frame.hpp"
 #include "schemas/header.hpp"
+#include "schemas/outputs.hpp"
 
 namespace latchtrace {
 
@@ -20,8 +21,9 @@ class TraceWriter {
   void add_keyframe(Keyframe keyframe);
 
   // Takes the frame's content, and leaves spent buffers in its place for the caller to fill again.
-  // Frames and instructions are numbered in the order in which they come.
-  void add_frame(Frame& frame);
+  // Frames and instructions are numbered in the order in which they come. Every frame has outputs,
+  // or none has.
+  void add_frame(Frame& frame, std::optional<FrameOutputs> outputs = std::nullopt);
 
   void finish(const Header& header, const Stop& stop);
 

@@ -5,6 +5,7 @@
 #include "models/a500/chipset.hpp"
 #include "models/a500/digest.hpp"
 #include "models/a500/idle_loop.hpp"
+#include "models/lender.hpp"
 #include "models/m68000/core.hpp"
 
 namespace latchtrace::a500 {
@@ -43,7 +44,9 @@ class Amiga final : public A500 {
     open_log();
   }
 
-  Halt run(const RunLimits& limits) override;
+  Halt run(const RunLimits& limits) override {
+    return lender_ != nullptr ? run_steps<true>(limits) : run_steps<false>(limits);
+  }
   void take_frame(Frame& out) override;
   void apply(const InputEvent& input) override { bus().chips().apply(input, bus().slot()); }
 
@@ -63,20 +66,28 @@ class Amiga final : public A500 {
   }
   void transfer(StateArchive& archive) override;
 
-  void start_drawing() override {
+  void draw(Drawing drawing) override {
     bus().catch_up();
-    denise().start_drawing(machine_);
+    denise().draw(machine_, drawing);
   }
-  const Picture& picture() override {
-    start_drawing();
-    return denise().painter()->picture();
-  }
+  Canvas* canvas() override { return denise().canvas(); }
   void report_dma(std::vector<DmaAccess>* accesses) override {
     bus().catch_up();
     bus().chip_bus().report_to(accesses);
   }
 
   EventLog& log() override { return bus().log(); }
+  void lend(Lender& lender) override {
+    lender_ = &lender;
+    keeping_prefetch([&] { lender.patch_entry(*this); });
+  }
+  void stop_cpu() override { bus().stop_cpu(); }
+  bool make_store(Cycle at, Access write) override {
+    return bus().make_store(at, write, beam_.open_frame_end());
+  }
+  void idle_to_frame_end() override {
+    bus().idle(std::max<Cycle>(beam_.open_frame_end() - now(), 0));
+  }
 
   void set_host(std::unique_ptr<Host> host) override { host_ = std::move(host); }
   void hook(std::optional<AddressRange> instructions) override {
@@ -95,6 +106,20 @@ class Amiga final : public A500 {
  private:
   Bus& bus() { return cpu_.bus(); }
   [[nodiscard]] bool is_hooked(Address address) const { return address - hook_first_ < hook_size_; }
+  [[nodiscard]] bool is_lent(Address address) const {
+    return lender_ != nullptr && lender_->lends_to(address);
+  }
+  std::uint16_t peek_word(Address address) { return (peek(address) << 8U) | peek(address + 1); }
+  // A loan may change the two words that the CPU has already fetched.
+  template <class Work>
+  void keeping_prefetch(Work work) {
+    const std::array before{peek_word(pc()), peek_word(pc() + 2)};
+    work();
+    if (peek_word(pc()) != before[0]) cpu_.state().opcode = peek_word(pc());
+    if (peek_word(pc() + 2) != before[1]) cpu_.state().prefetched = peek_word(pc() + 2);
+  }
+  template <bool Lent>
+  Halt run_steps(const RunLimits& limits);
   Denise& denise() { return bus().chips().video().denise(); }
   void open_log() { log().open(beam_.open_frame(), registers()); }
   void look_for_idle_loop(const RunLimits& limits);
@@ -113,11 +138,13 @@ class Amiga final : public A500 {
   BeamCounter& beam_ = bus().chips().beam();
   IdleLoop idle_loop_{bus(), cpu_.state()};
   std::unique_ptr<Host> host_;
+  Lender* lender_ = nullptr;
   Address hook_first_ = 0;
   std::uint32_t hook_size_ = 0;
 };
 
-Halt Amiga::run(const RunLimits& limits) {
+template <bool Lent>
+Halt Amiga::run_steps(const RunLimits& limits) {
   const Address last_pc = limits.pc;
   idle_loop_.forget();
   for (;;) {
@@ -127,7 +154,8 @@ Halt Amiga::run(const RunLimits& limits) {
         std::min({beam_.open_frame_end(), limits.cycle, now() + idle_loop_.patience()});
     bus().step_until(log().watched_value() ? 0 : end);
     do {
-      if (cpu_.state().needs_care() || pc() == last_pc || is_hooked(pc())) [[unlikely]] {
+      if (cpu_.state().needs_care() || pc() == last_pc || is_hooked(pc()) ||
+          (Lent && is_lent(pc()))) [[unlikely]] {
         if (const auto halt = step_rarely(limits)) return *halt;
         continue;
       }
@@ -142,7 +170,9 @@ Halt Amiga::run(const RunLimits& limits) {
 }
 
 void Amiga::look_for_idle_loop(const RunLimits& limits) {
-  const auto is_rare = [&](const Step& step) { return step.pc == limits.pc || is_hooked(step.pc); };
+  const auto is_rare = [&](const Step& step) {
+    return step.pc == limits.pc || is_hooked(step.pc) || is_lent(step.pc);
+  };
   if (idle_loop_.look_back() && std::ranges::any_of(idle_loop_.steps(), is_rare))
     idle_loop_.forget();
 }
@@ -160,7 +190,11 @@ void Amiga::look_for_idle_loop(const RunLimits& limits) {
   } else {
     const auto halt = host_ && is_hooked(pc()) ? host_->reached(*this, pc()) : std::nullopt;
     if (halt) return halt;
+    const bool lent = is_lent(pc());
+    if (lent) keeping_prefetch([&] { lender_->serve(*this); });
+    bus().lend_reads(lent ? lender_ : nullptr, pc());
     log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute(); });
+    bus().lend_reads(nullptr, 0);
   }
   return std::nullopt;
 }
@@ -178,6 +212,7 @@ void Amiga::take_frame(Frame& out) {
   bus().chips().video().flush_log();
   log().frame().timing = beam_.open_frame();
   log().close(now(), out);
+  if (canvas() != nullptr) canvas()->forget_frames_before(beam_.open_frame_end());
   if (now() >= beam_.open_frame_end()) beam_.close_frame();
   open_log();
 }
@@ -232,11 +267,10 @@ void Amiga::enter(Address pc, Beam at) {
   const Slot slots = Slot{at.line} * machine_.columns + long_lines + at.column;
   if (slots > 0) idle_until(frame.origin + slots * clocks_per_slot);
 
-  const auto word_at = [&](Address address) { return (peek(address) << 8U) | peek(address + 1); };
   m68000::State& cpu = cpu_.state();
   cpu.pc = pc;
-  cpu.opcode = word_at(pc);
-  cpu.prefetched = word_at(pc + 2);
+  cpu.opcode = peek_word(pc);
+  cpu.prefetched = peek_word(pc + 2);
   cpu.activity = m68000::Activity::Running;
   open_log();
 }

@@ -59,8 +59,6 @@ class A500 : public Model {
   virtual void deliver(Address address, ByteView bytes) = 0;
   // As a write by the CPU would: a word to a custom chip, or its low byte to a CIA.
   virtual void write_chip(Address address, std::uint16_t value) = 0;
-  // `index` is an m68000_register. Setting Status swaps the stack pointers if the mode changes.
-  virtual void set_register(std::size_t index, std::uint32_t value) = 0;
 
   // Lets the chips run on to a position in the next long frame, without the CPU, and continues at
   // `pc` there with an empty log.

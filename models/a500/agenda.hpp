@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "models/a500/chip_bus.hpp"
@@ -45,6 +47,18 @@ class Agenda {
   Signal take() {
     const Signal signal = signals_.back();
     signals_.pop_back();
+    find_due();
+    return signal;
+  }
+
+  // Takes the earliest write to `target` that is on its way.
+  std::optional<Signal> take_write(Register target) {
+    const auto found = std::find_if(signals_.rbegin(), signals_.rend(), [&](const Signal& signal) {
+      return signal.kind <= Kind::DeniseWrite && signal.target == target;
+    });
+    if (found == signals_.rend()) return std::nullopt;
+    const Signal signal = *found;
+    signals_.erase(std::next(found).base());
     find_due();
     return signal;
   }

@@ -2,6 +2,7 @@
 
 #include "models/a500/a500.hpp"
 #include "models/a500/chipset.hpp"
+#include "models/lender.hpp"
 #include "models/m68000/state.hpp"
 
 namespace latchtrace::a500 {
@@ -134,7 +135,10 @@ template <Width width>
 inline std::uint16_t Bus::take_lines(std::uint16_t lines, Space space, Address address,
                                      AccessKind kind) {
   data_lines_ = lines;
-  const std::uint16_t value = width == Width::Word ? lines : byte_of(lines, address);
+  std::uint16_t value = width == Width::Word ? lines : byte_of(lines, address);
+  if (lender_ != nullptr && space == Space::Chip) [[unlikely]] {
+    value = lender_->read(lent_pc_, address, value) & (width == Width::Word ? 0xffffU : 0xffU);
+  }
   end_access(kind, width, space, address, value);
   return value;
 }
@@ -189,7 +193,7 @@ template <Width width>
   Space space = Space::Memory;
   if (readable_[address >> bank_bits] != nullptr) {
     words = words_at<2>(address);
-  } else if (address == custom_base + reg::VPOSR &&
+  } else if (address == custom_base + reg::VPOSR && lender_ == nullptr &&
              chips_->read_polled(reg::VHPOSR, slot_ + 3, words[1]) &&
              chips_->read_polled(reg::VPOSR, slot_ + 1, words[0])) {
     space = Space::Chip;
@@ -282,6 +286,31 @@ void Bus::poke_chip(Address address, std::uint16_t value) {
   const Device device = banks_[(address >> bank_bits) % banks_.size()].device;
   if (device == Device::Custom) chips_->write(register_at(address), value, slot_);
   if (device == Device::Cia) write_cias(address, (value & 0xffU) * 0x0101U, slot_);
+}
+
+void Bus::stop_cpu() {
+  catch_up();
+  chips_->stop_cpu(slot_);
+}
+
+// The chips take a write in the second slot of its access.
+bool Bus::make_store(Cycle at, Access write, Cycle frame_end) {
+  const Slot slot = at / clocks_per_slot + 1;
+  if (slot > frame_end / clocks_per_slot) return false;
+  if (slot > slot_) {
+    slot_ = slot;
+    run_chips_before(slot_);
+  }
+  const Address address = write.address() & (write.is_word() ? ~1U : ~0U);
+  const Bank& bank = banks_[address >> bank_bits];
+  const std::uint16_t word = write.is_word() ? write.value() : (write.value() & 0xffU) * 0x0101U;
+  if (bank.device == Device::Custom) chips_->make_store(register_at(address), word, slot_);
+  if (bank.device == Device::Cia) write_cias(address, word, slot_);
+  if (!bank.writable) return true;
+  if (chip_bus_.is_watched(address)) chips_->video().catch_up(slot_);
+  poke(address, word >> 8U);
+  if (write.is_word()) poke(address + 1, word);
+  return true;
 }
 
 std::vector<RamRegion> Bus::ram() {

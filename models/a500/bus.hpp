@@ -102,6 +102,15 @@ class Bus {
   void poke(Address address, std::uint8_t value);
   void poke_chip(Address address, std::uint16_t value);
 
+  // Reads of chips are those of the instruction at `pc`, until `lender` is null again.
+  void lend_reads(Lender* lender, Address pc) {
+    lender_ = lender;
+    lent_pc_ = pc;
+  }
+  // As Model's.
+  void stop_cpu();
+  bool make_store(Cycle at, Access write, Cycle frame_end);
+
   std::vector<RamRegion> ram();
   void transfer(StateArchive& archive);
 
@@ -210,6 +219,8 @@ class Bus {
   EventLog log_;
   Horizon horizon_;
   std::uint16_t data_lines_ = 0;  // what a read finds where nothing answers
+  Lender* lender_ = nullptr;
+  Address lent_pc_ = 0;
   ChipBus chip_bus_;
   unsigned map_number_ = 0;
   std::array<Bank, 256> banks_;

@@ -101,6 +101,10 @@ class ChipBus {
     return log_.offset_of(slot * clocks_per_slot);
   }
 
+  void note_sound(Slot slot, Address stream, std::uint32_t value) {
+    log_.note_sound(slot * clocks_per_slot, stream, value);
+  }
+
   SlotMap slots;
 
  private:

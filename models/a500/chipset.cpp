@@ -130,6 +130,7 @@ std::uint16_t Chipset::read_cias(Address address, std::uint16_t idle_lines, Slot
 void Chipset::write_cias(Address address, std::uint16_t value, Slot now) {
   run_before(now);
   cias_.write(address, value, now);
+  audio_.set_filter(cias_.filter_is_on(), now);
   disk_.follow_drive(now);
   follow_cias(now);
   publish_horizon();
@@ -139,12 +140,46 @@ void Chipset::write_cias(Address address, std::uint16_t value, Slot now) {
 void Chipset::reset(Slot now) {
   run_before(now);
   cias_.reset(now);
+  audio_.set_filter(cias_.filter_is_on(), now);
   disk_.follow_drive(now);
   follow_cias(now);
   for (const Register target : {reg::DMACON, reg::INTENA, reg::INTREQ, reg::ADKCON}) {
     write(target, set_bits - 1, now);
   }
   write(reg::COPCON, 0, now);
+}
+
+void Chipset::stop_cpu(Slot now) {
+  stored_at_ = never;
+  finish_blit(now);
+  publish_horizon();
+}
+
+// A store that has its slot to itself takes as long to arrive as the CPU's would. Those that share
+// one arrive at once, as they would otherwise overtake each other. The beam is never moved.
+void Chipset::make_store(Register target, std::uint16_t value, Slot now) {
+  if (target == reg::VHPOSW) return;
+  if (target == reg::VPOSW) value = (value & ~1U) | (beam_.line() >> 8U);
+  const bool in_burst = std::exchange(stored_at_, now) == now;
+  const Register earlier = std::exchange(stored_to_, target);
+  if (in_burst) hasten(earlier);
+  send(target, value, now);
+  if (in_burst) hasten(target);
+  if (target == reg::BLTSIZE) finish_blit(now);
+  publish_horizon();
+}
+
+// The slot before is past, and is cleared so that no write to a pointer is lost to a fetch in it.
+void Chipset::hasten(Register target) {
+  while (const std::optional<Agenda::Signal> signal = agenda_.take_write(target)) {
+    if (next_slot_ > bus_.slots.line_start) bus_.slots.take(next_slot_ - 1, Owner::Free);
+    deliver(*signal);
+  }
+}
+
+void Chipset::finish_blit(Slot now) {
+  hasten(reg::BLTSIZE);
+  blitter_.finish_at_once(now);
 }
 
 void Chipset::apply(const InputEvent& input, Slot now) {

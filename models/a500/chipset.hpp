@@ -58,6 +58,10 @@ class Chipset {
   }
   [[nodiscard]] bool rom_overlays_ram() const { return cias_.rom_overlays_ram(); }
 
+  // As Model's. The chips have run up to `now`.
+  void stop_cpu(Slot now);
+  void make_store(Register target, std::uint16_t value, Slot now);
+
   void reset(Slot now);
   void apply(const InputEvent& input, Slot now);
 
@@ -104,6 +108,8 @@ class Chipset {
   void send(Register target, std::uint16_t value, Slot now);
   void receive(Register target, std::uint16_t value, Slot now);
   void receive_in_paula(Register target, std::uint16_t value, Slot now);
+  void hasten(Register target);
+  void finish_blit(Slot now);
   void write_dmacon(std::uint16_t value, Slot now);
   [[nodiscard]] std::optional<std::uint32_t> live_value(Register target);
 
@@ -128,6 +134,10 @@ class Chipset {
   std::uint16_t dmacon_ = 0;
   std::uint16_t adkcon_ = 0;
   std::array<std::uint16_t, reg::End / 2> written_{};  // the last value sent to each register
+
+  // The last that make_store() made.
+  Slot stored_at_ = never;
+  Register stored_to_ = reg::NoOp;
 };
 
 }  // namespace latchtrace::a500

@@ -181,7 +181,7 @@ void Chipset::receive_in_paula(Register target, std::uint16_t value, Slot now) {
       break;
     case reg::ADKCON:
       adkcon_ = set_or_clear(adkcon_, value);
-      audio_.set_modulation(adkcon_);
+      audio_.set_modulation(adkcon_, now);
       disk_.catch_up(now - 1);  // a signal comes before its slot's byte
       disk_.set_adkcon(adkcon_);
       break;

@@ -17,6 +17,9 @@ Video::Video(ChipBus& bus, const BeamCounter& beam)
       sprites_(bus, beam, denise_) {}
 
 void Video::begin_line() {
+  if (beam_.line() == 0 && denise_.canvas() != nullptr) {
+    denise_.canvas()->end_frame(bus_.slots.line_start * clocks_per_slot);
+  }
   bitplanes_.begin_line();
   sprites_.begin_line();
   claim_slots(0);
@@ -73,7 +76,7 @@ void Video::write_agnus(Register target, std::uint16_t value, Slot now) {
 void Video::write_denise(Register target, std::uint16_t value, Slot now) {
   const int column = bus_.slots.column(now);
   const bool is_sprite = target >= reg::SPR0POS && target <= reg::SPR7DATB;
-  if (denise_.painter() != nullptr || !(is_sprite || Denise::is_cosmetic(target))) catch_up(now);
+  if (denise_.canvas() != nullptr || !(is_sprite || Denise::is_cosmetic(target))) catch_up(now);
   if (is_sprite) {
     const int index = (target - reg::SPR0POS) / 2;
     sprites_.fetch_before(column);

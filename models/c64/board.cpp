@@ -1,5 +1,7 @@
 #include "models/c64/board.hpp"
 
+#include "models/lender.hpp"
+
 namespace latchtrace::c64 {
 
 namespace {
@@ -67,6 +69,7 @@ void Board::open_log() {
 void Board::take_frame(Frame& out) {
   catch_up();
   log_.close(now_, out);
+  if (canvas() != nullptr) canvas()->forget_frames_before(frame_end());
   open_log();
 }
 
@@ -113,9 +116,26 @@ std::string Board::crash_reason() const {
 
 void Board::set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) {
   traps_ = std::move(traps);
-  trapped_ = {};
-  for (const Address address : addresses) trapped_.at(address) = true;
+  for (std::uint8_t& marks : pc_marks_) marks &= ~Trapped;
+  for (const Address address : addresses) pc_marks_.at(address) |= Trapped;
 }
+
+void Board::lend(Lender& lender) {
+  lender_ = &lender;
+  for (Address pc = 0; pc < pc_marks_.size(); ++pc) {
+    if (lender.lends_to(pc)) pc_marks_[pc] |= Lent;
+  }
+  lender.patch_entry(*this);
+}
+
+void Board::set_register(std::size_t index, std::uint32_t value) {
+  CpuRegisters registers = cpu_registers();
+  *std::array{&registers.a, &registers.x, &registers.y, &registers.sp, &registers.status}.at(
+      index) = value;
+  set_cpu_registers(registers);
+}
+
+void Board::idle_to_frame_end() { now_ = std::max(now_, frame_end()); }
 
 void Board::store(Address address, ByteView bytes) {
   vic_.catch_up(now_ - 1);
@@ -123,6 +143,7 @@ void Board::store(Address address, ByteView bytes) {
 }
 
 std::vector<RamRegion> Board::ram() {
+  vic_.catch_up(now_ - 1);
   return {{0, map_.ram()}, {colour_ram_image, map_.colours()}};
 }
 
@@ -153,14 +174,9 @@ void Board::transfer(StateArchive& archive) {
   open_log();
 }
 
-void Board::start_drawing() {
+void Board::draw(Drawing drawing) {
   vic_.catch_up(now_ - 1);
-  vic_.start_drawing();
-}
-
-const Picture& Board::picture() {
-  start_drawing();
-  return vic_.picture();
+  vic_.draw(drawing);
 }
 
 void Board::report_dma(std::vector<DmaAccess>* accesses) {

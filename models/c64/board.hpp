@@ -27,10 +27,15 @@ class Board final : public C64 {
   std::vector<ChipValue> chip_state() override;
   std::vector<RamRegion> ram() override;
   void transfer(StateArchive& archive) override;
-  void start_drawing() override;
-  const Picture& picture() override;
+  void draw(Drawing drawing) override;
+  Canvas* canvas() override { return vic_.canvas(); }
   void report_dma(std::vector<DmaAccess>* accesses) override;
   EventLog& log() override { return log_; }
+  void lend(Lender& lender) override;
+  void set_register(std::size_t index, std::uint32_t value) override;
+  void stop_cpu() override;
+  bool make_store(Cycle at, Access write) override;
+  void idle_to_frame_end() override;
 
   // C64
   [[nodiscard]] std::span<const std::uint8_t> memory() const override { return map_.ram(); }
@@ -69,6 +74,9 @@ class Board final : public C64 {
   std::uint32_t interrupt_sources(std::uint16_t vector);
 
  private:
+  // Why an instruction needs more than executing.
+  enum PcMark : std::uint8_t { Trapped = 1, Lent = 2 };
+
   // A CIA, and the request that the log last heard of.
   struct WiredCia {
     cia::Cia chip;
@@ -79,11 +87,13 @@ class Board final : public C64 {
   // board_run.cpp
   std::optional<Halt> check_clock(const RunLimits& limits);
   std::optional<Halt> check_pc(const RunLimits& limits);
+  std::optional<Halt> follow_traps(const RunLimits& limits);
 
   // board.cpp
   [[nodiscard]] Cycle frame_length() const { return Cycle{machine_.lines} * machine_.columns; }
   // What happens between steps happens at the end of this cycle.
   [[nodiscard]] Cycle last_cycle() const { return std::max<Cycle>(now_ - 1, 0); }
+  [[nodiscard]] Cycle frame_end() const { return frame_start_ + frame_length(); }
   void catch_up();
   void open_log();
 
@@ -98,6 +108,8 @@ class Board final : public C64 {
   std::uint8_t peek_io(std::uint16_t address);
   void write_io(std::uint16_t address, std::uint8_t value, Cycle at);
   void write_vic(std::uint16_t address, std::uint8_t value, Cycle at);
+  void write_sid(std::uint16_t address, std::uint8_t value, Cycle at);
+  void write_for_picture(std::uint16_t address, std::uint8_t value, Cycle at);
   std::uint8_t read_cia(WiredCia& cia, std::uint16_t address);
   void write_cia(WiredCia& cia, std::uint16_t address, std::uint8_t value, Cycle at);
   void sense_ports(WiredCia& cia, std::uint8_t serial_lines_held);
@@ -139,7 +151,8 @@ class Board final : public C64 {
   bool restore_unserved_ = false;
   mutable std::array<std::uint32_t, mos6510_register::Count> register_row_{};
   std::unique_ptr<Traps> traps_;
-  std::array<bool, MemoryMap::ram_size> trapped_{};
+  Lender* lender_ = nullptr;
+  std::array<std::uint8_t, MemoryMap::ram_size> pc_marks_{};
 };
 
 }  // namespace latchtrace::c64

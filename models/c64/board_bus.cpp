@@ -1,6 +1,7 @@
 // The accesses that are more than a load or a store.
 
 #include "models/c64/board.hpp"
+#include "models/lender.hpp"
 
 namespace latchtrace::c64 {
 
@@ -24,6 +25,8 @@ constexpr std::uint8_t serial_outputs = 0x38;
 constexpr std::uint8_t serial_inputs = 0xc0;
 constexpr unsigned serial_output_to_input = 2;
 
+constexpr std::uint16_t vic_base = 0xd000;
+constexpr AddressRange io_page{vic_base, 0xdfff};
 constexpr std::uint8_t light_pen_bit = 0x10;  // of CIA 1's port B
 constexpr std::uint8_t colour_bits = 0x0f;
 
@@ -47,7 +50,11 @@ std::uint8_t Board::read_slowly(AccessKind kind, std::uint16_t address) {
     const Cycle granted = vic_.wait_for_bus(now_, value);
     log_.stall(granted - std::exchange(now_, granted));
   }
-  if (page == nullptr) value = read_unpaged(kind, address);
+  if (page == nullptr) {
+    value = read_unpaged(kind, address);
+    if (lender_ != nullptr && space_of(address) == Space::Chip) [[unlikely]]
+      value = lender_->read(step_pc_, address, value);
+  }
   log_.access(kind, Width::Byte, space_of(address), address, value, now_++);
   return value;
 }
@@ -179,7 +186,7 @@ void Board::write_io(std::uint16_t address, std::uint8_t value, Cycle at) {
     case IoChip::Vic:
       return write_vic(address, value, at);
     case IoChip::Sid:
-      return sid_.write(address, value, at);
+      return write_sid(address, value, at);
     case IoChip::Colours:
       map_.colours()[address % MemoryMap::colour_ram_size] = value & colour_bits;
       return;
@@ -202,6 +209,46 @@ void Board::write_vic(std::uint16_t address, std::uint8_t value, Cycle at) {
   if (requests != 0 && vic_.interrupts().requests() == 0) last_acknowledged_ = requests;
   wire_vic();
   find_slow_blocks();
+}
+
+void Board::write_sid(std::uint16_t address, std::uint8_t value, Cycle at) {
+  const std::uint8_t audible = Sid::audible_bits(address);
+  if (((sid_.written(address) ^ value) & audible) != 0) {
+    log_.note_sound(at, machine_.chip_register(address), value & audible);
+  }
+  sid_.write(address, value, at);
+}
+
+// With no interrupt enabled, the VIC-II has no cause to refuse a collision with a stand-in glyph.
+void Board::stop_cpu() { write_vic(vic_base + vic_register::InterruptMask, 0, last_cycle()); }
+
+bool Board::make_store(Cycle at, Access write) {
+  if (at >= frame_end()) return false;
+  now_ = std::max(now_, at + 1);
+  vic_.catch_up(last_cycle());
+  const auto address = static_cast<std::uint16_t>(write.address());
+  if (!io_page.contains(address) || io_chip_at(address) == IoChip::Colours) {
+    write_anywhere(address, write.value(), last_cycle());
+  } else if (write.is_chip()) {
+    write_for_picture(address, write.value(), last_cycle());
+  } else {
+    map_.ram()[address] = write.value();
+  }
+  return true;
+}
+
+// Of the CIAs only the choice of the video bank shows, and the drive must not hear of the rest.
+void Board::write_for_picture(std::uint16_t address, std::uint8_t value, Cycle at) {
+  const IoChip chip = io_chip_at(address);
+  if (chip == IoChip::Cia2 && cia_register_of(address) <= cia::DirectionB) {
+    run_to(cia2_, at);
+    cia2_.chip.write(address, value, at);
+    select_video_memory();
+  } else if (chip == IoChip::Cartridge ||
+             (chip == IoChip::Vic &&
+              address % vic_register::Mirror != vic_register::InterruptMask)) {
+    write_io(address, value, at);
+  }
 }
 
 void Board::write_cia(WiredCia& cia, std::uint16_t address, std::uint8_t value, Cycle at) {

@@ -1,6 +1,7 @@
 // The run loop. The CPU's instructions are compiled here, and nowhere else.
 
 #include "models/c64/board.hpp"
+#include "models/lender.hpp"
 
 namespace latchtrace::c64 {
 
@@ -15,7 +16,7 @@ Halt Board::run(const RunLimits& limits) {
     if (cpu_.interrupt_due()) [[unlikely]] {
       cpu_.enter_interrupt();
     } else {
-      if (cpu_.pc() == stop_pc || trapped_[cpu_.pc()]) [[unlikely]] {
+      if (cpu_.pc() == stop_pc || pc_marks_[cpu_.pc()] != 0) [[unlikely]] {
         if (const auto halt = check_pc(limits)) return *halt;
       }
       cpu_.execute();
@@ -27,21 +28,26 @@ Halt Board::run(const RunLimits& limits) {
 }
 
 std::optional<Halt> Board::check_clock(const RunLimits& limits) {
-  const Cycle frame_end = frame_start_ + frame_length();
-  if (now_ >= frame_end) return Halt::FrameEnd;
+  if (now_ >= frame_end()) return Halt::FrameEnd;
   if (now_ >= limits.cycle) return Halt::CycleLimit;
-  next_check_ = std::min(frame_end, limits.cycle);
+  next_check_ = std::min(frame_end(), limits.cycle);
   update_interrupts();
   return std::nullopt;
 }
 
-// A trap takes no time, so traps that lead only to each other would never end.
 std::optional<Halt> Board::check_pc(const RunLimits& limits) {
+  if (const auto halt = follow_traps(limits)) return halt;
+  if ((pc_marks_[step_pc_] & Lent) != 0) lender_->serve(*this);
+  return std::nullopt;
+}
+
+// A trap takes no time, so traps that lead only to each other would never end.
+std::optional<Halt> Board::follow_traps(const RunLimits& limits) {
   constexpr int longest_chain = 256;
   for (int chain = 0; chain < longest_chain; ++chain) {
     step_pc_ = cpu_.pc();
     if (step_pc_ == limits.pc) return Halt::PcReached;
-    if (!trapped_[step_pc_]) return std::nullopt;
+    if ((pc_marks_[step_pc_] & Trapped) == 0) return std::nullopt;
     const Traps::Outcome outcome = traps_->reached(*this, step_pc_);
     if (outcome == Traps::Outcome::Exit) return Halt::Exit;
     if (outcome == Traps::Outcome::Crash) return Halt::Crash;

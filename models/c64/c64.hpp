@@ -26,7 +26,8 @@ struct Roms {
   // a sprite has crossed one of them since the latch was last emptied, and nothing else has set
   // that sprite's bit.
   bool characters_are_stand_ins = false;
-  // There is no firmware. `characters` then serves pictures only, and no event depends on it.
+  // There is no firmware. `characters` then serves only pictures for people, and no event or output
+  // depends on it.
   bool absent = false;
 };
 

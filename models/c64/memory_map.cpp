@@ -1,5 +1,7 @@
 #include "models/c64/memory_map.hpp"
 
+#include <bit>
+
 #include "models/c64/processor_port.hpp"
 
 namespace latchtrace::c64 {
@@ -22,17 +24,36 @@ constexpr std::uint8_t absent_glyph_byte(unsigned offset) {
   return is_universal_glyph(offset) && (offset & reversed) == 0 ? 0x00 : 0xff;
 }
 
+// A picture's stand-in for a glyph. Multiplying by an odd number permutes the codes, so any one row
+// tells a code from all others of its set, and from the same code in the other set.
+constexpr std::uint8_t stand_in_glyph_byte(unsigned offset) {
+  if (is_universal_glyph(offset)) return absent_glyph_byte(offset);
+  constexpr unsigned space = 0x20;
+  constexpr unsigned reversed = 0x80;
+  const unsigned row = offset % 8;
+  const unsigned code = offset / 8 % 0x100;
+  const unsigned set = offset / 0x800;
+  const auto bits =
+      static_cast<std::uint8_t>((code ^ space) * (2 * (9 * row + set) + 1) % reversed);
+  return std::rotl(bits, static_cast<int>(row)) ^ (code >= reversed ? 0xffU : 0U);
+}
+
 }  // namespace
 
 MemoryMap::MemoryMap(const Roms& roms, std::unique_ptr<Cartridge> cartridge)
-    : roms_(roms), characters_for_pictures_(roms.characters), cartridge_(std::move(cartridge)) {
+    : roms_(roms),
+      characters_for_pictures_(roms.characters),
+      characters_for_people_(roms.characters),
+      cartridge_(std::move(cartridge)) {
   for (std::size_t address = 0; address < ram_size; ++address) {
     ram_[address] = power_on_byte(address);
   }
-  if (!roms.absent) return;
+  if (!roms.absent && !roms.characters_are_stand_ins) return;
   for (unsigned offset = 0; offset < roms_.characters.size(); ++offset) {
+    characters_for_pictures_[offset] = stand_in_glyph_byte(offset);
+    if (!roms.absent) continue;
     roms_.characters[offset] = absent_glyph_byte(offset);
-    if (is_universal_glyph(offset)) characters_for_pictures_[offset] = absent_glyph_byte(offset);
+    if (is_universal_glyph(offset)) characters_for_people_[offset] = absent_glyph_byte(offset);
   }
 }
 
@@ -93,6 +114,7 @@ VideoMemory MemoryMap::video_memory(Address bank) const {
     memory.pages[memory.rom_page] = roms_.characters.data();
     memory.rom_is_stand_in = roms_.absent || roms_.characters_are_stand_ins;
     memory.rom_for_pictures = characters_for_pictures_.data();
+    memory.rom_for_people = characters_for_people_.data();
   }
   return memory;
 }

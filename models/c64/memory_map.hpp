@@ -54,6 +54,7 @@ class MemoryMap {
   std::array<std::uint8_t, colour_ram_size> colours_{};
   Roms roms_;
   decltype(Roms::characters) characters_for_pictures_;
+  decltype(Roms::characters) characters_for_people_;
   std::unique_ptr<Cartridge> cartridge_;
 };
 

@@ -51,6 +51,15 @@ void Sid::write(unsigned address, std::uint8_t value, Cycle now) {
   }
 }
 
+// Each of these has fewer bits than a byte: the pulse widths' upper halves, and the cutoff's lower.
+std::uint8_t Sid::audible_bits(unsigned address) {
+  constexpr unsigned cutoff_low = voices * RegistersPerVoice;
+  const unsigned index = address % std::tuple_size_v<decltype(registers_)>;
+  if (index < cutoff_low) return index % RegistersPerVoice == PulseWidthHigh ? 0x0f : 0xff;
+  if (index == cutoff_low) return 0x07;
+  return index < PaddleX ? 0xff : 0;
+}
+
 std::uint8_t Sid::drive_bus(std::uint8_t value) {
   bus_driven_at_ = time_;
   return bus_value_ = value;

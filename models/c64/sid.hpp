@@ -19,6 +19,9 @@ class Sid {
     return registers_[address % registers_.size()];
   }
 
+  // Those of a register's bits that shape the sound.
+  static std::uint8_t audible_bits(unsigned address);
+
   void transfer(StateArchive& archive);
 
  private:

@@ -16,7 +16,7 @@ namespace latchtrace::container {
 
 namespace {
 
-constexpr std::size_t blocks_per_chunk = 3;
+constexpr std::size_t blocks_per_chunk = 4;
 
 [[noreturn]] void fail_to_read() {
   fail("cannot read: {}", std::generic_category().message(errno));
@@ -30,7 +30,7 @@ BlockFile::BlockFile(const std::filesystem::path& path)
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail_to_read();
   if (!S_ISREG(status.st_mode)) fail("a trace must be a regular file, not a folder or a pipe");
   size_ = status.st_size;
-  check_preamble();
+  version_ = read_version();
   const Placed contents = find_contents();
   contents_ = contents_from(read_unpacked(contents, {}));
   place_blocks(contents.offset);
@@ -49,7 +49,7 @@ void BlockFile::read_at(std::uint64_t offset, void* into, std::size_t size) cons
   if (static_cast<std::size_t>(got) != size) fail("the trace is cut short");
 }
 
-void BlockFile::check_preamble() const {
+std::uint32_t BlockFile::read_version() const {
   if (size_ == 0) fail("the file is empty, not a trace");
   Preamble preamble;
   read_at(0, &preamble, std::min<std::uint64_t>(size_, sizeof preamble));
@@ -58,12 +58,13 @@ void BlockFile::check_preamble() const {
         "this is not a trace, or its start is damaged; `latchtrace record` makes one of a program");
   }
   if (size_ < sizeof(Preamble) + sizeof(Footer)) fail("the trace is cut short");
-  if (preamble.version != format_version) {
+  if (preamble.version < first_format_version || preamble.version > format_version) {
     fail(
-        "the trace is of format version {} and this release reads version {}: it is damaged, or "
-        "needs a newer latchtrace",
+        "the trace is of format version {} and this release reads up to version {}: it is "
+        "damaged, or needs a newer latchtrace",
         preamble.version, format_version);
   }
+  return preamble.version;
 }
 
 BlockFile::Placed BlockFile::find_contents() const {
@@ -80,7 +81,11 @@ BlockFile::Placed BlockFile::find_contents() const {
 void BlockFile::place_blocks(std::uint64_t end) {
   std::uint64_t offset = sizeof(Preamble);
   for (const StoredChunk& chunk : contents_.chunks) {
-    for (const Block& block : {chunk.keyframe, chunk.events, chunk.activity}) {
+    const bool has_outputs =
+        version_ > first_format_version && contents_.chunks[0].outputs.size != 0;
+    if ((chunk.outputs.size != 0) != has_outputs)
+      codec::malformed("a chunk's outputs are out of place");
+    for (const Block& block : {chunk.keyframe, chunk.events, chunk.activity, chunk.outputs}) {
       blocks_.push_back({offset, block});
       offset += block.size;
     }

@@ -1,6 +1,7 @@
 #include "schemas/container/chunk_writer.hpp"
 
 #include "schemas/container/messages.hpp"
+#include "schemas/container/outputs_block.hpp"
 
 namespace latchtrace::container {
 
@@ -34,17 +35,20 @@ void ChunkWriter::end_chunk() {
   if (open_chunk_.frames == 0) return;
   codec::EncodedChunk encoded = encoder_->finish_chunk();
   if (writing_.valid()) writing_.get();
-  writing_ = std::async(std::launch::async, &ChunkWriter::write_chunk, this, open_chunk_,
-                        std::move(open_keyframe_), std::move(encoded));
+  writing_ =
+      std::async(std::launch::async, &ChunkWriter::write_chunk, this, open_chunk_,
+                 std::move(open_keyframe_), std::move(encoded), std::exchange(open_outputs_, {}));
 }
 
 void ChunkWriter::write_chunk(StoredChunk chunk, std::optional<Keyframe> keyframe,
-                              const codec::EncodedChunk& encoded) {
+                              const codec::EncodedChunk& encoded,
+                              const std::vector<FrameOutputs>& outputs) {
   Bytes message = keyframe ? to_message(*keyframe) : Bytes();
   keyframe.reset();
   chunk.keyframe = write_keyframe(std::move(message));
   chunk.events = write_parts(encoded.events);
   chunk.activity = write_parts(encoded.activity);
+  if (!outputs.empty()) chunk.outputs = write_parts(outputs_to_parts(outputs));
   chunks_.push_back(chunk);
 }
 

@@ -12,7 +12,8 @@ namespace latchtrace::container {
 
 static_assert(std::endian::native == std::endian::little, "the structs below are the file's bytes");
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t first_format_version = 1;  // it has no outputs and no loans
 
 // The first byte is not ASCII and the line ends are mixed, so that a transfer as text shows.
 using Magic = std::array<std::uint8_t, 8>;
@@ -51,6 +52,7 @@ struct StoredChunk {
   Block keyframe;
   Block events;
   Block activity;
+  Block outputs;
 };
 
 struct Contents {

@@ -95,6 +95,31 @@ SymbolTable read_symbols(WireHeader::Reader header) {
           read_list(header.getLines(), line)};
 }
 
+void write_loan(WireHeader::Loan::Builder out, const Loan& loan) {
+  out.setKind(static_cast<WireHeader::Loan::Kind>(loan.kind));
+  out.setPc(loan.pc);
+  out.setAddress(loan.address);
+  out.setSize(loan.size);
+  auto values = out.initValues(loan.values.size());
+  auto lent = out.initLent(loan.values.size());
+  for (unsigned i = 0; i < loan.values.size(); ++i) {
+    values.set(i, loan.values[i].value_or(0));
+    lent.set(i, loan.values[i].has_value());
+  }
+}
+
+Loan read_loan(WireHeader::Loan::Reader in) {
+  const auto values = in.getValues();
+  const auto lent = in.getLent();
+  if (in.getKind() > WireHeader::Loan::Kind::REGISTER || lent.size() != values.size())
+    malformed("a bad loan");
+  Loan loan{static_cast<Loan::Kind>(in.getKind()), in.getPc(), in.getAddress(), in.getSize()};
+  for (unsigned i = 0; i < values.size(); ++i) {
+    loan.values.push_back(lent[i] ? std::optional(values[i]) : std::nullopt);
+  }
+  return loan;
+}
+
 void write_header(WireHeader::Builder to, const Header& header) {
   to.setMachine(as_data(header.machine->name));
   to.setProducer(as_data(header.producer));
@@ -123,6 +148,8 @@ void write_header(WireHeader::Builder to, const Header& header) {
               out.setValue(as_data(setting.second));
             });
   write_symbols(to, header.symbols);
+  fill_list(to.initLoans(header.loans.size()), header.loans, write_loan);
+  to.setFrameLimit(header.frame_limit);
 }
 
 InputEvent read_input(WireHeader::InputEvent::Reader in) {
@@ -145,7 +172,9 @@ Header read_header(WireHeader::Reader from) {
                 .entry = from.getEntry(),
                 .firmware = read_list(from.getFirmware(), firmware),
                 .input = read_list(from.getInput(), read_input),
-                .symbols = read_symbols(from)};
+                .symbols = read_symbols(from),
+                .loans = read_list(from.getLoans(), read_loan),
+                .frame_limit = from.getFrameLimit()};
   for (const auto setting : from.getSettings()) {
     header.settings[text(setting.getName())] = text(setting.getValue());
   }
@@ -184,6 +213,7 @@ void write_chunk(wire::Chunk::Builder out, const StoredChunk& chunk) {
   write_block(out.initKeyframe(), chunk.keyframe);
   write_block(out.initEvents(), chunk.events);
   write_block(out.initActivity(), chunk.activity);
+  write_block(out.initOutputs(), chunk.outputs);
 }
 
 StoredChunk read_chunk(wire::Chunk::Reader in) {
@@ -193,7 +223,8 @@ StoredChunk read_chunk(wire::Chunk::Reader in) {
           in.getFirstCycle(),
           read_block(in.getKeyframe()),
           read_block(in.getEvents()),
-          read_block(in.getActivity())};
+          read_block(in.getActivity()),
+          read_block(in.getOutputs())};
 }
 
 Bytes flatten(capnp::MessageBuilder& message) {

@@ -330,6 +330,15 @@ void Blitter::drain() {
   if (phase_ == Phase::Flushing) phase_ = Phase::Draining;
 }
 
+void Blitter::finish_at_once(Slot now) {
+  while (enabled_ && is_running()) {
+    drain();
+    const Turn turn = turns_[turn_ % turns_.size()];
+    perform(turn, now);
+    if (++turn_ >= turn_count_) end_round(turn, now);
+  }
+}
+
 [[gnu::noinline]] void Blitter::finish(Slot slot) {
   log_blit(slot);
   phase_ = Phase::Idle;

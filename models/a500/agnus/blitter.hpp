@@ -18,6 +18,8 @@ class Blitter {
   void set_dma(std::uint16_t control);
   // Agenda::Kind::BlitterDrain has arrived.
   void drain();
+  // Takes all its remaining turns in this slot, if its DMA is on.
+  void finish_at_once(Slot now);
 
   // Whether it wants slots.
   [[nodiscard]] bool is_moving() const { return enabled_ && phase_ >= Phase::Starting; }

@@ -36,10 +36,6 @@ constexpr auto bits_by_sprites = [] {
   return table;
 }();
 
-std::uint64_t opaque_pixels(const PixelLine& line, int sprite, int block) {
-  return line.sprites[sprite][0].block(block) | line.sprites[sprite][1].block(block);
-}
-
 }  // namespace
 
 // Even sprites always take part, and odd ones if CLXCON says so.
@@ -120,7 +116,7 @@ Collisions::Hits Collisions::find_hits(const Block& block, std::uint8_t sprites,
   std::array<std::uint64_t, pair_count> pairs{};
   for (unsigned rest = sprites; rest != 0; rest &= rest - 1) {
     const int sprite = std::countr_zero(rest);
-    pairs[sprite / 2] |= opaque_pixels(block.line, sprite, block.index) & block.span;
+    pairs[sprite / 2] |= block.line.opaque(sprite, block.index) & block.span;
   }
   const auto pixels_of = [&](int bit) {
     if (bit < odd_with_pair) return block.with_each_other;
@@ -143,20 +139,25 @@ std::uint16_t Collisions::objects_at(const Block& block, std::uint64_t pixel) {
                           ((block.with_sprites.even & pixel) != 0 ? LatchSet::playfield2 : 0);
   for (unsigned rest = block.line.sprites_in_block[block.index]; rest != 0; rest &= rest - 1) {
     const int sprite = std::countr_zero(rest);
-    if ((opaque_pixels(block.line, sprite, block.index) & pixel) != 0) objects |= 1U << sprite;
+    if ((block.line.opaque(sprite, block.index) & pixel) != 0) objects |= 1U << sprite;
   }
   return objects;
 }
 
 void Collisions::list_objects(const PixelLine& line, int from, int end, Backdrop backdrop,
                               std::span<std::uint16_t, BitRow::width> objects) const {
-  for (int x = from; x < end;) {
-    const int index = x / BitRow::block_width;
-    const Block block{line, index, BitRow::span_in(index, x, end),
-                      match_for_sprites(line, index, backdrop)};
-    for (std::uint64_t pixel = std::bit_floor(block.span); (pixel & block.span) != 0;
-         pixel >>= 1U) {
-      objects[x++] = objects_at(block, pixel);
+  for (int index = from / BitRow::block_width; from < end && index * BitRow::block_width < end;
+       ++index) {
+    const auto add = [&](std::uint64_t pixels, std::uint16_t object) {
+      BitRow::for_each_pixel(index, pixels & BitRow::span_in(index, from, end),
+                             [&](int x) { objects[x] |= object; });
+    };
+    const Matches matches = match_for_sprites(line, index, backdrop);
+    add(matches.odd, LatchSet::playfield1);
+    add(matches.even, LatchSet::playfield2);
+    for (unsigned rest = line.sprites_in_block[index]; rest != 0; rest &= rest - 1) {
+      const int sprite = std::countr_zero(rest);
+      add(line.opaque(sprite, index), 1U << sprite);
     }
   }
 }

@@ -22,7 +22,7 @@ class Collisions {
   // Looks at the pixels from `from` up to `end`, all on one side of the window's edges.
   void scan(const PixelLine& line, int from, int end, Backdrop backdrop);
 
-  // Says what is at each of those pixels, as LatchSet::objects does.
+  // Adds what is at each of those pixels, as LatchSet::objects has it.
   void list_objects(const PixelLine& line, int from, int end, Backdrop backdrop,
                     std::span<std::uint16_t, BitRow::width> objects) const;
 

@@ -180,12 +180,11 @@ void Denise::show_span(int end) {
   const int from = std::exchange(shown_, end);
   const int blank_end = std::clamp(planes_from_, from, end);
   if (blank_end < end) collisions_.scan(line_, blank_end, end, backdrop());
-  if (painter_) {
-    const int border_end = in_window_ ? blank_end : end;
+  if (!painter_ || from == end || !painter_->shows(beam_.line())) return;
+  if (painter_->canvas().keeps_pictures()) {
     collisions_.list_objects(line_, blank_end, end, backdrop(), painter_->objects());
-    painter_->paint_border(rules_, beam_.line(), from, border_end);
-    painter_->paint(rules_, line_, beam_.line(), border_end, end);
   }
+  painter_->paint(rules_, line_, beam_.line(), {from, in_window_ ? blank_end : end, end});
 }
 
 Backdrop Denise::backdrop() const {
@@ -200,6 +199,7 @@ void Denise::expect_line_end() {
 
 void Denise::end_line() {
   show(line_end_x);
+  if (painter_) painter_->end_line(beam_.line());
   line_.clear();
   for (Sprite& sprite : sprites_) sprite.compared_to = 0;
   held_from_ = {nowhere, nowhere};
@@ -208,8 +208,12 @@ void Denise::end_line() {
   skips_planes_ = false;
 }
 
-void Denise::start_drawing(const Machine& machine) {
-  if (!painter_) painter_ = std::make_unique<Painter>(machine);
+void Denise::draw(const Machine& machine, Drawing drawing) {
+  if (drawing == Drawing::Off) {
+    painter_.reset();
+  } else if (!painter_ || painter_->canvas().drawing() != drawing) {
+    painter_ = std::make_unique<Painter>(machine, drawing);
+  }
 }
 
 void Denise::transfer(StateArchive& archive) {
@@ -218,6 +222,7 @@ void Denise::transfer(StateArchive& archive) {
   archive.require_within(0, nowhere, delays_[0], delays_[1], held_from_[0], held_from_[1],
                          window_start_, window_stop_, planes_from_);
   archive.require_within(0, line_end_x, shown_);
+  if (archive.is_restoring()) painter_.reset();
 }
 
 }  // namespace latchtrace::a500

@@ -47,8 +47,8 @@ class Denise {
     return sprites_[number].words[static_cast<int>(word)];
   }
 
-  void start_drawing(const Machine& machine);
-  [[nodiscard]] const Painter* painter() const { return painter_.get(); }
+  void draw(const Machine& machine, Drawing drawing);
+  [[nodiscard]] Canvas* canvas() { return painter_ ? &painter_->canvas() : nullptr; }
   void transfer(StateArchive& archive);
 
  private:

@@ -1,15 +1,18 @@
 #include "models/a500/denise/painter.hpp"
 
+#include <cstring>
+#include <utility>
+
 namespace latchtrace::a500 {
 namespace {
 
 // Everything between the blanking periods.
 constexpr int picture_first_x = 0x5c;
 constexpr int picture_end_x = 0x1c8;
+constexpr int halves_per_x = 2;
 constexpr int first_pal_line = 26;
 constexpr int first_ntsc_line = 21;
 
-constexpr unsigned behind_all_sprites = 4;
 constexpr std::uint16_t playfield2_in_front = 0x40;
 constexpr unsigned first_sprite_colour = 16;
 
@@ -17,38 +20,9 @@ bool holds_and_modifies(const ColourRules& rules) {
   return (rules.mode & (bplcon0::HoldAndModify | bplcon0::Hires)) == bplcon0::HoldAndModify;
 }
 
-struct SpritePixel {
-  unsigned pair = behind_all_sprites;
-  unsigned colour = 0;  // an index
-};
-
-// The odd sprite's attach bit joins a pair into one sprite of 15 colours.
-SpritePixel front_sprite(const ColourRules& rules, const PixelLine& pixels, int x) {
-  if (pixels.sprites_in_block[x / BitRow::block_width] == 0) return {};
-  const auto bits_of = [&](unsigned sprite) {
-    return pixels.sprites[sprite][0].at(x) | (pixels.sprites[sprite][1].at(x) << 1U);
-  };
-  for (unsigned pair = 0; pair < behind_all_sprites; ++pair) {
-    const unsigned even = bits_of(2 * pair);
-    const unsigned odd = bits_of(2 * pair + 1);
-    if ((even | odd) == 0) continue;
-    const bool attached = ((rules.attached >> (2 * pair + 1)) & 1U) != 0;
-    const unsigned index = attached ? 4 * odd + even : 4 * pair + (even != 0 ? even : odd);
-    return {pair, first_sprite_colour + index};
-  }
-  return {};
+PlayfieldPixel playfield_pixel(unsigned index, unsigned depth) {
+  return {static_cast<std::uint8_t>(index), static_cast<std::uint8_t>(depth)};
 }
-
-unsigned plane_bits(const PixelLine::Planes& planes, int x) {
-  unsigned bits = 0;
-  for (int plane = 0; plane < plane_count; ++plane) bits |= planes[plane].at(x) << plane;
-  return bits;
-}
-
-struct PlayfieldPixel {
-  unsigned index = 0;                   // of its colour
-  unsigned depth = behind_all_sprites;  // the sprite pairs below this are in front of it
-};
 
 // A single playfield has the priority of playfield 2. If that is out of range, plane 5 hides the
 // planes below it.
@@ -57,7 +31,7 @@ PlayfieldPixel single_playfield(const ColourRules& rules, unsigned bits) {
   const unsigned depth = (rules.priorities >> 3U) & 7U;
   const bool hides =
       depth > behind_all_sprites && (bits & plane5) != 0 && !holds_and_modifies(rules);
-  return {hides ? bits & ~(plane5 - 1) : bits, depth};
+  return playfield_pixel(hides ? bits & ~(plane5 - 1) : bits, depth);
 }
 
 // The playfield in front alone decides whether a sprite shows. One whose priority is out of range
@@ -72,7 +46,7 @@ PlayfieldPixel dual_playfield(const ColourRules& rules, unsigned bits) {
       second != 0 && (first == 0 || (rules.priorities & playfield2_in_front) != 0);
   const unsigned depth = (rules.priorities >> (second_shows ? 3U : 0U)) & 7U;
   const unsigned index = second_shows ? 8 + second : first;
-  return {depth > behind_all_sprites ? 0 : index, depth};
+  return playfield_pixel(depth > behind_all_sprites ? 0 : index, depth);
 }
 
 PlayfieldPixel front_playfield(const ColourRules& rules, unsigned bits) {
@@ -81,64 +55,180 @@ PlayfieldPixel front_playfield(const ColourRules& rules, unsigned bits) {
   return dual ? dual_playfield(rules, bits) : single_playfield(rules, bits);
 }
 
-std::uint32_t to_rgb(std::uint16_t colour) {
-  return (((colour & 0xf00U) << 8U) | ((colour & 0xf0U) << 4U) | (colour & 15U)) * 0x11;
+constexpr auto rgb_of_colours = [] {
+  std::array<std::uint32_t, 0x1000> rgb{};
+  for (std::uint32_t colour = 0; colour < rgb.size(); ++colour) {
+    rgb[colour] = (((colour & 0xf00U) << 8U) | ((colour & 0xf0U) << 4U) | (colour & 15U)) * 0x11;
+  }
+  return rgb;
+}();
+
+Picture picture_shape(const Machine& machine) {
+  const std::uint32_t first_line = machine.lines_alternate ? first_ntsc_line : first_pal_line;
+  return {.width = (picture_end_x - picture_first_x) * halves_per_x,
+          .height = machine.lines - 1 - first_line,
+          .first_line = first_line,
+          .first_x = picture_first_x,
+          .pixels_per_x = halves_per_x};
 }
+
+// Eight pixels of a plane, as a byte each, the leftmost first in memory.
+constexpr auto spread_pixels = [] {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint64_t, 0x100> spread{};
+  for (unsigned bits = 0; bits < spread.size(); ++bits) {
+    for (unsigned x = 0; x < 8; ++x)
+      spread[bits] |= std::uint64_t{(bits >> (7 - x)) & 1U} << (8 * x);
+  }
+  return spread;
+}();
+
+// The bits of all planes at each pixel, for every block that the span touches.
+void gather_planes(const PixelLine::Planes& planes, int from, int end,
+                   std::span<std::uint8_t, BitRow::width> bits) {
+  for (int block = from / BitRow::block_width; block * BitRow::block_width < end; ++block) {
+    std::array<std::uint64_t, BitRow::block_width / 8> gathered{};
+    for (int plane = 0; plane < plane_count; ++plane) {
+      const std::uint64_t pixels = planes[plane].block(block);
+      if (pixels == 0) continue;
+#pragma GCC unroll 8
+      for (unsigned i = 0; i < gathered.size(); ++i) {
+        gathered[i] |= spread_pixels[(pixels >> (56 - 8 * i)) & 0xffU] << plane;
+      }
+    }
+    std::memcpy(&bits[block * BitRow::block_width], gathered.data(), sizeof gathered);
+  }
+}
+
+constexpr std::uint32_t both_halves(std::uint16_t colour) { return colour * 0x10001U; }
 
 }  // namespace
 
-Painter::Painter(const Machine& machine) {
-  picture_.first_line = machine.lines_alternate ? first_ntsc_line : first_pal_line;
-  picture_.first_x = picture_first_x;
-  picture_.pixels_per_x = 2;
-  picture_.width = (picture_end_x - picture_first_x) * picture_.pixels_per_x;
-  picture_.height = machine.lines - 1 - picture_.first_line;
-  picture_.pixels.resize(std::size_t{picture_.width} * picture_.height);
-  picture_.objects.resize(picture_.pixels.size());
+Painter::Painter(const Machine& machine, Drawing drawing)
+    : canvas_(picture_shape(machine), rgb_of_colours, drawing), cache_(canvas_.shape().height) {
+  decode_priorities();
 }
 
-void Painter::paint_border(const ColourRules& rules, int line, int from, int end) {
-  if (from < end) held_ = rules.palette[0];
-  for (int x = from; x < end; ++x) plot(line, x, {held_, held_});
+void Painter::paint(const ColourRules& rules, const PixelLine& pixels, int line, PaintSpan span) {
+  const std::size_t row = line - canvas_.shape().first_line;
+  if (canvas_.is_blank(row)) cache_.forget(row);
+  if (!canvas_.keeps_pictures() && cache_.recalls(row, span, rules, pixels, held_)) {
+    return canvas_.keep(row);
+  }
+  if (span.from < span.border_end) held_ = rules.palette[0] & 0xfffU;
+  std::fill(&colours_[halves_per_x * span.from], &colours_[halves_per_x * span.border_end], held_);
+  if (span.border_end < span.end) {
+    follow(rules);
+    paint_playfields(pixels, span.border_end, span.end);
+    paint_sprites(pixels, span.border_end, span.end);
+  }
+  cache_.note_held(held_);
+  hand_over(row, span);
 }
 
-void Painter::paint(const ColourRules& rules, const PixelLine& pixels, int line, int from,
-                    int end) {
+void Painter::end_line(int line) {
+  if (shows(line)) cache_.end_row(line - canvas_.shape().first_line);
+}
+
+void Painter::hand_over(std::size_t row, PaintSpan span) {
+  const int from = std::max(span.from, picture_first_x);
+  const int end = std::min(span.end, picture_end_x);
+  if (from < end) {
+    canvas_.put(row, halves_per_x * (from - picture_first_x),
+                std::span<const std::uint16_t>(&colours_[halves_per_x * from],
+                                               halves_per_x * (end - from)));
+  }
+  if (!canvas_.keeps_pictures()) return;
+  const std::span<std::uint16_t> objects = canvas_.objects(row);
   for (int x = from; x < end; ++x) {
-    const SpritePixel sprite = front_sprite(rules, pixels, x);
-    const auto colour_of = [&](int half) {
-      const unsigned bits = plane_bits(pixels.half(half), x);
-      const PlayfieldPixel playfield = front_playfield(rules, bits);
-      held_ = playfield_colour(rules, bits, playfield.index);
-      const bool covered = sprite.pair < std::min(playfield.depth, behind_all_sprites);
-      return covered ? rules.palette[sprite.colour] : held_;
-    };
-    const std::uint16_t left = colour_of(0);
-    plot(line, x, {left, pixels.has_hires ? colour_of(1) : left});
+    std::fill_n(&objects[halves_per_x * (x - picture_first_x)], halves_per_x, objects_[x]);
+  }
+  std::fill(&objects_[span.from], &objects_[span.end], 0);
+}
+
+// Plane 6 halves the brightness.
+void Painter::follow(const ColourRules& rules) {
+  const bool same_priorities = rules.mode == rules_.mode && rules.priorities == rules_.priorities;
+  if (rules.palette != rules_.palette) {
+    for (std::size_t i = 0; i < rules.palette.size(); ++i) {
+      if (rules.palette[i] == rules_.palette[i]) continue;
+      palette_[i] = both_halves(rules.palette[i] & 0xfffU);
+      palette_[i + rules.palette.size()] = both_halves((rules.palette[i] >> 1U) & 0x777U);
+    }
+  }
+  rules_ = rules;
+  if (!same_priorities) decode_priorities();
+}
+
+void Painter::decode_priorities() {
+  for (unsigned bits = 0; bits < playfields_.size(); ++bits)
+    playfields_[bits] = front_playfield(rules_, bits);
+}
+
+void Painter::paint_playfields(const PixelLine& pixels, int from, int end) {
+  const int halves = pixels.has_hires ? halves_per_x : 1;
+  for (int half = 0; half < halves; ++half)
+    gather_planes(pixels.half(half), from, end, bits_[half]);
+  if (holds_and_modifies(rules_)) {
+    for (int x = from; x < end; ++x) {
+      colours_[halves_per_x * x] = modify_held(bits_[0][x]);
+      colours_[halves_per_x * x + 1] = pixels.has_hires ? modify_held(bits_[1][x]) : held_;
+    }
+    return;
+  }
+  const auto colour_at = [&](int half, int x) {
+    return palette_[playfields_[bits_[half][x]].index];
+  };
+  if (pixels.has_hires) {
+    for (int x = from; x < end; ++x) {
+      colours_[halves_per_x * x] = colour_at(0, x);
+      colours_[halves_per_x * x + 1] = colour_at(1, x);
+    }
+  } else {
+#pragma GCC unroll 8
+    for (std::ptrdiff_t x = from; x < end; ++x) {
+      const std::uint32_t both = palette_[playfields_[bits_[0][x]].index];
+      std::memcpy(&colours_[halves_per_x * x], &both, sizeof both);
+    }
+  }
+  held_ = colours_[halves_per_x * end - 1];
+}
+
+// The two top planes choose between the palette and new blue, red or green.
+std::uint16_t Painter::modify_held(unsigned bits) {
+  constexpr std::array<unsigned, 4> component_shift{0, 0, 8, 4};
+  const unsigned index = playfields_[bits].index;
+  const unsigned shift = component_shift[bits >> 4U];
+  held_ = bits >> 4U == 0 ? palette_[index] : (held_ & ~(15U << shift)) | ((index & 15U) << shift);
+  return held_;
+}
+
+// The pair in front alone decides a pixel.
+void Painter::paint_sprites(const PixelLine& pixels, int from, int end) {
+  for (int block = from / BitRow::block_width; block * BitRow::block_width < end; ++block) {
+    std::uint64_t open = BitRow::span_in(block, from, end);
+    for (unsigned pair = 0; pixels.sprites_in_block[block] >> (2 * pair) != 0; ++pair) {
+      const int even = static_cast<int>(2 * pair);
+      const std::uint64_t seen =
+          open & (pixels.opaque(even, block) | pixels.opaque(even + 1, block));
+      BitRow::for_each_pixel(block, seen, [&](int x) { paint_pair(pixels, pair, x); });
+      open &= ~seen;
+    }
   }
 }
 
-// In hold-and-modify, the two top planes choose between the palette and new blue, red or green.
-// Otherwise plane 6 halves the brightness.
-std::uint16_t Painter::playfield_colour(const ColourRules& rules, unsigned bits,
-                                        unsigned index) const {
-  if (holds_and_modifies(rules) && bits >> 4U != 0) {
-    constexpr std::array<unsigned, 4> component_shift{0, 0, 8, 4};
-    const unsigned shift = component_shift[bits >> 4U];
-    return (held_ & ~(15U << shift)) | ((index & 15U) << shift);
-  }
-  const std::uint16_t colour = rules.palette[index % rules.palette.size()];
-  return index < rules.palette.size() ? colour : (colour >> 1U) & 0x777U;
-}
-
-void Painter::plot(int line, int x, std::array<std::uint16_t, 2> halves) {
-  const std::uint16_t objects = std::exchange(objects_[x], 0);
-  const std::uint32_t row = line - picture_.first_line;
-  const std::uint32_t column = 2 * (x - picture_first_x);
-  if (row >= picture_.height || column >= picture_.width) return;
-  for (const unsigned half : {0U, 1U}) {
-    picture_.pixels[row * picture_.width + column + half] = to_rgb(halves[half]);
-    picture_.objects[row * picture_.width + column + half] = objects;
+// The odd sprite's attach bit joins a pair into one sprite of 15 colours.
+inline void Painter::paint_pair(const PixelLine& pixels, unsigned pair, int x) {
+  const auto bits_of = [&](unsigned sprite) {
+    return pixels.sprites[sprite][0].at(x) | (pixels.sprites[sprite][1].at(x) << 1U);
+  };
+  const unsigned even = bits_of(2 * pair);
+  const unsigned odd = bits_of(2 * pair + 1);
+  const bool attached = ((rules_.attached >> (2 * pair + 1)) & 1U) != 0;
+  const unsigned index = attached ? 4 * odd + even : 4 * pair + (even != 0 ? even : odd);
+  for (const int half : {0, 1}) {
+    if (pair >= playfields_[bits_[pixels.has_hires ? half : 0][x]].depth) continue;
+    colours_[halves_per_x * x + half] = palette_[first_sprite_colour + index];
   }
 }
 

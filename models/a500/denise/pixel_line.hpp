@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "models/a500/registers.hpp"
 #include "models/state_archive.hpp"
@@ -38,6 +39,13 @@ class BitRow {
     return (~std::uint64_t{0} >> first) & (~std::uint64_t{0} << (block_width - 1 - last));
   }
 
+  // Visits the x of each of a block's pixels, from the right.
+  template <class Visit>
+  static void for_each_pixel(int index, std::uint64_t pixels, Visit visit) {
+    for (; pixels != 0; pixels &= pixels - 1)
+      visit((index + 1) * block_width - 1 - std::countr_zero(pixels));
+  }
+
  private:
   std::array<std::uint64_t, blocks + 1> blocks_{};
 };
@@ -48,6 +56,19 @@ struct PixelLine {
 
   // The left or the right hires pixel of each lores one.
   [[nodiscard]] const Planes& half(int right) const { return halves[has_hires ? right : 0]; }
+
+  [[nodiscard]] std::uint64_t opaque(int sprite, int block) const {
+    return sprites[sprite][0].block(block) | sprites[sprite][1].block(block);
+  }
+
+  [[nodiscard]] bool shows_same(const PixelLine& other) const {
+    const auto same = [](const auto& a, const auto& b) {
+      return std::memcmp(&a, &b, sizeof a) == 0;
+    };
+    return has_hires == other.has_hires && all_sprites == other.all_sprites &&
+           same(halves[0], other.halves[0]) && (!has_hires || same(halves[1], other.halves[1])) &&
+           (all_sprites == 0 || same(sprites, other.sprites));
+  }
 
   void clear() {
     if (has_planes) halves[0] = {};

@@ -38,6 +38,8 @@ class Cias {
   [[nodiscard]] std::uint16_t requests() const;
 
   [[nodiscard]] bool rom_overlays_ram() const { return (chips_[A].port_a() & 1U) != 0; }
+  // It shares its line with the power light.
+  [[nodiscard]] bool filter_is_on() const { return (chips_[A].port_a() & 2U) == 0; }
   [[nodiscard]] const cia::Cia& chip(int number) const { return chips_[number]; }
   void transfer(StateArchive& archive);
 

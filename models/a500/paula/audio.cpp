@@ -9,6 +9,7 @@ enum ChannelRegister : Register {
   LocationLow = 2,
   Length = 4,
   Period = 6,
+  Volume = 8,
   Data = 10
 };
 
@@ -50,8 +51,13 @@ void Audio::write(Register target, std::uint16_t value, std::uint16_t requested,
       break;
     case Period:
       channel.period = value;
+      log_.period(number, value, now);
+      break;
+    case Volume:
+      log_.volume(number, value, now);
       break;
     case Data:
+      log_.data(number, value, now);
       if (channel.phase == Phase::Idle && (requested & (interrupt::Audio0 << number)) == 0) {
         channel.begin_word(now);
         request_interrupt(number, now);
@@ -71,6 +77,7 @@ void Audio::set_dma(std::uint16_t control, Slot now) {
     channel.play_before(now);
     const bool on = ((control >> number) & 1U) != 0;
     if (std::exchange(channel.by_dma, on) == on) continue;
+    log_.dma(number, on, now);
     if (channel.is_playing()) continue;
     channel.phase = on ? Phase::Priming : Phase::Idle;
     channel.words_left = channel.length;
@@ -121,6 +128,7 @@ void Audio::fetch(unsigned number, Slot now) {
       bus_.read("audio", std::exchange(channel.pointer, channel.pointer + 2), now);
   if (channel.phase == Phase::Priming) {
     channel.pointer = channel.location;
+    log_.block(number, channel.pointer, channel.words_left, now);
     if (channel.words_left != 1) --channel.words_left;
     channel.phase = Phase::Starting;
     channel.wants_word = true;
@@ -130,6 +138,7 @@ void Audio::fetch(unsigned number, Slot now) {
   } else if (channel.is_playing() && channel.words_left-- == 1) {
     channel.words_left = channel.length;
     channel.pointer = channel.location;
+    log_.block(number, channel.pointer, channel.words_left, now);
     channel.owes_interrupt = true;
   }
   if ((modulation_ & (modulates_period << number)) != 0 && number + 1 < channels_.size()) {

@@ -3,19 +3,25 @@
 #include <array>
 
 #include "models/a500/agenda.hpp"
+#include "models/a500/paula/sound_log.hpp"
 
 namespace latchtrace::a500 {
 
-// The four audio channels, as far as a program can tell: their DMA slots and interrupts.
+// The four audio channels, as far as a program can tell: their DMA slots and interrupts. What they
+// are given to play goes to the log.
 class Audio {
  public:
-  Audio(ChipBus& bus, Agenda& agenda) : bus_(bus), agenda_(agenda) {}
+  Audio(ChipBus& bus, Agenda& agenda) : bus_(bus), agenda_(agenda), log_(bus) {}
 
   // `requested` is INTREQ.
   void write(Register target, std::uint16_t value, std::uint16_t requested, Slot now);
   // DMACON's bits, with those that its master switch turns off cleared.
   void set_dma(std::uint16_t control, Slot now);
-  void set_modulation(std::uint16_t adkcon) { modulation_ = adkcon; }
+  void set_modulation(std::uint16_t adkcon, Slot now) {
+    modulation_ = adkcon;
+    log_.modulation(adkcon, now);
+  }
+  void set_filter(bool on, Slot now) { log_.filter(on, now); }
   // Agnus learns once a line which channels want a word.
   void begin_line(Slot now);
 
@@ -60,6 +66,7 @@ class Audio {
 
   ChipBus& bus_;
   Agenda& agenda_;
+  SoundLog log_;
   std::array<Channel, 4> channels_;
   std::uint16_t modulation_ = 0;
   Slot due_ = never;

@@ -34,6 +34,24 @@ unsigned GraphicsFetches::address(int at) const {
   return {(*memory)[from], matrix->codes[entry], matrix->colours[entry], guessed};
 }
 
+[[gnu::flatten]] std::span<const Cell> GraphicsFetches::cells(Span wanted, CellRow& into) const {
+  const std::span<Cell> found = std::span(into).first(wanted.size());
+  const std::uint8_t mode = (*registers)[vic_register::Control1];
+  if (idle || ((mode | earlier_mode) & control1::Mode) != 0) {
+    for (int i = 0; i < wanted.size(); ++i) found[i] = cell(wanted.first + i);
+    return found;
+  }
+  // A character set lies within one page.
+  const std::uint8_t* const glyphs = memory->at(registers->characters() | row);
+  const MatrixRow& entries = *matrix;
+  unsigned entry = index + wanted.first - columns.first;
+  for (Cell& each : found) {
+    const std::uint8_t code = entries.codes[entry % MatrixRow::capacity];
+    each = {glyphs[code << 3U], code, entries.colours[entry++ % MatrixRow::capacity]};
+  }
+  return found;
+}
+
 Foreground GraphicsPipeline::foreground(const GraphicsFetches& fetches, int now,
                                         Span wanted) const {
   Foreground found;

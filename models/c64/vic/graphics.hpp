@@ -17,6 +17,11 @@ struct Cell {
   std::uint8_t guessed = 0;  // 1 if the pattern is from a stand-in for the character ROM
 
   [[nodiscard]] Cell blank() const { return {.code = code, .colour = colour}; }
+  [[nodiscard]] ShiftRegister loaded() const {
+    ShiftRegister bits;
+    bits.load(std::uint32_t{pattern} << 24U);
+    return bits;
+  }
 };
 
 // The codes and colours that the last bad line fetched.
@@ -30,6 +35,8 @@ struct MatrixRow {
 // The graphics fetches in one span of columns.
 struct GraphicsFetches {
   static constexpr unsigned counter_mask = 0x3ff;
+
+  using CellRow = std::array<Cell, column::graphics_fetch_end - column::first_graphics_fetch>;
 
   const VideoMemory* memory = nullptr;
   const VicRegisters* registers = nullptr;
@@ -47,6 +54,8 @@ struct GraphicsFetches {
   [[nodiscard]] bool shows(int at) const { return !blanked && columns.covers(at); }
   [[nodiscard]] unsigned address(int at) const;
   [[nodiscard]] Cell cell(int at) const;
+  // The same for some of `columns` at once, but for Cell::guessed. They lie in `into`.
+  std::span<const Cell> cells(Span wanted, CellRow& into) const;
 
  private:
   [[nodiscard]] unsigned address_in_mode(int at, std::uint8_t mode) const;
@@ -58,6 +67,19 @@ struct GraphicsMode {
   bool multicolour_palette = false;
   bool multicolour_pairs = false;
 
+  [[nodiscard]] ShiftRegister::Format format_of(const Cell& cell) const {
+    constexpr std::uint8_t multicolour_character = 0x08;
+    const bool may_pair =
+        (control & control1::Bitmap) != 0 || (cell.colour & multicolour_character) != 0;
+    if (!may_pair) return ShiftRegister::Format::BitsAsThree;
+    return multicolour_pairs ? ShiftRegister::Format::Pairs : ShiftRegister::Format::BitsAsTwo;
+  }
+  // Of a cell that has just been loaded.
+  [[nodiscard]] Pixels pixels_of(const Cell& cell) const {
+    return cell.loaded().output(format_of(cell));
+  }
+
+  bool operator==(const GraphicsMode&) const = default;
   void transfer(StateArchive& archive) { archive(control, multicolour_palette, multicolour_pairs); }
 };
 
@@ -83,6 +105,20 @@ class GraphicsPipeline {
   }
   // The 64 pixels from `wanted.first`, as far as `wanted` reaches.
   [[nodiscard]] Foreground foreground(const GraphicsFetches& fetches, int now, Span wanted) const;
+
+  // The part of `wanted` that whole cells fill which these fetches brought, and need no scan().
+  [[nodiscard]] Span whole_cells(const GraphicsFetches& fetches, Span wanted) const {
+    if (fetches.blanked) return {};
+    const Span inner = columns_shown_in({wanted.first + pixels_per_column - 1, wanted.end});
+    const Span columns = inner.within(fetches.columns);
+    return {(columns.first + delay) * pixels_per_column + scroll_,
+            (columns.end + delay) * pixels_per_column + scroll_};
+  }
+  // The columns in which the cells at the two ends of `pixels` were fetched.
+  [[nodiscard]] Span columns_shown_in(Span pixels) const {
+    return {(pixels.first - scroll_) / pixels_per_column - delay,
+            (pixels.end - scroll_) / pixels_per_column - delay};
+  }
 
   // Moves on to the end of `pixels`, which is not the end of the span.
   void pass(const GraphicsFetches& fetches, Span pixels);
@@ -123,7 +159,6 @@ class GraphicsPipeline {
     const int last = fetches.columns.end - 1;
     return (at > last && fetches.shows(last) ? fetches.cell(last) : waiting_.back()).blank();
   }
-  [[nodiscard]] ShiftRegister::Format format_of(const Cell& cell) const;
   void finish_among_cells(const GraphicsFetches& fetches, Span pixels);
 
   // Each load sets the whole shifter, so the walk may begin at the last load before `wanted`.
@@ -137,7 +172,7 @@ class GraphicsPipeline {
         shifter.bits.load(std::uint32_t{shifter.cell.pattern} << 24U);
       }
       const Span span{pixel, std::min(wanted.end, pixel + pixels_per_column - phase_of(pixel))};
-      const Pixels pixels = shifter.bits.output(format_of(shifter.cell));
+      const Pixels pixels = shifter.bits.output(mode_.format_of(shifter.cell));
       shifter.bits.shift(pixels, span.size());
       visit(Piece{span, pixels.first(span.size()), shifter.cell});
       pixel = span.end;
@@ -150,13 +185,5 @@ class GraphicsPipeline {
   GraphicsMode mode_;
   std::uint8_t scroll_ = 0;
 };
-
-inline ShiftRegister::Format GraphicsPipeline::format_of(const Cell& cell) const {
-  constexpr std::uint8_t multicolour_character = 0x08;
-  const bool may_pair =
-      (mode_.control & control1::Bitmap) != 0 || (cell.colour & multicolour_character) != 0;
-  if (!may_pair) return ShiftRegister::Format::BitsAsThree;
-  return mode_.multicolour_pairs ? ShiftRegister::Format::Pairs : ShiftRegister::Format::BitsAsTwo;
-}
 
 }  // namespace latchtrace::c64

@@ -14,98 +14,210 @@ constexpr int visible_width = 384;
 constexpr Span visible_pixels{Revision::pixel_of_x0 + first_visible_x,
                               Revision::pixel_of_x0 + first_visible_x + visible_width};
 
-constexpr std::uint16_t any_sprite = 0xff;
-constexpr std::uint16_t foreground = LatchSet::playfield1;
+// Eight pixels, a byte each, the leftmost first in memory.
+using Octet = std::uint64_t;
+static_assert(std::endian::native == std::endian::little);
 
-using Inks = std::array<std::uint8_t, 4>;  // by pixel value
+constexpr Octet all_in(unsigned colour) {
+  return (colour % palette.size()) * 0x0101'0101'0101'0101;
+}
+
+// A byte of ones for each set bit.
+constexpr auto octet_masks = [] {
+  std::array<Octet, 0x100> masks{};
+  for (unsigned bits = 0; bits < masks.size(); ++bits) {
+    for (unsigned pixel = 0; pixel < pixels_per_column; ++pixel) {
+      if (((bits << pixel) & 0x80U) != 0) masks[bits] |= Octet{0xff} << (8 * pixel);
+    }
+  }
+  return masks;
+}();
+
+// Goes by the first eight pixels of `where`.
+inline Octet blend(PixelMask where, Octet there, Octet elsewhere) {
+  return elsewhere ^
+         ((elsewhere ^ there) & octet_masks[where >> (pixel_mask_size - pixels_per_column)]);
+}
+
+using Inks = std::array<Octet, 4>;  // by pixel value
+
+[[gnu::always_inline]] inline Octet octet_of(const Pixels& pixels, const Inks& inks) {
+  return blend(pixels.high, blend(pixels.low, inks[3], inks[2]),
+               blend(pixels.low, inks[1], inks[0]));
+}
+
+Inks backgrounds_in(const VicRegisters& colours) {
+  using namespace vic_register;
+  return {all_in(colours[Background0]), all_in(colours[Background1]), all_in(colours[Background2]),
+          all_in(colours[Background3])};
+}
 
 // The invalid modes are black.
-Inks inks_of(const GraphicsMode& mode, const Cell& cell) {
-  using namespace vic_register;
-  const std::uint8_t upper = cell.code >> 4U;
-  const std::uint8_t lower = cell.code & 0x0fU;
-  const std::uint8_t colour = cell.colour & 0x0fU;
+[[gnu::always_inline]] inline Inks inks_of(const GraphicsMode& mode, const Cell& cell,
+                                           const Inks& backgrounds) {
+  const Octet upper = all_in(cell.code >> 4U);
+  const Octet lower = all_in(cell.code);
+  const Octet colour = all_in(cell.colour);
   const bool multicolour = mode.multicolour_palette;
   if (mode.control == 0 && multicolour) {
-    return {Background0, Background1, Background2, static_cast<std::uint8_t>(colour & 7U)};
+    return {backgrounds[0], backgrounds[1], backgrounds[2], all_in(cell.colour & 7U)};
   }
-  if (mode.control == 0) return {Background0, Background0, colour, colour};
-  if (mode.control == control1::Bitmap && multicolour) return {Background0, upper, lower, colour};
+  if (mode.control == 0) return {backgrounds[0], backgrounds[0], colour, colour};
+  if (mode.control == control1::Bitmap && multicolour)
+    return {backgrounds[0], upper, lower, colour};
   if (mode.control == control1::Bitmap) return {lower, lower, upper, upper};
   if (mode.control != control1::ExtendedColour || multicolour) return {};
-  const std::uint8_t background = Background0 + (cell.code >> 6U);
+  const Octet background = backgrounds[cell.code >> 6U];
   return {background, background, colour, colour};
+}
+
+[[gnu::always_inline]] inline void paint_cells_in(GraphicsMode mode, std::span<const Cell> cells,
+                                                  Inks backgrounds, std::uint8_t* out) {
+  for (const Cell cell : cells) {
+    const Octet octet = octet_of(mode.pixels_of(cell), inks_of(mode, cell, backgrounds));
+    std::memcpy(std::exchange(out, out + sizeof octet), &octet, sizeof octet);
+  }
+}
+
+Picture picture_shape(const Revision& revision) {
+  return {.width = visible_width,
+          .height = static_cast<std::uint32_t>(revision.visible_lines),
+          .first_line = static_cast<std::uint32_t>(revision.first_visible_line),
+          .first_x = first_visible_x};
+}
+
+// The pixels of a strip that lie in a span.
+PixelMask opaque_within(const Strip& strip, Span pixels) {
+  const auto before = [&](int pixel) { return first_pixels(std::max(pixel - strip.first, 0)); };
+  return strip.pixels.opaque() & before(pixels.end) & ~before(pixels.first);
+}
+
+template <class Visit>
+void for_each_pixel(PixelMask pixels, Visit visit) {
+  for (; pixels != 0; pixels &= pixels - 1) visit(pixel_mask_size - 1 - std::countr_zero(pixels));
 }
 
 }  // namespace
 
 Painter::Painter(const Revision& revision, const VicRegisters& registers,
-                 const GraphicsPipeline& graphics)
-    : revision_(revision), registers_(registers), graphics_(graphics) {
-  picture_.width = visible_width;
-  picture_.height = revision.visible_lines;
-  picture_.first_line = revision.first_visible_line;
-  picture_.first_x = first_visible_x;
-  picture_.pixels.resize(std::size_t{picture_.width} * picture_.height);
-  picture_.objects.resize(picture_.pixels.size());
-}
+                 const GraphicsPipeline& graphics, Drawing drawing)
+    : revision_(revision),
+      registers_(registers),
+      graphics_(graphics),
+      canvas_(picture_shape(revision), palette, drawing) {}
 
-void Painter::note_colour_write(unsigned index, Cycle now) {
-  stale_pixel_time_ = (now + 1) * pixels_per_column;
-  stale_register_ = index;
-  stale_colour_ = registers_[index];
+void Painter::note_colour_write(Cycle now) {
+  const Cycle pixel_time = (now + 1) * pixels_per_column;
+  if (std::exchange(stale_pixel_time_, pixel_time) != pixel_time) stale_registers_ = registers_;
 }
 
 // An NTSC picture runs on into the first lines of the next frame.
 void Painter::paint(const PixelRun& run, Span open, std::uint8_t sprites_behind) {
-  const int row =
-      (run.line.number - revision_.first_visible_line + revision_.lines) % revision_.lines;
+  int row = run.line.number - revision_.first_visible_line;
+  if (row < 0) row += revision_.lines;
   const Span shown = run.pixels.within(visible_pixels);
   if (row >= revision_.visible_lines || shown.empty()) return;
-  paint_graphics(run, shown);
-  for (const Strip& strip : run.strips) {
-    paint_sprite(strip, shown, has_sprite(sprites_behind, strip.sprite));
+  if (canvas_.keeps_pictures()) list_objects(run, shown, row);
+
+  const Layers layers{run, open, sprites_behind};
+  Span rest = shown;
+  if (run.line.start * pixels_per_column + shown.first == stale_pixel_time_) {
+    ++rest.first;
+    paint_layers(layers, {shown.first, rest.first}, stale_registers_);
   }
-  for (int pixel = shown.first; pixel < shown.end; ++pixel) {
-    const Dot dot = dots_[pixel];
-    const std::uint8_t ink =
-        open.covers(pixel) ? dot.ink : std::uint8_t{vic_register::BorderColour};
-    const int at = row * visible_width + pixel - visible_pixels.first;
-    picture_.pixels[at] = palette[colour_of(ink, run.line.start * pixels_per_column + pixel)];
-    picture_.objects[at] = dot.objects;
-  }
+  paint_layers(layers, rest, registers_);
+  canvas_.put(row, shown.first - visible_pixels.first, ByteView(&line_[shown.first], shown.size()));
 }
 
-void Painter::paint_graphics(const PixelRun& run, Span shown) {
-  const auto paint_piece = [this](const GraphicsPipeline::Piece& piece) {
-    const Inks inks = inks_of(graphics_.mode(), piece.cell);
-    for (int i = 0; i < piece.span.size(); ++i) {
-      const unsigned value = piece.pixels.at(i);
-      dots_[piece.span.first + i] = {inks[value], value >= 2 ? foreground : std::uint16_t{0}};
-    }
+void Painter::paint_layers(const Layers& layers, Span pixels, const VicRegisters& colours) {
+  const auto paint_border = [&](int first, int end) {
+    std::fill(&line_[first], &line_[end], colours[vic_register::BorderColour] % palette.size());
   };
-  graphics_.scan(run.fetches, run.pixels.first, shown, paint_piece);
+  const Span open = pixels.within(layers.open);
+  if (open.empty()) return paint_border(pixels.first, pixels.end);
+  paint_border(pixels.first, open.first);
+  const Span cells = graphics_.whole_cells(layers.run.fetches, open);
+  if (cells.empty()) {
+    paint_graphics(layers.run, open, colours);
+  } else {
+    paint_graphics(layers.run, {open.first, cells.first}, colours);
+    paint_cells(layers.run.fetches, cells, colours);
+    paint_graphics(layers.run, {cells.end, open.end}, colours);
+  }
+  for (const Strip& strip : layers.run.strips) paint_sprite(layers, strip, open, colours);
+  paint_border(open.end, pixels.end);
+}
+
+void Painter::paint_graphics(const PixelRun& run, Span pixels, const VicRegisters& colours) {
+  if (pixels.empty()) return;
+  const Inks backgrounds = backgrounds_in(colours);
+  graphics_.scan(run.fetches, run.pixels.first, pixels, [&](const GraphicsPipeline::Piece& piece) {
+    // The first piece may begin before the span.
+    const int passed = std::max(pixels.first - piece.span.first, 0);
+    const Octet octet =
+        octet_of(piece.pixels, inks_of(graphics_.mode(), piece.cell, backgrounds)) >> (8 * passed);
+    std::memcpy(&line_[piece.span.first + passed], &octet, sizeof octet);
+  });
+}
+
+// Nearly every pixel is painted here, so the loop is compiled for each of the usual modes.
+void Painter::paint_cells(const GraphicsFetches& fetches, Span pixels,
+                          const VicRegisters& colours) {
+  GraphicsFetches::CellRow row;
+  const std::span<const Cell> cells = fetches.cells(graphics_.columns_shown_in(pixels), row);
+  const Inks backgrounds = backgrounds_in(colours);
+  std::uint8_t* const out = &line_[pixels.first];
+  const GraphicsMode mode = graphics_.mode();
+  const auto paints = [&](GraphicsMode usual) __attribute__((always_inline)) {
+    if (mode == usual) paint_cells_in(usual, cells, backgrounds, out);
+    return mode == usual;
+  };
+  if (paints({0, false, false}) || paints({0, true, true}) ||
+      paints({control1::Bitmap, true, true}))
+    return;
+  paint_cells_in(mode, cells, backgrounds, out);
 }
 
 // The frontmost sprite alone decides a pixel, even if it then lies behind the foreground.
-void Painter::paint_sprite(const Strip& strip, Span shown, bool behind) {
-  const Inks inks{0, vic_register::SpriteShared0,
-                  static_cast<std::uint8_t>(vic_register::SpriteColour0 + strip.sprite),
-                  vic_register::SpriteShared1};
-  const Span crossed = shown.within({strip.first, strip.first + pixel_mask_size});
-  for (int pixel = crossed.first; pixel < crossed.end; ++pixel) {
-    const unsigned value = strip.pixels.at(pixel - strip.first);
-    Dot& dot = dots_[pixel];
-    if (value == 0) continue;
-    if ((dot.objects & (behind ? any_sprite | foreground : any_sprite)) == 0) dot.ink = inks[value];
-    dot.objects |= sprite_bit(strip.sprite);
+void Painter::paint_sprite(const Layers& layers, const Strip& strip, Span pixels,
+                           const VicRegisters& colours) {
+  const PixelRun& run = layers.run;
+  PixelMask seen = opaque_within(strip, pixels);
+  for (const Strip* front = run.strips.data(); front != &strip; ++front) {
+    seen &= ~seen_from(front->pixels.opaque(), strip.first - front->first);
+  }
+  if (seen != 0 && has_sprite(layers.sprites_behind, strip.sprite)) {
+    const Span crossed{strip.first, strip.first + pixel_mask_size - std::countr_zero(seen)};
+    seen &= ~graphics_.foreground(run.fetches, run.pixels.first, crossed).pixels;
+  }
+  const Inks inks{0, all_in(colours[vic_register::SpriteShared0]),
+                  all_in(colours[vic_register::SpriteColour0 + strip.sprite]),
+                  all_in(colours[vic_register::SpriteShared1])};
+  Pixels rest = strip.pixels;
+  for (std::uint8_t* at = &line_[strip.first]; seen != 0; at += sizeof(Octet)) {
+    Octet octet = 0;
+    std::memcpy(&octet, at, sizeof octet);
+    octet = blend(seen, octet_of(rest, inks), octet);
+    std::memcpy(at, &octet, sizeof octet);
+    seen <<= pixels_per_column;
+    rest = {rest.high << pixels_per_column, rest.low << pixels_per_column};
   }
 }
 
-std::uint8_t Painter::colour_of(std::uint8_t ink, Cycle pixel_time) const {
-  if (ink < palette.size()) return ink;
-  const bool stale = pixel_time == stale_pixel_time_ && ink == stale_register_;
-  return (stale ? stale_colour_ : registers_[ink]) % palette.size();
+void Painter::list_objects(const PixelRun& run, Span pixels, int row) {
+  const std::span<std::uint16_t> objects = canvas_.objects(row);
+  const auto add = [&](int first, PixelMask mask, std::uint16_t object) {
+    for_each_pixel(mask, [&](int i) { objects[first + i - visible_pixels.first] |= object; });
+  };
+  std::fill_n(&objects[pixels.first - visible_pixels.first], pixels.size(), 0);
+  for (int first = pixels.first; first < pixels.end; first += pixel_mask_size) {
+    const Span part = pixels.within({first, first + pixel_mask_size});
+    add(first, graphics_.foreground(run.fetches, run.pixels.first, part).pixels,
+        LatchSet::playfield1);
+  }
+  for (const Strip& strip : run.strips) {
+    add(strip.first, opaque_within(strip, pixels), sprite_bit(strip.sprite));
+  }
 }
 
 }  // namespace latchtrace::c64

@@ -1,42 +1,47 @@
 #pragma once
 
 #include "models/c64/vic/collisions.hpp"
+#include "models/canvas.hpp"
 
 namespace latchtrace::c64 {
 
 // Resolves colours from the runs of pixels that the collisions are taken from.
 class Painter {
  public:
-  Painter(const Revision& revision, const VicRegisters& registers,
-          const GraphicsPipeline& graphics);
+  Painter(const Revision& revision, const VicRegisters& registers, const GraphicsPipeline& graphics,
+          Drawing drawing);
 
   // `open` is what the border leaves uncovered.
   void paint(const PixelRun& run, Span open, std::uint8_t sprites_behind);
   // A colour register that is written in cycle `now` keeps its value for one more pixel.
-  void note_colour_write(unsigned index, Cycle now);
+  void note_colour_write(Cycle now);
 
   // A copy of the chip's, which differs from it only in being fed the glyphs meant for pictures.
   [[nodiscard]] GraphicsPipeline& graphics() { return graphics_; }
-  [[nodiscard]] const Picture& picture() const { return picture_; }
+  [[nodiscard]] Canvas& canvas() { return canvas_; }
 
  private:
-  struct Dot {
-    std::uint8_t ink;  // a colour, or the number of the register that holds it
-    std::uint16_t objects;
+  struct Layers {
+    const PixelRun& run;
+    Span open;
+    std::uint8_t sprites_behind;
   };
 
-  void paint_graphics(const PixelRun& run, Span shown);
-  void paint_sprite(const Strip& strip, Span shown, bool behind);
-  [[nodiscard]] std::uint8_t colour_of(std::uint8_t ink, Cycle pixel_time) const;
+  void paint_layers(const Layers& layers, Span pixels, const VicRegisters& colours);
+  void paint_graphics(const PixelRun& run, Span pixels, const VicRegisters& colours);
+  void paint_cells(const GraphicsFetches& fetches, Span pixels, const VicRegisters& colours);
+  void paint_sprite(const Layers& layers, const Strip& strip, Span pixels,
+                    const VicRegisters& colours);
+  void list_objects(const PixelRun& run, Span pixels, int row);
 
   const Revision& revision_;
   const VicRegisters& registers_;
   GraphicsPipeline graphics_;
-  std::array<Dot, no_pixel> dots_{};
+  Canvas canvas_;
+  // By pixel. It is written eight at a time, so what lies right of a span means nothing.
+  std::array<std::uint8_t, no_pixel + pixels_per_column> line_{};
   Cycle stale_pixel_time_ = -1;
-  std::uint8_t stale_register_ = 0;
-  std::uint8_t stale_colour_ = 0;
-  Picture picture_;
+  VicRegisters stale_registers_;
 };
 
 }  // namespace latchtrace::c64

@@ -65,6 +65,7 @@ void Vic::run_span(Cycle now) {
   if (column_ < revision_.columns) return;
   line_ = {line_.start + column_, line_.number + 1 < revision_.lines ? line_.number + 1 : 0};
   column_ = 0;
+  if (line_.number == 0 && painter_) painter_->canvas().end_frame(line_.start);
 }
 
 void Vic::react_to_write() {
@@ -117,7 +118,9 @@ void Vic::show(Span pixels, Span open, const SpriteLoads* loads) {
 }
 
 void Vic::paint(const PixelRun& run, Span open) {
-  const VideoMemory memory = memory_.for_pictures();
+  const bool for_people = painter_->canvas().drawing() == Drawing::ForPeople;
+  const VideoMemory memory =
+      memory_.with_rom(for_people ? memory_.rom_for_people : memory_.rom_for_pictures);
   GraphicsFetches fetches = run.fetches;
   fetches.memory = &memory;
   painter_->paint({run.line, run.pixels, run.strips, fetches}, open,
@@ -152,8 +155,12 @@ std::uint8_t Vic::last_fetch(Cycle now) {
   return memory_[VideoMemory::idle_address - earlier % 0x100];
 }
 
-void Vic::start_drawing() {
-  if (!painter_) painter_ = std::make_unique<Painter>(revision_, registers_, graphics_);
+void Vic::draw(Drawing drawing) {
+  if (drawing == Drawing::Off) {
+    painter_.reset();
+  } else if (!painter_ || painter_->canvas().drawing() != drawing) {
+    painter_ = std::make_unique<Painter>(revision_, registers_, graphics_, drawing);
+  }
 }
 
 void Vic::transfer(StateArchive& archive) {
@@ -164,7 +171,7 @@ void Vic::transfer(StateArchive& archive) {
   archive.require_within(0, StateArchive::longest_run, line_.start);
   archive.require_within(0, revision_.lines - 1, line_.number, raster_);
   archive.require_within(0, revision_.columns - 1, column_);
-  if (painter_) painter_->graphics() = graphics_;
+  painter_.reset();
   forecast_bus(next_cycle());
 }
 

@@ -55,9 +55,8 @@ class Vic {
   // A bit for each 1 KB with such an address.
   [[nodiscard]] std::uint64_t watched_blocks() const;
 
-  void start_drawing();
-  // Call start_drawing() first.
-  [[nodiscard]] const Picture& picture() const { return painter_->picture(); }
+  void draw(Drawing drawing);
+  [[nodiscard]] Canvas* canvas() { return painter_ ? &painter_->canvas() : nullptr; }
   void report_dma(std::vector<DmaAccess>* accesses) { fetch_log_.report_to(accesses); }
   void describe(std::vector<ChipValue>& values) const;
 

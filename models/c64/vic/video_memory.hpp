@@ -19,7 +19,8 @@ struct VideoMemory {
   const std::uint8_t* colours = nullptr;
   unsigned rom_page = no_page;  // shows the character ROM
   bool rom_is_stand_in = false;
-  const std::uint8_t* rom_for_pictures = nullptr;
+  const std::uint8_t* rom_for_pictures = nullptr;  // the same on every host
+  const std::uint8_t* rom_for_people = nullptr;
 
   // Valid to the end of its page.
   [[nodiscard]] const std::uint8_t* at(unsigned address) const {
@@ -28,9 +29,9 @@ struct VideoMemory {
   [[nodiscard]] std::uint8_t operator[](unsigned address) const { return *at(address); }
   [[nodiscard]] bool is_rom(unsigned address) const { return address / page_size == rom_page; }
 
-  [[nodiscard]] VideoMemory for_pictures() const {
+  [[nodiscard]] VideoMemory with_rom(const std::uint8_t* rom) const {
     VideoMemory drawn = *this;
-    if (rom_page != no_page) drawn.pages[rom_page] = rom_for_pictures;
+    if (rom_page != no_page) drawn.pages[rom_page] = rom;
     return drawn;
   }
 };

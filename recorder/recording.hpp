@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "base/files.hpp"
+#include "base/progress.hpp"
+#include "models/launch.hpp"
+#include "recorder/run.hpp"
+
+namespace latchtrace {
+
+// What decides a recording, beside the machine that is launched for it.
+struct RecordingPlan {
+  std::vector<InputEvent> input;
+  std::vector<Loan> loans;
+  std::string until;  // an event, or empty
+  std::uint64_t frame_limit = 0;
+  std::optional<SymbolTable> symbols;  // in place of those that the launch finds
+};
+
+// One run on its way into a trace. Everything that can be refused is refused by the constructor,
+// before any output exists.
+class Recording {
+ public:
+  Recording(LaunchRequest request, RecordingPlan plan);
+
+  // Leaves the trace in `file`, not yet committed. A C64 program runs without firmware until it
+  // turns out to read a ROM, and then starts over.
+  Stop write(const std::filesystem::path& path, std::unique_ptr<OutputFile>& file,
+             const Progress& progress);
+  // Into a file that has no name and goes with the Trace.
+  Trace write_scratch(const std::string& name, const Progress& progress);
+
+  [[nodiscard]] const Header& header() const { return header_; }
+  [[nodiscard]] std::uint64_t frames_run() const { return run_->frame(); }
+
+ private:
+  void start();
+  Stop write_to(OutputFile& file, const Progress& progress);
+  Halt run_frame(Frame& frame);
+  std::optional<Stop> stop_after(Halt halt, CancelToken cancel);
+
+  LaunchRequest request_;
+  RecordingPlan plan_;
+  Header header_;
+  RunLimits limits_;
+  std::unique_ptr<Run> run_;
+};
+
+}  // namespace latchtrace

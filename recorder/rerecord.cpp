@@ -1,0 +1,100 @@
+#include "recorder/rerecord.hpp"
+
+#include <algorithm>
+
+#include "recorder/record.hpp"
+#include "recorder/recording.hpp"
+#include "recorder/request.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+void check_firmware(const Trace& trace, const std::vector<Firmware>& loaded) {
+  for (const Firmware& wanted : trace.header().firmware) {
+    const auto found = std::ranges::find(loaded, wanted.role, &Firmware::role);
+    if (found != loaded.end() && found->hash == wanted.hash) continue;
+    fail("{}: it was recorded with {} (hash {:016x}) as its {}; give that file with --rom",
+         trace.name(), wanted.name, wanted.hash, wanted.role);
+  }
+}
+
+// ROMs that are meant for the other run of a pair must not change this one.
+LaunchRequest request_again(const Trace& trace, const std::vector<std::string>& roms) {
+  const Header& header = trace.header();
+  if (header.model.empty()) {
+    fail("{}: it was imported from {}, and holds no program to run again", trace.name(),
+         header.producer);
+  }
+  const bool needs_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
+  if (needs_roms && roms.empty()) check_firmware(trace, {});
+  return {.machine = header.machine,
+          .program = {header.program_name, header.program},
+          .roms = needs_roms ? read_roms(roms) : std::vector<NamedFile>(),
+          .settings = header.settings};
+}
+
+bool have_same_events(const Trace& a, const Trace& b) {
+  if (a.summary().frames != b.summary().frames) return false;
+  if (std::ranges::equal(a.chunks(), b.chunks(), {}, &Chunk::hash, &Chunk::hash)) return true;
+  FrameReader reader_a(a);
+  FrameReader reader_b(b);
+  for (Frame frame_a, frame_b; reader_a.next(frame_a) && reader_b.next(frame_b);) {
+    if (frame_a != frame_b) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start) {
+  LaunchRequest request = request_again(trace, roms);
+  request.for_keyframe = start == Start::AtKeyframe;
+  Launch launched = launch(request);
+  check_firmware(trace, launched.firmware);
+  return launched;
+}
+
+std::uint64_t frames_to_repeat(const Summary& summary) {
+  if (ends_with_a_whole_frame(summary.stop)) return summary.frames;
+  return std::clamp(2 * summary.frames, RecordOptions::default_frames, RecordOptions::max_frames);
+}
+
+Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progress) {
+  const Header& header = trace.header();
+  const bool knows_limit =
+      header.frame_limit != 0 && !ends_with_a_whole_frame(trace.summary().stop);
+  const auto until = header.settings.find("until");
+  Recording recording(request_again(trace, rerun.roms),
+                      {.input = rerun.input.value_or(header.input),
+                       .loans = rerun.loans,
+                       .until = until != header.settings.end() ? until->second : "",
+                       .frame_limit = rerun.frames.value_or(
+                           knows_limit ? header.frame_limit : frames_to_repeat(trace.summary())),
+                       .symbols = header.symbols});
+  check_firmware(trace, recording.header().firmware);
+  return recording.write_scratch(trace.name(), progress);
+}
+
+bool can_run_again(const Trace& trace, const std::vector<std::string>& roms) {
+  try {
+    return launch_again(trace, roms, Start::AtKeyframe).model_name == trace.header().model;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::optional<Trace> with_outputs(const Trace& trace, const std::vector<std::string>& roms,
+                                  const Progress& progress) {
+  std::optional<Trace> again;
+  try {
+    again = record_again(trace, {.roms = roms, .loans = trace.header().loans}, progress);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return have_same_events(trace, *again) ? std::move(again) : std::nullopt;
+}
+
+}  // namespace latchtrace

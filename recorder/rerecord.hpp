@@ -1,0 +1,43 @@
+#pragma once
+
+// Running again the program that a trace holds. `roms` are files: the firmware that the user chose
+// for the recording.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/progress.hpp"
+#include "models/launch.hpp"
+#include "schemas/trace.hpp"
+
+namespace latchtrace {
+
+struct Rerun {
+  std::vector<std::string> roms;
+  std::vector<Loan> loans;                       // the trace's own are not kept
+  std::optional<std::vector<InputEvent>> input;  // by default the trace's
+  std::optional<std::uint64_t> frames;           // by default as many as it was allowed
+};
+
+// From the program, settings, symbols and `until` in its header, into a scratch trace of the same
+// name.
+Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progress = {});
+
+// False for a log, if firmware is missing, or if another version of the model recorded it.
+bool can_run_again(const Trace& trace, const std::vector<std::string>& roms);
+
+// For a trace of format version 1: the same run with its outputs, if today's model has its events.
+std::optional<Trace> with_outputs(const Trace& trace, const std::vector<std::string>& roms,
+                                  const Progress& progress = {});
+
+// For a run that ended by itself, in a trace that does not say what it was allowed: enough frames
+// for a slower build to end too.
+std::uint64_t frames_to_repeat(const Summary& summary);
+
+enum class Start : bool { AtEntry, AtKeyframe };
+
+// Throws for a log, and unless the firmware is that of the recording.
+Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start);
+
+}  // namespace latchtrace
