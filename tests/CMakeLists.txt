@@ -9,13 +9,24 @@ link_libraries(test_headers)
 
 add_subdirectory(support)
 
-# add_test_suite(NAME LIBRARY...): the sources in the current folder become the program NAME_test.
+add_custom_target(threaded_tests)
+
+# add_test_suite(NAME [THREADED] LIBRARY...): the sources in the current folder become the program
+# NAME_test. A THREADED suite also runs under ThreadSanitizer.
 function(add_test_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite THREADED "" "")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_test ${sources})
   target_compile_options(${name}_test PRIVATE -O0)  # they build in a third of the time
-  target_link_libraries(${name}_test PRIVATE latchtrace_test_support GTest::gmock_main ${ARGN})
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  target_link_libraries(${name}_test PRIVATE latchtrace_test_support GTest::gmock_main
+                                             ${suite_UNPARSED_ARGUMENTS})
+  set(properties TIMEOUT 300)
+  if(suite_THREADED)
+    add_dependencies(threaded_tests ${name}_test)
+    list(APPEND properties LABELS threaded)
+  endif()
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ${properties})
 endfunction()
 include(GoogleTest)
 

@@ -1,1 +1,1 @@
-add_test_suite(analysis latchtrace_analysis)
+add_test_suite(analysis THREADED latchtrace_analysis)

@@ -1,1 +1,1 @@
-add_test_suite(schemas)
+add_test_suite(schemas THREADED)
