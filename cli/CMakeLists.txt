@@ -17,7 +17,7 @@ target_link_libraries(
 
 # CLI11 runs once, and compiles in a third of the time without the optimiser.
 file(GLOB_RECURSE declarations CONFIGURE_DEPENDS declare*.cpp)
-set_source_files_properties(${declarations} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${declarations} PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_custom_command(
   TARGET latchtrace POST_BUILD

@@ -1,0 +1,76 @@
+# Most of a compiler's and of clang-tidy's time goes on the same library headers in every file.
+# Here are two ways to read them less often.
+
+function(targets_below directory result)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(child ${children})
+    targets_below(${child} more)
+    list(APPEND targets ${more})
+  endforeach()
+  set(${result} ${targets} PARENT_SCOPE)
+endfunction()
+
+function(cpp_sources_of target result)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Compiles each folder of each target as one unit.
+function(unite_folders)
+  targets_below(${PROJECT_SOURCE_DIR} targets)
+  foreach(target ${targets})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(directory ${target} SOURCE_DIR)
+    cpp_sources_of(${target} sources)
+    foreach(source ${sources})
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+      cmake_path(GET source PARENT_PATH folder)
+      file(RELATIVE_PATH group ${PROJECT_SOURCE_DIR} ${folder})
+      string(MAKE_C_IDENTIFIER ${group} group)
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+endfunction()
+
+function(precompile_headers_for name)
+  set(headers algorithm array deque filesystem functional map memory optional span string
+              unordered_map vector fmt/core.h ${ARGN})
+  list(TRANSFORM headers REPLACE ".+" "<\\0>")
+  target_precompile_headers(${name} PRIVATE ${headers})
+endfunction()
+
+function(add_precompiled_headers name)
+  file(CONFIGURE OUTPUT ${name}.cxx CONTENT "")
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/${name}.cxx)
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+  precompile_headers_for(${name} ${ARGN})
+endfunction()
+
+# A precompiled header serves only code that is optimised like it. So there is one for the product
+# and one for the test suites; any other target that asks for a level of its own goes without.
+function(precompile_library_headers)
+  targets_below(${PROJECT_SOURCE_DIR} targets)
+  add_precompiled_headers(product_pch)
+  if(LATCHTRACE_TESTS)
+    find_package(GTest REQUIRED)
+    add_precompiled_headers(tests_pch gmock/gmock.h nlohmann/json.hpp)
+    target_compile_options(tests_pch PRIVATE -O0)
+    target_link_libraries(tests_pch PRIVATE GTest::gmock)
+  endif()
+  foreach(target ${targets})
+    cpp_sources_of(${target} sources)
+    get_target_property(options ${target} COMPILE_OPTIONS)
+    if(target STREQUAL latchtrace)  # ncurses sets feature macros, which rules out a shared one
+      precompile_headers_for(${target} nlohmann/json.hpp)
+    elseif(target MATCHES "_test$")
+      target_precompile_headers(${target} REUSE_FROM tests_pch)
+    elseif(sources AND NOT options MATCHES "-O[0-3]")
+      target_precompile_headers(${target} REUSE_FROM product_pch)
+    else()
+      continue()
+    endif()
+    target_compile_options(${target} PRIVATE -fPIC)  # like the header, even in an executable
+  endforeach()
+endfunction()
