@@ -6,6 +6,7 @@
 #include <future>
 
 #include "analysis/runtime.hpp"
+#include "analysis/survey.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "diff/describe.hpp"

@@ -26,8 +26,7 @@ void set_ram_byte(std::span<const RamRegion> ram, Address address, std::uint8_t 
 
 Lender::Lender(std::vector<Loan> loans, const CpuLayout& cpu)
     : loans_(std::move(loans)), big_endian_(cpu.id == Cpu::M68000) {
-  std::ranges::stable_sort(loans_, std::greater(),
-                           [](const Loan& loan) { return loan.values.size(); });
+  std::pair<std::size_t, std::size_t> last_list{};
   for (std::size_t index = 0; index < loans_.size(); ++index) {
     const Loan& loan = loans_[index];
     check_loan(loan, cpu);
@@ -35,11 +34,16 @@ Lender::Lender(std::vector<Loan> loans, const CpuLayout& cpu)
     const auto [entry, is_new] = borrowers_.try_emplace(loan.pc);
     Borrower& borrower = entry->second;
     if (is_new) borrower.counter = new_counter();
-    if (loan.kind == Loan::Kind::Read) {
-      borrower.reads.emplace_back(index, new_counter());
-    } else {
+    if (loan.kind != Loan::Kind::Read) {
       borrower.state.push_back(index);
+      continue;
     }
+    const bool shares = loan.values.empty() && index > 0 && loans_[index - 1].kind == Loan::Kind::Read && loans_[index - 1].address == loan.address;
+    if (!shares) last_list = {index, new_counter()};
+    borrower.reads.push_back(last_list);
+  }
+  for (auto& [pc, borrower] : borrowers_) {
+    std::ranges::stable_sort(borrower.state, std::greater(), [&](std::size_t index) { return loans_[index].values.size(); });
   }
 }
 

@@ -1,7 +1,7 @@
 #include "diff/match/code.hpp"
 
 #include "analysis/operands.hpp"
-#include "analysis/runtime.hpp"
+
 
 namespace latchtrace::match {
 
@@ -82,7 +82,7 @@ bool Site::jumps_indirectly() const {
 
 SiteTable::SiteTable(const Header& header, const TaintedMemory& memory,
                      std::vector<AddressRange> ignored)
-    : header_(header), memory_(memory), ignored_(std::move(ignored)) {}
+    : header_(header), memory_(memory), runtime_(header), ignored_(std::move(ignored)) {}
 
 bool SiteTable::is_ignored(AddressRange range) const {
   return std::ranges::any_of(ignored_, [&](AddressRange each) { return each.overlaps(range); });
@@ -137,7 +137,7 @@ Site& SiteTable::decode_step(const Frame& frame, const Step& step) {
     const auto holds = [&](AddressRange rom) { return rom.contains(step.pc); };
     site.in_rom = std::ranges::any_of(header_.machine->rom_addresses, holds) &&
                   opcode.value != step.code >> 24U && !header_.model.empty();
-    site.in_runtime = is_runtime(header_, step.pc);
+    site.in_runtime = runtime_.holds(step.pc);
     if (Site* loader = opcode.when && !site.in_rom ? find_executed(opcode.when.pc()) : nullptr)
       loader->loads_code = true;
   }

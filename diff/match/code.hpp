@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "analysis/effects.hpp"
+#include "analysis/runtime.hpp"
 #include "diff/match/tainted_memory.hpp"
 #include "isa/instruction.hpp"
 #include "machines/machine.hpp"
@@ -86,6 +87,7 @@ class SiteTable {
 
   const Header& header_;
   const TaintedMemory& memory_;
+  Runtime runtime_;
   std::vector<AddressRange> ignored_;
   std::deque<Site> sites_;
   std::unordered_map<std::uint64_t, Site*> by_opcode_;

@@ -4,8 +4,8 @@
 
 #include "analysis/frame_source.hpp"
 #include "analysis/operands.hpp"
+#include "analysis/survey.hpp"
 #include "diff/match/code.hpp"
-#include "diff/outputs/judgement.hpp"
 
 namespace latchtrace::match {
 

@@ -14,9 +14,8 @@ namespace {
 
 using outputs::Delay;
 using outputs::Digests;
-using outputs::Film;
+using outputs::find_delays;
 using outputs::FrameRange;
-using outputs::Survey;
 
 // What comes a whole frame later has waited once more, and is no jitter.
 constexpr double longest_jitter = 0.9;  // frames
@@ -71,9 +70,9 @@ class Checker {
 
   void survey_both() {
     auto of_b = std::async(std::launch::async, [&] {
-      return outputs::survey_of(*traces_.b, {.cancel = options_.progress.cancel});
+      return survey_of(*traces_.b, {.cancel = options_.progress.cancel});
     });
-    surveys_.a = outputs::survey_of(*traces_.a, options_.progress);
+    surveys_.a = survey_of(*traces_.a, options_.progress);
     surveys_.b = of_b.get();
     result_.unpacked = {surveys_.a.unpacked, surveys_.b.unpacked};
   }
@@ -188,15 +187,15 @@ class Checker {
   void check_collisions() {
     for (const Side side : both_sides) {
       for (const auto& [latch, reads] : surveys_[side].latches) {
-        const std::vector<outputs::LatchReads>& theirs = surveys_[other(side)].latches[latch];
-        for (const outputs::LatchReads& read : reads) {
+        const std::vector<LatchReads>& theirs = surveys_[other(side)].latches[latch];
+        for (const LatchReads& read : reads) {
           const Both<std::uint64_t> frames = frames_for(side, read.frame);
           if (read.bits == 0 || read.frame < options_.from[side]) continue;
           if (frames.a + 1 >= result_.frames) break;
           const std::uint64_t frame = frames[other(side)];
           std::uint32_t unseen = read.bits;
           auto near = std::ranges::lower_bound(theirs, frame - std::min<std::uint64_t>(frame, 1),
-                                               {}, &outputs::LatchReads::frame);
+                                               {}, &LatchReads::frame);
           const bool looks = near != theirs.end() && near->frame <= frame + 1;
           for (; near != theirs.end() && near->frame <= frame + 1; ++near) unseen &= ~near->bits;
           if (!looks || unseen == 0) continue;

@@ -5,7 +5,8 @@
 
 #include <optional>
 
-#include "diff/outputs/film.hpp"
+#include "diff/outputs/judgement.hpp"
+#include "replayer/film.hpp"
 
 namespace latchtrace::outputs {
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/cells.hpp"
 #include "analysis/point.hpp"
 #include "diff/both.hpp"
 #include "schemas/outputs.hpp"
@@ -20,12 +21,6 @@ enum class WaiverRule : std::uint8_t { Random, Jitter, Lag };
 // As JSON has them: "picture", "jitter".
 std::string_view name_of(Output output);
 std::string_view name_of(WaiverRule rule);
-
-// Whether a recording ended although the program went on.
-inline bool was_cut(const Stop& stop) {
-  return stop.reason == StopReason::Frames || stop.reason == StopReason::Interrupted ||
-         stop.reason == StopReason::EndOfLog;
-}
 
 // In the coordinates of a Picture.
 struct PixelDifference {
@@ -53,17 +48,6 @@ struct Waiver {
   WaiverRule rule = WaiverRule::Jitter;
   std::uint64_t count = 0;  // numbers lent, or frames
   std::optional<Point> at;  // the first, in run B
-};
-
-// Memory or a chip register that holds an intended change, and what both runs are to show instead.
-struct Cells {
-  AddressRange range;
-  Space space = Space::Memory;
-  std::uint16_t value = 0;
-
-  [[nodiscard]] bool holds(Access access) const {
-    return access.is_chip() == (space == Space::Chip) && range.overlaps(access.range());
-  }
 };
 
 // From a frame of run A on, run B is so many frames later.

@@ -1,11 +1,10 @@
-#include "diff/outputs/survey.hpp"
+#include "analysis/survey.hpp"
 
 #include <algorithm>
 
 #include "analysis/paged_table.hpp"
-#include "diff/outputs/judgement.hpp"
 
-namespace latchtrace::outputs {
+namespace latchtrace {
 
 namespace {
 
@@ -189,4 +188,4 @@ Survey survey_of(const Trace& trace, const Progress& progress) {
   return survey;
 }
 
-}  // namespace latchtrace::outputs
+}  // namespace latchtrace

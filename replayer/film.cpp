@@ -1,8 +1,8 @@
-#include "diff/outputs/film.hpp"
+#include "replayer/film.hpp"
 
 #include <algorithm>
 
-namespace latchtrace::outputs {
+namespace latchtrace {
 
 namespace {
 
@@ -10,7 +10,13 @@ namespace {
 constexpr std::uint64_t longest_repainting = 64;  // frames
 
 bool is_displayed(const Frame& frame, Address address) {
-  const auto holds = [&](const Displayed& area) { return area.holds(address); };
+  const auto holds = [&](const Displayed& area) {
+    const std::int64_t offset = std::int64_t{address} - area.address;
+    const std::int64_t row =
+        area.stride == 0 ? 0 : (area.stride > 0 ? offset : offset - area.width + 1) / area.stride;
+    const std::int64_t nearest = std::clamp<std::int64_t>(row, 0, std::max(area.rows, 1U) - 1);
+    return static_cast<std::uint64_t>(offset - nearest * area.stride) < area.width;
+  };
   const auto feeds = [&](const CopperWrite& move) { return address - (move.source - 4) < 8; };
   return std::ranges::any_of(frame.displayed, holds) ||
          std::ranges::any_of(frame.copper_writes, feeds);
@@ -134,4 +140,4 @@ const Picture& Film::instant(std::uint64_t frame, std::uint64_t first) {
   return instants_[instants_.size() - (next_instant_ - frame)];
 }
 
-}  // namespace latchtrace::outputs
+}  // namespace latchtrace

@@ -11,7 +11,13 @@
 #include "base/progress.hpp"
 #include "schemas/trace.hpp"
 
-namespace latchtrace::outputs {
+namespace latchtrace {
+
+// Whether a recording ended although the program went on.
+inline bool was_cut(const Stop& stop) {
+  return stop.reason == StopReason::Frames || stop.reason == StopReason::Interrupted ||
+         stop.reason == StopReason::EndOfLog;
+}
 
 // Work between two waits, in code that has not been running of late. Times are in frames.
 struct SetUp {
@@ -58,4 +64,4 @@ struct Survey {
 
 Survey survey_of(const Trace& trace, const Progress& progress);
 
-}  // namespace latchtrace::outputs
+}  // namespace latchtrace

@@ -7,12 +7,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/cells.hpp"
 #include "analysis/frame_cache.hpp"
-#include "diff/outputs/judgement.hpp"
-#include "diff/outputs/survey.hpp"
+#include "analysis/survey.hpp"
 #include "replayer/projector.hpp"
+#include "replayer/repainter.hpp"
 
-namespace latchtrace::outputs {
+namespace latchtrace {
 
 struct CuedStore {
   Moment step;
@@ -76,4 +77,4 @@ class Film {
   std::uint64_t repainted_from_ = 0;
 };
 
-}  // namespace latchtrace::outputs
+}  // namespace latchtrace
