@@ -25,7 +25,7 @@ constexpr std::uint8_t absent_glyph_byte(unsigned offset) {
 }
 
 // A picture's stand-in for a glyph. Multiplying by an odd number permutes the codes, so any one row
-// tells a code from all others of its set, and from the same code in the other set.
+// tells a code from all others of its set. With these factors no glyph is in both sets.
 constexpr std::uint8_t stand_in_glyph_byte(unsigned offset) {
   if (is_universal_glyph(offset)) return absent_glyph_byte(offset);
   constexpr unsigned space = 0x20;
@@ -34,7 +34,7 @@ constexpr std::uint8_t stand_in_glyph_byte(unsigned offset) {
   const unsigned code = offset / 8 % 0x100;
   const unsigned set = offset / 0x800;
   const auto bits =
-      static_cast<std::uint8_t>((code ^ space) * (2 * (9 * row + set) + 1) % reversed);
+      static_cast<std::uint8_t>((code ^ space) * (18 * row + 1 + set * (2 * row + 2)) % reversed);
   return std::rotl(bits, static_cast<int>(row)) ^ (code >= reversed ? 0xffU : 0U);
 }
 

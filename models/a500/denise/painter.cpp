@@ -116,7 +116,7 @@ void Painter::paint(const ColourRules& rules, const PixelLine& pixels, int line,
     return canvas_.keep(row);
   }
   if (span.from < span.border_end) held_ = rules.palette[0] & 0xfffU;
-  std::fill(&colours_[halves_per_x * span.from], &colours_[halves_per_x * span.border_end], held_);
+  paint_border(span.from, span.border_end);
   if (span.border_end < span.end) {
     follow(rules);
     paint_playfields(pixels, span.border_end, span.end);
@@ -144,6 +144,15 @@ void Painter::hand_over(std::size_t row, PaintSpan span) {
     std::fill_n(&objects[halves_per_x * (x - picture_first_x)], halves_per_x, objects_[x]);
   }
   std::fill(&objects_[span.from], &objects_[span.end], 0);
+}
+
+// In whole batches, which is many times quicker. What lies right of the span means nothing yet.
+void Painter::paint_border(int from, int end) {
+  std::array<std::uint16_t, 16> batch{};
+  batch.fill(held_);
+  for (int at = halves_per_x * from; at < halves_per_x * end; at += batch.size()) {
+    std::memcpy(&colours_[at], batch.data(), sizeof batch);
+  }
 }
 
 // Plane 6 halves the brightness.

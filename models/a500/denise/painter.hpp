@@ -35,6 +35,7 @@ class Painter {
 
   void follow(const ColourRules& rules);
   void decode_priorities();
+  void paint_border(int from, int end);
   void paint_playfields(const PixelLine& pixels, int from, int end);
   std::uint16_t modify_held(unsigned bits);
   void paint_sprites(const PixelLine& pixels, int from, int end);

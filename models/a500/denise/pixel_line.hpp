@@ -70,6 +70,15 @@ struct PixelLine {
            (all_sprites == 0 || same(sprites, other.sprites));
   }
 
+  // No more than shows_same() looks at.
+  void copy_shown(const PixelLine& other) {
+    has_hires = other.has_hires;
+    all_sprites = other.all_sprites;
+    halves[0] = other.halves[0];
+    if (has_hires) halves[1] = other.halves[1];
+    if (all_sprites != 0) sprites = other.sprites;
+  }
+
   void clear() {
     if (has_planes) halves[0] = {};
     if (has_hires) halves[1] = {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "models/a500/denise/pixel_line.hpp"
@@ -36,8 +37,8 @@ class SpanCache {
   bool recalls(std::size_t row, PaintSpan span, const ColourRules& rules, const PixelLine& pixels,
                std::uint16_t& held);
   void note_held(std::uint16_t held);
-  void end_row(std::size_t row);
-  void forget(std::size_t row) { rows_[row].clear(); }
+  void end_row(std::size_t row) { rows_[row].valid = std::exchange(next_, 0); }
+  void forget(std::size_t row) { rows_[row].valid = 0; }
 
  private:
   struct Entry {
@@ -48,7 +49,12 @@ class SpanCache {
     PixelLine pixels;
   };
 
-  std::vector<std::vector<Entry>> rows_;
+  struct Row {
+    std::vector<Entry> entries;
+    std::size_t valid = 0;  // any further ones have been painted over
+  };
+
+  std::vector<Row> rows_;
   std::size_t next_ = 0;  // the entry of this row
   Entry* being_painted_ = nullptr;
 };

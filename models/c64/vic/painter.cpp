@@ -1,5 +1,8 @@
 #include "models/c64/vic/painter.hpp"
 
+#include <cstring>
+#include <utility>
+
 namespace latchtrace::c64 {
 
 namespace {
@@ -131,7 +134,8 @@ void Painter::paint(const PixelRun& run, Span open, std::uint8_t sprites_behind)
 
 void Painter::paint_layers(const Layers& layers, Span pixels, const VicRegisters& colours) {
   const auto paint_border = [&](int first, int end) {
-    std::fill(&line_[first], &line_[end], colours[vic_register::BorderColour] % palette.size());
+    const std::uint8_t border = colours[vic_register::BorderColour] % palette.size();
+    if (first < end) std::memset(&line_[first], border, end - first);
   };
   const Span open = pixels.within(layers.open);
   if (open.empty()) return paint_border(pixels.first, pixels.end);
