@@ -12,6 +12,7 @@
 #include "schemas/codec/decoder.hpp"
 #include "schemas/codec/encoder.hpp"
 #include "schemas/container/messages.hpp"
+#include "schemas/container/outputs_block.hpp"
 #include "schemas/trace.hpp"
 #include "symbols/listing.hpp"
 #include "symbols/symbol_files.hpp"
@@ -47,12 +48,13 @@ void decode_columns(const Machine& machine, ByteView columns) {
 
 // A checksum stops nearly every mutation of a file, so what lies behind them is fed directly too.
 void trace(ByteView input) {
-  const unsigned part = take_choice(input, 6);
+  const unsigned part = take_choice(input, 7);
   const Bytes aligned(input.begin(), input.end());
   if (part == 0) decode_columns(machine_named("c64"), input);
   if (part == 1) decode_columns(machine_named("a500-ntsc"), input);
   if (part == 2) container::contents_from(aligned);
   if (part == 3) container::keyframe_from(aligned);
+  if (part == 6) container::outputs_from(input, 2);
   if (part == 4 && !codec::has_write(input, {0x8000, 0x8001}))
     codec::count_executions(input, 0x8000);
   if (part != 5) return;
