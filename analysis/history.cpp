@@ -8,19 +8,32 @@ constexpr std::uint64_t most_steps_decoded = 40'000'000;  // for each run: under
 
 }  // namespace
 
-Moment step_during(const Frame& frame, std::uint32_t offset) {
-  const auto after = std::ranges::upper_bound(frame.steps, offset, {}, &Step::offset);
-  return {frame.number, std::max<std::size_t>(after - frame.steps.begin(), 1) - 1};
+const Frame& History::frame(std::uint64_t number) {
+  for (const SharedFrame& visited : visited_) {
+    if (visited->number == number) return *visited;
+  }
+  const std::uint64_t frames_decoded =
+      frames_.holds(number)
+          ? 0
+          : std::min(frames_.frames_to(number), frames_.frames_from_chunk_start(number));
+  const Frame& decoded = frames_.frame(number);
+  steps_decoded_ += frames_decoded * decoded.steps.size();
+  if (visited_.size() == visits_kept) visited_.pop_front();
+  return *visited_.emplace_back(frames_.get(number));
 }
 
-const Frame& History::frame(std::uint64_t number) {
-  if (frames_.holds(number)) return frames_.frame(number);
-  // Always from the chunk's start, so that what a search spends does not depend on the one before.
-  frames_.clear();
-  const Frame& decoded = frames_.frame(number);
-  steps_decoded_ +=
-      decoded.first_instruction - trace_->chunks()[chunk_of(number)].first_instruction;
-  return decoded;
+Point History::point(const Write& write, Space space) {
+  const Frame& holder = frame(write.at.frame());
+  if (write.by == Write::By::Copper) {
+    const auto offset = static_cast<std::uint32_t>(write.cycle - holder.timing.origin);
+    return point_at(header(), holder,
+                    {offset, write.range.first, write.value.value_or(0), write.source});
+  }
+  Point store = point_at(header(), holder, write.at.step());
+  store.value = write.value;
+  store.address = write.range.first;
+  store.target = name_of_address(header(), write.range.first, space);
+  return store;
 }
 
 std::optional<std::uint8_t> History::byte_as_loaded(Address address) {
@@ -66,40 +79,6 @@ std::optional<Moment> History::last_instruction(
     }
   }
   return std::nullopt;
-}
-
-StoreHistory::StoreHistory(History& history, Address address, Space space, Moment before)
-    : history_(history),
-      address_(address),
-      space_(space),
-      before_(before),
-      chunks_left_(history.chunk_of(before.frame()) + 1) {
-  collect(history.frame(before.frame()), before.step());
-}
-
-std::optional<StoreHistory::Store> StoreHistory::previous() {
-  while (stores_.empty() && chunks_left_ > 0 && !history_.is_spent()) {
-    if (history_.trace().writes_to(--chunks_left_, {address_, address_}) && before_.frame() > 0) {
-      history_.scan(chunks_left_, before_.frame() - 1,
-                    [&](const Frame& frame) { collect(frame, frame.steps.size()); });
-    }
-  }
-  if (stores_.empty()) return std::nullopt;
-  const Store store = stores_.back();
-  stores_.pop_back();
-  return store;
-}
-
-void StoreHistory::collect(const Frame& frame, std::size_t steps) {
-  for (std::size_t step = 0; step < std::min(steps, frame.steps.size()); ++step) {
-    for (const Access access : frame.accesses_of(frame.steps[step])) {
-      if (access.kind() != AccessKind::Write || access.is_chip() != (space_ == Space::Chip))
-        continue;
-      if (!access.range().contains(address_)) continue;
-      const unsigned shift = 8 * (access.range().last - address_);
-      stores_.push_back({{frame.number, step}, static_cast<std::uint8_t>(access.value() >> shift)});
-    }
-  }
 }
 
 }  // namespace latchtrace

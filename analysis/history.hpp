@@ -3,16 +3,15 @@
 // Looking back from a step of one run. A trace only decodes forwards, so a search takes one chunk
 // at a time, the latest first.
 
+#include <deque>
 #include <functional>
 
 #include "analysis/frame_cache.hpp"
 #include "analysis/operands.hpp"
 #include "analysis/point.hpp"
+#include "analysis/write_log.hpp"
 
 namespace latchtrace {
-
-// The step of `frame` that is under way at `offset`.
-Moment step_during(const Frame& frame, std::uint32_t offset);
 
 // Null if no image has that address.
 auto* byte_in(auto& images, Address address) {
@@ -26,7 +25,8 @@ class History {
  public:
   using FrameVisitor = std::function<void(const Frame&)>;
 
-  explicit History(const Trace& trace) : trace_(&trace), frames_(trace, frames_kept) {}
+  explicit History(const Trace& trace)
+      : trace_(&trace), frames_(trace, frames_kept), writes_(trace) {}
 
   [[nodiscard]] const Trace& trace() const { return *trace_; }
   [[nodiscard]] const Header& header() const { return trace_->header(); }
@@ -35,6 +35,12 @@ class History {
   // Valid until the next call. The few frames before the last one asked for cost nothing.
   const Frame& frame(std::uint64_t number);
   Point point(Moment at) { return point_at(header(), frame(at.frame()), at.step()); }
+  // Of the instruction or the Copper's MOVE, with what it wrote and where.
+  Point point(const Write& write, Space space);
+
+  [[nodiscard]] WriteLog& writes() { return writes_; }
+  // When a step begins, as writes() counts time.
+  Cycle time_of(Moment at) { return writes_.time_of(frame(at.frame()), at.step()); }
 
   // At the program's entry. Nothing outside RAM, or if the trace has no keyframes.
   std::optional<std::uint8_t> byte_as_loaded(Address address);
@@ -54,36 +60,14 @@ class History {
 
  private:
   static constexpr std::size_t frames_kept = 3;
+  static constexpr std::size_t visits_kept = 8;
 
   const Trace* trace_;
   FrameCache frames_;
+  std::deque<SharedFrame> visited_;  // the last few that were asked for, however far apart
+  WriteLog writes_;
   std::vector<MemoryImage> loaded_;
   std::uint64_t steps_decoded_ = 0;
-};
-
-// The CPU's stores to one byte of memory, or of a chip, before a step, the latest first.
-class StoreHistory {
- public:
-  struct Store {
-    Moment at;
-    std::uint8_t value;
-  };
-
-  StoreHistory(History& history, Address address, Space space, Moment before);
-
-  std::optional<Store> previous();
-  // After previous() gave nothing: whether that is because there is nothing.
-  [[nodiscard]] bool reached_start() const { return chunks_left_ == 0; }
-
- private:
-  void collect(const Frame& frame, std::size_t steps);
-
-  History& history_;
-  Address address_;
-  Space space_;
-  Moment before_;
-  std::size_t chunks_left_;
-  std::vector<Store> stores_;
 };
 
 }  // namespace latchtrace

@@ -15,12 +15,17 @@ namespace latchtrace::cli {
 
 namespace {
 
-std::string write_report(const Header& header, const Write& write) {
-  const bool is_chip =
-      header.machine->find_chip_register(header.machine->chip_register_name(write.range.first)) ==
-      write.range.first;
-  const std::string target = is_chip ? header.machine->chip_register_name(write.range.first)
-                                     : place_name(header, write.range.first);
+std::string write_report(const Header& header, const PlacedWrite& write) {
+  const Machine& machine = *header.machine;
+  const Address address = write.range.first;
+  const bool is_register =
+      machine.find_chip_register(machine.chip_register_name(address)) == address;
+  const bool is_under_chip = write.space == Space::Memory && machine.family == Family::C64 &&
+                             machine.chip_addresses.contains(address);
+  const std::string target =
+      write.space == Space::Chip && is_register
+          ? machine.chip_register_name(address)
+          : place_name(header, address) + (is_under_chip ? " (the RAM under the I/O area)" : "");
   const std::string what = write.value
                                ? fmt::format(" = ${:0{}x}", *write.value, 2 * write.range.size())
                                : ", " + counted(write.range.size(), "byte");
@@ -33,11 +38,12 @@ std::string write_report(const Header& header, const Write& write) {
                      writers[static_cast<std::size_t>(write.by)], describe(header, write.place));
 }
 
-nlohmann::ordered_json write_json(const Header& header, const Write& write) {
+nlohmann::ordered_json write_json(const Header& header, const PlacedWrite& write) {
   nlohmann::ordered_json json{
       {"by", name_of(write.by)},    {"address", write.range.first},
       {"size", write.range.size()}, {"value", nullptr},
       {"cycle", write.cycle},       {"at", place_json(header, write.place)}};
+  json["chip"] = write.space == Space::Chip;
   if (write.value) json["value"] = *write.value;
   if (write.by == Write::By::Cpu) json["at"]["text"] = write.text;
   if (write.by == Write::By::Copper) json["move"] = code_json(header, write.source);
@@ -99,7 +105,7 @@ Status run_last_write(const LastWriteCommand& command) {
   const Header& header = trace.header();
   const AddressRange range = parse_range(command.range, header);
   const Place before = command.before.empty() ? end_of(trace) : place_named(trace, command.before);
-  const std::optional<Write> write = last_write(trace, range, before, command.roms);
+  const std::optional<PlacedWrite> write = last_write(trace, range, before, command.roms);
   if (!header.coverage.accesses) note(trace.name() + ": its log shows only some of the writes");
   if (command.json) {
     print_json({{"write", write ? write_json(header, *write) : nlohmann::ordered_json()}});

@@ -143,7 +143,7 @@ std::string Browser::go_to_last_write(std::string_view range) {
   const AddressRange wanted =
       range.empty() && access ? access->range() : parse_range(range, trace.header());
   const std::string name = place_name(trace.header(), wanted.first);
-  const std::optional<Write> write =
+  const std::optional<PlacedWrite> write =
       last_write(trace, wanted, pane.navigator.place(pane.cursor), pane.roms);
   if (!write) return "nothing has written " + name + " since the entry";
   remember();

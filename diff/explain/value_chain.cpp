@@ -16,8 +16,8 @@ using Steps = Both<Moment>;
 
 constexpr unsigned most_hops = 200;
 constexpr std::size_t most_stores = 12;
+constexpr unsigned most_stores_of_a_variable = 100'000;
 constexpr unsigned address_size = 4;
-constexpr Address farthest_named = 1000;
 
 // One execution of an instruction, detached from its frame.
 struct Execution {
@@ -67,47 +67,71 @@ class ChainFollower {
     while (index + 1 < data.a.size && data.a.byte(index) == data.b.byte(index)) ++index;
     const Both<Address> address{data.a.address + index, data.b.address + index};
     const Space space = data.b.chip ? Space::Chip : Space::Memory;
-    Both<StoreHistory> stores{{runs_.history.a, address.a, space, before.a},
-                              {runs_.history.b, address.b, space, before.b}};
-    Both<std::optional<StoreHistory::Store>> last{stores.a.previous(), stores.b.previous()};
+    Both<std::optional<Write>> last;
+    for (const Side side : both_sides) {
+      History& history = runs_.history[side];
+      last[side] =
+          history.writes().last(byte_at(address[side], space), history.time_of(before[side]));
+    }
     const std::string fact = fmt::format("{} is {}", name(Side::B, data.b), versus(data));
 
-    for (const Side side : {Side::A, Side::B}) {
-      const Trace& trace = runs_.history[side].trace();
+    for (const Side side : both_sides) {
+      History& history = runs_.history[side];
       if (data.b.chip && last[side]) continue;  // its unused bits read as they like
-      if (data.b.chip || !trace.header().coverage.accesses ||
-          (!last[side] && !stores[side].reached_start())) {
-        return end(fact);
-      }
+      if (data.b.chip || !history.header().coverage.accesses) return end(Kind::Value, fact);
+      if (last[side] && last[side]->by != Write::By::Cpu)
+        return end_at_dma(fact, side, *last[side]);
       const auto known =
-          last[side] ? last[side]->value : runs_.history[side].byte_as_loaded(address[side]);
-      if (known && known != data[side].byte(index)) return end(fact + ", and no CPU store made it");
+          last[side] ? last[side]->byte(address[side]) : history.byte_as_loaded(address[side]);
+      if (known && known != data[side].byte(index))
+        return end(Kind::Value, fact + ", and no CPU store made it");
     }
-    if (!last.a && !last.b) return end(fact + ", in the program as loaded");
+    if (!last.a && !last.b) return end(Kind::Data, fact + ", in the program as loaded");
     if (!last.a || !last.b) {
       const Side side = last.a ? Side::A : Side::B;
-      return end(fmt::format("only this run has stored {} in {}", value_text(data[side]),
+      return end(Kind::Code,
+                 fmt::format("by then only this run has stored {} in {}", value_text(data[side]),
                              name(side, data[side])),
                  last[side]->at, side);
     }
-    const Steps latest{last.a->at, last.b->at};
-    if (!followed_.insert(address.b).second) return to_first_difference(stores, latest, data.b);
-    links_.push_back({Side::B, fact + ", as stored", runs_.history.b.point(latest.b)});
-    return latest;
+    if (!followed_.insert(address.b).second)
+      return to_first_difference({*last.a, *last.b}, address, data.b);
+    links_.push_back({Side::B, fact + ", as stored", runs_.history.b.point(last.b->at)});
+    return Steps{last.a->at, last.b->at};
   }
 
  private:
+  using Kind = Cause::Kind;
+
   // A variable that is worked out from itself passes a difference on for ever.
-  Next to_first_difference(Both<StoreHistory>& stores, Steps first, const Datum& variable) {
-    for (;;) {
-      const auto a = stores.a.previous();
-      const auto b = stores.b.previous();
-      if (!a || !b || a->value == b->value) break;
-      first = {a->at, b->at};
+  Next to_first_difference(Both<Write> first, Both<Address> address, const Datum& variable) {
+    const auto previous = [&](Side side) {
+      return runs_.history[side].writes().last(
+          byte_at(address[side], variable.chip ? Space::Chip : Space::Memory), first[side].cycle);
+    };
+    for (unsigned count = 0; count < most_stores_of_a_variable; ++count) {
+      const auto a = previous(Side::A);
+      const auto b = previous(Side::B);
+      if (!a || !b || a->by != Write::By::Cpu || b->by != Write::By::Cpu) break;
+      if (a->byte(address.a) == b->byte(address.b)) break;
+      first = {*a, *b};
     }
     links_.push_back({Side::B, name(Side::B, variable) + " has differed since this store",
-                      runs_.history.b.point(first.b)});
-    return first;
+                      runs_.history.b.point(first.b.at)});
+    return Steps{first.a.at, first.b.at};
+  }
+
+  Next end_at_dma(const std::string& fact, Side side, const Write& write) {
+    if (!write.blit) return end(Kind::Data, fact + ", as read from disk");
+    const auto start = runs_.history[side].writes().start_of(*write.blit);
+    if (side != Side::B || !start || start->by != Write::By::Cpu)
+      return end(Kind::Hardware, fact + ", after a blit");
+    return end(Kind::Hardware, fact + ", after this blit", start->at);
+  }
+
+  bool was_written(Address address) {
+    History& history = runs_.history.b;
+    return history.writes().last(byte_at(address), history.time_of(now_.b.at)).has_value();
   }
 
   Next to_differing_input() {
@@ -153,7 +177,8 @@ class ChainFollower {
     }
     if (!is_same_variable(data)) {
       if (operand.a.through_pointer) return to_stores({now_.a.data.pointer, now_.b.data.pointer});
-      return end(fmt::format("the code differs, reading {} where the other run reads {}",
+      return end(Kind::Code,
+                 fmt::format("the code differs, reading {} where the other run reads {}",
                              name(Side::B, data.b), name(Side::A, data.a)),
                  now_.b.at);
     }
@@ -177,9 +202,7 @@ class ChainFollower {
 
   // An unpacker writes the opcode too.
   bool is_modified(Address operand) {
-    History& history = runs_.history.b;
-    const auto store = StoreHistory(history, operand, Space::Memory, now_.b.at).previous();
-    return store && !StoreHistory(history, now_.b.point.pc, Space::Memory, now_.b.at).previous();
+    return was_written(operand) && !was_written(now_.b.point.pc);
   }
 
   Next to_saved_register() {
@@ -243,24 +266,27 @@ class ChainFollower {
                                     : machine.latch_at(data.b.address) != nullptr
                                         ? "a latch"
                                         : "a chip register";
-    return end(fmt::format("{} differs: {} reads {}", origin, name(Side::B, data.b), versus(data)),
+    return end(is_input ? Kind::Input : Kind::Hardware,
+               fmt::format("{} differs: {} reads {}", origin, name(Side::B, data.b), versus(data)),
                now_.b.at);
   }
 
   Next end_at_changed_code() {
-    return end(fmt::format("the code differs, with `{}` where the other run has `{}`",
+    return end(Kind::Code,
+               fmt::format("the code differs, with `{}` where the other run has `{}`",
                            now_.b.point.text, now_.a.point.text),
                now_.b.at);
   }
 
   Next end_at_other_code() {
-    return end(fmt::format("the runs took different ways: the value is from `{}`, not `{}` ({})",
+    return end(Kind::Value,
+               fmt::format("the runs took different ways: the value is from `{}`, not `{}` ({})",
                            now_.b.point.text, now_.a.point.text, now_.a.point.place()),
                now_.b.at);
   }
 
-  Next end(std::string what, std::optional<Moment> at = {}, Side side = Side::B) {
-    links_.push_back({side, std::move(what)});
+  Next end(Kind kind, std::string what, std::optional<Moment> at = {}, Side side = Side::B) {
+    links_.push_back({side, std::move(what), {}, kind});
     if (at) links_.back().at = runs_.history[side].point(*at);
     return {};
   }
@@ -315,8 +341,7 @@ class ChainFollower {
       }
       return equal >= reach - data.b.size;
     };
-    return !are_alike(-1) && !are_alike(1) &&
-           !StoreHistory(runs_.history.b, data.b.address, Space::Memory, now_.b.at).previous();
+    return !are_alike(-1) && !are_alike(1) && !was_written(data.b.address);
   }
 
   // Pointers to things that moved do not.
@@ -334,17 +359,13 @@ class ChainFollower {
 
   [[nodiscard]] std::string name(Side side, const Datum& datum) const {
     if (datum.chip) return register_text(runs_.machine(), datum.address);
-    // Pixel data often has no label of its own, and lies far behind some variable's.
-    const Header& header = runs_.history[side].header();
-    const Symbol* symbol = header.symbols.symbol_at(datum.address);
-    const bool is_far = symbol != nullptr && datum.address - symbol->address > farthest_named;
-    return is_far ? hex_of(datum.address, 2) : name_of_address(header, datum.address);
+    return name_of_data(runs_.history[side].header(), datum.address);
   }
 
   static std::string value_text(const Datum& datum) {
     constexpr std::uint32_t first_with_two_digits = 10;
-    return datum.value < first_with_two_digits ? std::to_string(datum.value)
-                                               : hex_of(datum.value, datum.size);
+    return !datum.chip && datum.value < first_with_two_digits ? std::to_string(datum.value)
+                                                              : hex_of(datum.value, datum.size);
   }
 
   static std::string versus(const Both<Datum>& data) {

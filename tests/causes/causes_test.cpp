@@ -3,6 +3,7 @@
 
 #include "diff/diff.hpp"
 #include "recorder/record.hpp"
+#include "tests/causes/pairs.hpp"
 #include "tests/support/support.hpp"
 
 namespace latchtrace {
@@ -26,18 +27,6 @@ Causes causes_of(const Trace& a, const Trace& b, Kind kind) {
     }
   }
   return causes;
-}
-
-// In a source, `[x|y]` is x in the first build and y in the second.
-std::string build_of(std::string source, Side side) {
-  for (std::size_t open = 0; (open = source.find('[')) != std::string::npos;) {
-    const std::size_t bar = source.find('|', open);
-    const std::size_t close = source.find(']', open);
-    source.replace(open, close + 1 - open,
-                   side == Side::A ? source.substr(open + 1, bar - open - 1)
-                                   : source.substr(bar + 1, close - bar - 1));
-  }
-  return source;
 }
 
 // `loop` runs at line 251 of each frame. The second build's routines and data have moved.

@@ -18,9 +18,10 @@ using testing::ElementsAre;
 using testing::FieldsAre;
 using testing::HasSubstr;
 
-Write write_before(const Trace& trace, const std::string& range, const std::string& position) {
+PlacedWrite write_before(const Trace& trace, const std::string& range,
+                         const std::string& position) {
   return last_write(trace, parse_range(range, trace.header()), place_named(trace, position))
-      .value_or(Write{.cycle = -1});
+      .value_or(PlacedWrite{{.cycle = -1}});
 }
 
 TEST(LastWrite, LooksBackThroughChunksAndNotAtThePositionItself) {
@@ -36,13 +37,13 @@ TEST(LastWrite, LooksBackThroughChunksAndNotAtThePositionItself) {
 
 TEST(LastWrite, KnowsTheCopperAndABlitThatIsUnderWay) {
   const Trace trace = record_a500(busy_a500, {.frames = 4});
-  const Write colour = write_before(trace, "COLOR01", "frame:3");
+  const PlacedWrite colour = write_before(trace, "COLOR01", "frame:3");
   EXPECT_EQ(colour.by, Write::By::Copper);
   EXPECT_EQ(colour.value, 0xfff);
 
   // The first blit writes A xor B, which is 1, into every word, from the first to the last.
   const std::string midway = fmt::format("cycle:{}", place_named(trace, "go").cycle + 5000);
-  const Write blitted = write_before(trace, "plane", midway);
+  const PlacedWrite blitted = write_before(trace, "plane", midway);
   EXPECT_EQ(blitted.by, Write::By::Blitter);
   EXPECT_EQ(blitted.value, 1);
   EXPECT_EQ(write_before(trace, "plane+10238", midway).cycle, -1);
