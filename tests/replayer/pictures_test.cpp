@@ -153,6 +153,17 @@ TEST(PictureDigest, OfALastFrameDoesNotDependOnWhereTheBeamWas) {
   }
 }
 
+TEST(PictureDigest, OfAFirstFrameDoesNotDependOnWhereInItTheProgramWasEntered) {
+  for (const char* beam : {"3,0", "150,20"}) {
+    const Trace trace = record_c64("jmp *", {.frames = 2, .settings = {{"entry-beam", beam}}});
+    Projector projector(trace, {});
+    EXPECT_THAT(projector.picture(0).pixels, testing::Each(0));
+    EXPECT_NE(projector.picture(1).pixels.front(), 0);
+    const Trace black = record_c64("lda #0 : sta $d020 : sta $d021 : jmp *", {.frames = 2});
+    EXPECT_EQ(outputs_of(trace).front().picture, last_digest(black));
+  }
+}
+
 // The CPU waits for the bus for three frames at a time.
 constexpr const char* starved_a500 = R"(
         move.w #0x8640,0x96(a5); move.l #0x0f000000,0x40(a5); clr.l 0x60(a5); clr.l 0x64(a5)
