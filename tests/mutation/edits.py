@@ -1,236 +1,193 @@
-"""Edits that should leave a program's behaviour as it was. The oracle checks that they did."""
+"""Harmless edits, of the kinds that programmers make."""
 
 import random
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from listing import (Dialect, Kind, Line, Listing, Note, code, label, labels_of, loops_of, renamed)
-from m68000 import EVEN, M68000
+from dialect import Dialect, is_placed
+from listing import LOCAL, Listing, Statement, block_ranges, with_names
 
-LONGEST_UNROLLED = 24  # lines
-MOST_COPIES = 8
+MOST_COPIED = 30  # statements that are inlined or unrolled at once
+MOST_LAG = 3  # frames
 
 
 class Editor:
-    def __init__(self, dialect: Dialect, listing: Listing, uses: dict[int, int],
-                 rng: random.Random):
+    """Each edit rewrites the listing and says what it did, or finds no place and returns None."""
+
+    def __init__(self, dialect: Dialect, listing: Listing, spared: int, rng: random.Random):
+        """The statement whose origin is `spared` may be moved or copied, but stays as it is."""
         self.dialect = dialect
         self.listing = list(listing)
-        self.uses = uses  # how often each line of the unedited program ran, by origin
+        self.spared = spared
         self.rng = rng
-        self.labels_made = 0
-        self.alignment = [EVEN] if isinstance(dialect, M68000) else []
+        self.names_made = 0
 
-    def fresh_label(self) -> str:
-        self.labels_made += 1
-        return f"added_{self.labels_made}"
+    def edit(self, count: int) -> list[str]:
+        edits: list[Callable[[], str | None]] = [
+            self.add_nops, self.move_block, self.take_alternative, self.load_add_store,
+            self.use_other_registers, self.invert_branch, self.inline, self.unroll,
+            self.reorder_stores, self.slow_the_set_up, self.add_variable]
+        done: list[str] = []
+        for edit in self.rng.sample(edits, len(edits)):
+            if len(done) < count and (what := edit()):
+                done.append(what)
+        return done
 
-    def runs(self, line: Line) -> int:
-        return self.uses.get(line.origin, 0) if line.origin is not None else 0
+    def new_label(self) -> str:
+        self.names_made += 1
+        return f"edit{LOCAL}{self.names_made}"
 
-    def some(self, wanted: Callable[[Line], bool], most: int) -> list[int]:
-        """Instructions that run, last first, so that each may be replaced by several."""
-        found = [n for n, line in enumerate(self.listing)
-                 if line.kind is Kind.CODE and self.runs(line) and wanted(line)]
-        return sorted(self.rng.sample(found, min(len(found), self.rng.randint(1, most))))[::-1]
+    def is_free(self, n: int) -> bool:
+        return "fixed" not in self.listing[n].tags and self.listing[n].origin != self.spared
 
-    def blocks(self) -> list[Listing]:
-        """Routines, runs of data and segment directives: nothing falls from one into the next."""
-        blocks: list[Listing] = [[]]
-        last = Line(Kind.EQUATE, "")
-        for n, line in enumerate(self.listing):
-            ended = last.kind is Kind.CODE and last.stem in self.dialect.ends
-            follows = next((later for later in self.listing[n:n + 8]
-                            if later.kind is not Kind.LABEL), line)
-            starts = line.kind is Kind.LABEL and Note.PACKED not in last.notes and (
-                ended or last.kind is Kind.DATA and follows.kind is Kind.CODE)
-            if starts or line.kind is Kind.SEGMENT:
-                blocks.append([])
-            blocks[-1].append(line)
-            last = last if line.kind is Kind.ALIGN else line
-        return blocks
+    def free_instructions(self) -> list[int]:
+        places = [n for n, statement in enumerate(self.listing)
+                  if self.dialect.is_instruction(statement) and self.is_free(n)]
+        return self.rng.sample(places, len(places))
 
-    def movable(self, blocks: list[Listing]) -> list[int]:
-        """The blocks that follow the entry in its segment."""
-        entry = next(n for n, block in enumerate(blocks)
-                     if any(line.kind is Kind.CODE for line in block))
-        end = next((n for n in range(entry + 1, len(blocks))
-                    if blocks[n][0].kind is Kind.SEGMENT), len(blocks))
-        return list(range(entry + 1, end))
+    def blocks(self) -> list[range]:
+        blocks = block_ranges(self.listing)
+        return self.rng.sample(blocks, len(blocks))
 
-    def join(self, blocks: list[Listing]) -> None:
-        self.listing = [line for block in blocks for line in block + self.alignment]
+    def stops_before(self, n: int) -> bool:
+        last = self.listing[n - 1]
+        return last.op in self.dialect.ends_of_flow or last.op in self.dialect.data_ops
 
-    def add_block(self, block: Listing) -> None:
-        blocks = self.blocks()
-        blocks.insert(self.rng.choice(self.movable(blocks) or [len(blocks)]), block)
-        self.join(blocks)
+    def movable_blocks(self) -> list[range]:
+        return [block for block in self.blocks()
+                if self.listing[block[0]].label and "fixed" not in self.listing[block[0]].tags
+                and self.stops_before(block.start) and self.stops_before(block.stop)]
 
-    def move_code_and_data(self) -> None:
-        for _ in range(self.rng.randint(1, 4)):
-            size = 2 * self.rng.randint(1, 90)
-            self.add_block([label(self.fresh_label()),
-                            Line(Kind.DATA, self.dialect.filler, str(size))])
+    def copy_of(self, body: Listing) -> Listing | None:
+        if len(body) > MOST_COPIED or any("fixed" in statement.tags for statement in body):
+            return None
+        names = {statement.label: self.new_label() for statement in body if statement.label}
+        return [with_names(statement, names) for statement in body]
 
-    def reorder_routines(self) -> None:
-        blocks = self.blocks()
-        movable = self.movable(blocks)
-        for _ in range(self.rng.randint(1, 6) if movable else 0):
-            block = blocks.pop(self.rng.choice(movable))
-            blocks.insert(self.rng.choice(movable), block)
-        self.join(blocks)
+    def rewrite(self, n: int, text: str) -> str:
+        old = self.listing[n]
+        self.listing[n:n + 1] = old.rewritten(text)
+        return f"`{old}` in {old.routine}"
 
-    def add_instructions(self) -> None:
-        for n in self.some(lambda line: Note.WAIT not in line.notes, 8):
-            line = self.listing[n]
-            if self.listing[n - 1].kind is not Kind.CODE or line.stem in self.dialect.ends:
-                continue  # a label may be there for code that modifies this, or for a jump table
-            choices = [["nop"] * self.rng.choice([1, 1, 2, 3, 12])]
-            if Note.PACKED not in line.notes:
-                choices += [[f"{self.dialect.call} idle"], *self.dialect.scratch_code(line)]
-            self.listing[n:n] = [replace(code(text), notes=line.notes)
-                                 for text in self.rng.choice(choices)]
-        self.add_block([label("idle"), code("rts"),
-                        label("spare"), Line(Kind.DATA, self.dialect.filler, "2")])
+    def add_nops(self) -> str:
+        n = self.free_instructions()[0]
+        nops = [Statement(op="nop", routine=self.listing[n].routine)] * self.rng.randint(1, 3)
+        self.listing[n:n] = nops
+        return f"NOPs in {nops[0].routine}"
 
-    def lengthen_branches(self) -> None:
-        for _ in range(2):  # twice makes a jump of a 68000's short branch
-            for n in self.some(lambda line: self.dialect.is_branch(line)
-                               or line.stem in ("bra", "bsr"), 10):
-                self.listing[n:n + 1] = self.dialect.lengthened(self.listing[n], self.fresh_label())
+    def move_block(self) -> str:
+        moved, before = self.movable_blocks()[:2]
+        block = self.listing[moved.start:moved.stop]
+        del self.listing[moved.start:moved.stop]
+        at = before.start - (len(moved) if before.start > moved.start else 0)
+        self.listing[at:at] = block
+        return f"moved {block[0].label}"
 
-    def invert_branches(self) -> None:
-        """What a branch skipped moves out of line, and the opposite branch leads there."""
-        moved = []
-        for n in self.some(lambda line: self.dialect.is_branch(line) and not line.notes, 8):
-            branch, away = self.listing[n], self.fresh_label()
-            back = code(f"{self.dialect.jump} {branch.operand}")
-            end = next((k for k in range(n + 1, len(self.listing))
-                        if self.listing[k].kind is not Kind.CODE), n)
-            if end > n + 1 and self.listing[end].word == branch.operand:
-                moved.append([label(away), *self.listing[n + 1:end], back])
-                self.listing[n:end] = [self.dialect.inverted(branch, away)]
-            else:
-                self.listing[n:n + 1] = [self.dialect.inverted(branch, away), back, label(away)]
-        for block in moved:
-            self.add_block(block)
+    def take_alternative(self) -> str | None:
+        places = [n for n, statement in enumerate(self.listing)
+                  if statement.alternatives and statement.origin != self.spared]
+        if not places:
+            return None
+        n = self.rng.choice(places)
+        operand = self.rng.choice(self.listing[n].alternatives)
+        self.listing[n] = replace(self.listing[n], operand=operand)
+        return f"rearranged as `{operand}`"
 
-    def unroll_loops(self) -> None:
-        loops = [(top, bottom) for top, bottom in loops_of(self.listing)
-                 if bottom - top <= LONGEST_UNROLLED and self.runs(self.listing[bottom])
-                 and all(line.kind in (Kind.CODE, Kind.LABEL) and not line.notes
-                         for line in self.listing[top:bottom + 1])]
-        done = len(self.listing)
-        for top, bottom in sorted(self.rng.sample(loops, min(len(loops), 3)), reverse=True):
-            if bottom < done:
-                self.unroll(top, bottom)
-                done = top
+    def load_add_store(self) -> str | None:
+        blocks = block_ranges(self.listing)
+        for n in self.free_instructions():
+            block = next(block for block in blocks if n in block)
+            if text := self.dialect.load_add_store(self.listing, block, n):
+                return f"load, add and store for {self.rewrite(n, text)}"
+        return None
 
-    def unroll(self, top: int, bottom: int) -> None:
-        """Drops the tests between the copies if the loop seems to make a fixed number of turns."""
-        body, branch = self.listing[top + 1:bottom], self.listing[bottom]
-        after = next((line for line in self.listing[bottom + 1:] if line.kind is Kind.CODE), branch)
-        turns, uneven = divmod(self.runs(branch), max(self.runs(after), 1))
-        out = self.fresh_label()
-        if branch.stem == "dbra":
-            counter = branch.operand.split(",")[0]
-            leave = [code(f"subq.w #1,{counter}")]
-            between = [*leave, code(f"bcs {out}")]
-        elif self.dialect.is_branch(branch):
-            leave, between = [], [self.dialect.inverted(branch, out)]
-        else:
-            return
-        copies = 2
-        if not uneven and turns % 2 == 0:
-            between = leave
-        if not uneven and 2 < turns <= MOST_COPIES and self.rng.random() < 0.5:
-            copies, between = turns, leave
-        unrolled = list(body)
-        for _ in range(copies - 1):
-            names = {name: self.fresh_label() for name in sorted(labels_of(body))}
-            unrolled += between + [replace(line, word=names[line.word]) if line.kind is Kind.LABEL
-                                   else replace(line, operand=renamed(line.operand, names))
-                                   for line in body]
-        self.listing[top + 1:bottom + 1] = [*unrolled, branch, label(out)]
+    def use_other_registers(self) -> str | None:
+        sharing = {statement.label for statement in self.listing
+                   if statement.label and "registers" in statement.tags}
+        for block in self.movable_blocks():
+            old = self.listing[block.start:block.stop]
+            shares = any(sharing & {statement.label, statement.operand} for statement in old)
+            if shares or not all(map(self.is_free, block)):
+                continue
+            new = self.dialect.with_other_registers(old, self.rng)
+            if new and new != old:
+                self.listing[block.start:block.stop] = new
+                return f"other registers in {old[0].label}"
+        return None
 
-    def use_other_registers(self) -> None:
-        if isinstance(self.dialect, M68000):
-            self.swap_m68000_registers()
-        else:
-            self.swap_index_registers()
+    def invert_branch(self) -> str | None:
+        for n in self.free_instructions():
+            branch, skip = self.listing[n], self.new_label()
+            if opposite := self.dialect.opposite_branches.get(branch.op):
+                return "inverted " + self.rewrite(
+                    n, f"{opposite} {skip} : {self.dialect.jump} {branch.operand} : {skip}:")
+        return None
 
-    def swap_m68000_registers(self) -> None:
-        """The system's calls take their arguments in the lowest registers, and A6."""
-        names: dict[str, str] = {}
-        for group in (["d2", "d3", "d4", "d5", "d6", "d7"], ["a2", "a3", "a4", "a5"]):
-            first, second = self.rng.sample(group, 2)
-            names |= {first: second, second: first}
+    def inline(self) -> str | None:
+        routines = {self.listing[block[0]].label: self.listing[block.start:block.stop]
+                    for block in block_ranges(self.listing)}
+        for n in self.free_instructions():
+            call = self.listing[n]
+            body = routines.get(call.operand, []) if call.op == self.dialect.call else []
+            own = {statement.label for statement in body}
+            leaves = any(statement.tags & {"push", "packed"} or statement.op in (
+                self.dialect.ends_of_flow - {"rts"}) and statement.operand not in own
+                for statement in body)
+            calls_itself = any(statement.op == call.op and statement.operand in own
+                               for statement in body)
+            if not body or body[-1].op != "rts" or leaves or calls_itself:
+                continue
+            if copy := self.copy_of(body[:-1]):
+                end = self.new_label()
+                self.listing[n:n + 1] = [
+                    replace(statement, op=self.dialect.jump, operand=end)
+                    if statement.op == "rts" else statement for statement in copy
+                ] + call.rewritten(f"{end}:")
+                return f"inlined {call.operand} in {call.routine}"
+        return None
 
-        def spelled_out(run: re.Match[str]) -> str:
-            return "/".join(f"{run[1]}{n}" for n in range(int(run[2]), int(run[3]) + 1))
+    def unroll(self) -> str | None:
+        labels = {statement.label: n for n, statement in enumerate(self.listing) if statement.label}
+        for n in self.free_instructions():
+            loop = self.listing[n]
+            counter, comma, label = loop.operand.rpartition(",")
+            top = labels.get(label, n)
+            is_loop = top < n and (loop.op == "dbra" or loop.op in self.dialect.opposite_branches)
+            body = self.listing[top + 1:n]
+            if not is_loop or any(statement.begins_block() for statement in body):
+                continue
+            if copy := self.copy_of(body):
+                again, end = self.new_label(), self.new_label()
+                between = (f"dbra {counter}{comma}{again} : {self.dialect.jump} {end} : {again}:"
+                           if loop.op == "dbra"
+                           else f"{self.dialect.opposite_branches[loop.op]} {end}")
+                self.listing[n:n + 1] = (loop.rewritten(between) + copy + [loop]
+                                         + loop.rewritten(f"{end}:"))
+                return f"unrolled a loop in {loop.routine}"
+        return None
 
-        self.listing = [line if line.kind is not Kind.CODE else replace(line, operand=renamed(
-            re.sub(r"\b([ad])(\d)-\1(\d)\b", spelled_out, line.operand), names))
-            for line in self.listing]
+    def reorder_stores(self) -> str | None:
+        for n in self.free_instructions():
+            size = self.dialect.independent_stores(self.listing, n)
+            if size and all(map(self.is_free, range(n, n + 2 * size))):
+                both = self.listing[n:n + 2 * size]
+                self.listing[n:n + 2 * size] = both[size:] + both[:size]
+                return f"reordered stores in {both[0].routine}"
+        return None
 
-    def swap_index_registers(self) -> None:
-        """In routines that call nothing, load X and Y first, and need no mode that one lacks."""
-        def is_free(block: Listing) -> bool:
-            texts = [f"{line.word} {line.operand}" for line in block if line.kind is Kind.CODE]
-            firsts = [next((text for text in texts if re.search(rf"^\w*{r}\w* |,{r}", text)), "ld")
-                      for r in "xy"]
-            targets = {line.operand for line in block if self.dialect.is_branch(line)}
-            bound = r"jsr|jmp|t[sx][sx]|.*\(|(inc|dec|as|ls|ro|st[xy]).*,"
-            return ("rts " in texts and targets <= labels_of(block)
-                    and all(re.match(r"ld(?!a)|ta", text) for text in firsts)
-                    and not any(re.match(bound, text) for text in texts))
+    def slow_the_set_up(self) -> str:
+        n = next(n for n, statement in enumerate(self.listing) if statement.label == "setup")
+        cycles = self.rng.randrange(MOST_LAG * self.dialect.frame_cycles)
+        self.listing[n + 1:n + 1] = Statement(routine="setup").rewritten(
+            self.dialect.delay(cycles, self.new_label()))
+        return f"set-up slower by {cycles} cycles"
 
-        other = str.maketrans("xy", "yx")
-        blocks = self.blocks()
-        for block in blocks:
-            if is_free(block) and self.rng.random() < 0.6:
-                block[:] = [line if line.kind is not Kind.CODE else replace(
-                    line, word=line.word.translate(other),
-                    operand=renamed(line.operand, {"x": "y", "y": "x"}))
-                    for line in block]
-        self.join(blocks)
-
-    def use_other_cells(self) -> None:
-        """Moves all zero-page variables together, since some of them are tables."""
-        addressed = {name[1] for line in self.listing if line.kind is Kind.CODE
-                     if (name := re.match(r"\(?(\w+)", line.operand))}
-        shift = self.rng.randint(1, 0x30)
-        self.listing = [
-            replace(line, operand=f"${int(line.operand[1:], 16) + shift:02x}")
-            if line.kind is Kind.EQUATE and line.word in addressed
-            and re.fullmatch(r"\$(?!0[01])[0-7]\w", line.operand) else line
-            for line in self.listing]
-
-
-# In the order in which they are made.
-EDITS: dict[str, Callable[[Editor], None]] = {
-    "registers": Editor.use_other_registers,
-    "cells": Editor.use_other_cells,
-    "unrolled": Editor.unroll_loops,
-    "inverted": Editor.invert_branches,
-    "lengthened": Editor.lengthen_branches,
-    "added": Editor.add_instructions,
-    "reordered": Editor.reorder_routines,
-    "moved": Editor.move_code_and_data,
-}
-
-
-def edited(dialect: Dialect, listing: Listing, uses: dict[int, int],
-           rng: random.Random) -> tuple[Listing, list[str]]:
-    """The listing after a few edits, and the names of those that changed it."""
-    editor = Editor(dialect, listing, uses, rng)
-    chosen = rng.sample(list(EDITS), rng.randint(2, 6))
-    made = []
-    for name, edit in EDITS.items():
-        before = list(editor.listing)
-        if name in chosen:
-            edit(editor)
-        if editor.listing != before:
-            made.append(name)
-    return editor.listing, made
+    def add_variable(self) -> str:
+        block = next(block for block in self.movable_blocks()
+                     if not any(self.dialect.is_instruction(self.listing[n]) for n in block)
+                     and any(is_placed(self.listing[n]) and "ds." not in self.listing[n].op
+                             for n in block))
+        values = ",".join(str(self.rng.randrange(256)) for _ in range(self.rng.randint(1, 40)))
+        self.listing[block.start:block.start] = Statement(routine="never_used").rewritten(
+            f"never_used: : {self.dialect.variable} {values}")
+        return "an unused variable"

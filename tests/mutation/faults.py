@@ -1,140 +1,111 @@
-"""Faults. Each comes with a sound twin that has the same layout, which makes its effect plain."""
+"""Faults: each is a change to one statement that the original's run used."""
 
 import random
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from listing import (NAME, Dialect, Kind, Line, Listing, Note, Unusable, code, items_of, label,
-                     labels_of)
+from dialect import Dialect, Program
+from listing import LOCAL, Listing, Statement
 
-PIXELS = re.compile(r"(?:%|0b)[01]{8,}")
-NEARBY = 40  # lines within which one variable is mistaken for another
+# A statement is of the first kind that it has as a tag. Those with none are "logic".
+KINDS = ("wait", "push", "blit", "table", "copper", "pointer", "graphics", "sound", "logic")
+NUMBER = re.compile(r"(?<![\w$])(\$[0-9a-f]+|\d+)\b")
+NAME = re.compile(r"(?<![\w$.])[a-z_]\w+")
 
 
 @dataclass(frozen=True)
 class Fault:
-    sound: Listing
-    faulty: Listing
-    description: str
+    kind: str
+    old: Statement
+    new: str  # empty if the statement is lost
+
+    def __str__(self) -> str:
+        return f"{self.kind} fault in {self.old.routine}: `{self.old}` becomes `{self.new}`"
+
+    def put_into(self, listing: Listing) -> Listing:
+        """Each copy of the statement gets it, with the labels that the copy has."""
+        faulty: Listing = []
+        for statement in listing:
+            if statement.origin != self.old.origin:
+                faulty.append(statement)
+            elif self.new:
+                text = self.new.replace(f"fault{LOCAL}", f"fault{LOCAL}{len(faulty)}")
+                for old, new in zip(*map(NAME.findall, (self.old.operand, statement.operand))):
+                    text = re.sub(rf"\b{old}\b", new, text) if LOCAL in new else text
+                faulty += statement.rewritten(text)
+        return faulty
+
+
+def kind_of(statement: Statement) -> str:
+    return next(kind for kind in KINDS if kind in statement.tags or kind == "logic")
 
 
 class Saboteur:
-    def __init__(self, dialect: Dialect, listing: Listing, uses: dict[int, int],
-                 rng: random.Random):
+    def __init__(self, dialect: Dialect, original: Program, used: set[int]):
+        """`used` holds the places of the bytes that the run executed, read or displayed."""
         self.dialect = dialect
-        self.listing = listing
-        self.uses = uses  # how often each line of the unedited program ran or was read, by origin
-        self.rng = rng
-        self.labels = labels_of(listing)
+        self.targets: dict[str, Listing] = {}
+        for n, place in original.places.items():
+            statement = original.listing[n]
+            if used & {place, place + 1} and "random" not in statement.tags:
+                self.targets.setdefault(kind_of(statement), []).append(statement)
+        code = {statement.routine for statement in original.listing
+                if dialect.is_instruction(statement)}
+        self.routines = sorted(code)
+        self.variables = sorted({
+            name for statement in original.listing if dialect.is_instruction(statement)
+            for name in NAME.findall(statement.operand)
+            if name not in code and LOCAL not in name and not re.fullmatch(r"[ad]\d|sp", name)})
 
-    def pick(self, wanted: Callable[[Line], object], used: bool = True) -> tuple[int, Line]:
-        found = [(n, line) for n, line in enumerate(self.listing)
-                 if line.kind in (Kind.CODE, Kind.DATA) and line.origin is not None
-                 and (line.origin in self.uses or not used)
-                 and Note.WAIT not in line.notes and wanted(line)]
-        if not found:
-            raise Unusable("the program has no place for this fault")
-        return self.rng.choice(found)
+    def fault(self, rng: random.Random) -> Fault:
+        kind = rng.choice(sorted(self.targets) + ["logic"])
+        while True:
+            old = rng.choice(self.targets[kind])
+            changes = (self.changed_instructions(old, rng) if self.dialect.is_instruction(old)
+                       else self.changed_data(old, rng))
+            if changes := [new for new in changes if new != str(old)]:
+                return Fault(kind, old, rng.choice(changes))
 
-    def replaced(self, n: int, faulty: Line) -> Fault:
-        """In every copy of the line, as if the loop had been unrolled after the mistake."""
-        sound = self.listing[n]
-        return Fault(self.listing, [faulty if line == sound else line for line in self.listing],
-                     f"{sound.word} {sound.operand} -> {faulty.word} {faulty.operand}")
+    def changed_operands(self, operand: str, rng: random.Random) -> list[str]:
+        def in_place_of(found: re.Match[str], text: str) -> str:
+            return operand[:found.start()] + text + operand[found.end():]
 
-    def other_mnemonic(self, others: dict[str, str]) -> Fault:
-        n, line = self.pick(lambda line: line.kind is Kind.CODE and line.stem in others)
-        return self.replaced(n, replace(line, word=others[line.stem] + line.word[len(line.stem):]))
+        changes = []
+        if numbers := list(NUMBER.finditer(operand)):
+            found = rng.choice(numbers)
+            is_hex = found[0][0] == "$"
+            value = int(found[0].lstrip("$"), 16 if is_hex else 10)
+            bits = max(value.bit_length(), 3) if "#" in operand else min(value.bit_length() + 3, 7)
+            for new in (abs(value + rng.choice((-1, 1))), value ^ (1 << rng.randrange(bits))):
+                changes.append(in_place_of(found, f"${new:x}" if is_hex else str(new)))
+        if names := [name for name in NAME.finditer(operand) if name[0] in self.variables]:
+            found = rng.choice(names)
+            changes.append(in_place_of(found, rng.choice(self.variables)))
+            changes.append(in_place_of(found, f"{found[0]}+{rng.choice((1, 2, 2, 4, 40))}"))
+        return changes
 
-    def numbers_in(self, line: Line) -> list[int]:
-        """Which of its operands or items are numbers, not addresses."""
-        if line.kind is Kind.DATA and not re.match(r"!byte|!word|dc\.", line.word):
+    def changed_instructions(self, old: Statement, rng: random.Random) -> list[str]:
+        changes = [f"{old.op} {operand}" for operand in self.changed_operands(old.operand, rng)]
+        if others := self.dialect.mistaken_ops.get(old.op):
+            changes.append(f"{rng.choice(others)} {old.operand}".strip())
+        if old.op not in self.dialect.ends_of_flow and (not changes or rng.random() < 0.5):
+            changes.append("")
+        if old.op == self.dialect.call and "fixed" not in old.tags:
+            changes.append(f"{old} : {old}")
+            if "wait" in old.tags:
+                frames = rng.choice((1, 2))
+                delay = self.dialect.delay(frames * self.dialect.frame_cycles, f"fault{LOCAL}")
+                changes.append(f"{old} : {delay}")
+        return changes
+
+    def changed_data(self, old: Statement, rng: random.Random) -> list[str]:
+        if old.op not in ("!byte", "!word") and not old.op.startswith("dc."):
             return []
-        return [n for n, item in enumerate(items_of(line.operand))
-                if (line.kind is Kind.DATA or item.startswith("#"))
-                and not re.search(r"[\"<>]", item) and self.labels.isdisjoint(NAME.findall(item))]
-
-    def other_number(self, wanted: Callable[[Line], object], changes: list[int],
-                     used: bool = True) -> Fault:
-        n, line = self.pick(lambda line: wanted(line) and self.numbers_in(line), used)
-        items = items_of(line.operand)
-        at = self.rng.choice(self.numbers_in(line))
-        change = self.rng.choice(changes) * self.rng.choice([-1, 1])
-        items[at] = "#" * (line.kind is Kind.CODE) + self.dialect.changed_number(
-            items[at].lstrip("#"), change, line)
-        return self.replaced(n, replace(line, operand=",".join(items)))
-
-    def boundary(self) -> Fault:
-        if "bcs" in self.dialect.other_boundary or self.rng.random() < 0.2:
-            return self.other_mnemonic(self.dialect.other_boundary)
-        # A 6510 has no branch on "higher" or "lower or same": a BEQ goes before BCS or BCC.
-        n, branch = self.pick(lambda line: line.word in ("bcc", "bcs"))
-
-        def on_equal(target: str) -> Listing:
-            return [*self.listing[:n], code(f"beq {target}"), label("fault_branch"), branch,
-                    label("fault_next"), *self.listing[n + 1:]]
-
-        return Fault(on_equal("fault_branch"),
-                     on_equal("fault_next" if branch.word == "bcs" else branch.operand),
-                     f"beq before {branch.word} {branch.operand}")
-
-    def signedness(self) -> Fault:
-        return self.other_mnemonic(self.dialect.other_signedness)
-
-    def constant(self) -> Fault:
-        return self.other_number(lambda line: line.kind is Kind.CODE, [1, 1, 1, 2, 4, 16])
-
-    def table_byte(self) -> Fault:
-        return self.other_number(
-            lambda line: line.kind is Kind.DATA and not PIXELS.search(line.operand), [1, 1, 2, 8])
-
-    def sprite_position(self) -> Fault:
-        return self.other_number(lambda line: Note.PLACE in line.notes, [1, 1, 2, 3], used=False)
-
-    def wrong_variable(self) -> Fault:
-        n, line = self.pick(self.dialect.variable_read_by)
-        right = self.dialect.variable_read_by(line)
-        others = sorted({wrong for near in self.listing[max(n - NEARBY, 0):n + NEARBY]
-                         if near.origin is not None
-                         if ("(" in near.operand) == ("(" in line.operand)
-                         if (wrong := self.dialect.variable_read_by(near)) and wrong != right})
-        if not others:
-            raise Unusable("there is no other variable")
-        operand = re.sub(rf"\b{right}\b", self.rng.choice(others), line.operand, count=1)
-        return self.replaced(n, replace(line, operand=operand))
-
-    def pixel(self) -> Fault:
-        n, line = self.pick(lambda line: line.kind is Kind.DATA and PIXELS.search(line.operand),
-                            used=False)
-        row = self.rng.choice(list(PIXELS.finditer(line.operand)))
-        at = row.end() - 1 - self.rng.randrange(len(row[0]) // 8 * 8)
-        flipped = line.operand[:at] + "10"[int(line.operand[at])] + line.operand[at + 1:]
-        return self.replaced(n, replace(line, operand=flipped))
-
-    def stolen_latch(self) -> Fault:
-        n, line = self.pick(lambda line: Note.PACKED not in line.notes
-                            and self.dialect.scratch_code(line))
-        thief, bystander = self.rng.choice(self.dialect.latch_reads)
-        sound, faulty = ([*self.listing[:n], code(read), *self.listing[n:]]
-                         for read in (bystander, thief))
-        return Fault(sound, faulty, f"{thief} before {line.word} {line.operand}")
-
-    def clxcon(self) -> Fault:
-        n, line = self.pick(lambda line: re.fullmatch(r"#.*,CLXCON.*", line.operand))
-        value, register = items_of(line.operand)
-        bit = self.rng.choice([0, 1, 6, 7, 12, 13, 14])
-        return self.replaced(n, replace(line, operand=f"#({value[1:]})^{1 << bit},{register}"))
-
-
-FAULTS: dict[str, Callable[[Saboteur], Fault]] = {
-    "boundary": Saboteur.boundary,
-    "constant": Saboteur.constant,
-    "signedness": Saboteur.signedness,
-    "wrong variable": Saboteur.wrong_variable,
-    "table byte": Saboteur.table_byte,
-    "one pixel": Saboteur.pixel,
-    "sprite position": Saboteur.sprite_position,
-    "stolen latch": Saboteur.stolen_latch,
-    "CLXCON": Saboteur.clxcon,
-}
+        items = [item.strip() for item in old.operand.split(",")]
+        n = rng.randrange(len(items))
+        others = self.changed_operands(items[n], rng)
+        if len(items) > 1 and (not others or NAME.search(items[n]) or rng.random() < 0.3):
+            others = others * (not any(name in self.routines for name in NAME.findall(items[n])))
+            others.append(rng.choice(items))
+        return [f"{old.op} {','.join(items[:n] + [other] + items[n + 1:])}"
+                for other in others if other != items[n]]

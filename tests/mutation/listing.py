@@ -1,170 +1,110 @@
-"""A program as a list of lines that edits and faults can work on, whatever its assembler."""
+"""A game's source as a list of statements, which edits and faults rewrite.
+
+Statements on one line are parted by ` : `. A label that begins with `.` or `@`, or is `-`, `+` or
+`++`, is local to its block, which runs from one other label to the next; `block.name` reaches it
+from outside. `[a|b]` gives harmless alternatives, of which the original has the first.
+
+Tags follow `;@`. They hold for a line, or for a whole block if its label stands alone before them.
+
+    fixed      Timed by the cycle, patched while it runs or placed by hand: no harmless edit.
+    registers  The routine takes, returns or keeps registers. Any other may destroy them all.
+    random     The instruction reads a random number.
+    packed     The block is stored XORed with $5a, up to its label `end`.
+    any other  The kind of a fault that is put there.
+"""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, auto
-from pathlib import Path
 
-NAME = re.compile(r"(?<![\w$%.])[A-Za-z_]\w*")
-LONGEST_WAIT = 8  # instructions
-
-
-class Kind(Enum):
-    LABEL = auto()
-    EQUATE = auto()
-    CODE = auto()
-    DATA = auto()
-    SEGMENT = auto()  # what follows is placed somewhere else
-    ALIGN = auto()
-
-
-class Note(Enum):
-    """What is known of a line. A source gives it as `;@note`, or between `;+note` and `;-note`."""
-
-    WAIT = "wait"  # how often it runs means nothing
-    LATCH = "latch"  # reads $D019 or DMACONR, and the program uses the collision bits
-    PLACE = "place"  # holds the position of a sprite
-    PACKED = "packed"  # is scrambled in the file
+LOCAL = "__"  # between a block's name and a local label's
+SECTION, EQUATE = "section", "="
 
 
 @dataclass(frozen=True)
-class Line:
-    kind: Kind
-    word: str  # the label, the equate's name, the mnemonic or the directive
+class Statement:
+    """A label, or else an operation."""
+    label: str = ""
+    op: str = ""
     operand: str = ""
-    origin: int | None = None  # its place in the unedited listing; None if an edit added it
-    notes: frozenset[Note] = frozenset()
+    tags: frozenset[str] = frozenset()
+    routine: str = ""  # the block that it was written in
+    origin: int = -1  # its place in the original, which its copies share
+    alternatives: tuple[str, ...] = ()  # for the operand
 
-    @property
-    def stem(self) -> str:
-        """The mnemonic without its size."""
-        return self.word.split(".")[0]
+    def __str__(self) -> str:
+        return self.label or f"{self.op} {self.operand}".strip()
 
+    def begins_block(self) -> bool:
+        return self.op == SECTION or bool(self.label) and LOCAL not in self.label
 
-Listing = list[Line]
-
-
-def code(text: str) -> Line:
-    word, _, operand = text.partition(" ")
-    return Line(Kind.CODE, word, operand)
-
-
-def label(name: str) -> Line:
-    return Line(Kind.LABEL, name)
+    def rewritten(self, text: str) -> list["Statement"]:
+        """New statements in this one's place. A label ends in a colon."""
+        return [replace(self, label=op[:-1], op="", operand="", alternatives=())
+                if op.endswith(":") else
+                replace(self, label="", op=op, operand=operand, alternatives=())
+                for op, _, operand in (piece.partition(" ") for piece in text.split(" : "))]
 
 
-@dataclass(frozen=True)
-class Build:
-    program: bytes  # without symbols
-    places: dict[int, tuple[int, int]]  # hunk (-1 for none) and offset, by index in `listing`
-    listing: Listing
+Listing = list[Statement]
 
 
-class Unusable(Exception):
-    """This program, edit or fault gives no pair with a known answer; another is drawn."""
+def block_ranges(listing: Listing) -> list[range]:
+    starts = [n for n, statement in enumerate(listing) if statement.begins_block()]
+    return [range(first, end) for first, end in zip(starts, starts[1:] + [len(listing)])]
 
 
-class Dialect(ABC):
-    """One CPU with its assembler."""
+def with_names(statement: Statement, names: dict[str, str]) -> Statement:
+    def renamed(text: str) -> str:
+        return re.sub(r"(?<![$\w])\w+", lambda word: names.get(word[0], word[0]), text)
 
-    machine: str
-    suffix: str
-    opposites: dict[str, str]  # of the conditional branches
-    jump: str
-    call: str
-    ends: set[str]  # mnemonics that never go on to the next line
-    filler: str  # the directive that reserves bytes
-    other_boundary: dict[str, str]
-    other_signedness: dict[str, str]
-    latch_reads: list[tuple[str, str]]  # each with a read as long and as slow that clears nothing
-
-    @abstractmethod
-    def parse(self, source: str) -> Listing: ...
-
-    @abstractmethod
-    def assemble(self, listing: Listing, folder: Path) -> Build: ...
-
-    @abstractmethod
-    def only_waits(self, loop: Listing) -> bool: ...
-
-    @abstractmethod
-    def scratch_code(self, before: Line) -> list[list[str]]:
-        """Instructions that change only what `before` sets anew; `spare` is an unused variable."""
-
-    @abstractmethod
-    def lengthened(self, branch: Line, fresh_label: str) -> Listing: ...
-
-    @abstractmethod
-    def variable_read_by(self, line: Line) -> str | None: ...
-
-    @abstractmethod
-    def changed_number(self, expression: str, change: int, line: Line) -> str: ...
-
-    def source_in(self, path: Path) -> str:
-        return path.read_text(encoding="latin-1")
-
-    def is_branch(self, line: Line) -> bool:
-        return line.kind is Kind.CODE and line.stem in self.opposites
-
-    def inverted(self, branch: Line, target: str) -> Line:
-        return replace(branch, word=self.opposites[branch.stem], operand=target)
-
-    def read(self, source: str) -> Listing:
-        """The equates come first, so that any block of code may move."""
-        parsed = sorted(self.parse(source), key=lambda line: line.kind is not Kind.EQUATE)
-        listing = [replace(line, origin=n) for n, line in enumerate(parsed)]
-        for top, bottom in loops_of(listing):
-            body = [line for line in listing[top:bottom + 1] if line.kind is not Kind.LABEL]
-            if len(body) <= LONGEST_WAIT and self.only_waits(body):
-                for n in range(top, bottom + 1):
-                    listing[n] = replace(listing[n], notes=listing[n].notes | {Note.WAIT})
-        return listing
+    return replace(statement, label=renamed(statement.label), operand=renamed(statement.operand))
 
 
-def loops_of(listing: Listing) -> Iterator[tuple[int, int]]:
-    """The index of a label, and that of a later instruction that branches back to it."""
-    seen: dict[str, int] = {}
-    for n, line in enumerate(listing):
-        if line.kind is Kind.LABEL:
-            seen[line.word] = n
-        elif line.kind is Kind.CODE and re.fullmatch(r"d?b(?!sr|it|ra)\w\w?|dbra", line.stem):
-            target = line.operand.split(",")[-1]
-            if target in seen:
-                yield seen[target], n
+def name_anonymous_labels(listing: Listing) -> None:
+    marks = [(n, statement.label) for n, statement in enumerate(listing)
+             if statement.label in ("-", "+", "++")]
+    for n, statement in enumerate(listing):
+        if statement.label in ("-", "+", "++"):
+            listing[n] = replace(statement, label=f"{statement.routine}{LOCAL}{n}")
+        elif statement.operand in ("-", "+", "++"):
+            places = [at for at, mark in marks if mark == statement.operand]
+            target = (max(at for at in places if at < n) if statement.operand == "-"
+                      else min(at for at in places if at > n))
+            listing[n] = replace(statement, operand=f"{statement.routine}{LOCAL}{target}")
 
 
-def labels_of(listing: Listing) -> set[str]:
-    return {line.word for line in listing if line.kind is Kind.LABEL}
+def operation(text: str, routine: str) -> Statement:
+    if place := re.fullmatch(r"(?:\* =|section) (.*)", text):
+        op, operand = SECTION, place[1]
+    elif " = " in text:
+        op, operand = EQUATE, text
+    else:
+        op, _, operand = text.partition(" ")
+    operand = re.sub(r"(?<![\w)])[.@](?=[a-z])", routine + LOCAL, operand.strip())
+    operand = re.sub(r"(?<=\w)\.(?=[a-z]{2})", LOCAL, operand)
+    if choice := re.fullmatch(r"(.*)\[(.*)\](.*)", operand):
+        operand, *others = (choice[1] + one + choice[3] for one in choice[2].split("|"))
+        return Statement(op=op, operand=operand, alternatives=tuple(others))
+    return Statement(op=op, operand=operand)
 
 
-def renamed(text: str, names: dict[str, str]) -> str:
-    return NAME.sub(lambda name: names.get(name[0], name[0]), text)
-
-
-def items_of(operand: str) -> list[str]:
-    """Splits at the commas outside quotes and brackets."""
-    return re.findall(r"""(?:"[^"]*"|'[^']*'|\((?:[^()]|\([^()]*\))*\)|[^,])+""", operand)
-
-
-def statements_of(source: str) -> Iterator[tuple[str, frozenset[Note]]]:
-    """Without comments. One that begins in the first column begins with a label."""
-    standing: set[Note] = set()
+def parse(source: str) -> Listing:
+    listing: Listing = []
+    routine, block_tags = "", frozenset[str]()
     for line in source.splitlines():
-        parts = re.match(r"""((?:"[^"]*"|'[^']*'|[^;])*)(?:;([-+@])(\w+)$)?""", line.rstrip())
-        assert parts
-        text, sign, name = parts.groups()
-        named = {note for note in Note if note.value == name}
-        if sign == "+":
-            standing |= named
-        elif sign == "-":
-            standing -= named
-        for n, statement in enumerate(re.split(r' : (?=(?:[^"]*"[^"]*")*[^"]*$)', text)):
-            if statement.strip():
-                yield " " * min(n, 1) + statement.rstrip(), frozenset(standing | named)
-
-
-def scrambled(data: bytes | bytearray) -> bytes:
-    """As the games' unpackers expect what lies between `packed` and `packed_end`."""
-    return bytes(byte ^ 0x5A for byte in data)
+        code, _, comment = line.partition(";")
+        tags = frozenset(re.findall(r"@(\w+)", comment))
+        found = []
+        if code[:1].strip() and " = " not in code:
+            label, _, code = code.partition(" ")
+            if label[0] in ".@":
+                label = routine + LOCAL + label[1:]
+            elif label[0] not in "+-":
+                routine, block_tags = label, frozenset() if code.strip() else tags
+            found.append(Statement(label=label))
+        found += [operation(text.strip(), routine) for text in code.split(" : ") if text.strip()]
+        for statement in found:
+            listing.append(replace(statement, tags=tags | block_tags, routine=routine,
+                                   origin=len(listing)))
+    name_anonymous_labels(listing)
+    return listing

@@ -1,167 +1,118 @@
-"""The Amiga. Sources are in Motorola's syntax, and are handed to the GNU assembler in its own."""
+"""The Amiga's games, in Motorola's syntax. All but the section `bss` lies in one hunk."""
 
+import random
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
-from listing import (Build, Dialect, Kind, Line, Listing, Note, Unusable, code, items_of, label,
-                     scrambled, statements_of)
+from dialect import PLACE, AssemblyError, Dialect, Program, both_ways, is_placed, pack
+from listing import EQUATE, LOCAL, SECTION, Listing, Statement, with_names
 
+# Its linker is called in this process, which saves starting Python for each build.
 sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
 import assemble_amiga  # noqa: E402
 
-CONDITIONS = [("eq", "ne"), ("cc", "cs"), ("hi", "ls"), ("ge", "lt"), ("gt", "le"), ("pl", "mi"),
-              ("vc", "vs")]
-SYNONYMS = {"bhs": "bcc", "blo": "bcs", "dbf": "dbra"}
-EVEN = Line(Kind.ALIGN, "even")
+CHIP_REGISTERS = {
+    "DMACONR": 0x02, "VPOSR": 0x04, "VHPOSR": 0x06, "JOY1DAT": 0x0C, "CLXDAT": 0x0E,
+    "INTREQR": 0x1E, "BLTCON0": 0x40, "BLTAFWM": 0x44, "BLTCPT": 0x48, "BLTBPT": 0x4C,
+    "BLTAPT": 0x50, "BLTDPT": 0x54, "BLTSIZE": 0x58, "BLTCMOD": 0x60, "BLTBMOD": 0x62,
+    "BLTAMOD": 0x64, "BLTDMOD": 0x66, "COP1LC": 0x80, "DMACON": 0x96, "CLXCON": 0x98,
+    "INTENA": 0x9A, "INTREQ": 0x9C, "AUD0LC": 0xA0, "AUD0LEN": 0xA4, "AUD0PER": 0xA6,
+    "AUD0VOL": 0xA8, "COLOR00": 0x180,
+}
+ORDER_MATTERS = re.compile(r"BLTSIZE|DMACON|INTENA|INTREQ|\$[bd]f|sp|\)\+|-\(")
+CONDITIONS = both_ways("beq bne bcc bcs bmi bpl bhi bls bge blt bgt ble")
+SPARE_REGISTERS = ("d5", "d6", "d7")  # no routine takes or returns anything in these
 
 
-def both_ways(pairs: list[tuple[str, str]], prefix: str = "") -> dict[str, str]:
-    return {prefix + a: prefix + b for pair in pairs for a, b in (pair, pair[::-1])}
-
-
-def gnu_operand(operand: str, scope: str) -> str:
-    def outside_quotes(text: str) -> str:
-        text = re.sub(r"%(?=[01])", "0b", re.sub(r"\s+", "", text).replace("$", "0x"))
-        return re.sub(r"(?<![\w)])\.(?=\w)", f"{scope}_", text)
-
-    parts = re.split(r"""("[^"]*"|'[^']*')""", operand)
-    return "".join(outside_quotes(part) if n % 2 == 0 else ",".join(str(ord(c)) for c in part[1:-1])
-                   for n, part in enumerate(parts))
-
-
-def lines_of(source: str) -> Iterator[Line]:
-    scope = ""
-    for text, notes in statements_of(source):
-        parts = re.fullmatch(r"(\.?\w+)?:?\s*(\S*)\s*(.*)", text)
-        if not parts or text.startswith("*"):
-            continue
-        name, word = parts[1], parts[2].lower()
-        if word in ("equ", "="):
-            value = gnu_operand(parts[3], scope)
-            if here := re.match(r"\(?\*", value):
-                yield label(f"{name}_here")
-                value = here[0].replace("*", f"{name}_here") + value[here.end():]
-            yield Line(Kind.EQUATE, name, value)
-            continue
-        if name:
-            scope = scope if name.startswith(".") else name
-            yield Line(Kind.LABEL, gnu_operand(name, scope), notes=notes)
-        operand = gnu_operand(parts[3], scope)
-        stem, dot, size = word.partition(".")
-        if stem == "section":
-            yield Line(Kind.SEGMENT, "text" if "code" in operand.lower() else "data")
-        elif stem in ("even", "cnop"):
-            yield EVEN
-        elif stem in ("dc", "ds", "dcb"):
-            yield Line(Kind.DATA, word, operand, notes=notes)
-        elif stem:
-            if re.match(r"#\w+_[XY],", operand):
-                notes |= {Note.PLACE}
-            yield Line(Kind.CODE, SYNONYMS.get(stem, stem) + dot + size, operand, notes=notes)
+def gnu_syntax(number: int, statement: Statement) -> str:
+    if statement.label:
+        return (".even\n" if statement.begins_block() else "") + f"{statement.label}:\n"
+    operand = statement.operand.replace("$", "0x")
+    if statement.op in (SECTION, EQUATE):
+        return f"{'.' * (statement.op == SECTION)}{operand}\n"
+    return f"{PLACE}{number}:\t{'.' * (statement.op in M68000.data_ops)}{statement.op} {operand}\n"
 
 
 class M68000(Dialect):
     machine = "a500"
-    suffix = ".exe"
-    opposites = both_ways(CONDITIONS, "b")
-    jump = "bra"
-    call = "bsr"
-    ends = {"bra", "jmp", "rts", "rte"}
-    filler = "ds.b"
-    other_boundary = both_ways([("lt", "le"), ("gt", "ge"), ("cs", "ls"), ("cc", "hi")], "b")
-    other_signedness = both_ways([("blt", "bcs"), ("bge", "bcc"), ("bgt", "bhi"), ("ble", "bls"),
-                                  ("asr", "lsr"), ("muls", "mulu")])
-    latch_reads = [("tst.w 0xdff00e", "tst.w 0xdff010")]
+    jump, call, variable = "bra", "bsr", "dc.w"
+    ends_of_flow = frozenset({"bra", "jmp", "rts", "rte"})
+    data_ops = frozenset({"dc.b", "dc.w", "dc.l", "ds.b", "ds.w"})
+    opposite_branches = CONDITIONS
+    mistaken_ops = {
+        f"{op}.{size}": [f"{other}.{size}"] for size in "bwl"
+        for op, other in both_ways("add sub addq subq and or lsl lsr ror rol neg not").items()
+    } | {op: [opposite] for op, opposite in CONDITIONS.items()} | {
+        op: [CONDITIONS[op], *others.split()] for op, others in {
+            "blt": "ble bcs", "ble": "blt bls", "bgt": "bge bhi", "bge": "bgt bcc",
+            "bcs": "bls blt", "bcc": "bhi bge", "bhi": "bcc bgt", "bls": "bcs ble"}.items()
+    } | {"move.w": ["move.b"], "move.l": ["move.w"], "asr.w": ["lsr.w"], "muls": ["mulu"]}
+    frame_cycles = 142102
 
-    def parse(self, source: str) -> Listing:
-        """Motorola's assemblers put all but bytes at even addresses."""
-        listing: Listing = []
-        after_bytes = False
-        for line in lines_of(source):
-            if line.kind in (Kind.CODE, Kind.DATA):
-                is_bytes = line.kind is Kind.DATA and line.word.endswith(".b")
-                if after_bytes and not is_bytes:
-                    last = max(n for n, earlier in enumerate(listing) if earlier.kind is Kind.DATA)
-                    listing.insert(last + 1, EVEN)
-                after_bytes = is_bytes
-            listing.append(line)
-        return listing
-
-    def text_of(self, index: int, line: Line) -> str:
-        if line.kind is Kind.LABEL:
-            return f"{line.word}:"
-        if line.kind is Kind.EQUATE:
-            return f"{line.word} = {line.operand}"
-        word = line.word if line.kind is Kind.CODE else f".{line.word}"
-        if (self.is_branch(line) or line.stem in ("bra", "bsr")) and not word.endswith(".w"):
-            word = "j" + line.stem  # as short as will reach
-        if line.kind in (Kind.CODE, Kind.DATA):
-            return f"line_{index}: {word} {line.operand}"
-        return word
-
-    def assemble(self, listing: Listing, folder: Path) -> Build:
-        text = "\n".join(map(self.text_of, range(len(listing)), listing)) + "\n"
-        assembler = subprocess.run(
-            ["m68k-linux-gnu-as", "-m68000", "--register-prefix-optional", "--bitwise-or",
-             "-o", "build.o"], input=text, cwd=folder, capture_output=True, text=True, check=False)
-        if assembler.returncode != 0:
-            raise Unusable(assembler.stderr.strip())
-        sections = assemble_amiga.read_sections((folder / "build.o").read_bytes())
+    def assemble(self, listing: Listing, stem: Path, with_symbols: bool) -> Program:
+        source, program, elf = (stem.with_suffix(end) for end in (".s", ".exe", ".o"))
+        source.write_text("".join(f"{name} = {at:#x}\n" for name, at in CHIP_REGISTERS.items())
+                          + "".join(gnu_syntax(*numbered) for numbered in enumerate(listing)))
+        gas = subprocess.run(
+            ["m68k-linux-gnu-as", "-m68000", "--register-prefix-optional", "--fatal-warnings",
+             "-o", elf, source], capture_output=True, text=True, check=False)
+        if gas.returncode != 0:
+            raise AssemblyError(gas.stderr)
+        sections = assemble_amiga.read_sections(elf.read_bytes())
         try:
             assemble_amiga.link(sections)
         except SystemExit as refusal:
-            raise Unusable(str(refusal)) from refusal
-        places: dict[int, tuple[int, int]] = {}
-        for hunk, section in enumerate(section for section in sections if section.symbols):
-            symbols = dict(section.symbols)
-            places |= {int(name[5:]): (hunk, at) for name, at in symbols.items()
-                       if re.fullmatch(r"line_\d+", name)}
-            if "packed" in symbols:
-                packed = slice(symbols["packed"], symbols["packed_end"])
-                if any(packed.start <= at < packed.stop
-                       for offsets in section.relocations.values() for at in offsets):
-                    raise Unusable("the packed code holds an absolute address")
-                section.data[packed] = scrambled(section.data[packed])
-        return Build(assemble_amiga.executable(sections, strip=True), places, listing)
+            raise AssemblyError(refusal) from refusal
+        text = next(section for section in sections if section.name == ".text")
+        offsets = dict(text.symbols)
+        pack(text.data, listing, offsets)
+        for section in sections:
+            section.symbols = [symbol for symbol in section.symbols if LOCAL not in symbol[0]]
+        program.write_bytes(assemble_amiga.executable(sections, strip=not with_symbols))
+        return Program(program, listing, {
+            n: offsets[f"{PLACE}{n}"] for n, statement in enumerate(listing)
+            if is_placed(statement) and f"{PLACE}{n}" in offsets})
 
-    def only_waits(self, loop: Listing) -> bool:
-        work = [line for line in loop if not self.is_branch(line) and line.stem != "nop"]
-        if all(line.stem in ("dbra", "subq") and re.search(r"\bd\d\b", line.operand)
-               for line in work):
-            return True
-        return all(")+" not in line.operand and "-(" not in line.operand and (
-            line.stem in ("tst", "btst", "cmp", "cmpi") or
-            line.stem in ("move", "and", "andi", "lsr", "swap") and
-            re.search(r"\bd\d$", line.operand) is not None) for line in work) and any(
-                not re.fullmatch(r"(#.*,|d\d,)?d\d", line.operand) for line in work)
+    def delay(self, cycles: int, label: str) -> str:
+        return f"move.w #{cycles // 10},d0 : {label}: : dbra d0,{label}"
 
-    def scratch_code(self, before: Line) -> list[list[str]]:
-        if before.stem not in ("move", "moveq", "clr", "tst", "cmp") or re.search(
-                r"(,a\d|,sp|\bsr\b.*)$", before.operand):
-            return []
-        return [["tst.w d0"], ["addq.w #1,spare"], ["move.l d1,-(sp)", "move.l (sp)+,d1"],
-                ["move.w d2,spare"], ["exg d0,d1", "exg d1,d0"]]
+    def lent(self, read: Statement, name: str, numbers: list[int]) -> tuple[str, str]:
+        table = ",".join(map(str, numbers + [0] * 256))
+        register = read.operand.rpartition(",")[2]
+        return (f"bsr {name} : {read.op} {name}_now+{int(read.op.endswith('.b'))},{register}",
+                f"{name}: : move.l a0,-(sp) : move.l {name}_next,a0 : move.w (a0)+,{name}_now : "
+                f"move.l a0,{name}_next : move.l (sp)+,a0 : rts : {name}_next: : "
+                f"dc.l {name}_all : {name}_now: : dc.w 0 : {name}_all: : dc.w {table}")
 
-    def lengthened(self, branch: Line, fresh_label: str) -> Listing:
-        if branch.word != branch.stem + ".w" or Note.PACKED in branch.notes:
-            return [replace(branch, word=branch.stem + ".w")]
-        if not self.is_branch(branch):
-            return [replace(branch, word="jmp" if branch.stem == "bra" else "jsr",
-                            operand=f"({branch.operand}).l")]
-        return [self.inverted(branch, fresh_label),
-                replace(code(f"jmp ({branch.operand}).l"), notes=branch.notes), label(fresh_label)]
-
-    def variable_read_by(self, line: Line) -> str | None:
-        if line.stem not in ("move", "cmp", "add", "sub", "and", "or", "tst"):
+    def load_add_store(self, listing: Listing, block: range, at: int) -> str | None:
+        statement = listing[at]
+        amount, _, target = statement.operand.partition(",")
+        used = " ".join(listing[n].operand for n in block)
+        spare = next((register for register in SPARE_REGISTERS if register not in used), None)
+        # The store keeps N and Z, but clears the carry and the overflow.
+        tests_more = listing[at + 1].op in CONDITIONS.keys() - {"beq", "bne", "bmi", "bpl"}
+        if (not re.fullmatch(r"(add|sub)q?\.[bw]", statement.op) or amount[0] != "#" or tests_more
+                or re.fullmatch(r"[ad]\d|sp|-\(.*|.*\)\+", target) or not spare
+                or "registers" in listing[block[0]].tags):
             return None
-        operands = items_of(line.operand)
-        read = operands[-1] if line.stem == "cmp" and operands[0][0] == "#" else operands[0]
-        variable = re.fullmatch(r"(?![ad]\d\b|s[pr]\b)([a-z]\w*)(\(a\d\))?", read)
-        return variable[1] if variable else None
+        move = "move" + statement.op[-2:]
+        return (f"{move} {target},{spare} : {statement.op} {amount},{spare} : "
+                f"{move} {spare},{target}")
 
-    def changed_number(self, expression: str, change: int, line: Line) -> str:
-        return f"(({expression}){change:+})"
+    def with_other_registers(self, block: Listing, rng: random.Random) -> Listing | None:
+        names: dict[str, str] = {}
+        for family in ([f"d{n}" for n in range(8)], [f"a{n}" for n in range(5)]):
+            names.update(zip(family, rng.sample(family, len(family))))
+        return [with_names(statement, names) for statement in block]
+
+    def independent_stores(self, listing: Listing, at: int) -> int:
+        two = listing[at:at + 2]
+        targets = {statement.operand.partition(",")[2] for statement in two}
+        are_free = (
+            all(store.op.startswith("move.") and store.operand[0] == "#" for store in two)
+            and len(targets) == 2 and listing[at + 2].op not in CONDITIONS
+            and not any(ORDER_MATTERS.search(target) or re.fullmatch(r"[ad]\d", target)
+                        for target in targets))
+        return 1 if are_free else 0

@@ -1,134 +1,106 @@
-// The mutation benchmark's source of truth. It shares no code with the differ: it is told which
-// instruction is which, so it only has to count. A RUN is the stem of a .ltr and a .lines file.
+// The mutation benchmark's source of truth, which shares no code with the differ. It answers each
+// line of JSON on its input with one on its output, so that an original is run only once.
 //
-//   uses RUN            how often each line ran or was read, and where it lies
-//   same RUN RUN        whether the same lines work on the same inputs in both
-//   fault SOUND FAULTY  the first differences between two builds with one layout
-//   plain RUN RUN       the first instruction at which two logs would differ
+//   {"run": RUN, "as": NAME}       runs a program, keeps the film, and says what it used
+//   {"run": RUN, "against": NAME}  runs a program and compares it with a film that was kept
+//
+// RUN has the fields of a FilmRequest. Its options are a list, as for `latchtrace record`.
 
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "tests/mutation/oracle/course.hpp"
+#include "tests/mutation/oracle/comparison.hpp"
 
 namespace latchtrace::oracle {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Agreement, {{Agreement::Same, "same"},
+                                         {Agreement::Doubtful, "doubtful"},
+                                         {Agreement::Different, "different"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Use, {{Use::Executed, "executed"},
+                                   {Use::Read, "read"},
+                                   {Use::Displayed, "displayed"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, frames, pixels, lag, changed_frames, late_frames,
+                                   raced_frames, sound, collisions, end, same_random_numbers,
+                                   refused)
 
 namespace {
 
 using nlohmann::json;
 
-// Runs are cut at a frame, not at a line, so one may get a little further than the other.
-constexpr std::uint64_t uneven_end = 2;
-
-Course course_named(const std::string& run) {
-  return course_of(Trace(run + ".ltr"), run + ".lines");
-}
-
-// Calls `visit` on the deeds of each context in pairs, until the runs part;
-// `part` is then called with what each does next, which may be nothing.
-void compare(Course& a, Course& b, const auto& visit, const auto& part) {
-  for (const auto& context : b.contexts) a.contexts[context.first];
-  for (const auto& [key, deeds] : a.contexts) {
-    const std::vector<Deed>& others = b.contexts[key];
-    for (std::size_t n = 0; n < std::max(deeds.size(), others.size()); ++n) {
-      const Deed* deed = n < deeds.size() ? &deeds[n] : nullptr;
-      const Deed* other = n < others.size() ? &others[n] : nullptr;
-      const bool has_both = deed != nullptr && other != nullptr;
-      if (has_both && deed->at.origin == other->at.origin) {
-        visit(*deed, *other);
-        continue;
-      }
-      const std::uint64_t frame = (deed != nullptr ? deed : other)->at.frame;
-      if (has_both || frame + uneven_end < std::max(a.frames, b.frames)) part(deed, other);
-      break;
+RecordOptions options_of(const std::vector<std::string>& words) {
+  if (words.size() % 2 != 0) fail("{} has no value", words.back());
+  RecordOptions options;
+  for (std::size_t n = 0; n < words.size(); n += 2) {
+    const std::string& name = words[n];
+    const std::string& value = words[n + 1];
+    if (name == "--frames") {
+      options.frames = std::stoull(value);
+    } else if (name == "--input") {
+      options.input = value;
+    } else if (name == "--machine") {
+      options.machine = value;
+    } else if (name == "--entry") {
+      options.entry = value;
+    } else if (name == "--rom") {
+      options.roms.push_back(value);
+    } else if (name == "--symbols") {
+      options.symbols.push_back(value);
+    } else if (name == "--firmware" || name == "--file" || name.ends_with("-ram")) {
+      options.settings[name.substr(2)] = value;
+    } else {
+      fail("the oracle does not take {}", name);
     }
   }
+  return options;
 }
 
-json same(Course a, Course b) {
-  json differences = json::array();
-  const auto note = [&](const char* what, const Deed& deed) {
-    if (differences.empty()) differences.push_back({what, deed.at.origin, deed.at.turn});
-  };
-  compare(
-      a, b,
-      [&](const Deed& deed, const Deed& other) {
-        if (deed.sources != other.sources) note("inputs", deed);
-      },
-      [&](const Deed* deed, const Deed* other) { note("flow", deed != nullptr ? *deed : *other); });
-  return differences;
+std::optional<std::int64_t> number_in(const json& run, const char* key) {
+  if (!run.contains(key)) return std::nullopt;
+  return run.at(key).get<std::int64_t>();
 }
 
-// "open" is a difference that the definition of a divergence does not clearly call one.
-json fault(Course sound, Course faulty) {
-  std::map<std::string, Moment> firsts;
-  const auto note = [&](const char* kind, const Moment& at) {
-    Moment& first = firsts.try_emplace(kind, at).first->second;
-    if (at.instruction < first.instruction) first = at;
-  };
-  compare(
-      sound, faulty,
-      [&](const Deed& deed, const Deed& other) {
-        if (deed.stored != other.stored) note("write", other.at);
-        if (deed.latch != other.latch) note(deed.latch_counts ? "latchRead" : "open", other.at);
-        if (deed.pushed != other.pushed) note("open", other.at);
-      },
-      [&](const Deed* deed, const Deed* other) {
-        const Moment& at = (other != nullptr ? other : deed)->at;
-        const bool is_decided = deed != nullptr && other != nullptr && deed->comparison &&
-                                other->comparison && other->comparison->origin >= 0 &&
-                                deed->comparison->origin == other->comparison->origin;
-        note("parting", at);
-        note(is_decided ? "comparison" : "open", is_decided ? *other->comparison : at);
-      });
-  json result = json::object();
-  for (const auto& [kind, at] : firsts) {
-    result[kind] = {{"origin", at.origin}, {"turn", at.turn},
-                    {"pc", at.pc},         {"occurrence", at.occurrence},
-                    {"frame", at.frame},   {"instruction", at.instruction}};
-  }
-  return result;
+FilmRequest request_of(const json& run) {
+  return {.program = run.at("program"),
+          .options = options_of(run.at("options")),
+          .begin = number_in(run, "begin"),
+          .input_begin_frame = number_in(run, "input_begin_frame"),
+          .random_reads = run.value("random_reads", std::map<std::int64_t, int>{}),
+          .lists_uses = run.value("lists_uses", false)};
 }
 
-// Compares what an emulator's log shows: the address, the instruction and the registers.
-json plain(const Trace& a, const Trace& b) {
-  FrameReader reader_a(a);
-  FrameReader reader_b(b);
-  for (Frame x, y; reader_a.next(x) && reader_b.next(y);) {
-    std::uint64_t instruction = x.first_instruction;
-    for (std::size_t n = 0; n < std::min(x.steps.size(), y.steps.size()); ++n) {
-      if (x.steps[n].pc != y.steps[n].pc || x.steps[n].code != y.steps[n].code ||
-          !std::ranges::equal(x.after(n), y.after(n))) {
-        return instruction;
-      }
-      instruction += x.steps[n].kind == StepKind::Instruction ? 1 : 0;
+json answer(const json& question, std::map<std::string, Film>& films) {
+  Film film = shoot(request_of(question.at("run")));
+  if (question.contains("against")) return compare(films.at(question.at("against")), film);
+  const Film& kept = films[question.at("as")] = std::move(film);
+  return {{"end", kept.end},
+          {"begin_frame", kept.begin_frame.value_or(-1)},
+          {"random_numbers", kept.random_numbers},
+          {"entry", kept.entry},
+          {"uses", kept.uses},
+          {"memory", kept.memory}};
+}
+
+void serve() {
+  std::map<std::string, Film> films;
+  for (std::string line; std::getline(std::cin, line);) {
+    json reply;
+    try {
+      reply = answer(json::parse(line), films);
+    } catch (const Error& error) {
+      reply = {{"error", error.what()}};
     }
-    if (x.steps.size() != y.steps.size()) return instruction;
+    std::cout << reply.dump(-1, ' ', false, json::error_handler_t::replace) << '\n' << std::flush;
   }
-  return nullptr;
-}
-
-json answer(const std::vector<std::string>& words) {
-  if (words.size() == 2 && words[0] == "uses") {
-    const Course course = course_named(words[1]);
-    return {{"uses", course.uses}, {"addresses", course.addresses}};
-  }
-  if (words.size() == 3) {
-    if (words[0] == "same") return same(course_named(words[1]), course_named(words[2]));
-    if (words[0] == "fault") return fault(course_named(words[1]), course_named(words[2]));
-    if (words[0] == "plain") return plain(Trace(words[1] + ".ltr"), Trace(words[2] + ".ltr"));
-  }
-  fail("usage: mutation_oracle uses RUN | same RUN RUN | fault RUN RUN | plain RUN RUN");
 }
 
 }  // namespace
 
 }  // namespace latchtrace::oracle
 
-int main(int argc, char** argv) {
+int main() {
   try {
-    std::cout << latchtrace::oracle::answer({argv + 1, argv + argc}) << '\n';
+    latchtrace::oracle::serve();
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 2;
