@@ -12,6 +12,14 @@ std::size_t chunk_with_frame(const Trace& trace, std::uint64_t frame) {
   return after == trace.chunks().begin() ? 0 : after - trace.chunks().begin() - 1;
 }
 
+std::size_t keyframe_before(const Trace& trace, std::uint64_t frame) {
+  const std::size_t holding = chunk_with_frame(trace, frame);
+  for (std::size_t chunk = std::min(holding + 1, trace.chunks().size()); chunk-- > 0;) {
+    if (trace.chunks()[chunk].has_keyframe) return chunk;
+  }
+  return holding;
+}
+
 SharedFrame FrameWindow::find(std::uint64_t number) const {
   if (frames_.empty() || number - frames_.front()->number >= frames_.size()) return nullptr;
   return frames_[number - frames_.front()->number];

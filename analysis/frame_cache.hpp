@@ -14,6 +14,9 @@ using SharedFrame = std::shared_ptr<const Frame>;
 // The chunk that holds a frame, or the last one.
 std::size_t chunk_with_frame(const Trace& trace, std::uint64_t frame);
 
+// The last chunk that has a keyframe and begins by `frame`; the frame's own if the trace has none.
+std::size_t keyframe_before(const Trace& trace, std::uint64_t frame);
+
 // The last few of a row of consecutive frames.
 class FrameWindow {
  public:

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "analysis/moment.hpp"
 #include "schemas/trace.hpp"
@@ -28,6 +29,10 @@ struct Point {
   std::string symbol;  // "boxes_overlap+44", or empty
   std::string source;  // "collision.inc:19", or empty
   std::string text;    // the disassembly
+  // Inside a runtime or a ROM, show_at_callers() makes `symbol` and `source` those of the program's
+  // own call, and fills these.
+  std::string within;              // the routine that holds `pc`
+  std::vector<std::string> stack;  // "draw+12 (game.c:40)", the innermost first
 
   std::optional<std::array<std::uint32_t, 2>> operands;  // of a comparison
   std::string outcome;                                   // "bhs taken -> boxes_apart"

@@ -62,7 +62,7 @@ std::string info_report(const Trace& trace) {
   }
   for (const auto& [name, value] : header.settings)
     row("setting", fmt::format("{} {}", name, value));
-  row("symbols", fmt::format("{}, and {}", grouped(header.symbols.symbols().size()),
+  row("symbols", fmt::format("{}, and {}", grouped(header.symbols.name_count()),
                              counted(header.symbols.lines().size(), "source line")));
   if (!header.input.empty()) row("input", counted(header.input.size(), "event"));
   row("run", length_of_run(trace));
@@ -110,7 +110,7 @@ nlohmann::ordered_json info_json(const Trace& trace) {
           {"program", program},
           {"firmware", firmware},
           {"settings", header.settings},
-          {"symbols", header.symbols.symbols().size()},
+          {"symbols", header.symbols.name_count()},
           {"inputEvents", header.input.size()},
           {"bytes",
            {{"file", summary.file_size},

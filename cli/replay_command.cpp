@@ -172,17 +172,18 @@ Status run_replay(const ReplayCommand& command) {
 
   ProgressBar bar("replaying");
   CallStack stack(trace);
-  Replay replay(trace, {.roms = command.roms,
-                        .draws = !command.screenshot.empty(),
-                        .progress = bar.progress(),
-                        .watch = [&](const FramePart& part) { stack.follow(part); }});
+  Replay replay(trace,
+                {.roms = command.roms,
+                 .draws = !command.screenshot.empty(),
+                 .progress = bar.progress(),
+                 .watch = [&](const FramePart& part) { stack.follow(part.frame, part.end_step); }});
   const std::optional<Mismatch> mismatch =
       command.to.empty() ? replay.verify() : replay.seek(command.to, place);
   bar.erase();
   if (mismatch) return report_mismatch(trace, *mismatch, command.json);
 
   MachineState state = state_of(replay, trace, place, std::move(peeks));
-  state.calls = stack.at(place);
+  state.calls = stack.at(place.moment_with_pc());
   if (command.chips) state.chips = replay.model().chip_state();
   if (!command.screenshot.empty()) write_screenshot(command, trace, replay, place);
   bar.erase();

@@ -5,8 +5,10 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "analysis/call_stack.hpp"
+#include "replayer/known_steps.hpp"
 #include "replayer/place.hpp"
-#include "replayer/queries/call_stack.hpp"
+#include "replayer/stretch.hpp"
 
 namespace latchtrace::cli {
 

@@ -36,6 +36,8 @@ Json json_of(const Point& point) {
   }
   add_text("symbol", point.symbol);
   add_text("source", point.source);
+  add_text("within", point.within);
+  if (!point.stack.empty()) json["stack"] = point.stack;
   add_text("text", point.text);
   if (point.operands) json["operands"] = *point.operands;
   add_text("outcome", point.outcome);

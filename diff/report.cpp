@@ -1,6 +1,7 @@
 #include "diff/report.hpp"
 
 #include <fmt/core.h>
+#include "analysis/runtime.hpp"
 
 #include <algorithm>
 
@@ -145,6 +146,8 @@ class ReportWriter {
     line(lines[0], colour_of_a);
     line(lines[1], colour_of_b);
     if (!finding.detail.empty()) line("  " + finding.detail);
+    if (const std::string calls = calls_text(main_point(finding)); !calls.empty())
+      line("  " + calls);
   }
 
   void causes(const Finding& finding, std::size_t limit) {

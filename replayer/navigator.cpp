@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/call_stack.hpp"
 #include "analysis/frame_cache.hpp"
-#include "replayer/queries/call_stack.hpp"
 #include "replayer/queries/latch_history.hpp"
 #include "replayer/stretch.hpp"
 
@@ -113,7 +113,7 @@ std::optional<Moment> Navigator::after_return(Moment from, Returning returning) 
 
 std::optional<Moment> Navigator::call_of(Moment inside) {
   const Place here = place(inside);
-  const std::vector<Call> calls = call_stack_at(trace_, here);
+  const std::vector<Call> calls = call_stack_at(trace_, here.moment_with_pc());
   if (calls.empty()) return std::nullopt;
   const Call& call = calls.front();
   return last_match_before(

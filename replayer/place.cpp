@@ -63,14 +63,6 @@ std::uint64_t whole_frames_before(const Trace& trace, const Place& place) {
   return place.frame + (place.is_end && ends_with_a_whole_frame(trace.summary().stop) ? 1 : 0);
 }
 
-std::size_t keyframe_before(const Trace& trace, std::uint64_t frame) {
-  const std::size_t holding = chunk_with_frame(trace, frame);
-  for (std::size_t chunk = std::min(holding + 1, trace.chunks().size()); chunk-- > 0;) {
-    if (trace.chunks()[chunk].has_keyframe) return chunk;
-  }
-  return holding;
-}
-
 std::optional<Place> find_place(const Trace& trace, Position position) {
   if (const std::optional<std::size_t> chunk = trace.chunk_for(position)) {
     FrameReader reader(trace, *chunk);

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "analysis/frame_cache.hpp"
 #include "analysis/moment.hpp"
 #include "schemas/trace.hpp"
 
@@ -19,6 +20,7 @@ struct Place {
   bool is_end = false;
 
   [[nodiscard]] Moment moment() const { return {frame, step}; }
+  [[nodiscard]] Moment moment_with_pc() const { return {frame, step, pc}; }
   bool operator==(const Place&) const = default;
 };
 
@@ -29,9 +31,6 @@ inline std::uint64_t beam_frame_at(const Frame& frame, std::uint32_t offset) {
 Place place_in(const Machine& machine, const Frame& frame, std::size_t step);
 Place end_of(const Trace& trace);
 std::uint64_t whole_frames_before(const Trace& trace, const Place& place);
-
-// The last chunk that has a keyframe and begins by `frame`; the frame's own if the trace has none.
-std::size_t keyframe_before(const Trace& trace, std::uint64_t frame);
 
 // The first place that `position` names; nothing if the run never gets there.
 std::optional<Place> find_place(const Trace& trace, Position position);

@@ -128,6 +128,10 @@ std::uint64_t Trace::executions(std::size_t chunk, Address pc) const {
       chunk, [&](ByteView activity) { return codec::count_executions(activity, pc); });
 }
 
+std::vector<Address> Trace::executed(std::size_t chunk) const {
+  return contents_->ask_activity(chunk, codec::list_executed);
+}
+
 Keyframe Trace::keyframe(std::size_t chunk) const {
   return naming_errors(name(), [&] {
     if (chunk >= chunks().size() || !chunks()[chunk].has_keyframe)

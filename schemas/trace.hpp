@@ -60,6 +60,8 @@ class Trace {
   [[nodiscard]] bool writes_to(std::size_t chunk, AddressRange range) const;
   // How often the instruction at `pc` runs during a chunk, known likewise.
   [[nodiscard]] std::uint64_t executions(std::size_t chunk, Address pc) const;
+  // The addresses of the instructions that run during a chunk, in order, known likewise.
+  [[nodiscard]] std::vector<Address> executed(std::size_t chunk) const;
   [[nodiscard]] Keyframe keyframe(std::size_t chunk) const;
 
  private:

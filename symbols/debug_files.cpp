@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "base/text.hpp"
@@ -46,12 +47,10 @@ class Cc65Debug {
 
   // Leaves out cheap local labels, those that the C compiler made up, and predefined constants.
   void add_symbols(Names& into) {
-    const bool is_c = !tables_["csym"].empty();
     for (const auto& [id, symbol] : tables_["sym"]) {
       const std::string_view name = symbol.text("name");
       const std::optional<std::uint64_t> value = symbol.number("val");
-      const bool generated = is_c && name.size() == 5 && name[0] == 'L' &&
-                             parse_number("$" + std::string(name.substr(1)));
+      const bool generated = is_c() && is_generated_label(name);
       if (!value || symbol.number("parent") || generated) continue;
       const std::string_view scope = linked("scope", symbol.number("scope")).text("name");
       const std::string full_name =
@@ -63,13 +62,26 @@ class Cc65Debug {
     into.symbols.insert(into.symbols.end(), equates_.symbols.begin(), equates_.symbols.end());
   }
 
+  // A name reaches no further than its module's share of a segment. What follows may come from a
+  // library, which has no names here.
+  void add_ends(Names& into) {
+    for (const auto& [id, scope] : tables_["scope"]) {
+      if (scope.number("parent")) continue;
+      for_each_span(scope, [&](std::uint64_t address, std::uint64_t size, Cc65Record /*segment*/) {
+        into.add_end(address + size);
+      });
+    }
+  }
+
   // A line of C (type 1) says more than the assembly that it became. Those inside macros (type 2)
-  // say less than the line that uses them.
+  // say less than the line that uses them. The C library's lines are not the programmer's to read,
+  // and their absence tells its code from the program's.
   void add_lines(Names& into) {
     std::vector<bool> covered(0x10000);
     for (const std::uint64_t type : {1, 0}) {
       for (const auto& [id, line] : tables_["line"]) {
-        if (line.number("type").value_or(0) == type) add_spans(line, covered, into);
+        if (line.number("type").value_or(0) != type || (is_c() && is_of_library(line))) continue;
+        add_spans(line, covered, into);
       }
     }
   }
@@ -81,19 +93,35 @@ class Cc65Debug {
     return found == table.end() ? Cc65Record({}) : found->second;
   }
 
-  void add_spans(const Cc65Record& line, std::vector<bool>& covered, Names& into) {
-    for (std::string_view ids = line.text("span"); !ids.empty();) {
+  bool is_c() { return !tables_["csym"].empty(); }
+
+  bool is_of_library(const Cc65Record& line) {
+    std::string_view modules = linked("file", line.number("file")).text("mod");
+    return linked("mod", parse_number(take_field(modules, "+"))).number("lib").has_value();
+  }
+
+  void for_each_span(const Cc65Record& owner,
+                     const std::function<void(std::uint64_t, std::uint64_t, Cc65Record)>& visit) {
+    for (std::string_view ids = owner.text("span"); !ids.empty();) {
       if (++spans_used_ > max_spans_used) fail("its lines have more than {} spans", max_spans_used);
       const Cc65Record span = linked("span", parse_number(take_field(ids, "+")));
-      const auto base = linked("seg", span.number("seg")).number("start");
-      const std::uint64_t address = base.value_or(0) + span.number("start").value_or(0);
-      if (!base || address >= covered.size() || covered[address]) continue;
-      const std::uint64_t size =
-          std::min(span.number("size").value_or(0), covered.size() - address);
+      const Cc65Record segment = linked("seg", span.number("seg"));
+      if (const auto base = segment.number("start")) {
+        visit(*base + span.number("start").value_or(0), span.number("size").value_or(0), segment);
+      }
+    }
+  }
+
+  void add_spans(const Cc65Record& line, std::vector<bool>& covered, Names& into) {
+    for_each_span(line, [&](std::uint64_t address, std::uint64_t size, Cc65Record segment) {
+      if (address >= covered.size() || covered[address]) return;
+      // The runtime's start-up code lies where the variables will.
+      if (is_c() && segment.text("name") == "BSS") return;
+      size = std::min(size, covered.size() - address);
       std::fill_n(covered.begin() + address, size, true);
       into.add_line(address, size, linked("file", line.number("file")).text("name"),
                     line.number("line").value_or(0));
-    }
+    });
   }
 
   std::map<std::string_view, std::map<std::uint64_t, Cc65Record>> tables_;
@@ -106,6 +134,7 @@ class Cc65Debug {
 void read_cc65_debug(TextLines lines, Names& into) {
   Cc65Debug debug(lines);
   debug.add_symbols(into);
+  debug.add_ends(into);
   debug.add_lines(into);
 }
 

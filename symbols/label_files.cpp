@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cctype>
+#include <map>
 
 #include "base/text.hpp"
 #include "schemas/notation.hpp"
@@ -68,6 +69,31 @@ void read_labels(TextLines lines, Names& into) {
     } else {
       read_assignment(line, scopes, into);
     }
+  }
+}
+
+// "start   080d   (R )". The local label `.loop` of the third SUBROUTINE is listed as `3.loop`, and
+// is named here after the label before it, as that number changes from build to build.
+void read_dasm_symbols(TextLines lines, Names& into) {
+  std::map<std::uint64_t, std::string_view> globals;
+  std::vector<std::pair<std::uint64_t, std::string_view>> locals;
+  for (std::string_view line : lines) {
+    const std::string_view name = take_field(line, label_blanks);
+    const auto address = parse_bare_hex(take_field(line, label_blanks));
+    // What has quotes is a string, and what has the flag S is a variable of the assembler's own.
+    if (!address || name.starts_with("---") || line.find_first_of("\"S") != line.npos) continue;
+    const std::size_t text = name.find_first_not_of("0123456789");
+    if (text == 0) {
+      into.add_symbol(name, *address);
+      globals.emplace(*address, name);
+    } else if (text != name.npos && name[text] == '.') {
+      locals.emplace_back(*address, name.substr(text));
+    }
+  }
+  for (const auto& [address, name] : locals) {
+    const auto after = globals.upper_bound(address);
+    const std::string_view scope = after == globals.begin() ? "" : std::prev(after)->second;
+    into.add_symbol(fmt::format("{:.255}{}", scope, name), address);
   }
 }
 

@@ -33,6 +33,8 @@ bool read_symbol_file(const NamedFile& file, Names& into) {
       read_kick_debug(lines, into);
     } else if (any_line_has(lines, "major=2,minor=")) {
       read_cc65_debug(lines, into);
+    } else if (any_line_has(lines, "--- Symbol List")) {
+      read_dasm_symbols(lines, into);
     } else if (any_line_has(lines, "; ******") || any_line_has(lines, ";******") ||
                lower_case(file.name).ends_with(".lst")) {
       read_listing(lines, into);
@@ -47,7 +49,31 @@ bool read_symbol_file(const NamedFile& file, Names& into) {
   return true;
 }
 
+// ld65's label file lists the compiler's own labels and the linker's counts beside the names of
+// functions, which they would hide.
+void drop_cc65_noise(std::vector<Symbol>& symbols) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::find(symbols, name, &Symbol::name) != symbols.end();
+  };
+  const bool is_c = has("_main") && has("callmain");
+  std::erase_if(symbols, [&](const Symbol& symbol) {
+    const std::string& name = symbol.name;
+    const bool is_count =
+        name.starts_with("__") &&
+        (name.ends_with("SIZE__") || name.ends_with("_FILEOFFS__") || name.ends_with("_COUNT__"));
+    return is_c && (is_count || is_generated_label(name));
+  });
+}
+
 }  // namespace
+
+bool is_generated_label(std::string_view name) {
+  return name.size() == 5 && name[0] == 'L' && parse_number("$" + std::string(name.substr(1)));
+}
+
+void Names::add_end(std::uint64_t address) {
+  if (address < memory_size) symbols.push_back({"", static_cast<Address>(address)});
+}
 
 void Names::add_symbol(std::string_view name, std::uint64_t address) {
   if (address >= memory_size || name.empty()) return;
@@ -79,7 +105,7 @@ Names read_symbol_files(const std::vector<NamedFile>& files) {
   if (unknown != nullptr && names.symbols.empty() && names.lines.empty()) {
     fail(
         "{}: no symbols in it; the formats are VICE labels and those of ACME, 64tass, "
-        "KickAssembler and cc65",
+        "KickAssembler, dasm and cc65",
         unknown->name);
   }
   // Assemblers write the same labels into several files.
@@ -87,6 +113,7 @@ Names read_symbol_files(const std::vector<NamedFile>& files) {
   std::erase_if(names.symbols, [&](const Symbol& symbol) {
     return !seen.emplace(symbol.address, symbol.name).second;
   });
+  drop_cc65_noise(names.symbols);
   std::ranges::stable_sort(names.symbols, {}, unlikeliness);
   return names;
 }

@@ -36,7 +36,7 @@ class PanePainter {
     paint_registers();
     if (detail == Detail::Quick) return;
     paint_memory();
-    for (const Call& call : call_stack_at(pane_.navigator.trace(), place))
+    for (const Call& call : call_stack_at(pane_.navigator.trace(), place.moment_with_pc()))
       line(Look::Faint, "in " + describe(header_, call));
   }
 

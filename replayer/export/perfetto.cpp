@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "analysis/call_stack.hpp"
 #include "replayer/export/export.hpp"
 #include "replayer/export/record_writer.hpp"
 #include "replayer/listing/event_text.hpp"
 #include "replayer/machine_time.hpp"
 #include "replayer/names.hpp"
-#include "replayer/queries/call_stack.hpp"
+#include "replayer/stretch.hpp"
 
 namespace latchtrace {
 
@@ -60,7 +61,7 @@ class PerfettoExport : public EventVisitor, CallTracker::Listener {
 
   void finish() {
     for (const Call& call : calls_.calls()) {
-      if (call.routine) left(call, end_, true);
+      if (call.routine) left(call, end_);
     }
     out_ << "\n]}\n";
   }
@@ -78,7 +79,7 @@ class PerfettoExport : public EventVisitor, CallTracker::Listener {
     out_ << '}';
   }
 
-  void left(const Call& /*call*/, Cycle at, bool /*abandoned*/) override {
+  void left(const Call& /*call*/, Cycle at) override {
     begin_event('E', Track::Cpu, at);
     out_ << '}';
   }

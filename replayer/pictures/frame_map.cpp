@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/call_stack.hpp"
 #include "base/text.hpp"
 #include "replayer/listing/event_text.hpp"
 #include "replayer/names.hpp"
-#include "replayer/queries/call_stack.hpp"
+#include "replayer/stretch.hpp"
 
 namespace latchtrace {
 

@@ -4,8 +4,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "analysis/keyframe_memory.hpp"
 #include "replayer/known_steps.hpp"
-#include "replayer/queries/keyframe_memory.hpp"
 
 namespace latchtrace {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/call_stack.hpp"
 #include "replayer/machine_time.hpp"
-#include "replayer/queries/call_stack.hpp"
 
 namespace latchtrace {
 
@@ -75,7 +75,7 @@ class Profiler : public CallTracker::Listener {
   // A call is reported one step late, at its routine's first.
   void entered(const Call& /*call*/) override { open_.push_back({stalls_before_last_step_}); }
 
-  void left(const Call& call, Cycle at, bool abandoned) override {
+  void left(const Call& call, Cycle at) override {
     const OpenCall open = open_.back();
     open_.pop_back();
     const Spent whole{at - call.cycle, stalls_ - open.stalls_before};
@@ -84,7 +84,6 @@ class Profiler : public CallTracker::Listener {
       open_.back().in_interrupts.clocks += not_the_callers.clocks;
       open_.back().in_interrupts.stalls += not_the_callers.stalls;
     }
-    if (abandoned) return;
 
     const Cycle clocks = whole.clocks - open.in_interrupts.clocks;
     const Cycle stalls = whole.stalls - open.in_interrupts.stalls;

@@ -102,4 +102,14 @@ std::uint64_t count_executions(ByteView activity, Address pc) {
   return 0;
 }
 
+std::vector<Address> list_executed(ByteView activity) {
+  std::vector<Address> addresses;
+  Address at = 0;
+  for (ByteView pcs = split_activity(activity).pcs; !pcs.empty();) {
+    at += take_varint(pcs);
+    addresses.push_back(at);
+  }
+  return addresses;
+}
+
 }  // namespace latchtrace::codec

@@ -37,5 +37,6 @@ class ActivityWriter {
 // `activity` is what take_parts() gave, joined.
 bool has_write(ByteView activity, AddressRange range);
 std::uint64_t count_executions(ByteView activity, Address pc);
+std::vector<Address> list_executed(ByteView activity);
 
 }  // namespace latchtrace::codec

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/call_stack.hpp"
 #include "replayer/export/export.hpp"
 #include "replayer/pictures/frame_map.hpp"
 #include "replayer/queries/branches.hpp"
-#include "replayer/queries/call_stack.hpp"
 #include "replayer/queries/last_write.hpp"
 #include "replayer/queries/profile.hpp"
 #include "replayer/replay.hpp"
@@ -53,8 +53,8 @@ TEST(LastWrite, KnowsTheCopperAndABlitThatIsUnderWay) {
 std::vector<std::string> routines_at(const Trace& trace, const std::string& event) {
   const std::string start = fmt::format("frame:{}", second_chunk(trace).first_frame + 3);
   std::vector<std::string> names;
-  for (const Call& call :
-       call_stack_at(trace, stretch_named(trace, start, event).to.value_or(Place{}))) {
+  for (const Call& call : call_stack_at(
+           trace, stretch_named(trace, start, event).to.value_or(Place{}).moment_with_pc())) {
     names.push_back(trace.header().symbols.describe(call.routine.value_or(0)));
   }
   return names;

@@ -1,10 +1,11 @@
-#include "replayer/queries/call_stack.hpp"
+#include "analysis/call_stack.hpp"
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "analysis/frame_cache.hpp"
-#include "replayer/queries/keyframe_memory.hpp"
+#include "analysis/keyframe_memory.hpp"
 
 namespace latchtrace {
 
@@ -93,17 +94,24 @@ void CallTracker::name_routine(Address pc) {
 
 void CallTracker::follow_stack_change(const Frame& frame, std::size_t index) {
   const Step& step = frame.steps[index];
-  const isa::Flow flow = instructions_.of(frame, step).instruction.flow;
-  if (flow < isa::Flow::Call && step.kind != StepKind::Interrupt) return;
   const Registers before = frame.before(index);
   const Registers after = frame.after(index);
-  leave_returned(before, frame.cycle_of(step.offset), false);
-  if (flow == isa::Flow::Return || flow == isa::Flow::InterruptReturn) {
-    const bool is_last = index + 1 == frame.steps.size();
-    leave_returned(
-        after, frame.cycle_of(is_last ? frame.end_offset : frame.steps[index + 1].offset), true);
-    return;
+  if (step.kind != StepKind::Interrupt) {
+    if (step.kind != StepKind::Instruction || !has_code_) return;
+    const isa::Instruction& instruction = instructions_.of(frame, step);
+    const isa::Operand& target = instruction.destination;
+    const bool jumps_back = instruction.flow == isa::Flow::Jump &&
+                            (target.through_pointer || target.base != isa::Operand::no_register);
+    if (jumps_back || instruction.flow == isa::Flow::Return ||
+        instruction.flow == isa::Flow::InterruptReturn) {
+      const bool is_last = index + 1 == frame.steps.size();
+      return leave_returned(
+          after, frame.cycle_of(is_last ? frame.end_offset : frame.steps[index + 1].offset));
+    }
+    address_taken_ = has_left(after);
+    if (instruction.flow < isa::Flow::Call) return;
   }
+  leave_returned(before, frame.cycle_of(step.offset));
   const bool supervisor = in_supervisor_mode(cpu_, after);
   const Address slot = after[cpu_.stack_pointer];
   constexpr std::size_t deepest = 4096;  // beyond that the program is not nesting, but crashing
@@ -117,35 +125,41 @@ void CallTracker::follow_stack_change(const Frame& frame, std::size_t index) {
                     .cycle = frame.cycle_of(step.offset)});
 }
 
-void CallTracker::leave_returned(Registers registers, Cycle at, bool by_return) {
-  while (!calls_.empty()) {
-    const Call& call = calls_.back();
-    if (stack_pointer_of(cpu_, registers, call.supervisor) <= call.slot) return;
-    if (listener_ != nullptr) listener_->left(call, at, !by_return);
-    calls_.pop_back();
+bool CallTracker::has_left(Registers registers) const {
+  return !calls_.empty() &&
+         stack_pointer_of(cpu_, registers, calls_.back().supervisor) > calls_.back().slot;
+}
+
+void CallTracker::leave_returned(Registers registers, Cycle at) {
+  address_taken_ = false;
+  for (; has_left(registers); calls_.pop_back()) {
+    if (listener_ != nullptr) listener_->left(calls_.back(), at);
   }
 }
 
-void CallStack::follow(const FramePart& part) {
-  const Frame& frame = part.frame;
+void CallStack::follow(const Frame& frame, std::size_t end_step) {
   const std::size_t pointer = trace_.machine().cpu.stack_pointer;
   if (!first_frame_) first_frame_ = frame.number;
-  note_stacks(frame.before(0));
-  for (std::size_t i = 0; i < part.end_step; ++i) {
-    tracker_.follow(frame, i);
-    if (frame.before(i)[pointer] != frame.after(i)[pointer]) note_stacks(frame.after(i));
+  if (std::exchange(frame_, frame.number) != frame.number) next_step_ = 0;
+  note_stacks(frame.before(next_step_));
+  for (; next_step_ < std::min(end_step, frame.steps.size()); ++next_step_) {
+    tracker_.follow(frame, next_step_);
+    const Registers after = frame.after(next_step_);
+    if (frame.before(next_step_)[pointer] != after[pointer]) note_stacks(after);
   }
 }
 
-std::vector<Call> CallStack::at(const Place& place) const {
-  // A handler may have been entered in the frame before, and leaves no call on the stack.
-  if (place.frame > 0 && first_frame_ == place.frame) return call_stack_at(trace_, place);
+std::vector<Call> CallStack::at(Moment now) const {
+  if (first_frame_ == now.frame() &&
+      chunk_for_call_stack(trace_, now.frame()) != chunk_with_frame(trace_, now.frame())) {
+    return call_stack_at(trace_, now);
+  }
 
   std::vector<Call> calls(tracker_.calls().rbegin(), tracker_.calls().rend());
   std::erase_if(calls, [&](const Call& call) {
     return (call.supervisor ? supervisor_ : user_).current > call.slot;
   });
-  if (!calls.empty() && !calls.front().routine) calls.front().routine = place.pc;
+  if (!calls.empty() && !calls.front().routine) calls.front().routine = now.pc();
   const std::size_t chunk = chunk_with_frame(trace_, first_frame_.value_or(0));
   if (chunk == 0 || !trace_.chunks()[chunk].has_keyframe) return calls;
   const StackScanner scanner(trace_, chunk);
@@ -163,13 +177,19 @@ void CallStack::note_stacks(Registers registers) {
   }
 }
 
-std::vector<Call> call_stack_at(const Trace& trace, const Place& place) {
+// A handler may have been entered in the frame before, and leaves no call on the stack.
+std::size_t chunk_for_call_stack(const Trace& trace, std::uint64_t frame) {
+  return keyframe_before(trace, frame > 0 ? frame - 1 : 0);
+}
+
+std::vector<Call> call_stack_at(const Trace& trace, Moment now) {
   if (trace.chunks().empty()) return {};
-  const std::size_t chunk = keyframe_before(trace, place.frame > 0 ? place.frame - 1 : 0);
   CallStack stack(trace);
-  for_each_part(trace, {Place{.frame = trace.chunks()[chunk].first_frame}, place}, {},
-                [&](const FramePart& part) { stack.follow(part); });
-  return stack.at(place);
+  FrameReader reader(trace, chunk_for_call_stack(trace, now.frame()));
+  for (Frame frame; reader.next(frame) && frame.number <= now.frame();) {
+    stack.follow(frame, frame.number == now.frame() ? now.step() : frame.steps.size());
+  }
+  return stack.at(now);
 }
 
 }  // namespace latchtrace

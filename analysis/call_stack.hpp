@@ -3,8 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "replayer/known_steps.hpp"
-#include "replayer/stretch.hpp"
+#include "analysis/decode_cache.hpp"
+#include "analysis/moment.hpp"
+#include "schemas/trace.hpp"
 
 namespace latchtrace {
 
@@ -27,16 +28,21 @@ class CallTracker {
    public:
     virtual ~Listener() = default;
     virtual void entered(const Call& call) = 0;
-    // An abandoned call lost its return address, and is noticed only at a later call or return.
-    virtual void left(const Call& call, Cycle at, bool abandoned) = 0;
+    // A routine that has taken its return address off the stack lasts until its next call, return
+    // or indirect jump.
+    virtual void left(const Call& call, Cycle at) = 0;
   };
 
   explicit CallTracker(const Header& header, Listener* listener = nullptr)
-      : cpu_(header.machine->cpu), instructions_(header), listener_(listener) {}
+      : cpu_(header.machine->cpu),
+        instructions_(cpu_.id),
+        has_code_(header.coverage.code),
+        listener_(listener) {}
 
   void follow(const Frame& frame, std::size_t index) {
     if (!calls_.empty() && !calls_.back().routine) name_routine(frame.steps[index].pc);
-    if (frame.before(index)[cpu_.stack_pointer] != frame.after(index)[cpu_.stack_pointer]) {
+    if (address_taken_ ||
+        frame.before(index)[cpu_.stack_pointer] != frame.after(index)[cpu_.stack_pointer]) {
       follow_stack_change(frame, index);
     }
   }
@@ -47,12 +53,15 @@ class CallTracker {
  private:
   void name_routine(Address pc);
   void follow_stack_change(const Frame& frame, std::size_t index);
-  void leave_returned(Registers registers, Cycle at, bool by_return);
+  void leave_returned(Registers registers, Cycle at);
+  [[nodiscard]] bool has_left(Registers registers) const;
 
   CpuLayout cpu_;
-  KnownSteps instructions_;
+  DecodedInstructions instructions_;
+  bool has_code_;
   Listener* listener_;
   std::vector<Call> calls_;
+  bool address_taken_ = false;  // by the innermost routine, off the stack
 };
 
 // The call stack, from the frames since a keyframe and the stack in that keyframe.
@@ -60,10 +69,11 @@ class CallStack {
  public:
   explicit CallStack(const Trace& trace) : trace_(trace), tracker_(trace.header()) {}
 
-  // Consecutive parts, of which the first begins a chunk.
-  void follow(const FramePart& part);
-  // The innermost first. `place` is where the last part ended.
-  [[nodiscard]] std::vector<Call> at(const Place& place) const;
+  // Consecutive frames, of which the first begins a chunk, each up to just before `end_step`. The
+  // same frame may come again, to be followed further.
+  void follow(const Frame& frame, std::size_t end_step);
+  // The innermost first. `now` is the step that would be followed next, with its address.
+  [[nodiscard]] std::vector<Call> at(Moment now) const;
 
  private:
   struct Stack {
@@ -76,11 +86,16 @@ class CallStack {
   const Trace& trace_;
   CallTracker tracker_;
   std::optional<std::uint64_t> first_frame_;
+  std::uint64_t frame_ = 0;
+  std::size_t next_step_ = 0;
   Stack user_;  // the 6510's only one
   Stack supervisor_;
 };
 
 // The same, decoding those frames.
-std::vector<Call> call_stack_at(const Trace& trace, const Place& place);
+std::vector<Call> call_stack_at(const Trace& trace, Moment now);
+
+// The chunk from which a CallStack must follow to know the calls during `frame`.
+std::size_t chunk_for_call_stack(const Trace& trace, std::uint64_t frame);
 
 }  // namespace latchtrace
