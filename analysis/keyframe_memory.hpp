@@ -11,14 +11,20 @@ class KeyframeMemory {
  public:
   explicit KeyframeMemory(Keyframe keyframe) : images_(std::move(keyframe.memory)) {}
 
+  // Shorter than `size` where RAM ends.
+  [[nodiscard]] ByteView view(Address address, std::size_t size) const {
+    for (const MemoryImage& image : images_) {
+      const std::size_t offset = address - image.address;
+      if (offset < image.bytes.size())
+        return ByteView(image.bytes).subspan(offset, std::min(size, image.bytes.size() - offset));
+    }
+    return {};
+  }
+
   // Zero where there is no RAM.
   [[nodiscard]] Bytes read(Address address, std::size_t size) const {
     Bytes bytes(size);
-    for (const MemoryImage& image : images_) {
-      const std::size_t offset = address - image.address;
-      if (offset >= image.bytes.size()) continue;
-      std::copy_n(&image.bytes[offset], std::min(size, image.bytes.size() - offset), bytes.begin());
-    }
+    std::ranges::copy(view(address, size), bytes.begin());
     return bytes;
   }
 

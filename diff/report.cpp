@@ -1,9 +1,10 @@
 #include "diff/report.hpp"
 
 #include <fmt/core.h>
-#include "analysis/runtime.hpp"
 
 #include <algorithm>
+
+#include "analysis/runtime.hpp"
 
 namespace latchtrace {
 
