@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/runtime.hpp"
 #include "base/text.hpp"
 
 namespace latchtrace {
@@ -149,6 +150,8 @@ class ReportWriter {
     line(lines[0], colour_of_a);
     line(lines[1], colour_of_b);
     if (!finding.detail.empty()) line("  " + finding.detail);
+    if (const std::string calls = calls_text(main_point(finding)); !calls.empty())
+      line("  " + calls);
   }
 
   // If there are too many, the steps on the way give place to where it began and ended.
