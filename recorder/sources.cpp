@@ -131,6 +131,25 @@ std::pair<Trace, Trace> open_in_parallel(SourceKind kind, const Source& a, const
   return {std::move(*run_a), std::move(*run_b)};
 }
 
+// If only one build turns out to need firmware, the other gets it too: the boot leaves its text on
+// the screen, which is no difference between the two.
+std::pair<Trace, Trace> record_both(const Source& a, const Source& b, const Progress& progress) {
+  std::pair<Trace, Trace> runs = open_in_parallel(SourceKind::Program, a, b, progress);
+  const auto follow = [&](Trace& own, Source source, const Trace& other, const Source& others) {
+    const auto firmware = other.header().settings.find("firmware");
+    if (firmware == other.header().settings.end() || others.options.settings.contains("firmware") ||
+        own.header().settings.contains("firmware") || !own.header().firmware.empty() ||
+        own.machine().family != other.machine().family) {
+      return;
+    }
+    source.options.settings.insert(*firmware);
+    own = record_on_the_spot(source.path, source.options, progress);
+  };
+  follow(runs.first, a, runs.second, b);
+  follow(runs.second, b, runs.first, a);
+  return runs;
+}
+
 std::pair<Trace, Trace> swapped(std::pair<Trace, Trace> runs) {
   return {std::move(runs.second), std::move(runs.first)};
 }
@@ -159,6 +178,7 @@ std::pair<Trace, Trace> open_runs(const Source& a, const Source& b, const Progre
   if (a.path == "-" && b.path == "-") fail("only one of the runs can come from standard input");
   const SourceKind kind_a = kind_of_source(a.path);
   const SourceKind kind_b = kind_of_source(b.path);
+  if (kind_a == kind_b && kind_a == SourceKind::Program) return record_both(a, b, progress);
   if (kind_a == kind_b) return open_in_parallel(kind_a, a, b, progress);
   if (kind_a == SourceKind::Program) return open_with_program(a, kind_b, b, progress);
   if (kind_b == SourceKind::Program) return swapped(open_with_program(b, kind_a, a, progress));

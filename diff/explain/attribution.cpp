@@ -235,6 +235,14 @@ class Attribution {
                          : Moment(std::min(frame_of(suspect), outputs_.first->frame.a), 0)};
   }
 
+  // Long after the runs have diverged, one may well wait at another screen than the other shows.
+  [[nodiscard]] bool is_telling_halt(const Candidate& candidate) const {
+    constexpr std::uint64_t soon = 10;  // frames
+    if (!candidate.halts || !outputs_.first) return false;
+    return evidence_.traces[candidate.subject]->summary().stop.reason == StopReason::Crash ||
+           candidate.order.frame() <= outputs_.first->frame.a + soon;
+  }
+
   void list_sites(const Guess& guess, const Candidate* leading) {
     const auto is_blamed = [&](const Candidate& each) {
       return std::ranges::any_of(taints_.suspects_in(each.taint), [&](SuspectId id) {
@@ -246,7 +254,7 @@ class Attribution {
       if (evidence_.options.only_latches)
         return each.kind == Finding::Kind::LatchRead ||
                (found_.parted && &each == &candidates_.back());
-      return !guilty_in(each).empty() || (each.halts && outputs_.first) || &each == leading;
+      return !guilty_in(each).empty() || is_telling_halt(each) || &each == leading;
     });
     const auto blamed = std::ranges::find_if(kept, is_blamed);
     std::optional<Candidate> first;

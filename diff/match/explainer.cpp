@@ -116,9 +116,10 @@ Taint Explainer::operand(Link& link, const Executions& pair, WhichOperand which)
   } else {
     return value(Side::A) == value(Side::B) ? Taint::None : constant(link, pair);
   }
-  return taint != Taint::None
-             ? taint
-             : alignment_.suspect(link.taint, {Suspect::Kind::Operation, context.moments()});
+  // A difference that nothing accounts for is no sign that this instruction was edited.
+  if (taint != Taint::None || (a.*which).kind == (b.*which).kind)
+    return taint != Taint::None ? taint : Taint::Moved;
+  return alignment_.suspect(link.taint, {Suspect::Kind::Operation, context.moments()});
 }
 
 // What the program itself stored in the instructions' operands.

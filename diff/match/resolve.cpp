@@ -230,7 +230,7 @@ Walker::Next Walker::wait_out(const Wait& wait, Context& context,
   constexpr Cycle frames_of_hang = 3;
   const Cycle lag = side == Side::B ? handlers_.frame_lag() : -handlers_.frame_lag();
   const Cycle overdue = now[side] - std::max(began, now[other(side)] + lag);
-  if (overdue > frames_of_hang * alignment_.runs[side].frame_length()) {
+  if (!wait.only_counts && overdue > frames_of_hang * alignment_.runs[side].frame_length()) {
     if (reason == Taint::None) reason = note_divergence(divergence);
     note_halt(start, hangs, side, reason);
     summary_.parted_for_good = true;

@@ -89,7 +89,7 @@ std::optional<Wait> find_wait(const Context& context, const BranchDivergence& di
                            : (turn->polls && !turn->reads_latch) || turn->only_counts;
     // The run that has left may soon come back, but by a longer way.
     if (waits && (!wait || turn->sites.size() < wait->sites.size())) {
-      wait = {side, std::move(turn->sites), turn->stores != 0};
+      wait = {side, std::move(turn->sites), turn->stores != 0, turn->only_counts};
     }
   }
   return wait;

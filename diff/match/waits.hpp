@@ -11,6 +11,7 @@ struct Wait {
   Side side = Side::A;       // that is still waiting
   std::vector<Site*> sites;  // of one turn, the comparison last
   bool stores = false;
+  bool only_counts = false;
 };
 
 // Whether the runs parted because one left a wait loop before the other.

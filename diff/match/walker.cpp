@@ -104,8 +104,18 @@ void Walker::step_pair(Link& link, Context& context) {
   const Both<Moment> at = context.moments();
   context.recent.add({at, {&context.at.a.site(), link.b}, taint});
   context.own_code = {};
+  std::array<std::uint32_t, m68000_register::Count> called_with;
+  const bool calls = link.b->depth_change > 0;
+  if (calls) std::ranges::copy(context.at.a.after(), called_with.begin());
   context.at.a.advance();
   context.at.b.advance();
+  // The built-in system answers a call with no instruction that computes the answer.
+  for (std::size_t number = 0;
+       calls && context.at.a.at_work() && number < context.at.a.run().machine.cpu.stack_pointer;
+       ++number) {
+    if (context.at.a.before()[number] != called_with[number])
+      context.labels.registers.a[number] = context.labels.registers.b[number] = Taint::Moved;
+  }
   if (alignment_.watches(at.a.frame())) time_pair(link, context, at);
 }
 

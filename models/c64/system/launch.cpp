@@ -142,6 +142,8 @@ Launch launch_medium(const LaunchRequest& request) {
   std::unique_ptr<C64> machine = make_c64(*request.machine, firmware.roms, std::move(cartridge));
 
   Start start = start_up(*machine, *request.machine, medium, plan, firmware.roms);
+  if (plan.command == Plan::Command::Sys && !has_users_kernal(request))
+    colour_as_commodore(*machine);
   adopt_registers(*machine, request, start);
   if (plan.basic_goes_on) start.places.caller.reset();
   if (medium.program && plan.entry) {

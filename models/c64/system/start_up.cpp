@@ -152,6 +152,10 @@ Start start_with_sys(C64& machine, const Program& program, Address entry) {
   return booter.start();
 }
 
+void colour_as_commodore(C64& machine) {
+  poke_all(machine, colours_start, Bytes(screen_cells, light_blue));
+}
+
 Start start_with_load(C64& machine, const Program& program) {
   Booter booter(machine);
   booter.load(program);
