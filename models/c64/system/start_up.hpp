@@ -17,10 +17,10 @@ Start start_without_firmware(C64& machine, const Machine& kind, const Program& p
 
 // Each boots the firmware and types a command.
 Start start_with_sys(C64& machine, const Program& program, Address entry);
-// For a program that takes control as it is loaded.
 // Open ROMs leave the colour RAM white, where programs count on Commodore's light blue.
 void colour_as_commodore(C64& machine);
 
+// For a program that takes control as it is loaded.
 Start start_with_load(C64& machine, const Program& program);
 // With an `entry`, BASIC runs until it gets there.
 Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry);
