@@ -36,12 +36,22 @@ Point History::point(const Write& write, Space space) {
   return store;
 }
 
-std::optional<std::uint8_t> History::byte_as_loaded(Address address) {
+const std::vector<MemoryImage>& History::memory_as_loaded() {
   if (loaded_.empty() && !trace_->chunks().empty() && trace_->chunks().front().has_keyframe) {
     loaded_ = trace_->keyframe(0).memory;
   }
-  const std::uint8_t* byte = byte_in(loaded_, address);
+  return loaded_;
+}
+
+std::optional<std::uint8_t> History::byte_as_loaded(Address address) {
+  const std::uint8_t* byte = byte_in(memory_as_loaded(), address);
   return byte == nullptr ? std::nullopt : std::optional(*byte);
+}
+
+std::optional<std::size_t> History::chip_ram_size() {
+  const std::vector<MemoryImage>& memory = memory_as_loaded();
+  const auto lowest = std::ranges::find(memory, 0U, &MemoryImage::address);
+  return lowest == memory.end() ? std::nullopt : std::optional(lowest->bytes.size());
 }
 
 void History::scan(std::size_t chunk, std::uint64_t last_frame, const FrameVisitor& visit) {
@@ -59,13 +69,24 @@ bool History::is_spent() const { return steps_decoded_ > most_steps_decoded; }
 
 std::optional<Moment> History::last_instruction(
     Moment at, const std::function<bool(const isa::Instruction&, Registers)>& wanted) {
+  const std::optional<EarlierStep> found = walk_back(at, wanted);
+  return found && !found->is_entry ? std::optional(found->at) : std::nullopt;
+}
+
+std::optional<Moment> History::handler_entry(Moment at) {
+  const auto found = walk_back(at, [](const isa::Instruction&, Registers) { return false; });
+  return found ? std::optional(found->at) : std::nullopt;
+}
+
+std::optional<History::EarlierStep> History::walk_back(
+    Moment at, const std::function<bool(const isa::Instruction&, Registers)>& wanted) {
   unsigned handlers_entered = 0;
   for (std::uint64_t back = 0; back < frames_kept && back <= at.frame(); ++back) {
     const Frame& earlier = frame(at.frame() - back);
     for (std::size_t step = back == 0 ? at.step() : earlier.steps.size(); step-- > 0;) {
       if (earlier.steps[step].kind == StepKind::Gap) return std::nullopt;
       if (earlier.steps[step].kind == StepKind::Interrupt) {
-        if (handlers_entered-- == 0) return std::nullopt;
+        if (handlers_entered-- == 0) return EarlierStep{{earlier.number, step}, true};
         continue;
       }
       const isa::Instruction instruction = instruction_at(machine().cpu.id, earlier, step);
@@ -74,7 +95,7 @@ std::optional<Moment> History::last_instruction(
       } else if (handlers_entered > 0) {
         if (instruction.flow == isa::Flow::Trap) --handlers_entered;
       } else if (wanted(instruction, earlier.after(step))) {
-        return Moment{earlier.number, step};
+        return EarlierStep{{earlier.number, step}, false};
       }
     }
   }

@@ -44,6 +44,8 @@ class History {
 
   // At the program's entry. Nothing outside RAM, or if the trace has no keyframes.
   std::optional<std::uint8_t> byte_as_loaded(Address address);
+  // How much RAM begins at address 0, which is all that DMA reaches; likewise.
+  std::optional<std::size_t> chip_ram_size();
 
   [[nodiscard]] std::size_t chunk_of(std::uint64_t frame) const {
     return chunk_with_frame(*trace_, frame);
@@ -57,10 +59,21 @@ class History {
   // interrupts that came and went in between.
   std::optional<Moment> last_instruction(
       Moment at, const std::function<bool(const isa::Instruction&, Registers after)>& wanted);
+  // The interrupt in whose handler `at` lies, likewise.
+  std::optional<Moment> handler_entry(Moment at);
 
  private:
   static constexpr std::size_t frames_kept = 3;
   static constexpr std::size_t visits_kept = 8;
+
+  // The instruction that is wanted, or else the interrupt that entered the handler.
+  struct EarlierStep {
+    Moment at;
+    bool is_entry;
+  };
+  const std::vector<MemoryImage>& memory_as_loaded();
+  std::optional<EarlierStep> walk_back(
+      Moment at, const std::function<bool(const isa::Instruction&, Registers)>& wanted);
 
   const Trace* trace_;
   FrameCache frames_;

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
+#include "diff/explain/collision_hardware.hpp"
 #include "replayer/names.hpp"
 #include "replayer/queries/branches.hpp"
 #include "replayer/queries/last_write.hpp"
@@ -21,7 +22,8 @@ std::string write_report(const Header& header, const PlacedWrite& write) {
   const bool is_register =
       machine.find_chip_register(machine.chip_register_name(address)) == address;
   const bool is_under_chip = write.space == Space::Memory && machine.family == Family::C64 &&
-                             machine.chip_addresses.contains(address);
+                             machine.chip_addresses.contains(address) &&
+                             !collision_hardware(machine).colour_ram.contains(address);
   const std::string target =
       write.space == Space::Chip && is_register
           ? machine.chip_register_name(address)

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <utility>
+#include <bit>
 
 namespace latchtrace {
 
@@ -20,34 +20,32 @@ BlockedInterrupts::BlockedInterrupts(const Machine& machine, Complaints& complai
   for (const CollisionInterrupt& interrupt : hardware_.interrupts) sources_.push_back({interrupt});
 }
 
-void BlockedInterrupts::on_hit(const LatchSet& set, std::uint64_t frame) {
+void BlockedInterrupts::on_event(const LatchEvent& event, const Occasion& when) {
+  values_[event.latch->address] = event.value.value_or(0);
   for (Source& source : sources_) {
-    if (source.interrupt.latch != set.address) continue;
-    source.is_raised |= !std::exchange(source.latch_is_full, true);
-    check(source, frames_of_grace, frame);  // a new collision, and no interrupt
+    if (source.interrupt.latch != event.latch->address) continue;
+    if (event.kind == LatchEvent::Kind::Set) {
+      check(source, frames_of_grace, when.at.frame());  // a new collision, and no interrupt
+    } else if (event.kind == LatchEvent::Kind::Read) {
+      check(source, frames_held_off, when.at.frame());
+      source.was_rearmed |= source.is_enabled && event.bits != 0;
+      source.blocked.reset();
+    }
   }
-}
-
-void BlockedInterrupts::on_read(Address address, std::uint64_t frame) {
-  for (Source& source : sources_) {
-    if (source.interrupt.latch != address) continue;
-    check(source, frames_held_off, frame);
-    source.was_rearmed |= source.is_enabled && source.latch_is_full;
-    source.latch_is_full = false;
-    source.blocked.reset();
-  }
+  if (event.latch->address == hardware_.interrupt_flags && event.kind == LatchEvent::Kind::Cleared)
+    reconsider(when);
 }
 
 void BlockedInterrupts::on_write(Address address, std::uint32_t value, const Occasion& when) {
-  if (address != hardware_.interrupt_flags && address != hardware_.interrupt_mask) return;
+  if (address != hardware_.interrupt_mask) return;
+  for (Source& source : sources_) source.is_enabled = (value & source.interrupt.bit) != 0;
+  reconsider(when);
+}
+
+void BlockedInterrupts::reconsider(const Occasion& when) {
   for (Source& source : sources_) {
-    const bool has_bit = (value & source.interrupt.bit) != 0;
-    if (address == hardware_.interrupt_mask) {
-      source.is_enabled = has_bit;
-    } else if (has_bit) {
-      source.is_raised = false;
-    }
-    if (!source.is_enabled || source.is_raised || !source.latch_is_full) {
+    const bool is_raised = (values_[hardware_.interrupt_flags] & source.interrupt.bit) != 0;
+    if (!source.is_enabled || is_raised || values_[source.interrupt.latch] == 0) {
       source.blocked.reset();
     } else if (!source.blocked) {
       source.blocked = when;

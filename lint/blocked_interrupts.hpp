@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <vector>
+
 #include "diff/explain/collision_hardware.hpp"
 #include "lint/observations.hpp"
 
@@ -11,8 +14,8 @@ class BlockedInterrupts {
  public:
   BlockedInterrupts(const Machine& machine, Complaints& complaints);
 
-  void on_hit(const LatchSet& set, std::uint64_t frame);
-  void on_read(Address address, std::uint64_t frame);
+  // Every event of a LatchHistory that lists all writes.
+  void on_event(const LatchEvent& event, const Occasion& when);
   void on_write(Address address, std::uint32_t value, const Occasion& when);
   void finish(std::uint64_t frames);
 
@@ -20,18 +23,19 @@ class BlockedInterrupts {
   struct Source {
     CollisionInterrupt interrupt;
     bool is_enabled = false;
-    bool is_raised = false;
-    bool latch_is_full = false;
+
     bool was_rearmed = false;         // the program has emptied the latch while it was enabled
     std::optional<Occasion> blocked;  // by this write
   };
 
+  void reconsider(const Occasion& when);
   void check(const Source& source, std::uint64_t frames_blocked_at_least, std::uint64_t frame);
 
   const Machine& machine_;
   const CollisionHardware& hardware_;
   Complaints& complaints_;
   std::vector<Source> sources_;
+  std::map<Address, std::uint32_t> values_;  // of the latches, as the last events left them
 };
 
 }  // namespace latchtrace

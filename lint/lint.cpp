@@ -26,18 +26,20 @@ bool is_away(std::uint32_t position, std::uint32_t size, std::uint32_t hit) {
 // happened before it and all that became of its value.
 class LatchWatcher {
  public:
-  explicit LatchWatcher(const Machine& machine)
-      : machine_(machine),
-        hardware_(collision_hardware(machine)),
-        line_length_(machine.columns * machine.clocks_per_column),
-        tracker_(machine),
-        rules_(machine, complaints_),
-        interrupts_(machine, complaints_) {
-    for (const Latch& latch : machine.latches) latches_.push_back({.next = {.latch = &latch}});
+  explicit LatchWatcher(const Header& header)
+      : machine_(*header.machine),
+        hardware_(collision_hardware(machine_)),
+        line_length_(clocks_per_line(machine_)),
+        history_(header, LatchHistory::Writes::All),
+        tracker_(header),
+        rules_(machine_, complaints_),
+        interrupts_(machine_, complaints_) {
+    for (const Latch& latch : machine_.latches) latches_.push_back({.next = {.latch = &latch}});
   }
 
   void watch(const Frame& frame) {
-    next_set_ = next_area_ = 0;
+    events_ = history_.events_of(frame);
+    next_event_ = next_set_ = next_area_ = 0;
     for (Sprite& sprite : sprites_) sprite.was_multiplexed = std::exchange(sprite.showings, 0) > 1;
     for (std::size_t n = 0; n < frame.steps.size(); ++n) {
       const Step& step = frame.steps[n];
@@ -78,25 +80,34 @@ class LatchWatcher {
   };
 
   void catch_up(const Frame& frame, std::uint32_t offset) {
-    for (;;) {
-      const bool has_set =
-          next_set_ < frame.latch_sets.size() && frame.latch_sets[next_set_].offset <= offset;
-      const std::uint32_t until = has_set ? frame.latch_sets[next_set_].offset : offset;
+    const auto display_until = [&](std::uint32_t until) {
       while (next_area_ < frame.displayed.size() && frame.displayed[next_area_].offset <= until) {
         on_display(frame, frame.displayed[next_area_++]);
       }
-      if (!has_set) return;
-      on_hit(frame.latch_sets[next_set_++], frame.number);
+    };
+    for (; next_event_ < events_.size() && events_[next_event_].offset <= offset; ++next_event_) {
+      display_until(events_[next_event_].offset);
+      on_event(frame, events_[next_event_]);
+    }
+    display_until(offset);
+    for (; next_set_ < frame.latch_sets.size() && frame.latch_sets[next_set_].offset <= offset;
+         ++next_set_) {
+      if (frame.latch_sets[next_set_].address != hardware_.odd_sprite_switches) continue;
+      for (WatchedLatch& latch : latches_) {
+        if (latch.next.latch->clears == Clears::OnRead)
+          latch.next.left_out.push_back(frame.latch_sets[next_set_]);
+      }
     }
   }
 
-  void on_hit(const LatchSet& set, std::uint64_t frame) {
-    interrupts_.on_hit(set, frame);
-    for (WatchedLatch& latch : latches_) {
-      if (latch.next.latch->clears != Clears::OnRead) continue;
-      if (set.address == hardware_.odd_sprite_switches) latch.next.left_out.push_back(set);
-      if (set.address == latch.next.latch->address) latch.next.hits.push_back({set, frame});
-    }
+  void on_event(const Frame& frame, const LatchEvent& event) {
+    interrupts_.on_event(event, {{frame.number, event.step.value_or(0)},
+                                 event.step ? frame.steps[*event.step].pc : 0,
+                                 frame.cycle_of(event.offset)});
+    LatchRead& next = latches_[event.latch - machine_.latches.data()].next;
+    next.acknowledged |= event.named;
+    if (event.collision && event.latch->clears == Clears::OnRead)
+      next.hits.push_back({*event.collision, frame.number});
   }
 
   void on_display(const Frame& frame, const Displayed& area) {
@@ -146,7 +157,6 @@ class LatchWatcher {
       read.value |= hit.set.bits;  // reading one byte empties the other too
     }
     if (!read.hits.empty()) latch.emptied = read.hits;
-    interrupts_.on_read(read.latch->address, when.at.frame());
     tracker_.add_read(access);
     reads_.push_back(std::move(read));
   }
@@ -156,9 +166,6 @@ class LatchWatcher {
     has_blitted_ |= address == hardware_.blitter_start;
     if (address == hardware_.wide_sprites) wide_sprites_ = value;
     if (address == hardware_.tall_sprites) tall_sprites_ = value;
-    for (WatchedLatch& latch : latches_) {
-      if (latch.next.latch->address == address) latch.next.acknowledged |= value;
-    }
     const auto control = std::ranges::find(hardware_.controls, address, &Control::address);
     if (control == hardware_.controls.end()) return;
     if (control->role == Control::Role::SpriteX || control->role == Control::Role::SpriteY) {
@@ -218,6 +225,7 @@ class LatchWatcher {
   const CollisionHardware& hardware_;
   Cycle line_length_;
   Complaints complaints_;
+  LatchHistory history_;
   BitTracker tracker_;
   ReadRules rules_;
   BlockedInterrupts interrupts_;
@@ -230,6 +238,8 @@ class LatchWatcher {
   std::uint32_t wide_sprites_ = 0;
   std::uint32_t tall_sprites_ = 0;
   bool has_blitted_ = false;
+  std::vector<LatchEvent> events_;  // of this frame
+  std::size_t next_event_ = 0;
   std::size_t next_set_ = 0;
   std::size_t next_area_ = 0;
 };
@@ -275,7 +285,7 @@ std::vector<LintFinding> lint(const Trace& trace, const Progress& progress) {
         "record the program with latchtrace",
         printable(trace.name()), printable(trace.header().producer));
   }
-  LatchWatcher watcher(trace.machine());
+  LatchWatcher watcher(trace.header());
   ReadAhead reader(trace);
   const std::uint64_t frames = trace.summary().frames;
   for (Frame frame; reader.next(frame);) {

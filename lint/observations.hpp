@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "analysis/bit_tracker.hpp"
 #include "analysis/history.hpp"
-#include "lint/bit_tracker.hpp"
 #include "lint/lint.hpp"
 
 namespace latchtrace {

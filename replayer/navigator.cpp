@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/frame_cache.hpp"
+#include "analysis/latch_history.hpp"
 #include "replayer/queries/call_stack.hpp"
-#include "replayer/queries/latch_history.hpp"
 #include "replayer/stretch.hpp"
 
 namespace latchtrace {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "diff/explain/circumstances.hpp"
 #include "diff/explain/latch_causes.hpp"
 #include "diff/explain/run_pair.hpp"
 #include "diff/explain/value_chain.hpp"
@@ -42,7 +43,8 @@ std::vector<Cause> causes_of_comparison(RunPair& runs, const Point& a, const Poi
   if (a.operands != b.operands) return {{Side::B, "an operand differs, and was set long before"}};
   const Decision in_a = decision_after(runs.history.a, a.moment());
   const Decision in_b = decision_after(runs.history.b, b.moment());
-  Cause cause{Side::B, "the code differs, as the same operands lead elsewhere"};
+  Cause cause{
+      Side::B, "the code differs, as the same operands lead elsewhere", {}, Cause::Kind::Code};
   if (in_a.first && in_b.first && in_a.mnemonics != in_b.mnemonics) {
     cause.what = fmt::format("the code differs, as the same operands meet `{}`, not `{}`",
                              in_b.mnemonics, in_a.mnemonics);
@@ -80,6 +82,12 @@ std::vector<Cause> causes_of(RunPair& runs, const Finding& finding) {
   return {};
 }
 
+// The branch that acts on a comparison belongs to it, and follows in the same frame.
+bool comes_after(const Cause& cause, const Finding& finding) {
+  const std::optional<Point>& effect = finding.at(cause.side);
+  return cause.at && effect && cause.at->frame > effect->frame;
+}
+
 // Following a value takes whole instructions and every register, which a log may lack.
 bool shows_values(const Trace& trace) {
   const Coverage& coverage = trace.header().coverage;
@@ -95,9 +103,14 @@ void explain(const Trace& a, const Trace& b, const Correspondence& maps,
   RunPair runs{{History(a), History(b)}, maps};
   Both<std::vector<Point*>> points;
   for (Finding* finding : findings) {
-    finding->causes = causes_of(runs, *finding);
+    std::vector<Cause> causes = circumstances_of(runs.history, *finding);
+    causes.insert(causes.end(), finding->causes.begin(), finding->causes.end());
+    for (Cause& cause : causes_of(runs, *finding)) {
+      if (!comes_after(cause, *finding)) causes.push_back(std::move(cause));
+    }
+    finding->causes = std::move(causes);
     for (Cause& cause : finding->causes) {
-      if (cause.at) points[cause.side].push_back(&*cause.at);
+      if (cause.at && cause.at->occurrence == 0) points[cause.side].push_back(&*cause.at);
     }
   }
   count_occurrences(a, points.a);

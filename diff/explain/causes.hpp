@@ -7,8 +7,9 @@
 
 namespace latchtrace {
 
-// Fills in each finding's `causes`, the most telling first. It reads backwards from the finding and
-// only as far as the causes lie, so its cost does not grow with the length of the runs.
+// Puts each finding's circumstances before the `causes` that it has, and what it finds by going
+// back after them. It reads only as far as the causes lie, so its cost does not grow with the
+// length of the runs.
 void explain(const Trace& a, const Trace& b, const Correspondence& maps,
              std::span<Finding* const> findings);
 

@@ -110,11 +110,11 @@ std::vector<Contestants> denise_contestants() {
 const CollisionHardware& c64_collision_hardware() {
   static const std::vector<Contestants> contestants = vic_contestants();
   static const std::vector<Control> controls = vic_controls();
-  static constexpr CollisionInterrupt interrupts[] = {{0x02, 0xd01f}, {0x04, 0xd01e}};
+
   static const CollisionHardware hardware{.controls = controls,
                                           .contestants = contestants,
-                                          .interrupts = interrupts,
-                                          .interrupt_flags = 0xd019,
+                                          .interrupts = vic_collision_interrupts,
+                                          .interrupt_flags = vic_interrupt_flags,
                                           .interrupt_mask = 0xd01a,
                                           .multicolour = {0xd016, 0x10},
                                           .playfield_names = {"the foreground", "the foreground"},
@@ -157,12 +157,6 @@ const CollisionHardware& collision_hardware(const Machine& machine) {
       return a500_collision_hardware();
   }
   std::abort();
-}
-
-std::uint32_t register_value(const Machine& machine, Access access) {
-  const bool is_upper_byte =
-      machine.chip_register_size == 2 && !access.is_word() && access.address() % 2 == 0;
-  return access.value() << (is_upper_byte ? 8U : 0U);
 }
 
 LatchSet narrowed(const Machine& machine, LatchSet hit, std::uint32_t bits) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "analysis/latch_history.hpp"
 #include "machines/machine.hpp"
 #include "schemas/header.hpp"
 
@@ -29,12 +30,6 @@ struct Control {
   Role role;
   std::string meaning;     // "sprite 0's x"; of a switch, what it means when it is clear
   std::string when_set{};  // of a switch
-};
-
-// A bit of the interrupt register that a collision raises when it finds `latch` empty.
-struct CollisionInterrupt {
-  std::uint16_t bit;
-  Address latch;
 };
 
 // The objects that can take part in setting some bits of a latch.
@@ -84,9 +79,6 @@ inline Displayed split_into_rows(Displayed area, std::uint32_t row_size) {
   area.stride = static_cast<std::int32_t>(row_size);
   return area;
 }
-
-// What a chip access carried, with a byte where it lies in its register.
-std::uint32_t register_value(const Machine& machine, Access access);
 
 // `hit` with only the lowest of `bits` that it set, and only the objects that this bit is about.
 LatchSet narrowed(const Machine& machine, LatchSet hit, std::uint32_t bits);

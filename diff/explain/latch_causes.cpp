@@ -38,23 +38,20 @@ struct BitStory {
 class StoryReader {
  public:
   StoryReader(History& history, const Latch& latch, std::uint32_t bit, Moment read)
-      : history_(history), latch_(latch), bit_(bit), read_(read), source_(latch.address) {
-    for (const CollisionInterrupt& interrupt : collision_hardware(history.machine()).interrupts) {
-      if (latch.clears != Clears::OnWritingOne || interrupt.bit != bit) continue;
-      source_ = interrupt.latch;
-      source_bits_ = ~0U;
-    }
-  }
+      : history_(history), latch_(latch), bit_(bit), read_(read) {}
 
   // Goes back, twice as far each time, until the story has a beginning.
   BitStory read(bool bit_is_set) {
     const std::size_t last = history_.chunk_of(read_.frame());
+    const std::uint32_t end = offset_of_read();
     for (std::size_t chunks = 1;; chunks *= 2) {
       story_ = {};
-      source_is_empty_ = true;
+      LatchHistory latches(history_.header(), LatchHistory::Writes::All);
       const std::size_t first = last + 1 - std::min(chunks, last + 1);
       for (std::size_t chunk = first; chunk <= last; ++chunk) {
-        history_.scan(chunk, read_.frame(), [&](const Frame& frame) { follow(frame); });
+        history_.scan(chunk, read_.frame(), [&](const Frame& frame) {
+          follow(frame, latches.events_of(frame), frame.number == read_.frame() ? end : ~0U);
+        });
       }
       const bool has_beginning = story_.blit || (story_.previous && (story_.hit || !bit_is_set));
       if (has_beginning || first == 0 || history_.is_spent()) return story_;
@@ -62,63 +59,46 @@ class StoryReader {
   }
 
  private:
-  void follow(const Frame& frame) {
-    const std::size_t steps = frame.number == read_.frame() ? read_.step() + 1 : frame.steps.size();
-    auto set = frame.latch_sets.begin();
-    const auto hits_until = [&](std::uint32_t offset) {
-      for (; set != frame.latch_sets.end() && set->offset <= offset; ++set) note_hit(frame, *set);
-    };
-    std::uint32_t end = ~0U;
-    for (std::size_t n = 0; n < steps; ++n) {
-      const Step& step = frame.steps[n];
-      for (const Access access : frame.accesses_of(step)) {
-        if (!access.is_chip()) continue;
-        const std::uint32_t offset = step.offset + access.offset();
-        hits_until(offset);
-        if (Moment{frame.number, n} == read_) {
-          end = std::min(end, offset);
-        } else {
-          note_access(dated(frame, offset, LatchAccess{step.pc, access.value()}), access);
-        }
+  std::uint32_t offset_of_read() {
+    const Frame& frame = history_.frame(read_.frame());
+    const Step& step = frame.steps[read_.step()];
+    const std::span<const Access> accesses = frame.accesses_of(step);
+    const auto read = std::ranges::find_if(accesses, &Access::is_chip);
+    return step.offset + (read == accesses.end() ? 0 : read->offset());
+  }
+
+  void follow(const Frame& frame, const std::vector<LatchEvent>& events, std::uint32_t end) {
+    story_.read_cycle = frame.cycle_of(end);
+    for (const LatchEvent& event : events) {
+      if (event.latch != &latch_) continue;
+      if (event.step && Moment(frame.number, *event.step) < read_) note_access(frame, event);
+      if (!event.collision || (event.bits & bit_) == 0) continue;
+      // An interrupt's bit stands for every bit of the latch that raised it.
+      const std::uint32_t bits = event.collision->address == latch_.address ? bit_ : ~0U;
+      const auto hit =
+          dated(frame, event.offset, narrowed(history_.machine(), *event.collision, bits));
+      if (event.offset <= end) {
+        story_.hit = hit;
+      } else if (!story_.late_hit) {
+        story_.late_hit = hit;
       }
     }
-    hits_until(end);
-    story_.read_cycle = frame.cycle_of(end);
     for (const Blit& blit : frame.blits) {
       if (latch_.clears != Clears::OnNextBlit || blit.offset > end) break;
       story_.blit = dated(frame, blit.offset, blit);
     }
-    set = std::find_if(set, frame.latch_sets.end(), [&](const LatchSet& s) { return is_hit(s); });
-    if (set != frame.latch_sets.end()) story_.late_hit = dated(frame, set->offset, *set);
   }
 
-  [[nodiscard]] bool is_hit(const LatchSet& set) const {
-    return set.address == source_ && (set.bits & source_bits_) != 0;
-  }
-
-  void note_hit(const Frame& frame, const LatchSet& set) {
-    if (!is_hit(set)) return;
-    const bool was_empty = std::exchange(source_is_empty_, false);
-    if (was_empty || source_ == latch_.address) {
-      story_.hit = dated(frame, set.offset, narrowed(history_.machine(), set, source_bits_));
-    }
-  }
-
-  void note_access(const Dated<LatchAccess>& event, Access access) {
-    const Address reached = history_.machine().chip_register(access.address());
-    if (reached == source_ && !access.is_write()) source_is_empty_ = true;
-    if (reached != latch_.address) return;
-    if (latch_.clears == Clears::OnRead && !access.is_write()) {
-      story_.previous = event;
-      const bool was_set =
-          story_.hit && (!story_.emptying || story_.emptying->cycle < story_.hit->cycle);
-      if (was_set || (access.value() & bit_) != 0) story_.emptying = event;
-    } else if (access.is_write() && (access.value() & bit_) != 0) {
-      story_.previous = event;
-      if (story_.hit && (!story_.emptying || story_.emptying->cycle < story_.hit->cycle)) {
-        story_.emptying = event;
-      }
-    }
+  void note_access(const Frame& frame, const LatchEvent& event) {
+    const auto access =
+        dated(frame, event.offset, LatchAccess{frame.steps[event.step.value_or(0)].pc, event.bits});
+    const bool would_clear = latch_.clears == Clears::OnRead || (event.named & bit_) != 0;
+    if (!would_clear) return;
+    story_.previous = access;
+    const bool was_hit =
+        story_.hit && (!story_.emptying || story_.emptying->cycle < story_.hit->cycle);
+    if (was_hit || (latch_.clears == Clears::OnRead && (event.bits & bit_) != 0))
+      story_.emptying = access;
   }
 
   template <class Row>
@@ -130,9 +110,6 @@ class StoryReader {
   const Latch& latch_;
   std::uint32_t bit_;
   Moment read_;
-  Address source_;  // the latch whose collisions set the bit
-  std::uint32_t source_bits_ = bit_;
-  bool source_is_empty_ = true;
   BitStory story_;
 };
 
@@ -196,9 +173,12 @@ class LatchInquiry {
     std::optional<Cause> fact;
     if (decisive) {
       const LatchSet& set = decisive->set;
-      fact = {set_in_, fmt::format("{} meet at line {}, x {}, in frame {}",
-                                   names_of_objects(runs_.machine(), set.objects), set.line, set.x,
-                                   decisive->time[set_in_].frame)};
+      fact = {set_in_,
+              fmt::format("{} meet at line {}, x {}, in frame {}",
+                          names_of_objects(runs_.machine(), set.objects), set.line, set.x,
+                          decisive->time[set_in_].frame),
+              {},
+              Cause::Kind::Hardware};
     }
     return in_order(std::move(difference), std::move(fact));
   }
@@ -234,7 +214,8 @@ class LatchInquiry {
             ? fmt::format("an extra read of {} got {} and emptied the latch first", name,
                           hex_of(thief->row.value, runs_.machine().chip_register_size))
             : fmt::format("an extra write to {} acknowledged the collision first", name);
-    return SceneDifference{{missed, what, runs_.history[missed].point(thief->at)}};
+    return SceneDifference{
+        {missed, what, runs_.history[missed].point(thief->at), Cause::Kind::Code}};
   }
 
   [[nodiscard]] std::optional<SceneDifference> hit_after_read() const {
@@ -245,7 +226,9 @@ class LatchInquiry {
     return SceneDifference{
         {other(set_in_),
          fmt::format("the read comes {} cycles before the beam draws that collision",
-                     late->cycle - stories_[other(set_in_)].read_cycle)}};
+                     late->cycle - stories_[other(set_in_)].read_cycle),
+         {},
+         Cause::Kind::Timing}};
   }
 
   [[nodiscard]] std::optional<SceneDifference> blocked_interrupt() const {
@@ -254,23 +237,25 @@ class LatchInquiry {
     return SceneDifference{
         {other(set_in_),
          fmt::format("{} last filled in frame {}, and only an empty latch raises the bit",
-                     register_text(runs_.machine(), old_hit->row.address), old_hit->time.frame)}};
+                     register_text(runs_.machine(), old_hit->row.address), old_hit->time.frame),
+         {},
+         Cause::Kind::Hardware}};
   }
 
   std::vector<Cause> causes_in_blits() {
     const RegisterBits busy = collision_hardware(runs_.machine()).blitter_busy;
     const Latch busy_bit{latch_.name, latch_.address, busy.bits, latch_.clears, true};
-    for (const Side side : {Side::B, Side::A}) {
-      if (latch_value(runs_.history[side], busy_bit, reads_[side]) == 0) continue;
-      return {{side, "BZERO is read while the Blitter is still busy",
-               runs_.history[side].point(reads_[side])}};
+    // The circumstances tell of a blit that is not over.
+    for (const Side side : both_sides) {
+      if (latch_value(runs_.history[side], busy_bit, reads_[side]) != 0) return {};
     }
     if (!stories_.a.blit || !stories_.b.blit) return {};
     const Both<Dated<Blit>> blits{*stories_.a.blit, *stories_.b.blit};
     const Both<Scene> scenes{{runs_.history.a, start_of(blits.a, runs_.history.a)},
                              {runs_.history.b, start_of(blits.b, runs_.history.b)}};
     const Side overlapping = other(set_in_);
-    Cause fact{overlapping, "the blit's sources overlap, which clears BZERO"};
+    Cause fact{
+        overlapping, "the blit's sources overlap, which clears BZERO", {}, Cause::Kind::Hardware};
     const Address trigger = collision_hardware(runs_.machine()).blitter_start;
     if (const auto* write = scenes[overlapping].last_write(trigger); write && !write->by_copper) {
       fact.at = runs_.history[overlapping].point(write->at);

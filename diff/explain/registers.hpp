@@ -13,7 +13,7 @@ inline constexpr Address tall_sprites = 0xd017, memory_layout = 0xd018, sprites_
 inline constexpr Address multicolour_sprites = 0xd01c, wide_sprites = 0xd01d;
 inline constexpr Address border = 0xd020, background = 0xd021;
 inline constexpr Address shared_sprite_colour = 0xd025, sprite_colour = 0xd027;
-inline constexpr Address colour_ram = 0xd800, bank_port = 0xdd00;
+inline constexpr Address bank_port = 0xdd00;
 
 inline constexpr std::uint16_t scroll_bits = 0x07, wide_window = 0x08, colour_bits = 0x0f;
 inline constexpr std::uint16_t display_on = 0x10, bitmap_mode = 0x20, extended_colour = 0x40;
@@ -39,6 +39,10 @@ inline constexpr std::uint16_t master_dma = 0x200, bitplane_dma = 0x100, copper_
 inline constexpr std::uint16_t blitter_dma = 0x40, sprite_dma = 0x20;
 inline constexpr std::uint16_t pointer_high_bits = 0x1f, pointer_low_bits = 0xfffe;
 inline constexpr std::uint16_t modulo_bits = 0xfffe;
+// By its high word. A line's error term in BLTAPT is no address, and may be negative.
+constexpr bool lies_outside_chip_ram(std::uint32_t pointer_high, std::size_t chip_ram_size) {
+  return pointer_high <= 0xff && (pointer_high << 16U) >= chip_ram_size;
+}
 }  // namespace amiga
 
 }  // namespace latchtrace

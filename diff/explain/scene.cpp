@@ -90,11 +90,11 @@ void Scene::apply(const Frame& frame) {
     if (BeamTime{frame.number, step.offset} > time_) break;
     for (const Access access : frame.accesses_of(step)) {
       if (access.kind() != AccessKind::Write) continue;
-      if (!access.is_chip()) {
+      if (hardware.colour_ram.contains(access.address())) {
+        store(image_address(hardware, access.address()), access.value() & 15U);
+      } else if (!access.is_chip()) {
         if (access.is_word()) store(access.address(), access.value() >> 8U);
         store(access.range().last, access.value());
-      } else if (hardware.colour_ram.contains(access.address())) {
-        store(image_address(hardware, access.address()), access.value() & 15U);
       }
     }
   }

@@ -62,7 +62,7 @@ class SceneComparer {
       if (((values.a ^ values.b) & control.bits) == 0) continue;
       const Side side = writes.b != nullptr ? Side::B : Side::A;
       return SceneDifference{{side, register_change(control, values[side], values[other(side)]),
-                              point_of(side, *writes[side])},
+                              point_of(side, *writes[side]), Cause::Kind::Hardware},
                              chain_to_writes(writes)};
     }
     return {};
@@ -74,8 +74,10 @@ class SceneComparer {
     const std::string sprite = fmt::format("sprite {}", number);
     if (areas.a == nullptr && areas.b == nullptr) return {};
     if (areas.a == nullptr || areas.b == nullptr) {
-      return SceneDifference{
-          {areas.a == nullptr ? Side::A : Side::B, sprite + " is not shown in that frame"}};
+      return SceneDifference{{areas.a == nullptr ? Side::A : Side::B,
+                              sprite + " is not shown in that frame",
+                              {},
+                              Cause::Kind::Hardware}};
     }
     if (const unsigned size = hardware_.sprite_header_size; size != 0) {
       const Both<Datum> headers =
@@ -133,7 +135,7 @@ class SceneComparer {
   }
 
   SceneDifference in_memory(std::string what, const Both<Datum>& data) {
-    return {{Side::B, std::move(what)},
+    return {{Side::B, std::move(what), {}, Cause::Kind::Hardware},
             chain_to_memory(runs_, data, {scenes_.a.step(), scenes_.b.step()})};
   }
 
@@ -231,8 +233,8 @@ class SceneComparer {
     const Both<std::uint32_t> value{change.data.a.value, change.data.b.value};
     if (change.layer == Layer::Screen || change.layer == Layer::Colours) {
       return fmt::format("the {} there is {}, not {}",
-                         change.layer == Layer::Screen ? "screen code" : "colour", value.b,
-                         value.a);
+                         change.layer == Layer::Screen ? "screen code" : "colour",
+                         hex_of(value.b, 1), hex_of(value.a, 1));
     }
     const std::string owner =
         change.layer == Layer::Characters ? fmt::format("character {}", change.number)
@@ -254,9 +256,11 @@ class SceneComparer {
         std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend(),
                       [](const Blit& x, const Blit& y) { return x.digest == y.digest; });
     if (in_a == a.rend() || in_b == b.rend()) return {};
-    return SceneDifference{
-        {Side::B, fmt::format("an earlier blit drew something else at {}",
-                              name_of_address(runs_.history.b.header(), in_b->d))}};
+    return SceneDifference{{Side::B,
+                            fmt::format("an earlier blit drew something else at {}",
+                                        name_of_address(runs_.history.b.header(), in_b->d)),
+                            {},
+                            Cause::Kind::Hardware}};
   }
 
   // No rows if the channel is off, or draws a line.

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "analysis/slicer.hpp"
 #include "diff/explain/collision_hardware.hpp"
 #include "machines/machine.hpp"
 
@@ -18,32 +19,6 @@ constexpr unsigned most_hops = 200;
 constexpr std::size_t most_stores = 12;
 constexpr unsigned most_stores_of_a_variable = 100'000;
 constexpr unsigned address_size = 4;
-
-// One execution of an instruction, detached from its frame.
-struct Execution {
-  Moment at;
-  Point point;
-  isa::Instruction instruction;
-  InstructionBytes bytes;
-  DataAccesses data;
-  OperandValues values;
-  std::vector<std::uint32_t> before;
-};
-
-Execution execution_at(History& history, Moment at) {
-  const Frame& frame = history.frame(at.frame());
-  const Step& step = frame.steps[at.step()];
-  const Registers before = frame.before(at.step());
-  const isa::Instruction instruction = instruction_at(history.machine().cpu.id, frame, at.step());
-  const DataAccesses data = data_accesses(instruction, frame.accesses_of(step));
-  return {at,
-          point_at(history.header(), frame, at.step()),
-          instruction,
-          instruction_bytes(step, frame.accesses_of(step)),
-          data,
-          operand_values(instruction, data, before),
-          {before.begin(), before.end()}};
-}
 
 // Each hop either names the instructions to look at next, or ends the chain with its origin.
 class ChainFollower {
@@ -67,12 +42,8 @@ class ChainFollower {
     while (index + 1 < data.a.size && data.a.byte(index) == data.b.byte(index)) ++index;
     const Both<Address> address{data.a.address + index, data.b.address + index};
     const Space space = data.b.chip ? Space::Chip : Space::Memory;
-    Both<std::optional<Write>> last;
-    for (const Side side : both_sides) {
-      History& history = runs_.history[side];
-      last[side] =
-          history.writes().last(byte_at(address[side], space), history.time_of(before[side]));
-    }
+    const Both<std::optional<Write>> last{writer_of(runs_.history.a, address.a, space, before.a),
+                                          writer_of(runs_.history.b, address.b, space, before.b)};
     const std::string fact = fmt::format("{} is {}", name(Side::B, data.b), versus(data));
 
     for (const Side side : both_sides) {
@@ -130,8 +101,7 @@ class ChainFollower {
   }
 
   bool was_written(Address address) {
-    History& history = runs_.history.b;
-    return history.writes().last(byte_at(address), history.time_of(now_.b.at)).has_value();
+    return writer_of(runs_.history.b, address, Space::Memory, now_.b.at).has_value();
   }
 
   Next to_differing_input() {
@@ -156,9 +126,8 @@ class ChainFollower {
       }
     }
     if (const std::uint8_t flags = a.flags_read & (flags_of(now_.a) ^ flags_of(now_.b))) {
-      return to_last([&](Side, const isa::Instruction& earlier, Registers) {
-        return (earlier.flags_written & flags) != 0;
-      });
+      return in_both(setter_of_flags(runs_.history.a, now_.a, flags),
+                     setter_of_flags(runs_.history.b, now_.b, flags));
     }
     return a.mnemonic != b.mnemonic || a.size != b.size ? end_at_changed_code() : Next{};
   }
@@ -214,30 +183,12 @@ class ChainFollower {
     return {};
   }
 
-  // A register that was saved and restored, or stepped along, is followed to where it was set.
   Next to_register(Both<std::uint8_t> number) {
-    Both<bool> was_stepped{false, false};
-    return to_last([&](Side side, const isa::Instruction& earlier, Registers after) {
-      const std::uint8_t r = number[side];
-      const auto steps = [&](const Operand& operand) {
-        return operand.base == r && operand.base_step != 0;
-      };
-      if (steps(earlier.source) || steps(earlier.destination)) {
-        was_stepped[side] = true;
-        return false;
-      }
-      return (earlier.registers_written >> r & 1U) != 0 &&
-             earlier.destination.kind != Operand::Kind::RegisterList &&
-             (was_stepped[side] || after[r] == now_[side].before[r]);
-    });
+    return in_both(setter_of_register(runs_.history.a, now_.a, number.a),
+                   setter_of_register(runs_.history.b, now_.b, number.b));
   }
 
-  Next to_last(const std::function<bool(Side, const isa::Instruction&, Registers)>& wanted) {
-    const auto last = [&](Side side) {
-      return runs_.history[side].last_instruction(now_[side].at, std::bind_front(wanted, side));
-    };
-    const auto a = last(Side::A);
-    const auto b = last(Side::B);
+  static Next in_both(std::optional<Moment> a, std::optional<Moment> b) {
     return a && b ? Next({*a, *b}) : Next{};
   }
 

@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/latch_history.hpp"
 #include "models/model.hpp"
 #include "replayer/known_steps.hpp"
-#include "replayer/queries/latch_history.hpp"
 #include "replayer/stretch.hpp"
 
 namespace latchtrace {

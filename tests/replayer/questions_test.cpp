@@ -35,6 +35,16 @@ TEST(LastWrite, LooksBackThroughChunksAndNotAtThePositionItself) {
   EXPECT_EQ(write_before(trace, "$20:2", late).place.frame, frame - 1);
 }
 
+TEST(LastWrite, TellsAChipFromTheRamUnderIt) {
+  const Trace trace =
+      record_c64("lda #5 : sta $d020 : lda #$34 : sta 1 : lda #9 : sta $d020 : sta $d021\n- jmp -",
+                 {.frames = 2});
+  EXPECT_EQ(write_before(trace, "$d020", "frame:1").value, 5);
+  EXPECT_EQ(write_before(trace, "$d020", "frame:1").space, Space::Chip);
+  EXPECT_EQ(write_before(trace, "$d021", "frame:1").value, 9);
+  EXPECT_EQ(write_before(trace, "$d021", "frame:1").space, Space::Memory);
+}
+
 TEST(LastWrite, KnowsTheCopperAndABlitThatIsUnderWay) {
   const Trace trace = record_a500(busy_a500, {.frames = 4});
   const PlacedWrite colour = write_before(trace, "COLOR01", "frame:3");

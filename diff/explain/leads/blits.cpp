@@ -301,9 +301,7 @@ class BlitFollower {
     stores[side] = write_that_spoils(finder_.writes(side), blit);
     // Some programs set up the next blit during the last few words of this one, in both runs.
     if (!stores[side] || spoiled_in_both()) return false;
-    const std::string what =
-        fmt::format("{} is written while the Blitter is busy, which spoils the blit",
-                    register_text(finder_.machine(), stores[side]->range.first));
+    const std::string what = spoiling_text(finder_.machine(), *stores[side]);
     finder_.add_stores(stores, after({side, what, {}, Cause::Kind::Hardware}, path));
     return true;
   }
@@ -335,8 +333,16 @@ class BlitFollower {
 std::optional<Write> write_that_spoils(WriteLog& writes, const TimedBlit& blit) {
   // BBUSY falls a few slots before the last word is written.
   constexpr Cycle draining = 12;
-  return writes.next({{amiga::bltcon0, amiga::bltadat + 1}, Space::Chip}, blit.start + 1,
-                     blit.end - draining);
+  const Location registers{{amiga::bltcon0, amiga::bltadat + 1}, Space::Chip};
+  if (auto write = writes.next(registers, blit.start + 1, blit.end - draining)) return write;
+  // A restart ends the blit there and then.
+  const std::optional<TimedBlit> next = writes.blit_under_way(blit.end + 1);
+  return next && next->start == blit.end ? writes.start_of(*next) : std::nullopt;
+}
+
+std::string spoiling_text(const Machine& machine, const Write& write) {
+  return fmt::format("{} is written while the Blitter is busy, which spoils the blit",
+                     register_text(machine, write.range.first));
 }
 
 void follow_blit(LeadFinder& finder, const ChipInput& input, Side side, const Write& write,

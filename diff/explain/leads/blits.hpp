@@ -10,5 +10,6 @@ void follow_blit(LeadFinder& finder, const ChipInput& input, Side side, const Wr
 
 // The first write to the Blitter's registers while it was at work on a blit.
 std::optional<Write> write_that_spoils(WriteLog& writes, const TimedBlit& blit);
+std::string spoiling_text(const Machine& machine, const Write& write);
 
 }  // namespace latchtrace

@@ -263,6 +263,23 @@ class VicPixel {
             number == 0 ? "the background's colour" : fmt::format("background colour {}", number));
   }
 
+  // A trace counts colour RAM as memory, and a keyframe has it apart from the RAM under it.
+  ChipInput colour_of_cell(Address index, std::uint8_t mask, Both<Cycle> when, std::string what) {
+    const CollisionHardware& hardware = collision_hardware(finder_.machine());
+    const Address address = hardware.colour_ram.first + index;
+    ChipInput colour{Space::Memory, {address, address}, mask, when, {}, std::move(what)};
+    for (const Side side : both_sides) {
+      WriteLog& writes = finder_.writes(side);
+      const auto store =
+          writes.last(byte_at(address), when[side], {}, writes.span_at(when[side]).start);
+      colour.value[side] =
+          vic::colour_bits &
+          (store ? store->byte(address)
+                 : finder_.inspector(side).byte(hardware.colour_ram_image + index, when[side]));
+    }
+    return colour;
+  }
+
   void compare_cell(const Both<Cell>& cells, int across) {
     constexpr std::uint8_t cell_is_multicolour = 0x08, extended_glyph_bits = 0x3f;
     const std::uint16_t mode = value(Side::B, vic::control1);
@@ -277,8 +294,7 @@ class VicPixel {
     ChipInput code =
         finder_.memory({cells.a.address, cells.b.address}, 0xff, fetched,
                        (is_bitmap ? "the pair of colours" : "the screen code") + where);
-    ChipInput colour =
-        finder_.chip(vic::colour_ram + index, cell_is_multicolour, fetched, "the colour" + where);
+    ChipInput colour = colour_of_cell(index, cell_is_multicolour, fetched, "the colour" + where);
     const auto compare_code = [&](std::uint8_t mask) {
       code.mask = mask;
       return finder_.compare_fetched(code, layout(screen_bits, fetched, "the screen's address"),

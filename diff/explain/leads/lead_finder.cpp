@@ -71,11 +71,6 @@ std::uint16_t LeadFinder::register_value(Side side, Address address, Cycle befor
                                            is_pointer ? WriteLog::dawn : frame_start)) {
     return value_written(side, input, *write);
   }
-  const CollisionHardware& hardware = collision_hardware(machine());
-  if (hardware.colour_ram.contains(address)) {
-    return inspector_[side].byte(hardware.colour_ram_image + (address - hardware.colour_ram.first),
-                                 before);
-  }
   if (address == vic::bank_port) {
     const Address bank = inspector_[side].chip_value("VIC bank", before).value_or(0);
     return ~(bank / machine().video_bank_size) & vic::bank_bits;
@@ -103,7 +98,17 @@ ChipInput LeadFinder::memory(Both<Address> address, std::uint8_t mask, Both<Cycl
 }
 
 ChipInput LeadFinder::pointer(Address high_half, Both<Cycle> when, std::string what) {
-  const ChipInput high = chip(high_half, amiga::pointer_high_bits, when, what);
+  ChipInput high = chip(high_half, amiga::pointer_high_bits, when, what);
+  const auto is_astray = [&](Side side) {
+    const std::optional<std::size_t> chip_ram = history_[side].chip_ram_size();
+    return chip_ram && amiga::lies_outside_chip_ram(high.value[side], *chip_ram);
+  };
+  if (is_astray(Side::A) != is_astray(Side::B)) {
+    high.mask = 0xff;
+    high.what += fmt::format(" lies outside chip RAM in {}: its high word",
+                             is_astray(Side::B) ? "this run" : "the other run");
+    return high;
+  }
   const ChipInput low = chip(high_half + 2, amiga::pointer_low_bits, when, std::move(what));
   return high.differs() && !low.differs() ? high : low;
 }

@@ -1,13 +1,14 @@
 #pragma once
 
-// Follows the bits of each latch read through registers, flags and memory, to see what the program
-// makes of them.
+// Follows the bits of each read of a chip through registers, flags and memory, to see what the
+// program makes of them.
 
 #include <bitset>
 #include <deque>
 #include <unordered_map>
 
 #include "analysis/decode_cache.hpp"
+#include "analysis/handler_nesting.hpp"
 #include "analysis/operands.hpp"
 
 namespace latchtrace {
@@ -25,13 +26,15 @@ struct BitUses {
 
 class BitTracker {
  public:
-  explicit BitTracker(const Machine& machine) : machine_(machine) {}
+  explicit BitTracker(const Header& header) : machine_(*header.machine), nesting_(header) {}
 
   // Announces a read by the step that execute() is given next.
   void add_read(Access access);
   void execute(const Frame& frame, std::size_t step);
   // Stops following the oldest read.
   BitUses retire();
+  // Whether any bit that it follows can still be used.
+  [[nodiscard]] bool carries_any() const;
 
  private:
   // Bits of one read, as they lie in a register, a flag or a byte of memory.
@@ -47,7 +50,6 @@ class BitTracker {
 
   static constexpr std::size_t flag_count = 5;
   static constexpr std::size_t filter_size = 4096;
-  static constexpr std::size_t deepest_nesting = 16;
 
   struct Processor {
     std::array<Carried, m68000_register::Count> registers;
@@ -62,6 +64,7 @@ class BitTracker {
   };
 
   [[nodiscard]] bool concerns(std::span<const Access> accesses) const;
+  void follow(const Frame& frame, std::size_t step);
   void operate(const isa::Instruction& instruction, const Frame& frame, std::size_t step);
   Outcome outcome_of(const isa::Instruction& instruction, Carried source, Carried destination,
                      OperandValues values);
@@ -78,7 +81,8 @@ class BitTracker {
   std::uint64_t oldest_read_ = 0;
   std::optional<Access> fresh_read_;
   Processor processor_;
-  std::deque<Processor> interrupted_;
+  HandlerNesting nesting_;
+  std::vector<Processor> interrupted_;  // one for each handler that is under way
   std::unordered_map<Address, Carried> memory_;
   std::bitset<filter_size> may_carry_;  // by the low bits of an address
   DecodedInstructions decoded_{machine_.cpu.id};

@@ -1,24 +1,10 @@
-#include "replayer/queries/latch_history.hpp"
+#include "analysis/latch_history.hpp"
 
 #include <algorithm>
 
 namespace latchtrace {
 
 namespace {
-
-// On the C64 a collision that finds its own latch empty raises a bit of $D019 as well.
-struct RaisedBit {
-  Address by;
-  Address in;
-  std::uint32_t bit;
-};
-constexpr RaisedBit raised_bits[] = {{0xd01e, 0xd019, 4}, {0xd01f, 0xd019, 2}};
-
-// How far up in its register the byte that an access reaches lies.
-unsigned lane_of(const Machine& machine, Access access) {
-  const bool upper_byte = machine.chip_register_size == 2 && access.address() % 2 == 0;
-  return !access.is_word() && upper_byte ? 8 : 0;
-}
 
 // A wait for the Blitter reads DMACONR too, but looks at none of the latch's bits.
 bool looks_at(const isa::Instruction& instruction, std::uint32_t bits_on_the_bus) {
@@ -33,15 +19,22 @@ bool looks_at(const isa::Instruction& instruction, std::uint32_t bits_on_the_bus
 
 }  // namespace
 
+unsigned lane_of(const Machine& machine, Access access) {
+  const bool upper_byte = machine.chip_register_size == 2 && access.address() % 2 == 0;
+  return !access.is_word() && upper_byte ? 8 : 0;
+}
+
 std::string_view name_of(LatchEvent::Kind kind) {
   constexpr std::string_view names[] = {"set", "read", "cleared"};
   return names[static_cast<std::size_t>(kind)];
 }
 
-LatchHistory::LatchHistory(const Header& header)
+LatchHistory::LatchHistory(const Header& header, Writes writes)
     : machine_(*header.machine),
       knows_chips_(header.coverage.chips),
-      instructions_(header),
+      knows_code_(header.coverage.code),
+      writes_(writes),
+      instructions_(machine_.cpu.id),
       values_(machine_.latches.size()) {}
 
 std::vector<LatchEvent> LatchHistory::events_of(const Frame& frame) {
@@ -81,11 +74,12 @@ void LatchHistory::add_accesses(const Frame& frame, std::vector<LatchEvent>& eve
           .latch = latch,
           .bits = (access.value() & visible) << lane,
           .step = index};
-      const bool counts = access.is_write()
-                              ? latch->clears == Clears::OnWritingOne
-                              : !latch->shares_register ||
-                                    (visible != 0 && access.kind() == AccessKind::Read &&
-                                     looks_at(instructions_.of(frame, step).instruction, visible));
+      const bool counts =
+          access.is_write()
+              ? latch->clears == Clears::OnWritingOne
+              : !latch->shares_register ||
+                    (visible != 0 && access.kind() == AccessKind::Read &&
+                     (!knows_code_ || looks_at(instructions_.of(frame, step), visible)));
       if (counts) events.push_back(event);
     }
   }
@@ -95,8 +89,11 @@ void LatchHistory::apply(LatchEvent event, std::vector<LatchEvent>& events) {
   const Latch& latch = *event.latch;
   std::optional<std::uint32_t>& value = values_[&latch - machine_.latches.data()];
   const std::optional<std::uint32_t> before = value;
-  if (event.kind == LatchEvent::Kind::Cleared && event.step) event.bits &= before.value_or(~0U);
-  if (event.kind == LatchEvent::Kind::Cleared && event.bits == 0) return;
+  if (event.kind == LatchEvent::Kind::Cleared && event.step) {
+    event.named = event.bits;
+    event.bits &= before.value_or(~0U);
+    if (event.bits == 0 && writes_ == Writes::ThatClear) return;
+  }
 
   if (event.kind == LatchEvent::Kind::Read) {
     value = event.bits;
@@ -111,10 +108,11 @@ void LatchHistory::apply(LatchEvent event, std::vector<LatchEvent>& events) {
     value = 0;
     events.push_back({LatchEvent::Kind::Cleared, event.offset, &latch, event.bits, 0, event.step});
   }
-  for (const RaisedBit& raised : raised_bits) {
-    if (event.kind != LatchEvent::Kind::Set || latch.address != raised.by || before != 0U) continue;
+  for (const CollisionInterrupt& raised : vic_collision_interrupts) {
+    if (event.kind != LatchEvent::Kind::Set || latch.address != raised.latch || before != 0U)
+      continue;
     apply({.offset = event.offset,
-           .latch = machine_.latch_at(raised.in),
+           .latch = machine_.latch_at(vic_interrupt_flags),
            .bits = raised.bit,
            .collision = event.collision},
           events);

@@ -1,6 +1,9 @@
-#include "lint/bit_tracker.hpp"
+#include "analysis/bit_tracker.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include "analysis/latch_history.hpp"
 
 namespace latchtrace {
 
@@ -27,19 +30,28 @@ BitUses BitTracker::retire() {
 
 void BitTracker::execute(const Frame& frame, std::size_t step) {
   const Step& at = frame.steps[step];
-  if (at.kind != StepKind::Instruction) {
-    if (processor_.busy == 0 && interrupted_.empty()) return;
-    if (interrupted_.size() == deepest_nesting) interrupted_.pop_front();
+  if (at.kind == StepKind::Gap) {
+    processor_ = {};
+  } else if (at.kind == StepKind::Interrupt) {
+    if (nesting_.abandon_if_overdue(frame.number)) interrupted_.clear();
+    nesting_.enter(frame, step);
     interrupted_.push_back(std::exchange(processor_, {}));
-    return;
+  } else {
+    if (processor_.busy != 0 || concerns(frame.accesses_of(at))) follow(frame, step);
+    nesting_.pass(frame, step);
+    for (; interrupted_.size() > nesting_.depth(); interrupted_.pop_back())
+      processor_ = interrupted_.back();
   }
-  if (processor_.busy == 0 && interrupted_.empty() && !concerns(frame.accesses_of(at))) return;
+}
 
-  const isa::Instruction& instruction = decoded_.of(frame, at);
-  if (instruction.flow == isa::Flow::InterruptReturn) {
-    processor_ = interrupted_.empty() ? Processor{} : interrupted_.back();
-    if (!interrupted_.empty()) interrupted_.pop_back();
-  } else if (instruction.flow == isa::Flow::Branch || instruction.condition != 0) {
+bool BitTracker::carries_any() const {
+  return processor_.busy != 0 || !memory_.empty() ||
+         std::ranges::any_of(interrupted_, [](const Processor& saved) { return saved.busy != 0; });
+}
+
+void BitTracker::follow(const Frame& frame, std::size_t step) {
+  const isa::Instruction& instruction = decoded_.of(frame, frame.steps[step]);
+  if (instruction.flow == isa::Flow::Branch || instruction.condition != 0) {
     for (std::size_t flag = 0; flag < flag_count; ++flag) {
       const Carried& value = processor_.flags.at(flag);
       BitUses* uses = (instruction.flags_read >> flag & 1U) != 0 ? uses_of(value) : nullptr;
@@ -204,6 +216,32 @@ BitUses* BitTracker::uses_of(const Carried& value) {
 
 void BitTracker::keep(const Carried& value) {
   if (BitUses* uses = uses_of(value)) uses->kept |= value.register_bits();
+}
+
+bool uses_bits_read(const Machine& machine, const Frame& frame, std::size_t step,
+                    std::uint32_t bits) {
+  constexpr std::size_t reach = 48;  // steps
+  const std::span<const Access> accesses = frame.accesses_of(frame.steps[step]);
+  const Datum read = data_accesses(instruction_at(machine.cpu.id, frame, step), accesses).reads[0];
+  const auto bits_in = [&](Access access) -> std::uint32_t {
+    const Address bytes_after = read.address + read.size - 1 - access.range().last;
+    if (access.kind() != AccessKind::Read || !access.is_chip() || bytes_after >= read.size)
+      return 0;
+    return ((bits >> (8 * bytes_after)) & mask_of_size(access.range().size()))
+           << lane_of(machine, access);
+  };
+  const auto access = std::ranges::find_if(accesses, bits_in);
+  if (access == accesses.end()) return false;
+
+  const Header header{.machine = &machine};
+  BitTracker tracker(header);
+  tracker.add_read(*access);
+  tracker.execute(frame, step);
+  for (std::size_t at = step + 1; at < std::min(step + reach, frame.steps.size()); ++at) {
+    if (!tracker.carries_any() || frame.steps[at].pc == frame.steps[step].pc) break;
+    tracker.execute(frame, at);
+  }
+  return (tracker.retire().used() & bits_in(*access)) != 0;
 }
 
 }  // namespace latchtrace

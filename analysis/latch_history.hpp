@@ -3,9 +3,25 @@
 #include <optional>
 #include <vector>
 
-#include "replayer/known_steps.hpp"
+#include "analysis/decode_cache.hpp"
+#include "schemas/header.hpp"
 
 namespace latchtrace {
+
+// A bit of the interrupt register that a collision raises when it finds `latch` empty.
+struct CollisionInterrupt {
+  std::uint16_t bit;
+  Address latch;
+};
+inline constexpr Address vic_interrupt_flags = 0xd019;
+inline constexpr CollisionInterrupt vic_collision_interrupts[] = {{0x02, 0xd01f}, {0x04, 0xd01e}};
+
+// How far up in its register the byte that an access reaches lies, in bits.
+unsigned lane_of(const Machine& machine, Access access);
+// What a chip access carried, with a byte where it lies in its register.
+inline std::uint32_t register_value(const Machine& machine, Access access) {
+  return std::uint32_t{access.value()} << lane_of(machine, access);
+}
 
 struct LatchEvent {
   enum class Kind : std::uint8_t { Set, Read, Cleared };
@@ -17,6 +33,7 @@ struct LatchEvent {
   std::optional<std::uint32_t> value;  // of the latch's bits afterwards, once that is known
   std::optional<std::size_t> step;     // that read or cleared it
   std::optional<LatchSet> collision;   // that set it
+  std::uint32_t named = 0;             // the bits that a write cleared, or would have
 };
 
 // "set", "read", "cleared"
@@ -26,7 +43,10 @@ std::string_view name_of(LatchEvent::Kind kind);
 // other frame on, each is unknown until it is read.
 class LatchHistory {
  public:
-  explicit LatchHistory(const Header& header);
+  // Whether to list the writes that find nothing to clear.
+  enum class Writes : bool { ThatClear, All };
+
+  explicit LatchHistory(const Header& header, Writes writes = Writes::ThatClear);
 
   // In order of time. A read that empties its latch is followed by the clearing.
   std::vector<LatchEvent> events_of(const Frame& frame);
@@ -37,7 +57,9 @@ class LatchHistory {
 
   const Machine& machine_;
   bool knows_chips_;
-  KnownSteps instructions_;
+  bool knows_code_;
+  Writes writes_;
+  DecodedInstructions instructions_;
   std::vector<std::optional<std::uint32_t>> values_;  // by latch
 };
 
