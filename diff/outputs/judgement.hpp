@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/cells.hpp"
 #include "analysis/point.hpp"
 #include "diff/both.hpp"
 #include "schemas/outputs.hpp"
@@ -21,7 +22,7 @@ enum class WaiverRule : std::uint8_t { Random, Jitter, Lag };
 std::string_view name_of(Output output);
 std::string_view name_of(WaiverRule rule);
 
-// In the coordinates of `replay --screenshot`.
+// In the coordinates of a Picture.
 struct PixelDifference {
   std::uint32_t count = 0;
   std::uint32_t left = 0, top = 0, right = 0, bottom = 0;  // all included
@@ -49,17 +50,6 @@ struct Waiver {
   std::optional<Point> at;  // the first, in run B
 };
 
-// Memory or a chip register that holds an intended change, and what both runs are to show instead.
-struct Cells {
-  AddressRange range;
-  Space space = Space::Memory;
-  std::uint16_t value = 0;
-
-  [[nodiscard]] bool holds(Access access) const {
-    return access.is_chip() == (space == Space::Chip) && range.overlaps(access.range());
-  }
-};
-
 // From a frame of run A on, run B is so many frames later.
 struct Lag {
   std::uint64_t from = 0;
@@ -75,9 +65,12 @@ struct Judgement {
   std::vector<Waiver> waivers;
   std::vector<Lag> lags;
   std::vector<Lag> possible_lags;  // that the set-ups would justify, if the input kept step
+  Both<Moment> unpacked;           // where a packer handed over to the program
+  bool is_still = false;           // the second half of run A shows one picture, in silence
   std::vector<std::string> notes;  // what was left out, and why
 
   [[nodiscard]] bool agree() const { return !first; }
+  [[nodiscard]] bool covers(Output output) const;
   [[nodiscard]] std::int64_t lag_at(std::uint64_t frame_of_a) const;
   // Adds to the rule's count. `at` is kept only the first time.
   void waive(WaiverRule rule, std::uint64_t count, std::optional<Point> at);
