@@ -1,0 +1,1 @@
+add_test_suite(programs latchtrace_diff latchtrace_recorder)
