@@ -15,11 +15,6 @@ namespace latchtrace::cli {
 
 namespace {
 
-std::size_t count_names(const Header& header) {
-  return std::ranges::count_if(header.symbols.symbols(),
-                               [](const Symbol& symbol) { return !symbol.name.empty(); });
-}
-
 std::string hash_text(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 std::string length_of_run(const Trace& trace) {
@@ -67,7 +62,7 @@ std::string info_report(const Trace& trace) {
   }
   for (const auto& [name, value] : header.settings)
     row("setting", fmt::format("{} {}", name, value));
-  row("symbols", fmt::format("{}, and {}", grouped(count_names(header)),
+  row("symbols", fmt::format("{}, and {}", grouped(header.symbols.name_count()),
                              counted(header.symbols.lines().size(), "source line")));
   if (!header.input.empty()) row("input", counted(header.input.size(), "event"));
   if (!header.loans.empty()) {
@@ -120,7 +115,7 @@ nlohmann::ordered_json info_json(const Trace& trace) {
           {"program", program},
           {"firmware", firmware},
           {"settings", header.settings},
-          {"symbols", count_names(header)},
+          {"symbols", header.symbols.name_count()},
           {"inputEvents", header.input.size()},
           {"loans", header.loans.size()},
           {"hasOutputs", trace.has_outputs()},

@@ -73,6 +73,10 @@ SymbolTable::SymbolTable(std::vector<Segment> segments, std::vector<Symbol> symb
   std::ranges::stable_sort(lines_, {}, &SourceLine::address);
 }
 
+std::size_t SymbolTable::name_count() const {
+  return std::ranges::count_if(symbols_, [](const Symbol& symbol) { return !symbol.name.empty(); });
+}
+
 std::optional<Address> SymbolTable::find(std::string_view name) const {
   if (name.empty()) return std::nullopt;
   std::optional<Address> other_case;

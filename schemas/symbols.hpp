@@ -9,6 +9,7 @@
 
 namespace latchtrace {
 
+// One without a name marks the end of the symbol before it: what follows has no name.
 struct Symbol {
   std::string name;
   Address address = 0;
@@ -18,7 +19,7 @@ struct Symbol {
 
 struct SourceLine {
   Address address = 0;
-  std::uint32_t size = 0;  // bytes that the line made; 0 for "up to the next line"
+  std::uint32_t size = 0;  // bytes that the line made; 0 for "up to the next line or routine"
   std::string file;        // without its folder
   std::uint32_t line = 0;
 
@@ -39,13 +40,15 @@ struct Segment {
 class SymbolTable {
  public:
   SymbolTable() = default;
-  // Of several symbols at one address, the first given names it.
+  // Of several symbols at one address, the first given names it. elf2hunk's `main@75c` becomes
+  // `main`, which ends after $75c bytes.
   SymbolTable(std::vector<Segment> segments, std::vector<Symbol> symbols,
               std::vector<SourceLine> lines);
 
   [[nodiscard]] const std::vector<Segment>& segments() const { return segments_; }
   [[nodiscard]] const std::vector<Symbol>& symbols() const { return symbols_; }  // by address
   [[nodiscard]] const std::vector<SourceLine>& lines() const { return lines_; }  // by address
+  [[nodiscard]] std::size_t name_count() const;
 
   // By exact name, or else in any letter case if that is unambiguous.
   [[nodiscard]] std::optional<Address> find(std::string_view name) const;
