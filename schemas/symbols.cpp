@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -63,7 +64,8 @@ SymbolTable::SymbolTable(std::vector<Segment> segments, std::vector<Symbol> symb
     : segments_(std::move(segments)), symbols_(std::move(symbols)), lines_(std::move(lines)) {
   if (!segments_.empty() && segments_.front().hunk) take_sizes_from_names(symbols_);
   std::ranges::stable_sort(symbols_, {}, [](const Symbol& symbol) {
-    return std::pair(symbol.address, symbol.name.empty());
+    // `sample_end` says less of an address than the name of what begins there.
+    return std::tuple(symbol.address, symbol.name.empty(), symbol.name.ends_with("_end"));
   });
   // An end says nothing where another symbol begins.
   const auto repeats = [](const Symbol& kept, const Symbol& next) {

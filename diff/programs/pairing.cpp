@@ -17,6 +17,9 @@ constexpr std::uint32_t long_stretch = 8;
 // Enough among the few units that are left after that.
 constexpr std::uint32_t short_stretch = 3;
 
+// A named piece with more units than this may hold parts that changed places.
+constexpr std::uint32_t longest_table = 64;
+
 std::map<std::string_view, std::optional<Address>> unique_names(const Image& image) {
   std::map<std::string_view, std::optional<Address>> names;
   for (const auto& [name, address] : image.header().symbols.symbols()) {
@@ -45,6 +48,7 @@ class Pairer {
   Pairer(const Image& a, const Image& b) : images_{&a, &b}, units_{a.units(), b.units()} {
     for (const Side side : both_sides) {
       result_.partner[side].assign(units_[side].size(), none);
+      kept_whole_[side].assign(units_[side].size(), false);
       begins_piece_[side].assign(units_[side].size() + 1, false);
     }
   }
@@ -54,7 +58,8 @@ class Pairer {
     find_pieces();
     for (const auto& [first_a, first_b] : pieces_) {
       const Spans piece{piece_from(Side::A, first_a), piece_from(Side::B, first_b)};
-      pair_stretches(trimmed(piece, &Unit::key), long_stretch);
+      const Spans rest = trimmed(piece, &Unit::key);
+      if (rest.a.size() > longest_table || !keep_whole(rest)) pair_stretches(rest, long_stretch);
     }
     const Spans all{{0, static_cast<std::uint32_t>(units_.a.size())},
                     {0, static_cast<std::uint32_t>(units_.b.size())}};
@@ -104,6 +109,10 @@ class Pairer {
     return unit < units_[side].size() && result_.partner[side][unit] == none;
   }
 
+  [[nodiscard]] bool is_open(Side side, std::uint32_t unit) const {
+    return is_free(side, unit) && !kept_whole_[side][unit];
+  }
+
   // The unpaired units from `first` on, within its piece.
   [[nodiscard]] Span piece_from(Side side, std::uint32_t first) const {
     std::uint32_t end = first;
@@ -112,7 +121,7 @@ class Pairer {
   }
 
   bool try_pair(std::uint32_t a, std::uint32_t b, std::uint32_t Unit::*by) {
-    if (!is_free(Side::A, a) || !is_free(Side::B, b) || units_.a[a].*by != units_.b[b].*by)
+    if (!is_open(Side::A, a) || !is_open(Side::B, b) || units_.a[a].*by != units_.b[b].*by)
       return false;
     result_.partner.a[a] = b;
     result_.partner.b[b] = a;
@@ -136,7 +145,7 @@ class Pairer {
     for (const Side side : both_sides) {
       std::uint32_t in_a_row = 0;
       for (std::uint32_t last = within[side].first; last < within[side].end; ++last) {
-        in_a_row = is_free(side, last) ? in_a_row + 1 : 0;
+        in_a_row = is_open(side, last) ? in_a_row + 1 : 0;
         if (in_a_row < length) continue;
         std::uint64_t hash = 0;
         for (const Unit& unit : units_[side].subspan(last + 1 - length, length)) {
@@ -208,22 +217,27 @@ class Pairer {
     return found;
   }
 
-  // Data that holds pointers reads as other instructions once they move, and is better left whole.
-  [[nodiscard]] bool is_data_of_one_size(Spans gap) const {
+  // Data that holds pointers reads as other instructions once they move, and is better left whole if
+  // it kept its size.
+  bool keep_whole(Spans gap) {
+    if (gap.a.size() == 0 || gap.b.size() == 0) return false;
     Both<Address> size{};
     for (const Side side : both_sides) {
       const auto units = units_[side].subspan(gap[side].first, gap[side].size());
       if (std::ranges::any_of(units, &Unit::is_code)) return false;
       size[side] = units.back().end() - units.front().address;
     }
-    return size.a == size.b;
+    if (size.a != size.b) return false;
+    for (const Side side : both_sides)
+      std::fill_n(kept_whole_[side].begin() + gap[side].first, gap[side].size(), true);
+    return true;
   }
 
   // Keeps to the order that both have.
   void refine(Spans gap, unsigned depth) {
     constexpr unsigned deepest = 8;  // which keeps the time linear
     gap = trimmed(gap, &Unit::key);
-    if (gap.a.size() == 0 || gap.b.size() == 0 || is_data_of_one_size(gap)) return;
+    if (gap.a.size() == 0 || gap.b.size() == 0 || keep_whole(gap)) return;
     for (const std::uint32_t length : {short_stretch, 1U}) {
       const auto anchors =
           depth < deepest ? unique_stretches(gap, length) : std::vector<Both<std::uint32_t>>();
@@ -244,6 +258,7 @@ class Pairer {
   Both<std::span<const Unit>> units_;
   std::map<std::uint32_t, std::uint32_t> pieces_;  // the units that one name or segment begins with
   Both<std::vector<bool>> begins_piece_;
+  Both<std::vector<bool>> kept_whole_;
   Pairing result_;
 };
 
