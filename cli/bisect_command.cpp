@@ -6,6 +6,7 @@
 #include "cli/workflow_commands.hpp"
 #include "diff/report.hpp"
 #include "workflows/bisect/bisect.hpp"
+#include "workflows/golden/suite_files.hpp"
 
 namespace latchtrace::cli {
 
@@ -25,11 +26,13 @@ nlohmann::ordered_json json_of_bisection(const BisectResult& result) {
     trials.push_back({{"commit", trial.commit.hash}, {"verdict", name_of(trial.verdict)}});
   }
   return {{"commit", candidates.size() == 1 ? candidates.front() : Json()},
-          {"finding", json_of(*result.difference.first())},
+          {"finding", result.difference ? json_of(*result.difference->first()) : Json()},
+          {"judgedBy", result.judged_by},
+          {"reason", result.reason.empty() ? Json() : Json(result.reason)},
           {"candidates", candidates},
           {"builds", result.trials.size()},
           {"tried", trials},
-          {"diff", json_of(result.difference)}};
+          {"diff", result.difference ? json_of(*result.difference) : Json()}};
 }
 
 std::string report_of_bisection(const BisectResult& result) {
@@ -43,7 +46,9 @@ std::string report_of_bisection(const BisectResult& result) {
     text += fmt::format("  {}{}\n", styled(Style::Bold, commit.hash),
                         commit.title.substr(commit.title.find(' ')));
   }
-  return text + "\n" + report_of(result.difference, {.colour = wants_colour()});
+  if (!result.reason.empty()) text += "\n" + result.reason + "\n";
+  if (result.difference) text += "\n" + report_of(*result.difference, {.colour = wants_colour()});
+  return text;
 }
 
 }  // namespace
@@ -56,10 +61,16 @@ Status run_bisect(const BisectCommand& command) {
                         .record = command.record,
                         .recording = command.recording,
                         .diff = {.only_latches = command.only == "latches",
+                                 .only_outputs = command.only == "outputs",
                                  .ignore = command.ignore,
                                  .from = command.from},
+                        .case_name = command.case_name,
                         .incremental = command.incremental,
                         .cancel = signal_token()};
+  if (!command.case_name.empty()) options.suite = golden::open_suite(command.suite);
+  constexpr std::uint64_t longest_timeout = 1U << 30U;  // which the clock's nanoseconds still hold
+  if (command.timeout)
+    options.timeout = std::chrono::seconds(std::min(*command.timeout, longest_timeout));
   if (!command.mode.empty())
     options.diff.mode = command.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
   const BisectResult result = bisect(options, note_trial);

@@ -85,13 +85,14 @@ void declare_golden(CLI::App& app, Action& chosen) {
 }
 
 void declare_bisect(CLI::App& app, Action& chosen) {
-  auto [command, options] = add_command(
-      app, chosen,
-      {"bisect", "Find the commit that changed a program's or an emulator's behaviour",
-       "latchtrace bisect --good v1.0 --bad HEAD --build make --program game.prg --only latches\n"
-       "latchtrace bisect --good v1.0 --bad HEAD --build make --record './emu -log "
-       "$LATCHTRACE_OUT'"},
-      run_bisect);
+  auto [command, options] =
+      add_command(app, chosen,
+                  {"bisect", "Find the commit that changed a program's or an emulator's behaviour",
+                   "latchtrace bisect --good v1.0 --bad HEAD --build make --program game.prg\n"
+                   "latchtrace bisect --good v1.0 --bad HEAD --build make --case level-1\n"
+                   "latchtrace bisect --good v1.0 --bad HEAD --build make --record './emu -log "
+                   "$LATCHTRACE_OUT'"},
+                  run_bisect);
   add_text(command, "--good", options.good, "REV", "A commit that behaves as it should")
       ->required();
   add_text(command, "--bad", options.bad, "REV", "A later one that does not")->required();
@@ -100,9 +101,17 @@ void declare_bisect(CLI::App& app, Action& chosen) {
   add_text(command, "--program", options.program, "FILE", "The program that the build makes");
   add_text(command, "--record", options.record, "COMMAND",
            "In place of --program: writes a log or trace to $LATCHTRACE_OUT");
+  add_text(command, "--case", options.case_name, "NAME",
+           "Judge by the expectations of a suite's case");
+  add_text(command, "--suite", options.suite, "FILE", "Default: latchtrace.toml, here or above")
+      ->needs("--case");
+  add_count(command, "--timeout", options.timeout,
+            "Ends a run; a timeout or crash is bad if the bad end has one")
+      ->type_name("SECONDS");
   command.add_flag("--incremental", options.incremental, "Keep the files of earlier builds");
   add_choice(command, "--mode", options.mode, "exact|aligned", "As for diff");
-  add_choice(command, "--only", options.only, "latches", "Compare only reads of collision latches");
+  add_choice(command, "--only", options.only, "outputs|latches",
+             "Default: outputs, if those of the two ends differ");
   add_repeatable(command, "--ignore", options.ignore, "SYMBOL/RANGE",
                  "Pass over an intended change");
   add_text(command, "--from", options.from, "POSITION", "Compare nothing before this");

@@ -51,6 +51,9 @@ struct BisectCommand {
   std::string only;
   std::vector<std::string> ignore;
   std::string from;
+  std::string case_name;
+  std::string suite;
+  std::optional<std::uint64_t> timeout;
   bool incremental = false;
   bool json = false;
 };

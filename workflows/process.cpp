@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -106,6 +107,17 @@ pid_t spawn(const Process& process, const OutputPipe& out, const OutputPipe& err
   return child;
 }
 
+void keep_as_trace(const fs::path& written, const std::string& machine, const fs::path& output,
+                   CancelToken cancel) {
+  if (kind_of_source(written) == SourceKind::Trace) return fs::rename(written, output);
+  OutputFile trace(output);
+  import_log(written, trace,
+             {.machine = machine.empty() ? nullptr : &machine_named(machine),
+              .progress = {.cancel = cancel}});
+  trace.commit();
+  fs::remove(written);
+}
+
 }  // namespace
 
 std::string ProcessResult::failure() const {
@@ -117,7 +129,13 @@ std::string ProcessResult::failure() const {
     lines.insert(0, "\n  " + printable(trimmed(rest.substr(start))));
     rest = rest.substr(0, start == 0 ? 0 : start - 1);
   }
+  if (timed_out) return "it timed out" + lines;
   return fmt::format("it exited with status {}{}", status, lines);
+}
+
+bool ProcessResult::crashed() const {
+  constexpr int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+  return std::ranges::count(faults, status - 128) != 0;
 }
 
 ProcessResult run_process(const Process& process) {
@@ -133,6 +151,7 @@ ProcessResult run_process(const Process& process) {
   // A server that the child leaves behind keeps the pipes open, so their end is not waited for.
   ProcessResult result;
   std::optional<Clock::time_point> deadline;
+  const Clock::time_point start = Clock::now();
   int status = 0;
   for (bool running = true; running;) {
     std::array requests{out.request(), err.request()};
@@ -140,7 +159,8 @@ ProcessResult run_process(const Process& process) {
     running = waitpid(child, &status, WNOHANG) == 0;
     out.drain(result.out);
     err.drain(result.err);
-    if (process.cancel.requested() && !deadline) {
+    result.timed_out |= running && process.timeout && Clock::now() - start > *process.timeout;
+    if ((process.cancel.requested() || result.timed_out) && !deadline) {
       kill(-child, SIGTERM);
       deadline = Clock::now() + time_to_clean_up;
     }
@@ -155,21 +175,25 @@ Process shell_command(const std::string& command, const fs::path& folder, Cancel
   return {.arguments = {"/bin/sh", "-c", command}, .folder = folder, .cancel = cancel};
 }
 
-void record_by_command(Process command, const std::string& machine, const fs::path& output) {
+ProcessResult record_by_command(Process command, const std::string& machine,
+                                const fs::path& output) {
   const fs::path written = fs::absolute(output).replace_extension(".out");
   fs::remove(written);
   command.environment["LATCHTRACE_OUT"] = written;
-  const ProcessResult result = run_process(command);
-  if (!fs::is_regular_file(written) || fs::is_empty(written)) {
-    fail("the recording command wrote nothing to $LATCHTRACE_OUT; {}", result.failure());
+  ProcessResult result = run_process(command);
+  if (result.timed_out) throw RunBroke("the recording command failed: " + result.failure());
+  try {
+    if (!fs::is_regular_file(written) || fs::is_empty(written)) {
+      fail("the recording command wrote nothing to $LATCHTRACE_OUT; {}", result.failure());
+    }
+    keep_as_trace(written, machine, output, command.cancel);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error&) {
+    if (result.crashed()) throw RunBroke("the recording command crashed: " + result.failure());
+    throw;
   }
-  if (kind_of_source(written) == SourceKind::Trace) return fs::rename(written, output);
-  OutputFile trace(output);
-  import_log(written, trace,
-             {.machine = machine.empty() ? nullptr : &machine_named(machine),
-              .progress = {.cancel = command.cancel}});
-  trace.commit();
-  fs::remove(written);
+  return result;
 }
 
 }  // namespace latchtrace

@@ -217,8 +217,8 @@ class Pairer {
     return found;
   }
 
-  // Data that holds pointers reads as other instructions once they move, and is better left whole if
-  // it kept its size.
+  // Data that holds pointers reads as other instructions once they move, and is better left whole
+  // if it kept its size.
   bool keep_whole(Spans gap) {
     if (gap.a.size() == 0 || gap.b.size() == 0) return false;
     Both<Address> size{};

@@ -190,6 +190,88 @@ done{}
   EXPECT_LE(result["builds"], 2 + 8 + 3);
 }
 
+// From version 3 a variable that nothing shows is another, from 5 the border is, and from 7 the
+// lives.
+std::string changing_source(int version) {
+  return fmt::format(R"(
+        *= $0801
+        !byte $0b, 8, 10, 0, $9e, "2", "0", "6", "1", 0, 0, 0
+        sei
+        lda #{} : sta unseen
+        lda #{} : sta $d020
+        lda #{} : sta lives
+done    jmp done
+unseen  !byte 0
+lives   !byte 0
+; {}
+)",
+                     version >= 3 ? 2 : 1, version >= 5 ? 2 : 1, version >= 7 ? 2 : 3, version);
+}
+
+TEST_F(Bisect, JudgesByOutputsOnlyWhereThoseOfTheEndsDiffer) {
+  make_history(6, "game.a", changing_source);
+  for (const auto& [bad, culprit, criterion] :
+       {std::tuple("v6", 5, "outputs"), {"v4", 3, "everything"}}) {
+    const Outcome outcome = bisect({"--good", "v1", "--bad", bad, "--build", build_game,
+                                    "--program", "game.prg", "--frames", "3", "--json"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(Json::parse(outcome.out)["commit"], hash_of_version(culprit));
+    EXPECT_EQ(Json::parse(outcome.out)["judgedBy"], criterion);
+  }
+}
+
+TEST_F(Bisect, ACasesExpectationsPassOverIntendedChanges) {
+  make_history(9, "game.a", changing_source);
+  write_file(
+      repository_ / "latchtrace.toml",
+      "[[case]]\nname = 'lives'\nprogram = 'game.prg'\nframes = 2\nexpect.markers = { lives = 3 }");
+  const auto by_case = [&](const char* good, const char* bad, const char* name) {
+    return bisect({"--good", good, "--bad", bad, "--build", build_game, "--case", name});
+  };
+  const Outcome outcome = by_case("v1", "v9", "lives");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr(hash_of_version(7)));
+  EXPECT_THAT(outcome.out, HasSubstr("lives is $02, not $03"));
+  EXPECT_THAT(by_case("v1", "v6", "lives").err, HasSubstr("nothing to bisect"));
+  EXPECT_THAT(by_case("v7", "v9", "lives").err, HasSubstr("the good commit"));
+  EXPECT_THAT(by_case("v1", "v9", "lifes").err, HasSubstr("no case is named 'lifes'"));
+}
+
+TEST_F(Bisect, ACrashOrATimeoutIsBadOnlyIfTheBadEndHasOne) {
+  const char* const emulators[] = {"a=0", "a=0 ", "kill -SEGV $$", "a=1", "sleep 100"};
+  make_history(5, "emulator", [&](int n) {
+    return fmt::format("{}\necho cycle,pc,code,a; echo 0,4096,ad1ed0,0; echo 4,4099,4c0010,$a\n",
+                       emulators[n - 1]);
+  });
+  const auto result_for = [&](const char* bad) {
+    return Json::parse(bisect({"--good", "v1", "--bad", bad, "--record",
+                               "sh emulator > \"$LATCHTRACE_OUT\"", "--timeout", "2", "--json"})
+                           .out);
+  };
+  EXPECT_THAT(result_for("v4")["candidates"], ElementsAre(hash_of_version(3), hash_of_version(4)));
+  const Json broken = result_for("v5");
+  EXPECT_EQ(broken["commit"], hash_of_version(3));
+  EXPECT_EQ(broken["judgedBy"], "crash");
+}
+
+TEST_F(Bisect, ClearsOnlyTheWorktreeOfABisectionThatWasKilled) {
+  make_history(2, "game.a", [](int n) { return game_source(n, n == 2); });
+  shell("git worktree add -q --detach ../latchtrace-mine/checkout/game v1");
+  const std::string before = state();
+  const auto count = [&] { return shell("git worktree list | wc -l"); };
+  bisect({"--good", "v1", "--bad", "v2", "--program", "game.prg", "--build", "kill -KILL $PPID"});
+  ASSERT_EQ(count(), "3\n");
+  // Each of its builds runs another bisection, which must leave it alone.
+  const std::string build = fmt::format(
+      "(cd \"$LATCHTRACE_CHECKOUT\"; '{}' bisect --good v1 --bad v2 --program x --build false); {}",
+      tool_path().string(), build_game);
+  const Outcome outcome = bisect({"--good", "v1", "--bad", "v2", "--program", "game.prg", "--until",
+                                  "done", "--build", build});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(count(), "2\n");
+  EXPECT_EQ(state(), before);
+}
+
 TEST_F(Bisect, AnInterruptEndsTheBuildAndLeavesNothing) {
   make_history(3, "game.a", [](int n) { return game_source(n, n == 3); });
   const std::string before = state();

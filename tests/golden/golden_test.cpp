@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -106,6 +107,83 @@ TEST_F(GoldenGame, AnExactCaseFailsOnAHarmlessEdit) {
   record_case("frames = 5\ncompare = 'exact'");
   build("moved");
   EXPECT_EQ(golden({"check"}).status, 1);
+}
+
+// The border takes a number from the SID's noise each frame. `unseen` goes only to a variable.
+class GoldenNoise : public Golden {
+ protected:
+  void build(int delay, int unseen, int secret) {
+    assemble_c64(folder_, "game",
+                 fmt::format(R"(
+        *= $0801
+        !byte $0b, 8, 10, 0, $9e, "2", "0", "6", "1", 0, 0, 0
+        sei : lda #$ff : sta $d40e : sta $d40f : lda #$80 : sta $d412
+main    lda #10 : jsr line
+        !fill {}, $ea
+        lda $d41b : sta $fb
+        lda #2 : jsr line : lda $fb : sta $d020
+        lda #{} : sta unseen
+        lda $02 : beq main
+secret  lda #{} : sta $d021 : jmp main
+line    cmp $d012 : bne line : rts
+unseen  !byte 0
+)",
+                             delay, unseen, secret));
+  }
+
+  void record_case(const std::string& keys) {
+    build(0, 1, 1);
+    write_suite("[[case]]\nname = 'game'\nprogram = 'game.prg'\nframes = 20\n" + keys);
+    ASSERT_EQ(golden({"record"}).status, 0);
+  }
+};
+
+TEST_F(GoldenNoise, APassSaysWhatItCoversWaivesAndNeverRan) {
+  record_case("");
+  build(40, 1, 2);
+  const Outcome outcome = golden({"check", "--junit", "results.xml"});
+  EXPECT_EQ(outcome.status, 0) << outcome.out;
+  for (const std::string& text : {outcome.out, read_text(folder_ / "results.xml")}) {
+    EXPECT_THAT(text, HasSubstr("picture, sound"));
+    EXPECT_THAT(text, HasSubstr("20 frames"));
+    EXPECT_THAT(text, HasSubstr("random"));
+    EXPECT_THAT(text, HasSubstr("secret"));
+  }
+  const Json diff = Json::parse(golden({"check", "--json"}).out)["cases"][0]["diff"];
+  EXPECT_EQ(diff["outputs"]["frames"], 20);
+  EXPECT_EQ(diff["waivers"][0]["rule"], "random");
+}
+
+TEST_F(GoldenNoise, TheRunThatIsStoredWasLentNothing) {
+  record_case("");
+  build(40, 1, 1);
+  ASSERT_EQ(golden({"accept"}).status, 0);
+  ASSERT_EQ(run_tool({"record", "game.prg", "--frames", "20", "-o", "own.ltr"}, folder_).status, 0);
+  EXPECT_EQ(read_text(folder_ / "golden/game.ltr"), read_text(folder_ / "own.ltr"));
+}
+
+TEST_F(GoldenNoise, OutputsAlonePassOverAnInnerFinding) {
+  record_case("compare = 'outputs'");
+  build(0, 2, 1);
+  EXPECT_EQ(golden({"check"}).status, 0);
+  edit("latchtrace.toml", "'outputs'", "'aligned'");
+  EXPECT_EQ(golden({"check"}).status, 1);
+}
+
+TEST_F(Golden, AVersion1GoldenServesAndAcceptUpgradesIt) {
+  fs::copy(source_path("traces"), folder_, fs::copy_options::recursive);
+  const Json first = Json::parse(golden({"list", "--json"}).out)["cases"][0];
+  const auto version = [&] {
+    return Json::parse(run_tool({"info", first["golden"], "--json"}, folder_).out)["formatVersion"];
+  };
+  ASSERT_EQ(version(), 1);
+  const Outcome checked = golden({"check", first["name"]});
+  EXPECT_EQ(checked.status, 0) << checked.out;
+  EXPECT_THAT(checked.out, HasSubstr("picture, sound"));
+  EXPECT_THAT(checked.out, HasSubstr("upgrades it"));
+  EXPECT_EQ(golden({"accept", first["name"]}).status, 0);
+  EXPECT_EQ(version(), 2);
+  EXPECT_THAT(golden({"accept", first["name"]}).out, HasSubstr("1 passed"));
 }
 
 TEST_F(GoldenGame, AShorterRunFails) {

@@ -44,6 +44,14 @@ class HtmlReport : public testing::Test {
     return test::read_text(here / "page.html");
   }
 
+  std::string page_of(const std::string& source_a, const std::string& source_b) {
+    const auto& here = folder_.path();
+    test::assemble_c64(here, "a", source_a);
+    test::assemble_c64(here, "b", source_b);
+    test::run_tool({"diff", "a.prg", "b.prg", "--frames", "8", "--html", "page.html"}, here);
+    return test::read_text(here / "page.html");
+  }
+
   static bool has_chromium() { return test::run({"sh", "-c", "command -v chromium"}).status == 0; }
 
   // Runs `probe` in the page, and gives what it passed to `say`.
@@ -64,6 +72,7 @@ class HtmlReport : public testing::Test {
                                         "--disable-background-networking",
                                         "--disable-component-update",
                                         "--disable-sync",
+                                        "--disable-quic",
                                         "--no-first-run",
                                         "--host-resolver-rules=MAP * ~NOTFOUND",
                                         "--user-data-dir=" + (folder_.path() / "profile").string(),
@@ -101,7 +110,7 @@ TEST_F(HtmlReport, KeepsNamesAsTextAndAnswersTheKeyboardInChromium) {
       say("injected", all("img, b").length);
       say("names", text.includes("<img src=x onerror=document.title=1>&amp;'\""),
           text.includes('<\/script><b>"&lt{}'));
-      say("pictures", all("image").filter((image) => image.href.baseVal.startsWith("data:")).length);
+      say("pictures", all("article image").filter((image) => image.href.baseVal.startsWith("data:")).length);
       say(shown());
       press("j"); say(shown(), document.activeElement.hash);
       press("ArrowUp"); say(shown());
@@ -113,6 +122,42 @@ TEST_F(HtmlReport, KeepsNamesAsTextAndAnswersTheKeyboardInChromium) {
       said,
       "injected 0; names true true; pictures 2; site-1; site-2 #site-2; site-1; inline; none; "
       "dark,light");
+}
+
+// From frame 4 on, the second build's sprite of 8 by 21 pixels stands one pixel further right.
+std::string walking_game(int step, int secret) {
+  return fmt::format(R"(
+        * = $0801
+        !byte $0b, 8, 10, 0, $9e, "2", "0", "6", "1", 0, 0, 0
+        sei : lda #$80 : sta $07f8 : lda #100 : sta $d000 : sta $d001 : lda #1 : sta $d015
+        ldx #4
+main    lda #253 : jsr line : lda #254 : jsr line
+        dex : bne main
+walk    lda #{} : sta $d000
+hold    lda $02 : beq hold
+secret  lda #{} : sta $d020 : jmp hold
+line    cmp $d012 : bne line : rts
+        * = $2000
+        !for row, 1, 21 {{ !byte $ff, 0, 0 }}
+)",
+                     100 + step, secret);
+}
+
+TEST_F(HtmlReport, StepsThroughTheFramesAroundThePictureThatDiffers) {
+  const std::string page = page_of(walking_game(0, 1), walking_game(1, 2));
+  EXPECT_THAT(page, HasSubstr("42 pixels differ, the first that count"));
+  EXPECT_THAT(page, HasSubstr("<code>secret</code>"));
+  if (!has_chromium()) GTEST_SKIP() << "needs chromium on PATH";
+  const std::string said = in_chromium(page, R"js(
+      const shown = () => all(".frame").filter((frame) => frame.checkVisibility());
+      const tell = () => say(shown().map((frame) => frame.dataset.frame + ":" +
+          frame.querySelectorAll("image").length + ":" + frame.lastChild.textContent.slice(0, 2)));
+      tell();
+      press("ArrowLeft"); tell();
+      all("#later")[0].click(); all("#later")[0].click(); tell();
+      for (let n = 0; n < 20; ++n) press("ArrowRight");
+      tell();)js");
+  EXPECT_EQ(said, "4:3:42; 3:3:no; 5:3:42; 7:3:42");
 }
 
 }  // namespace

@@ -3,16 +3,26 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/files.hpp"
 #include "base/text.hpp"
 #include "recorder/record.hpp"
-#include "workflows/bisect/worktree.hpp"
+#include "workflows/bisect/commit_runner.hpp"
+#include "workflows/compare.hpp"
 
 namespace latchtrace {
 
-namespace fs = std::filesystem;
-
 namespace {
+
+enum class Criterion : std::uint8_t { Difference, Expectations, Breakdown };
+
+// The first expectation that fails, or else the first that could not be checked.
+std::string failure_text(const CommitRun& run) {
+  const auto failure = std::ranges::min_element(run.failures, {}, &golden::Failure::is_error);
+  return failure == run.failures.end() ? "" : failure->what + ": " + failure->message;
+}
+
+bool fails_expectation(const CommitRun& run) {
+  return !std::ranges::all_of(run.failures, &golden::Failure::is_error);
+}
 
 class Bisection {
  public:
@@ -23,10 +33,13 @@ class Bisection {
         repository_(options.folder, options.cancel),
         good_(repository_.commit_named(options.good)),
         bad_(repository_.commit_named(options.bad)),
-        worktree_(repository_, scratch_.path() / "checkout" / repository_.top().filename(), bad_) {}
+        worktree_(repository_, bad_),
+        runner_(options, worktree_),
+        diff_(runner_.tested().diff) {}
 
   BisectResult run() {
     if (good_ == bad_) fail("the good and the bad commit are the same");
+    clear_abandoned_worktrees(repository_);
     compare_ends();
     tell_git({"bisect", "start", "--no-checkout", bad_, good_, "--"});
     for (;;) {
@@ -42,26 +55,65 @@ class Bisection {
 
  private:
   void compare_ends() {
-    reference_ = run_of_end(good_, "good");
-    if (missed_until(options_.recording, reference_->summary().stop) && options_.record.empty()) {
-      fail("the good commit's run never reaches '{}'", printable(options_.recording.until));
+    CommitRun good = run_of_end(good_, "good");
+    if (!good.trace || !good.failures.empty()) {
+      fail("the good commit, {}: {}", repository_.describe(good_),
+           good.trace ? failure_text(good) : good.breakdown);
     }
+    const golden::Case& tested = runner_.tested();
+    if (missed_until(tested.recording, good.trace->summary().stop) && tested.command.empty() &&
+        !runner_.has_expectations()) {
+      fail("the good commit's run never reaches '{}'", printable(tested.recording.until));
+    }
+    reference_ = std::move(good.trace);
     note(good_, CommitVerdict::Good);
-    first_bad_ = run_of_end(bad_, "bad");
-    const DiffResult difference = compare(*reference_, *first_bad_);
-    if (difference.verdict != Verdict::Diverged) {
+
+    CommitRun bad = run_of_end(bad_, "bad");
+    end_broke_ = {!good.breakdown.empty(), !bad.breakdown.empty()};
+    choose_criterion(bad);
+    note_bad(bad_, std::move(bad));
+  }
+
+  void choose_criterion(const CommitRun& bad) {
+    if (runner_.has_expectations()) {
+      criterion_ = Criterion::Expectations;
+      result_.judged_by = "expectations";
+      if (broke_down(bad) || fails_expectation(bad)) return;
+      if (!bad.failures.empty())
+        fail("the bad commit, {}: {}", repository_.describe(bad_), failure_text(bad));
+      fail("there is nothing to bisect: {} meets the expectations of '{}' too",
+           printable(options_.bad), printable(options_.case_name));
+    }
+    DiffResult difference;
+    if (bad.trace) difference = compare_with_ends_in_mind(*bad.trace);
+    if (difference.verdict == Verdict::Diverged) {
+      const std::optional<Point>& point = difference.first()->a;
+      instructions_to_see_ = point ? point->instruction : 0;
+      result_.judged_by = diff_.only_latches   ? "latches"
+                          : diff_.only_outputs ? "outputs"
+                                               : "everything";
+    } else if (broke_down(bad)) {
+      criterion_ = Criterion::Breakdown;
+      result_.judged_by = "crash";
+    } else {
       fail("there is nothing to bisect: the runs of {} and {} are {}{}", printable(options_.good),
            printable(options_.bad), name_of(difference.verdict),
            difference.complete ? "" : " as far as both go");
     }
-    const std::optional<Point>& point = difference.first()->a;
-    instructions_to_see_ = point ? point->instruction : 0;
-    note(bad_, CommitVerdict::Bad);
   }
 
-  Trace run_of_end(const std::string& commit, std::string_view role) {
+  // Where the outputs differ, a commit that changes only the inside of the program is not to blame.
+  // One program on an emulator's history has no such commits.
+  DiffResult compare_with_ends_in_mind(const Trace& bad) {
+    DiffResult difference = compare(*reference_, bad, false);
+    if (!difference.outputs.agree() && difference.mode == DiffMode::Aligned && !diff_.only_latches)
+      diff_.only_outputs = true;
+    return difference;
+  }
+
+  CommitRun run_of_end(const std::string& commit, std::string_view role) {
     try {
-      return run_of(commit);
+      return runner_.run(commit);
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& error) {
@@ -69,20 +121,27 @@ class Bisection {
     }
   }
 
+  // A crash that the good end has too, once its trace is written, tells nothing.
+  [[nodiscard]] bool broke_down(const CommitRun& run) const {
+    return !run.trace || (!run.breakdown.empty() && !end_broke_.a);
+  }
+
   CommitVerdict judge(const std::string& commit) {
     try {
-      Trace run = run_of(commit);
-      const DiffResult difference = compare(*reference_, run);
-      if (difference.verdict == Verdict::Diverged) {
-        first_bad_ = std::move(run);
-        bad_ = commit;
-        return note(commit, CommitVerdict::Bad);
+      CommitRun run = runner_.run(commit);
+      if (broke_down(run) && !end_broke_.b)
+        return note(commit, CommitVerdict::Skipped, run.breakdown);
+      if (broke_down(run) || fails_expectation(run)) return note_bad(commit, std::move(run));
+      if (!run.failures.empty()) return note(commit, CommitVerdict::Skipped, failure_text(run));
+      if (criterion_ == Criterion::Difference) {
+        const DiffResult difference = compare(*reference_, *run.trace, false);
+        if (difference.verdict == Verdict::Diverged) return note_bad(commit, std::move(run));
+        if (!difference.complete && difference.compared_a <= instructions_to_see_) {
+          return note(commit, CommitVerdict::Skipped,
+                      "its run ends before the bad commit's diverges");
+        }
       }
-      if (!difference.complete && difference.compared_a <= instructions_to_see_) {
-        return note(commit, CommitVerdict::Skipped,
-                    "its run ends before the bad commit's diverges");
-      }
-      last_good_ = std::move(run);
+      last_good_ = std::move(run.trace);
       return note(commit, CommitVerdict::Good);
     } catch (const Interrupted&) {
       throw;
@@ -91,43 +150,19 @@ class Bisection {
     }
   }
 
-  Trace run_of(const std::string& commit) {
-    worktree_.check_out(commit);
-    if (!options_.incremental) worktree_.remove_untracked_files();
-    if (!options_.build.empty()) {
-      const ProcessResult build = run_process(worktree_.command(options_.build));
-      if (build.status != 0) fail("the build failed: {}", build.failure());
-    }
-    const fs::path path = scratch_.path() / "run.ltr";
-    if (options_.record.empty()) {
-      record_program(path);
-    } else {
-      record_by_command(worktree_.command(options_.record), options_.recording.machine, path);
-    }
-    constexpr std::size_t short_hash_size = 8;
-    Trace run(path, commit.substr(0, short_hash_size));
-    fs::remove(path);
-    return run;
-  }
-
-  // Symbols come from each build; the input script and the ROMs are the user's, for all commits.
-  void record_program(const fs::path& output) {
-    const fs::path program = worktree_.place_of(options_.program);
-    if (!fs::exists(program)) fail("the build made no {}", printable(options_.program));
-    RecordOptions recording = options_.recording;
-    for (std::string& symbols : recording.symbols) symbols = worktree_.place_of(symbols);
-    try {
-      record_to_file(program, recording, output, {.cancel = options_.cancel});
-    } catch (const Interrupted&) {
-      throw Interrupted("interrupted");  // its partial trace goes with the scratch folder
-    }
-  }
-
-  [[nodiscard]] DiffResult compare(const Trace& a, const Trace& b, bool explains = false) const {
-    DiffOptions diff = options_.diff;
+  [[nodiscard]] DiffResult compare(const Trace& a, const Trace& b, bool explains) const {
+    DiffOptions diff = diff_;
     diff.explain = explains;
+    diff.roms = {runner_.tested().recording.roms, runner_.tested().recording.roms};
     diff.progress.cancel = options_.cancel;
-    return diff_traces(a, b, diff);
+    return Comparison(a, b, diff).result();
+  }
+
+  CommitVerdict note_bad(const std::string& commit, CommitRun run) {
+    result_.reason = broke_down(run) ? run.breakdown : failure_text(run);
+    first_bad_ = std::move(run.trace);
+    bad_ = commit;
+    return note(bad_, CommitVerdict::Bad, result_.reason);
   }
 
   CommitVerdict note(const std::string& commit, CommitVerdict verdict, std::string reason = {}) {
@@ -158,9 +193,15 @@ class Bisection {
 
   // The nearest good run differs from the bad one in the fewest harmless ways.
   void explain() {
-    if (last_good_) result_.difference = compare(*last_good_, *first_bad_, true);
-    if (result_.difference.verdict != Verdict::Diverged) {
-      result_.difference = compare(*reference_, *first_bad_, true);
+    for (const std::optional<Trace>* good : {&last_good_, &reference_}) {
+      if (!*good || !first_bad_ || result_.difference) continue;
+      try {
+        DiffResult difference = compare(**good, *first_bad_, true);
+        if (difference.verdict == Verdict::Diverged) result_.difference = std::move(difference);
+      } catch (const Interrupted&) {
+        throw;
+      } catch (const Error&) {  // the commit is found, whether or not its run can be aligned
+      }
     }
   }
 
@@ -170,8 +211,13 @@ class Bisection {
   const Repository repository_;
   const std::string good_;
   std::string bad_;  // the earliest known
-  const ScratchFolder scratch_;
   Worktree worktree_;
+  CommitRunner runner_;
+
+  // What the two ends showed to look for.
+  Criterion criterion_ = Criterion::Difference;
+  DiffOptions diff_;
+  Both<bool> end_broke_{};  // the good one, and the bad
 
   std::optional<Trace> reference_;
   std::optional<Trace> last_good_;
@@ -188,8 +234,11 @@ std::string_view name_of(CommitVerdict verdict) {
 }
 
 BisectResult bisect(const BisectOptions& options, const std::function<void(const Trial&)>& tried) {
-  if (options.program.empty() == options.record.empty()) {
-    fail("bisect needs either --program, for a program's history, or --record, for an emulator's");
+  const bool has_program = !options.program.empty();
+  if (has_program == !options.record.empty() && (has_program || options.case_name.empty())) {
+    fail(
+        "bisect needs either --program, for a program's history, or --record, for an emulator's, "
+        "or else --case");
   }
   return Bisection(options, tried).run();
 }

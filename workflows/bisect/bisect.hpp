@@ -1,13 +1,16 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/cancel.hpp"
 #include "diff/diff.hpp"
 #include "recorder/record_options.hpp"
+#include "workflows/golden/suite.hpp"
 
 namespace latchtrace {
 
@@ -21,7 +24,12 @@ struct BisectOptions {
   std::string record;
   RecordOptions recording;
   DiffOptions diff;
-  bool incremental = false;  // keep what earlier builds left
+  // The case of the user's suite whose expectations judge each commit, or empty. It also gives
+  // whatever the options above leave open.
+  std::string case_name;
+  golden::Suite suite;
+  std::optional<std::chrono::seconds> timeout;  // of one commit's run
+  bool incremental = false;                     // keep what earlier builds left
   CancelToken cancel;
 };
 
@@ -38,7 +46,7 @@ std::string_view name_of(CommitVerdict verdict);
 struct Trial {
   Commit commit;
   CommitVerdict verdict = CommitVerdict::Good;
-  std::string reason;  // for a skip
+  std::string reason;  // for a skip, and for a bad commit that no diff condemned
 };
 
 struct BisectResult {
@@ -46,7 +54,11 @@ struct BisectResult {
   // first.
   std::vector<Commit> candidates;
   std::vector<Trial> trials;
-  DiffResult difference;  // from a good commit's run to the last candidate's
+  // "outputs", "latches", "everything", "expectations" or "crash"
+  std::string_view judged_by;
+  std::string reason;  // why the last candidate is bad, unless the difference is why
+  // From a good commit's run to the last candidate's, if they diverge.
+  std::optional<DiffResult> difference;
 };
 
 // Throws if the two ends do not build or do not differ. `tried` hears of each commit as it is done.

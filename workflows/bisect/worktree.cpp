@@ -1,5 +1,11 @@
 #include "workflows/bisect/worktree.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <fstream>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -32,7 +38,51 @@ std::string output_of_git(const Process& git) {
   return result.out.substr(0, result.out.find_last_not_of('\n') + 1);
 }
 
+// It lies in git's own folder for the worktree, so it goes when git forgets that, and no worktree
+// of the user's has one.
+constexpr std::string_view claim_name = "latchtrace-bisect";
+constexpr std::string_view checkout_folder = "checkout";
+
+// The descriptor of the locked file, or -1 if it is missing or a living process has it.
+int lock(const fs::path& file, int flags) {
+  const int descriptor = open(file.c_str(), O_RDWR | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
+  if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
+  close(descriptor);
+  return -1;
+}
+
+void remove_worktree(const Repository& repository, const fs::path& path) {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+  run_process(git_process(repository.top(), {"worktree", "remove", "--force", "--force", path},
+                          CancelToken()));
+}
+
 }  // namespace
+
+void clear_abandoned_worktrees(const Repository& repository) {
+  const fs::path common = output_of_git(
+      git_process(repository.top(), {"rev-parse", "--git-common-dir"}, repository.cancel()));
+  std::error_code ignored;
+  const std::vector<fs::path> entries(
+      fs::directory_iterator(repository.top() / common / "worktrees", ignored),
+      fs::directory_iterator());
+  for (const fs::path& entry : entries) {
+    const int claim = lock(entry / claim_name, 0);
+    if (claim < 0) continue;
+    std::string link;
+    std::getline(std::ifstream(entry / "gitdir"), link);
+    const fs::path path = (entry / link).lexically_normal().parent_path();
+    const fs::path scratch = path.parent_path().parent_path();
+    // One that the user has moved elsewhere is the user's.
+    if (path.parent_path().filename() == checkout_folder &&
+        scratch.filename().string().starts_with("latchtrace-")) {
+      remove_worktree(repository, path);
+      fs::remove_all(scratch, ignored);
+    }
+    close(claim);
+  }
+}
 
 Repository::Repository(const fs::path& folder, CancelToken cancel)
     : cancel_(cancel),
@@ -52,22 +102,27 @@ std::string Repository::describe(const std::string& commit) const {
       folder_, {"log", "-1", "--no-show-signature", "--format=%h %s", commit, "--"}, cancel_)));
 }
 
-Worktree::Worktree(const Repository& repository, fs::path path, const std::string& commit)
-    : repository_(repository), path_(std::move(path)) {
+Worktree::Worktree(const Repository& repository, const std::string& commit)
+    : repository_(repository), path_(scratch() / checkout_folder / repository.top().filename()) {
   // Once git has begun to register the worktree it must finish, so that it can be removed.
   output_of_git(git_process(repository.top(),
                             {"worktree", "add", "--no-checkout", "--detach", path_, commit},
                             CancelToken()));
+  // It is locked before it has its name, so that no other bisection takes it for abandoned.
+  const fs::path entry =
+      output_of_git(git_process(path_, {"rev-parse", "--absolute-git-dir"}, CancelToken()));
+  const fs::path unnamed = entry / (std::string(claim_name) + ".new");
+  claim_ = lock(unnamed, O_CREAT);
+  std::error_code ignored;
+  if (claim_ >= 0) fs::rename(unnamed, entry / claim_name, ignored);
 }
 
 Worktree::~Worktree() {
   try {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-    run_process(git_process(repository_.top(), {"worktree", "remove", "--force", "--force", path_},
-                            CancelToken()));
+    remove_worktree(repository_, path_);
   } catch (const std::exception&) {  // git prunes the entry of a missing worktree by itself
   }
+  if (claim_ >= 0) close(claim_);
 }
 
 fs::path Worktree::place_of(const fs::path& typed) const {

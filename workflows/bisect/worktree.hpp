@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.hpp"
 #include "workflows/process.hpp"
 
 namespace latchtrace {
@@ -29,15 +30,19 @@ class Repository {
   std::filesystem::path top_;
 };
 
+// Removes the worktrees of bisections that were killed, and no others.
+void clear_abandoned_worktrees(const Repository& repository);
+
 // A second checkout, with a HEAD, an index and a bisection of its own. It goes with this object.
 class Worktree {
  public:
-  // `path` does not exist yet.
-  Worktree(const Repository& repository, std::filesystem::path path, const std::string& commit);
+  Worktree(const Repository& repository, const std::string& commit);
   Worktree(const Worktree&) = delete;
   Worktree& operator=(const Worktree&) = delete;
   ~Worktree();
 
+  // For other files that are to go with it.
+  [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_.path(); }
   // Where a path that the user typed in the repository's folder lies in this checkout.
   [[nodiscard]] std::filesystem::path place_of(const std::filesystem::path& typed) const;
   // A user's command, in the place of the folder where it was typed.
@@ -52,7 +57,9 @@ class Worktree {
 
  private:
   const Repository& repository_;
+  const ScratchFolder scratch_;
   std::filesystem::path path_;
+  int claim_ = -1;  // a file that stays locked for as long as this process lives
 };
 
 }  // namespace latchtrace

@@ -283,7 +283,8 @@ std::string divergence_mismatch(const ExpectedDivergence& expected, const DiffRe
     return fmt::format("this run and {}'s are {}", other, name_of(from_other.verdict));
   }
   const auto found = std::ranges::find_if(from_other.sites, [&](const Finding& finding) {
-    return expected.kind.empty() || name_of(finding.kind) == expected.kind;
+    return expected.kind.empty() ? &finding == from_other.first()
+                                 : name_of(finding.kind) == expected.kind;
   });
   if (found == from_other.sites.end())
     return fmt::format("no {} diverges from {}", expected.kind, other);

@@ -25,13 +25,16 @@ std::string xml_text(const std::string& text) {
 std::string junit_case(const CaseResult& result, const std::string& suite) {
   const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")",
                                         suite, xml_text(result.tested->name), result.seconds);
-  if (result.failures.empty()) return start + "/>\n";
+  const std::string details = xml_text(details_of(result, false));
+  if (result.failures.empty()) {
+    if (details.empty()) return start + "/>\n";
+    return fmt::format("{}>\n      <system-out>{}</system-out>\n    </testcase>\n", start, details);
+  }
   const Failure& first = result.failures.front();
   return fmt::format("{0}>\n      <{1} type=\"{2}\" message=\"{3}\">{4}</{1}>\n    </testcase>\n",
                      start, result.outcome == Outcome::Error ? "error" : "failure",
                      xml_text(first.what),
-                     xml_text(first.message.substr(0, first.message.find('\n'))),
-                     xml_text(details_of(result, false)));
+                     xml_text(first.message.substr(0, first.message.find('\n'))), details);
 }
 
 }  // namespace

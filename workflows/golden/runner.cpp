@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "diff/report.hpp"
 #include "recorder/record.hpp"
+#include "workflows/compare.hpp"
 #include "workflows/golden/expectations.hpp"
 #include "workflows/process.hpp"
 
@@ -31,6 +32,58 @@ void copy_whole(const fs::path& from, const fs::path& to) {
   out.commit();
 }
 
+Trace record_case(const Suite& suite, const Case& recorded, const fs::path& path,
+                  CancelToken cancel) {
+  try {
+    if (recorded.command.empty()) {
+      record_to_file(recorded.program, recorded.recording, path, {.cancel = cancel});
+    } else {
+      record_by_command(shell_command(recorded.command, suite.folder(), cancel),
+                        recorded.recording.machine, path);
+    }
+  } catch (const Interrupted&) {
+    throw Interrupted("interrupted");  // its partial trace goes with the scratch folder
+  }
+  return Trace(path, recorded.name);
+}
+
+DiffResult difference_between(Both<const Trace*> runs, Both<const Case*> cases, DiffOptions options,
+                              CancelToken cancel) {
+  options.roms = {cases.a->recording.roms, cases.b->recording.roms};
+  options.progress.cancel = cancel;
+  DiffResult difference = Comparison(*runs.a, *runs.b, options).result();
+  difference.maps = {};  // a suite's results are all kept
+  return difference;
+}
+
+// The other case is booted afresh, so that any case can run alone or in any shard.
+void check_against_other_cases(const Suite& suite, const Case& tested, const Trace& run,
+                               CancelToken cancel, Failures& failures) {
+  const auto compare_with = [&](const std::string& name) {
+    const Case& other = *suite.find(name);
+    const ScratchFolder scratch;
+    const Trace other_run = record_case(suite, other, scratch.path() / "other.ltr", cancel);
+    DiffOptions options = tested.diff;
+    options.mode.reset();
+    return difference_between({&other_run, &run}, {&other, &tested}, options, cancel);
+  };
+  const Expectations& expect = tested.expect;
+  const auto agrees_with = [&](const std::string& name, Verdict worst) {
+    if (name.empty()) return;
+    failures.run(fmt::format("{} to '{}'", name_of(worst), name), [&] {
+      const DiffResult difference = compare_with(name);
+      const bool agrees = difference.verdict <= worst && difference.complete;
+      return agrees ? "" : "they are not:\n" + std::string(trimmed(report_of(difference)));
+    });
+  };
+  agrees_with(expect.identical_to, Verdict::Identical);
+  agrees_with(expect.equivalent_to, Verdict::Equivalent);
+  if (!expect.diverges) return;
+  failures.run("expected divergence", [&] {
+    return divergence_mismatch(*expect.diverges, compare_with(expect.diverges->from), run.header());
+  });
+}
+
 class CaseRun {
  public:
   CaseRun(const Suite& suite, const Case& tested, const RunOptions& options)
@@ -40,12 +93,11 @@ class CaseRun {
     const auto start = std::chrono::steady_clock::now();
     check_pins(tested_, failures_);
     failures_.run("recording", [&] {
-      run_ = record(tested_);
+      run_ = record_case(suite_, tested_, path_of(tested_), options_.cancel);
       return "";
     });
     if (run_) {
-      check_run(tested_, *run_, failures_);
-      check_against_other_cases();
+      check_expectations(suite_, tested_, *run_, options_.cancel, failures_);
       if (!tested_.golden.empty()) failures_.run("golden trace", [&] { return do_job(); });
       failures_.run("keeping the run", [&] { return keep_if_failed(); });
     }
@@ -63,54 +115,6 @@ class CaseRun {
     return scratch_.path() / (recorded.name + ".ltr");
   }
 
-  [[nodiscard]] Trace record(const Case& recorded) const {
-    const fs::path path = path_of(recorded);
-    try {
-      if (recorded.command.empty()) {
-        record_to_file(recorded.program, recorded.recording, path, {.cancel = options_.cancel});
-      } else {
-        record_by_command(shell_command(recorded.command, suite_.folder(), options_.cancel),
-                          recorded.recording.machine, path);
-      }
-    } catch (const Interrupted&) {
-      throw Interrupted("interrupted");  // its partial trace goes with the scratch folder
-    }
-    return Trace(path, recorded.name);
-  }
-
-  [[nodiscard]] DiffResult compare(const Trace& other, DiffOptions options) const {
-    options.progress.cancel = options_.cancel;
-    DiffResult difference = diff_traces(other, run_.value(), options);
-    difference.maps = {};  // a suite's results are all kept
-    return difference;
-  }
-
-  // The other case is booted afresh, so that any case can run alone or in any shard.
-  [[nodiscard]] DiffResult compare_with_case(const std::string& name) const {
-    DiffOptions options = tested_.diff;
-    options.mode.reset();
-    return compare(record(*suite_.find(name)), options);
-  }
-
-  void check_against_other_cases() {
-    const Expectations& expect = tested_.expect;
-    const auto agrees_with = [&](const std::string& name, Verdict worst) {
-      if (name.empty()) return;
-      failures_.run(fmt::format("{} to '{}'", name_of(worst), name), [&] {
-        const DiffResult difference = compare_with_case(name);
-        const bool agrees = difference.verdict <= worst && difference.complete;
-        return agrees ? "" : "they are not:\n" + std::string(trimmed(report_of(difference)));
-      });
-    };
-    agrees_with(expect.identical_to, Verdict::Identical);
-    agrees_with(expect.equivalent_to, Verdict::Equivalent);
-    if (!expect.diverges) return;
-    failures_.run("expected divergence", [&] {
-      return divergence_mismatch(*expect.diverges, compare_with_case(expect.diverges->from),
-                                 run_->header());
-    });
-  }
-
   // Returns what is wrong, or nothing.
   std::string do_job() {
     const std::string golden = printable(tested_.golden.string());
@@ -121,11 +125,15 @@ class CaseRun {
     if (exists && options_.job != Job::Accept) {
       const DiffResult& difference = compare_with_golden();
       if (difference.verdict == Verdict::Diverged) return "the run diverges from " + golden;
+      // The run's own `until` is one of its expectations.
+      if (difference.missed_until && run_->summary().stop.reason == StopReason::Until)
+        return "the run came to its `until`, and that of " + golden + " did not";
       return difference.complete ? ""
                                  : "the run and " + golden + " could not be compared to the end";
     }
     if (!failures_.list().empty())
       return golden + (exists ? " is kept as it was" : " is not recorded");
+    if (!run_->header().loans.empty()) fail("a run that was lent values cannot be a golden");
     if (exists && is_golden_already()) return "";
     copy_whole(path_of(tested_), tested_.golden);
     result_.outcome = exists ? Outcome::Replaced : Outcome::Recorded;
@@ -134,8 +142,12 @@ class CaseRun {
 
   const DiffResult& compare_with_golden() {
     // Opened under its path, any damage is reported by that; reports read better with a short name.
-    same_header_ = Trace(tested_.golden).header() == run_.value().header();
-    return result_.difference.emplace(compare(Trace(tested_.golden, "golden"), tested_.diff));
+    const bool has_outputs = Trace(tested_.golden).has_outputs();
+    const Trace golden(tested_.golden, "golden");
+    result_.old_format = !has_outputs && run_.value().has_outputs();
+    same_header_ = golden.header() == run_.value().header() && !result_.old_format;
+    return result_.difference.emplace(difference_between(
+        {&golden, &run_.value()}, {&tested_, &tested_}, tested_.diff, options_.cancel));
   }
 
   // A damaged golden, or one that cannot be aligned with the run, is what `accept` is for.
@@ -179,6 +191,12 @@ std::string_view name_of(Outcome outcome) {
   return names[static_cast<std::size_t>(outcome)];
 }
 
+void check_expectations(const Suite& suite, const Case& tested, const Trace& run,
+                        CancelToken cancel, Failures& failures) {
+  check_run(tested, run, failures);
+  check_against_other_cases(suite, tested, run, cancel, failures);
+}
+
 std::vector<CaseResult> run_cases(const Suite& suite, std::span<const Case* const> cases,
                                   const RunOptions& options,
                                   const std::function<void(const CaseResult&)>& finished) {
@@ -215,10 +233,9 @@ std::string details_of(const CaseResult& result, bool colour) {
     text += failure.what + ": " + failure.message + "\n";
   if (!result.note.empty()) text += "the old golden could not be compared: " + result.note + "\n";
   if (!result.difference) return text;
-  const bool differs =
-      result.difference->verdict == Verdict::Diverged || !result.difference->complete;
-  if (differs || result.outcome == Outcome::Replaced)
-    text += report_of(*result.difference, {.colour = colour});
+  text += report_of(*result.difference, {.colour = colour});
+  if (result.old_format && result.outcome == Outcome::Passed)
+    text += "the golden holds no outputs of its own; `latchtrace golden accept` upgrades it\n";
   return text;
 }
 

@@ -26,6 +26,7 @@ struct CaseResult {
   std::vector<Failure> failures;
   std::optional<DiffResult> difference;  // from the golden trace to this run
   std::string note;                      // why a replaced golden could not be compared
+  bool old_format = false;               // the golden holds no outputs, as the run does
   double seconds = 0;
 };
 
@@ -36,12 +37,16 @@ struct RunOptions {
   CancelToken cancel;
 };
 
+// All of a case's expectations of its run, in those of other cases too, but not its golden trace.
+void check_expectations(const Suite& suite, const Case& tested, const Trace& run,
+                        CancelToken cancel, Failures& failures);
+
 // Cases run in parallel. `finished` hears of them one at a time, in their own order.
 std::vector<CaseResult> run_cases(const Suite& suite, std::span<const Case* const> cases,
                                   const RunOptions& options,
                                   const std::function<void(const CaseResult&)>& finished);
 
-// What went wrong or was replaced, in whole lines; empty for a case that just passed.
+// What went wrong or was replaced, or else what the comparison covered and waived, in whole lines.
 std::string details_of(const CaseResult& result, bool colour);
 
 std::string junit_report(const Suite& suite, std::span<const CaseResult> results);

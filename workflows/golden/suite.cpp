@@ -137,7 +137,8 @@ ExpectedDivergence read_divergence(TomlTable table) {
   ExpectedDivergence divergence{
       .from = table.required_text("from"),
       .at = table.required_text("at"),
-      .kind = table.choice("kind", {"comparison", "latchRead", "write", "timing", "flow"}),
+      .kind = table.choice(
+          "kind", {"comparison", "latchRead", "write", "timing", "flow", "picture", "sound"}),
       .occurrence = table.number("occurrence", ~std::uint64_t{0}),
       .operands = table.numbers("operands", any_value)};
   table.finish();
@@ -203,11 +204,12 @@ Case read_case(TomlTable table) {
             .command = table.text("record"),
             .recording = read_recording(table),
             .golden = read_golden_path(table, read.name),
-            .compare = table.choice("compare", {"exact", "aligned", "latches"}),
+            .compare = table.choice("compare", {"exact", "aligned", "latches", "outputs"}),
             .diff = {.ignore = table.texts("ignore"), .from = table.text("from")}};
   if (read.compare == "exact") read.diff.mode = DiffMode::Exact;
   if (read.compare == "aligned") read.diff.mode = DiffMode::Aligned;
   read.diff.only_latches = read.compare == "latches";
+  read.diff.only_outputs = read.compare == "outputs";
   if (auto expect = table.table("expect")) read.expect = read_expectations(*expect, read.program);
   table.finish();
   if (!std::ranges::all_of(read.name, is_name_character)) {
@@ -245,6 +247,12 @@ std::string toml_quoted(const std::string& text) {
 }
 
 }  // namespace
+
+bool Expectations::judge_the_run() const {
+  return !stop.empty() || !reaches.empty() || !signature.empty() || !code.empty() ||
+         !memory.empty() || !pictures.empty() || !identical_to.empty() || !equivalent_to.empty() ||
+         diverges;
+}
 
 const Case* Suite::find(std::string_view name) const {
   const auto found = std::ranges::find(cases, name, &Case::name);
@@ -289,7 +297,7 @@ frames = 500
   if (programs.empty()) text += "\n# [[case]]\n# name = \"game\"\n# program = \"build/game.prg\"\n";
   return text + R"(# input = "walk-right.input"      # joystick and keys, by frame
 # until = "game_over"             # stop here, before the frames are up
-# compare = "latches"             # or "exact" or "aligned"
+# compare = "outputs"             # or "latches", "exact" or "aligned"
 #
 # [case.expect]                   # what a run must show before it can become golden
 # markers = { lives = 2 }

@@ -75,6 +75,9 @@ struct Expectations {
   std::string identical_to;
   std::string equivalent_to;
   std::optional<ExpectedDivergence> diverges;
+
+  // Whether there is any but the pins.
+  [[nodiscard]] bool judge_the_run() const;
 };
 
 struct Case {
@@ -84,7 +87,7 @@ struct Case {
   std::string command;
   RecordOptions recording;
   std::filesystem::path golden;  // empty if its expectations are all
-  std::string compare;           // "exact", "aligned", "latches", or empty for the differ's choice
+  std::string compare;           // as typed, or empty for the differ's choice
   DiffOptions diff;
   Expectations expect;
 };

@@ -34,7 +34,9 @@ button, kbd {
   padding: 0 .35rem; border: 1px solid var(--rule); border-radius: 4px;
   background: var(--card); color: inherit;
 }
-button { float: right; padding: .3rem .7rem; cursor: pointer; }
+button { padding: .3rem .7rem; cursor: pointer; }
+button[aria-disabled="true"] { opacity: .4; cursor: default; }
+#theme { float: right; }
 .a { color: var(--a); }
 .b { color: var(--b); }
 .run { font-weight: 600; }
@@ -68,7 +70,7 @@ nav a:hover, nav a[aria-current] { background: var(--page); }
 nav a[aria-current] { box-shadow: inset 3px 0 var(--bad); }
 nav a small, .chain small { display: block; }
 nav em { float: right; color: var(--muted); font-size: 12px; }
-nav li:first-child em { color: var(--bad); }
+nav .first { color: var(--bad); }
 
 table { width: 100%; border-collapse: collapse; table-layout: fixed; }
 th, td { padding: .15rem .6rem; text-align: left; vertical-align: top; }
@@ -94,10 +96,14 @@ image { image-rendering: pixelated; }
 .contact { fill: #ff2d55; stroke: #fff; stroke-width: .12; }
 .ring { fill: none; stroke: #ffd60a; stroke-width: 1.5; vector-effect: non-scaling-stroke; }
 .pictures:not(:has(:checked)) :is(.contact, .ring) { display: none; }
+.frame:not([hidden]) { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 1rem; align-items: end; }
+#steps { margin: .7rem 0; }
+#outputs ul { max-height: 12rem; margin: .3rem 0; padding-left: 1.2rem; overflow-y: auto; }
+.kind { margin-right: .5rem; color: var(--muted); font-size: 12px; }
 
 @media (max-width: 50rem) {
   body { padding: .7rem; }
-  .sites, .pair { grid-template-columns: minmax(0, 1fr); }
+  .sites, .pair, .frame:not([hidden]) { grid-template-columns: minmax(0, 1fr); }
   nav { position: static; }
   nav ol { max-height: 11rem; }
 }
@@ -109,7 +115,18 @@ inline constexpr std::string_view script = R"js(
 const articles = [...document.querySelectorAll("article")];
 const classes = document.documentElement.classList;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const film = [...document.querySelectorAll(".frame")];
+const [earlier, later] = document.querySelectorAll("#steps button");
 let shown = 0;
+
+function step(frames) {
+  if (film.length === 0) return;
+  const now = film.findIndex((frame) => !frame.hidden);
+  const next = Math.max(0, Math.min(now + frames, film.length - 1));
+  film.forEach((frame, n) => (frame.hidden = n !== next));
+  earlier.ariaDisabled = next === 0;
+  later.ariaDisabled = next === film.length - 1;
+}
 
 function show(index) {
   shown = Math.max(0, Math.min(index, articles.length - 1));
@@ -120,7 +137,8 @@ function show(index) {
 }
 
 function showFromAddress() {
-  show(articles.findIndex((article) => location.hash === "#" + article.id));
+  const asked = articles.findIndex((article) => location.hash === "#" + article.id);
+  show(asked >= 0 ? asked : articles.findIndex((article) => article.className === "first"));
 }
 
 function go(index) {
@@ -135,6 +153,7 @@ const keys = {
   k: () => go(shown - 1),
   m: () => document.querySelector(".pictures input")?.click(),
   t: () => classes.toggle("dark"),
+  ...(film.length > 0 && { ArrowLeft: () => step(-1), ArrowRight: () => step(1) }),
 };
 
 addEventListener("keydown", (event) => {
@@ -154,7 +173,10 @@ addEventListener("hashchange", showFromAddress);
 prefersDark.onchange = () => classes.toggle("dark", prefersDark.matches);
 prefersDark.onchange();
 document.getElementById("theme").onclick = keys.t;
-for (const hint of document.querySelectorAll("#theme, #keys")) hint.hidden = false;
+for (const hint of document.querySelectorAll("#theme, #keys, #steps")) hint.hidden = false;
+earlier?.addEventListener("click", keys.ArrowLeft);
+later?.addEventListener("click", keys.ArrowRight);
+step(0);
 showFromAddress();
 )js";
 

@@ -1,5 +1,7 @@
 #include "workflows/html/html_report.hpp"
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 #include "diff/report.hpp"
 #include "workflows/html/assets.hpp"
@@ -15,7 +17,8 @@ constexpr std::size_t most_sites = 300;
 constexpr Side sides[] = {Side::A, Side::B};
 
 std::string_view kind_in_words(Finding::Kind kind) {
-  constexpr std::array words = {"comparison", "latch read", "write", "timing", "flow"};
+  constexpr std::array words = {"comparison", "latch read", "write", "timing",
+                                "flow",       "picture",    "sound"};
   return words.at(static_cast<std::size_t>(kind));
 }
 
@@ -50,6 +53,9 @@ struct Fact {
 constexpr Fact facts[] = {
     {"place", [](const Point& p) { return p.place(); }, false},
     {"source", [](const Point& p) { return p.source; }, false},
+    {"inside", [](const Point& p) { return p.within; }, false},
+    {"call stack", [](const Point& p) { return fmt::format("{}", fmt::join(p.stack, " < ")); },
+     false},
     {"instruction", [](const Point& p) { return p.text; }, false},
     {"operands",
      [](const Point& p) {
@@ -79,11 +85,12 @@ class PageWriter {
                   R"(<meta name="viewport" content="width=device-width, initial-scale=1">)"
                   R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; )"
                   R"(img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">)"
-                  "<title>{} against {}: {}</title><style>{}</style></head><body>\n{}\n{}\n{}\n"
+                  "<title>{} against {}: {}</title><style>{}</style></head><body>\n{}\n{}\n{}\n{}\n"
                   "<footer>{}</footer><script>{}</script></body></html>\n",
                   runs_.a.name, runs_.b.name, name_of(result_.verdict),
-                  Markup::trusted(std::string(style_sheet)), header(), timeline(runs_, sites_),
-                  sites(), this_producer(), Markup::trusted(std::string(script)));
+                  Markup::trusted(std::string(style_sheet)), header(), outputs(),
+                  timeline(runs_, sites_), sites(), this_producer(),
+                  Markup::trusted(std::string(script)));
   }
 
  private:
@@ -104,12 +111,35 @@ class PageWriter {
         result_.complete ? "" : ", which is not all of both runs", notes);
   }
 
+  [[nodiscard]] Markup outputs() const {
+    const Judgement& outputs = result_.outputs;
+    Markup waivers;
+    for (const Waiver& waiver : outputs.waivers)
+      waivers += markup("<li>{}</li>", sentence_of(waiver));
+    if (!waivers.empty()) waivers = markup("<h3>Waived</h3><ul>{}</ul>", waivers);
+    return markup(R"(<section id="outputs"><h2>{}</h2>{}{}{}</section>)",
+                  outputs.first ? sentence_of(*outputs.first) : coverage_of(outputs),
+                  film(runs_, outputs), waivers, never_ran());
+  }
+
+  [[nodiscard]] Markup never_ran() const {
+    const std::vector<Unreached>& places = result_.never_ran;
+    Markup list;
+    for (const Unreached& place : std::span(places).first(std::min(places.size(), most_sites))) {
+      list += markup("<li><code>{}</code> <small>{} byte{} from ${:04x} in {}</small></li>",
+                     place.symbol.empty() ? "(no name)" : place.symbol, place.bytes,
+                     place.bytes == 1 ? "" : "s", place.address, run(place.side));
+    }
+    if (list.empty()) return list;
+    return markup("<h3>Changes that never ran <small>{} in all</small></h3><ul>{}</ul>",
+                  places.size(), list);
+  }
+
   [[nodiscard]] Markup sites() const {
     if (sites_.empty()) {
-      return markup("<main><p>{}</p></main>",
-                    result_.verdict == Verdict::Identical
-                        ? "Every event of the two runs agrees."
-                        : "The runs differ, but no comparison, latch read or write diverges.");
+      return markup("<main><p>{}</p></main>", result_.verdict == Verdict::Identical
+                                                  ? "Every event of the two runs agrees."
+                                                  : "The runs differ, but nothing diverges.");
     }
     Markup list;
     Markup articles;
@@ -129,22 +159,23 @@ class PageWriter {
         result_.sites.size(), list, rest, articles);
   }
 
-  static Markup site_entry(const Finding& site, std::size_t number) {
+  [[nodiscard]] Markup site_entry(const Finding& site, std::size_t number) const {
+    const bool is_first = &site == result_.first();
     const Point point = (site.a ? site.a : site.b).value_or(Point{});
-    const std::string_view role = number == 1        ? "first cause"
-                                  : site.consequence ? "consequence"
-                                                     : "";
-    return markup(R"(<li><a href="#site-{}"><code>{}</code><em>{}</em>)"
+    const std::string_view role = is_first ? "first cause" : site.consequence ? "consequence" : "";
+    return markup(R"(<li><a href="#site-{}"><code>{}</code><em class="{}">{}</em>)"
                   R"(<small>{}, from frame {}, {}&times;</small></a></li>)",
-                  number, point.place(), role, kind_in_words(site.kind), point.frame, site.count);
+                  number, point.place(), is_first ? "first" : "", role, kind_in_words(site.kind),
+                  point.frame, site.count);
   }
 
   [[nodiscard]] Markup site_article(const Finding& site, std::size_t number) const {
     const bool is_pictured = &site == result_.first(Finding::Kind::LatchRead);
     const Markup detail = site.detail.empty() ? Markup{} : markup("<p>{}</p>", site.detail);
-    return markup(R"(<article id="site-{}"><h2>{}</h2>{}{}{}{}{}</article>)"
+    return markup(R"(<article id="site-{}" class="{}"><h2>{}</h2>{}{}{}{}{}</article>)"
                   "\n",
-                  number, headline_of(site), detail, side_by_side(site), causes(site),
+                  number, &site == result_.first() ? "first" : "", headline_of(site), detail,
+                  side_by_side(site), causes(site),
                   is_pictured ? pictures(runs_, site, number) : Markup{}, context(site));
   }
 
@@ -174,7 +205,8 @@ class PageWriter {
           !cause.at ? Markup{}
                     : markup("<small><code>{} &nbsp;{}</code> {} {}</small>", cause.at->place(),
                              cause.at->text, cause.at->source, time_of(*cause.at));
-      chain += markup("<li>{}: {}{}</li>", run(cause.side), with_code_spans(cause.what), where);
+      chain += markup(R"(<li><span class="kind">{}</span>{}: {}{}</li>)", name_of(cause.kind),
+                      run(cause.side), with_code_spans(cause.what), where);
     }
     return chain.empty() ? chain : markup(R"(<h3>Why</h3><ol class="chain">{}</ol>)", chain);
   }

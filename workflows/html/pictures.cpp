@@ -24,11 +24,6 @@ Picture picture_of_frame(const ShownRun& run, std::uint64_t frame) {
   return replay.picture();
 }
 
-std::string png_in_base64(const Picture& picture) {
-  const Bytes png = encode_png(picture);
-  return kj::encodeBase64({png.data(), png.size()}).cStr();
-}
-
 // A path over the pixels at which the objects of `hit` meet, and their number.
 std::pair<std::string, unsigned> contact_of(const Picture& picture, const LatchSet& hit) {
   std::string path;
@@ -74,15 +69,19 @@ Markup figure_of(const ShownRun& run, Side side, std::uint64_t frame,
                   R"(<use href="#{}"/>{}</svg>)",
                   left, top, zoom_width, zoom_height, hit->set.line, hit->set.x, id, marks);
   }
-  return markup(
-      R"(<figure><figcaption><span class="run {}">{}</span> frame {}{}</figcaption>{})"
-      R"(<svg viewBox="0 0 {} {}" role="img" aria-label="The whole picture">)"
-      R"(<image id="{}" width="{}" height="{}" href="data:image/png;base64,{}"/>{}{}</svg></figure>)",
-      class_of(side), run.name, frame, caption, zoom, width, picture.height, id, width,
-      picture.height, png_in_base64(picture), marks, frame_of_zoom);
+  return markup(R"(<figure><figcaption><span class="run {}">{}</span> frame {}{}</figcaption>{})"
+                R"(<svg viewBox="0 0 {} {}" role="img" aria-label="The whole picture">)"
+                R"(<image id="{}" width="{}" height="{}" href="{}"/>{}{}</svg></figure>)",
+                class_of(side), run.name, frame, caption, zoom, width, picture.height, id, width,
+                picture.height, png_address(picture), marks, frame_of_zoom);
 }
 
 }  // namespace
+
+std::string png_address(const Picture& picture) {
+  const Bytes png = encode_png(picture);
+  return std::string("data:image/png;base64,") + kj::encodeBase64({png.data(), png.size()}).cStr();
+}
 
 Markup pictures(const ShownRuns& runs, const Finding& read, std::size_t id) {
   if (!read.a || !read.b) return {};
