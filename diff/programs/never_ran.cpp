@@ -1,6 +1,7 @@
 #include "diff/programs/never_ran.hpp"
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <set>
 
@@ -121,10 +122,11 @@ ProgramChanges compare_programs(const Trace& a, const Trace& b) {
   drop_runtime(edits, traces);
   Places ran;
   Places never_ran;
+  auto in_b = std::async(std::launch::async, [&] { return were_reached(b, edits.b); });
+  const Both<std::vector<bool>> reached{were_reached(a, edits.a), in_b.get()};
   for (const Side side : both_sides) {
-    const std::vector<bool> reached = were_reached(*traces[side], edits[side]);
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-      (reached[i] ? ran : never_ran).add(images[side], side, edits[side][i]);
+    for (std::size_t i = 0; i < edits[side].size(); ++i) {
+      (reached[side][i] ? ran : never_ran).add(images[side], side, edits[side][i]);
     }
   }
   changes.never_ran = never_ran.list(true);

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::int64_t frames_before = 3;
 constexpr std::int64_t frames_after = 6;
+constexpr std::uint32_t close_up_width = 72;  // in low-resolution pixels: three sprites
+constexpr std::uint32_t close_up_lines = 40;
 
 struct PictureDifference {
   Picture picture;
@@ -75,19 +77,20 @@ class Film {
 
   // In the coordinates of a screenshot, with a close-up of the first pixel that differs.
   Markup figure(const Markup& caption, const Picture& picture) {
-    const std::uint32_t height = picture.height * picture.pixels_per_x;
-    const std::uint32_t zoom_width = std::min(72 * picture.pixels_per_x, picture.width);
-    const std::uint32_t zoom_height = std::min(40 * picture.pixels_per_x, height);
+    const std::uint32_t scale = picture.pixels_per_x;  // of the lines
+    const std::uint32_t height = picture.height * scale;
+    const std::uint32_t zoom_width = std::min(close_up_width * scale, picture.width);
+    const std::uint32_t zoom_height = std::min(close_up_lines * scale, height);
     const PixelDifference& pixels = first_.pixels.value();
     const bool all_fit =
-        pixels.right - pixels.left < zoom_width && pixels.bottom - pixels.top < zoom_height;
+        pixels.right - pixels.left < zoom_width && pixels.bottom - pixels.top < close_up_lines;
     const auto start = [](std::uint32_t middle, std::uint32_t size, std::uint32_t whole) {
       return std::min(middle - std::min(middle, size / 2), whole - size);
     };
     const std::uint32_t left =
         start(all_fit ? (pixels.left + pixels.right) / 2 : pixels.x, zoom_width, picture.width);
     const std::uint32_t top =
-        start(all_fit ? (pixels.top + pixels.bottom) / 2 : pixels.y, zoom_height, height);
+        start(scale * (all_fit ? (pixels.top + pixels.bottom) / 2 : pixels.y), zoom_height, height);
     return markup(R"(<figure><figcaption>{0}</figcaption>)"
                   R"(<svg viewBox="0 0 {1} {2}" role="img" aria-label="The whole picture">)"
                   R"(<image id="film-{3}" width="{1}" height="{2}" href="{4}"/>)"
