@@ -4,7 +4,7 @@
 
 #include "analysis/call_stack.hpp"
 #include "analysis/frame_cache.hpp"
-#include "replayer/queries/latch_history.hpp"
+#include "analysis/latch_history.hpp"
 #include "replayer/stretch.hpp"
 
 namespace latchtrace {
