@@ -42,6 +42,17 @@ Use use_of(const Machine& machine, const Frame& frame, std::size_t index, Addres
   return only_compared && branched ? Use::Compared : Use::Number;
 }
 
+// The count of timer interrupts that a program seeds its generator from.
+AddressRange firmware_clock(const Header& header) {
+  switch (header.machine->family) {
+    case Family::C64:
+      return header.firmware.empty() ? AddressRange{1, 0} : AddressRange{0xa0, 0xa2};
+    case Family::A500:
+      return {1, 0};
+  }
+  std::abort();
+}
+
 class ReadCollector {
  public:
   explicit ReadCollector(const Machine& machine) : machine_(machine) {}
@@ -68,6 +79,18 @@ class ReadCollector {
       if (is_timer) reads_.back().set_up = set_up_of(facts.registers.first);
     }
     if (!entry->second || ++count_ > most_values) return;
+    reads_[*entry->second].values.push_back(access.value());
+    reads_[*entry->second].times.emplace_back(frame.number, index);
+  }
+
+  void note_clock(const Frame& frame, std::size_t index, Access access) {
+    const Address pc = frame.steps[index].pc;
+    const auto [entry, is_new] =
+        index_.try_emplace(std::uint64_t{pc} << 32U | access.address(), reads_.size());
+    if (is_new)
+      reads_.push_back(
+          {.first = {frame.number, index, pc}, .address = access.address(), .in_memory = true});
+    if (++count_ > most_values) return;
     reads_[*entry->second].values.push_back(access.value());
     reads_[*entry->second].times.emplace_back(frame.number, index);
   }
@@ -239,6 +262,8 @@ Chance chance_in(const Trace& trace, const Progress& progress) {
   WaitFollower waits(trace.header());
   ReadCollector reads(trace.machine());
   StirFinder stirs(trace.machine().cpu);
+  const AddressRange clock = firmware_clock(trace.header());
+  bool ticks = false;
   FrameReader reader(trace);
   for (Frame frame; reader.next(frame); progress.advance(frame.number, trace.summary().frames)) {
     for (std::size_t index = 0; index < frame.steps.size(); ++index) {
@@ -246,6 +271,13 @@ Chance chance_in(const Trace& trace, const Progress& progress) {
       if (waits.in_main_program()) stirs.follow(waits, frame, index);
       for (const Access access : frame.accesses_of(frame.steps[index])) {
         if (access.is_chip()) reads.note(frame, index, access, waits.polls());
+        if (!clock.contains(access.address())) continue;
+        // A program that has switched the firmware off may keep its own variables there.
+        const auto holds = [&](AddressRange rom) { return rom.contains(frame.steps[index].pc); };
+        if (access.kind() == AccessKind::Write && !waits.in_main_program())
+          ticks = std::ranges::any_of(trace.machine().rom_addresses, holds);
+        if (access.kind() == AccessKind::Read && waits.in_main_program() && ticks)
+          reads.note_clock(frame, index, access);
       }
     }
   }

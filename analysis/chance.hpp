@@ -17,6 +17,7 @@ namespace latchtrace {
 struct ChanceRead {
   Moment first;
   Address address = 0;
+  bool in_memory = false;      // a clock that the firmware keeps
   bool only_compared = false;  // it may be a check for being late, and no number at all
   std::vector<std::uint32_t> values;
   std::vector<Moment> times;

@@ -77,6 +77,7 @@ void compare_aligned(Both<const Trace*> traces, const DiffOptions& options, cons
 
   AlignmentOptions settings = alignment_for(a, b, options, scope);
   settings.unpacked = outputs.unpacked;
+  settings.twins = changes.twins;
   std::vector<Lead> leads;
   if (outputs.first) {
     settings.watched_frame = outputs.first->frame.a;
@@ -246,7 +247,8 @@ DiffMode mode_for(const Trace& a, const Trace& b, const DiffOptions& options) {
   return unknown_program || (same_start && !other_hardware) ? DiffMode::Exact : DiffMode::Aligned;
 }
 
-Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options) {
+Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options,
+                     Both<std::shared_ptr<const Survey>> surveys) {
   DiffResult names;
   name_runs(a, b, names);
   if (a.machine().family != b.machine().family) {
@@ -254,8 +256,10 @@ Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options)
          names.name_b, a.machine().family_name, b.machine().family_name);
   }
   const Scope scope = scope_of(a, b, options);
-  OutputOptions settings{
-      .roms = options.roms, .only_collisions = options.only_latches, .progress = options.progress};
+  OutputOptions settings{.roms = options.roms,
+                         .only_collisions = options.only_latches,
+                         .surveys = std::move(surveys),
+                         .progress = options.progress};
   settings.waives = mode_for(a, b, options) == DiffMode::Aligned;
   // The frame in which `from` falls is partly before it.
   if (scope.from.a) settings.from = {scope.from.a.frame() + 1, scope.from.b.frame() + 1};
@@ -263,6 +267,7 @@ Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options)
     settings.from = {scope.from.a.frame(), scope.from.b.frame()};
   Judgement outputs = judge_outputs(a, b, settings);
   if (!outputs.agree() && settings.waives && !options.ignore.empty()) {
+    settings.surveys = outputs.surveys;
     AlignmentOptions alignment = alignment_for(a, b, options, scope);
     alignment.unpacked = outputs.unpacked;
     settings.intended = align_runs(a, b, alignment).intended;

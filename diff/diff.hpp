@@ -43,6 +43,7 @@ struct DiffResult {
   std::optional<std::size_t> halt_site;  // where one run hangs, crashes or ends
   // For each likely cause of the first, what would put it right in each run.
   std::vector<Both<std::vector<Loan>>> remedies;
+  bool blames_edit = false;  // the programs differ where its cause lies
   std::vector<Unreached> never_ran;
   bool missed_until = false;  // a run never came to the event that it was to stop at
 
@@ -65,8 +66,10 @@ struct DiffResult {
 
 DiffMode mode_for(const Trace& a, const Trace& b, const DiffOptions& options);
 
-// The outputs alone, as far as that takes no pairing of instructions.
-Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options);
+// The outputs alone, as far as that takes no pairing of instructions. `surveys` are from an
+// earlier judgement of the same run.
+Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options,
+                     Both<std::shared_ptr<const Survey>> surveys = {});
 
 // Compares two traces as they are; see Comparison for lending. `outputs` is what judge_runs() gave,
 // if it has been asked. Throws an Error if the runs cannot be aligned.

@@ -53,20 +53,14 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
 
   // Keeps the new run if it agrees for longer or, unless `must_gain`, as long.
   const auto attempt = [&](const Rerun& next, bool must_gain) {
-    std::optional<Trace> again;
-    try {
-      again = record_again(run(Side::B), next, options.progress);
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const Error&) {
-      return false;  // what it was lent led it to hardware that is not modelled
-    }
-    Judgement judged = judge_runs(a, *again, options);
+    const std::unique_ptr<Trace> again = try_to_record(run(Side::B), next, options.progress);
+    if (!again) return false;
+    Judgement judged = judge_runs(a, *again, options, {outputs.surveys.a, {}});
     if (frames_that_agree(judged) < frames_that_agree(outputs) ||
         (must_gain && frames_that_agree(judged) == frames_that_agree(outputs))) {
       return false;
     }
-    again_.b = std::move(again);
+    again_.b = std::move(*again);
     outputs = std::move(judged);
     rerun = next;
     return true;
@@ -111,7 +105,7 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
       a.summary().frames + lag > run(Side::B).summary().frames) {
     rerun.frames = a.summary().frames + lag;
     again_.b = record_again(run(Side::B), rerun, options.progress);
-    outputs = judge_runs(a, run(Side::B), options);
+    outputs = judge_runs(a, run(Side::B), options, {outputs.surveys.a, {}});
   }
   if (random) outputs.waivers.insert(outputs.waivers.begin(), *random);
 }

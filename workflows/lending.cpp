@@ -43,8 +43,11 @@ void lend_stream(const Both<Reads>& reads, RandomLoans& lent) {
   }
   lent.count += values.size();
   for (const ChanceRead* read : reads.b) {
-    lent.loans.push_back(
-        {.pc = read->first.pc(), .address = read->address, .values = std::exchange(values, {})});
+    if (read->in_memory && reads.b.size() > 1) break;
+    lent.loans.push_back({.kind = read->in_memory ? Loan::Kind::Memory : Loan::Kind::Read,
+                          .pc = read->first.pc(),
+                          .address = read->address,
+                          .values = std::exchange(values, {})});
   }
 }
 
@@ -105,6 +108,17 @@ RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance
     lend_counters(chance.a->waits[n], chance.b->waits[n], lent);
   }
   return lent;
+}
+
+std::unique_ptr<Trace> try_to_record(const Trace& trace, const Rerun& rerun,
+                                     const Progress& progress) {
+  try {
+    return std::make_unique<Trace>(record_again(trace, rerun, progress));
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 std::vector<InputEvent> input_after(std::vector<InputEvent> input, const std::vector<Lag>& lags) {

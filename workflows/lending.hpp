@@ -7,6 +7,7 @@
 #include "analysis/chance.hpp"
 #include "diff/both.hpp"
 #include "diff/outputs/judgement.hpp"
+#include "recorder/rerecord.hpp"
 
 namespace latchtrace {
 
@@ -19,6 +20,10 @@ struct RandomLoans {
 // For the instructions of run B that take numbers as one of run A does, from a source that is set
 // up alike. A comparison with the beam counts as taking one only if `comparisons`.
 RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance, bool comparisons);
+
+// Null if what it was lent leads the program to hardware that is not modelled.
+std::unique_ptr<Trace> try_to_record(const Trace& trace, const Rerun& rerun,
+                                     const Progress& progress);
 
 // Run A's input, as much later as run B is at each point.
 std::vector<InputEvent> input_after(std::vector<InputEvent> input, const std::vector<Lag>& lags);

@@ -1,9 +1,8 @@
 #include "workflows/proof.hpp"
 
 #include <algorithm>
-#include <future>
 
-#include "recorder/rerecord.hpp"
+#include "workflows/lending.hpp"
 
 namespace latchtrace {
 
@@ -12,6 +11,8 @@ namespace {
 // Each costs a recording and a comparison. A commit with more changes is a rewrite.
 constexpr std::size_t most_causes = 4;
 constexpr std::size_t most_guesses = 3;
+// An experiment runs to the end only if the outputs agree for so long past the difference.
+constexpr std::uint64_t first_look = 50;  // frames
 
 bool same_place(const Finding& one, const Finding& another) {
   return one.kind == another.kind && std::ranges::any_of(both_sides, [&](Side side) {
@@ -31,8 +32,8 @@ bool has_helped(const Judgement& before, const Judgement& after) {
 // The two runs with some causes put right.
 class Experiment {
  public:
-  Experiment(Both<const Trace*> runs, const DiffOptions& options)
-      : given_(runs), options_(options) {}
+  Experiment(Both<const Trace*> runs, const DiffOptions& options, const Judgement& outputs)
+      : given_(runs), options_(options), surveys_(outputs.surveys) {}
 
   [[nodiscard]] const Trace& run(Side side) const {
     return again_[side] ? *again_[side] : *given_[side];
@@ -41,27 +42,36 @@ class Experiment {
   // Keeps the remedy only if it helps.
   std::optional<Judgement> try_remedy(const Both<std::vector<Loan>>& remedy,
                                       const Judgement& before) {
-    Both<std::optional<Trace>> tried;
-    try {
-      for (const Side side : both_sides) {
-        if (remedy[side].empty()) continue;
-        Rerun rerun{.roms = options_.roms[side], .loans = run(side).header().loans};
-        rerun.loans.insert(rerun.loans.end(), remedy[side].begin(), remedy[side].end());
-        tried[side] = record_again(run(side), rerun, options_.progress);
-      }
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const Error&) {
-      return std::nullopt;  // the patched program went astray
-    }
-    if (!tried.a && !tried.b) return std::nullopt;
-    Judgement after =
-        judge_runs(tried.a ? *tried.a : run(Side::A), tried.b ? *tried.b : run(Side::B), options_);
-    if (!has_helped(before, after)) return std::nullopt;
+    Both<std::vector<Loan>> loans;
     for (const Side side : both_sides) {
-      if (tried[side]) again_[side] = std::make_shared<Trace>(std::move(*tried[side]));
+      loans[side] = run(side).header().loans;
+      loans[side].insert(loans[side].end(), remedy[side].begin(), remedy[side].end());
     }
-    return after;
+    if (remedy.a.empty() && remedy.b.empty()) return std::nullopt;
+    for (std::uint64_t frames = std::max(before.first->frame.a, before.first->frame.b) + first_look;
+         ; frames = ~std::uint64_t{0}) {
+      Both<std::shared_ptr<Trace>> tried;
+      Both<std::shared_ptr<const Survey>> surveys;
+      bool is_whole = true;
+      for (const Side side : both_sides) {
+        const Trace& given = *given_[side];
+        if (loans[side] == given.header().loans) {
+          surveys[side] = surveys_[side];
+          continue;
+        }
+        Rerun rerun{.roms = options_.roms[side], .loans = loans[side]};
+        if (frames < given.summary().frames) rerun.frames = frames;
+        is_whole = is_whole && !rerun.frames;
+        tried[side] = try_to_record(given, rerun, options_.progress);
+        if (!tried[side]) return std::nullopt;
+      }
+      Judgement after = judge_runs(tried.a ? *tried.a : *given_.a, tried.b ? *tried.b : *given_.b,
+                                   options_, surveys);
+      if (after.agree() && !is_whole) continue;
+      if (!has_helped(before, after)) return std::nullopt;
+      again_ = tried;
+      return after;
+    }
   }
 
   // `found` is the diff of the runs as they stand. If only another guess at its cause helps, it
@@ -85,6 +95,7 @@ class Experiment {
  private:
   Both<const Trace*> given_;
   const DiffOptions& options_;
+  Both<std::shared_ptr<const Survey>> surveys_;  // of the given runs
   Both<std::shared_ptr<Trace>> again_;
 };
 
@@ -99,7 +110,7 @@ void prove_causes(Both<const Trace*> runs, const DiffOptions& given_options, Dif
     return;
   DiffOptions options = given_options;
   options.mode = DiffMode::Aligned;  // with its one edit put right, a program is the other
-  Experiment experiment(runs, options);
+  Experiment experiment(runs, options, result.outputs);
   std::optional<Judgement> after = experiment.try_guesses(result);
   std::size_t site = result.first_site;
   for (std::size_t count = 1; after; ++count) {
@@ -113,6 +124,8 @@ void prove_causes(Both<const Trace*> runs, const DiffOptions& given_options, Dif
          .kind = Cause::Kind::Experiment});
     if (count == most_causes && !agree) break;
 
+    const std::uint64_t horizon = std::min(experiment.run(Side::A).summary().frames,
+                                           experiment.run(Side::B).summary().frames);
     DiffResult next;
     if (!agree || !options.only_outputs)
       next =
@@ -122,10 +135,12 @@ void prove_causes(Both<const Trace*> runs, const DiffOptions& given_options, Dif
       const auto is_proof = [](const Cause& cause) {
         return cause.kind == Cause::Kind::Experiment;
       };
-      if (std::ranges::none_of(next.sites, is_it) && std::ranges::none_of(each.causes, is_proof))
+      if ((agree || (each.a ? each.a : each.b)->frame < horizon) &&
+          std::ranges::none_of(next.sites, is_it) && std::ranges::none_of(each.causes, is_proof))
         each.consequence = true;
     }
-    if (agree || next.first() == nullptr) break;
+    // What a patch has broken is no cause.
+    if (agree || next.first() == nullptr || !next.blames_edit) break;
 
     after = experiment.try_guesses(next);
     const auto known = std::ranges::find_if(

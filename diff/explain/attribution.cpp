@@ -46,7 +46,11 @@ class Attribution {
         taints_(found_.taints),
         result_(result),
         outputs_(result.outputs),
-        runs_{evidence.traces, evidence.options.roms, outputs_.unpacked, found_.maps},
+        runs_{evidence.traces,
+              evidence.options.roms,
+              outputs_.unpacked,
+              found_.maps,
+              {FrameCache(*evidence.traces.a), FrameCache(*evidence.traces.b)}},
         candidates_(one_order(found_.candidates)) {}
 
   void run() {
@@ -69,6 +73,29 @@ class Attribution {
     return candidates;
   }
 
+  // Whether the programs differ there. If they could not be held against each other, they may.
+  [[nodiscard]] bool is_edited(const Suspect& suspect) const {
+    if (evidence_.changes.edited_and_ran.empty()) return true;
+    const bool is_data = suspect.kind == Suspect::Kind::Data;
+    return std::ranges::any_of(evidence_.changes.edited_and_ran, [&](const Unreached& place) {
+      if (!suspect.at[place.side]) return false;
+      const Address first = is_data ? suspect.address[place.side] : suspect.at[place.side].pc();
+      const AddressRange bytes{first, first + std::max(suspect.size, 1U) - 1};
+      return std::ranges::any_of(place.ranges,
+                                 [&](AddressRange range) { return range.overlaps(bytes); });
+    });
+  }
+
+  // Code that is the same in both programs is a suspect only because the walk lost its way there.
+  [[nodiscard]] bool is_credible(const Guess& guess) const {
+    return guess.suspects.empty() || std::ranges::any_of(guess.suspects, [&](SuspectId id) {
+             const Suspect& suspect = taints_[id];
+             return suspect.kind == Suspect::Kind::Duration ||
+                    suspect.kind == Suspect::Kind::Latch || suspect.kind == Suspect::Kind::Input ||
+                    is_edited(suspect);
+           });
+  }
+
   // The suspects that can be the reason. Data that a wrong pointer chose is not, and code that only
   // passes on a difference is not. Moved pointers are, if nothing else is and `or_pointers`.
   [[nodiscard]] Suspects reasons_in(Taint taint, bool or_pointers = false) const {
@@ -80,6 +107,7 @@ class Attribution {
     if (!all.empty() && taints_[all.front()].is_pointer() && !or_pointers) return {};
     narrow(
         [&](SuspectId id) { return taints_.has_cause(static_cast<Taint>(taints_[id].chosen_by)); });
+    narrow([&](SuspectId id) { return !is_edited(taints_[id]); });
     narrow([&](SuspectId id) { return taints_[id].kind == Suspect::Kind::OwnCode; });
     return all;
   }
@@ -133,6 +161,10 @@ class Attribution {
       return !guess.suspects.empty() && each.suspects == guess.suspects;
     };
     const bool is_loaded = guess.lead != nullptr && (guess.lead->loaded.a || guess.lead->loaded.b);
+    if (!is_credible(guess)) {
+      if (!doubtful_) doubtful_ = std::move(guess);
+      return;
+    }
     if ((guess.suspects.empty() && !is_loaded) || guesses_.size() == guesses_kept ||
         std::ranges::any_of(guesses_, is_same))
       return;
@@ -178,23 +210,49 @@ class Attribution {
       }
       guess_from_delays(leads.empty() ? nullptr : leads.data());
     }
-    // With no path to go by: what has come to differ most lately, and above all what lasts.
-    std::set<SuspectId> seen;
-    std::vector<std::pair<bool, SuspectId>> recent;
+    has_path_ = !guesses_.empty();
+    // With no path to go by: the edit that has come into play most lately, and above all one that
+    // has led to a store or a decision.
+    std::set<SuspectId> acted;
     for (const Candidate& each : candidates_) {
       if (each.order.frame() > frame) break;
-      for (const SuspectId id : reasons_in(each.taint)) {
-        if (seen.insert(id).second)
-          recent.emplace_back(each.lasts || each.data.a.chip || each.data.b.chip, id);
+      for (const SuspectId id : reasons_in(each.taint)) acted.insert(id);
+    }
+    std::vector<std::pair<bool, SuspectId>> recent;
+    for (SuspectId id = 0; id < taints_.suspects().size(); ++id) {
+      const Suspect& suspect = taints_[id];
+      if (frame_of(suspect) <= frame && suspect.kind < Suspect::Kind::Latch &&
+          suspect.kind != Suspect::Kind::Duration &&
+          (!suspect.is_pointer() || !evidence_.changes.edited_and_ran.empty()) &&
+          is_edited(suspect)) {
+        recent.emplace_back(acted.contains(id), id);
       }
     }
-    for (SuspectId id = 0; id < taints_.suspects().size() && recent.empty(); ++id) {
-      if (!taints_[id].is_pointer() && frame_of(taints_[id]) <= frame)
-        recent.emplace_back(false, id);
-    }
     std::ranges::sort(recent, std::greater());
-    if (leading != nullptr && guesses_.empty()) guesses_.emplace_back();
-    for (const auto& [lasts, id] : recent) add_guess({{id}});
+    const Lead* lead = doubtful_ ? doubtful_->lead : nullptr;
+    for (const auto& [has_acted, id] :
+         std::span(recent).first(std::min(recent.size(), guesses_kept)))
+      add_guess({{id}, lead});
+    if (doubtful_ && guesses_.size() < guesses_kept) guesses_.push_back(*doubtful_);
+    if (leading != nullptr && !has_path_)
+      guesses_.insert(evidence_.changes.edited_and_ran.empty() ? guesses_.begin() : guesses_.end(),
+                      Guess{});
+  }
+
+  // If no path leads to an edit, the programmer is told which ones had run by then.
+  void name_recent_edits(Finding& site) const {
+    constexpr std::size_t most_named = 3;
+    std::size_t named = 0;
+    for (const auto& [side, point] :
+         edits_run_before(evidence_.traces, evidence_.changes, outputs_.first->frame)) {
+      const auto is_there = [&, pc = point.pc](const Cause& cause) {
+        return cause.at && cause.at->pc == pc;
+      };
+      if (named++ == most_named) break;
+      if (std::ranges::none_of(site.causes, is_there))
+        site.causes.push_back(
+            {side, "perhaps this edit, which had run by then", point, Cause::Kind::Code});
+    }
   }
 
   // Once the outputs differ, most that differs follows from that. A plain edit does not.
@@ -213,7 +271,8 @@ class Attribution {
           std::ranges::any_of(all, [&](SuspectId id) { return taints_[id].is_pointer(); });
       for (const SuspectId id : reasons_in(each.taint)) {
         const bool is_late = outputs_.first && frame_of(taints_[id]) >= outputs_.first->frame.a;
-        if (is_plain_edit(taints_[id]) || !(has_excuse || is_late)) guilty_.insert(id);
+        if ((is_plain_edit(taints_[id]) || !(has_excuse || is_late)) && is_edited(taints_[id]))
+          guilty_.insert(id);
       }
     }
   }
@@ -296,6 +355,8 @@ class Attribution {
     site.consequence = false;
     site.causes.clear();
     add_causes(site, guess);
+    result_.blames_edit = has_path_ && is_credible(guess);
+    if (!has_path_ && evidence_.options.explain) name_recent_edits(site);
     if (result_.halt_site && result_.halt_site != first_site && !guess.suspects.empty()) {
       result_.sites[*result_.halt_site].consequence = true;
     }
@@ -385,6 +446,8 @@ class Attribution {
   RunsInQuestion runs_;
   std::vector<Candidate> candidates_;
   std::vector<Guess> guesses_;
+  std::optional<Guess> doubtful_;  // the best of those that blame unedited code
+  bool has_path_ = false;          // from the output to the first guess
   std::set<SuspectId> guilty_;
 };
 

@@ -1,6 +1,8 @@
 #include "diff/explain/suspects.hpp"
 
 #include <algorithm>
+#include <set>
+#include <unordered_map>
 
 #include "analysis/effects.hpp"
 #include "analysis/history.hpp"
@@ -24,8 +26,8 @@ struct Executed {
   isa::Instruction instruction;
 };
 
-std::optional<Executed> executed_at(const Trace& trace, Moment at) {
-  FrameCache frames(trace);
+std::optional<Executed> executed_at(FrameCache& frames, Moment at) {
+  const Trace& trace = frames.trace();
   const SharedFrame frame = at ? frames.get(at.frame()) : nullptr;
   if (!frame || at.step() >= frame->steps.size()) return std::nullopt;
   const Step& step = frame->steps[at.step()];
@@ -107,8 +109,8 @@ Remedy without_own_code(const RunsInQuestion& runs, const Suspect& suspect) {
 
 // B's instruction gets A's opcode, or else A's operand, as the place in B that it names.
 Remedy with_instruction_of_a(const RunsInQuestion& runs, const Suspect& suspect) {
-  const std::optional<Executed> a = executed_at(*runs.traces.a, suspect.at.a);
-  const std::optional<Executed> b = executed_at(*runs.traces.b, suspect.at.b);
+  const std::optional<Executed> a = executed_at(runs.frames.a, suspect.at.a);
+  const std::optional<Executed> b = executed_at(runs.frames.b, suspect.at.b);
   if (!a || !b || a->instruction.length != b->instruction.length) return {};
   const CpuLayout& cpu = runs.traces.a->machine().cpu;
   const Image image(runs, Side::B);
@@ -159,9 +161,9 @@ Cause cause_of_data(const RunsInQuestion& runs, const Suspect& suspect, Point po
 
 Cause cause_of(const RunsInQuestion& runs, const Suspect& suspect) {
   const Side side = suspect.at.b ? Side::B : Side::A;
-  const std::optional<Executed> own = executed_at(*runs.traces[side], suspect.at[side]);
+  const std::optional<Executed> own = executed_at(runs.frames[side], suspect.at[side]);
   const std::optional<Executed> theirs =
-      executed_at(*runs.traces[other(side)], suspect.at[other(side)]);
+      executed_at(runs.frames[other(side)], suspect.at[other(side)]);
   if (!own) return {side, "the code differs", std::nullopt, Cause::Kind::Code};
   const auto cause = [&](Cause::Kind kind, std::string what) {
     return Cause{side, std::move(what), own->point, kind};
@@ -194,6 +196,34 @@ Cause cause_of(const RunsInQuestion& runs, const Suspect& suspect) {
   return cause(
       Cause::Kind::Code,
       fmt::format("the code differs, with `{}` where the other run has `{}`", text, their_text));
+}
+
+std::vector<std::pair<Side, Point>> edits_run_before(Both<const Trace*> traces,
+                                                     const ProgramChanges& changes,
+                                                     Both<std::uint64_t> frames) {
+  std::vector<std::pair<Side, Point>> found;
+  std::set<std::string> named;
+  for (const Side side : {Side::B, Side::A}) {
+    std::unordered_map<Address, const Unreached*> awaited;
+    for (const Unreached& place : changes.edited_and_ran) {
+      if (place.side != side || !place.is_code || named.contains(place.symbol)) continue;
+      for (const AddressRange range : place.ranges) awaited[range.first] = &place;
+    }
+    FrameReader reader(*traces[side]);
+    for (Frame frame; !awaited.empty() && reader.next(frame) && frame.number <= frames[side];) {
+      for (std::size_t step = 0; step < frame.steps.size(); ++step) {
+        const auto entry = awaited.find(frame.steps[step].pc);
+        if (entry == awaited.end()) continue;
+        const Unreached* place = entry->second;
+        found.emplace_back(side, point_at(traces[side]->header(), frame, step));
+        if (!place->symbol.empty()) named.insert(place->symbol);
+        std::erase_if(awaited, [&](const auto& each) { return each.second == place; });
+      }
+    }
+  }
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const auto& each) { return each.second.moment(); });
+  return found;
 }
 
 Remedy remedy_for(const RunsInQuestion& runs, Both<Address> first, std::uint32_t size) {

@@ -16,7 +16,7 @@ AddressMap code_map_from(const Alignment& alignment, Side side) {
   std::vector<AddressMap::Entry> entries;
   for (const Site& site : own.sites()) {
     const Site* from = &site;
-    const Site* to = site.partner;
+    const Site* to = site.executed() ? site.partner : nullptr;
     while (to != nullptr) {
       entries.push_back({from->pc, to->pc});
       if (from->instruction.length == 0) break;

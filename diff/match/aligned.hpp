@@ -8,11 +8,12 @@ namespace latchtrace {
 
 struct AlignmentOptions {
   Scope scope;
-  bool same_program = false;         // so that instructions correspond by their addresses
-  std::size_t first_chunk = 0;       // before which the runs are known to be the same
-  Both<Moment> start;                // corresponding steps, if not the first of that chunk
-  Both<Moment> unpacked;             // or the first after a packer, whose output counts as loaded
-  Both<std::vector<Moment>> probes;  // stores to report on
+  bool same_program = false;    // so that instructions correspond by their addresses
+  std::size_t first_chunk = 0;  // before which the runs are known to be the same
+  Both<Moment> start;           // corresponding steps, if not the first of that chunk
+  Both<Moment> unpacked;        // or the first after a packer, whose output counts as loaded
+  std::span<const Both<Address>> twins;  // instructions that correspond, going by the programs
+  Both<std::vector<Moment>> probes;      // stores to report on
   std::optional<std::uint64_t> watched_frame;  // of run A: the one whose timing needs explaining
   Progress progress;
 };

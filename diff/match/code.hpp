@@ -46,6 +46,7 @@ struct Site {
 
   std::optional<Address> data_distance;  // from A's operand to B's, when it last ran in a pair
 
+  bool has_twin = false;      // its partner is known from the programs, before it runs
   bool runs_alone = false;    // was passed over as code that only this build has
   Taint taint = Taint::None;  // of the instruction itself: as own code, or as naming another place
   Taint place_taint = Taint::None;  // of its last store's address

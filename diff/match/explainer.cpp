@@ -219,7 +219,8 @@ Taint Explainer::byte(Link& link, const Context& context, Both<Address> address,
   const bool later = cells.a.when > context.at.a.moment() || cells.b.when > context.at.b.moment();
   if (cells.a.value != value.a || cells.b.value != value.b || (context.is_handler && later)) {
     // The walk has yet to pass the store that this read saw, has passed a later one, or never will.
-    if (context.at.a.is_on_stack(address.a)) return Taint::Moved;
+    if (context.at.a.is_on_stack(address.a) || context.at.a.site().in_rom)
+      return taints_.join(Taint::Moved, stored);
     if (const Taint blitted = taint_of_area({address.a, address.a}); blitted != Taint::None)
       return blitted;
     const bool racing = later || !runs.a.handler_entries.empty() || !runs.b.handler_entries.empty();

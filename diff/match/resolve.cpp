@@ -168,7 +168,8 @@ void Walker::pass_gap(Context& context, Gap gap, Taint reason) {
   }
   if (reason != Taint::None) context.forget_equal_registers();
   if (context.at.a.at_end() || context.at.b.at_end()) return;
-  if (!alignment_.links.are_paired(context.at.a.site(), context.at.b.site())) add_pair(context);
+  const Link* link = alignment_.links.find(context.at.a.site(), context.at.b.site());
+  if (link == nullptr || link->action != Link::Action::Pair) add_pair(context);
 }
 
 void Walker::note_halt(Both<Moment> at, std::string_view detail, Side subject, Taint taint) {

@@ -78,6 +78,8 @@ int pair_score(Alignment& alignment, const Token& a, const Token& b) {
   // One may have several partners, if they are copies in an unrolled loop or an inlined routine.
   const int taken = int{a.site->partner != nullptr} + int{b.site->partner != nullptr};
   const bool may_be_copy = taken == 1 && form >= plausible_pair && operands >= 0;
+  const bool is_copy = may_be_copy && (!a.result || !b.result || a.result == b.result);
+  if ((a.site->has_twin || b.site->has_twin) && !is_copy) return impossible;
   const int named = weigh(a.site->routine != 0 && a.site->routine == b.site->routine, 1);
   return std::min(form + named + (may_be_copy ? 0 : taken * paired_elsewhere), known_pair) + deeds;
 }

@@ -6,6 +6,14 @@
 
 namespace latchtrace::match {
 
+namespace {
+
+// Once the outputs differ, two games soon have nothing more in common. A minute of play with a few
+// routines edited stays below this many unpaired instructions.
+constexpr std::uint64_t most_effort = 500'000;
+
+}  // namespace
+
 Walker::Walker(Alignment& alignment, Values& values)
     : alignment_(alignment), values_(values), handlers_(alignment.runs) {
   Both<RunState>& runs = alignment.runs;
@@ -24,6 +32,14 @@ Context Walker::start() {
     return Cursor(run, first, Moment::last(), true);
   };
   Context main{.at = {cursor(Side::A), cursor(Side::B)}};
+  for (const Both<Address> twin : options.twins) {
+    Site& a = alignment_.runs.a.code.lying_at(twin.a);
+    Site& b = alignment_.runs.b.code.lying_at(twin.b);
+    if (a.shape != b.shape || a.role != Site::Role::Work) continue;
+    a.partner = &b;
+    b.partner = &a;
+    a.has_twin = b.has_twin = true;
+  }
   main.labels.fill(Taint::Moved);  // what the loader leaves in the registers
   if (!options.scope.from_is_event) return main;
 
@@ -83,7 +99,7 @@ void Walker::walk(Context& context) {
       const Side side = link->action == Link::Action::SkipA ? Side::A : Side::B;
       if (context.at[side].site().ignored) lone_reason = Taint::Ignored;
       step_alone(side, context, lone_reason);
-    } else if (resolve(context) == Next::Stop) {
+    } else if ((!context.is_handler && effort_ > most_effort) || resolve(context) == Next::Stop) {
       return;
     }
   }
@@ -135,6 +151,8 @@ void Walker::step_alone(Side side, Context& context, Taint reason) {
   row.at[side] = at.moment();
   row.sites[side] = &at.site();
   context.recent.add(row);
+  if (context.at.a.frame_number() > alignment_.options.watched_frame.value_or(~std::uint64_t{0}))
+    ++effort_;
   const Cycle began = at.cycle();
   at.advance();
   if (alignment_.options.watched_frame && !has(reason, Taint::Timing)) {

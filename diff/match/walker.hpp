@@ -56,8 +56,9 @@ class Walker {
   Values& values_;
   HandlerMatcher handlers_;
   WalkSummary summary_;
-  std::uint64_t frame_ = 0;                 // of run A's main program
-  Both<std::uint64_t> lone_frame_{};        // in which each last ran alone
+  std::uint64_t effort_ = 0;          // instructions run alone since the frame that is watched
+  std::uint64_t frame_ = 0;           // of run A's main program
+  Both<std::uint64_t> lone_frame_{};  // in which each last ran alone
   std::uint64_t handler_entries_seen_ = 0;  // by both
 };
 

@@ -34,7 +34,7 @@ class Checker {
     const bool has_outputs = traces_.a->has_outputs() && traces_.b->has_outputs();
     result_.lags = {
         {options_.from.a, static_cast<std::int64_t>(options_.from.b - options_.from.a)}};
-    if (own_models && options_.waives) survey_both();
+    survey_both();
     if (same_beam && has_outputs) read_outputs();
     if (same_beam && options_.waives) find_lags();
     if (same_beam && has_outputs && !options_.only_collisions) {
@@ -69,12 +69,17 @@ class Checker {
   }
 
   void survey_both() {
-    auto of_b = std::async(std::launch::async, [&] {
-      return survey_of(*traces_.b, {.cancel = options_.progress.cancel});
-    });
-    surveys_.a = survey_of(*traces_.a, options_.progress);
+    const auto survey = [&](Side side, const Progress& progress) {
+      const bool needed = options_.waives && !traces_[side]->header().model.empty();
+      if (options_.surveys[side]) return options_.surveys[side];
+      return std::make_shared<const Survey>(needed ? survey_of(*traces_[side], progress)
+                                                   : Survey{});
+    };
+    auto of_b = std::async(std::launch::async, survey, Side::B,
+                           Progress{.cancel = options_.progress.cancel});
+    surveys_.a = survey(Side::A, options_.progress);
     surveys_.b = of_b.get();
-    result_.unpacked = {surveys_.a.unpacked, surveys_.b.unpacked};
+    result_.unpacked = {surveys_.a->unpacked, surveys_.b->unpacked};
   }
 
   void read_outputs() {
@@ -102,7 +107,7 @@ class Checker {
   }
 
   void find_lags() {
-    const Both<const Survey*> surveys{&surveys_.a, &surveys_.b};
+    const Both<const Survey*> surveys{surveys_.a.get(), surveys_.b.get()};
     for (const Delay& delay : find_delays(surveys, digests_, options_.from, true)) {
       result_.possible_lags.push_back(
           {static_cast<std::uint64_t>(delay.set_up.a.finished), delay.lag});
@@ -186,8 +191,9 @@ class Checker {
   // Each collision that one run reads, the other must read within a frame, if it looks at all.
   void check_collisions() {
     for (const Side side : both_sides) {
-      for (const auto& [latch, reads] : surveys_[side].latches) {
-        const std::vector<LatchReads>& theirs = surveys_[other(side)].latches[latch];
+      for (const auto& [latch, reads] : surveys_[side]->latches) {
+        if (!surveys_[other(side)]->latches.contains(latch)) continue;
+        const std::vector<LatchReads>& theirs = surveys_[other(side)]->latches.at(latch);
         for (const LatchReads& read : reads) {
           const Both<std::uint64_t> frames = frames_for(side, read.frame);
           if (read.bits == 0 || read.frame < options_.from[side]) continue;
@@ -292,7 +298,7 @@ class Checker {
     for (const Side side : both_sides) {
       if (!films_[side] && !can_run_again(*traces_[side], options_.roms[side])) return {};
       if (!films_[side])
-        films_[side].emplace(*traces_[side], options_.roms[side], surveys_[side],
+        films_[side].emplace(*traces_[side], options_.roms[side], *surveys_[side],
                              options_.intended[side]);
     }
     return {&*films_.a, &*films_.b};
@@ -402,7 +408,7 @@ class Checker {
   Both<const Trace*> traces_;
   const OutputOptions& options_;
   const Machine& machine_;
-  Both<Survey> surveys_;
+
   Both<Digests> digests_;
   Both<Voices> voices_;
   std::vector<Delay> delays_;
@@ -410,6 +416,7 @@ class Checker {
   std::optional<outputs::JitterCheck> jitter_;
   std::uint64_t jitters_ = 0;  // frames
   Judgement result_;
+  Both<std::shared_ptr<const Survey>>& surveys_ = result_.surveys;
 };
 
 }  // namespace

@@ -16,7 +16,8 @@ struct OutputOptions {
   Both<std::uint64_t> from{};  // corresponding frames
   bool waives = true;          // not in exact mode
   bool only_collisions = false;
-  Both<std::vector<Cells>> intended;  // what shows or sounds because of these is left out
+  Both<std::vector<Cells>> intended;            // what shows or sounds because of these is left out
+  Both<std::shared_ptr<const Survey>> surveys;  // those that have been made already
   Progress progress;
 };
 

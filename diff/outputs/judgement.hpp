@@ -3,6 +3,7 @@
 // What a player could tell of the difference between two runs.
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "schemas/outputs.hpp"
 
 namespace latchtrace {
+
+struct Survey;
 
 enum class Output : std::uint8_t { Picture, Sound, Collision, Pace, End };
 // These excuse a difference in an output, and nothing else does.
@@ -65,7 +68,8 @@ struct Judgement {
   std::vector<Waiver> waivers;
   std::vector<Lag> lags;
   std::vector<Lag> possible_lags;  // that the set-ups would justify, if the input kept step
-  Both<Moment> unpacked;           // where a packer handed over to the program
+  Both<std::shared_ptr<const Survey>> surveys;  // kept, as one of the runs may be judged again
+  Both<Moment> unpacked;                        // where a packer handed over to the program
   bool is_still = false;           // the second half of run A shows one picture, in silence
   std::vector<std::string> notes;  // what was left out, and why
 

@@ -118,6 +118,13 @@ ProgramChanges compare_programs(const Trace& a, const Trace& b) {
   // Unpacked code cannot be held against a file that is still packed.
   if (images.a.is_unpacked() != images.b.is_unpacked()) return changes;
 
+  for (std::size_t index = 0; index < images.a.units().size(); ++index) {
+    const std::uint32_t partner = pairing.partner.a[index];
+    if (partner == programs::Pairing::none || !pairing.shared.a[index]) continue;
+    const Both<const programs::Unit*> units{&images.a.units()[index], &images.b.units()[partner]};
+    if (units.a->kind == UnitKind::Executed || units.b->kind == UnitKind::Executed)
+      changes.twins.push_back({units.a->address, units.b->address});
+  }
   Both<std::vector<Edit>> edits = programs::find_edits(images.a, images.b, pairing);
   drop_runtime(edits, traces);
   Places ran;

@@ -27,6 +27,8 @@ struct ProgramChanges {
   std::vector<Unreached> never_ran;  // code that was not executed, and data that nothing read
   // The rest. Here both sides are listed, as one run may have gone where the other did not.
   std::vector<Unreached> edited_and_ran;
+  // Instructions that ran, within long stretches that are the same in both programs.
+  std::vector<Both<Address>> twins;
   bool unrelated = false;     // most of each program has no counterpart in the other
   Both<bool> input_unread{};  // the run was given input, and the program never looked
 };
