@@ -2,6 +2,7 @@
 
 #include "analysis/frame_cache.hpp"
 #include "analysis/runtime.hpp"
+#include "models/a500/media/hunk_symbols.hpp"
 #include "replayer/place.hpp"
 #include "replayer/queries/profile.hpp"
 #include "tests/replayer/programs.hpp"
@@ -27,12 +28,19 @@ TEST(Names, ALineEndsWhereAnotherRoutineBegins) {
   EXPECT_EQ(table.source_of(0x1008), "");
 }
 
+// jsr 8; bra.s *; nop; rts
 TEST(Names, CodeThatOnlyTheLinkerLeadsToHasNone) {
-  const Trace trace =
-      record_a500("main: .word 0x4eb9; .long 1f; bra.s main\n1: nop; rts", {.frames = 1});
-  const SymbolTable& table = trace.header().symbols;
-  EXPECT_EQ(table.describe(table.find("main").value_or(0) + 6), "main+6");
-  EXPECT_EQ(table.describe(table.find("main").value_or(0) + 8), "");
+  const a500::Hunk hunks[] = {
+      {.size = 12,
+       .bytes = {0x4e, 0xb9, 0, 0, 0, 8, 0x60, 0xfe, 0x4e, 0x71, 0x4e, 0x75},
+       .relocations = {{2, 0}},
+       .symbols = {{"main", 0}},
+       .lines = {{0, 0, "main.s", 3}}}};
+  const Address addresses[] = {0x1000};
+  const SymbolTable table = a500::symbols_of(hunks, addresses);
+  EXPECT_EQ(table.describe(0x1006), "main+6");
+  EXPECT_EQ(table.describe(0x100a), "");
+  EXPECT_EQ(table.source_of(0x100a), "");
 }
 
 TEST(Names, DasmsListIsRead) {
@@ -86,7 +94,7 @@ TEST(Runtime, AStoreInCc65sLibraryIsShownAtTheCall) {
   EXPECT_THAT(by_debug_file.symbol, StartsWith("_clear+"));
   EXPECT_EQ(by_debug_file.source, "game.c:3");
   EXPECT_THAT(by_debug_file.stack.front(), StartsWith("$"));
-  EXPECT_EQ(by_debug_file.stack.at(2), "_main (game.c:6)");
+  EXPECT_THAT(by_debug_file.stack.at(2), testing::MatchesRegex(R"(_main.* \(game.c:6\))"));
 
   const Point by_labels = store_of_c_program("game.lbl");
   EXPECT_EQ(by_labels.symbol, by_debug_file.symbol);

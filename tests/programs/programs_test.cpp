@@ -108,7 +108,8 @@ TEST(NeverRan, UnpackedCodeIsTakenFromALaterKeyframe) {
 -       lda load,x : eor #$55 : sta $c000,x : inx : bne -
         jmp $c000
 load    !xor $55 { !pseudopc $c000 {
-loop    inc $fb : lda $fb : sta $0400 : eor #1 : sta $0401 : lda $fc : sta $0402 : lda $02 : beq loop
+loop    !fill 40, $e8
+        lda $02 : beq loop
 secret  lda #1 : sta $d020 : jmp loop
 } })";
   const ProgramChanges changes =
