@@ -117,22 +117,23 @@ void browse(Browser& browser, std::string message) {
 }  // namespace
 
 Status run_view(const ViewCommand& command) {
+  const auto roms_of = [&](Side side) { return source_of(command, side).options.roms; };
   std::vector<Trace> traces;
-  DiffResult result;
+  std::optional<Comparison> comparison;
+  std::vector<Pane> panes;
+  panes.reserve(2);
   if (command.b.empty()) {
-    traces.push_back(open_noting(source_of(command, Side::A)));
+    panes.emplace_back(traces.emplace_back(open_noting(source_of(command, Side::A))),
+                       roms_of(Side::A));
   } else {
     auto [a, b] = open_noting(command);
     traces.push_back(std::move(a));
     traces.push_back(std::move(b));
-    result = compare_as_asked(traces[0], traces[1], command).result();
+    // The findings' places are those of the runs as compared, which may have been lent values.
+    comparison.emplace(compare_as_asked(traces[0], traces[1], command));
+    for (const Side side : both_sides) panes.emplace_back(comparison->run(side), roms_of(side));
   }
-  std::vector<Pane> panes;
-  panes.reserve(traces.size());
-  for (const Trace& trace : traces) {
-    panes.emplace_back(trace, source_of(command, panes.empty() ? Side::A : Side::B).options.roms);
-  }
-  Browser browser(std::move(panes), std::move(result));
+  Browser browser(std::move(panes), comparison ? comparison->result() : DiffResult());
   browse(browser, command.at.empty() ? browser.go_to_first_finding() : browser.go_to(command.at));
   return Status::Success;
 }

@@ -32,11 +32,12 @@ std::set<std::string_view> own_names(const Image& image) {
 }
 
 // What no compiler's options change: the chip registers that code names, and its large constants.
-std::set<std::uint32_t> constants_of(const Image& image) {
+std::set<std::uint32_t> constants_of(const Image& image, const std::vector<bool>& shared) {
   const Runtime runtime(image.header());
   std::set<std::uint32_t> constants;
-  for (const Unit& unit : image.units()) {
-    if (unit.kind != Unit::Kind::Reachable || runtime.holds(unit.address)) continue;
+  for (std::size_t index = 0; index < shared.size(); ++index) {
+    const Unit& unit = image.units()[index];
+    if (!unit.is_code() || shared[index] || runtime.holds(unit.address)) continue;
     const isa::Instruction instruction = image.instruction(unit.address);
     for (const isa::Operand& operand : {instruction.source, instruction.destination}) {
       const bool is_constant = operand.kind == isa::Operand::Kind::Immediate &&
@@ -49,6 +50,19 @@ std::set<std::uint32_t> constants_of(const Image& image) {
   return constants;
 }
 
+// Start-up code that two programs took from one place is alike but for a few of its instructions.
+bool ran_only_shared_code(const Image& image, const std::vector<bool>& shared) {
+  constexpr std::size_t one_in = 8;
+  std::size_t executed = 0;
+  std::size_t own = 0;
+  for (std::size_t index = 0; index < shared.size(); ++index) {
+    if (image.units()[index].kind != Unit::Kind::Executed) continue;
+    ++executed;
+    own += shared[index] ? 0 : 1;
+  }
+  return own * one_in <= executed;
+}
+
 struct Share {
   std::size_t all = 0;
   std::size_t shared = 0;
@@ -56,11 +70,12 @@ struct Share {
 
 Share share_of(const Image& image, const std::vector<bool>& shared, bool code_is_shared) {
   const Runtime runtime(image.header());
+  const bool only_started = ran_only_shared_code(image, shared);
   Share share;
   for (std::size_t index = 0; index < shared.size(); ++index) {
     const Unit& unit = image.units()[index];
     if (unit.kind == Unit::Kind::Fill || runtime.holds(unit.address)) continue;
-    if (unit.kind == Unit::Kind::Executed && shared[index]) continue;
+    if (unit.kind == Unit::Kind::Executed && only_started) continue;
     share.all += unit.size;
     if (shared[index] || (code_is_shared && unit.is_code())) share.shared += unit.size;
   }
@@ -92,7 +107,8 @@ std::set<std::uint64_t> sample_of(ByteView file) {
 
 bool are_unrelated(const Image& a, const Image& b, const Pairing& pairing) {
   if (mostly_in_common(own_names(a), own_names(b))) return false;
-  const bool same_constants = mostly_in_common(constants_of(a), constants_of(b));
+  const bool same_constants =
+      mostly_in_common(constants_of(a, pairing.shared.a), constants_of(b, pairing.shared.b));
   const Share in_a = share_of(a, pairing.shared.a, same_constants);
   const Share in_b = share_of(b, pairing.shared.b, same_constants);
   const bool mostly_shared = 2 * std::max(in_a.shared, in_b.shared) >= std::min(in_a.all, in_b.all);

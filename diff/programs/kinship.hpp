@@ -4,8 +4,8 @@
 
 namespace latchtrace::programs {
 
-// Whether most of each program has no counterpart in the other. What ran and a compiler's runtime
-// are left aside, as unrelated programs share their start-up code.
+// Whether most of each program has no counterpart in the other. A compiler's runtime is left aside,
+// and so is what ran, if that was only start-up code which both have.
 bool are_unrelated(const Image& a, const Image& b, const Pairing& pairing);
 
 }  // namespace latchtrace::programs

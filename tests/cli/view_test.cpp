@@ -1,5 +1,6 @@
 // `view`, through a pseudo-terminal.
 
+#include <fmt/core.h>
 #include <poll.h>
 #include <pty.h>
 #include <sys/wait.h>
@@ -135,6 +136,27 @@ TEST_F(View, StepsAndJumpsThroughOneRun) {
   ASSERT_TRUE(view.shows("w", "^>.* set_up\\+[0-9]+ +sta sprites_on"));
   ASSERT_TRUE(view.shows("u", "^>.* eor sprites_on"));
   ASSERT_TRUE(view.shows("gnowhere\r", "'nowhere' is not an address"));
+  EXPECT_EQ(view.status_after("q"), 0);
+}
+
+// The second build waits for longer before it takes a random number, and stores another colour.
+TEST_F(View, ShowsTheRunThatWasLentItsRandomNumbers) {
+  const auto build = [&](const std::string& name, int delay, int colour) {
+    return assemble_c64(path(""), name,
+                        fmt::format(R"(
+        *= $0801
+        !byte $0b, 8, 10, 0, $9e, "2", "0", "6", "1", 0, 0, 0
+        sei : !fill {}, $ea
+        ldx $d012 : inx
+-       dex : bne -
+        lda #{}
+draw    sta $d020
+hold    jmp hold)",
+                                    delay, colour))
+        .string();
+  };
+  TerminalSession view({"view", build("a", 0, 1), build("b", 200, 2), "--frames=3"});
+  ASSERT_TRUE(view.shows("", "^>!.* sta .d020.*>!.* sta .d020"));
   EXPECT_EQ(view.status_after("q"), 0);
 }
 

@@ -154,6 +154,27 @@ TEST(Unrelated, MostOfEachHasNoCounterpart) {
   EXPECT_FALSE(c64_changes(stalling_program(1), grown).unrelated);
 }
 
+TEST(Unrelated, OneCProgramAtTwoOptimisationLevelsIsNot) {
+  if (run({"sh", "-c", "command -v cl65"}).status != 0) GTEST_SKIP() << "needs cc65";
+  const ScratchFolder folder;
+  write_file(folder.path() / "game.c", R"(#include <c64.h>
+unsigned char x = 30, y = 60;
+void plot(unsigned char at, unsigned char what) { ((char*)0x0400)[at] = what; }
+void move(void) { if (++x > 200) x = 30; y += x & 1; VIC.spr0_x = x; VIC.spr0_y = y; }
+void main(void) {
+  unsigned char i;
+  VIC.spr_ena = 1;
+  for (;;) { for (i = 0; i < 40; ++i) plot(i, i + x); move(); VIC.bordercolor = y; }
+})");
+  const auto build = [&](const char* flag) {
+    EXPECT_EQ(run({"cl65", "-t", "c64", flag, "-o", "game.prg", "game.c"}, folder.path()).status,
+              0);
+    return record_on_the_spot(folder.path() / "game.prg", {.frames = 3});
+  };
+  const Trace plain = build("-T");
+  EXPECT_FALSE(compare_programs(plain, build("-Oirs")).unrelated);
+}
+
 TEST(InputUnread, HoldsUnlessTheProgramReadsAPort) {
   const ScratchFolder folder;
   write_file(folder.path() / "play.input", "1..2 joy2 fire\n");
