@@ -15,11 +15,18 @@ constexpr std::size_t fewest_in_common = 4;
 // Less than this of a program's own says nothing of its kin.
 constexpr std::size_t fewest_bytes = 64;
 
+// Whether they share more than half of `among`.
 template <class T>
-bool mostly_in_common(const std::set<T>& a, const std::set<T>& b) {
+bool mostly_in_common(const std::set<T>& a, const std::set<T>& b, std::size_t among) {
   const std::size_t common =
       std::ranges::count_if(a, [&](const T& each) { return b.contains(each); });
-  return common >= fewest_in_common && 2 * common > std::min(a.size(), b.size());
+  return common >= fewest_in_common && 2 * common > among;
+}
+
+// A program may have grown to several times its size.
+template <class T>
+bool one_holds_most_of_the_other(const std::set<T>& a, const std::set<T>& b) {
+  return mostly_in_common(a, b, std::min(a.size(), b.size()));
 }
 
 std::set<std::string_view> own_names(const Image& image) {
@@ -106,9 +113,11 @@ std::set<std::uint64_t> sample_of(ByteView file) {
 }  // namespace
 
 bool are_unrelated(const Image& a, const Image& b, const Pairing& pairing) {
-  if (mostly_in_common(own_names(a), own_names(b))) return false;
+  if (one_holds_most_of_the_other(own_names(a), own_names(b))) return false;
+  const Both<std::set<std::uint32_t>> constants{constants_of(a, pairing.shared.a),
+                                                constants_of(b, pairing.shared.b)};
   const bool same_constants =
-      mostly_in_common(constants_of(a, pairing.shared.a), constants_of(b, pairing.shared.b));
+      mostly_in_common(constants.a, constants.b, std::max(constants.a.size(), constants.b.size()));
   const Share in_a = share_of(a, pairing.shared.a, same_constants);
   const Share in_b = share_of(b, pairing.shared.b, same_constants);
   const bool mostly_shared = 2 * std::max(in_a.shared, in_b.shared) >= std::min(in_a.all, in_b.all);
@@ -116,7 +125,8 @@ bool are_unrelated(const Image& a, const Image& b, const Pairing& pairing) {
     // Unrelated disks may begin with the same loader, but that is small.
     constexpr std::size_t largest_loader = 4096;
     return !(mostly_shared && in_a.shared > largest_loader) &&
-           !mostly_in_common(sample_of(a.header().program), sample_of(b.header().program));
+           !one_holds_most_of_the_other(sample_of(a.header().program),
+                                        sample_of(b.header().program));
   }
   return !mostly_shared && std::min(in_a.all, in_b.all) >= fewest_bytes;
 }

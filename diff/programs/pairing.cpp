@@ -84,7 +84,7 @@ class Pairer {
     drop_constants(result_.names);
   }
 
-  // Where an empty piece and a full one begin together, the full one has the later address in B.
+  // Backwards: of two names for one address in A, the later in B has the bytes that follow.
   void find_pieces() {
     for (auto name = result_.names.rbegin(); name != result_.names.rend(); ++name) add_piece(*name);
     const std::vector<Segment>& in_a = images_.a->header().symbols.segments();

@@ -147,7 +147,7 @@ TEST_F(View, ShowsTheRunThatWasLentItsRandomNumbers) {
         *= $0801
         !byte $0b, 8, 10, 0, $9e, "2", "0", "6", "1", 0, 0, 0
         sei : !fill {}, $ea
-        ldx $d012 : inx
+        ldx $d012 : stx $d021 : inx
 -       dex : bne -
         lda #{}
 draw    sta $d020
@@ -155,7 +155,10 @@ hold    jmp hold)",
                                     delay, colour))
         .string();
   };
-  TerminalSession view({"view", build("a", 0, 1), build("b", 200, 2), "--frames=3"});
+  const std::string a = build("a", 0, 1);
+  const std::string b = build("b", 200, 2);
+  ASSERT_THAT(output({"diff", a, b, "--frames=3"}, 1), testing::HasSubstr("random"));
+  TerminalSession view({"view", a, b, "--frames=3"});
   ASSERT_TRUE(view.shows("", "^>!.* sta .d020.*>!.* sta .d020"));
   EXPECT_EQ(view.status_after("q"), 0);
 }
