@@ -18,7 +18,7 @@ constexpr std::uint32_t long_stretch = 8;
 constexpr std::uint32_t short_stretch = 3;
 
 // A named piece with more units than this may hold parts that changed places.
-constexpr std::uint32_t longest_table = 64;
+constexpr std::uint32_t largest_whole_piece = 64;
 
 std::map<std::string_view, std::optional<Address>> unique_names(const Image& image) {
   std::map<std::string_view, std::optional<Address>> names;
@@ -59,7 +59,8 @@ class Pairer {
     for (const auto& [first_a, first_b] : pieces_) {
       const Spans piece{piece_from(Side::A, first_a), piece_from(Side::B, first_b)};
       const Spans rest = trimmed(piece, &Unit::key);
-      if (rest.a.size() > longest_table || !keep_whole(rest)) pair_stretches(rest, long_stretch);
+      if (rest.a.size() > largest_whole_piece || !keep_whole(rest))
+        pair_stretches(rest, long_stretch);
     }
     const Spans all{{0, static_cast<std::uint32_t>(units_.a.size())},
                     {0, static_cast<std::uint32_t>(units_.b.size())}};
@@ -151,7 +152,8 @@ class Pairer {
         for (const Unit& unit : units_[side].subspan(last + 1 - length, length)) {
           hash = hash * 0x100000001b3U + unit.key;
         }
-        std::uint32_t& place = places.try_emplace(hash, Both{none, none}).first->second[side];
+        std::uint32_t& place =
+            places.try_emplace(hash, Both<std::uint32_t>{none, none}).first->second[side];
         place = place == none ? last + 1 - length : several;
       }
     }

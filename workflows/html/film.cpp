@@ -32,9 +32,9 @@ PictureDifference difference_of(const Picture& a, const Picture& b) {
   return difference;
 }
 
-class Film {
+class FrameStrip {
  public:
-  Film(const ShownRuns& runs, const Judgement& outputs)
+  FrameStrip(const ShownRuns& runs, const Judgement& outputs)
       : runs_(runs),
         outputs_(outputs),
         first_(outputs.first.value()),
@@ -118,7 +118,7 @@ Markup film(const ShownRuns& runs, const Judgement& outputs) {
         R"(<div id="film"><p id="steps" hidden><button id="earlier">&larr; Earlier</button> )"
         R"(<button id="later">Later &rarr;</button> <span class="muted">or the arrow keys</span>)"
         "</p>{}</div>",
-        Film(runs, outputs).all_frames());
+        FrameStrip(runs, outputs).all_frames());
   } catch (const Error& error) {
     return markup(R"(<p class="note">No pictures: {}</p>)", printable(error.what()));
   }
