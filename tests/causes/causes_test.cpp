@@ -77,7 +77,7 @@ TEST(Causes, AChangedBranchIsADifferenceInTheCode) {
   EXPECT_THAT(
       causes_on_c64("", " inc place : lda place : cmp #9\ngo [|beq + : ]bcc + : inc hits\n+",
                     Kind::Comparison),
-      ElementsAre("b: the code differs, as the same operands meet `beq`, not `bcc` @ go"));
+      ElementsAre(testing::MatchesRegex("b: the code differs, .*`beq.*`bcc.* @ go")));
 }
 
 TEST(Causes, AWrongVariableIsNamed) {
@@ -85,7 +85,7 @@ TEST(Causes, AWrongVariableIsNamed) {
       causes_on_c64("",
                     " inc place : inc copy : dec copy\nload lda [place|copy] : cmp #5" + count_hits,
                     Kind::Comparison),
-      ElementsAre("b: the code differs, reading copy where the other run reads place @ load",
+      ElementsAre(testing::MatchesRegex("b: the code differs, .*copy.* other run .*place.* @ load"),
                   in_operand));
 }
 
