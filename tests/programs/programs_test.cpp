@@ -108,7 +108,8 @@ TEST(NeverRan, UnpackedCodeIsTakenFromALaterKeyframe) {
 -       lda load,x : eor #$55 : sta $c000,x : inx : bne -
         jmp $c000
 load    !xor $55 { !pseudopc $c000 {
-loop    inc $fb : lda $fb : sta $0400 : eor #1 : sta $0401 : lda $fc : sta $0402 : lda $02 : beq loop
+loop    !fill 40, $e8
+        lda $02 : beq loop
 secret  lda #1 : sta $d020 : jmp loop
 } })";
   const ProgramChanges changes =
@@ -151,6 +152,27 @@ TEST(Unrelated, MostOfEachHasNoCounterpart) {
   const std::string grown =
       stalling_program(1) + edited(stalling_program(2), "stall jmp stall", "");
   EXPECT_FALSE(c64_changes(stalling_program(1), grown).unrelated);
+}
+
+TEST(Unrelated, OneCProgramAtTwoOptimisationLevelsIsNot) {
+  if (run({"sh", "-c", "command -v cl65"}).status != 0) GTEST_SKIP() << "needs cc65";
+  const ScratchFolder folder;
+  write_file(folder.path() / "game.c", R"(#include <c64.h>
+unsigned char x = 30, y = 60;
+void plot(unsigned char at, unsigned char what) { ((char*)0x0400)[at] = what; }
+void move(void) { if (++x > 200) x = 30; y += x & 1; VIC.spr0_x = x; VIC.spr0_y = y; }
+void main(void) {
+  unsigned char i;
+  VIC.spr_ena = 1;
+  for (;;) { for (i = 0; i < 40; ++i) plot(i, i + x); move(); VIC.bordercolor = y; }
+})");
+  const auto build = [&](const char* flag) {
+    EXPECT_EQ(run({"cl65", "-t", "c64", flag, "-o", "game.prg", "game.c"}, folder.path()).status,
+              0);
+    return record_on_the_spot(folder.path() / "game.prg", {.frames = 3});
+  };
+  const Trace plain = build("-T");
+  EXPECT_FALSE(compare_programs(plain, build("-Oirs")).unrelated);
 }
 
 TEST(InputUnread, HoldsUnlessTheProgramReadsAPort) {
