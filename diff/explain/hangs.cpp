@@ -105,7 +105,7 @@ class HangWatcher {
                       name(signals_.at(signal))));
     }
     if (reasons_.empty() && !flags_.empty() && flags_.size() <= most_flags) explain_flag();
-    if (reasons_.empty() && flags_.empty() && signals_.empty() && own_stores_.empty()) {
+    if (reasons_.empty() && flags_.empty() && signals_.empty() && own_stores_.empty() && !counts_) {
       say(Cause::Kind::Code, "the loop reads nothing that could end it");
       explain_interrupts();
     }
@@ -139,6 +139,7 @@ class HangWatcher {
   void follow_loop(const Frame& frame, std::size_t index) {
     const Step& step = frame.steps[index];
     const isa::Instruction& instruction = decoded_.of(frame, step);
+    counts_ |= instruction.registers_written != 0;
     lowest_mask_ = std::min(lowest_mask_,
                             frame.before(index)[machine_.cpu.status] & machine_.cpu.interrupt_mask);
     for (const Access access : frame.accesses_of(step)) {
@@ -274,6 +275,7 @@ class HangWatcher {
   std::map<Address, LineTest> tests_;
   std::optional<std::uint32_t> line_read_;
   bool reads_ninth_bit_ = false;
+  bool counts_ = false;  // it changes a register, which may end it
   std::uint32_t lowest_mask_ = ~0U;
 
   // Of the interrupts that break into it.

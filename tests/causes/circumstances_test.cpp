@@ -146,6 +146,13 @@ TEST(Hangs, AFlagWaitsForAnInterruptThatIsMaskedOrNeverRequested) {
               ElementsAre(EndsWith("after this store @ zero"), "b: no interrupt is requested"));
 }
 
+TEST(Hangs, OnlyALoopThatChangesNothingIsSaidToHaveNoEnd) {
+  EXPECT_THAT(reasons_at(c64_pair("", "wait jmp wait").b, "wait"),
+              ElementsAre(HasSubstr("reads nothing"), HasSubstr("masked")));
+  EXPECT_THAT(reasons_at(c64_pair("", "wait dex : bne wait : dey : bne wait").b, "wait"),
+              IsEmpty());
+}
+
 TEST(Hangs, ABlitterWithoutDmaIsNamedWithTheStoreThatTookIt) {
   EXPECT_THAT(
       reasons_at(amiga_pair("", "off: move.w #0x40,0x96(a5)\n" + long_blit + "bsr idle").b, "idle"),
