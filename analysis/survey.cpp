@@ -14,6 +14,11 @@ constexpr std::uint64_t routine_frames = 50;
 constexpr double longest_pause_in_loading = 25;  // frames
 // A wait that lasts longer is not for the next frame.
 constexpr double longest_frame_wait = 2;
+// Until a program first waits for anything, a delay of a quarter of a second is no pause that a
+// player would count.
+constexpr double longest_delay_in_start_up = 12;
+// Less than three lines only leads from one wait to the next.
+constexpr double shortest_work = 0.01;
 // Less is a program that patches itself.
 constexpr std::uint32_t least_unpacked = 256;  // bytes
 
@@ -34,15 +39,20 @@ class SetUpFinder {
     if (waits.waits()) {
       if (working_) finish(now());
       polled_ = polled_ || waits.polled();
-      if (waits.woke()) resume(now());
+      has_polled_ = has_polled_ || polled_;
+      if (waits.woke()) {
+        resume(now());
+        ends_set_up_ = false;
+      }
       return;
     }
+    Use& use = uses_[step.pc % uses_.size()];
     if (!working_) {
+      starts_fresh_ = use.stretch == 0 || frame.number > use.frame + routine_frames;
       resume(polled_ ? now() : work_.finished);
       work_ = {.start = {frame.number, index, step.pc}, .began = now()};
       working_ = true;
     }
-    Use& use = uses_[step.pc % uses_.size()];
     instructions_ += use.stretch == 0 ? 1 : 0;
     if (use.stretch != stretch_) {
       use = {stretch_, frame.number, use.stretch == 0 || frame.number > use.frame + routine_frames};
@@ -95,16 +105,27 @@ class SetUpFinder {
   void finish(double now) {
     work_.finished = work_.resumed = now;
     const bool loads = std::exchange(loads_, false);
-    if (loads && loaded_ &&
-        now - found_.back().finished <= longest_pause_in_loading + work_.length()) {
-      work_.start = found_.back().start;
-      work_.began = found_.back().began;
-      found_.pop_back();
-    }
-    awaits_resuming_ = loads || fresh_steps_ > 0 || stretch_ == 1;
-    if (awaits_resuming_) {
-      found_.push_back(work_);
-      loaded_ = loads;
+    const bool is_fresh = fresh_steps_ > 0 || stretch_ == 1;
+    const double pause = found_.empty() ? 0 : work_.began - found_.back().finished;
+    const bool goes_on = (loads && loaded_ && pause <= longest_pause_in_loading) ||
+                         (!has_polled_ && is_fresh && stretch_ != 1 &&
+                          now - first_finished_ <= longest_delay_in_start_up + work_.length());
+    if (stretch_ == 1) first_finished_ = now;
+    if (stretch_ != 1 && !goes_on && !loads && work_.length() < shortest_work) {
+      // A wait for a line is often two loops, and only the second ties the program to the frame.
+      awaits_resuming_ = ends_set_up_ = ends_set_up_ && starts_fresh_;
+    } else {
+      if (goes_on) {
+        work_.start = found_.back().start;
+        work_.began = found_.back().began;
+        work_.unpacked = std::max(work_.unpacked, found_.back().unpacked);
+        found_.pop_back();
+      }
+      awaits_resuming_ = ends_set_up_ = loads || is_fresh;
+      if (awaits_resuming_) {
+        found_.push_back(work_);
+        loaded_ = loads;
+      }
     }
     working_ = polled_ = false;
     first_handler_.reset();
@@ -137,6 +158,10 @@ class SetUpFinder {
   bool working_ = true;
   bool polled_ = false;
   bool awaits_resuming_ = false;
+  bool has_polled_ = false;
+  bool starts_fresh_ = false;
+  bool ends_set_up_ = false;  // this wait does, with any that follow straight on
+  double first_finished_ = 0;
   bool loads_ = false;
   bool loaded_ = false;  // the last set-up did
 };

@@ -89,7 +89,8 @@ std::optional<Place> find_place_after(const Trace& trace, Position position, con
     const std::size_t skipped = std::min(earlier.step + 1, frame.steps.size());
     Frame rest = frame;
     rest.first_instruction = place_in(trace.machine(), frame, skipped).instruction;
-    rest.steps.erase(rest.steps.begin(), rest.steps.begin() + skipped);
+    rest.steps.resize(std::shift_left(rest.steps.begin(), rest.steps.end(), skipped) -
+                      rest.steps.begin());
     if (const auto step = find_step(rest, position)) {
       return place_in(trace.machine(), frame, skipped + *step);
     }

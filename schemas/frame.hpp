@@ -6,26 +6,11 @@
 #include <tuple>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "machines/machine.hpp"
 #include "schemas/events.hpp"
 
 namespace latchtrace {
-
-// Growing a Buffer leaves the new elements unwritten, so a frame can be sized for the worst case
-// and filled through a pointer.
-template <class T>
-struct UninitialisedAllocator : std::allocator<T> {
-  template <class U>
-  struct rebind {
-    using other = UninitialisedAllocator<U>;
-  };
-  template <class U>
-  void construct(U* at) noexcept {
-    ::new (static_cast<void*>(at)) U;
-  }
-};
-template <class T>
-using Buffer = std::vector<T, UninitialisedAllocator<T>>;
 
 using Registers = std::span<const std::uint32_t>;
 

@@ -11,8 +11,8 @@ namespace latchtrace::match {
 struct Alignment {
   Alignment(const Trace& a, const Trace& b, const AlignmentOptions& settings)
       : options(settings),
-        runs{{a, settings.first_chunk, settings.scope.ignored.a},
-             {b, settings.first_chunk, settings.scope.ignored.b}},
+        runs{{a, b, settings.first_chunk, settings.scope.ignored.a},
+             {b, a, settings.first_chunk, settings.scope.ignored.b}},
         links(a.machine().cpu.id),
         candidates({&runs.a.code, &runs.b.code}, settings.scope.from.a) {}
 

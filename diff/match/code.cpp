@@ -2,7 +2,6 @@
 
 #include "analysis/operands.hpp"
 
-
 namespace latchtrace::match {
 
 namespace {
@@ -30,6 +29,11 @@ Site::Role role_of(const Site& site) {
       break;
   }
   return control_only ? Site::Role::ControlOnly : Site::Role::Work;
+}
+
+// A label that a tool has made up, such as `L0012`, names something else in each build.
+bool is_numbered(std::string_view name) {
+  return name.find_last_not_of("0123456789ABCDEF") + 2 < name.size();
 }
 
 std::uint32_t shape_of(const isa::Instruction& instruction) {
@@ -80,9 +84,13 @@ bool Site::jumps_indirectly() const {
           target.index != isa::Operand::no_register);
 }
 
-SiteTable::SiteTable(const Header& header, const TaintedMemory& memory,
-                     std::vector<AddressRange> ignored)
-    : header_(header), memory_(memory), runtime_(header), ignored_(std::move(ignored)) {}
+SiteTable::SiteTable(const Header& header, const SymbolTable& other_names,
+                     const TaintedMemory& memory, std::vector<AddressRange> ignored)
+    : header_(header),
+      other_names_(other_names),
+      memory_(memory),
+      runtime_(header),
+      ignored_(std::move(ignored)) {}
 
 bool SiteTable::is_ignored(AddressRange range) const {
   return std::ranges::any_of(ignored_, [&](AddressRange each) { return each.overlaps(range); });
@@ -94,8 +102,12 @@ Site& SiteTable::site_for(Address pc, ByteView bytes) {
   Site*& known = by_opcode_[std::uint64_t{opcode} << 32U | pc];
   if (known == nullptr) {
     known = &sites_.emplace_back(Site{.pc = pc, .ignored = is_ignored({pc, pc})});
-    if (const Symbol* symbol = header_.symbols.symbol_at(pc))
+    if (const Symbol* symbol = header_.symbols.symbol_at(pc)) {
       known->routine = std::hash<std::string>()(symbol->name);
+      const auto [shared, is_new] = shared_names_.try_emplace(symbol);
+      if (is_new) shared->second = other_names_.find(symbol->name).has_value();
+      known->routine_is_shared = shared->second && !is_numbered(symbol->name);
+    }
   }
   Site& site = *known;
   // Of a log without code, nothing is known but that something ran here.

@@ -44,6 +44,8 @@ struct Site {
 
   std::uint32_t routine = 0;  // a hash of the symbol that it comes under, if any
 
+  bool routine_is_shared = false;  // the other build has that symbol too
+
   std::optional<Address> data_distance;  // from A's operand to B's, when it last ran in a pair
 
   bool has_twin = false;      // its partner is known from the programs, before it runs
@@ -60,10 +62,16 @@ struct Site {
   [[nodiscard]] bool jumps_indirectly() const;
 };
 
+// Whether they lie in different routines, each of which both builds have.
+inline bool are_named_apart(const Site& a, const Site& b) {
+  return a.routine_is_shared && b.routine_is_shared && a.routine != b.routine;
+}
+
 // The instructions of one build.
 class SiteTable {
  public:
-  SiteTable(const Header& header, const TaintedMemory& memory, std::vector<AddressRange> ignored);
+  SiteTable(const Header& header, const SymbolTable& other_names, const TaintedMemory& memory,
+            std::vector<AddressRange> ignored);
 
   Site& executed_at(const Frame& frame, const Step& step) {
     Site* site = current_[step.pc];
@@ -87,11 +95,13 @@ class SiteTable {
   Site& site_for(Address pc, ByteView bytes);
 
   const Header& header_;
+  const SymbolTable& other_names_;
   const TaintedMemory& memory_;
   Runtime runtime_;
   std::vector<AddressRange> ignored_;
   std::deque<Site> sites_;
   std::unordered_map<std::uint64_t, Site*> by_opcode_;
+  std::unordered_map<const Symbol*, bool> shared_names_;
   PagedTable<Site*> current_;
   std::uint64_t marks_ = 0;
   Site idle_{.role = Site::Role::Idle, .shape = 1};
@@ -161,6 +171,13 @@ class Links {
 // The action, with the ways of loading an address counted as one.
 constexpr isa::Action plain_action(const isa::Instruction& instruction) {
   return instruction.action == isa::Action::LoadAddress ? isa::Action::Move : instruction.action;
+}
+
+// As opposed to by an index, or through a pointer that steps along.
+constexpr bool names_directly(const isa::Operand& operand) {
+  return operand.index == isa::Operand::no_register && !operand.through_pointer &&
+         operand.base_step == 0 &&
+         (operand.base == isa::Operand::no_register || operand.value != 0);
 }
 
 // Of a working instruction: as opposed to a call, a jump or a trap.

@@ -1,21 +1,35 @@
 #include "diff/match/data_map.hpp"
 
+#include <algorithm>
+
 namespace latchtrace::match {
 
-void DataMap::learn(Both<Address> first, unsigned size) {
+void DataMap::learn(Both<Address> first, unsigned size, bool directly) {
   for (unsigned index = 0; index < size; ++index) {
-    Address& in_b = entries_.a[first.a + index].partner;
-    Address& in_a = entries_.b[first.b + index].partner;
-    if (in_b != unknown || in_a != unknown) continue;
-    in_b = first.b + index;
-    in_a = first.a + index;
+    const Both<Entry*> known{&entries_.a[first.a + index], &entries_.b[first.b + index]};
+    const auto stands = [&](Side side) {
+      return known[side]->partner != unknown && (!directly || known[side]->is_named != 0);
+    };
+    if (std::ranges::any_of(both_sides, stands)) continue;
+    for (const Side side : both_sides) {
+      if (known[side]->partner != unknown)
+        entries_[other(side)][known[side]->partner].partner = unknown;
+    }
+    for (const Side side : both_sides) {
+      known[side]->partner = first[other(side)] + index;
+      known[side]->is_named = directly ? 1 : 0;
+    }
   }
 }
 
-Answer DataMap::correspond(Both<Address> addresses) const {
-  const std::optional<Address> in_b = partner(Side::A, addresses.a);
-  if (in_b) return *in_b == addresses.b ? Answer::Yes : Answer::No;
-  return partner(Side::B, addresses.b) ? Answer::No : Answer::Unknown;
+Answer DataMap::correspond(Both<Address> addresses, bool directly) const {
+  for (const Side side : both_sides) {
+    const Entry* entry = entries_[side].find(addresses[side]);
+    if (entry == nullptr || entry->partner == unknown || (directly && entry->is_named == 0))
+      continue;
+    return entry->partner == addresses[other(side)] ? Answer::Yes : Answer::No;
+  }
+  return Answer::Unknown;
 }
 
 int DataMap::support(Both<Address> addresses) const {

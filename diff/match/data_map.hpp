@@ -14,14 +14,16 @@ enum class Answer : std::uint8_t { Unknown, Yes, No };
 // that used it.
 class DataMap {
  public:
-  void learn(Both<Address> first, unsigned size);
+  // A loop that clears or copies a block says little of where the variables in it lie. So what it
+  // teaches gives way to the first pair of instructions that name one `directly`.
+  void learn(Both<Address> first, unsigned size, bool directly);
 
   [[nodiscard]] std::optional<Address> partner(Side side, Address address) const {
     const Entry* entry = entries_[side].find(address);
     if (entry == nullptr || entry->partner == unknown) return std::nullopt;
-    return entry->partner;
+    return Address{entry->partner};
   }
-  [[nodiscard]] Answer correspond(Both<Address> addresses) const;
+  [[nodiscard]] Answer correspond(Both<Address> addresses, bool directly = false) const;
   // How much speaks for the two corresponding: their own history and their neighbours'.
   [[nodiscard]] int support(Both<Address> addresses) const;
 
@@ -33,9 +35,10 @@ class DataMap {
   }
 
  private:
-  static constexpr Address unknown = ~Address{0};
+  static constexpr Address unknown = ~Address{0} >> 1U;
   struct Entry {
-    Address partner = unknown;
+    Address partner : 31 = unknown;
+    Address is_named : 1 = 0;
     Taint taint = Taint::None;
   };
 

@@ -104,16 +104,30 @@ Taint Walker::note_divergence(const BranchDivergence& divergence) {
   return taint;
 }
 
+// The targets were taken for the same code, moved, and are not.
+Taint Walker::note_jump(const RecentRows::Row& jump) {
+  Taint reason = jump.taint;
+  if (!has(reason, Taint::Timing) && !has(reason, Taint::Ignored) &&
+      !alignment_.taints.has_cause(reason)) {
+    reason = alignment_.taints.join(
+        reason, alignment_.suspect(jump.sites.a->link->place, {Suspect::Kind::Decision, jump.at}));
+  }
+  alignment_.candidates.add(
+      {.at = jump.at, .order = jump.at.a, .taint = reason, .detail = jump_apart});
+  return reason;
+}
+
 Walker::Next Walker::resolve_structure(Context& context) {
   const Site& a = context.at.a.site();
   const Site& b = context.at.b.site();
   const RecentRows::Row* last = context.recent.size() != 0 ? &context.recent.back(0) : nullptr;
   const bool jumped = last != nullptr && last->is_pair() &&
                       (last->sites.a->jumps_indirectly() || last->sites.a->depth_change > 0);
+  const bool both_known = (a.partner != nullptr && b.partner != nullptr) || are_named_apart(a, b);
   const bool jumped_apart =
       jumped && (last->sites.a->jumps_indirectly() ? a.partner != nullptr || b.partner != nullptr
-                                                   : a.partner != nullptr && b.partner != nullptr);
-  const bool both_known = a.partner != nullptr && b.partner != nullptr;
+                                                   : both_known);
+
   std::optional<Both<std::size_t>> near;
   if (!(jumped_apart && both_known)) near = find_near_pair(alignment_, context);
   const bool lands_apart =
@@ -126,18 +140,10 @@ Walker::Next Walker::resolve_structure(Context& context) {
   const std::optional<Gap> gap = find_rejoin(alignment_, context.at, {}, ends_meet(context));
   if (jumped && gap && gap->a != 0 && gap->b != 0 &&
       (jumped_apart || last->sites.a->jumps_indirectly())) {
-    // The targets were taken for the same code, moved, and are not.
-    Taint reason = last->taint;
-    if (!has(reason, Taint::Timing) && !has(reason, Taint::Ignored)) {
-      const Taint jump =
-          alignment_.suspect(last->sites.a->link->place, {Suspect::Kind::Decision, last->at});
-      if (!alignment_.taints.has_cause(reason)) reason = alignment_.taints.join(reason, jump);
-    }
-    alignment_.candidates.add(
-        {.at = last->at, .order = last->at.a, .taint = reason, .detail = jump_apart});
-    pass_gap(context, *gap, reason);
+    pass_gap(context, *gap, note_jump(*last));
     return Next::GoOn;
   }
+  if (!gap && jumped_apart) return give_up(context, note_jump(*last));
   if (!gap) return give_up(context, Taint::None);
   learn_gap(context, *gap);
   return Next::GoOn;

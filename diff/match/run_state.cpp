@@ -11,13 +11,13 @@ std::vector<MemoryImage> memory_before(const Trace& trace, std::size_t chunk) {
 
 }  // namespace
 
-RunState::RunState(const Trace& recording, std::size_t first_chunk,
+RunState::RunState(const Trace& recording, const Trace& other, std::size_t first_chunk,
                    std::vector<AddressRange> ignored)
     : trace(recording),
       machine(recording.machine()),
       frames(recording, first_chunk),
       memory(memory_before(recording, first_chunk)),
-      code(recording.header(), memory, std::move(ignored)) {
+      code(recording.header(), other.header().symbols, memory, std::move(ignored)) {
   for (const Segment& segment : trace.header().symbols.segments()) {
     for (const std::uint32_t offset : segment.relocations) {
       relocations.push_back(segment.address + offset);

@@ -20,7 +20,8 @@ struct HandlerEntry {
 
 // One of the two runs, and what the walk has learnt about it.
 struct RunState {
-  RunState(const Trace& recording, std::size_t first_chunk, std::vector<AddressRange> ignored);
+  RunState(const Trace& recording, const Trace& other, std::size_t first_chunk,
+           std::vector<AddressRange> ignored);
 
   // Where a datum's cells are: a chip register's are apart from memory, whichever mirror was used.
   [[nodiscard]] Address cell_address(const Datum& datum) const {

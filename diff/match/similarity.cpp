@@ -52,7 +52,9 @@ int operand_score(const Alignment& alignment, const Token& a, const Token& b) {
         a.site->instruction.destination.value == b.site->instruction.destination.value;
     return weigh(addresses.a == addresses.b, 3, same_target ? 6 : 2 * likely_pair);
   }
-  const Answer known = alignment.data.correspond(addresses);
+  const Answer known =
+      alignment.data.correspond(addresses, names_directly(a.site->instruction.source) &&
+                                               names_directly(a.site->instruction.destination));
   if (known != Answer::Unknown) return weigh(known == Answer::Yes, 3, 3);
   // A loop that walks through memory keeps its distance from the other run's.
   const std::optional<Address> distance =
@@ -80,6 +82,9 @@ int pair_score(Alignment& alignment, const Token& a, const Token& b) {
   const bool may_be_copy = taken == 1 && form >= plausible_pair && operands >= 0;
   const bool is_copy = may_be_copy && (!a.result || !b.result || a.result == b.result);
   if ((a.site->has_twin || b.site->has_twin) && !is_copy) return impossible;
+  if (are_named_apart(*a.site, *b.site) &&
+      (form < plausible_pair || operands < 0 || a.result != b.result))
+    return impossible;
   const int named = weigh(a.site->routine != 0 && a.site->routine == b.site->routine, 1);
   return std::min(form + named + (may_be_copy ? 0 : taken * paired_elsewhere), known_pair) + deeds;
 }

@@ -145,8 +145,9 @@ std::vector<Address> Stores::partners(Side side, Address address) const {
   if (const std::optional<Address> learnt = alignment_.data.partner(side, address))
     found.push_back(*learnt);
   if (const Symbol* symbol = own.symbol_at(address)) {
-    if (const std::optional<Address> namesake = theirs.find(symbol->name))
-      found.push_back(*namesake + (address - symbol->address));
+    const auto [namesake, is_new] = namesakes_.try_emplace(symbol);
+    if (is_new) namesake->second = theirs.find(symbol->name);
+    if (namesake->second) found.push_back(*namesake->second + (address - symbol->address));
   }
   constexpr Address reach = 8;
   for (Address step = 1; found.empty() && step <= reach; ++step) {

@@ -46,6 +46,7 @@ class Stores {
   std::unordered_set<Address> tainted_registers_;
   Both<std::map<Address, std::uint16_t>> intended_;  // by cell
   Both<std::size_t> steps_a_frame_{};
+  mutable std::unordered_map<const Symbol*, std::optional<Address>> namesakes_;
 };
 
 }  // namespace latchtrace::match

@@ -218,7 +218,7 @@ void Values::note_read_place(Link& link, const Executions& pair) {
   link.read_distance = distance;
   // An instruction that reads the wrong variable must not be the one to define the map.
   if (read.a.value == read.b.value && !is_wayward(taints_, place)) {
-    alignment_.data.learn({read.a.address, read.b.address}, read.a.size);
+    alignment_.data.learn({read.a.address, read.b.address}, read.a.size, names_directly(operand));
   }
 }
 
@@ -233,9 +233,14 @@ Taint Values::vote_on_place(const Executions& pair, WhichOperand operand, const 
   const bool only_indexes = is_absolute(used) && !used.through_pointer &&
                             used.index != isa::Operand::no_register &&
                             place == pair.context.labels.registers.a[used.index];
+  const auto is_in_place = [&](Side side) {
+    return alignment_.runs[other(side)].memory.peek(data[side].address).value == data[side].byte(0);
+  };
+  const bool reads_another = data.a.byte(0) != data.b.byte(0) && operand == &Instruction::source &&
+                             std::ranges::all_of(both_sides, is_in_place);
   const bool same_thing =
       known == Answer::Unknown
-          ? !only_indexes && compare_contents(alignment_, addresses) != Answer::No
+          ? !only_indexes && !reads_another && compare_contents(alignment_, addresses) != Answer::No
           : known == Answer::Yes;
   taints_.vote(place, same_thing);
   return place;
@@ -255,9 +260,10 @@ void Values::store(Link& link, const Executions& pair, const Both<Datum>& data, 
   }
   const Both<Address> first{runs.a.cell_address(data.a), runs.b.cell_address(data.b)};
   const bool to_chip = data.a.chip || data.b.chip;
-  const Answer known = !to_chip             ? alignment_.data.correspond(first)
-                       : first.a == first.b ? Answer::Yes
-                                            : Answer::No;
+  const Answer known =
+      !to_chip ? alignment_.data.correspond(first, names_directly(pair.instructions.a->destination))
+      : first.a == first.b ? Answer::Yes
+                           : Answer::No;
   const isa::Operand& target = pair.instructions.a->destination;
   const bool unproven =
       first.a != first.b && (target.through_pointer || context.at.a.site().patched ||
@@ -272,7 +278,7 @@ void Values::store(Link& link, const Executions& pair, const Both<Datum>& data, 
                            ? place
                            : alignment_.suspect(link.place, {Suspect::Kind::Place, store.at}));
     } else {
-      alignment_.data.learn(first, data.a.size);
+      alignment_.data.learn(first, data.a.size, names_directly(target));
     }
   }
   const auto is_ignored = [&](Side side) {

@@ -40,6 +40,7 @@ class Walker {
   Next resolve_structure(Context& context);
   void learn_gap(Context& context, Gap gap);
   Taint note_divergence(const BranchDivergence& divergence);
+  Taint note_jump(const RecentRows::Row& jump);
   Next give_up(Context& context, Taint reason);
   void note_halt(Both<Moment> at, std::string_view detail, Side subject, Taint taint);
   [[nodiscard]] bool ends_meet(const Context& context) const;

@@ -16,9 +16,6 @@ constexpr double shortest_set_up = 0.5;  // frames
 constexpr std::uint64_t still_frames = 4;
 // The lag is in whole frames, so corresponding work may begin up to one apart.
 constexpr double same_start = 1;
-// Set-ups that differ by less show the same steps, but for jitter.
-constexpr double same_length = 0.25;
-
 bool is_still(const Digests& digests, double time) {
   const auto end = digests.begin() + std::min<std::size_t>(time, digests.size());
   const auto first = end - std::min<std::size_t>(end - digests.begin(), still_frames);
@@ -143,9 +140,10 @@ std::vector<Delay> find_delays(Both<const Survey*> surveys, const Both<Digests>&
     Delay delay{{a, *b}, possible};
     if (!as_possible && possible != lag && fits_better(digests, delay.end(), lag, possible))
       delay.lag = lag;
-    if (delay.lag != lag || std::abs(a.length() - b->length()) >= same_length ||
-        std::max(a.unpacked, b->unpacked) > 0)
-      delays.push_back(delay);
+    // Set-ups of one length must show the very same, and short ones are left to the jitter check.
+    const bool differ =
+        std::max(a.length(), b->length()) >= 1 && (a.length() != b->length() || later != lag);
+    if (delay.lag != lag || differ) delays.push_back(delay);
     lag = delay.lag;
   }
   return delays;

@@ -15,7 +15,7 @@ Frame frame_that_loads(Address pc, std::uint8_t value) {
   Frame frame;
   frame.register_count = mos6510_register::Count;
   frame.steps.push_back({.pc = pc, .code = 0xa9000000U | value << 16U});
-  frame.registers.assign(2 * mos6510_register::Count, 0);
+  frame.registers.assign(std::vector<std::uint32_t>(2 * mos6510_register::Count));
   frame.end_offset = 2;
   return frame;
 }

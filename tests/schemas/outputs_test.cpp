@@ -36,7 +36,7 @@ Trace trace_with(const std::vector<std::optional<FrameOutputs>>& frames, const H
   TraceWriter writer(file, *header.machine);
   for (const std::optional<FrameOutputs>& outputs : frames) {
     Frame frame{.register_count = header.machine->cpu.register_names.size()};
-    frame.registers.assign(frame.register_count, 0);
+    frame.registers.assign(std::vector<std::uint32_t>(frame.register_count));
     writer.add_frame(frame, outputs);
   }
   writer.finish(header, {});

@@ -27,7 +27,7 @@ class FrameGenerator {
   Frame next(std::size_t steps) {
     Frame frame{.timing = {origin_, 20000, below(2) == 0}, .register_count = registers_.size()};
     origin_ += 20000;
-    frame.registers.assign(registers_.begin(), registers_.end());
+    frame.registers.assign(registers_);
     frame.end_offset = below(8);
     for (std::size_t i = 0; i < steps; ++i) add_step(frame);
     for (std::uint32_t offset = below(900); offset < 2000; offset += below(900)) {
@@ -62,14 +62,14 @@ class FrameGenerator {
       value = mostly(value + i) & (width == Width::Word ? 0xffff : 0xff);
       step.stall += wait;
       offset += wait;
-      frame.accesses.emplace_back(AccessKind((site + i) % 5), width, Space((site >> 9) % 2),
-                                  address & machine_.cpu.address_mask, value, offset);
+      frame.accesses.push_back(Access(AccessKind((site + i) % 5), width, Space((site >> 9) % 2),
+                                      address & machine_.cpu.address_mask, value, offset));
       offset += machine_.cpu.bus_clocks;
     }
     const std::size_t target = mostly(site >> 3) % registers_.size();
     registers_[target] =
         mostly(site % 2 == 0 ? registers_[target] + value : value ^ registers_[0]) & register_mask;
-    frame.registers.insert(frame.registers.end(), registers_.begin(), registers_.end());
+    frame.registers.append(registers_);
     frame.steps.push_back(step);
     frame.end_offset += offset + (below(50) == 0 ? below(70) : 2);
     pc_ = mostly(0x1000 + (pc_ + ((registers_[2] & 1) != 0 ? 2 : 6)) % 64) & 0xfffe;
