@@ -143,21 +143,25 @@ class StirFinder {
     if (waits.idle_loop() == nullptr) look_for_exit();
   }
 
-  std::vector<StirredWait> take() {
-    std::vector<StirredWait> waits;
+  void finish(Chance& chance, std::set<Address>& bytes, std::set<Address>& code) {
     for (const auto& [head, loop] : loops_) {
+      // A loop that computes ends by itself. One that never ends is the idling between handlers.
+      if (loop.counters.empty() || (!loop.polls && loop.has_ended)) continue;
+      code.insert(loop.code.begin(), loop.code.end());
+      for (const StirredWait::Counter& counter : loop.counters) {
+        if (!counter.is_register) bytes.insert(counter.address);
+      }
       for (const auto& [pc, exit] : loop.exits) {
-        if (loop.polls && !loop.counters.empty() && !loop.code.contains(pc))
-          waits.push_back({exit, loop.counters});
+        if (!loop.code.contains(pc)) chance.exits.push_back({exit, loop.counters});
       }
     }
-    std::ranges::sort(waits, {}, &StirredWait::exit);
-    return waits;
+    std::ranges::sort(chance.exits, {}, &StirredWait::at);
   }
 
  private:
   struct Loop {
     bool polls = false;
+    bool has_ended = false;
     std::set<Address> code;
     std::vector<StirredWait::Counter> counters;
     std::map<Address, Moment> exits;
@@ -208,6 +212,7 @@ class StirFinder {
                                     [&](Moment step, bool) { return is_outside(step); });
     if (exit == turn_.end()) return;
     loop_->exits.try_emplace(exit->pc(), *exit);
+    loop_->has_ended = true;
     loop_ = nullptr;
   }
 
@@ -222,38 +227,53 @@ class StirFinder {
   std::array<unsigned, m68000_register::Count> steady_{};
 };
 
-void collect_counters(const Trace& trace, std::vector<StirredWait>& waits,
-                      const Progress& progress) {
+// `code` is that of the waits.
+void collect_counters(const Trace& trace, const std::set<Address>& stirred,
+                      const std::set<Address>& code, Chance& chance, const Progress& progress) {
   std::unordered_map<Address, std::optional<std::uint32_t>> bytes;
-  for (const StirredWait& wait : waits) {
-    for (const StirredWait::Counter& counter : wait.counters) {
-      if (!counter.is_register) bytes[counter.address];
-    }
-  }
+  for (const Address address : stirred) bytes[address];
+  std::map<std::pair<Address, Address>, std::size_t> readers;  // by instruction and byte
   std::size_t count = 0;
   FrameReader reader(trace);
   for (Frame frame; count < most_values && reader.next(frame);
        progress.cancel.throw_if_requested()) {
     for (std::size_t index = 0; index < frame.steps.size(); ++index) {
       const Step& step = frame.steps[index];
-      for (StirredWait& wait : waits) {
-        if (step.pc != wait.exit.pc() || step.kind != StepKind::Instruction) continue;
-        for (StirredWait::Counter& counter : wait.counters) {
+      for (StirredWait& exit : chance.exits) {
+        if (step.pc != exit.at.pc() || step.kind != StepKind::Instruction) continue;
+        for (StirredWait::Counter& counter : exit.counters) {
           counter.values.push_back(counter.is_register ? frame.before(index)[counter.address]
                                                        : bytes[counter.address]);
           ++count;
         }
       }
-      for (const Access access : frame.accesses_of(step)) {
-        if (access.kind() != AccessKind::Write || access.is_chip()) continue;
+      for (const Access access :
+           stirred.empty() ? std::span<const Access>() : frame.accesses_of(step)) {
+        if (access.range().last < *stirred.begin() || access.address() > *stirred.rbegin() ||
+            access.is_chip())
+          continue;
         for (Address at = access.address(); at <= access.range().last; ++at) {
           const auto byte = bytes.find(at);
-          if (byte != bytes.end())
-            byte->second = access.value() >> (8 * (access.range().last - at)) & 0xffU;
+          if (byte == bytes.end()) continue;
+          const std::uint32_t value = access.value() >> (8 * (access.range().last - at)) & 0xffU;
+          if (access.kind() == AccessKind::Write) byte->second = value;
+          if (access.kind() != AccessKind::Read || code.contains(step.pc)) continue;
+          const auto [known, is_new] = readers.try_emplace({step.pc, at}, chance.readers.size());
+          if (is_new) chance.readers.push_back({{frame.number, index, step.pc}, {{false, at, {}}}});
+          chance.readers[known->second].counters.front().values.emplace_back(value);
+          ++count;
         }
       }
     }
   }
+  for (StirredWait& exit : chance.exits) {
+    std::erase_if(exit.counters, [&](const StirredWait::Counter& counter) {
+      return !counter.is_register && std::ranges::any_of(readers, [&](const auto& each) {
+        return each.first.second == counter.address;
+      });
+    });
+  }
+  std::erase_if(chance.exits, [](const StirredWait& exit) { return exit.counters.empty(); });
 }
 
 }  // namespace
@@ -281,8 +301,11 @@ Chance chance_in(const Trace& trace, const Progress& progress) {
       }
     }
   }
-  Chance chance{reads.take(waits.polls()), stirs.take()};
-  if (!chance.waits.empty()) collect_counters(trace, chance.waits, progress);
+  Chance chance{reads.take(waits.polls()), {}, {}};
+  std::set<Address> stirred;
+  std::set<Address> code;
+  stirs.finish(chance, stirred, code);
+  if (!code.empty()) collect_counters(trace, stirred, code, chance, progress);
   return chance;
 }
 

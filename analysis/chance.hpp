@@ -24,7 +24,7 @@ struct ChanceRead {
   std::map<Address, std::uint16_t> set_up;  // what that timer's chip had been given by then
 };
 
-// What a wait has stirred, each time that the instruction after it runs.
+// What a wait has stirred, each time that an instruction outside it runs.
 struct StirredWait {
   struct Counter {
     bool is_register = false;
@@ -32,14 +32,15 @@ struct StirredWait {
     std::vector<std::optional<std::uint32_t>> values;
   };
 
-  Moment exit;  // the first
+  Moment at;  // the first time
   std::vector<Counter> counters;
 };
 
 // Each in order of first use.
 struct Chance {
   std::vector<ChanceRead> reads;
-  std::vector<StirredWait> waits;
+  std::vector<StirredWait> readers;  // of one stirred byte each
+  std::vector<StirredWait> exits;    // from waits, for counters that only the wait's own code reads
 };
 
 Chance chance_in(const Trace& trace, const Progress& progress);

@@ -136,10 +136,10 @@ class SetUpFinder {
   void resume(double now) {
     if (!std::exchange(awaits_resuming_, false)) return;
     SetUp& last = found_.back();
-    const auto is_soon = [&](double time) { return time - last.finished < longest_frame_wait; };
+    const auto is_soon = [&](double time) { return time - work_.finished < longest_frame_wait; };
     if (is_soon(now)) {
-      last.resumed = now;
-    } else if (first_handler_ && is_soon(*first_handler_)) {
+      last.resumed = std::max(last.resumed, now);
+    } else if (last.resumed == last.finished && first_handler_ && is_soon(*first_handler_)) {
       last.resumed = *first_handler_;
     }
   }

@@ -58,6 +58,15 @@ AlignmentOptions alignment_for(const Trace& a, const Trace& b, const DiffOptions
   return settings;
 }
 
+// Any two programs may each have a `main` and a `loop`.
+bool share_names(const Trace& a, const Trace& b) {
+  constexpr std::ptrdiff_t by_chance = 4;
+  const auto is_shared = [&](const Symbol& symbol) {
+    return b.header().symbols.find(symbol.name).has_value();
+  };
+  return std::ranges::count_if(a.header().symbols.symbols(), is_shared) > by_chance;
+}
+
 void refuse_unrelated(const DiffResult& result) {
   fail("{} and {} cannot be aligned: most of the code of each has no counterpart in the other",
        result.name_a, result.name_b);
@@ -91,7 +100,7 @@ void compare_aligned(Both<const Trace*> traces, const DiffOptions& options, cons
   match::Differences found = align_runs(a, b, settings);
   const bool vouched_for = outputs.agree() && outputs.covers(Output::Picture);
   if (found.unrelated && !vouched_for && scope.ignored.a.empty() &&
-      (changes.unrelated || is_foreign(a) || is_foreign(b)))
+      (changes.unrelated || (changes.twins.empty() && !share_names(a, b))))
     refuse_unrelated(result);
   result.compared_a = found.compared.a;
   result.compared_b = found.compared.b;

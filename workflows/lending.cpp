@@ -82,11 +82,11 @@ void lend_counters(const StirredWait& a, const StirredWait& b, RandomLoans& lent
     if (own.is_register != a.counters[n].is_register) continue;
     if (const auto [in_a, in_b] = std::ranges::mismatch(values, own.values);
         in_a != values.end() && in_b != own.values.end()) {
-      note_difference(lent, b.exit);
+      note_difference(lent, b.at);
     }
     lent.count += values.size();
     lent.loans.push_back({.kind = own.is_register ? Loan::Kind::Register : Loan::Kind::Memory,
-                          .pc = b.exit.pc(),
+                          .pc = b.at.pc(),
                           .address = own.address,
                           .values = values});
   }
@@ -104,8 +104,10 @@ RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance
     }
   }
   for (const auto& [address, reads] : by_register) lend_reads(headers, reads, lent);
-  for (std::size_t n = 0; n < std::min(chance.a->waits.size(), chance.b->waits.size()); ++n) {
-    lend_counters(chance.a->waits[n], chance.b->waits[n], lent);
+  for (const auto places : {&Chance::readers, &Chance::exits}) {
+    const Both<const std::vector<StirredWait>*> lists{&(chance.a->*places), &(chance.b->*places)};
+    for (std::size_t n = 0; n < std::min(lists.a->size(), lists.b->size()); ++n)
+      lend_counters((*lists.a)[n], (*lists.b)[n], lent);
   }
   return lent;
 }

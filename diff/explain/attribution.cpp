@@ -75,7 +75,9 @@ class Attribution {
 
   // Whether the programs differ there. If they could not be held against each other, they may.
   [[nodiscard]] bool is_edited(const Suspect& suspect) const {
-    if (evidence_.changes.edited_and_ran.empty()) return true;
+    if (evidence_.changes.edited_and_ran.empty() || suspect.in_copied_code ||
+        suspect.kind >= Suspect::Kind::Latch)
+      return true;
     const bool is_data = suspect.kind == Suspect::Kind::Data;
     return std::ranges::any_of(evidence_.changes.edited_and_ran, [&](const Unreached& place) {
       if (!suspect.at[place.side]) return false;
@@ -90,9 +92,7 @@ class Attribution {
   [[nodiscard]] bool is_credible(const Guess& guess) const {
     return guess.suspects.empty() || std::ranges::any_of(guess.suspects, [&](SuspectId id) {
              const Suspect& suspect = taints_[id];
-             return suspect.kind == Suspect::Kind::Duration ||
-                    suspect.kind == Suspect::Kind::Latch || suspect.kind == Suspect::Kind::Input ||
-                    is_edited(suspect);
+             return suspect.kind == Suspect::Kind::Duration || is_edited(suspect);
            });
   }
 
@@ -208,6 +208,9 @@ class Attribution {
         const Taint taint = taint_of(lead);
         add_guess({reasons_in(taint, !lead.late && !has(taint, Taint::Timing)), &lead});
       }
+      const auto read = std::ranges::find(candidates_, Finding::Kind::LatchRead, &Candidate::kind);
+      if (read != candidates_.end() && read->order.frame() <= frame)
+        add_guess({reasons_in(read->taint)});
       guess_from_delays(leads.empty() ? nullptr : leads.data());
     }
     has_path_ = !guesses_.empty();
@@ -302,6 +305,11 @@ class Attribution {
            candidate.order.frame() <= outputs_.first->frame.a + soon;
   }
 
+  [[nodiscard]] bool comes_in_time(const Candidate& cause) const {
+    const Side side = cause.at.a ? Side::A : Side::B;
+    return cause.at[side].frame() <= outputs_.first->frame[side] + 1;
+  }
+
   void list_sites(const Guess& guess, const Candidate* leading) {
     const auto is_blamed = [&](const Candidate& each) {
       return std::ranges::any_of(taints_.suspects_in(each.taint), [&](SuspectId id) {
@@ -317,7 +325,7 @@ class Attribution {
     });
     const auto blamed = std::ranges::find_if(kept, is_blamed);
     std::optional<Candidate> first;
-    if (blamed != kept.end() && blamed->order.frame() <= outputs_.first->frame.a + 1 &&
+    if (blamed != kept.end() && comes_in_time(*blamed) &&
         (guess.delay == 0 || blamed->kind != Finding::Kind::Write || blamed->data.a.chip)) {
       first = *blamed;
     } else if (!guess.suspects.empty() && !evidence_.options.only_latches) {

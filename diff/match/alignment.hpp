@@ -31,13 +31,17 @@ struct Alignment {
   }
 
   // The taint kept in `slot`, made on first use. Nobody edited a ROM, so none arises in one.
-  Taint suspect(Taint& slot, const Suspect& suspect) {
+  Taint suspect(Taint& slot, Suspect suspect) {
     if (slot != Taint::None) return slot;
     const auto in_rom = [&](Side side) {
       const Site* site =
           suspect.at[side] ? runs[side].code.find_executed(suspect.at[side].pc()) : nullptr;
       return site != nullptr && site->in_rom;
     };
+    for (const Side side : both_sides) {
+      if (suspect.at[side] && runs[side].memory.peek(suspect.at[side].pc()).when)
+        suspect.in_copied_code = true;
+    }
     const bool is_edit = suspect.kind < Suspect::Kind::Data;
     return slot = is_edit && std::ranges::any_of(both_sides, in_rom) ? Taint::Moved
                                                                      : taints.add(suspect);

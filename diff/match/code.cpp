@@ -101,7 +101,8 @@ Site& SiteTable::site_for(Address pc, ByteView bytes) {
       (bytes[0] << 24U | bytes[1] << 16U) & header_.machine->cpu.opcode_mask;
   Site*& known = by_opcode_[std::uint64_t{opcode} << 32U | pc];
   if (known == nullptr) {
-    known = &sites_.emplace_back(Site{.pc = pc, .ignored = is_ignored({pc, pc})});
+    known = &sites_.emplace_back(
+        Site{.pc = pc, .ignored = is_ignored({pc, pc}), .in_runtime = runtime_.holds(pc)});
     if (const Symbol* symbol = header_.symbols.symbol_at(pc)) {
       known->routine = std::hash<std::string>()(symbol->name);
       const auto [shared, is_new] = shared_names_.try_emplace(symbol);
@@ -149,7 +150,7 @@ Site& SiteTable::decode_step(const Frame& frame, const Step& step) {
     const auto holds = [&](AddressRange rom) { return rom.contains(step.pc); };
     site.in_rom = std::ranges::any_of(header_.machine->rom_addresses, holds) &&
                   opcode.value != step.code >> 24U && !header_.model.empty();
-    site.in_runtime = runtime_.holds(step.pc);
+
     if (Site* loader = opcode.when && !site.in_rom ? find_executed(opcode.when.pc()) : nullptr)
       loader->loads_code = true;
   }
@@ -168,6 +169,10 @@ Site& SiteTable::lying_at(Address pc) {
   pc &= header_.machine->cpu.address_mask;
   if (find_executed(pc) != nullptr) return *current_[pc];
   return site_for(pc, memory_.bytes(pc, InstructionBytes().size()));
+}
+
+Site* SiteTable::callee_of(const Site& site) {
+  return site.depth_change > 0 && !site.jumps_indirectly() ? &lying_at(site.target) : nullptr;
 }
 
 Link* Links::find(const Site& a, const Site& b) {

@@ -88,6 +88,8 @@ class SiteTable {
   Site& unknown_return() { return return_; }
   [[nodiscard]] const std::deque<Site>& sites() const { return sites_; }
   [[nodiscard]] bool is_ignored(AddressRange range) const;
+  // The instruction that a direct call leads to; null for any other.
+  Site* callee_of(const Site& site);
   std::uint64_t new_mark() { return ++marks_; }
 
  private:

@@ -35,6 +35,8 @@ Taint Values::alone(Side side, Context& context, Taint reason) {
   if (site.ignored) reason = Taint::Ignored;
   const bool is_own = reason == Taint::None;
   if (is_own) reason = own_code(side, context);
+  if (const Datum pointer = is_own ? cursor.data().pointer : Datum{})
+    taints_.vote(explainer_.lone_bytes(side, pointer.address, pointer.size), true);
   if (site.depth_change != 0) return reason;
   if (moves_list(instruction)) {
     register_list_alone(side, context, reason, is_own);

@@ -64,6 +64,12 @@ class Explorer {
       if (site.partner == nullptr) unpaired = site.mark_index;
     }
     add_to_phrase(site, unpaired, sight);
+    // Code from another compiler may have nothing else in common than the routines that it calls.
+    const Site* callee = unpaired ? cursor_.run().code.callee_of(site) : nullptr;
+    if (callee != nullptr && callee->routine_is_shared && !callee->in_runtime) {
+      sight.phrase = &visits_[phrases_.try_emplace(callee->routine, *unpaired).first->second];
+      sight.key = callee->routine;
+    }
     distance_.turns += &site == comparison_ ? 1 : 0;
     ++distance_.length;
     steps_at_end_ += cursor_.at_end() ? 1 : 0;

@@ -72,6 +72,9 @@ int pair_score(Alignment& alignment, const Token& a, const Token& b) {
   const int operands = operand_score(alignment, a, b);
   const int deeds = operands + weigh(a.result && a.result == b.result, 2);
   if (alignment.links.are_paired(*a.site, *b.site)) return known_pair + deeds;
+  const Answer same_callee = call_the_same(alignment, *a.site, *b.site);
+  if (same_callee == Answer::No) return impossible;
+  if (same_callee == Answer::Yes && !a.site->has_twin && !b.site->has_twin) return known_pair;
   const int form = form_score(a.site->instruction, b.site->instruction);
   // A fault changes the operation or the operand. With both changed, it is another instruction.
   if (form == impossible || (form < plausible_pair - 2 && operands < 0) ||
@@ -138,6 +141,17 @@ Path path_ahead(const Cursor& from, std::size_t length, Repeats repeats) {
          next->instruction.flow != isa::Flow::Branch && next->depth_change >= 0);
   }
   return path;
+}
+
+Answer call_the_same(Alignment& alignment, const Site& a, const Site& b) {
+  const Both<const Site*> callees{alignment.runs.a.code.callee_of(a),
+                                  alignment.runs.b.code.callee_of(b)};
+  if (callees.a == nullptr || callees.b == nullptr) return Answer::Unknown;
+  if (callees.a->routine_is_shared && callees.a->routine == callees.b->routine)
+    return callees.a->in_runtime ? Answer::Unknown : Answer::Yes;
+  const bool twins_apart =
+      callees.a->has_twin && callees.b->has_twin && callees.a->partner != callees.b;
+  return twins_apart || are_named_apart(*callees.a, *callees.b) ? Answer::No : Answer::Unknown;
 }
 
 bool are_alike(Alignment& alignment, const Token& a, const Token& b) {

@@ -24,6 +24,9 @@ enum class Repeats : std::uint8_t { Kept, LeftOut };
 
 Path path_ahead(const Cursor& from, std::size_t length, Repeats repeats = Repeats::Kept);
 
+// Going by the names of the routines that two calls lead to, or by their twins.
+Answer call_the_same(Alignment& alignment, const Site& a, const Site& b);
+
 bool are_alike(Alignment& alignment, const Token& a, const Token& b);
 
 struct PathMatch {

@@ -34,6 +34,8 @@ struct Suspect {
   std::uint8_t votes_for = 0;   // its being a pointer to something that moved
   std::uint8_t votes_against = 0;
 
+  bool in_copied_code = false;  // which is not where the program was loaded with it
+
   [[nodiscard]] bool is_pointer() const { return votes_for > votes_against; }
 };
 

@@ -242,6 +242,11 @@ Taint Values::vote_on_place(const Executions& pair, WhichOperand operand, const 
       known == Answer::Unknown
           ? !only_indexes && !reads_another && compare_contents(alignment_, addresses) != Answer::No
           : known == Answer::Yes;
+  // If what is read differs, a pointer that has moved does not vouch for the index added to it.
+  const auto is_pointer = [&](SuspectId id) { return taints_[id].is_pointer(); };
+  if (known == Answer::Unknown && operand == &Instruction::source && data.a.value != data.b.value &&
+      std::ranges::any_of(taints_.suspects_in(place), is_pointer))
+    return place;
   taints_.vote(place, same_thing);
   return place;
 }
@@ -253,7 +258,8 @@ void Values::store(Link& link, const Executions& pair, const Both<Datum>& data, 
                       .at = context.moments(),
                       .data = data,
                       .taint = data.a.value == data.b.value ? Taint::None : taint};
-  if (!data.a.chip && context.at.a.is_on_stack(data.a.address)) {
+  if (!data.a.chip &&
+      (context.at.a.is_on_stack(data.a.address) || context.at.b.is_on_stack(data.b.address))) {
     store.kind = MemoryCell::Store::Stack;
     stores_.add(store);
     return;

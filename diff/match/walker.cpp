@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "diff/match/similarity.hpp"
+
 namespace latchtrace::match {
 
 namespace {
@@ -11,6 +13,22 @@ namespace {
 // Once the outputs differ, two games soon have nothing more in common. A minute of play with a few
 // routines edited stays below this many unpaired instructions.
 constexpr std::uint64_t most_effort = 500'000;
+
+// Calls come last, since whether they are twins depends on where they lead.
+void pair_twins(Alignment& alignment) {
+  for (const bool calls : {false, true}) {
+    for (const Both<Address> twin : alignment.options.twins) {
+      Site& a = alignment.runs.a.code.lying_at(twin.a);
+      Site& b = alignment.runs.b.code.lying_at(twin.b);
+      if (a.shape != b.shape || a.role != Site::Role::Work || (a.depth_change > 0) != calls ||
+          call_the_same(alignment, a, b) == Answer::No)
+        continue;
+      a.partner = &b;
+      b.partner = &a;
+      a.has_twin = b.has_twin = true;
+    }
+  }
+}
 
 }  // namespace
 
@@ -32,14 +50,7 @@ Context Walker::start() {
     return Cursor(run, first, Moment::last(), true);
   };
   Context main{.at = {cursor(Side::A), cursor(Side::B)}};
-  for (const Both<Address> twin : options.twins) {
-    Site& a = alignment_.runs.a.code.lying_at(twin.a);
-    Site& b = alignment_.runs.b.code.lying_at(twin.b);
-    if (a.shape != b.shape || a.role != Site::Role::Work) continue;
-    a.partner = &b;
-    b.partner = &a;
-    a.has_twin = b.has_twin = true;
-  }
+  pair_twins(alignment_);
   main.labels.fill(Taint::Moved);  // what the loader leaves in the registers
   if (!options.scope.from_is_event) return main;
 

@@ -145,11 +145,12 @@ here:   cmp.w   #5,d0
         .else
         bge.s   2f
         .endif
-        addq.w  #1,d3
+        addq.w  #1,below
 2:      subq.w  #1,d0
         cmp.w   #-4,d0
         bne.s   here
 hold:   bra.s   hold
+below:  .word   0
 |== BlitterWaitIsNoLatchRead: equivalent
 main:   move.w  #0x8240,0x96(a5)
 2:      move.l  #0x09f00000,0x40(a5)

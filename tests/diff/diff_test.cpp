@@ -162,7 +162,9 @@ TEST(Scope, IgnorePassesOverAChangeAndWhatFollowsFromIt) {
 
 TEST(Scope, FromPassesOverWhatComesBefore) {
   const Builds builds(two_changes);
-  EXPECT_EQ(builds.diff({"--from", "setup"})["first"]["a"]["occurrence"], 6);
+  // The border's colour was set before, and still shows.
+  EXPECT_EQ(builds.diff({"--from", "setup"})["outputs"]["first"]["frame"], 1);
+  EXPECT_EQ(builds.diff({"--from", "setup", "--ignore", "$d020"})["first"]["a"]["occurrence"], 6);
   EXPECT_EQ(builds.diff({"--from", "frame:6"})["firstComparison"]["a"]["occurrence"], 7);
   EXPECT_EQ(builds.run_diff({"--from", "frame:99"}).status, 2);
 }
@@ -191,13 +193,14 @@ TEST(Extent, UnrelatedProgramsCannotBeAligned) {
 
 // A PAL line has 63 cycles and an NTSC line 65, so the two reach line 1 at different times.
 TEST(Exact, ReportsTimingAndThenTheFirstValueThatDiffers) {
-  const json result = Builds(c64_program(R"(
+  const json result =
+      Builds(c64_program(R"(
         ldx #0
 -       dex : bne -
         lda $d012
 keep    sta $30
         jmp *)"))
-                          .diff({"--a-machine", "c64", "--b-machine", "c64-ntsc"});
+          .diff({"--a-machine", "c64", "--b-machine", "c64-ntsc", "--mode", "exact"});
   EXPECT_EQ(result["mode"], "exact");
   EXPECT_EQ(result["first"]["kind"], "timing");
   EXPECT_EQ(result["firstWrite"]["a"]["symbol"], "keep");
@@ -205,13 +208,14 @@ keep    sta $30
 
 TEST(Exact, ADummyReadOfTheOpenBusDoesNotHideTheTiming) {
   // An indexed store first reads its target, and colour RAM's upper half is the open bus.
-  const json result = Builds(c64_program(R"(
+  const json result =
+      Builds(c64_program(R"(
         ldx #0
 -       sta $d800,x : dex : bne -
         lda $d012
 keep    sta $30
         jmp *)"))
-                          .diff({"--a-machine", "c64", "--b-machine", "c64-ntsc"});
+          .diff({"--a-machine", "c64", "--b-machine", "c64-ntsc", "--mode", "exact"});
   EXPECT_EQ(result["first"]["kind"], "timing");
   EXPECT_EQ(result["firstWrite"]["a"]["symbol"], "keep");
 }
