@@ -53,6 +53,7 @@ struct Survey {
   struct Columns {
     std::uint32_t first;
     std::uint32_t last;
+    std::uint64_t frames;
   };
 
   PollSites polls;

@@ -63,6 +63,7 @@ Film::Work Film::follow(const Frame& frame) {
         store.shows = std::exchange(known->second, access.value()) != access.value() || is_new;
         const auto seen = survey_.effects.find(keys.next(step.pc, store.line));
         if (seen != survey_.effects.end()) {
+          store.recurs = seen->second.frames > 1;
           store.wander = (seen->second.last - seen->second.first) * machine.clocks_per_column;
         }
       } else {

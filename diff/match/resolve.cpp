@@ -47,8 +47,11 @@ Walker::Next Walker::resolve(Context& context) {
         at.index() == at.frame().steps.size();
     if (at.at_end() && at_last_frame && alignment_.runs[side].was_cut()) return Next::Stop;
   }
-  if (alignment_.options.same_program && context.at.a.at_work() && context.at.b.at_work() &&
-      context.at.a.site().pc == context.at.b.site().pc) {
+  const Site& a = context.at.a.site();
+  const bool are_twins = alignment_.options.same_program
+                             ? a.pc == context.at.b.site().pc
+                             : a.has_twin && a.partner == &context.at.b.site();
+  if (are_twins && context.at.a.at_work() && context.at.b.at_work()) {
     add_pair(context);
     return Next::GoOn;
   }

@@ -66,7 +66,8 @@ std::vector<Shift> shifts_by_line(Both<Film*> films, Frames frames) {
       if (a.at - origins.a == b.at - origins.b) continue;
       const bool jitters = a.cue.at - origins.a == b.cue.at - origins.b &&
                            std::max(a.delay, b.delay) - std::min(a.delay, b.delay) <= a.wander;
-      mark(a.line, b.line, jitters ? Shift::Jitter : Shift::Displaced);
+      // What is stored only once, as a screen is set up, is no effect.
+      mark(a.line, b.line, jitters || !a.recurs ? Shift::Jitter : Shift::Displaced);
     }
   }
   return lines;
