@@ -258,6 +258,23 @@ class Attribution {
     }
   }
 
+  // What a loader leaves outside a program depends on the program's size.
+  void name_layout_change(Finding& site) const {
+    const std::vector<Unreached>& edits = evidence_.changes.edited_and_ran;
+    const auto is_outside = [&](Side side) {
+      return site.at(side) && site.at(side)->address &&
+             evidence_.traces[side]->header().symbols.segment_at(*site.at(side)->address) ==
+                 nullptr;
+    };
+    if (edits.empty() || outputs_.unpacked.b || !std::ranges::all_of(both_sides, is_outside))
+      return;
+    const Unreached& largest = *std::ranges::max_element(edits, {}, &Unreached::bytes);
+    site.causes.push_back(
+        {largest.side,
+         "that memory is outside the program, and may differ only as an edit changed its size",
+         Point{.pc = largest.address, .symbol = largest.symbol}, Cause::Kind::Data});
+  }
+
   // Once the outputs differ, most that differs follows from that. A plain edit does not.
   void find_inner_findings() {
     const DiffOptions& options = evidence_.options;
@@ -328,6 +345,11 @@ class Attribution {
     if (blamed != kept.end() && comes_in_time(*blamed) &&
         (guess.delay == 0 || blamed->kind != Finding::Kind::Write || blamed->data.a.chip)) {
       first = *blamed;
+    } else if (const auto read =
+                   std::ranges::find(kept, Finding::Kind::LatchRead, &Candidate::kind);
+               read != kept.end() && !guess.suspects.empty() &&
+               read->order.frame() <= outputs_.first->frame.a) {
+      first = *read;  // the edit did nothing else that shows before it
     } else if (!guess.suspects.empty() && !evidence_.options.only_latches) {
       first = kept.emplace_back(candidate_for(guess));
     } else if (leading != nullptr) {
@@ -365,6 +387,7 @@ class Attribution {
     add_causes(site, guess);
     result_.blames_edit = has_path_ && is_credible(guess);
     if (!has_path_ && evidence_.options.explain) name_recent_edits(site);
+    if (guess.suspects.empty() && site.kind == Finding::Kind::Picture) name_layout_change(site);
     if (result_.halt_site && result_.halt_site != first_site && !guess.suspects.empty()) {
       result_.sites[*result_.halt_site].consequence = true;
     }
@@ -411,7 +434,7 @@ class Attribution {
       if (taints_[id].kind != Suspect::Kind::Latch || site.kind != Finding::Kind::LatchRead)
         site.causes.push_back(cause_of(runs_, taints_[id]));
     }
-    if (guess.delay != 0) {
+    if (guess.delay != 0 && site.kind != Finding::Kind::LatchRead) {
       const Machine& machine = evidence_.traces.a->machine();
       const Cycle frame = Cycle{machine.lines} * machine.columns * machine.clocks_per_column;
       const Cycle late = std::abs(guess.delay);

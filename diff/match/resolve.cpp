@@ -214,6 +214,9 @@ Walker::Next Walker::give_up(Context& context, Taint reason) {
   if (runs_out && detail != crashes) return Next::Stop;
   summary_.parted_for_good = true;
   // A comparison that led here says enough, unless one run has stopped altogether.
+  if (const RecentRows::Row* last = context.recent.last_of(subject);
+      last != nullptr && reason == Taint::None)
+    reason = last->taint;
   if (!has_suspects(reason) || detail != never_meet)
     note_halt(last_moments(context), detail, subject, reason);
   return Next::Stop;
