@@ -38,12 +38,15 @@ Lender::Lender(std::vector<Loan> loans, const CpuLayout& cpu)
       borrower.state.push_back(index);
       continue;
     }
-    const bool shares = loan.values.empty() && index > 0 && loans_[index - 1].kind == Loan::Kind::Read && loans_[index - 1].address == loan.address;
+    const bool shares = loan.values.empty() && index > 0 &&
+                        loans_[index - 1].kind == Loan::Kind::Read &&
+                        loans_[index - 1].address == loan.address;
     if (!shares) last_list = {index, new_counter()};
     borrower.reads.push_back(last_list);
   }
   for (auto& [pc, borrower] : borrowers_) {
-    std::ranges::stable_sort(borrower.state, std::greater(), [&](std::size_t index) { return loans_[index].values.size(); });
+    std::ranges::stable_sort(borrower.state, std::greater(),
+                             [&](std::size_t index) { return loans_[index].values.size(); });
   }
 }
 
