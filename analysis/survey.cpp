@@ -173,7 +173,8 @@ void note_chip_access(const Machine& machine, const Frame& frame, const Step& st
     const auto [line, column] = machine.beam(frame.timing, step.offset + access.offset());
     const std::uint64_t key = keys.next(step.pc, line);
     if (survey.effects.size() == most_effects && !survey.effects.contains(key)) return;
-    Survey::Columns& seen = survey.effects.try_emplace(key, column, column).first->second;
+    Survey::Columns& seen =
+        survey.effects.try_emplace(key, Survey::Columns{column, column}).first->second;
     seen = {std::min(seen.first, column), std::max(seen.last, column)};
   } else if (access.kind() == AccessKind::Read &&
              machine.signal_at(access.address()) == Signal::Latch) {

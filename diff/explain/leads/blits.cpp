@@ -227,12 +227,14 @@ class BlitFollower {
     if (!is_in_step && follow_late_twin(twin ? 4 : LeadFinder::longest_delay_in_frames, path))
       return;
     if (twin) {
-      const Both<TimedBlit> blits = side_ == Side::A ? Both{blit_, *twin} : Both{*twin, blit_};
+      Both<TimedBlit> blits{*twin, *twin};
+      blits[side_] = blit_;
       if (BlitPair(finder_, input_, blits, path).compare() || follow_late_twin(1, path)) return;
     }
     finder_.add_stores(starts(std::nullopt), path);
     if (start_ && start_->by == Write::By::Copper) {
-      const Both<Cycle> when = side_ == Side::A ? Both{blit_.start, due_} : Both{due_, blit_.start};
+      Both<Cycle> when{due_, due_};
+      when[side_] = blit_.start;
       finder_.follow(finder_.chip(amiga::bltsize, 0xffff, when, "the blit's size"), path);
     }
   }
