@@ -50,7 +50,7 @@ TEST_F(NumberedFrames, ACacheServesThemInAnyOrder) {
   for (const std::size_t kept : {1, 4}) {
     FrameCache frames(trace_, kept);
     for (const std::uint64_t number : back_and_forth)
-      EXPECT_EQ(frames.frame(number).steps.at(0).pc, number);
+      EXPECT_EQ(frames.frame(number).steps.front().pc, number);
     EXPECT_EQ(frames.get(frame_count), nullptr);
     EXPECT_THROW(frames.frame(frame_count), Error);
   }
@@ -62,7 +62,7 @@ TEST_F(NumberedFrames, ACacheKeepsTheLastFewAndNeverReusesOneThatIsHeld) {
   frames.get(20);
   EXPECT_TRUE(frames.holds(19));
   EXPECT_FALSE(frames.holds(18));
-  EXPECT_EQ(held->steps.at(0).pc, 10);
+  EXPECT_EQ(held->steps.front().pc, 10);
 }
 
 TEST_F(NumberedFrames, ASourceServesStragglersAndShowsEachFrameOnce) {
@@ -70,7 +70,7 @@ TEST_F(NumberedFrames, ASourceServesStragglersAndShowsEachFrameOnce) {
   std::uint64_t observed = 0;
   frames.observe([&](const Frame& frame) { EXPECT_EQ(frame.number, observed++); });
   for (const std::uint64_t number : back_and_forth)
-    EXPECT_EQ(frames.get(number)->steps.at(0).pc, number);
+    EXPECT_EQ(frames.get(number)->steps.front().pc, number);
   EXPECT_EQ(observed, frame_count);
   EXPECT_EQ(frames.get(frame_count), nullptr);
 }

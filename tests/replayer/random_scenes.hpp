@@ -15,6 +15,10 @@ namespace latchtrace::test {
 inline std::string random_c64_scene(unsigned seed) {
   std::mt19937 random(seed);
   const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
+  const auto rare_bits = [&] {
+    const unsigned half = below(0x100);
+    return half & below(0x100);
+  };
   std::string code = R"(
         ldx #0
 -       txa : sta $0400,x : sta $0600,x : sta $d800,x : eor #$5a : sta $d900,x : sta $0500,x
@@ -22,19 +26,18 @@ inline std::string random_c64_scene(unsigned seed) {
 main
 )";
   for (int i = 0; i < 150; ++i) {
-    const std::pair<unsigned, unsigned> stores[] = {
-        {0xd000 + below(0x11), below(0x100)},
-        {0xd020 + below(15), below(0x100)},
-        {0xd020 + below(2), below(0x100)},
-        {0xd011, 0x13 | (below(0x100) & below(0x100) & 0x68)},
-        {0xd016, below(0x20)},
-        {0xd018, 0x10 | below(0x10)},
-        {0xd015, below(0x100)},
-        {0xd01b + below(3), below(0x100)},
-        {0x0400 + below(0x400), below(0x100)},
-        {0xd800 + below(0x400), below(0x100)},
-        {0x2000 + below(0x200), below(0x100)},
-        {0xdd00, below(4) == 0 ? 2 : 3}};
+    const std::pair<unsigned, unsigned> stores[] = {{0xd000 + below(0x11), below(0x100)},
+                                                    {0xd020 + below(15), below(0x100)},
+                                                    {0xd020 + below(2), below(0x100)},
+                                                    {0xd011, 0x13 | (rare_bits() & 0x68)},
+                                                    {0xd016, below(0x20)},
+                                                    {0xd018, 0x10 | below(0x10)},
+                                                    {0xd015, below(0x100)},
+                                                    {0xd01b + below(3), below(0x100)},
+                                                    {0x0400 + below(0x400), below(0x100)},
+                                                    {0xd800 + below(0x400), below(0x100)},
+                                                    {0x2000 + below(0x200), below(0x100)},
+                                                    {0xdd00, below(4) == 0 ? 2 : 3}};
     const auto [address, value] = stores[below(std::size(stores))];
     code += fmt::format("lda #{} : sta {} : ldx #{}\n- dex : bne -\n", value, address,
                         1 + below(below(2) == 0 ? 3 : 200));
@@ -46,6 +49,10 @@ main
 inline std::string random_a500_scene(unsigned seed) {
   std::mt19937 random(seed);
   const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
+  const auto rare_bits = [&] {
+    const unsigned half = below(0x100);
+    return half & below(0x100);
+  };
   std::string code = R"(
         lea 0x40000,a0; move.w #1500,d0; move.l #0x9e3779b9,d1
 1:      move.l d1,(a0)+; rol.l #5,d1; add.l d0,d1; dbra d0,1b
