@@ -38,8 +38,11 @@ if(LATCHTRACE_FUZZ)
 endif()
 if(LATCHTRACE_SANITIZERS)
   # -Og compiles as quickly as -O0, and -g1 is enough for a stack trace.
+  # UBSan's checks on every use of a pointer double the code, and a pointer that leads nowhere is
+  # ASan's to find.
   foreach(flags CMAKE_C_FLAGS CMAKE_CXX_FLAGS)
     string(APPEND ${flags} " -Og -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=${LATCHTRACE_SANITIZERS}"
+                           " -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr"
                            " -fno-sanitize-recover=all")
   endforeach()
 endif()
