@@ -136,10 +136,10 @@ class SetUpFinder {
   void resume(double now) {
     if (!std::exchange(awaits_resuming_, false)) return;
     SetUp& last = found_.back();
-    const auto is_soon = [&](double time) { return time - last.finished < longest_frame_wait; };
+    const auto is_soon = [&](double time) { return time - work_.finished < longest_frame_wait; };
     if (is_soon(now)) {
-      last.resumed = now;
-    } else if (first_handler_ && is_soon(*first_handler_)) {
+      last.resumed = std::max(last.resumed, now);
+    } else if (last.resumed == last.finished && first_handler_ && is_soon(*first_handler_)) {
       last.resumed = *first_handler_;
     }
   }
@@ -174,8 +174,8 @@ void note_chip_access(const Machine& machine, const Frame& frame, const Step& st
     const std::uint64_t key = keys.next(step.pc, line);
     if (survey.effects.size() == most_effects && !survey.effects.contains(key)) return;
     Survey::Columns& seen =
-        survey.effects.try_emplace(key, Survey::Columns{column, column}).first->second;
-    seen = {std::min(seen.first, column), std::max(seen.last, column)};
+        survey.effects.try_emplace(key, Survey::Columns{column, column, 0}).first->second;
+    seen = {std::min(seen.first, column), std::max(seen.last, column), seen.frames + 1};
   } else if (access.kind() == AccessKind::Read &&
              machine.signal_at(access.address()) == Signal::Latch) {
     const Latch* latch = machine.latch_at(access.address());

@@ -75,7 +75,9 @@ class Attribution {
 
   // Whether the programs differ there. If they could not be held against each other, they may.
   [[nodiscard]] bool is_edited(const Suspect& suspect) const {
-    if (evidence_.changes.edited_and_ran.empty()) return true;
+    if (evidence_.changes.edited_and_ran.empty() || suspect.in_copied_code ||
+        suspect.kind >= Suspect::Kind::Latch)
+      return true;
     const bool is_data = suspect.kind == Suspect::Kind::Data;
     return std::ranges::any_of(evidence_.changes.edited_and_ran, [&](const Unreached& place) {
       if (!suspect.at[place.side]) return false;
@@ -90,9 +92,7 @@ class Attribution {
   [[nodiscard]] bool is_credible(const Guess& guess) const {
     return guess.suspects.empty() || std::ranges::any_of(guess.suspects, [&](SuspectId id) {
              const Suspect& suspect = taints_[id];
-             return suspect.kind == Suspect::Kind::Duration ||
-                    suspect.kind == Suspect::Kind::Latch || suspect.kind == Suspect::Kind::Input ||
-                    is_edited(suspect);
+             return suspect.kind == Suspect::Kind::Duration || is_edited(suspect);
            });
   }
 
@@ -208,6 +208,9 @@ class Attribution {
         const Taint taint = taint_of(lead);
         add_guess({reasons_in(taint, !lead.late && !has(taint, Taint::Timing)), &lead});
       }
+      const auto read = std::ranges::find(candidates_, Finding::Kind::LatchRead, &Candidate::kind);
+      if (read != candidates_.end() && read->order.frame() <= frame)
+        add_guess({reasons_in(read->taint)});
       guess_from_delays(leads.empty() ? nullptr : leads.data());
     }
     has_path_ = !guesses_.empty();
@@ -253,6 +256,23 @@ class Attribution {
         site.causes.push_back(
             {side, "perhaps this edit, which had run by then", point, Cause::Kind::Code});
     }
+  }
+
+  // What a loader leaves outside a program depends on the program's size.
+  void name_layout_change(Finding& site) const {
+    const std::vector<Unreached>& edits = evidence_.changes.edited_and_ran;
+    const auto is_outside = [&](Side side) {
+      return site.at(side) && site.at(side)->address &&
+             evidence_.traces[side]->header().symbols.segment_at(*site.at(side)->address) ==
+                 nullptr;
+    };
+    if (edits.empty() || outputs_.unpacked.b || !std::ranges::all_of(both_sides, is_outside))
+      return;
+    const Unreached& largest = *std::ranges::max_element(edits, {}, &Unreached::bytes);
+    site.causes.push_back(
+        {largest.side,
+         "that memory is outside the program, and may differ only as an edit changed its size",
+         Point{.pc = largest.address, .symbol = largest.symbol}, Cause::Kind::Data});
   }
 
   // Once the outputs differ, most that differs follows from that. A plain edit does not.
@@ -302,6 +322,11 @@ class Attribution {
            candidate.order.frame() <= outputs_.first->frame.a + soon;
   }
 
+  [[nodiscard]] bool comes_in_time(const Candidate& cause) const {
+    const Side side = cause.at.a ? Side::A : Side::B;
+    return cause.at[side].frame() <= outputs_.first->frame[side] + 1;
+  }
+
   void list_sites(const Guess& guess, const Candidate* leading) {
     const auto is_blamed = [&](const Candidate& each) {
       return std::ranges::any_of(taints_.suspects_in(each.taint), [&](SuspectId id) {
@@ -317,9 +342,14 @@ class Attribution {
     });
     const auto blamed = std::ranges::find_if(kept, is_blamed);
     std::optional<Candidate> first;
-    if (blamed != kept.end() && blamed->order.frame() <= outputs_.first->frame.a + 1 &&
+    if (blamed != kept.end() && comes_in_time(*blamed) &&
         (guess.delay == 0 || blamed->kind != Finding::Kind::Write || blamed->data.a.chip)) {
       first = *blamed;
+    } else if (const auto read =
+                   std::ranges::find(kept, Finding::Kind::LatchRead, &Candidate::kind);
+               read != kept.end() && !guess.suspects.empty() &&
+               read->order.frame() <= outputs_.first->frame.a) {
+      first = *read;  // the edit did nothing else that shows before it
     } else if (!guess.suspects.empty() && !evidence_.options.only_latches) {
       first = kept.emplace_back(candidate_for(guess));
     } else if (leading != nullptr) {
@@ -357,6 +387,7 @@ class Attribution {
     add_causes(site, guess);
     result_.blames_edit = has_path_ && is_credible(guess);
     if (!has_path_ && evidence_.options.explain) name_recent_edits(site);
+    if (guess.suspects.empty() && site.kind == Finding::Kind::Picture) name_layout_change(site);
     if (result_.halt_site && result_.halt_site != first_site && !guess.suspects.empty()) {
       result_.sites[*result_.halt_site].consequence = true;
     }
@@ -403,7 +434,7 @@ class Attribution {
       if (taints_[id].kind != Suspect::Kind::Latch || site.kind != Finding::Kind::LatchRead)
         site.causes.push_back(cause_of(runs_, taints_[id]));
     }
-    if (guess.delay != 0) {
+    if (guess.delay != 0 && site.kind != Finding::Kind::LatchRead) {
       const Machine& machine = evidence_.traces.a->machine();
       const Cycle frame = Cycle{machine.lines} * machine.columns * machine.clocks_per_column;
       const Cycle late = std::abs(guess.delay);

@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "diff/match/similarity.hpp"
+
 namespace latchtrace::match {
 
 namespace {
@@ -11,6 +13,22 @@ namespace {
 // Once the outputs differ, two games soon have nothing more in common. A minute of play with a few
 // routines edited stays below this many unpaired instructions.
 constexpr std::uint64_t most_effort = 500'000;
+
+// Calls come last, since whether they are twins depends on where they lead.
+void pair_twins(Alignment& alignment) {
+  for (const bool calls : {false, true}) {
+    for (const Both<Address> twin : alignment.options.twins) {
+      Site& a = alignment.runs.a.code.lying_at(twin.a);
+      Site& b = alignment.runs.b.code.lying_at(twin.b);
+      if (a.shape != b.shape || a.role != Site::Role::Work || (a.depth_change > 0) != calls ||
+          call_the_same(alignment, a, b) == Answer::No)
+        continue;
+      a.partner = &b;
+      b.partner = &a;
+      a.has_twin = b.has_twin = true;
+    }
+  }
+}
 
 }  // namespace
 
@@ -32,14 +50,7 @@ Context Walker::start() {
     return Cursor(run, first, Moment::last(), true);
   };
   Context main{.at = {cursor(Side::A), cursor(Side::B)}};
-  for (const Both<Address> twin : options.twins) {
-    Site& a = alignment_.runs.a.code.lying_at(twin.a);
-    Site& b = alignment_.runs.b.code.lying_at(twin.b);
-    if (a.shape != b.shape || a.role != Site::Role::Work) continue;
-    a.partner = &b;
-    b.partner = &a;
-    a.has_twin = b.has_twin = true;
-  }
+  pair_twins(alignment_);
   main.labels.fill(Taint::Moved);  // what the loader leaves in the registers
   if (!options.scope.from_is_event) return main;
 
@@ -119,7 +130,13 @@ void Walker::step_pair(Link& link, Context& context) {
   const Taint taint = values_.pair(link, context, polled);
   const Both<Moment> at = context.moments();
   context.recent.add({at, {&context.at.a.site(), link.b}, taint});
-  context.own_code = {};
+  // A few instructions within a routine that one run calls alone may be paired by chance.
+  constexpr unsigned by_chance = 16;
+  ++context.pairs_in_a_row;
+  for (const Side side : both_sides) {
+    if (context.pairs_in_a_row > by_chance || context.at[side].depth() <= context.own_depth[side])
+      context.own_code[side] = Taint::None;
+  }
   std::array<std::uint32_t, m68000_register::Count> called_with;
   const bool calls = link.b->depth_change > 0;
   if (calls) std::ranges::copy(context.at.a.after(), called_with.begin());
@@ -148,6 +165,7 @@ void Walker::time_pair(Link& link, const Context& context, Both<Moment> at) {
 void Walker::step_alone(Side side, Context& context, Taint reason) {
   Cursor& at = context.at[side];
   RecentRows::Row row{.taint = values_.alone(side, context, reason)};
+  context.pairs_in_a_row = 0;
   row.at[side] = at.moment();
   row.sites[side] = &at.site();
   context.recent.add(row);
