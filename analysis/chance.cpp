@@ -259,8 +259,10 @@ void collect_counters(const Trace& trace, const std::set<Address>& stirred,
           if (access.kind() == AccessKind::Write) byte->second = value;
           if (access.kind() != AccessKind::Read || code.contains(step.pc)) continue;
           const auto [known, is_new] = readers.try_emplace({step.pc, at}, chance.readers.size());
-          if (is_new) chance.readers.push_back({{frame.number, index, step.pc}, {{false, at, {}}}});
-          chance.readers[known->second].counters.front().values.emplace_back(value);
+          const Moment now{frame.number, index, step.pc};
+          if (is_new) chance.readers.push_back({.first = now, .address = at, .in_memory = true});
+          chance.readers[known->second].values.push_back(value);
+          chance.readers[known->second].times.push_back(now);
           ++count;
         }
       }

@@ -17,7 +17,7 @@ namespace latchtrace {
 struct ChanceRead {
   Moment first;
   Address address = 0;
-  bool in_memory = false;      // a clock that the firmware keeps
+  bool in_memory = false;      // a clock that the firmware keeps, or a byte that a wait stirs
   bool only_compared = false;  // it may be a check for being late, and no number at all
   std::vector<std::uint32_t> values;
   std::vector<Moment> times;
@@ -39,8 +39,8 @@ struct StirredWait {
 // Each in order of first use.
 struct Chance {
   std::vector<ChanceRead> reads;
-  std::vector<StirredWait> readers;  // of one stirred byte each
-  std::vector<StirredWait> exits;    // from waits, for counters that only the wait's own code reads
+  std::vector<ChanceRead> readers;  // of one stirred byte each
+  std::vector<StirredWait> exits;   // from waits, for counters that only the wait's own code reads
 };
 
 Chance chance_in(const Trace& trace, const Progress& progress);

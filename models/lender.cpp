@@ -26,7 +26,7 @@ void set_ram_byte(std::span<const RamRegion> ram, Address address, std::uint8_t 
 
 Lender::Lender(std::vector<Loan> loans, const CpuLayout& cpu)
     : loans_(std::move(loans)), big_endian_(cpu.id == Cpu::M68000) {
-  std::pair<std::size_t, std::size_t> last_list{};
+  List last_list{};
   for (std::size_t index = 0; index < loans_.size(); ++index) {
     const Loan& loan = loans_[index];
     check_loan(loan, cpu);
@@ -34,20 +34,24 @@ Lender::Lender(std::vector<Loan> loans, const CpuLayout& cpu)
     const auto [entry, is_new] = borrowers_.try_emplace(loan.pc);
     Borrower& borrower = entry->second;
     if (is_new) borrower.counter = new_counter();
-    if (loan.kind != Loan::Kind::Read) {
+    if (loan.kind != Loan::Kind::Read && !shares(index) && !shares(index + 1)) {
       borrower.state.push_back(index);
       continue;
     }
-    const bool shares = loan.values.empty() && index > 0 &&
-                        loans_[index - 1].kind == Loan::Kind::Read &&
-                        loans_[index - 1].address == loan.address;
-    if (!shares) last_list = {index, new_counter()};
-    borrower.reads.push_back(last_list);
+    if (!shares(index)) last_list = {index, new_counter()};
+    (loan.kind == Loan::Kind::Read ? borrower.reads : borrower.shared_memory).push_back(last_list);
   }
   for (auto& [pc, borrower] : borrowers_) {
     std::ranges::stable_sort(borrower.state, std::greater(),
                              [&](std::size_t index) { return loans_[index].values.size(); });
   }
+}
+
+bool Lender::shares(std::size_t index) const {
+  if (index == 0 || index >= loans_.size()) return false;
+  const Loan& loan = loans_[index];
+  return loan.values.empty() && loan.kind != Loan::Kind::Register &&
+         loan.kind == loans_[index - 1].kind && loan.address == loans_[index - 1].address;
 }
 
 std::size_t Lender::new_counter() {
@@ -62,6 +66,21 @@ void Lender::patch_entry(Model& model) const {
 void Lender::serve(Model& model) {
   const Borrower& borrower = borrowers_.at(model.pc());
   give(model, borrower, counters_[borrower.counter]++, true);
+  for (const auto& [index, counter] : borrower.shared_memory) {
+    const Loan& loan = loans_[index];
+    const std::uint64_t nth = counters_[counter]++;
+    if (nth >= loan.values.size()) continue;
+    if (const std::optional<std::uint32_t> value = loan.values[nth])
+      give_memory(model.ram(), loan, *value);
+  }
+}
+
+void Lender::give_memory(std::span<const RamRegion> ram, const Loan& loan,
+                         std::uint32_t value) const {
+  for (unsigned byte = 0; byte < loan.size; ++byte) {
+    set_ram_byte(ram, loan.address + (big_endian_ ? loan.size - 1 - byte : byte),
+                 value >> (8 * byte));
+  }
 }
 
 void Lender::give(Model& model, const Borrower& borrower, std::uint64_t execution,
@@ -77,10 +96,7 @@ void Lender::give(Model& model, const Borrower& borrower, std::uint64_t executio
       continue;
     }
     if (ram.empty()) ram = model.ram();
-    for (unsigned byte = 0; byte < loan.size; ++byte) {
-      set_ram_byte(ram, loan.address + (big_endian_ ? loan.size - 1 - byte : byte),
-                   *value >> (8 * byte));
-    }
+    give_memory(ram, loan, *value);
   }
 }
 

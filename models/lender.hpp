@@ -29,14 +29,20 @@ class Lender {
   void transfer(StateArchive& archive);
 
  private:
+  using List = std::pair<std::size_t, std::size_t>;  // the loan that has the values, and a counter
+
   // The loans of one instruction, as indices into loans_.
   struct Borrower {
     std::size_t counter = 0;         // of its executions
     std::vector<std::size_t> state;  // memory and registers, the longest lists first
-    std::vector<std::pair<std::size_t, std::size_t>> reads;  // each with its counter
+    std::vector<List> reads;
+    std::vector<List> shared_memory;
   };
 
   void give(Model& model, const Borrower& borrower, std::uint64_t execution, bool registers) const;
+  void give_memory(std::span<const RamRegion> ram, const Loan& loan, std::uint32_t value) const;
+  // Whether this loan draws on the values of the one before it.
+  [[nodiscard]] bool shares(std::size_t index) const;
   std::size_t new_counter();
 
   std::vector<Loan> loans_;

@@ -60,7 +60,12 @@ Film::Work Film::follow(const Frame& frame) {
           .line = machine.beam(frame.timing, offset).line};
       if (access.is_chip() && machine.shapes_picture(access.address())) {
         const auto [known, is_new] = registers_.try_emplace(access.address(), access.value());
-        store.shows = std::exchange(known->second, access.value()) != access.value() || is_new;
+        store.splits_copper =
+            std::ranges::any_of(frame.copper_writes, [&](const CopperWrite& move) {
+              return machine.chip_register(move.address) == machine.chip_register(access.address());
+            });
+        store.shows = std::exchange(known->second, access.value()) != access.value() || is_new ||
+                      store.splits_copper;
         const auto seen = survey_.effects.find(keys.next(step.pc, store.line));
         if (seen != survey_.effects.end()) {
           store.recurs = seen->second.frames > 1;

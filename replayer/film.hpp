@@ -23,7 +23,8 @@ struct CuedStore {
   std::uint32_t delay = 0;   // the CPU's own clocks after the cue
   std::uint32_t wander = 0;  // how far apart in its line this store falls from frame to frame
   std::uint32_t line = 0;
-  bool recurs = false;  // in that line
+  bool recurs = false;         // in that line
+  bool splits_copper = false;  // the Copper sets the register too, in this frame
   bool shows = false;  // it changes a register that shapes the picture, or goes to displayed memory
 };
 

@@ -65,10 +65,10 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
     rerun = next;
     return true;
   };
-  const auto keep_input_in_step = [&] {
+  const auto keep_input_in_step = [&](bool must_gain) {
     Rerun next = rerun;
     if (same_input) next.input = input_after(a.header().input, lags_before_difference(outputs));
-    return next.input != rerun.input && attempt(next, false);
+    return next.input != rerun.input && attempt(next, must_gain);
   };
   std::optional<Chance> in_a;
   const auto lend_numbers = [&] {
@@ -96,7 +96,8 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
   // Between PAL and NTSC no picture shows whether lending is needed, so it is always tried.
   for (int round = 0; round < most_rounds && (!outputs.agree() || !outputs.covers(Output::Picture));
        ++round) {
-    if (!keep_input_in_step() && !lend_numbers()) break;
+    // A lag that is only possible must not move the input while a number may be to blame.
+    if (!keep_input_in_step(true) && !lend_numbers() && !keep_input_in_step(false)) break;
   }
   // A run that lags is given the frames to catch up.
   if (const std::int64_t lag = outputs.lags.back().frames;

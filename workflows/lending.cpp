@@ -43,7 +43,6 @@ void lend_stream(const Both<Reads>& reads, RandomLoans& lent) {
   }
   lent.count += values.size();
   for (const ChanceRead* read : reads.b) {
-    if (read->in_memory && reads.b.size() > 1) break;
     lent.loans.push_back({.kind = read->in_memory ? Loan::Kind::Memory : Loan::Kind::Read,
                           .pc = read->first.pc(),
                           .address = read->address,
@@ -72,6 +71,18 @@ void lend_reads(Both<const Header*> headers, Both<Reads> reads, RandomLoans& len
     }
   }
   lend_stream(rest, lent);
+}
+
+// In order of first use, as a variable may have moved.
+std::vector<Reads> by_byte(const std::vector<ChanceRead>& readers) {
+  std::vector<Reads> bytes;
+  std::map<Address, std::size_t> places;
+  for (const ChanceRead& read : readers) {
+    const auto [place, is_new] = places.try_emplace(read.address, bytes.size());
+    if (is_new) bytes.emplace_back();
+    bytes[place->second].push_back(&read);
+  }
+  return bytes;
 }
 
 void lend_counters(const StirredWait& a, const StirredWait& b, RandomLoans& lent) {
@@ -104,11 +115,11 @@ RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance
     }
   }
   for (const auto& [address, reads] : by_register) lend_reads(headers, reads, lent);
-  for (const auto places : {&Chance::readers, &Chance::exits}) {
-    const Both<const std::vector<StirredWait>*> lists{&(chance.a->*places), &(chance.b->*places)};
-    for (std::size_t n = 0; n < std::min(lists.a->size(), lists.b->size()); ++n)
-      lend_counters((*lists.a)[n], (*lists.b)[n], lent);
-  }
+  const Both<std::vector<Reads>> bytes{by_byte(chance.a->readers), by_byte(chance.b->readers)};
+  for (std::size_t n = 0; n < std::min(bytes.a.size(), bytes.b.size()); ++n)
+    lend_reads(headers, {bytes.a[n], bytes.b[n]}, lent);
+  for (std::size_t n = 0; n < std::min(chance.a->exits.size(), chance.b->exits.size()); ++n)
+    lend_counters(chance.a->exits[n], chance.b->exits[n], lent);
   return lent;
 }
 

@@ -38,6 +38,8 @@ std::optional<Turn> turn_from(const Cursor& from, const Site& comparison) {
     Site& site = cursor.site();
     const isa::Instruction& instruction = site.instruction;
     const DataAccesses data = cursor.data();
+    if (data.write && data.write.chip && cursor.run().role_of(data.write) == ChipRole::StartsBlit)
+      break;
     turn.sites.push_back(&site);
     turn.stores += data.write && instruction.destination.base != machine.cpu.stack_pointer ? 1 : 0;
     turn.only_counts = turn.only_counts && !site.touches_memory && only_counts(instruction);

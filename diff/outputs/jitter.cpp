@@ -49,7 +49,8 @@ std::vector<Shift> shifts_by_line(Both<Film*> films, Frames frames) {
   };
   for (const auto& [address, in_a] : changes.a) {
     const std::vector<const CuedStore*>& in_b = changes.b[address];
-    if (std::max(in_a.size(), in_b.size()) < 2) continue;
+    const bool splits_copper = !in_a.empty() && in_a.front()->splits_copper;
+    if (std::max(in_a.size(), in_b.size()) < 2 && !splits_copper) continue;
     const auto same_value = [&, points = machine.selects_memory(address)](const CuedStore* a,
                                                                           const CuedStore* b) {
       return points || a->access.value() == b->access.value();

@@ -86,6 +86,11 @@ std::optional<OutputDifference> check_side(Side side, Both<Film*> films,
     for (std::size_t at = 0; at < pixels.size(); ++at)
       colours |= colours_at[at] |= palette.bit_of(pixels[at]);
   }
+  // A display that is switched on mid-frame may give a glimpse of what is still being drawn.
+  if (theirs.end < digests[others].size()) {
+    for (const std::uint32_t pixel : films[others]->shown(theirs.end).pixels)
+      colours |= palette.bit_of(pixel);
+  }
   const std::uint64_t their_length =
       std::max<std::uint64_t>(frames[others].end - frames[others].first, 2) - 1;
   const std::uint64_t longest_step =
