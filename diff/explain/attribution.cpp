@@ -78,6 +78,11 @@ class Attribution {
     if (evidence_.changes.edited_and_ran.empty() || suspect.in_copied_code ||
         suspect.kind >= Suspect::Kind::Latch)
       return true;
+    // A jump goes elsewhere if its table was edited.
+    if (suspect.kind == Suspect::Kind::Decision &&
+        std::ranges::any_of(taints_.suspects_in(static_cast<Taint>(suspect.chosen_by)),
+                            [&](SuspectId id) { return is_edited(taints_[id]); }))
+      return true;
     const bool is_data = suspect.kind == Suspect::Kind::Data;
     return std::ranges::any_of(evidence_.changes.edited_and_ran, [&](const Unreached& place) {
       if (!suspect.at[place.side]) return false;
@@ -226,7 +231,7 @@ class Attribution {
       const Suspect& suspect = taints_[id];
       if (frame_of(suspect) <= frame && suspect.kind < Suspect::Kind::Latch &&
           suspect.kind != Suspect::Kind::Duration &&
-          (!suspect.is_pointer() || !evidence_.changes.edited_and_ran.empty()) &&
+          (!suspect.is_pointer() || (!has_path_ && !evidence_.changes.edited_and_ran.empty())) &&
           is_edited(suspect)) {
         recent.emplace_back(acted.contains(id), id);
       }

@@ -88,6 +88,15 @@ bool comes_after(const Cause& cause, const Finding& finding) {
   return cause.at && effect && cause.at->frame > effect->frame;
 }
 
+// The alignment blames one byte, `speed+1`, where a chain ends at the whole variable.
+bool is_byte_of(const Cause& byte, const Cause& variable) {
+  const auto name_in = [](const Cause& cause) {
+    return cause.what.substr(0, cause.what.find_first_of("+ "));
+  };
+  return byte.kind == Cause::Kind::Data && variable.kind == Cause::Kind::Data && byte.at &&
+         !variable.at && name_in(byte) == name_in(variable);
+}
+
 // Following a value takes whole instructions and every register, which a log may lack.
 bool shows_values(const Trace& trace) {
   const Coverage& coverage = trace.header().coverage;
@@ -106,7 +115,13 @@ void explain(const Trace& a, const Trace& b, const Correspondence& maps,
     std::vector<Cause> causes = circumstances_of(runs.history, *finding);
     causes.insert(causes.end(), finding->causes.begin(), finding->causes.end());
     for (Cause& cause : causes_of(runs, *finding)) {
-      if (!comes_after(cause, *finding)) causes.push_back(std::move(cause));
+      const auto known =
+          std::ranges::find_if(causes, [&](const Cause& each) { return is_byte_of(each, cause); });
+      if (known != causes.end()) {
+        known->what = std::move(cause.what);
+      } else if (!comes_after(cause, *finding)) {
+        causes.push_back(std::move(cause));
+      }
     }
     finding->causes = std::move(causes);
     for (Cause& cause : finding->causes) {

@@ -112,8 +112,11 @@ Taint Walker::note_jump(const RecentRows::Row& jump) {
   Taint reason = jump.taint;
   if (!has(reason, Taint::Timing) && !has(reason, Taint::Ignored) &&
       !alignment_.taints.has_cause(reason)) {
-    reason = alignment_.taints.join(
-        reason, alignment_.suspect(jump.sites.a->link->place, {Suspect::Kind::Decision, jump.at}));
+    const Suspect decision{.kind = Suspect::Kind::Decision,
+                           .at = jump.at,
+                           .chosen_by = static_cast<std::uint32_t>(jump.taint)};
+    reason =
+        alignment_.taints.join(reason, alignment_.suspect(jump.sites.a->link->place, decision));
   }
   alignment_.candidates.add(
       {.at = jump.at, .order = jump.at.a, .taint = reason, .detail = jump_apart});

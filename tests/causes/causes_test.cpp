@@ -198,7 +198,7 @@ TEST(Causes, AnAmigaSpritesPlaceIsInItsControlWords) {
 
 TEST(Causes, APointerIsFollowedToTheIndexThatMadeIt) {
   EXPECT_THAT(causes_on_amiga("", "lea table,a0; add.w index,a0; move.b (a0)+,copy", Kind::Write),
-              ElementsAre("b: index is 8, not 0, in the program as loaded"));
+              ElementsAre("b: index is 8, not 0, in the program as loaded @ index+1"));
 }
 
 Causes causes_in_case(const std::string& a, const std::string& b, const std::string& until) {

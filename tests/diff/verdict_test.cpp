@@ -224,16 +224,29 @@ main    lda #$ff : sta $dd04 : sta $dd05 : lda #[$11|$10] : sta $dd0e
 TEST_F(Verdict, ACounterThatAWaitStirsIsLent) {
   const json result = diff(R"(
 main    +line 100
--       inc $30 : lda $d012 : cmp #250 : bcc -
-        [|!fill 40, $ea]
-        lda $30 : sta $d000 : +line 20 : [|+line 30]
-        [|nop]
-        jmp main2
-main2   +line 99
         [|+delay 9]
-        jmp -)");
+-       inc $30 : lda $d012 : cmp #250 : bcc -
+        lda $30 : sta $d000
+        jmp main)");
   EXPECT_EQ(result["verdict"], "equivalent");
   EXPECT_THAT(waivers_of(result), Contains("random"));
+}
+
+TEST_F(Verdict, AStirredCounterIsLentToEachCopyOfAnUnrolledReader) {
+  const auto with = [&](int flipped) {
+    return diff(fmt::format(R"(
+main    +line 100
+        [|+delay 9]
+-       inc $30 : lda $d012 : cmp #250 : bcc -
+        [|lda $30 : eor #{} : sta $d001]
+        ldx #[1|0]
+-       lda $30 : sta $d000,x : dex : bpl -
+        jmp main)",
+                            flipped),
+                {"--only", "outputs"});
+  };
+  EXPECT_EQ(with(0)["verdict"], "equivalent");
+  EXPECT_EQ(with(1)["verdict"], "diverged");
 }
 
 TEST_F(Verdict, ANoteThatDiffersIsHeardButAnUnusedBitIsNot) {
