@@ -57,7 +57,7 @@ class FrameGenerator {
     std::uint32_t value = registers_[site % 3];
     for (std::uint32_t i = 0; i < count; ++i) {
       const std::uint32_t wait = below(30) == 0 ? below(300) : 0;
-      const Width width = wide && (site >> i) % 3 != 0 ? Width::Word : Width::Byte;
+      const Width width = wide && (site >> i % 32) % 3 != 0 ? Width::Word : Width::Byte;
       const Address address = mostly((site >> 4) % 2 == 0 ? pc_ + i : 0x400 + registers_[1] % 64);
       value = mostly(value + i) & (width == Width::Word ? 0xffff : 0xff);
       step.stall += wait;
