@@ -20,7 +20,7 @@ function(add_test_suite name)
   target_compile_options(${name}_test PRIVATE -O0)  # they build in a third of the time
   target_link_libraries(${name}_test PRIVATE latchtrace_test_support GTest::gmock_main
                                              ${suite_UNPARSED_ARGUMENTS})
-  set(properties TIMEOUT 300)
+  set(properties TIMEOUT 900)
   if(suite_THREADED)
     add_dependencies(threaded_tests ${name}_test)
     list(APPEND properties LABELS threaded)

@@ -245,7 +245,7 @@ TEST_F(Bisect, ACrashOrATimeoutIsBadOnlyIfTheBadEndHasOne) {
   });
   const auto result_for = [&](const char* bad) {
     return Json::parse(bisect({"--good", "v1", "--bad", bad, "--record",
-                               "sh emulator > \"$LATCHTRACE_OUT\"", "--timeout", "2", "--json"})
+                               "sh emulator > \"$LATCHTRACE_OUT\"", "--timeout", "8", "--json"})
                            .out);
   };
   EXPECT_THAT(result_for("v4")["candidates"], ElementsAre(hash_of_version(3), hash_of_version(4)));

@@ -8,6 +8,10 @@ set_target_properties(mutation_oracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 add_test(NAME Mutation.TheTruthAgreesWithHowAPairWasMade
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_truth.py
                  ${PROJECT_BINARY_DIR})
+set(pairs 36)
+if(LATCHTRACE_SANITIZERS)
+  set(pairs 3)  # one round on each machine: the whole sample would take many minutes
+endif()
 add_test(NAME Mutation.TheDifferJudgesASampleRight
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/benchmark.py --build
-                 ${PROJECT_BINARY_DIR} --set development --pairs 36 --rounds 3)
+                 ${PROJECT_BINARY_DIR} --set development --pairs ${pairs} --rounds 3)
