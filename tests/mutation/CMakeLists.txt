@@ -15,3 +15,5 @@ endif()
 add_test(NAME Mutation.TheDifferJudgesASampleRight
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/benchmark.py --build
                  ${PROJECT_BINARY_DIR} --set development --pairs ${pairs} --rounds 3)
+# The longest test starts first, so that no core idles at the end.
+set_tests_properties(Mutation.TheDifferJudgesASampleRight PROPERTIES COST 100)
