@@ -49,10 +49,6 @@ main
 inline std::string random_a500_scene(unsigned seed) {
   std::mt19937 random(seed);
   const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
-  const auto rare_bits = [&] {
-    const unsigned half = below(0x100);
-    return half & below(0x100);
-  };
   std::string code = R"(
         lea 0x40000,a0; move.w #1500,d0; move.l #0x9e3779b9,d1
 1:      move.l d1,(a0)+; rol.l #5,d1; add.l d0,d1; dbra d0,1b
