@@ -219,6 +219,7 @@ class Attribution {
       guess_from_delays(leads.empty() ? nullptr : leads.data());
     }
     has_path_ = !guesses_.empty();
+    if (has_path_ && blames_jump(guesses_.front())) return;
     // With no path to go by: the edit that has come into play most lately, and above all one that
     // has led to a store or a decision.
     std::set<SuspectId> acted;
@@ -231,7 +232,7 @@ class Attribution {
       const Suspect& suspect = taints_[id];
       if (frame_of(suspect) <= frame && suspect.kind < Suspect::Kind::Latch &&
           suspect.kind != Suspect::Kind::Duration &&
-          (!suspect.is_pointer() || (!has_path_ && !evidence_.changes.edited_and_ran.empty())) &&
+          (!suspect.is_pointer() || !evidence_.changes.edited_and_ran.empty()) &&
           is_edited(suspect)) {
         recent.emplace_back(acted.contains(id), id);
       }
@@ -245,6 +246,13 @@ class Attribution {
     if (leading != nullptr && !has_path_)
       guesses_.insert(evidence_.changes.edited_and_ran.empty() ? guesses_.begin() : guesses_.end(),
                       Guess{});
+  }
+
+  // No experiment can put a jump right, so a lesser guess that can be tried must not oust it.
+  [[nodiscard]] bool blames_jump(const Guess& guess) const {
+    return std::ranges::any_of(guess.suspects, [&](SuspectId id) {
+      return taints_[id].kind == Suspect::Kind::Decision && taints_[id].chosen_by != 0;
+    });
   }
 
   // If no path leads to an edit, the programmer is told which ones had run by then.

@@ -72,7 +72,6 @@ struct Context {
   // Of the code that each run has executed alone since the last pair, and its depth of calls.
   Both<Taint> own_code{};
   Both<int> own_depth{};
-  unsigned pairs_in_a_row = 0;
 
   [[nodiscard]] Both<Moment> moments() const { return {at.a.moment(), at.b.moment()}; }
 

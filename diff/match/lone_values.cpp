@@ -14,14 +14,14 @@ Taint Values::own_code(Side side, Context& context) {
     Suspect suspect{.kind = Suspect::Kind::OwnCode};
     suspect.at[side] = context.at[side].moment();
     stretch = alignment_.suspect(site.taint, suspect);
-    context.own_depth[side] = context.at[side].depth();
   }
   if (!has_suspects(stretch)) return stretch;
   Suspect& code = taints_[taints_.suspects_in(stretch).front()];
   const Address offset = site.pc - code.at[side].pc();
   if (code.kind == Suspect::Kind::OwnCode && site.partner == nullptr &&
       offset <= code.size + longest_hole && offset >= code.size &&
-      context.own_depth[side] == context.at[side].depth()) {
+      (code.size == 0 || context.own_depth[side] == context.at[side].depth())) {
+    context.own_depth[side] = context.at[side].depth();
     code.size = offset + site.instruction.length;
   }
   return stretch;

@@ -130,13 +130,7 @@ void Walker::step_pair(Link& link, Context& context) {
   const Taint taint = values_.pair(link, context, polled);
   const Both<Moment> at = context.moments();
   context.recent.add({at, {&context.at.a.site(), link.b}, taint});
-  // A few instructions within a routine that one run calls alone may be paired by chance.
-  constexpr unsigned by_chance = 16;
-  ++context.pairs_in_a_row;
-  for (const Side side : both_sides) {
-    if (context.pairs_in_a_row > by_chance || context.at[side].depth() <= context.own_depth[side])
-      context.own_code[side] = Taint::None;
-  }
+  context.own_code = {};
   std::array<std::uint32_t, m68000_register::Count> called_with;
   const bool calls = link.b->depth_change > 0;
   if (calls) std::ranges::copy(context.at.a.after(), called_with.begin());
@@ -165,7 +159,6 @@ void Walker::time_pair(Link& link, const Context& context, Both<Moment> at) {
 void Walker::step_alone(Side side, Context& context, Taint reason) {
   Cursor& at = context.at[side];
   RecentRows::Row row{.taint = values_.alone(side, context, reason)};
-  context.pairs_in_a_row = 0;
   row.at[side] = at.moment();
   row.sites[side] = &at.site();
   context.recent.add(row);
