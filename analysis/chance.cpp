@@ -295,9 +295,9 @@ Chance chance_in(const Trace& trace, const Progress& progress) {
         if (access.is_chip()) reads.note(frame, index, access, waits.polls());
         if (!clock.contains(access.address())) continue;
         // A program that has switched the firmware off may keep its own variables there.
-        const auto holds = [&](AddressRange rom) { return rom.contains(frame.steps[index].pc); };
+
         if (access.kind() == AccessKind::Write && !waits.in_main_program())
-          ticks = std::ranges::any_of(trace.machine().rom_addresses, holds);
+          ticks = trace.machine().is_rom_address(frame.steps[index].pc);
         if (access.kind() == AccessKind::Read && waits.in_main_program() && ticks)
           reads.note_clock(frame, index, access);
       }

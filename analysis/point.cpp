@@ -120,6 +120,10 @@ Point point_at(const Header& header, const Frame& frame, const CopperWrite& writ
   return point;
 }
 
+Point point_at(const Trace& trace, Moment step) {
+  return point_at(trace.header(), FrameCache(trace).frame(step.frame()), step.step());
+}
+
 void count_occurrences(const Trace& trace, std::span<Point* const> points) {
   // The index counts the CPU's instructions in whole chunks; the Copper's are counted from the
   // start.

@@ -50,6 +50,8 @@ struct Point {
 // These leave `occurrence` at 0: see count_occurrences().
 Point point_at(const Header& header, const Frame& frame, std::size_t step);
 Point point_at(const Header& header, const Frame& frame, const CopperWrite& write);
+// Decodes that frame's chunk.
+Point point_at(const Trace& trace, Moment step);
 
 // Fills in `occurrence` for any number of points of one trace, in one pass.
 void count_occurrences(const Trace& trace, std::span<Point* const> points);

@@ -115,9 +115,7 @@ bool Runtime::holds(Address pc) const {
 }
 
 bool is_in_rom(const Trace& trace, Address pc) {
-  const auto holds_pc = [&](AddressRange rom) { return rom.contains(pc); };
-  return std::ranges::any_of(trace.machine().rom_addresses, holds_pc) &&
-         trace.header().symbols.segment_at(pc) == nullptr &&
+  return trace.machine().is_rom_address(pc) && trace.header().symbols.segment_at(pc) == nullptr &&
          !trace.chunk_for({Position::Kind::Write, pc});
 }
 

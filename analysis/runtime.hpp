@@ -29,9 +29,6 @@ class Runtime {
   std::optional<AddressRange> cc65_library_;
 };
 
-// For a single question; it goes through all the symbols.
-inline bool is_runtime(const Header& header, Address pc) { return Runtime(header).holds(pc); }
-
 // Whether firmware can lie at `pc`, and the program neither was loaded nor ever wrote there.
 bool is_in_rom(const Trace& trace, Address pc);
 

@@ -19,7 +19,7 @@ constexpr std::size_t flags_kept = 4096;
 WaitFollower::WaitFollower(const Header& header, PollSites polls)
     : machine_(*header.machine),
       line_clocks_(Cycle{machine_.columns} * machine_.clocks_per_column),
-      frame_clocks_(line_clocks_ * machine_.lines),
+      frame_clocks_(machine_.frame_clocks()),
       polls_(std::move(polls)),
       nesting_(header),
       threads_(HandlerNesting::deepest + 2),

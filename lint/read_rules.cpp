@@ -26,7 +26,7 @@ ReadRules::ReadRules(const Machine& machine, Complaints& complaints)
     : machine_(machine),
       hardware_(collision_hardware(machine)),
       complaints_(complaints),
-      frame_length_(Cycle{machine.lines} * machine.columns * machine.clocks_per_column) {}
+      frame_length_(machine.frame_clocks()) {}
 
 void ReadRules::judge(const LatchRead& read) {
   switch (read.latch->clears) {

@@ -45,6 +45,11 @@ std::optional<Address> Machine::find_chip_register(std::string_view register_nam
   return chip_register(*address);
 }
 
+bool Machine::is_rom_address(Address address) const {
+  return std::ranges::any_of(rom_addresses,
+                             [&](AddressRange rom) { return rom.contains(address); });
+}
+
 const Latch* Machine::latch_at(Address address) const {
   const Address reached = chip_register(address);
   const auto found = std::ranges::find(latches, reached, &Latch::address);

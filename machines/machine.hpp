@@ -118,6 +118,10 @@ struct Machine {
   // A seek runs the model over a chunk at most, and each chunk spells out its code and data anew.
   std::uint32_t frames_per_chunk;
 
+  // Lines that alternate make a frame a little longer.
+  [[nodiscard]] std::uint32_t frame_clocks() const { return lines * columns * clocks_per_column; }
+  [[nodiscard]] bool is_rom_address(Address address) const;
+
   // An offset past the frame's length gives a position in the frame after it.
   [[nodiscard]] Beam beam(const FrameTiming& timing, std::uint32_t offset) const;
 

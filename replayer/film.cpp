@@ -57,7 +57,8 @@ Film::Work Film::follow(const Frame& frame) {
           .access = access,
           .cue = waits_->cue(),
           .delay = waits_->delay() + access.offset() - std::min(step.stall, access.offset()),
-          .line = machine.beam(frame.timing, offset).line};
+          .line = machine.beam(frame.timing, offset).line,
+          .by_main_program = waits_->in_main_program()};
       if (access.is_chip() && machine.shapes_picture(access.address())) {
         const auto [known, is_new] = registers_.try_emplace(access.address(), access.value());
         store.splits_copper =
@@ -128,6 +129,14 @@ std::vector<TimedStore> Film::stores_cued_in(std::uint64_t frame, bool is_first)
   }
   std::ranges::stable_sort(cued, {}, &TimedStore::at);
   return cued;
+}
+
+Picture Film::repainted(std::uint64_t frame, std::uint64_t first,
+                        std::span<const TimedStore> made) {
+  instants_.clear();
+  repainter_.start(still(first).before);
+  for (; first < frame; ++first) repainter_.next_frame(std::exchange(made, {}));
+  return repainter_.next_frame(made);
 }
 
 const Picture& Film::instant(std::uint64_t frame, std::uint64_t first) {

@@ -23,6 +23,7 @@ struct CuedStore {
   std::uint32_t delay = 0;   // the CPU's own clocks after the cue
   std::uint32_t wander = 0;  // how far apart in its line this store falls from frame to frame
   std::uint32_t line = 0;
+  bool by_main_program = false;
   bool recurs = false;         // in that line
   bool splits_copper = false;  // the Copper sets the register too, in this frame
   bool shows = false;  // it changes a register that shapes the picture, or goes to displayed memory
@@ -40,6 +41,9 @@ class Film {
   const Picture& shown(std::uint64_t frame) { return still(frame).picture; }
   // With every store made at its cue. They are painted from the true state before `first` on.
   const Picture& instant(std::uint64_t frame, std::uint64_t first);
+  // With these stores in place of the CPU's, from the true state before `first` on. It ends the
+  // life of the instant pictures.
+  Picture repainted(std::uint64_t frame, std::uint64_t first, std::span<const TimedStore> made);
   // None past the end of the run.
   const std::vector<CuedStore>& stores(std::uint64_t frame);
 

@@ -2,7 +2,6 @@
 
 #include <future>
 
-#include "analysis/frame_cache.hpp"
 #include "recorder/rerecord.hpp"
 #include "workflows/lending.hpp"
 #include "workflows/proof.hpp"
@@ -81,9 +80,7 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
       RandomLoans lent =
           random_loans({&a.header(), &run(Side::B).header()}, {&*in_a, &in_b}, comparisons);
       if (!lent.first || lent.loans == rerun.loans) continue;
-      const Point at =
-          point_at(run(Side::B).header(), FrameCache(run(Side::B)).frame(lent.first.frame()),
-                   lent.first.step());
+      const Point at = point_at(run(Side::B), lent.first);
       Rerun next = rerun;
       next.loans = std::move(lent.loans);
       if (!attempt(next, comparisons)) continue;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/call_stack.hpp"
 #include "analysis/history.hpp"
+#include "analysis/runtime.hpp"
 #include "diff/explain/causes.hpp"
 #include "diff/explain/circumstances.hpp"
 #include "diff/explain/sites.hpp"
@@ -84,12 +86,17 @@ class Attribution {
                             [&](SuspectId id) { return is_edited(taints_[id]); }))
       return true;
     const bool is_data = suspect.kind == Suspect::Kind::Data;
+    return std::ranges::any_of(both_sides, [&](Side side) {
+      const Address first = is_data ? suspect.address[side] : suspect.at[side].pc();
+      return suspect.at[side] && is_edited(side, {first, first + std::max(suspect.size, 1U) - 1});
+    });
+  }
+
+  [[nodiscard]] bool is_edited(Side side, AddressRange bytes) const {
     return std::ranges::any_of(evidence_.changes.edited_and_ran, [&](const Unreached& place) {
-      if (!suspect.at[place.side]) return false;
-      const Address first = is_data ? suspect.address[place.side] : suspect.at[place.side].pc();
-      const AddressRange bytes{first, first + std::max(suspect.size, 1U) - 1};
-      return std::ranges::any_of(place.ranges,
-                                 [&](AddressRange range) { return range.overlaps(bytes); });
+      return place.side == side && std::ranges::any_of(place.ranges, [&](AddressRange range) {
+               return range.overlaps(bytes);
+             });
     });
   }
 
@@ -271,6 +278,22 @@ class Attribution {
     }
   }
 
+  // A routine that only one run executes may be as it was, and the call to it new.
+  void name_edited_call(Finding& site, const Suspect& suspect) const {
+    const Side side = suspect.at.b ? Side::B : Side::A;
+    for (const Call& call : call_stack_at(*evidence_.traces[side], suspect.at[side])) {
+      if (call.is_interrupt) return;
+      if (!is_edited(side, {call.site, call.site})) continue;
+      const ProgramChanges only_it{
+          .edited_and_ran = {{.side = side, .ranges = {{call.site, call.site}}}}};
+      for (const auto& [in, point] :
+           edits_run_before(evidence_.traces, only_it, outputs_.first->frame))
+        site.causes.push_back(
+            {in, "the call that leads there was edited", point, Cause::Kind::Code});
+      return;
+    }
+  }
+
   // What a loader leaves outside a program depends on the program's size.
   void name_layout_change(Finding& site) const {
     const std::vector<Unreached>& edits = evidence_.changes.edited_and_ran;
@@ -342,6 +365,10 @@ class Attribution {
 
   void list_sites(const Guess& guess, const Candidate* leading) {
     const auto is_blamed = [&](const Candidate& each) {
+      const Side side = each.at.a ? Side::A : Side::B;
+      // What only one run's ROM does is far from the edit that made it so.
+      if (!each.at[other(side)] && is_in_rom(*evidence_.traces[side], each.at[side].pc()))
+        return false;
       return std::ranges::any_of(taints_.suspects_in(each.taint), [&](SuspectId id) {
         return std::ranges::count(guess.suspects, id) != 0;
       });
@@ -399,7 +426,10 @@ class Attribution {
     site.causes.clear();
     add_causes(site, guess);
     result_.blames_edit = has_path_ && is_credible(guess);
-    if (!has_path_ && evidence_.options.explain) name_recent_edits(site);
+    if (outputs_.first && evidence_.options.explain && !guess.suspects.empty() &&
+        taints_[guess.suspects.front()].kind == Suspect::Kind::OwnCode)
+      name_edited_call(site, taints_[guess.suspects.front()]);
+    if (!has_path_ && outputs_.first && evidence_.options.explain) name_recent_edits(site);
     if (guess.suspects.empty() && site.kind == Finding::Kind::Picture) name_layout_change(site);
     if (result_.halt_site && result_.halt_site != first_site && !guess.suspects.empty()) {
       result_.sites[*result_.halt_site].consequence = true;
@@ -448,8 +478,7 @@ class Attribution {
         site.causes.push_back(cause_of(runs_, taints_[id]));
     }
     if (guess.delay != 0 && site.kind != Finding::Kind::LatchRead) {
-      const Machine& machine = evidence_.traces.a->machine();
-      const Cycle frame = Cycle{machine.lines} * machine.columns * machine.clocks_per_column;
+      const Cycle frame = evidence_.traces.a->machine().frame_clocks();
       const Cycle late = std::abs(guess.delay);
       const std::string what =
           2 * late > 3 * frame

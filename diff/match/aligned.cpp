@@ -61,7 +61,8 @@ match::Differences align_runs(const Trace& a, const Trace& b, const AlignmentOpt
 
   Differences& found = alignment.found;
   found.candidates = alignment.candidates.all();
-  for (auto& [reason, delay] : found.delays) delay.close_frame(alignment.runs.a.frame_length());
+  for (auto& [reason, delay] : found.delays)
+    delay.close_frame(alignment.runs.a.machine.frame_clocks());
   found.compared = walk.instructions;
   if (walk.parted_for_good) found.parted = walk.end.a.frame();
   if (options.same_program) return std::move(found);

@@ -51,7 +51,8 @@ struct Alignment {
   void delay(Taint reason, std::uint64_t frame, Cycle clocks) {
     if (!has_suspects(reason) || !options.watched_frame || frame > *options.watched_frame) return;
     Differences::Delay& delay = found.delays[reason];
-    if (std::exchange(delay.frame, frame) != frame) delay.close_frame(runs.a.frame_length());
+    if (std::exchange(delay.frame, frame) != frame)
+      delay.close_frame(runs.a.machine.frame_clocks());
     delay.in_frame += clocks;
     if (watches(frame)) delay.recent_clocks += clocks;
   }

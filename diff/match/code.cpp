@@ -147,9 +147,8 @@ Site& SiteTable::decode_step(const Frame& frame, const Step& step) {
   if (!site.executed()) {
     // RAM may lie under a ROM, and hold the code that runs there.
     const MemoryCell opcode = memory_.peek(step.pc);
-    const auto holds = [&](AddressRange rom) { return rom.contains(step.pc); };
-    site.in_rom = std::ranges::any_of(header_.machine->rom_addresses, holds) &&
-                  opcode.value != step.code >> 24U && !header_.model.empty();
+    site.in_rom = header_.machine->is_rom_address(step.pc) && opcode.value != step.code >> 24U &&
+                  !header_.model.empty();
 
     if (Site* loader = opcode.when && !site.in_rom ? find_executed(opcode.when.pc()) : nullptr)
       loader->loads_code = true;

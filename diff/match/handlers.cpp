@@ -69,7 +69,7 @@ std::optional<HandlerMatcher::Match> HandlerMatcher::next_overdue(Both<Cycle> no
     const auto rhythm = rhythms_.find(source_of(waiting.front()));
     const bool known = rhythm != rhythms_.end();
     const Both<Cycle> then = known ? rhythm->second.last : now;
-    const Cycle due = waiting.front().cycle + frames_overdue * runs_[side].frame_length();
+    const Cycle due = waiting.front().cycle + frames_overdue * runs_[side].machine.frame_clocks();
     const bool overdue =
         now[side] > due && now[other(side)] - (then[other(side)] - then[side]) > due;
     if (!overdue && waiting.size() < most_waiting) continue;
@@ -89,7 +89,7 @@ HandlerMatcher::Match HandlerMatcher::take_lone(Side side, std::size_t index, bo
 }
 
 void HandlerMatcher::note_wait_ended(Both<Cycle> now) {
-  const Cycle frame = runs_.a.frame_length();
+  const Cycle frame = runs_.a.machine.frame_clocks();
   const Cycle change = now.b - now.a - frame_lag_;
   const Cycle frames = (std::abs(change) + frame / 2) / frame;
   if (std::abs(std::abs(change) - frames * frame) > frame / 16) return;

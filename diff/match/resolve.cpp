@@ -202,7 +202,8 @@ Walker::Next Walker::give_up(Context& context, Taint reason) {
     const RunState& run = alignment_.runs[side];
     const Cursor& at = context.at[side];
     const Cycle length = run.trace.summary().cycles;
-    const bool ends_soon = length - at.cycle() < std::min(run.frame_length(), length / 8);
+    const bool ends_soon =
+        length - at.cycle() < std::min<Cycle>(run.machine.frame_clocks(), length / 8);
     const bool stopped_by_user = stop_reason(run) == StopReason::Until &&
                                  stop_reason(alignment_.runs[other(side)]) != StopReason::Crash;
     if (run.was_cut() ? ends_soon : stopped_by_user && at.at_end()) runs_out = true;
@@ -246,7 +247,8 @@ Walker::Next Walker::wait_out(const Wait& wait, Context& context,
   constexpr Cycle frames_of_hang = 3;
   const Cycle lag = side == Side::B ? handlers_.frame_lag() : -handlers_.frame_lag();
   const Cycle overdue = now[side] - std::max(began, now[other(side)] + lag);
-  if (!wait.only_counts && overdue > frames_of_hang * alignment_.runs[side].frame_length()) {
+  if (!wait.only_counts &&
+      overdue > frames_of_hang * alignment_.runs[side].machine.frame_clocks()) {
     if (reason == Taint::None) reason = note_divergence(divergence);
     note_halt(start, hangs, side, reason);
     summary_.parted_for_good = true;

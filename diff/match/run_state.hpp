@@ -42,9 +42,6 @@ struct RunState {
   void load_unpacked(Moment end);
   // Whether the recording ended although the program went on.
   [[nodiscard]] bool was_cut() const { return latchtrace::was_cut(trace.summary().stop); }
-  [[nodiscard]] Cycle frame_length() const {
-    return Cycle{machine.lines} * machine.columns * machine.clocks_per_column;
-  }
 
   const Trace& trace;
   const Machine& machine;

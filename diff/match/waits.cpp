@@ -138,7 +138,7 @@ LatchWait find_latch_wait(const Context& context) {
   LatchWait wait{.side = waits.a ? Side::A : Side::B};
   Cursor scout = context.at[wait.side].scout();
   // A collision that comes a frame later is another collision.
-  const Cycle deadline = scout.cycle() + scout.run().frame_length() * 3 / 4;
+  const Cycle deadline = scout.cycle() + scout.run().machine.frame_clocks() * 3 / 4;
   while (const std::size_t length = latch_poll_length(scout)) {
     for (std::size_t count = 0; count < length; ++count, ++wait.steps) scout.advance();
     if (scout.cycle() > deadline) return {};

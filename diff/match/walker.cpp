@@ -233,7 +233,7 @@ void Walker::walk_handlers(const HandlerMatcher::Match& match, const Context& ma
   if (match.handler_entries.a && match.handler_entries.b) {
     if (alignment_.watches(handler.at.a.frame_number())) {
       const Cycle later = match.handler_entries.b->cycle - match.handler_entries.a->cycle;
-      const Cycle frame = alignment_.runs.a.frame_length();
+      const Cycle frame = alignment_.runs.a.machine.frame_clocks();
       alignment_.delay(values_.taint_of_interrupts(), handler.at.a.frame_number(),
                        later - (later + (later < 0 ? -frame : frame) / 2) / frame * frame);
     }

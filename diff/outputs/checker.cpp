@@ -16,9 +16,7 @@ using outputs::Delay;
 using outputs::Digests;
 using outputs::find_delays;
 using outputs::FrameRange;
-
-// What comes a whole frame later has waited once more, and is no jitter.
-constexpr double longest_jitter = 0.9;  // frames
+using outputs::longest_jitter;
 
 using Voices = std::map<Address, std::vector<TimedSound>>;
 
@@ -129,7 +127,7 @@ class Checker {
   // In frames, and for run B less the lag.
   [[nodiscard]] double time_of(Side side, std::uint64_t frame, std::uint32_t offset,
                                std::int64_t lag) const {
-    const double length = 1.0 * machine_.lines * machine_.columns * machine_.clocks_per_column;
+    const double length = machine_.frame_clocks();
     return static_cast<double>(frame) + offset / length - (side == Side::B ? lag : 0);
   }
 
@@ -368,10 +366,8 @@ class Checker {
           .subspan(frames[side].first, frames[side].end - frames[side].first);
     };
     if (delay.lag == lag && std::ranges::equal(pictures(Side::A), pictures(Side::B))) return true;
-    const Moment start = delay.set_up.b.start;
-    result_.waive(
-        WaiverRule::Lag, std::max<std::uint64_t>(std::abs(delay.lag - lag), 1),
-        point_at(traces_.b->header(), FrameCache(*traces_.b).frame(start.frame()), start.step()));
+    result_.waive(WaiverRule::Lag, std::max<std::uint64_t>(std::abs(delay.lag - lag), 1),
+                  point_at(*traces_.b, delay.set_up.b.start));
     if (films().a == nullptr || !options_.intended.a.empty()) {
       result_.notes.push_back(
           fmt::format("the pictures of the set-up in frame {} were not compared", frames.a.first));
@@ -400,8 +396,7 @@ class Checker {
     if (const std::optional<OutputDifference> tear = jitter_->recurring_tear())
       result_.note_difference(*tear);
     std::optional<Point> at;
-    if (const Moment store = jitter_->first_store())
-      at = point_at(traces_.b->header(), FrameCache(*traces_.b).frame(store.frame()), store.step());
+    if (const Moment store = jitter_->first_store()) at = point_at(*traces_.b, store);
     result_.waive(WaiverRule::Jitter, jitters_, std::move(at));
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "replayer/time_warp.hpp"
+
 namespace latchtrace::outputs {
 
 namespace {
@@ -75,9 +77,9 @@ std::vector<Shift> shifts_by_line(Both<Film*> films, Frames frames) {
 }
 
 // Whether, wherever the two pictures differ, each shows what the other's run shows a frame sooner
-// or later. Otherwise the first pixel of a stretch of a line that does not.
-std::optional<std::size_t> find_unshifted(const Picture& a, const Picture& b,
-                                          const Both<std::vector<const Pixels*>>& neighbours) {
+// or later.
+bool is_among(const Picture& a, const Picture& b,
+              const Both<std::vector<const Pixels*>>& neighbours) {
   constexpr std::size_t longest_gap = 8;  // pixels, within one thing
   for (std::size_t first = 0; first < a.pixels.size(); ++first) {
     if (a.pixels[first] == b.pixels[first]) continue;
@@ -86,15 +88,15 @@ std::optional<std::size_t> find_unshifted(const Picture& a, const Picture& b,
     for (std::size_t at = first; at < line_end && at <= last + longest_gap; ++at) {
       if (a.pixels[at] != b.pixels[at]) last = at;
     }
-    const auto is_among = [&](const Picture& own, const std::vector<const Pixels*>& theirs) {
+    const auto is_in = [&](const Picture& own, const std::vector<const Pixels*>& theirs) {
       return std::ranges::any_of(theirs, [&](const Pixels* each) {
         return std::equal(&own.pixels[first], &own.pixels[last] + 1, &(*each)[first]);
       });
     };
-    if (!is_among(a, neighbours.b) || !is_among(b, neighbours.a)) return first;
+    if (!is_in(a, neighbours.b) || !is_in(b, neighbours.a)) return false;
     first = last;
   }
-  return std::nullopt;
+  return true;
 }
 
 }  // namespace
@@ -188,26 +190,37 @@ std::optional<std::size_t> JitterCheck::check_times(Frames frames, std::uint64_t
 
 // Code that is paced by a timer or a delay loop has no line to wait for. What it shows may come a
 // frame sooner or later, and no more.
-std::optional<std::size_t> JitterCheck::check_free(Frames frames, std::uint64_t back) {
-  const auto check = [&](auto picture_of) {
-    Both<std::vector<const Pixels*>> neighbours;
-    for (const Side side : both_sides) {
-      if (back != 0) neighbours[side].push_back(&picture_of(side, frames[side] - 1).pixels);
-      if (frames[side] + 1 < films_[side]->trace().summary().frames) {
-        neighbours[side].push_back(&picture_of(side, frames[side] + 1).pixels);
-      }
-    }
-    return find_unshifted(picture_of(Side::A, frames.a), picture_of(Side::B, frames.b), neighbours);
+bool JitterCheck::is_shifted(Frames frames, std::uint64_t past) {
+  const std::uint64_t back = std::min(past, lateness(frames));
+  const auto shown = [&](Side side, std::uint64_t frame) -> const Picture& {
+    return films_[side]->shown(frame);
   };
-  const std::optional<std::size_t> pixel = check(
-      [&](Side side, std::uint64_t frame) -> const Picture& { return films_[side]->shown(frame); });
-  // The beam may have met a state between two others, which the instant pictures never show.
   const auto instant = [&](Side side, std::uint64_t frame) -> const Picture& {
     return films_[side]->instant(frame, frames[side] - back);
   };
-  if (!pixel || instant(Side::A, frames.a).pixels == instant(Side::B, frames.b).pixels)
-    return pixel;
-  return check(instant) ? pixel : std::nullopt;
+  Both<std::optional<Picture>> warped;
+  const auto holds_for = [&](auto picture_of) {
+    Both<std::vector<const Pixels*>> neighbours;
+    for (const Side side : both_sides) {
+      if (warped[side]) neighbours[side].push_back(&warped[side]->pixels);
+      if (back != 0) neighbours[side].push_back(&picture_of(side, frames[side] - 1).pixels);
+      if (frames[side] + 1 < films_[side]->trace().summary().frames)
+        neighbours[side].push_back(&picture_of(side, frames[side] + 1).pixels);
+    }
+    return is_among(picture_of(Side::A, frames.a), picture_of(Side::B, frames.b), neighbours);
+  };
+  if (holds_for(shown)) return true;
+  // The beam may have met a state between two others, which the instant pictures never show.
+  if (instant(Side::A, frames.a).pixels != instant(Side::B, frames.b).pixels && holds_for(instant))
+    return true;
+  // The other run goes through that state too, and would show it at this one's pace.
+  const auto farthest =
+      static_cast<Cycle>(longest_jitter * films_.a->trace().machine().frame_clocks());
+  for (const Side side : both_sides) {
+    warped[side] = on_clock_of(*films_[side], frames[side], *films_[other(side)],
+                               frames[other(side)], past, farthest);
+  }
+  return holds_for(shown);
 }
 
 // A thing is whole if all of it is shown as it was after one cue.
@@ -300,7 +313,7 @@ std::optional<PixelDifference> JitterCheck::check(Frames frames, std::uint64_t p
     pixels->by_timing = true;
     if (!fault && back != 0) count_tears(frames, back, *pixels);
   }
-  if (fault && runs_free(frames) && !check_free(frames, back)) fault.reset();
+  if (fault && runs_free(frames) && is_shifted(frames, past)) fault.reset();
   if (fault) {
     pixels->x = *fault % picture.width;
     pixels->y = *fault / picture.width;

@@ -10,6 +10,9 @@
 
 namespace latchtrace::outputs {
 
+// What comes a whole frame later has waited once more, and is no jitter.
+constexpr double longest_jitter = 0.9;  // frames
+
 // Nothing if the two are equal.
 std::optional<PixelDifference> difference_of(const Picture& a, const Picture& b);
 
@@ -34,7 +37,7 @@ class JitterCheck {
 
   [[nodiscard]] bool runs_free(Both<std::uint64_t> frames) const;
   [[nodiscard]] std::uint64_t lateness(Both<std::uint64_t> frames) const;
-  std::optional<std::size_t> check_free(Both<std::uint64_t> frames, std::uint64_t back);
+  bool is_shifted(Both<std::uint64_t> frames, std::uint64_t past);
   std::optional<std::size_t> check_values(Both<std::uint64_t> frames, std::uint64_t back);
   std::optional<std::size_t> check_times(Both<std::uint64_t> frames, std::uint64_t back);
   void count_tears(Both<std::uint64_t> frames, std::uint64_t back, const PixelDifference& pixels);

@@ -16,8 +16,7 @@ Both<Address> joined(Both<std::uint32_t> low, Both<std::uint32_t> high) {
 
 bool is_hardware(const Machine& machine, Address address) {
   return machine.chip_addresses.contains(address) || machine.signal_at(address) != Signal::None ||
-         std::ranges::any_of(machine.rom_addresses,
-                             [&](AddressRange rom) { return rom.contains(address); });
+         machine.is_rom_address(address);
 }
 
 }  // namespace

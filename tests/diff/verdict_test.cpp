@@ -132,6 +132,28 @@ main    jsr frame : +line 96
   EXPECT_THAT(result["outputs"]["first"]["detail"].get<std::string>(), HasSubstr("tears"));
 }
 
+// Each turn sets a cell and clears it again, so the beam meets other half-drawn states at any other
+// pace.
+TEST_F(Verdict, FreeRunningDrawingMayDriftByLessThanAFrame) {
+  const auto drawn = [&](std::string_view extra, std::string_view colour) {
+    return diff(fmt::format(R"(
+main    jsr frame : lda #$18 : sta $d018 : lda #0 : tax : sta $30
+-       sta $0400,x : sta $0500,x : sta $0600,x : sta $0700,x : inx : bne -
+turn    lda #{} : ldx #0
+-       sta $0500,x : inx : bne -
+        ldy $30 : inc $30 : sta $0400,y : lda #0
+-       sta $0500,x : inx : bne -
+        {} : jmp turn)",
+                            colour, extra),
+                {"--only", "outputs"});
+  };
+  const json drifting = drawn("[|+delay 10]", "1");
+  EXPECT_EQ(drifting["verdict"], "equivalent");
+  EXPECT_THAT(waivers_of(drifting), Contains("jitter"));
+  EXPECT_EQ(drawn("[|+delay 200]", "1")["verdict"], "diverged");
+  EXPECT_EQ(drawn("[|+delay 10]", "[1|2]")["verdict"], "diverged");
+}
+
 // The poll's turn is nine cycles, so the split wanders by up to eight.
 TEST_F(Verdict, ARasterEffectMayMoveOnlyAsFarAsItWanders) {
   const auto moved_by = [&](std::string_view code) {

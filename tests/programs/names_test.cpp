@@ -80,8 +80,9 @@ Point store_of_c_program(const std::string& symbols) {
   const Place place = place_named(trace, "write:0x0401");
   FrameCache frames(trace);
   Point point = point_at(trace.header(), frames.frame(place.frame), place.step);
-  EXPECT_TRUE(is_runtime(trace.header(), point.pc));
-  EXPECT_FALSE(is_runtime(trace.header(), trace.header().symbols.find("_clear").value_or(0) + 3));
+  EXPECT_TRUE(Runtime(trace.header()).holds(point.pc));
+  EXPECT_FALSE(
+      Runtime(trace.header()).holds(trace.header().symbols.find("_clear").value_or(0) + 3));
   Point* const points[] = {&point};
   show_at_callers(trace, points);
   EXPECT_EQ(point.pc, place.pc);

@@ -36,8 +36,9 @@ void SoundLog::data(unsigned channel, std::uint16_t value, Slot now) {
   bus_.note_sound(now, stream_of(channel, paula_stream::data), value);
 }
 
+// A block may still be reloaded just after its DMA has stopped, which is nothing new to hear.
 void SoundLog::dma(unsigned channel, bool on, Slot now) {
-  channels_[channel].block.reset();
+  if (on) channels_[channel].block.reset();
   bus_.note_sound(now, stream_of(channel, paula_stream::dma), on ? 1 : 0);
 }
 
