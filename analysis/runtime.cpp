@@ -81,6 +81,8 @@ Runtime::Runtime(const Header& header) : symbols_(header.symbols) {
   bool has_helpers = false;
   for (const auto& [name, address] : symbols_.symbols()) {
     if (name == std::string_view("_main")) main = address;
+    if (name == std::string_view("sp") || name == std::string_view("c_sp"))
+      cc65_stack_pointer_ = address;
     if (name == std::string_view("zerobss")) last_of_library = address;
     has_helpers |= name.starts_with("__") && is_among(m68000_helpers, without_underscores(name));
   }
@@ -112,6 +114,13 @@ bool Runtime::holds(Address pc) const {
   return symbol->name.starts_with("__") || is_among(c_library, without_underscores(symbol->name)) ||
          (is_cc65_ && is_cc65_helper(symbol->name)) ||
          (cc65_library_ && cc65_library_->contains(symbol->address));
+}
+
+bool Runtime::is_workspace(const isa::Instruction& store, Address address) const {
+  constexpr Address registers = 26;  // bytes, from the stack pointer on
+  return is_cc65_ &&
+         (address - cc65_stack_pointer_ < registers ||
+          (store.destination.through_pointer && store.destination.value == cc65_stack_pointer_));
 }
 
 bool is_in_rom(const Trace& trace, Address pc) {

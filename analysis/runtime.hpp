@@ -7,6 +7,7 @@
 #include <string>
 
 #include "analysis/point.hpp"
+#include "isa/instruction.hpp"
 
 namespace latchtrace {
 
@@ -18,6 +19,9 @@ class Runtime {
   explicit Runtime(const Header& header);
 
   [[nodiscard]] bool holds(Address pc) const;
+  // Whether `store`, which went to `address`, is to cc65's own stack or to the part of the zero
+  // page that it uses as registers.
+  [[nodiscard]] bool is_workspace(const isa::Instruction& store, Address address) const;
 
  private:
   [[nodiscard]] bool routine_has_lines(Address pc) const;
@@ -27,6 +31,7 @@ class Runtime {
   bool has_c_lines_ = false;
   bool is_cc65_ = false;
   std::optional<AddressRange> cc65_library_;
+  Address cc65_stack_pointer_ = 2;  // where its linker files for the C64 put it
 };
 
 // Whether firmware can lie at `pc`, and the program neither was loaded nor ever wrote there.

@@ -17,9 +17,8 @@ std::uint64_t frames_that_agree(const Judgement& outputs) {
   return outputs.first ? outputs.first->frame.a : ~std::uint64_t{0};
 }
 
-// The lags that the set-ups before the first difference would justify.
-std::vector<Lag> lags_before_difference(const Judgement& outputs) {
-  std::vector<Lag> lags = outputs.possible_lags;
+// Those of the set-ups before the first difference.
+std::vector<Lag> before_difference(std::vector<Lag> lags, const Judgement& outputs) {
   std::erase_if(lags, [&](const Lag& lag) { return lag.from > frames_that_agree(outputs); });
   return lags;
 }
@@ -64,10 +63,17 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
     rerun = next;
     return true;
   };
-  const auto keep_input_in_step = [&](bool must_gain) {
+  const auto shift_input = [&](const std::vector<Lag>& lags, bool must_gain) {
     Rerun next = rerun;
-    if (same_input) next.input = input_after(a.header().input, lags_before_difference(outputs));
+    if (same_input) next.input = input_after(a.header().input, before_difference(lags, outputs));
     return next.input != rerun.input && attempt(next, must_gain);
+  };
+  // The pictures may speak against a lag only because the input came too soon.
+  const auto keep_input_in_step = [&](bool must_gain) {
+    const std::vector<Lag> shown(outputs.lags.begin() + 1, outputs.lags.end());
+    const bool in_doubt = !shown.empty() && !outputs.possible_lags.empty() &&
+                          shown.back().frames != outputs.possible_lags.back().frames;
+    return (in_doubt && shift_input(shown, true)) || shift_input(outputs.possible_lags, must_gain);
   };
   std::optional<Chance> in_a;
   const auto lend_numbers = [&] {

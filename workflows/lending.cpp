@@ -135,10 +135,9 @@ std::unique_ptr<Trace> try_to_record(const Trace& trace, const Rerun& rerun,
 }
 
 std::vector<InputEvent> input_after(std::vector<InputEvent> input, const std::vector<Lag>& lags) {
-  const Judgement lagging{.lags = lags};
   std::int64_t earliest = 0;
   for (InputEvent& event : input) {
-    event.frame = earliest = std::max(earliest, event.frame + lagging.lag_at(event.frame));
+    event.frame = earliest = std::max(earliest, event.frame + lag_at(lags, event.frame));
   }
   return input;
 }

@@ -210,6 +210,20 @@ class Attribution {
       add_guess(std::move(each));
   }
 
+  // Whether the same instruction stores something else on the way to the output, and not just
+  // later.
+  [[nodiscard]] bool stores_other_value() const {
+    const OutputDifference& first = *outputs_.first;
+    if (evidence_.leads.empty() || evidence_.leads.front().late || first.kind == Output::Pace ||
+        (first.pixels && first.pixels->by_timing))
+      return false;
+    const Both<Moment>& stores = evidence_.leads.front().stores;
+    return std::ranges::any_of(found_.probes, [&](const match::Probe& probe) {
+      return probe.at.a.is_near(stores.a, 0) && probe.at.b.is_near(stores.b, 0) &&
+             probe.data.a.value != probe.data.b.value;
+    });
+  }
+
   void make_guesses(const Candidate* leading) {
     const std::uint64_t frame = outputs_.first->frame.a;
     if (leading != nullptr) {
@@ -223,7 +237,7 @@ class Attribution {
       const auto read = std::ranges::find(candidates_, Finding::Kind::LatchRead, &Candidate::kind);
       if (read != candidates_.end() && read->order.frame() <= frame)
         add_guess({reasons_in(read->taint)});
-      guess_from_delays(leads.empty() ? nullptr : leads.data());
+      if (!stores_other_value()) guess_from_delays(leads.empty() ? nullptr : leads.data());
     }
     has_path_ = !guesses_.empty();
     if (has_path_ && blames_jump(guesses_.front())) return;
@@ -249,6 +263,7 @@ class Attribution {
     for (const auto& [has_acted, id] :
          std::span(recent).first(std::min(recent.size(), guesses_kept)))
       add_guess({{id}, lead});
+    if (leading == nullptr && stores_other_value()) guess_from_delays(evidence_.leads.data());
     if (doubtful_ && guesses_.size() < guesses_kept) guesses_.push_back(*doubtful_);
     if (leading != nullptr && !has_path_)
       guesses_.insert(evidence_.changes.edited_and_ran.empty() ? guesses_.begin() : guesses_.end(),

@@ -90,6 +90,7 @@ class SiteTable {
   [[nodiscard]] bool is_ignored(AddressRange range) const;
   // The instruction that a direct call leads to; null for any other.
   Site* callee_of(const Site& site);
+  [[nodiscard]] const Runtime& runtime() const { return runtime_; }
   std::uint64_t new_mark() { return ++marks_; }
 
  private:

@@ -186,7 +186,9 @@ bool Stores::can_last(Side side, Address address) const {
   const MemoryCell cell = run.memory.peek(address);
   if (cell.store != StoreKind::Paired && cell.store != StoreKind::Lone) return false;
   const Site* site = run.code.find_executed(cell.when.pc());
-  if (site == nullptr || site->in_rom || site->in_runtime || site->loads_code) return false;
+  if (site == nullptr || site->in_rom || site->in_runtime || site->loads_code ||
+      run.code.runtime().is_workspace(site->instruction, address))
+    return false;
   for (Address back = 0; back < InstructionBytes().size() && address < chip_space; ++back) {
     const Site* code = run.code.find_executed(address - back);
     if (code != nullptr && back < code->instruction.length) return false;

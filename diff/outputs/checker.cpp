@@ -217,8 +217,8 @@ class Checker {
 
   [[nodiscard]] Both<std::uint64_t> frames_for(Side side, std::uint64_t frame) const {
     if (side == Side::A)
-      return {frame,
-              static_cast<std::uint64_t>(std::max<std::int64_t>(frame + result_.lag_at(frame), 0))};
+      return {frame, static_cast<std::uint64_t>(
+                         std::max<std::int64_t>(frame + lag_at(result_.lags, frame), 0))};
     std::int64_t lag = result_.lags.front().frames;
     for (const Lag& each : result_.lags) {
       if (static_cast<std::int64_t>(each.from) + each.frames <= static_cast<std::int64_t>(frame))

@@ -147,6 +147,22 @@ std::uint64_t JitterCheck::lateness(Frames frames) const {
   return most;
 }
 
+// Where nothing was drawn at another time, a difference is one of value, however briefly it shows.
+// Whatever the CPU does takes bus cycles from a blit, so with a Blitter any store counts.
+bool JitterCheck::keep_same_time(Frames frames, std::uint64_t back) const {
+  Both<std::vector<Cycle>> times;
+  for (const Side side : both_sides) {
+    Film& film = *films_[side];
+    for (std::uint64_t made = frames[side] - back; made <= frames[side]; ++made) {
+      for (const CuedStore& store : film.stores(made)) {
+        if (store.shows || film.trace().machine().has_blitter)
+          times[side].push_back(store.at - film.origin_of(made));
+      }
+    }
+  }
+  return times.a == times.b && back != 0 && !films_.a->blanks_anything();
+}
+
 // The proof: with every store made at its cue, the pixels that differ must agree.
 std::optional<std::size_t> JitterCheck::check_values(Frames frames, std::uint64_t back) {
   for (std::uint64_t age = back + 1; age-- > 0;) {
@@ -305,7 +321,7 @@ std::optional<PixelDifference> JitterCheck::check(Frames frames, std::uint64_t p
   }
   const Picture& picture = films_.a->shown(frames.a);
   std::optional<PixelDifference> pixels = difference_of(picture, films_.b->shown(frames.b));
-  if (!pixels) return std::nullopt;
+  if (!pixels || keep_same_time(frames, back)) return pixels;
 
   std::optional<std::size_t> fault = check_values(frames, back);
   if (!fault && !films_.a->blanks_anything()) {

@@ -38,6 +38,7 @@ class JitterCheck {
   [[nodiscard]] bool runs_free(Both<std::uint64_t> frames) const;
   [[nodiscard]] std::uint64_t lateness(Both<std::uint64_t> frames) const;
   bool is_shifted(Both<std::uint64_t> frames, std::uint64_t past);
+  [[nodiscard]] bool keep_same_time(Both<std::uint64_t> frames, std::uint64_t back) const;
   std::optional<std::size_t> check_values(Both<std::uint64_t> frames, std::uint64_t back);
   std::optional<std::size_t> check_times(Both<std::uint64_t> frames, std::uint64_t back);
   void count_tears(Both<std::uint64_t> frames, std::uint64_t back, const PixelDifference& pixels);

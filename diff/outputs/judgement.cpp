@@ -16,7 +16,7 @@ std::string_view name_of(WaiverRule rule) {
 
 bool Judgement::covers(Output output) const { return std::ranges::count(compared, output) != 0; }
 
-std::int64_t Judgement::lag_at(std::uint64_t frame_of_a) const {
+std::int64_t lag_at(const std::vector<Lag>& lags, std::uint64_t frame_of_a) {
   const auto after = std::ranges::upper_bound(lags, frame_of_a, {}, &Lag::from);
   return after == lags.begin() ? 0 : std::prev(after)->frames;
 }

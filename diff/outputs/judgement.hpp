@@ -61,6 +61,9 @@ struct Lag {
   bool operator==(const Lag&) const = default;
 };
 
+// `lags` are in order.
+std::int64_t lag_at(const std::vector<Lag>& lags, std::uint64_t frame_of_a);
+
 struct Judgement {
   std::optional<OutputDifference> first;
   std::uint64_t frames = 0;  // of run A, that were found to agree
@@ -75,7 +78,7 @@ struct Judgement {
 
   [[nodiscard]] bool agree() const { return !first; }
   [[nodiscard]] bool covers(Output output) const;
-  [[nodiscard]] std::int64_t lag_at(std::uint64_t frame_of_a) const;
+
   // Adds to the rule's count. `at` is kept only the first time.
   void waive(WaiverRule rule, std::uint64_t count, std::optional<Point> at);
   // Keeps whichever comes sooner.

@@ -86,6 +86,16 @@ shape   !byte [$ff|$0f] : !fill 62)");
   EXPECT_EQ(result["first"]["b"]["symbol"], "shape");
 }
 
+// The sprite is shown once, from line 101 on, before the loop that waits for nothing wipes it.
+TEST_F(Verdict, GraphicsThatShowForOneFrameAreNoJitter) {
+  const json result = diff(R"(
+main    jsr frame : lda #$84 : sta $07f8 : +work 5
+        lda #0 : sta $2100 : jmp *
+        *= $2100
+shape   !byte [$ff|$0f] : !fill 62)");
+  EXPECT_EQ(result["outputs"]["first"]["pixels"], 4);
+}
+
 TEST_F(Verdict, APassSaysWhatItCovers) {
   const json result = diff("main [|nop]\n-  jsr frame : inc $d000 : jmp -");
   EXPECT_EQ(result["verdict"], "equivalent");

@@ -46,7 +46,7 @@ class FrameStrip {
     Markup frames;
     for (std::int64_t step = -frames_before; step <= frames_after; ++step) {
       const std::uint64_t a = first_.frame.a + step;
-      const std::uint64_t b = step < 0 ? a + outputs_.lag_at(a) : first_.frame.b + step;
+      const std::uint64_t b = step < 0 ? a + lag_at(outputs_.lags, a) : first_.frame.b + step;
       if (a < runs_.a.trace.summary().frames && b < runs_.b.trace.summary().frames)
         frames += frame({a, b}, step == 0);
     }
