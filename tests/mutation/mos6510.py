@@ -71,7 +71,7 @@ class Mos6510(Dialect):
                 f"{name}_count: : !byte 0 : {name}_now: : !byte 0 : {name}_all: : !byte {table}")
 
     def is_unused(self, listing: Listing, start: int, what: str) -> bool:
-        """Whether nothing from here on depends on A, C or Z."""
+        """Whether nothing from here on depends on A, C or Z. A caller may, after `rts`."""
         labels = {statement.label: n for n, statement in enumerate(listing)}
         ahead, seen = [start], set()
         while ahead:
@@ -81,7 +81,7 @@ class Mos6510(Dialect):
             statement = listing[n]
             if statement.label:
                 ahead.append(n + 1)
-            elif statement.op in ("rts", "jsr"):
+            elif statement.op == "jsr":
                 callee = listing[labels.get(statement.operand, n)]
                 if callee.tags & {"registers", "fixed"}:
                     return False
