@@ -14,6 +14,7 @@ if(LATCHTRACE_SANITIZERS)
 endif()
 add_test(NAME Mutation.TheDifferJudgesASampleRight
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/benchmark.py --build
-                 ${PROJECT_BINARY_DIR} --set development --pairs ${pairs} --rounds 3)
+                 ${PROJECT_BINARY_DIR} --game c64-arena --game a500-arena --pairs ${pairs}
+                 --rounds 3)
 # The longest test starts first, so that no core idles at the end.
 set_tests_properties(Mutation.TheDifferJudgesASampleRight PROPERTIES COST 100)

@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import games
 from differ import Differ
 from flips import real_games, try_flips
 from rounds import DIALECTS, PAIRS_A_ROUND, try_game
@@ -24,8 +25,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build"),
                         help="holds latchtrace and mutation_oracle")
     parser.add_argument("--machine", choices=DIALECTS, help="both by default")
-    parser.add_argument("--set", choices=["development", "blind"], action="append", dest="sets",
-                        help="may be repeated; development by default, or none with --games")
+    parser.add_argument("--set", choices=games.SETS, action="append", dest="sets",
+                        help="may be repeated; development, unless --game or --games is given")
+    parser.add_argument("--game", choices=[source.stem for source in games.sources()],
+                        action="append", dest="names", default=[], metavar="NAME",
+                        help="such as c64-arena; may be repeated, and those named make one set")
     parser.add_argument("--pairs", type=int, default=2010, help="for each machine and set")
     parser.add_argument("--rounds", type=int, default=10,
                         help=f"of {PAIRS_A_ROUND} pairs, before another game is generated")
@@ -43,14 +47,23 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def sets_of(arguments: argparse.Namespace, machine: str) -> dict[str, list[Path]]:
+    """The sources in each set that has any for this machine."""
+    by_default = [] if arguments.names or arguments.games else ["development"]
+    sets = {name: games.sources(name, machine) for name in arguments.sets or by_default}
+    named = [source for source in games.sources(machine=machine) if source.stem in arguments.names]
+    return sets | ({"named": named} if named else {})
+
+
 def tasks_of(arguments: argparse.Namespace) -> Iterator[tuple[str, Callable[[], Tally]]]:
     """Each with its column in the table."""
     differ = Differ(arguments.build.resolve(), arguments.keep)
     rounds = -(-arguments.pairs // PAIRS_A_ROUND)
     for machine in [arguments.machine] if arguments.machine else DIALECTS:
-        for game_set in arguments.sets or ([] if arguments.games else ["development"]):
+        for game_set, sources in sets_of(arguments, machine).items():
             for number, done in enumerate(range(0, rounds, arguments.rounds), arguments.first_game):
-                yield f"{machine}, {game_set}", partial(try_game, differ, game_set, machine, number,
+                source = sources[number % len(sources)]
+                yield f"{machine}, {game_set}", partial(try_game, differ, source, number,
                                                         min(arguments.rounds, rounds - done))
         for game in real_games(arguments.games.resolve()) if arguments.games else []:
             if game.machine == machine:

@@ -14,12 +14,17 @@ import re
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "games"
+SETS = ("development", "blind")
 FRAMES = 48
 FIRST_INPUT_FRAME = 5  # every game has begun by then
 
 
-def sources(game_set: str, machine: str) -> list[Path]:
-    return sorted((FOLDER / game_set).glob(f"{machine}-*.asm"))
+def sources(game_set: str = "*", machine: str = "*") -> list[Path]:
+    return sorted(FOLDER.glob(f"{game_set}/{machine}-*.asm"))
+
+
+def machine_of(source: Path) -> str:
+    return source.stem.partition("-")[0]
 
 
 def shape(rows: int, columns: int, directive: str, rng: random.Random) -> list[list[int]]:

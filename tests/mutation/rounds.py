@@ -35,13 +35,11 @@ class Mutants:
 
 
 class Game:
-    """Its set, its machine and its number decide the game and all its mutants."""
+    """Its source's name and its number decide the game and all its mutants."""
 
-    def __init__(self, game_set: str, machine: str, number: int, folder: Path, oracle: Oracle):
-        sources = games.sources(game_set, machine)
-        source = sources[number % len(sources)]
+    def __init__(self, source: Path, number: int, folder: Path, oracle: Oracle):
         self.name = f"{source.stem}-{number}"
-        self.dialect = DIALECTS[machine]
+        self.dialect = DIALECTS[games.machine_of(source)]
         self.folder = folder
         self.oracle = oracle
         rng = random.Random(self.name)
@@ -165,9 +163,9 @@ class Trial:
                          [story, f"differ: {verdict}", f"oracle: {finding}"])
 
 
-def try_game(differ: Differ, game_set: str, machine: str, number: int, rounds: int) -> Tally:
+def try_game(differ: Differ, source: Path, number: int, rounds: int) -> Tally:
     with tempfile.TemporaryDirectory() as folder, Oracle(differ.build) as oracle:
-        trial = Trial(Game(game_set, machine, number, Path(folder), oracle), differ)
+        trial = Trial(Game(source, number, Path(folder), oracle), differ)
         for round_number in range(rounds):
             trial.play_round(round_number)
         return trial.tally

@@ -134,14 +134,12 @@ class Pairs(unittest.TestCase):
             self.assertEqual(offset, address - 0x0801 + 2)
 
     def test_every_game_runs_and_keeps_its_outputs_under_edits(self) -> None:
-        for game_set in ("development", "blind"):
-            for machine in DIALECTS:
-                for number in range(len(games.sources(game_set, machine))):
-                    game = Game(game_set, machine, number, self.folder, self.oracle)
-                    with self.subTest(game.name):
-                        self.assertTrue(game.reference.film["random_numbers"])
-                        self.assertIn(game.reference.judge(game.mutants(0).edited).truth,
-                                      (Truth.SILENT, Truth.JITTER))
+        for source in games.sources():
+            game = Game(source, 0, self.folder, self.oracle)
+            with self.subTest(game.name):
+                self.assertTrue(game.reference.film["random_numbers"])
+                self.assertIn(game.reference.judge(game.mutants(0).edited).truth,
+                              (Truth.SILENT, Truth.JITTER))
 
 
 if __name__ == "__main__":
