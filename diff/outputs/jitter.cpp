@@ -116,16 +116,22 @@ std::optional<PixelDifference> difference_of(const Picture& a, const Picture& b)
   return found;
 }
 
+// Work that will outlast its cue runs free from the start.
 bool JitterCheck::runs_free(Frames frames) const {
   return std::ranges::all_of(both_sides, [&](Side side) {
-    const auto has_free_store = [&](std::uint64_t frame) {
-      return std::ranges::any_of(films_[side]->stores(frame), [](const CuedStore& store) {
-        return store.shows && !store.cue.follows_beam;
-      });
-    };
     const std::uint64_t frame = frames[side];
-    return (frame > 0 && has_free_store(frame - 1)) || has_free_store(frame) ||
-           has_free_store(frame + 1);
+    std::optional<Cue> cue;
+    for (std::uint64_t made = frame - std::min<std::uint64_t>(frame, 1);
+         made <= frame + WaitFollower::longest_cued_frames + 1; ++made) {
+      const bool is_near = made <= frame + 1;
+      for (const CuedStore& store : films_[side]->stores(made)) {
+        if (!store.shows || !(is_near || store.by_main_program)) continue;
+        if (!store.cue.follows_beam) return is_near || cue.has_value();
+        if (!is_near && store.cue != cue) return false;
+        if (store.by_main_program && made <= frame) cue = store.cue;
+      }
+    }
+    return false;
   });
 }
 

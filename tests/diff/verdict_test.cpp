@@ -147,7 +147,8 @@ main    jsr frame : +line 96
 TEST_F(Verdict, FreeRunningDrawingMayDriftByLessThanAFrame) {
   const auto drawn = [&](std::string_view extra, std::string_view colour) {
     return diff(fmt::format(R"(
-main    jsr frame : lda #$18 : sta $d018 : lda #0 : tax : sta $30
+main    jsr frame : lda #$18 : sta $d018 : lda #0 : tax
+        sta $30 : sta $d015 : sta $2008 : sta $2011
 -       sta $0400,x : sta $0500,x : sta $0600,x : sta $0700,x : inx : bne -
 turn    lda #{} : ldx #0
 -       sta $0500,x : inx : bne -
