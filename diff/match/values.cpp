@@ -2,6 +2,7 @@
 
 #include "analysis/effects.hpp"
 #include "diff/match/pointers.hpp"
+#include "diff/match/similarity.hpp"
 #include "schemas/blit_area.hpp"
 
 namespace latchtrace::match {
@@ -25,6 +26,20 @@ const Blit* blit_started_at(const Cursor& cursor, SharedFrame& holder) {
     }
   }
   return nullptr;
+}
+
+// Whether each run has just made, or is about to make, the store that the other is making.
+bool changed_places(const Context& context, const Both<Datum>& data) {
+  constexpr std::size_t reach = 8;  // instructions
+  return data.a.address != data.b.address && data.a.value != data.b.value &&
+         std::ranges::all_of(both_sides, [&](Side side) {
+           const Cursor& theirs = context.at[other(side)];
+           const MemoryCell made = theirs.run().memory.peek(data[side].address);
+           if (made.when.is_near(theirs.moment(), reach)) return made.value == data[side].byte(0);
+           return std::ranges::any_of(path_ahead(theirs, reach), [&](const Token& token) {
+             return token.operand.address == data[side].address && token.result == data[side].value;
+           });
+         });
 }
 
 }  // namespace
@@ -283,7 +298,7 @@ void Values::store(Link& link, const Executions& pair, const Both<Datum>& data, 
           store.taint, place != Taint::None
                            ? place
                            : alignment_.suspect(link.place, {Suspect::Kind::Place, store.at}));
-    } else {
+    } else if (known == Answer::Yes || !changed_places(context, data)) {
       alignment_.data.learn(first, data.a.size, names_directly(target));
     }
   }
