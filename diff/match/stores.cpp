@@ -30,6 +30,7 @@ Stores::Stores(Alignment& alignment) : alignment_(alignment) {
   for (const Side side : both_sides) {
     alignment.runs[side].frames.observe([this, side](const Frame& frame) {
       steps_a_frame_[side] = frame.steps.size();
+      copper_moves_[side][frame.number % copper_moves_[side].size()] = frame.copper_writes;
       for (const CopperWrite& move : frame.copper_writes) {
         if (side == Side::A && alignment_.runs.a.machine.selects_memory(move.address)) {
           copper_pointers_.insert(move.source + 2);
@@ -193,7 +194,22 @@ bool Stores::can_last(Side side, Address address) const {
     const Site* code = run.code.find_executed(address - back);
     if (code != nullptr && back < code->instruction.length) return false;
   }
-  return differs(side, address);
+  return differs(side, address) && !is_in_shared_move(side, address);
+}
+
+// A Copper list is a way to set registers, and its MOVEs may come in any order.
+bool Stores::is_in_shared_move(Side side, Address address) const {
+  for (const std::vector<CopperWrite>& moves : copper_moves_[side]) {
+    const auto own = std::ranges::find_if(
+        moves, [&](const CopperWrite& move) { return address - move.source < 4; });
+    if (own == moves.end()) continue;
+    return std::ranges::any_of(copper_moves_[other(side)], [&](const auto& theirs) {
+      return std::ranges::any_of(theirs, [&](const CopperWrite& move) {
+        return move.address == own->address && move.value == own->value;
+      });
+    });
+  }
+  return false;
 }
 
 void Stores::enter(Side side, Address address, bool lasts) {

@@ -39,10 +39,13 @@ class Stores {
   [[nodiscard]] bool is_chip_pointer(const Datum& datum) const;
   [[nodiscard]] bool is_old(Side side, Moment stored, Moment now) const;
   [[nodiscard]] bool can_last(Side side, Address address) const;
+  [[nodiscard]] bool is_in_shared_move(Side side, Address address) const;
   [[nodiscard]] std::vector<Address> partners(Side side, Address address) const;
 
   Alignment& alignment_;
   std::unordered_set<Address> copper_pointers_;  // the words of run A's lists that hold half of one
+  Both<std::array<std::vector<CopperWrite>, 4>>
+      copper_moves_;  // of the last frames: lists take turns
   std::unordered_set<Address> tainted_registers_;
   Both<std::map<Address, std::uint16_t>> intended_;  // by cell
   Both<std::size_t> steps_a_frame_{};

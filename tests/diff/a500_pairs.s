@@ -29,6 +29,14 @@ main:   move.l  #0x50000 + B * 0x12340,d0
 hold:   bra.s   hold
 kept:   .long   0
 list:   .word   0xe0,0,0xe2,0,0x8e,0x2c81,0x90,0x2cc1,0x92,0x38,0x94,0xd0,0x100,0x1200,0xffff,0xfffe
+|== CopperMovesCopiedInAnotherOrder: equivalent
+main:   lea     moves,a0
+        move.l  (a0)+,list
+        move.l  (a0)+,list+4
+        show    list
+hold:   bra.s   hold
+moves:  .word   0x182 + B * 2,0x111 + B * 0x111,0x184 - B * 2,0x222 - B * 0x111
+list:   .word   0,0,0,0,0xffff,0xfffe
 |== PointerToAnotherThing: write main 1
 main:   move.l  #first + B * 16,kept
 hold:   bra.s   hold
