@@ -27,7 +27,8 @@ constexpr std::uint64_t largest_unpacker = 400;  // instructions
 
 class SetUpFinder {
  public:
-  explicit SetUpFinder(Survey& survey) : found_(survey.set_ups), unpacked_(survey.unpacked) {}
+  SetUpFinder(Survey& survey, const Machine& machine)
+      : found_(survey.set_ups), unpacked_(survey.unpacked), ninth_bit_(256.0 / machine.lines) {}
 
   void note_loading() { loads_ = true; }
 
@@ -124,6 +125,7 @@ class SetUpFinder {
       awaits_resuming_ = ends_set_up_ = loads || is_fresh;
       if (awaits_resuming_) {
         found_.push_back(work_);
+        found_.back().awaited = {0, ninth_bit_};
         loaded_ = loads;
       }
     }
@@ -136,6 +138,8 @@ class SetUpFinder {
   void resume(double now) {
     if (!std::exchange(awaits_resuming_, false)) return;
     SetUp& last = found_.back();
+    if (now - work_.finished >= shortest_work) last.awaited.push_back(now);
+    if (first_handler_) last.awaited.push_back(*first_handler_);
     const auto is_soon = [&](double time) { return time - work_.finished < longest_frame_wait; };
     if (is_soon(now)) {
       last.resumed = std::max(last.resumed, now);
@@ -146,6 +150,7 @@ class SetUpFinder {
 
   std::vector<SetUp>& found_;
   Moment& unpacked_;
+  double ninth_bit_;  // of the line is set from here on, and a wait for the low byte starts afresh
   std::uint64_t instructions_ = 0;  // different ones
   SetUp work_{.start = {0, 0}};
   std::uint64_t stretch_ = 1;  // of work between two waits
@@ -192,7 +197,7 @@ void note_chip_access(const Machine& machine, const Frame& frame, const Step& st
 Survey survey_of(const Trace& trace, const Progress& progress) {
   Survey survey;
   WaitFollower waits(trace.header());
-  SetUpFinder set_ups(survey);
+  SetUpFinder set_ups(survey, trace.machine());
   FrameReader reader(trace);
   Frame frame;
   while (reader.next(frame)) {

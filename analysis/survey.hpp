@@ -26,6 +26,8 @@ struct SetUp {
   double unpacked = 0;  // when it last jumped into code that it had written
   double finished = 0;
   double resumed = 0;  // when the wait after it was over
+  std::vector<double>
+      awaited;  // what that wait and its parts may have been for, in this or any frame
 
   [[nodiscard]] double length() const { return finished - began; }
 };

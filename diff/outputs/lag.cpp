@@ -16,6 +16,21 @@ constexpr double shortest_set_up = 0.5;  // frames
 constexpr std::uint64_t still_frames = 4;
 // The lag is in whole frames, so corresponding work may begin up to one apart.
 constexpr double same_start = 1;
+
+// Work that ends at nearly the same time costs a frame only if one run just misses what it then
+// waits for. Otherwise the wait itself has changed.
+bool may_cost_a_frame(const SetUp& a, const SetUp& b, std::int64_t lag) {
+  constexpr double nearly = 0.1;   // frames
+  constexpr double margin = 0.02;  // a wait is recognised only after a few turns
+  const double apart = std::abs(b.finished - lag - a.finished);
+  const double first = std::min(a.finished, b.finished - lag) - margin;
+  const auto lies_between = [&](double time) {
+    return time - first - std::floor(time - first) <= apart + 2 * margin;
+  };
+  return apart >= nearly || std::ranges::any_of(a.awaited, lies_between) ||
+         std::ranges::any_of(b.awaited, lies_between);
+}
+
 bool is_still(const Digests& digests, double time) {
   const auto end = digests.begin() + std::min<std::size_t>(time, digests.size());
   const auto first = end - std::min<std::size_t>(end - digests.begin(), still_frames);
@@ -130,18 +145,23 @@ std::vector<Delay> find_delays(Both<const Survey*> surveys, const Both<Digests>&
                                Both<std::uint64_t> from, bool as_possible) {
   std::vector<Delay> delays;
   auto lag = static_cast<std::int64_t>(from.b - from.a);
+  bool may_be_behind = true;
   for (const SetUp& a : surveys.a->set_ups) {
     const SetUp* b = nearest(surveys.b->set_ups, a.began + lag);
     if (b == nullptr || a.finished < from.a || nearest(surveys.a->set_ups, b->began - lag) != &a)
       continue;
+    if (!may_be_behind && std::abs(b->began - lag - a.began) >= longest_jitter) continue;
+    may_be_behind = may_cost_a_frame(a, *b, lag);
     if (std::min(a.length(), b->length()) < shortest_set_up &&
         !(is_still(digests.a, a.began) && is_still(digests.b, b->began))) {
       continue;
     }
     // The work alone decides how much later a run may be. A longer pause after it is no lag.
     const double later = b->finished - a.finished;
-    const auto possible = static_cast<std::int64_t>(
-        std::clamp(std::round(b->resumed - a.resumed), std::floor(later), std::ceil(later)));
+    const auto possible =
+        !may_be_behind ? lag
+                       : static_cast<std::int64_t>(std::clamp(std::round(b->resumed - a.resumed),
+                                                              std::floor(later), std::ceil(later)));
     Delay delay{{a, *b}, possible};
     if (!as_possible && possible != lag && fits_better(digests, delay.end(), lag, possible))
       delay.lag = lag;

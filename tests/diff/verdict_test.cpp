@@ -165,6 +165,19 @@ turn    lda #{} : ldx #0
   EXPECT_EQ(drawn("[|+delay 10]", "[1|2]")["verdict"], "diverged");
 }
 
+// In the first pair the work ends in line 234 or 240, on either side of the line awaited.
+TEST_F(Verdict, AFrameIsLostInSettingUpOnlyByMissingALine) {
+  const auto verdict = [&](std::string_view start) {
+    return diff(
+        fmt::format(
+            "main jsr frame : +line 100\n {}\nplay +line 250 : +line 251 : inc $d000 : jmp play",
+            start),
+        {"--only", "outputs"})["verdict"];
+  };
+  EXPECT_EQ(verdict("+work 3 : +delay [1|80] : +line 238"), "equivalent");
+  EXPECT_EQ(verdict("+work 1 : +delay [2|1] : +line [252|200]"), "diverged");
+}
+
 // The poll's turn is nine cycles, so the split wanders by up to eight.
 TEST_F(Verdict, ARasterEffectMayMoveOnlyAsFarAsItWanders) {
   const auto moved_by = [&](std::string_view code) {
