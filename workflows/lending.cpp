@@ -50,6 +50,10 @@ void lend_stream(const Both<Reads>& reads, RandomLoans& lent) {
   }
 }
 
+std::int64_t surplus_in_b(const Both<Reads>& reads) {
+  return std::ssize(stream_of(reads.b)) - std::ssize(stream_of(reads.a));
+}
+
 // The reads of one register correspond in order, or else routine by routine.
 void lend_reads(Both<const Header*> headers, Both<Reads> reads, RandomLoans& lent) {
   if (reads.a.size() == reads.b.size()) {
@@ -62,15 +66,20 @@ void lend_reads(Both<const Header*> headers, Both<Reads> reads, RandomLoans& len
     for (const ChanceRead* read : reads[side])
       by_routine[routine_at(*headers[side], read->first.pc())][side].push_back(read);
   }
-  Both<Reads> rest;
+  std::vector<Both<Reads>> streams(1);  // the first is of routines that only one build reads in
   for (const auto& [name, group] : by_routine) {
-    const bool corresponds = !group.a.empty() && !group.b.empty();
-    if (corresponds) lend_stream(group, lent);
-    for (const Side side : both_sides) {
-      if (!corresponds) rest[side].insert(rest[side].end(), group[side].begin(), group[side].end());
+    if (!group.a.empty() && !group.b.empty()) {
+      streams.push_back(group);
+      continue;
     }
+    for (const Side side : both_sides)
+      streams[0][side].insert(streams[0][side].end(), group[side].begin(), group[side].end());
   }
-  lend_stream(rest, lent);
+  // Where one call has been inlined, its routine reads as much more as the other reads less.
+  std::int64_t unmatched = 0;
+  for (const Both<Reads>& stream : streams) unmatched += std::abs(surplus_in_b(stream));
+  if (std::abs(surplus_in_b(reads)) < unmatched / 2) streams = {reads};
+  for (const Both<Reads>& stream : streams) lend_stream(stream, lent);
 }
 
 // In order of first use, as a variable may have moved.

@@ -278,6 +278,15 @@ main    +line 100
   EXPECT_THAT(waivers_of(result), Contains("random"));
 }
 
+TEST_F(Verdict, NumbersAreLentToARoutineAndToItsInlinedCopy) {
+  const json result = diff(R"(
+main    lda #$91 : sta $dc04 : sta $dc05 : sta $dc0e : jsr roll
+play    jsr frame : [jsr roll|lda $dc04 : sta $d000] : jmp play
+roll    lda $dc04 : sta $d000 : rts)");
+  EXPECT_EQ(result["verdict"], "equivalent");
+  EXPECT_THAT(waivers_of(result), Contains("random"));
+}
+
 TEST_F(Verdict, AStirredCounterIsLentToEachCopyOfAnUnrolledReader) {
   const auto with = [&](int flipped) {
     return diff(fmt::format(R"(
