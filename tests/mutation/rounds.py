@@ -117,8 +117,8 @@ class Trial:
         mixed = reference.judge(b)
         if is_hidden:
             # Moved data can mend a wild pointer, and a run that lags ends before a late fault.
-            is_gone = mixed.truth is Truth.SILENT or (
-                mixed.truth is Truth.JITTER and mixed.decisive["lag"])
+            # With other random numbers, a game may never come to the fault.
+            is_gone = mixed.truth in (Truth.SILENT, Truth.JITTER)
             rows.append(Row.UNDONE if fault.truth is Truth.SHOWS and is_gone else Row.HIDDEN)
         story = f"{made.fault} (alone: {alone}); on side {'ba'[number % 2]}: {edits}"
         self.note(f"{name}-both", story, (reference, b), verdict, mixed, rows)
