@@ -192,6 +192,14 @@ class Attribution {
     return taint;
   }
 
+  // What first ran after a store did not delay it.
+  [[nodiscard]] bool comes_too_late(const Suspect& suspect) const {
+    if (evidence_.leads.empty() || !evidence_.leads.front().late) return false;
+    const Side side = suspect.at.a ? Side::A : Side::B;
+    const Moment store = evidence_.leads.front().stores[side];
+    return store && suspect.at[side] > store;
+  }
+
   // The biggest first. A raster effect is moved by what has just run; a frame is lost at any time.
   void guess_from_delays(const Lead* lead) {
     const bool within_frame = outputs_.first->pixels && outputs_.first->pixels->by_timing &&
@@ -202,7 +210,9 @@ class Attribution {
           !within_frame && std::abs(delay.long_clocks) > std::abs(delay.recent_clocks)
               ? delay.long_clocks
               : delay.recent_clocks;
-      if (clocks != 0) delays.push_back({reasons_in(reason), lead, clocks});
+      Suspects reasons = reasons_in(reason);
+      std::erase_if(reasons, [&](SuspectId id) { return comes_too_late(taints_[id]); });
+      if (clocks != 0 && !reasons.empty()) delays.push_back({std::move(reasons), lead, clocks});
     }
     std::ranges::stable_sort(delays, std::greater(),
                              [](const Guess& each) { return std::abs(each.delay); });
@@ -251,8 +261,8 @@ class Attribution {
     std::vector<std::pair<bool, SuspectId>> recent;
     for (SuspectId id = 0; id < taints_.suspects().size(); ++id) {
       const Suspect& suspect = taints_[id];
-      if (frame_of(suspect) <= frame && suspect.kind < Suspect::Kind::Latch &&
-          suspect.kind != Suspect::Kind::Duration &&
+      if (frame_of(suspect) <= frame && !comes_too_late(suspect) &&
+          suspect.kind < Suspect::Kind::Latch && suspect.kind != Suspect::Kind::Duration &&
           (!suspect.is_pointer() || !evidence_.changes.edited_and_ran.empty()) &&
           is_edited(suspect)) {
         recent.emplace_back(acted.contains(id), id);

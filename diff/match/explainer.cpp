@@ -174,6 +174,14 @@ Taint Explainer::address(const Executions& pair, WhichOperand which) {
 Taint Explainer::reads(Link& link, const Context& context, const Both<Datum>& read, Taint place) {
   if (read.a.chip || read.b.chip)
     return read.a.address == read.b.address ? chip_reads(context, read) : place;
+  // Colour RAM counts as memory, but its upper bits are whatever was last on the bus.
+  const Machine& machine = alignment_.runs.a.machine;
+  if (machine.chip_addresses.contains(read.a.address) && read.a.value != read.b.value) {
+    const ChipRange facts = machine.facts_of(read.a.address);
+    if (facts.role == ChipRole::ReadsBack && facts.registers.contains(read.a.address) &&
+        ((read.a.value ^ read.b.value) & facts.working_bits) == 0)
+      return Taint::Timing;
+  }
   Taint taint = Taint::None;
   for (unsigned index = 0; index < read.a.size; ++index) {
     const Both<std::uint8_t> value{read.a.byte(index), read.b.byte(index)};

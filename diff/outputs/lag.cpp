@@ -163,8 +163,12 @@ std::vector<Delay> find_delays(Both<const Survey*> surveys, const Both<Digests>&
                        : static_cast<std::int64_t>(std::clamp(std::round(b->resumed - a.resumed),
                                                               std::floor(later), std::ceil(later)));
     Delay delay{{a, *b}, possible};
-    if (!as_possible && possible != lag && fits_better(digests, delay.end(), lag, possible))
-      delay.lag = lag;
+    // A wait that one run comes to just as it ends shows no loop, and hides when that run resumed.
+    for (const std::int64_t rival : {static_cast<std::int64_t>(std::round(later)), lag}) {
+      if (!as_possible && may_be_behind && rival != delay.lag &&
+          fits_better(digests, delay.end(), rival, delay.lag))
+        delay.lag = rival;
+    }
     // Set-ups of one length must show the very same, and short ones are left to the jitter check.
     const bool differ =
         std::max(a.length(), b->length()) >= 1 && (a.length() != b->length() || later != lag);
