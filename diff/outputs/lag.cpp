@@ -16,12 +16,12 @@ constexpr double shortest_set_up = 0.5;  // frames
 constexpr std::uint64_t still_frames = 4;
 // The lag is in whole frames, so corresponding work may begin up to one apart.
 constexpr double same_start = 1;
+constexpr double nearly = 0.1;   // frames
+constexpr double margin = 0.02;  // a wait is recognised only after a few turns
 
 // Work that ends at nearly the same time costs a frame only if one run just misses what it then
 // waits for. Otherwise the wait itself has changed.
 bool may_cost_a_frame(const SetUp& a, const SetUp& b, std::int64_t lag) {
-  constexpr double nearly = 0.1;   // frames
-  constexpr double margin = 0.02;  // a wait is recognised only after a few turns
   const double apart = std::abs(b.finished - lag - a.finished);
   const double first = std::min(a.finished, b.finished - lag) - margin;
   const auto lies_between = [&](double time) {
@@ -43,6 +43,22 @@ const SetUp* nearest(const std::vector<SetUp>& set_ups, double began) {
       (found == set_ups.end() || began - std::prev(found)->began < found->began - began))
     --found;
   return found != set_ups.end() && std::abs(found->began - began) < same_start ? &*found : nullptr;
+}
+
+// A wait that one run comes to just as it ends shows no loop, so that run's set-up takes in the
+// little work after it. `own`, which is one of `all`, then does the same.
+SetUp extended_like(const SetUp& theirs, const SetUp& own, const std::vector<SetUp>& all) {
+  const auto ends_like_theirs = [&](const SetUp& each) {
+    return std::abs(std::remainder(each.finished - theirs.finished, 1)) < margin / 4;
+  };
+  if (&own == &all.back() || ends_like_theirs(own)) return own;
+  SetUp next = *std::next(&own);
+  if (next.began - own.resumed > margin || next.length() > nearly || !ends_like_theirs(next))
+    return own;
+  next.start = own.start;
+  next.began = own.began;
+  next.unpacked = own.unpacked;
+  return next;
 }
 
 // Whether the pictures from a frame of run A on speak for the old lag. They do if the set-up was
@@ -146,32 +162,31 @@ std::vector<Delay> find_delays(Both<const Survey*> surveys, const Both<Digests>&
   std::vector<Delay> delays;
   auto lag = static_cast<std::int64_t>(from.b - from.a);
   bool may_be_behind = true;
-  for (const SetUp& a : surveys.a->set_ups) {
-    const SetUp* b = nearest(surveys.b->set_ups, a.began + lag);
-    if (b == nullptr || a.finished < from.a || nearest(surveys.a->set_ups, b->began - lag) != &a)
+  for (const SetUp& in_a : surveys.a->set_ups) {
+    const SetUp* in_b = nearest(surveys.b->set_ups, in_a.began + lag);
+    if (in_b == nullptr || in_a.finished < from.a ||
+        nearest(surveys.a->set_ups, in_b->began - lag) != &in_a)
       continue;
-    if (!may_be_behind && std::abs(b->began - lag - a.began) >= longest_jitter) continue;
-    may_be_behind = may_cost_a_frame(a, *b, lag);
-    if (std::min(a.length(), b->length()) < shortest_set_up &&
-        !(is_still(digests.a, a.began) && is_still(digests.b, b->began))) {
+    const SetUp a = extended_like(*in_b, in_a, surveys.a->set_ups);
+    const SetUp b = extended_like(a, *in_b, surveys.b->set_ups);
+    if (!may_be_behind && std::abs(b.began - lag - a.began) >= longest_jitter) continue;
+    may_be_behind = may_cost_a_frame(a, b, lag);
+    if (std::min(a.length(), b.length()) < shortest_set_up &&
+        !(is_still(digests.a, a.began) && is_still(digests.b, b.began))) {
       continue;
     }
     // The work alone decides how much later a run may be. A longer pause after it is no lag.
-    const double later = b->finished - a.finished;
+    const double later = b.finished - a.finished;
     const auto possible =
         !may_be_behind ? lag
-                       : static_cast<std::int64_t>(std::clamp(std::round(b->resumed - a.resumed),
+                       : static_cast<std::int64_t>(std::clamp(std::round(b.resumed - a.resumed),
                                                               std::floor(later), std::ceil(later)));
-    Delay delay{{a, *b}, possible};
-    // A wait that one run comes to just as it ends shows no loop, and hides when that run resumed.
-    for (const std::int64_t rival : {static_cast<std::int64_t>(std::round(later)), lag}) {
-      if (!as_possible && may_be_behind && rival != delay.lag &&
-          fits_better(digests, delay.end(), rival, delay.lag))
-        delay.lag = rival;
-    }
+    Delay delay{{a, b}, possible};
+    if (!as_possible && possible != lag && fits_better(digests, delay.end(), lag, possible))
+      delay.lag = lag;
     // Set-ups of one length must show the very same, and short ones are left to the jitter check.
     const bool differ =
-        std::max(a.length(), b->length()) >= 1 && (a.length() != b->length() || later != lag);
+        std::max(a.length(), b.length()) >= 1 && (a.length() != b.length() || later != lag);
     if (delay.lag != lag || differ) delays.push_back(delay);
     lag = delay.lag;
   }
