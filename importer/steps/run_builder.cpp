@@ -160,8 +160,13 @@ void RunBuilder::write_instruction(const InstructionFacts& facts, const Observat
   }
 
   const Cycle last_bus_cycle = std::max(start, after.cycle.value_or(0) - machine_.cpu.bus_clocks);
-  for (const ReportedAccess& access : reported_) write_access(access, last_bus_cycle);
-  if (!reported_.empty()) return;
+  label_accesses(machine_.cpu.id, &facts, state, after.pc, reported_);
+  bool has_data = false;
+  for (const ReportedAccess& access : reported_) {
+    write_access(access, last_bus_cycle);
+    has_data |= access.kind == AccessKind::Read || access.kind == AccessKind::Write;
+  }
+  if (has_data) return;
   const std::optional<Transferred> moved = facts.transferred(state.registers, after.registers);
   if (!moved) return;
   std::optional<Address> address = facts.address(state.registers);
@@ -174,6 +179,7 @@ void RunBuilder::write_interrupt(const Observation& state, Address handler) {
   write_step(StepKind::Interrupt, state, 0);
   interrupts_.enter(state.pc, handler);
   if (last_kind_ != StepKind::Interrupt) return;
+  label_accesses(machine_.cpu.id, nullptr, state, handler, reported_);
   for (const ReportedAccess& access : reported_) write_access(access, state.cycle.value_or(0));
 }
 
@@ -185,6 +191,15 @@ void RunBuilder::access(const ReportedAccess& access) {
   if (!last_) reject("an access comes before any instruction");
   const bool fits = std::has_single_bit(access.size) && access.size <= machine_.cpu.register_size;
   if (!fits) reject("this CPU makes no access of {} bytes", access.size);
+  // A 6510 that waits for the bus repeats its read. No instruction needs one address more than
+  // twice.
+  const auto is_same_read = [&](const ReportedAccess& other) {
+    return other.kind == AccessKind::Read && other.address == access.address;
+  };
+  if (access.kind == AccessKind::Read && reported_.size() >= 2 &&
+      std::all_of(reported_.end() - 2, reported_.end(), is_same_read)) {
+    reported_.erase(reported_.end() - 2);
+  }
   if (reported_.size() < Step::max_accesses) reported_.push_back(access);
 }
 

@@ -3,6 +3,7 @@
 #include <limits>
 #include <vector>
 
+#include "importer/steps/access_kinds.hpp"
 #include "importer/steps/frame_builder.hpp"
 #include "importer/steps/interrupt_finder.hpp"
 
@@ -16,14 +17,6 @@ struct Habits {
   Cycle longest_step = std::numeric_limits<Cycle>::max();
   bool drops_repeats = false;              // an instruction that branches to itself stands once
   bool lists_put_off_instruction = false;  // the one in whose place an interrupt was taken
-};
-
-struct ReportedAccess {
-  AccessKind kind = AccessKind::Read;
-  Address address = 0;
-  std::uint32_t value = 0;
-  unsigned size = 1;  // in bytes
-  std::optional<Cycle> cycle;
 };
 
 // Makes a trace of what another emulator shows before each instruction. From each such state and
