@@ -73,6 +73,9 @@ void add_two_runs(CLI::App& command, TwoRuns& runs) {
                 "Recording (--a-NAME or --b-NAME for one side only)");
   add_recording(command, runs.recording_a, "--a-", "");
   add_recording(command, runs.recording_b, "--b-", "");
+  add_layout(command, "--layout", runs.recording);
+  add_layout(command, "--a-layout", runs.recording_a)->group("");
+  add_layout(command, "--b-layout", runs.recording_b)->group("");
 }
 
 void declare_record(CLI::App& app, Action& chosen) {
@@ -333,6 +336,17 @@ CLI::App& add_described(CLI::App& parent, const CommandText& text) {
 
 void add_json_flag(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON object");
+}
+
+CLI::Option* add_layout(CLI::App& command, const char* name, RecordOptions& options) {
+  const auto store = [&options](const std::vector<std::string>& texts) {
+    options.settings["layout"] = CLI::detail::join(texts);
+  };
+  return command
+      .add_option_function<std::vector<std::string>>(
+          name, store, "What a log leaves open: state=after, clock=end, pc=2, address=NAME")
+      ->type_name("ROLE=VALUE,...")
+      ->allow_extra_args(false);
 }
 
 void add_record_options(CLI::App& command, RecordOptions& options) {

@@ -55,6 +55,8 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string&
                         const std::string& choices, const char* help);
 
 // --machine, --frames, --until and the rest.
+// It becomes the setting "layout".
+CLI::Option* add_layout(CLI::App& command, const char* name, RecordOptions& options);
 void add_record_options(CLI::App& command, RecordOptions& options);
 void add_json_flag(CLI::App& command, bool& json);
 

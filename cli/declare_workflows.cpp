@@ -13,12 +13,13 @@ void declare_import(CLI::App& app, Action& chosen) {
                    "latchtrace import vice.log -o vice.ltr\n"
                    "myemu --trace | latchtrace import - -o run.ltr --from csv"},
                   run_import);
-  add_argument(command, "LOG", options.log, "Plain or gzip; - for standard input");
+  add_argument(command, "LOG", options.log, "Plain, gzip or zstd; - for standard input");
   add_text(command, "-o,--output", options.output, "FILE", "The trace to write")->required();
   add_text(command, "--from", options.format, CLI::detail::join(log_formats(), "|").c_str(),
            "Default: recognised by its content");
   add_text(command, "--machine", options.machine, "c64|c64-ntsc|c64-ntsc-old|a500|a500-ntsc",
            "Default: what the log shows, or else PAL");
+  add_layout(command, "--layout", options.reading);
   add_json_flag(command, options.json);
 }
 
@@ -116,6 +117,7 @@ void declare_bisect(CLI::App& app, Action& chosen) {
                  "Pass over an intended change");
   add_text(command, "--from", options.from, "POSITION", "Compare nothing before this");
   add_json_flag(command, options.json);
+  add_layout(command, "--layout", options.recording);
   add_record_options(command, options.recording);
 }
 

@@ -9,6 +9,7 @@
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
 #include "diff/report.hpp"
+#include "recorder/sources.hpp"
 #include "workflows/golden/outline.hpp"
 #include "workflows/golden/runner.hpp"
 #include "workflows/golden/suite_files.hpp"
@@ -145,7 +146,7 @@ Status run_golden_list(const GoldenCommand& command) {
 }
 
 Status run_golden_outline(const OutlineCommand& command) {
-  golden::write_outline(Trace(command.trace), print);
+  golden::write_outline(open_trace(command.trace), print);
   return Status::Success;
 }
 

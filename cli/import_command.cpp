@@ -8,6 +8,7 @@
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
 #include "importer/import.hpp"
+#include "recorder/sources.hpp"
 
 namespace latchtrace::cli {
 
@@ -20,6 +21,7 @@ void import_to_file(const ImportCommand& command) {
   import_log(command.log, file,
              {.format = command.format,
               .machine = command.machine.empty() ? nullptr : &machine_named(command.machine),
+              .layout = layout_of(command.reading),
               .progress = bar.progress()});
   signal_token().throw_if_requested();
   file.commit();

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
 #include "diff/explain/collision_hardware.hpp"
+#include "recorder/sources.hpp"
 #include "replayer/names.hpp"
 #include "replayer/queries/branches.hpp"
 #include "replayer/queries/last_write.hpp"
@@ -103,7 +104,7 @@ std::optional<AddressRange> routine_of(const RoutineCommand& command, const Head
 }  // namespace
 
 Status run_last_write(const LastWriteCommand& command) {
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   const Header& header = trace.header();
   const AddressRange range = parse_range(command.range, header);
   const Place before = command.before.empty() ? end_of(trace) : place_named(trace, command.before);
@@ -121,7 +122,7 @@ Status run_last_write(const LastWriteCommand& command) {
 }
 
 Status run_profile(const RoutineCommand& command) {
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   const Header& header = trace.header();
   const std::optional<AddressRange> wanted = routine_of(command, header);
   std::vector<RoutineProfile> profiles = profile_routines(
@@ -149,7 +150,7 @@ Status run_profile(const RoutineCommand& command) {
 }
 
 Status run_branches(const RoutineCommand& command) {
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   const Header& header = trace.header();
   const std::vector<BranchCount> branches =
       count_branches(trace, stretch_named(trace, command.from, command.to),

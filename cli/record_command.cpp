@@ -10,6 +10,7 @@
 #include "cli/outputs.hpp"
 #include "cli/wording.hpp"
 #include "recorder/record.hpp"
+#include "recorder/sources.hpp"
 
 namespace latchtrace::cli {
 
@@ -127,7 +128,7 @@ nlohmann::ordered_json info_json(const Trace& trace) {
 }
 
 Status run_info(const InfoCommand& command) {
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   command.json ? print_json(info_json(trace)) : print(info_report(trace));
   return Status::Success;
 }

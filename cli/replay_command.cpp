@@ -6,6 +6,7 @@
 #include "cli/outputs.hpp"
 #include "cli/wording.hpp"
 #include "diff/report.hpp"
+#include "recorder/sources.hpp"
 #include "replayer/names.hpp"
 #include "replayer/pictures/contact_sheet.hpp"
 #include "replayer/png.hpp"
@@ -166,7 +167,7 @@ void write_screenshot(const ReplayCommand& command, const Trace& trace, Replay& 
 
 Status run_replay(const ReplayCommand& command) {
   refuse_to_overwrite(command.screenshot, files_read(command.trace, {.roms = command.roms}));
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   std::vector<Peeked> peeks = parse_peeks(command.peeks, trace.header());
   Place place = command.to.empty() ? end_of(trace) : Place{};
 

@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "cli/signals.hpp"
+#include "recorder/sources.hpp"
 #include "replayer/export/export.hpp"
 #include "replayer/listing/listing.hpp"
 #include "replayer/pictures/frame_map.hpp"
@@ -49,7 +50,7 @@ const ExportFormat& format_of(const ExportCommand& command) {
 }  // namespace
 
 Status run_show(const ShowCommand& command) {
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   const Walk walk{trace, stretch_named(trace, command.from, command.to),
                   selection_of(command, trace.header())};
   TextOutput out(print);
@@ -63,7 +64,7 @@ Status run_show(const ShowCommand& command) {
 }
 
 Status run_export(const ExportCommand& command) {
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   Walk walk{trace, stretch_named(trace, command.from, command.to)};
   const auto write_through = [&](TextOutput::Sink sink) {
     TextOutput out(std::move(sink));
@@ -89,7 +90,7 @@ Status run_map(const MapCommand& command) {
   if (equal_ignoring_case(std::filesystem::path(command.output).extension().string(), ".png")) {
     fail("{}: the map is an SVG picture; give it a name that ends in .svg", command.output);
   }
-  const Trace trace(command.trace);
+  const Trace trace = open_trace(command.trace);
   const Position position = parse_position(command.at, trace.header());
   const std::uint64_t frame = position.kind == Position::Kind::Frame
                                   ? position.value

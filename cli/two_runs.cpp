@@ -15,13 +15,15 @@ void note_missed_until(const Source& source, const Trace& trace) {
                    describe(trace.header(), trace.summary().stop)));
 }
 
-// `--rom` also serves a trace's replay, and `--machine` a log's import.
+// `--rom` also serves a trace's replay, and `--machine` and `--layout` a log's import.
 void note_unused(RecordOptions options, const std::vector<std::string>& paths) {
   options.roms.clear();
   for (const std::string& path : paths) {
     const SourceKind kind = kind_of_source(path);
     if (kind == SourceKind::Program) return;
-    if (kind == SourceKind::Log) options.machine.clear();
+    if (kind != SourceKind::Log) continue;
+    options.machine.clear();
+    options.settings.erase("layout");
   }
   if (options != RecordOptions{})
     note("recording options are for programs, and have no effect on a trace or a log");

@@ -16,6 +16,7 @@ struct ImportCommand {
   std::string output;
   std::string format;
   std::string machine;
+  RecordOptions reading;  // only its layout
   bool json = false;
 };
 Status run_import(const ImportCommand& command);

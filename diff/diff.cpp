@@ -16,6 +16,7 @@
 #include "diff/explain/causes.hpp"
 #include "diff/match/aligned.hpp"
 #include "diff/outputs/checker.hpp"
+#include "diff/reports.hpp"
 
 namespace latchtrace {
 
@@ -128,6 +129,9 @@ void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options
   exact.only_latches = options.only_latches || options.only_outputs;
   compare_exactly(*traces.a, *traces.b, exact, scope, result);
   if (const Finding* read = result.first(Kind::LatchRead)) note_collision(*read, result.outputs);
+  if (result.sites.empty() && !exact.only_latches && !scope.from.a) {
+    if (auto event = compare_reported_events(traces, result)) result.sites.push_back(*event);
+  }
   if (!result.sites.empty() || result.outputs.agree()) return;
   if (!options.ignore.empty()) {
     result.notes.emplace_back(
@@ -275,6 +279,7 @@ Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options,
   if (scope.from.a && scope.from.a.step() == 0 && scope.from.b.step() == 0)
     settings.from = {scope.from.a.frame(), scope.from.b.frame()};
   Judgement outputs = judge_outputs(a, b, settings);
+  if (!options.only_latches) compare_reported_pictures({&a, &b}, settings.from.a, outputs);
   if (!outputs.agree() && settings.waives && !options.ignore.empty()) {
     settings.surveys = outputs.surveys;
     AlignmentOptions alignment = alignment_for(a, b, options, scope);

@@ -227,6 +227,12 @@ Code encode_as(const M68000Candidate& candidate, const WrittenInstruction& writt
 
 }  // namespace
 
+bool is_m68000_mnemonic(std::string_view word) {
+  const bool may_have_size = word.size() > 2 && word.find_last_of("bwls") == word.size() - 1;
+  return word == "dc" || !candidates_for(word).empty() ||
+         (may_have_size && !candidates_for(word.substr(0, word.size() - 1)).empty());
+}
+
 Code assemble_m68000(Address pc, std::string_view text) {
   WrittenInstruction written = read_m68000_instruction(text);
   // GNU's syntax has no dot before the size.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/text.hpp"
@@ -100,21 +101,36 @@ std::optional<std::uint8_t> mos6510_opcode(std::string_view mnemonic, Addressing
   return found == opcodes.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string_view usual_name_of(std::string_view mnemonic) {
+  for (const auto& [alias, meant] : undocumented_aliases) {
+    if (mnemonic == alias) return meant;
+  }
+  return mnemonic;
+}
+
 }  // namespace
+
+bool is_mos6510_mnemonic(std::string_view word) {
+  using enum mos6510::Mode;
+  return std::ranges::any_of(std::array{Imp, Imm, Rel, Abs, Abx, Aby}, [&](AddressingMode mode) {
+    return mos6510_opcode(usual_name_of(word), mode).has_value();
+  });
+}
 
 Code assemble_mos6510(Address pc, std::string_view text) {
   using enum mos6510::Mode;
   const std::string lowered = lower_case(text.substr(0, text.find(';')));
   Scanner scanner(lowered);
-  std::string_view mnemonic = scanner.skip_blanks().name();
-  for (const auto& [alias, meant] : undocumented_aliases) {
-    if (mnemonic == alias) mnemonic = meant;
-  }
+  const std::string_view mnemonic = usual_name_of(scanner.skip_blanks().name());
   std::string operand_text(scanner.rest());
   std::erase_if(operand_text, is_blank);
   std::optional<Mos6510Operand> operand = read_mos6510_operand(operand_text);
   if (!operand) return {};
-  if (mos6510_opcode(mnemonic, Rel)) operand = {Rel, operand->value - (pc + 2)};
+  if (mos6510_opcode(mnemonic, Rel)) {
+    // Some print the displacement, which is a byte, in place of the target.
+    const bool is_displacement = operand->mode != Abs && pc > 0x180;
+    operand = {Rel, operand->value - (is_displacement ? 0 : pc + 2)};
+  }
   // MAME prints `stx NAME,y` with brackets that the instruction does not have.
   if (mnemonic == "stx" && operand->mode == Izy) operand->mode = Zpy;
 

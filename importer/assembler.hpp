@@ -1,6 +1,6 @@
 #pragma once
 
-// MAME and vAmiga log an instruction's text and not its bytes.
+// Many emulators log an instruction's text and not its bytes.
 
 #include <bit>
 #include <cstdlib>
@@ -16,6 +16,20 @@ namespace latchtrace::logs {
 Code assemble_mos6510(Address pc, std::string_view text);
 Code assemble_m68000(Address pc, std::string_view text);
 
+inline Code assemble(Cpu cpu, Address pc, std::string_view text) {
+  switch (cpu) {
+    case Cpu::Mos6510:
+      return assemble_mos6510(pc, text);
+    case Cpu::M68000:
+      return assemble_m68000(pc, text);
+  }
+  std::abort();
+}
+
+// These take a word in lower case.
+bool is_mos6510_mnemonic(std::string_view word);
+bool is_m68000_mnemonic(std::string_view word);
+
 // Assembles each instruction of a loop once.
 class CachingAssembler {
  public:
@@ -25,7 +39,7 @@ class CachingAssembler {
     Slot& slot = slots_[(pc >> alignment_bits_) % slot_count];
     if (slot.pc == pc && slot.text == text) return slot.code;
     if (text.size() > max_text_size) return {};
-    slot = {pc, assemble_anew(pc, text), std::string(text)};
+    slot = {pc, logs::assemble(cpu_, pc, text), std::string(text)};
     return slot.code;
   }
 
@@ -38,16 +52,6 @@ class CachingAssembler {
     Code code;
     std::string text;
   };
-
-  [[nodiscard]] Code assemble_anew(Address pc, std::string_view text) const {
-    switch (cpu_) {
-      case Cpu::Mos6510:
-        return assemble_mos6510(pc, text);
-      case Cpu::M68000:
-        return assemble_m68000(pc, text);
-    }
-    std::abort();
-  }
 
   Cpu cpu_;
   int alignment_bits_ = std::countr_zero(layout_of(cpu_).opcode_size);

@@ -3,31 +3,13 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "importer/csv_cells.hpp"
 #include "importer/records.hpp"
 #include "importer/scanner.hpp"
 
 namespace latchtrace::logs {
 
 namespace {
-
-// No field that we read holds a quote, so doubled ones are left as they are.
-std::string_view read_csv_cell(Scanner& scanner, char separator) {
-  const auto is_padding = [separator](char c) { return c != separator && is_blank(c); };
-  scanner.take_while(is_padding);
-  if (scanner.take('"')) {
-    const std::string_view start = scanner.rest();
-    while (scanner.take_through('"') && scanner.take('"')) {
-    }
-    const std::size_t size = start.size() - scanner.rest().size();
-    const std::string_view tail =
-        scanner.take_while([separator](char c) { return c != separator; });
-    return trimmed(
-        start.substr(0, trimmed(tail).empty() && size > 0 ? size - 1 : size + tail.size()));
-  }
-  std::string_view cell = scanner.take_while([separator](char c) { return c != separator; });
-  while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
-  return cell;
-}
 
 struct CsvHeader {
   char separator = ',';
@@ -36,15 +18,13 @@ struct CsvHeader {
   bool ends_with_text = false;
 };
 
-std::optional<CsvHeader> read_csv_header(std::string_view line) {
-  CsvHeader header;
-  const std::size_t first_separator = line.find_first_of(",;\t|");
-  if (first_separator != std::string_view::npos) header.separator = line[first_separator];
+std::optional<CsvHeader> read_csv_header(std::string_view line, const Layout& layout) {
+  CsvHeader header{separator_in(line)};
   Scanner scanner(line);
   scanner.take('#');
   std::vector<FieldId> ids;
   do {
-    header.names.emplace_back(read_csv_cell(scanner, header.separator));
+    header.names.emplace_back(layout.renamed(read_csv_cell(scanner, header.separator)));
     ids.push_back(field_named(header.names.back(), Cpu::Mos6510));
   } while (scanner.take(header.separator));
   if (std::ranges::count(ids, FieldId::Pc) == 0) return std::nullopt;
@@ -56,6 +36,8 @@ std::optional<CsvHeader> read_csv_header(std::string_view line) {
 
 class CsvSplitter : public RecordSplitter {
  public:
+  using RecordSplitter::RecordSplitter;
+
   void split(std::string_view line, RecordSink& sink) override {
     if (!header_) return find_header(line);
     Scanner scanner(line);
@@ -80,7 +62,7 @@ class CsvSplitter : public RecordSplitter {
 
  private:
   void find_header(std::string_view line) {
-    header_ = read_csv_header(line);
+    header_ = read_csv_header(line, layout_);
     if (!header_) return;
     header_line_ = line;
     for (const std::string& name : header_->names) values_.push_back({.name = name});
@@ -91,7 +73,9 @@ class CsvSplitter : public RecordSplitter {
   std::vector<NamedValue> values_;
 };
 
-bool is_csv_header(std::string_view line) { return read_csv_header(line).has_value(); }
+bool is_csv_header(std::string_view line, const Layout& layout) {
+  return read_csv_header(line, layout).has_value();
+}
 
 }  // namespace
 

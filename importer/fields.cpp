@@ -1,8 +1,10 @@
 #include "importer/fields.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "importer/scanner.hpp"
@@ -21,23 +23,29 @@ using Synonyms = std::vector<std::pair<FieldId, std::string_view>>;
 Synonyms register_synonyms(Cpu cpu) {
   switch (cpu) {
     case Cpu::Mos6510:
-      return {{FieldId{mos6510_register::Sp}, "s"}, {FieldId{mos6510_register::A}, "ac acc"}};
+      return {{FieldId{mos6510_register::Sp}, "s stack"},
+              {FieldId{mos6510_register::A}, "ac acc accu"},
+              {FieldId{mos6510_register::X}, "xr"},
+              {FieldId{mos6510_register::Y}, "yr"},
+              {FieldId{mos6510_register::Status}, "nvbdizc"},
+              {FieldId::Flag, "n v d i z c"}};
     case Cpu::M68000:
       return {{FieldId{m68000_register::Sp}, "sp"},
               {FieldId{m68000_register::InactiveSp}, "othersp"},
               {FieldId::Usp, "usp"},
-              {FieldId::Ssp, "ssp isp"}};
+              {FieldId::Ssp, "ssp isp"},
+              {FieldId::Flag, "x n z v c s ccr xnzvc im imask"}};
   }
   std::abort();
 }
 
 FieldNames field_names_for(const CpuLayout& cpu) {
   using enum FieldId;
-  Synonyms synonyms = {{FieldId{cpu.status}, "p sr ps status flags curflags"},
+  Synonyms synonyms = {{FieldId{cpu.status}, "p sr ps psw st status flags curflags"},
                        {Pc, "pc curpc programcounter"},
                        {Code, "code bytes opcode"},
                        {Text, "text disassembly disasm asm instruction"},
-                       {Cycle, "cycle cycles totalcycles cyc clock clk"},
+                       {Cycle, "cycle cycles totalcycles cy cyc clock clk ticks"},
                        {Line, "line raster rasterline scanline vpos"},
                        {Column, "column col hpos"},
                        {Stall, "stall"},
@@ -81,8 +89,8 @@ FieldId field_named(std::string_view name, Cpu cpu) {
 }
 
 std::optional<Family> family_by_register(std::string_view name) {
-  const bool on_6510 = field_named(name, Cpu::Mos6510) != FieldId::None;
-  const bool on_68000 = field_named(name, Cpu::M68000) != FieldId::None;
+  const bool on_6510 = field_named(name, Cpu::Mos6510) < FieldId::Flag;
+  const bool on_68000 = field_named(name, Cpu::M68000) < FieldId::Flag;
   if (on_6510 == on_68000) return std::nullopt;
   return on_6510 ? Family::C64 : Family::A500;
 }
@@ -112,6 +120,50 @@ std::optional<std::uint32_t> m68000_flags(std::string_view letters) {
   return status;
 }
 
+std::optional<Flags> flags_in(Cpu cpu, std::string_view letters) {
+  const bool is_6510 = cpu == Cpu::Mos6510;
+  constexpr std::size_t whole_status = 16;
+  if (!is_6510 && letters.size() == whole_status) {
+    if (letters.find_first_not_of("TtSsMmIiXxNnZzVvCc.-012") != std::string_view::npos ||
+        letters.find_first_of(".-") == std::string_view::npos) {
+      return std::nullopt;
+    }
+    // A place for each bit; the mask's hold a digit, a letter or a dot.
+    const bool names_mask_bits =
+        letters[5] == '2' || letters.substr(5, 3).find('.') != std::string_view::npos;
+    std::uint32_t status = 0;
+    for (const char c : letters) {
+      status =
+          (status << 1U) |
+          ((c >= 'A' && c <= 'Z') || c == '1' || c == '2' || (c == '0' && names_mask_bits) ? 1U
+                                                                                           : 0U);
+    }
+    return Flags{status, ~0U};
+  }
+  const std::string_view order = is_6510 ? "czid  vn" : "cvznx";
+  const std::size_t count = is_6510 ? 6 : 5;
+  if (letters.size() < count || letters.size() > (is_6510 ? 9 : count)) return std::nullopt;
+  std::uint32_t present = 0;
+  std::uint32_t capitals = 0;
+  bool has_place_holder = false;
+  for (const char c : letters) {
+    const std::size_t bit =
+        is_letter(c) ? order.find(static_cast<char>(c | 0x20)) : std::string_view::npos;
+    if (bit == std::string_view::npos) {
+      has_place_holder |= c == '.' || c == '-' || c == '_';
+      if (std::string_view(is_6510 ? ".-_1bBuUtTrR" : ".-_").find(c) == std::string_view::npos)
+        return std::nullopt;
+      continue;
+    }
+    if ((present >> bit & 1U) != 0) return std::nullopt;
+    present |= 1U << bit;
+    capitals |= c <= 'Z' ? 1U << bit : 0;
+  }
+  const bool has_all = std::cmp_equal(std::popcount(present), count);
+  if (!has_all && !has_place_holder) return std::nullopt;
+  return Flags{has_all ? capitals : present, is_6510 ? ~0U : m68000_status::flags};
+}
+
 FieldReader::FieldReader(const CpuLayout& cpu, unsigned usual_radix)
     : cpu_(cpu), usual_radix_(usual_radix), known_(1U << name_hash_bits), assembler_(cpu.id) {}
 
@@ -136,6 +188,7 @@ void FieldReader::learn_from(NamedValues values) {
     const std::string_view digits = value.text;
     const auto is_digit = [](char c) { return digit_value(c) != not_a_digit; };
     if (digits.empty() || !std::ranges::all_of(digits, is_digit)) continue;
+    if (id == FieldId{cpu_.status} && digits.size() == std::size_t{8} * cpu_.status_size) continue;
     const bool counts = (bit_of(id) & counting_fields) != 0;
     if (std::ranges::any_of(digits, is_letter)) hexadecimal_ |= bit_of(id);
     if (!counts && digits.size() > 1 && digits[0] == '0') hexadecimal_ |= bit_of(id);
@@ -191,22 +244,43 @@ void FieldReader::read_code(const NamedValue& value, Row& row) const {
 }
 
 void FieldReader::read_status(const NamedValue& value, RegisterRow& row) const {
-  std::optional<std::uint32_t> flags;
-  switch (cpu_.id) {
-    case Cpu::Mos6510:
-      if (value.text.size() == 8) flags = mos6510_flags(value.text);
-      break;
-    case Cpu::M68000:
-      flags = m68000_flags(value.text);
-      break;
+  if (const std::optional<Flags> flags = flags_in(cpu_.id, value.text)) {
+    return row.set_status(cpu_, flags->status, flags->bits);
   }
-  row.set_status(cpu_, flags ? *flags : number_of(FieldId{cpu_.status}, value));
+  Scanner bits(value.text);
+  const std::optional<std::uint64_t> binary =
+      value.text.size() == std::size_t{8} * cpu_.status_size ? bits.number(2) : std::nullopt;
+  const bool has_blanks = cpu_.id == Cpu::Mos6510 && value.text.size() <= 8 &&
+                          value.text.find(' ') != std::string_view::npos;
+  row.set_status(cpu_, binary && bits.at_end() ? *binary
+                       : has_blanks            ? mos6510_flags(value.text)
+                                               : number_of(FieldId{cpu_.status}, value));
+}
+
+void FieldReader::read_flag(const NamedValue& value, RegisterRow& row) const {
+  if (const std::optional<Flags> flags = flags_in(cpu_.id, value.text)) {
+    return row.set_status(cpu_, flags->status, flags->bits);
+  }
+  const std::string_view order = cpu_.id == Cpu::Mos6510 ? "czid  vn" : "cvznx   i    s";
+  const unsigned shift = value.name.size() > 1 && (value.name[0] | 0x20) != 'i'
+                             ? 0
+                             : order.find(static_cast<char>(value.name[0] | 0x20));
+  const std::uint32_t bits = value.name.size() == 1 ? 1U << shift
+                             : shift == 0           ? m68000_status::flags
+                                                    : m68000_status::interrupt_mask;
+  const bool is_binary = value.text.size() == std::size("XNZVC") - 1;
+  const std::optional<std::int64_t> number =
+      value.number ? value.number : Scanner(value.text).signed_number(is_binary ? 2 : 16);
+  if (number && (static_cast<std::uint64_t>(*number) << shift & ~std::uint64_t{bits}) == 0) {
+    row.set_status(cpu_, *number << shift, bits);
+  }
 }
 
 Row FieldReader::read(NamedValues values) {
   Row row;
   Observation& seen = row.seen;
   std::string_view text;
+  RegisterRow flags;
   std::optional<std::uint32_t> line, column, usp, ssp;
   for (const NamedValue& value : values) {
     const FieldId id = id_of(value.name);
@@ -227,6 +301,7 @@ Row FieldReader::read(NamedValues values) {
       case FieldId::Value: row.value = number_of(id, value); break;
       case FieldId::Size: row.size = number_of(id, value); break;
       case FieldId::Chip: row.chip = value.number.value_or(0) != 0; break;
+      case FieldId::Flag: read_flag(value, flags); break;
       case FieldId::Type: case FieldId::None: break;
       default:
         if (id == FieldId{cpu_.status}) read_status(value, seen.registers);
@@ -234,9 +309,13 @@ Row FieldReader::read(NamedValues values) {
     }
     // clang-format on
   }
+  // One or two such letters alone are more likely something else.
+  if (!seen.registers.has(cpu_.status) && std::popcount(flags.status_bits) > 2) {
+    seen.registers.set_status(cpu_, flags[cpu_.status], flags.status_bits);
+  }
   if (line && column) seen.beam = Beam{*line, *column};
   if (!text.empty() && seen.code.size == 0) seen.code = assembler_.assemble(seen.pc, text);
-  if (usp && ssp && seen.registers.has(cpu_.status)) {
+  if (usp && ssp && (seen.registers.status_bits & m68000_status::supervisor) != 0) {
     const bool supervisor = (seen.registers[cpu_.status] & m68000_status::supervisor) != 0;
     seen.registers.set(m68000_register::InactiveSp, supervisor ? *usp : *ssp);
   }

@@ -38,6 +38,7 @@ enum class FieldId : std::uint8_t {
   Value,
   Size,
   Chip,
+  Flag,  // one bit of the status register, or the 68000's condition codes or interrupt mask
   None,
 };
 
@@ -50,6 +51,13 @@ std::optional<Family> family_by_register(std::string_view name);
 std::uint32_t mos6510_flags(std::string_view letters);
 // "ttSm-011---xnZvc" likewise; nothing for other text.
 std::optional<std::uint32_t> m68000_flags(std::string_view letters);
+
+struct Flags {
+  std::uint32_t status = 0;
+  std::uint32_t bits = 0;  // those that the letters show
+};
+// Any such letters: a flag is set if it is a capital, or else if it is there at all.
+std::optional<Flags> flags_in(Cpu cpu, std::string_view letters);
 
 // One line's worth of fields.
 struct Row {
@@ -86,6 +94,7 @@ class FieldReader {
   [[nodiscard]] std::int64_t number_of(FieldId id, const NamedValue& value) const;
   void read_code(const NamedValue& value, Row& row) const;
   void read_status(const NamedValue& value, RegisterRow& row) const;
+  void read_flag(const NamedValue& value, RegisterRow& row) const;
 
   const CpuLayout& cpu_;
   unsigned usual_radix_;

@@ -1,10 +1,12 @@
 #include "importer/import.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 #include "importer/line_reader.hpp"
 #include "importer/log_parser.hpp"
+#include "importer/steps/journal.hpp"
 
 namespace latchtrace {
 
@@ -13,9 +15,11 @@ namespace {
 using logs::LogFormat;
 
 // From the strictest to the loosest, as the first that knows a line wins.
-constexpr const LogFormat* known_formats[] = {
-    &logs::text_export_format, &logs::json_lines_format, &logs::vice_format, &logs::vamiga_format,
-    &logs::uae_format,         &logs::mame_format,       &logs::csv_format};
+constexpr const LogFormat* known_formats[] = {&logs::text_export_format, &logs::json_lines_format,
+                                              &logs::vcd_format,         &logs::vice_format,
+                                              &logs::vamiga_format,      &logs::uae_format,
+                                              &logs::bus_table_format,   &logs::csv_format,
+                                              &logs::mame_format,        &logs::lines_format};
 
 constexpr std::pair<std::string_view, std::string_view> format_aliases[] = {
     {"chis", "vice"},  {"vice-chis", "vice"}, {"vice-trace", "vice"}, {"winuae", "uae"},
@@ -37,37 +41,78 @@ const LogFormat& format_named(std::string_view name) {
   fail("'{}' is not a log format; the formats are {}", printable(name), list_of_formats());
 }
 
-const LogFormat& format_of(std::span<const std::string_view> head, const std::string& name) {
-  for (const std::string_view line : head) {
-    for (const LogFormat* format : known_formats) {
-      if (format->recognises(line)) return *format;
-    }
-  }
-  fail("{}: it is text, but no line at its start is of a known log format ({})", name,
-       list_of_formats());
+// Other emulators' lines can begin as these formats' do, or lie under a title like a header.
+bool is_lookalike(const LogFormat* format, const logs::LogStart& start) {
+  const auto names_values = [](std::string_view line) {
+    return line.find_first_of("=:") != std::string_view::npos;
+  };
+  const bool may_be =
+      format == &logs::uae_format || format == &logs::vamiga_format ||
+      ((format == &logs::csv_format || format == &logs::bus_table_format) &&
+       2 * std::ranges::count_if(start.head, names_values) > std::ssize(start.head));
+  return may_be && logs::has_named_registers_or_clock(start);
 }
 
-void parse_lines(logs::LineReader& lines, logs::LogParser& parser, const std::string& name) {
+const LogFormat& format_of(const logs::LogStart& start) {
+  // A table's header has no more than a title above it.
+  constexpr std::size_t latest_header = 200;
+  for (std::size_t i = 0; i < start.head.size(); ++i) {
+    for (const LogFormat* format : known_formats) {
+      const bool is_table = format == &logs::bus_table_format || format == &logs::csv_format;
+      if (format->recognises == nullptr || (is_table && i > latest_header)) continue;
+      if (!format->recognises(start.head[i], start.layout)) continue;
+      return is_lookalike(format, start) ? logs::lines_format : *format;
+    }
+  }
+  return logs::lines_format;
+}
+
+void parse_lines(logs::LineReader& lines, logs::LineParser& parser, const std::string& name) {
   try {
-    while (const auto line = lines.next()) parser.parse(*line);
+    while (const auto line = lines.next()) parser.take_line(*line, lines.was_cut());
+  } catch (const logs::BadLine&) {
+    throw;
   } catch (const logs::BadEntry& error) {
     // A log ends wherever its emulator was stopped.
     if (!lines.was_cut()) fail("{}:{}: {}", name, lines.line_number(), error.what());
   }
 }
 
-void import_stream(logs::LineReader::Fill fill, const std::string& name, OutputFile& trace,
-                   const ImportOptions& options) {
+void import_lines(logs::LineReader::Fill fill, const std::string& name, OutputFile& trace,
+                  const ImportOptions& options) {
   const LogFormat* format = options.format.empty() ? nullptr : &format_named(options.format);
+  const logs::Layout layout = logs::Layout::parse(options.layout);
   logs::LineReader lines(std::move(fill), name);
   const std::vector<std::string_view> head = lines.head();
-  if (format == nullptr) format = &format_of(head, name);
+  const logs::LogStart start{head, trace, options, layout};
   try {
-    const auto parser = format->open({head, trace, options});
+    if (format == nullptr) format = &format_of(start);
+    const auto parser = format->open(start);
     parse_lines(lines, *parser, name);
     parser->finish({.producer = std::string(format->producer)});
+  } catch (const logs::BadLine& error) {
+    fail("{}:{}: {}", name, error.line, error.what());
   } catch (const logs::BadEntry& error) {
+    if (format == nullptr || format == &logs::lines_format) fail("{}: {}", name, error.what());
     fail("{}: read as a {}: {}", name, format->producer, error.what());
+  }
+}
+
+void import_stream(const logs::LineReader::Fill& fill, const std::string& name, OutputFile& trace,
+                   const ImportOptions& options) {
+  std::array<char, logs::journal_magic.size()> first{};
+  std::string_view start(first.data(), fill(first));
+  const bool is_partial = is_partial_trace(as_bytes(start));
+  const auto fill_from_start = [&](std::span<char> buffer) {
+    const std::size_t again = start.copy(buffer.data(), buffer.size());
+    start.remove_prefix(again);
+    return again + fill(buffer.subspan(again));
+  };
+  if (!is_partial) return import_lines(fill_from_start, name, trace, options);
+  try {
+    logs::replay_journal(fill_from_start, trace);
+  } catch (const logs::BadEntry& error) {
+    fail("{}: read as a trace that its emulator did not close: {}", name, error.what());
   }
 }
 
@@ -94,15 +139,17 @@ std::vector<std::string> log_formats() {
   return names;
 }
 
+bool is_partial_trace(ByteView start) { return as_text(start).starts_with(logs::journal_magic); }
+
 bool looks_like_log(ByteView start) {
   const std::string_view text(reinterpret_cast<const char*>(start.data()), start.size());
   const auto is_text = [](std::uint8_t c) {
     return c >= ' ' || c == '\t' || c == '\n' || c == '\r' || c == '\f' || c == '\x1b';
   };
-  const bool is_gzip = text.starts_with("\x1f\x8b\x08");
+  const bool is_packed = text.starts_with("\x1f\x8b\x08") || logs::is_zstd(text);
   const bool is_utf16 =
       text.starts_with("\xff\xfe") && text.size() > 5 && text[3] == 0 && text[5] == 0;
-  return is_gzip || is_utf16 || (!start.empty() && std::ranges::all_of(start, is_text));
+  return is_packed || is_utf16 || (!start.empty() && std::ranges::all_of(start, is_text));
 }
 
 void import_log(const std::filesystem::path& log, OutputFile& trace, const ImportOptions& options) {

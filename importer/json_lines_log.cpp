@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
 #include "importer/line_reader.hpp"
 #include "importer/records.hpp"
 #include "importer/scanner.hpp"
@@ -16,7 +17,7 @@ namespace dom = simdjson::dom;
 
 static_assert(LineReader::padding >= simdjson::SIMDJSON_PADDING);
 
-bool is_json_object(std::string_view line) {
+bool is_json_object(std::string_view line, const Layout& /*layout*/) {
   Scanner scanner(line);
   return scanner.skip_blanks().take('{') && scanner.skip_blanks().take('"');
 }
@@ -32,6 +33,8 @@ NamedValue whole_number(std::string_view key, double number) {
 
 class JsonLinesSplitter : public RecordSplitter {
  public:
+  using RecordSplitter::RecordSplitter;
+
   void split(std::string_view line, RecordSink& sink) override {
     const char first = Scanner(line).skip_blanks().peek();
     begun_ = begun_ || first == '{';
@@ -61,7 +64,8 @@ class JsonLinesSplitter : public RecordSplitter {
   }
 
   void collect(dom::object object) {
-    for (const auto [key, value] : object) {
+    for (const auto [name, value] : object) {
+      const std::string_view key = layout_.renamed(name);
       switch (value.type()) {
         case dom::element_type::INT64:
           values_.push_back({key, {}, value.get_int64().value_unsafe()});
@@ -71,14 +75,17 @@ class JsonLinesSplitter : public RecordSplitter {
           break;
         case dom::element_type::STRING:
           values_.push_back({key, value.get_string().value_unsafe()});
-          if (key == "type" || (key == "kind" && type_.empty())) type_ = values_.back().text;
+          if (equal_ignoring_case(key, "type") ||
+              (equal_ignoring_case(key, "kind") && type_.empty()))
+            type_ = values_.back().text;
           break;
         case dom::element_type::ARRAY:
-          if (key == "accesses") accesses_ = value.get_array().value_unsafe();
+          if (equal_ignoring_case(key, "accesses")) accesses_ = value.get_array().value_unsafe();
           break;
         case dom::element_type::OBJECT:
           if (key == "coverage") coverage_ = value.get_object().value_unsafe();
-          if (key == "registers" || key == "regs") collect(value.get_object().value_unsafe());
+          if (equal_ignoring_case(key, "registers") || equal_ignoring_case(key, "regs"))
+            collect(value.get_object().value_unsafe());
           break;
         case dom::element_type::NULL_VALUE:
           break;

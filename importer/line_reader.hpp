@@ -9,10 +9,14 @@
 #include <vector>
 
 struct gzFile_s;
+struct ZSTD_DCtx_s;
 
 namespace latchtrace::logs {
 
-// A file, a pipe or standard input, unpacked if it is gzip.
+// Whether these bytes begin a zstd stream.
+bool is_zstd(std::string_view start);
+
+// A file, a pipe or standard input, unpacked if it is gzip or zstd.
 class LogFile {
  public:
   LogFile(const std::filesystem::path& path, std::string name);
@@ -25,8 +29,16 @@ class LogFile {
   [[nodiscard]] double share_read() const;
 
  private:
+  std::size_t read_stored(std::span<char> buffer);
+  std::size_t read_zstd(std::span<char> buffer);
+
   std::string name_;
   gzFile_s* file_ = nullptr;
+  bool begun_ = false;
+  ZSTD_DCtx_s* zstd_ = nullptr;
+  std::vector<char> packed_;
+  std::size_t unpacked_ = 0;  // how much of `packed_`
+  bool is_within_frame_ = false;
   std::uint64_t size_ = 0;  // 0 for a pipe
 };
 

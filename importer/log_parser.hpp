@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "importer/import.hpp"
+#include "importer/layout.hpp"
 #include "importer/steps/run_builder.hpp"
 
 namespace latchtrace::logs {
@@ -14,6 +16,7 @@ struct LogStart {
   std::span<const std::string_view> head;  // the first lines; parse() is given them again
   OutputFile& trace;
   const ImportOptions& options;
+  const Layout& layout;
 
   // The machine that the user named, or else the likely one, or else the family's PAL machine.
   [[nodiscard]] const Machine& machine(Family family) const;
@@ -23,14 +26,37 @@ struct LogStart {
 
 // Reads one format, line by line. It passes over lines that are no part of the trace (prompts,
 // titles, other commands' output), and throws BadEntry for one that is but makes no sense.
-class LogParser {
+class LineParser {
+ public:
+  virtual ~LineParser() = default;
+
+  // A line that `is_cut` has no end, as when an emulator is killed while it writes.
+  void take_line(std::string_view line, bool is_cut) {
+    ++line_number_;
+    is_cut_ = is_cut;
+    parse(line);
+  }
+  virtual void finish(Header header) = 0;
+
+ protected:
+  virtual void parse(std::string_view line) = 0;
+  [[nodiscard]] std::uint64_t line_number() const { return line_number_; }
+  [[nodiscard]] std::optional<std::uint64_t> cut_line() const {
+    return is_cut_ ? std::optional(line_number_) : std::nullopt;
+  }
+
+ private:
+  std::uint64_t line_number_ = 0;
+  bool is_cut_ = false;
+};
+
+// One that knows its machine from the log's first lines.
+class LogParser : public LineParser {
  public:
   LogParser(OutputFile& trace, const Machine& machine, Habits habits = {})
       : run_(trace, machine, habits) {}
-  virtual ~LogParser() = default;
 
-  virtual void parse(std::string_view line) = 0;
-  virtual void finish(Header header) { run_.finish(std::move(header)); }
+  void finish(Header header) override { run_.finish(std::move(header)); }
 
  protected:
   RunBuilder run_;
@@ -44,9 +70,9 @@ inline Beam beam_at(std::uint64_t line, std::uint64_t column) {
 struct LogFormat {
   std::string_view name;      // as `--from` takes it
   std::string_view producer;  // Header::producer
-  // Whether the line marks a log as of this format.
-  bool (*recognises)(std::string_view line);
-  std::unique_ptr<LogParser> (*open)(const LogStart& start);
+  // Whether the line marks a log as of this format; null if no one line can.
+  bool (*recognises)(std::string_view line, const Layout& layout);
+  std::unique_ptr<LineParser> (*open)(const LogStart& start);
 };
 
 extern const LogFormat vice_format;
@@ -56,5 +82,11 @@ extern const LogFormat vamiga_format;
 extern const LogFormat csv_format;
 extern const LogFormat json_lines_format;
 extern const LogFormat text_export_format;
+extern const LogFormat vcd_format;
+extern const LogFormat bus_table_format;
+extern const LogFormat lines_format;
+
+// Whether `lines_format` would find more in the log than addresses, code and flags.
+bool has_named_registers_or_clock(const LogStart& start);
 
 }  // namespace latchtrace::logs

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/text.hpp"
+#include "importer/listing/listing.hpp"
 #include "importer/scanner.hpp"
 
 namespace latchtrace::logs {
@@ -58,7 +59,7 @@ std::optional<StepKind> step_kind_named(std::string_view name) {
 
 // Gives the sink the records at the log's start. Faults there are reported later, with their lines.
 void sample_records(const LogStart& start, MakeSplitter make_splitter, RecordSink& sink) {
-  const std::unique_ptr<RecordSplitter> splitter = make_splitter();
+  const std::unique_ptr<RecordSplitter> splitter = make_splitter(start.layout);
   for (const std::string_view line : start.head.first(std::min(start.head.size(), sampled_lines))) {
     try {
       splitter->split(line, sink);
@@ -112,7 +113,9 @@ void append_row(std::vector<TableRow>& table, std::string_view names, NamedValue
 class RecordParser : public LogParser, protected RecordSink {
  public:
   RecordParser(const LogStart& start, const Machine& machine, MakeSplitter make_splitter)
-      : LogParser(start.trace, machine), fields_(machine.cpu, 10), splitter_(make_splitter()) {
+      : LogParser(start.trace, machine),
+        fields_(machine.cpu, 10),
+        splitter_(make_splitter(start.layout)) {
     struct Learner : RecordSink {
       FieldReader* fields = nullptr;
       void record(std::string_view /*type*/, NamedValues values) override {
@@ -132,10 +135,17 @@ class RecordParser : public LogParser, protected RecordSink {
   std::unique_ptr<RecordSplitter> splitter_;
 };
 
-// Another emulator's table: the state before each instruction, and perhaps its accesses.
+// Another emulator's table: the state at each instruction, and perhaps its accesses.
 class StateRecordParser : public RecordParser {
  public:
-  using RecordParser::RecordParser;
+  StateRecordParser(const LogStart& start, const Machine& machine, MakeSplitter make_splitter)
+      : RecordParser(start, machine, make_splitter),
+        listing_(run_, start.layout, {.is_table = true}) {}
+
+  void finish(Header header) override {
+    listing_.finish(cut_line());
+    run_.finish(std::move(header));
+  }
 
  private:
   void record(std::string_view type, NamedValues values) override {
@@ -144,9 +154,10 @@ class StateRecordParser : public RecordParser {
     if (!step && !access) return;
     const Row row = fields_.read(values);
     if (access) return add_access(*access, row, row.seen.cycle);
-    if (step == StepKind::Gap) return run_.gap(row.value.value_or(0));
-    if (row.has_pc && step == StepKind::Interrupt) return run_.interrupt(row.seen);
-    if (row.has_pc) run_.instruction(row.seen);
+    if (step == StepKind::Gap) return add(Listing::Gap{row.value.value_or(0)});
+    if (row.has_pc && step == StepKind::Interrupt)
+      return add(Listing::Step{row.seen, Listing::Step::Kind::Interrupt});
+    if (row.has_pc) add(Listing::Step{row.seen});
     if (!row.direction.empty()) {
       const std::optional<AccessKind> kind = access_kind_named(row.direction);
       if (!kind) reject("an access is 'read' or 'write', not '{}'", printable(row.direction));
@@ -159,8 +170,12 @@ class StateRecordParser : public RecordParser {
   void add_access(AccessKind kind, const Row& row, std::optional<Cycle> cycle) {
     if (!row.address || !row.value) reject("an access needs an address and a value");
     const unsigned size = row.size != 0 ? row.size : run_.machine().chip_register_size;
-    run_.access({kind, *row.address, *row.value, size, cycle});
+    add(ReportedAccess{kind, *row.address, *row.value, size, cycle});
   }
+
+  void add(const Listing::Entry& entry) { listing_.add(entry, line_number()); }
+
+  Listing listing_;
 };
 
 // Our own export, which holds whole frames and needs no guessing.
@@ -252,7 +267,7 @@ class ExportParser : public RecordParser {
 
 }  // namespace
 
-std::unique_ptr<LogParser> open_records(const LogStart& start, MakeSplitter make_splitter) {
+std::unique_ptr<LineParser> open_records(const LogStart& start, MakeSplitter make_splitter) {
   RecordSurvey survey;
   sample_records(start, make_splitter, survey);
   const Machine& machine = survey.machine(start);

@@ -19,19 +19,24 @@ class RecordSink {
 
 class RecordSplitter {
  public:
+  explicit RecordSplitter(const Layout& layout) : layout_(layout) {}
   virtual ~RecordSplitter() = default;
   virtual void split(std::string_view line, RecordSink& sink) = 0;
+
+ protected:
+  const Layout& layout_;
 };
 
 // Each pass over the log gets a splitter of its own.
-using MakeSplitter = std::unique_ptr<RecordSplitter> (*)();
+using MakeSplitter = std::unique_ptr<RecordSplitter> (*)(const Layout& layout);
 
-std::unique_ptr<LogParser> open_records(const LogStart& start, MakeSplitter make_splitter);
+std::unique_ptr<LineParser> open_records(const LogStart& start, MakeSplitter make_splitter);
 
 template <class Splitter>
-std::unique_ptr<LogParser> open_records(const LogStart& start) {
-  return open_records(
-      start, []() -> std::unique_ptr<RecordSplitter> { return std::make_unique<Splitter>(); });
+std::unique_ptr<LineParser> open_records(const LogStart& start) {
+  return open_records(start, [](const Layout& layout) -> std::unique_ptr<RecordSplitter> {
+    return std::make_unique<Splitter>(layout);
+  });
 }
 
 }  // namespace latchtrace::logs

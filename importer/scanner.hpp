@@ -99,7 +99,8 @@ class Scanner {
     for (; end < rest_.size() && digit_value(rest_[end]) < radix; ++end) {
       value = value * radix + digit_value(rest_[end]);
     }
-    if (end == start || end - start > (radix == 16 ? 16U : 19U)) return std::nullopt;
+    if (end == start || end - start > (radix == 16 ? 16U : radix == 2 ? 64U : 19U))
+      return std::nullopt;
     rest_.remove_prefix(end);
     return value;
   }

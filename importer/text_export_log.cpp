@@ -22,6 +22,8 @@ std::string_view read_quoted_text(Scanner& scanner) {
 
 class TextExportSplitter : public RecordSplitter {
  public:
+  using RecordSplitter::RecordSplitter;
+
   void split(std::string_view line, RecordSink& sink) override {
     Scanner scanner(line);
     const std::string_view type = scanner.skip_blanks().word();
@@ -49,7 +51,9 @@ class TextExportSplitter : public RecordSplitter {
   std::vector<NamedValue> values_;
 };
 
-bool is_text_export_title(std::string_view line) { return trimmed(line) == "# latchtrace text 1"; }
+bool is_text_export_title(std::string_view line, const Layout& /*layout*/) {
+  return trimmed(line) == "# latchtrace text 1";
+}
 
 }  // namespace
 

@@ -35,6 +35,12 @@ class UaeEntries {
     if (finished_ && scanner.take("Next PC")) finished_->command = UaeCommand::Step;
     std::optional<UaeEntry> ended = std::exchange(finished_, {});
     if (!read_instruction(scanner) && !read_history_prefix(scanner)) read_registers(scanner);
+    // A watchpoint's stop lists the next instruction too, without registers.
+    if (ended && ended->command == UaeCommand::FullHistory && finished_ &&
+        finished_->command == UaeCommand::Disassemble) {
+      finished_ = std::exchange(ended, {});
+      finished_->command = UaeCommand::Step;
+    }
     return ended;
   }
 
@@ -161,24 +167,18 @@ class UaeParser : public LogParser {
   UaeCommand command_;
 };
 
-bool is_uae_line(std::string_view line) {
-  Scanner scanner(line);
-  scanner.take_while([](char c) { return c == '>' || is_blank(c); });
-  if (scanner.take("D0")) {
-    return scanner.skip_blanks().hex_field(8) && scanner.skip_blanks().take("D1") &&
-           line.find(": ") == std::string_view::npos;
-  }
-  for (int field = 0; field < 3; ++field) {
-    if (scanner.skip_blanks().hex_field(8)) {
-      return scanner.take(' ') && (field > 0 || scanner.hex_field(4)) &&
-             line.find(": ") == std::string_view::npos;
-    }
-    if (scanner.word().find_first_not_of("-/0123456789") != std::string_view::npos) break;
-  }
-  return false;
+// "00020142 2f00 move.l d0,-(a7)", with the interrupt mask before it or not. Settings can hide the
+// words, and then only a step's last line is UAE's own.
+bool is_uae_line(std::string_view line, const Layout& /*layout*/) {
+  if (line.starts_with("Next PC: ") || line.starts_with(">HH")) return true;
+  if (line.find(": ") != std::string_view::npos) return false;
+  UaeEntries entries(m68000_layout);
+  entries.read(line);
+  const std::optional<UaeEntry> entry = entries.read("");
+  return entry && (entry->command == UaeCommand::History || entry->seen.code.size != 0);
 }
 
-std::unique_ptr<LogParser> open_uae_log(const LogStart& start) {
+std::unique_ptr<LineParser> open_uae_log(const LogStart& start) {
   return std::make_unique<UaeParser>(start, start.machine(Family::A500));
 }
 

@@ -85,9 +85,11 @@ class VamigaParser : public LogParser {
   bool streaming_ = false;
 };
 
-bool is_vamiga_line(std::string_view line) { return split_vamiga_line(line).has_value(); }
+bool is_vamiga_line(std::string_view line, const Layout& /*layout*/) {
+  return split_vamiga_line(line).has_value();
+}
 
-std::unique_ptr<LogParser> open_vamiga_log(const LogStart& start) {
+std::unique_ptr<LineParser> open_vamiga_log(const LogStart& start) {
   return std::make_unique<VamigaParser>(start);
 }
 

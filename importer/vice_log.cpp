@@ -27,6 +27,7 @@ struct ViceHit {
 struct ViceState {
   Observation seen;
   bool is_history = false;
+  bool is_surely_vice = false;  // other emulators print much the same
 };
 
 Scanner past_vice_prompts(std::string_view line) {
@@ -85,18 +86,20 @@ std::optional<ViceState> read_vice_state(Scanner scanner) {
   while (const auto byte = scanner.skip_blanks().hex_field(2)) state.seen.code.append(*byte);
 
   const std::string_view rest = scanner.rest();
-  const std::size_t colon = rest.find(':');
-  if (colon == std::string_view::npos || colon < 3 || rest.substr(colon - 2, 2) != " A") {
-    return std::nullopt;
-  }
-  state.is_history = !has_prefix || rest[colon - 3] != '-';
-  scanner = Scanner(rest.substr(colon - 1));
+  // A label may hold a colon, and a long one leaves no blank before the registers.
+  const std::size_t registers = rest.rfind("A:");
+  if (registers == std::string_view::npos || registers < 2) return std::nullopt;
+  const bool has_dash = rest.substr(registers - 2, 2) == "- ";
+  state.is_history = !has_prefix || !has_dash;
+  scanner = Scanner(rest.substr(registers));
   if (!read_vice_registers(scanner, state.seen.registers)) return std::nullopt;
-  const std::string_view flags = scanner.take_while([](char c) { return digit_value(c) > 9; });
+  const std::string_view flags = scanner.take_while(
+      [](char c) { return c == '.' || c == '-' || c == ' ' || (c >= 'A' && c <= 'Z'); });
   if (flags.find('-') == std::string_view::npos) return std::nullopt;
   state.seen.registers.set(mos6510_register::Status, mos6510_flags(flags));
   state.seen.registers.status_bits = ~0U;
   state.seen.cycle = scanner.number(10);
+  state.is_surely_vice = has_prefix || (has_dash && scanner.skip_blanks().at_end());
   return state;
 }
 
@@ -247,8 +250,11 @@ const LogFormat vice_format{
     .name = "vice",
     .producer = "VICE monitor trace",
     .recognises =
-        [](std::string_view line) { return read_vice_state(past_vice_prompts(line)).has_value(); },
-    .open = [](const LogStart& start) -> std::unique_ptr<LogParser> {
+        [](std::string_view line, const Layout& /*layout*/) {
+          const std::optional<ViceState> state = read_vice_state(past_vice_prompts(line));
+          return state && state->is_surely_vice;
+        },
+    .open = [](const LogStart& start) -> std::unique_ptr<LineParser> {
       return std::make_unique<ViceParser>(start, survey_vice_log(start.head));
     }};
 

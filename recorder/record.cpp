@@ -15,10 +15,10 @@ namespace {
 
 std::vector<InputEvent> read_input(const std::string& path, Family family) {
   if (path.empty()) return {};
-  if (kind_of_source(path) != SourceKind::Trace) {
+  if (kind_of_source(path) != SourceKind::Trace && !is_partial_trace_file(path)) {
     return parse_input_script(read_file(path, max_input_script_size), path, family);
   }
-  const Trace trace(path);
+  const Trace trace = open_trace(path);
   if (trace.machine().family != family)
     fail("{}: its input is for the {}", path, trace.machine().family_name);
   return trace.header().input;

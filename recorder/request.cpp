@@ -78,6 +78,7 @@ LaunchRequest make_request(const fs::path& program, const RecordOptions& options
   LaunchRequest request{.program = {program, read_file(program, max_program_size)},
                         .roms = read_roms(options.roms),
                         .settings = options.settings};
+  request.settings.erase("layout");  // which is a log's
   request.machine = &choose_machine(request.program, options.machine);
   request.symbol_files = read_named_files(
       options.symbols.empty() ? symbol_files_beside(program, *request.machine) : options.symbols,

@@ -21,6 +21,7 @@ Trace import_on_the_spot(const Source& log, const Machine* other_side, const Pro
   const std::string& machine = log.options.machine;
   const ImportOptions options{.machine = machine.empty() ? nullptr : &machine_named(machine),
                               .likely_machine = other_side,
+                              .layout = layout_of(log.options),
                               .progress = progress};
   return scratch_trace(
       log.path == "-" ? "standard input" : log.path.string(),
@@ -91,6 +92,7 @@ void follow_log(Source& program, const Trace& log) {
   RecordOptions& options = program.options;
   options.settings.merge(entry_settings(log, make_request(program.path, options), launch));
   if (!options.frames) options.frames = frames_to_cover(log);
+  if (options.input.empty() && !log.header().input.empty()) options.input = log.name();
 }
 
 std::pair<Trace, Trace> open_with_program(Source program, SourceKind other_kind,
@@ -159,15 +161,33 @@ std::pair<Trace, Trace> swapped(std::pair<Trace, Trace> runs) {
 SourceKind kind_of_source(const fs::path& path) {
   std::error_code ignored;
   if (path == "-" || fs::is_other(path, ignored)) return SourceKind::Log;
-  // A trace that has lost its signature must not be run as a PRG, which has none.
-  if (equal_ignoring_case(path.extension().string(), ".ltr")) return SourceKind::Trace;
-
   std::array<std::uint8_t, 512> buffer{};
   std::ifstream file(path, std::ios::binary);
   file.read(reinterpret_cast<char*>(buffer.data()), buffer.size());
   const ByteView start(buffer.data(), file.gcount());
-  if (Trace::recognises(start)) return SourceKind::Trace;
+  if (is_partial_trace(start)) return SourceKind::Log;
+  // A trace that has lost its signature must not be run as a PRG, which has none.
+  if (Trace::recognises(start) || equal_ignoring_case(path.extension().string(), ".ltr"))
+    return SourceKind::Trace;
   return !start.empty() && looks_like_log(start) ? SourceKind::Log : SourceKind::Program;
+}
+
+std::string layout_of(const RecordOptions& options) {
+  const auto layout = options.settings.find("layout");
+  return layout == options.settings.end() ? "" : layout->second;
+}
+
+bool is_partial_trace_file(const fs::path& path) {
+  std::array<char, 8> start{};
+  std::error_code ignored;
+  if (fs::is_regular_file(path, ignored)) {
+    std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  }
+  return is_partial_trace(as_bytes({start.data(), start.size()}));
+}
+
+Trace open_trace(const fs::path& path) {
+  return is_partial_trace_file(path) ? import_on_the_spot({path}, nullptr, {}) : Trace(path);
 }
 
 Trace open_run(const Source& source, const Progress& progress) {

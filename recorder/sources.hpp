@@ -19,6 +19,14 @@ struct Source {
   RecordOptions options;
 };
 
+// What `--layout` says of a log.
+std::string layout_of(const RecordOptions& options);
+
+// One that an emulator never closed. kind_of_source() calls it a log.
+bool is_partial_trace_file(const std::filesystem::path& path);
+// Whole or partial.
+Trace open_trace(const std::filesystem::path& path);
+
 // Opens a trace, records a program on the spot, or imports a log.
 Trace open_run(const Source& source, const Progress& progress = {});
 

@@ -107,12 +107,13 @@ pid_t spawn(const Process& process, const OutputPipe& out, const OutputPipe& err
   return child;
 }
 
-void keep_as_trace(const fs::path& written, const std::string& machine, const fs::path& output,
-                   CancelToken cancel) {
+void keep_as_trace(const fs::path& written, const std::string& machine, const std::string& layout,
+                   const fs::path& output, CancelToken cancel) {
   if (kind_of_source(written) == SourceKind::Trace) return fs::rename(written, output);
   OutputFile trace(output);
   import_log(written, trace,
              {.machine = machine.empty() ? nullptr : &machine_named(machine),
+              .layout = layout,
               .progress = {.cancel = cancel}});
   trace.commit();
   fs::remove(written);
@@ -175,8 +176,8 @@ Process shell_command(const std::string& command, const fs::path& folder, Cancel
   return {.arguments = {"/bin/sh", "-c", command}, .folder = folder, .cancel = cancel};
 }
 
-ProcessResult record_by_command(Process command, const std::string& machine,
-                                const fs::path& output) {
+ProcessResult record_by_command(Process command, const std::string& machine, const fs::path& output,
+                                const std::string& layout) {
   const fs::path written = fs::absolute(output).replace_extension(".out");
   fs::remove(written);
   command.environment["LATCHTRACE_OUT"] = written;
@@ -186,12 +187,12 @@ ProcessResult record_by_command(Process command, const std::string& machine,
     if (!fs::is_regular_file(written) || fs::is_empty(written)) {
       fail("the recording command wrote nothing to $LATCHTRACE_OUT; {}", result.failure());
     }
-    keep_as_trace(written, machine, output, command.cancel);
+    keep_as_trace(written, machine, layout, output, command.cancel);
   } catch (const Interrupted&) {
     throw;
-  } catch (const Error&) {
+  } catch (const Error& error) {
     if (result.crashed()) throw RunBroke("the recording command crashed: " + result.failure());
-    throw;
+    throw NoLog(error.what(), result.status);
   }
   return result;
 }

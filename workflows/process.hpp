@@ -45,10 +45,19 @@ class RunBroke : public Error {
   using Error::Error;
 };
 
+// A command that left no log, or none that can be read.
+class NoLog : public Error {
+ public:
+  NoLog(const std::string& cause, int exit_status) : Error(cause), status(exit_status) {}
+
+  int status;
+};
+
 // Runs a command that writes a log or a trace to $LATCHTRACE_OUT, and leaves that as the trace
 // `output`. Emulators often exit with a failure when their time is up, so only a missing log is
 // one, and a RunBroke if it crashed. So is a timeout.
 ProcessResult record_by_command(Process command, const std::string& machine,
-                                const std::filesystem::path& output);
+                                const std::filesystem::path& output,
+                                const std::string& layout = {});
 
 }  // namespace latchtrace

@@ -8,19 +8,6 @@ namespace {
 
 using Kind = Finding::Kind;
 
-// The step that was under way.
-Point point_during(const Header& header, const Frame& frame, std::uint32_t offset) {
-  Point point{.instruction = frame.first_instruction, .frame = frame.number};
-  if (!frame.steps.empty()) {
-    const auto after = std::ranges::upper_bound(frame.steps, offset, {}, &Step::offset);
-    point =
-        point_at(header, frame, after == frame.steps.begin() ? 0 : after - frame.steps.begin() - 1);
-  }
-  point.cycle = frame.cycle_of(offset);
-  point.beam = header.machine->beam(frame.timing, offset);
-  return point;
-}
-
 template <class Row>
 Point point_of_row(const Header& header, const Frame& frame, const Row& row) {
   return point_during(header, frame, row.offset);
@@ -54,6 +41,18 @@ void compare_table(Both<const Header*> headers, Both<const Frame*> frames,
 }
 
 }  // namespace
+
+Point point_during(const Header& header, const Frame& frame, std::uint32_t offset) {
+  Point point{.instruction = frame.first_instruction, .frame = frame.number};
+  if (!frame.steps.empty()) {
+    const auto after = std::ranges::upper_bound(frame.steps, offset, {}, &Step::offset);
+    point =
+        point_at(header, frame, after == frame.steps.begin() ? 0 : after - frame.steps.begin() - 1);
+  }
+  point.cycle = frame.cycle_of(offset);
+  point.beam = header.machine->beam(frame.timing, offset);
+  return point;
+}
 
 TableDifferences compare_tables(Both<const Header*> headers, Both<const Frame*> frames) {
   TableDifferences found;

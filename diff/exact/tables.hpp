@@ -13,4 +13,7 @@ struct TableDifferences {
 
 TableDifferences compare_tables(Both<const Header*> headers, Both<const Frame*> frames);
 
+// The step that was under way.
+Point point_during(const Header& header, const Frame& frame, std::uint32_t offset);
+
 }  // namespace latchtrace::exact

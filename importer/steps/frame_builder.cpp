@@ -30,6 +30,10 @@ std::uint32_t FrameBuilder::offset_of(Cycle at) const {
   return offset;
 }
 
+std::uint32_t FrameBuilder::nearest_offset(Cycle at) const {
+  return std::clamp<Cycle>(at - timing_.origin, 0, max_offset_in_frame);
+}
+
 void FrameBuilder::begin_frame(FrameTiming timing, Cycle end) {
   if (begun_ || !frame_.steps.empty()) write_frame();
   begun_ = true;
@@ -112,7 +116,9 @@ void FrameBuilder::write_frame() {
   frame_.register_count = machine_.cpu.register_names.size();
   frame_.timing = timing_;
   frame_.end_offset = offset_of(end_);
-  writer_.add_frame(frame_);
+  writer_.add_frame(frame_, outputs_);
+  if (outputs_) outputs_.emplace();
+  ++frame_number_;
   frame_.steps.clear();
   frame_.accesses.clear();
   frame_.registers.clear();

@@ -33,6 +33,12 @@ class FrameBuilder {
   // For rows of its tables.
   [[nodiscard]] Frame& frame() { return frame_; }
   [[nodiscard]] std::uint32_t offset_of(Cycle at) const;
+  [[nodiscard]] std::uint32_t nearest_offset(Cycle at) const;
+  [[nodiscard]] std::uint64_t frame_number() const { return frame_number_; }
+
+  // Before the first frame. One that is then given no picture has the digest 0.
+  void keep_pictures() { outputs_.emplace(); }
+  void set_picture(std::uint64_t digest) { outputs_ = {digest}; }
 
   void finish(const Header& header, const Stop& stop, Cycle end);
 
@@ -48,7 +54,9 @@ class FrameBuilder {
   FrameTiming timing_;
   Cycle end_ = 0;
   bool begun_ = false;
+  std::uint64_t frame_number_ = 0;
   std::uint64_t empty_frames_ = 0;
+  std::optional<FrameOutputs> outputs_;
 };
 
 }  // namespace latchtrace::logs

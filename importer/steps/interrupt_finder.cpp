@@ -8,10 +8,8 @@ namespace {
 
 using isa::Flow;
 
-constexpr unsigned mos6510_frame_size = 3;
-constexpr unsigned m68000_frame_size = 6;
-constexpr Cycle mos6510_entry_clocks = 7;
-constexpr Cycle m68000_entry_clocks = 44;
+constexpr unsigned mos6510_frame_size = interrupt_entry(Cpu::Mos6510).frame_size;
+constexpr unsigned m68000_frame_size = interrupt_entry(Cpu::M68000).frame_size;
 constexpr std::size_t max_returns = 256;
 constexpr std::size_t max_handlers = 4096;
 
@@ -108,22 +106,19 @@ bool InterruptFinder::in_place_of(const InstructionFacts& facts, const Observati
 Observation InterruptFinder::before_entry(const InstructionFacts& facts, const Observation& last,
                                           const Observation& handler) const {
   Observation guess{.registers = handler.registers};
-  Cycle entry_clocks = 0;
   switch (cpu_) {
     case Cpu::Mos6510:
       undo_mos6510_entry(facts, last.registers, guess.registers);
-      entry_clocks = mos6510_entry_clocks;
       break;
     case Cpu::M68000:
       undo_m68000_entry(last.registers, guess.registers);
-      entry_clocks = m68000_entry_clocks;
       break;
   }
   const unsigned status = layout_of(cpu_).status;
   guess.pc =
       facts.successor(guess.registers[status]).value_or(returns_.empty() ? 0 : returns_.back());
   if (last.cycle && handler.cycle) {
-    guess.cycle = std::max(*last.cycle, *handler.cycle - entry_clocks);
+    guess.cycle = std::max(*last.cycle, *handler.cycle - interrupt_entry(cpu_).clocks);
   }
   return guess;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 
 #include "base/error.hpp"
 #include "machines/machine.hpp"
@@ -13,6 +14,14 @@ namespace latchtrace::logs {
 class BadEntry : public Error {
  public:
   using Error::Error;
+};
+
+// The same, found only after later lines had been read.
+class BadLine : public BadEntry {
+ public:
+  BadLine(const std::string& cause, std::uint64_t number) : BadEntry(cause), line(number) {}
+
+  std::uint64_t line;
 };
 
 template <class... Args>
@@ -60,6 +69,15 @@ struct Observation {
   std::optional<Cycle> cycle;  // on that emulator's clock
   std::optional<Beam> beam;
 };
+
+// What the CPU's entry into an interrupt handler takes.
+struct InterruptEntry {
+  unsigned frame_size = 0;  // bytes of stack
+  Cycle clocks = 0;
+};
+constexpr InterruptEntry interrupt_entry(Cpu cpu) {
+  return cpu == Cpu::Mos6510 ? InterruptEntry{3, 7} : InterruptEntry{6, 44};
+}
 
 namespace m68000_status {
 inline constexpr std::uint32_t flags = 0x1f;

@@ -230,7 +230,7 @@ Space RunBuilder::space_of(Address address) const {
   std::abort();
 }
 
-void RunBuilder::finish(Header header) {
+void RunBuilder::finish(Header header, StopReason reason) {
   if (!last_) reject("there is no instruction");
   Observation end = *last_;
   end.registers.known = 0;
@@ -244,7 +244,7 @@ void RunBuilder::finish(Header header) {
   header.machine = &machine_;
   header.entry = entry_;
   header.coverage = coverage_;
-  frames_.finish(header, {.reason = StopReason::EndOfLog, .pc = end.pc & machine_.cpu.address_mask},
+  frames_.finish(header, {.reason = reason, .pc = end.pc & machine_.cpu.address_mask},
                  end.cycle ? *end.cycle + machine_.cpu.bus_clocks : 0);
 }
 

@@ -27,6 +27,7 @@ class RunBuilder {
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] bool is_empty() const { return !last_; }
+  void set_habits(Habits habits) { habits_ = habits; }
 
   void instruction(const Observation& seen) { add(StepKind::Instruction, seen); }
   // `seen.pc` is the instruction that it put off.
@@ -41,7 +42,7 @@ class RunBuilder {
   void pointer_led_to(Address address) { pointed_at_ = address; }
 
   // Sets the header's machine, entry and coverage.
-  void finish(Header header);
+  void finish(Header header, StopReason reason = StopReason::EndOfLog);
 
   // For a log that holds whole frames, in place of all the above.
   [[nodiscard]] FrameBuilder& frames() { return frames_; }

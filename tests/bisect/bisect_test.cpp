@@ -254,6 +254,21 @@ TEST_F(Bisect, ACrashOrATimeoutIsBadOnlyIfTheBadEndHasOne) {
   EXPECT_EQ(broken["judgedBy"], "crash");
 }
 
+TEST_F(Bisect, AStatusThatAloneTellsTheEndsApartIsACrash) {
+  const char* const endings[] = {"", "# tidied", "exit 101", "exit 101 # still"};
+  make_history(4, "emulator", [&](int n) {
+    return fmt::format("[ $1 = mute ] && eval '{0}'\necho pc,code,a; echo 4096,ea,0\n{0}\n",
+                       endings[n - 1]);
+  });
+  for (const std::string way : {"mute", "logging"}) {
+    const Outcome outcome = bisect({"--good", "v1", "--bad", "v4", "--json", "--record",
+                                    "sh emulator " + way + " > \"$LATCHTRACE_OUT\""});
+    ASSERT_EQ(outcome.status, 0) << way << ": " << outcome.err;
+    EXPECT_EQ(Json::parse(outcome.out)["commit"], hash_of_version(3)) << way;
+    EXPECT_EQ(Json::parse(outcome.out)["judgedBy"], "crash") << way;
+  }
+}
+
 TEST_F(Bisect, ClearsOnlyTheWorktreeOfABisectionThatWasKilled) {
   make_history(2, "game.a", [](int n) { return game_source(n, n == 2); });
   shell("git worktree add -q --detach ../latchtrace-mine/checkout/game v1");

@@ -58,7 +58,7 @@ class Bisection {
     CommitRun good = run_of_end(good_, "good");
     if (!good.trace || !good.failures.empty()) {
       fail("the good commit, {}: {}", repository_.describe(good_),
-           good.trace ? failure_text(good) : good.breakdown);
+           good.trace ? failure_text(good) : good.breakdown + good.exit);
     }
     const golden::Case& tested = runner_.tested();
     if (missed_until(tested.recording, good.trace->summary().stop) && tested.command.empty() &&
@@ -69,12 +69,24 @@ class Bisection {
     note(good_, CommitVerdict::Good);
 
     CommitRun bad = run_of_end(bad_, "bad");
-    end_broke_ = {!good.breakdown.empty(), !bad.breakdown.empty()};
-    choose_criterion(bad);
+    end_broke_.a = !good.breakdown.empty();
+    if (good.status == 0 && !bad.trace) failing_status_ = bad.status;
+    if (!take_status(bad)) fail("the bad commit, {}: {}", repository_.describe(bad_), bad.exit);
+    choose_criterion(bad, good.status == 0);
+    end_broke_.b = !bad.breakdown.empty();
     note_bad(bad_, std::move(bad));
   }
 
-  void choose_criterion(const CommitRun& bad) {
+  // A panic or a sanitizer's report is a crash that shows only in the status. False if the run has
+  // no trace for another reason.
+  bool take_status(CommitRun& run) const {
+    if (run.breakdown.empty() && run.status != 0 && run.status == failing_status_) {
+      run.breakdown = run.exit;
+    }
+    return run.trace || !run.breakdown.empty();
+  }
+
+  void choose_criterion(CommitRun& bad, bool good_end_succeeds) {
     if (runner_.has_expectations()) {
       criterion_ = Criterion::Expectations;
       result_.judged_by = "expectations";
@@ -86,6 +98,10 @@ class Bisection {
     }
     DiffResult difference;
     if (bad.trace) difference = compare_with_ends_in_mind(*bad.trace);
+    if (difference.verdict != Verdict::Diverged && good_end_succeeds && bad.breakdown.empty()) {
+      failing_status_ = bad.status;
+      take_status(bad);
+    }
     if (difference.verdict == Verdict::Diverged) {
       const std::optional<Point>& point = difference.first()->a;
       instructions_to_see_ = point ? point->instruction : 0;
@@ -129,6 +145,7 @@ class Bisection {
   CommitVerdict judge(const std::string& commit) {
     try {
       CommitRun run = runner_.run(commit);
+      if (!take_status(run)) return note(commit, CommitVerdict::Skipped, run.exit);
       if (broke_down(run) && !end_broke_.b)
         return note(commit, CommitVerdict::Skipped, run.breakdown);
       if (broke_down(run) || fails_expectation(run)) return note_bad(commit, std::move(run));
@@ -218,6 +235,8 @@ class Bisection {
   Criterion criterion_ = Criterion::Difference;
   DiffOptions diff_;
   Both<bool> end_broke_{};  // the good one, and the bad
+  int failing_status_ =
+      0;  // of the bad end's recording command, if nothing else tells the ends apart
 
   std::optional<Trace> reference_;
   std::optional<Trace> last_good_;

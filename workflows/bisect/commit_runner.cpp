@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "base/text.hpp"
-#include "recorder/record.hpp"
+#include "recorder/sources.hpp"
 #include "workflows/golden/runner.hpp"
 
 namespace latchtrace {
@@ -64,15 +64,18 @@ void CommitRunner::build(const std::string& commit) {
   if (result.status != 0) fail("the build failed: {}", result.failure());
 }
 
-// Returns how an emulator crashed after it had written its log, or nothing.
-std::string CommitRunner::record(const fs::path& output) {
+void CommitRunner::record(const fs::path& output, CommitRun& run) {
   using Clock = std::chrono::steady_clock;
   if (!tested_.command.empty()) {
     Process command = worktree_.command(tested_.command);
     if (options_.record.empty()) command.folder = suite_.folder();
     command.timeout = options_.timeout;
-    const ProcessResult result = record_by_command(command, tested_.recording.machine, output);
-    return result.crashed() ? "the recording command crashed: " + result.failure() : "";
+    const ProcessResult result =
+        record_by_command(command, tested_.recording.machine, output, layout_of(tested_.recording));
+    if (result.crashed()) run.breakdown = "the recording command crashed: " + result.failure();
+    run.status = result.status;
+    run.exit = "the recording command failed: " + result.failure();
+    return;
   }
   if (!fs::exists(tested_.program)) fail("the build made no {}", program_name_);
   const auto watch_clock = [&, start = Clock::now()](std::uint64_t /*done*/,
@@ -85,7 +88,6 @@ std::string CommitRunner::record(const fs::path& output) {
   } catch (const Interrupted&) {
     throw Interrupted("interrupted");  // its partial trace goes with the scratch folder
   }
-  return "";
 }
 
 CommitRun CommitRunner::run(const std::string& commit) {
@@ -94,9 +96,12 @@ CommitRun CommitRunner::run(const std::string& commit) {
   const fs::path path = worktree_.scratch() / "run.ltr";
   CommitRun run;
   try {
-    run.breakdown = record(path);
+    record(path, run);
   } catch (const RunBroke& error) {
     return {.breakdown = error.what()};
+  } catch (const NoLog& error) {
+    if (error.status == 0) throw;
+    return {.status = error.status, .exit = error.what()};
   }
   const Trace& trace = run.trace.emplace(path, commit.substr(0, short_hash_size));
   fs::remove(path);

@@ -10,8 +10,10 @@
 namespace latchtrace {
 
 struct CommitRun {
-  std::optional<Trace> trace;  // may be missing after a breakdown
+  std::optional<Trace> trace;  // may be missing after a breakdown, or a status other than 0
   std::string breakdown;       // how the program or emulator crashed or timed out, or empty
+  int status = 0;              // of the recording command
+  std::string exit;            // what to say of that status, or of a missing log
   std::vector<golden::Failure> failures;  // of the case's expectations
 };
 
@@ -30,7 +32,7 @@ class CommitRunner {
  private:
   void take_case();
   void build(const std::string& commit);
-  std::string record(const std::filesystem::path& output);
+  void record(const std::filesystem::path& output, CommitRun& run);
 
   const BisectOptions& options_;
   Worktree& worktree_;

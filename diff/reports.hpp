@@ -1,0 +1,18 @@
+#pragma once
+
+// What an emulator reports through the C API besides its CPU's steps.
+
+#include <optional>
+
+#include "diff/diff.hpp"
+
+namespace latchtrace {
+
+// The first chip event that only one run has, or that differs, among the kinds that both hold.
+// Emulators place such events at other points of a line, so their times may differ.
+std::optional<Finding> compare_reported_events(Both<const Trace*> traces, DiffResult& result);
+
+// Adds the pictures to `outputs`, if both emulators gave them.
+void compare_reported_pictures(Both<const Trace*> traces, std::uint64_t from, Judgement& outputs);
+
+}  // namespace latchtrace

@@ -1,0 +1,177 @@
+// A table with a row for each bus cycle, or for each sample of a logic analyser.
+
+#include <algorithm>
+#include <charconv>
+
+#include "importer/bus/capture.hpp"
+#include "importer/csv_cells.hpp"
+#include "importer/fields.hpp"
+
+namespace latchtrace::logs {
+
+namespace {
+
+struct BusHeader {
+  char separator = ',';
+  std::vector<NamedSignal> signals;
+  std::optional<std::size_t> time_column;
+  bool has_pc = false;
+};
+
+// Blanks separate the cells where nothing else does.
+void split_bus_row(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  cells.clear();
+  Scanner scanner(trimmed(line));
+  do {
+    cells.push_back(read_csv_cell(separator == ' ' ? scanner.skip_blanks() : scanner, separator));
+  } while (scanner.take(separator));
+}
+
+BusHeader read_bus_header(std::string_view line, const Layout& layout) {
+  // sigrok may name its channels only in a comment: "; Channels (26/32): A0, A1, ..."
+  if (line.starts_with("; Channels")) line.remove_prefix(line.find(':') + 1);
+  if (line.starts_with('#')) line.remove_prefix(1);
+  const char separator = separator_in(line);
+  BusHeader header{line.find(separator) == std::string_view::npos ? ' ' : separator};
+  std::vector<std::string_view> cells;
+  split_bus_row(line, header.separator, cells);
+  for (const std::string_view cell : cells) {
+    if (lower_case(cell).starts_with("time")) header.time_column = header.signals.size();
+    header.has_pc |= field_named(layout.renamed(cell), Cpu::Mos6510) == FieldId::Pc;
+    header.signals.push_back({.name = std::string(cell)});
+  }
+  return header;
+}
+
+// A table of instructions may have a column for an access, and registers A and D0.
+bool is_bus_header(std::string_view line, const Layout& layout) {
+  constexpr std::size_t longest_header = 2000;
+  if (line.size() > longest_header || line.find('=') != std::string_view::npos ||
+      std::ranges::count_if(line, is_letter) < 4) {
+    return false;
+  }
+  const BusHeader header = read_bus_header(line, layout);
+  const Wiring wiring(header.signals, layout);
+  const bool has_own_pins = wiring.has(Pin::Sync) || wiring.has(Pin::Phi2) || wiring.has(Pin::Uds);
+  const auto is_number = [](const NamedSignal& each) {
+    return !each.name.empty() && (digit_value(each.name[0]) < 10 || each.name[0] == '$');
+  };
+  if (std::ranges::any_of(header.signals, is_number)) return false;
+  const std::size_t tolerated = header.has_pc || header.separator == ' ' ? 0 : 1;
+  return wiring.missing().size() <= tolerated && (!header.has_pc || has_own_pins);
+}
+
+class BusTableParser : public LineParser {
+ public:
+  BusTableParser(const LogStart& start, std::size_t header_line, BusHeader header)
+      : header_(std::move(header)),
+        first_row_(header_line + 2),
+        capture_(start, header_.signals),
+        radices_(header_.signals.size(), 10) {
+    learn_radices(start.head.subspan(header_line + 1));
+  }
+
+  void parse(std::string_view line) override {
+    if (line_number() < first_row_ || !split(line)) return;
+    if (cells_.size() < header_.signals.size()) {
+      reject("the row has fewer than the {} columns that the header names", header_.signals.size());
+    }
+    for (const Wire& wire : capture_.wires()) {
+      const std::string_view cell = cells_[wire.signal];
+      const std::optional<std::uint64_t> level = level_of(cell, radices_[wire.signal], wire.pin);
+      // Above the rows there may be a line of units or radices.
+      if (!level && !begun_) return;
+      if (!level) {
+        reject("{} is '{}', which is not a number", printable(header_.signals[wire.signal].name),
+               printable(cell));
+      }
+      wire.drive(sample_, *level);
+    }
+    begun_ = true;
+    sample_.time += 1;
+    if (header_.time_column) {
+      const std::string_view time = cells_[*header_.time_column];
+      std::from_chars(time.data(), time.data() + time.size(), sample_.time);
+    }
+    capture_.add(sample_);
+  }
+
+  void finish(Header header) override { capture_.finish(std::move(header)); }
+
+ private:
+  // False for a comment or an empty row.
+  bool split(std::string_view line) {
+    if (line.starts_with('#') || (line.starts_with(';') && header_.separator != ';')) return false;
+    split_bus_row(line, header_.separator, cells_);
+    return !std::ranges::all_of(cells_, &std::string_view::empty);
+  }
+
+  static std::optional<std::uint64_t> level_of(std::string_view cell, unsigned radix, Pin pin) {
+    if (cell.find_first_not_of("xXzZ-?") == std::string_view::npos) return 0;
+    if (pin >= Pin::Read && is_letter(cell[0])) {
+      const std::string word = lower_case(cell);
+      const std::initializer_list<std::string_view> high = {"r", "rd", "read", "true", "h"};
+      const std::initializer_list<std::string_view> low = {"w", "wr", "write", "false", "l"};
+      if (pin == Pin::Size) return word[0] == 'b' ? 1 : word[0] == 'w' ? 2 : 4;
+      if (std::ranges::count(high, word) != 0) return 1;
+      if (std::ranges::count(low, word) != 0) return 0;
+    }
+    Scanner scanner(cell);
+    const std::optional<std::int64_t> number = scanner.signed_number(radix);
+    scanner.take('h');
+    return number && scanner.at_end() ? std::optional<std::uint64_t>(*number) : std::nullopt;
+  }
+
+  // Buses are hexadecimal if one holds a letter or a leading zero, and binary if as long as that.
+  void learn_radices(std::span<const std::string_view> rows) {
+    constexpr std::size_t fewest_bits = 8;
+    std::vector<bool> is_binary(radices_.size(), true);
+    bool is_hexadecimal = false;
+    const auto is_digit = [](char c) { return digit_value(c) != not_a_digit; };
+    for (const std::string_view row : rows) {
+      if (!split(row) || cells_.size() < radices_.size()) continue;
+      for (const Wire& wire : capture_.wires()) {
+        const std::string_view cell = cells_[wire.signal];
+        if (wire.pin > Pin::DataOut || wire.is_one_bit || cell.empty() ||
+            !std::ranges::all_of(cell, is_digit))
+          continue;
+        if (cell.size() >= fewest_bits && cell.find_first_not_of("01") == std::string_view::npos)
+          continue;
+        is_binary[wire.signal] = false;
+        is_hexadecimal |=
+            std::ranges::any_of(cell, is_letter) || (cell.size() > 1 && cell[0] == '0');
+      }
+    }
+    for (const Wire& wire : capture_.wires()) {
+      if (wire.pin <= Pin::DataOut)
+        radices_[wire.signal] = is_binary[wire.signal] ? 2 : is_hexadecimal ? 16 : 10;
+    }
+  }
+
+  BusHeader header_;
+  std::uint64_t first_row_;
+  Capture capture_;
+  std::vector<unsigned> radices_;
+  std::vector<std::string_view> cells_;
+  Sample sample_;
+  bool begun_ = false;
+};
+
+std::unique_ptr<LineParser> open_bus_table(const LogStart& start) {
+  const auto is_header = [&](std::string_view line) { return is_bus_header(line, start.layout); };
+  auto header = std::ranges::find_if(start.head, is_header);
+  if (header == start.head.end()) header = start.head.begin();
+  if (header == start.head.end()) reject("there is no header");
+  // A row of names below sigrok's comment may add one for the time.
+  const auto is_comment = [](std::string_view line) { return line.starts_with(';'); };
+  const auto below = std::find_if_not(header, start.head.end(), is_comment);
+  if (below != start.head.end() && is_header(*below)) header = below;
+  return std::make_unique<BusTableParser>(start, header - start.head.begin(),
+                                          read_bus_header(*header, start.layout));
+}
+
+}  // namespace
+
+const LogFormat bus_table_format{"bus", "CSV bus capture", is_bus_header, open_bus_table};
+
+}  // namespace latchtrace::logs

@@ -1,0 +1,352 @@
+#include "importer/listing/listing.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "isa/mos6510_opcodes.hpp"
+
+namespace latchtrace::logs {
+
+namespace {
+
+// Several frames, so that an interrupt is among them.
+constexpr std::size_t held_entries = 32768;
+// So many votes overrule `--layout`, which may have been meant for the other log of a diff.
+constexpr unsigned overwhelming = 8;
+constexpr Cycle largest_clock = Cycle{1} << 60;
+
+bool is_repeatable(const isa::Instruction& instruction) {
+  return (instruction.registers_read & instruction.registers_written) == 0 &&
+         (instruction.flags_read & instruction.flags_written) == 0 &&
+         instruction.flow < isa::Flow::Call;
+}
+
+// How many bytes an instruction puts on the stack.
+std::uint32_t bytes_pushed(const CpuLayout& cpu, const isa::Instruction& instruction) {
+  if (instruction.flow == isa::Flow::Call) return cpu.pointer_size;
+  const isa::Operand& target = instruction.destination;
+  if (target.base != cpu.stack_pointer || target.base_step >= 0) return 0;
+  const bool is_list = instruction.source.kind == isa::Operand::Kind::RegisterList;
+  return std::max(instruction.size, cpu.opcode_size) *
+         (is_list ? std::popcount(instruction.source.value) : 1);
+}
+
+// `row` is the state when the interrupt came, and `later` that after the handler's `first`.
+void enter_handler(const CpuLayout& cpu, const isa::Instruction& first, const RegisterRow& later,
+                   RegisterRow& row) {
+  std::uint32_t& status = row.values[cpu.status];
+  std::uint32_t& stack = row.values[cpu.stack_pointer];
+  switch (cpu.id) {
+    case Cpu::Mos6510:
+      status |= mos6510::InterruptBit;
+      stack -= interrupt_entry(cpu.id).frame_size;
+      return;
+    case Cpu::M68000:
+      break;
+  }
+  if ((status & cpu.supervisor_bit) != 0) {
+    stack -= interrupt_entry(cpu.id).frame_size;
+  } else {
+    row.values[m68000_register::InactiveSp] = stack;
+    stack = later[cpu.stack_pointer] + bytes_pushed(cpu, first);
+  }
+  status = (status & m68000_status::flags) | (later[cpu.status] & ~m68000_status::flags);
+}
+
+}  // namespace
+
+Listing::Listing(RunBuilder& run, const Layout& layout, Presumptions presumptions)
+    : run_(run),
+      machine_(run.machine()),
+      layout_(layout),
+      presumptions_(presumptions),
+      evidence_(machine_.cpu) {}
+
+void Listing::add(const Entry& entry, std::uint64_t line) {
+  const Step* step = std::get_if<Step>(&entry);
+  if (step != nullptr && step->seen.cycle &&
+      (*step->seen.cycle < 0 || *step->seen.cycle > largest_clock)) {
+    reject("the cycle is out of range");
+  }
+  if (settled_) return pass_on(entry);
+  held_.push_back({entry, line});
+  if (held_.size() == held_entries) settle({});
+}
+
+void Listing::finish(std::optional<std::uint64_t> cut_line) {
+  if (!settled_) settle(cut_line);
+}
+
+void Listing::settle(std::optional<std::uint64_t> cut_line) {
+  settled_ = true;
+  if (!presumptions_.is_table) fill_in_first_registers();
+  std::vector<Listed> sample;
+  bool follows_gap = false;
+  for (const Held& held : held_) {
+    const Step* step = std::get_if<Step>(&held.entry);
+    follows_gap |= std::holds_alternative<Gap>(held.entry);
+    if (step == nullptr || step->kind != Step::Kind::Instruction) continue;
+    sample.push_back({step->seen, instruction_of(machine_.cpu.id, step->seen), 0,
+                      std::exchange(follows_gap, false)});
+  }
+  settle_address(sample);
+  settle_state(sample);
+  settle_clock(sample);
+  settle_put_off(sample);
+  for (const Held& held : std::exchange(held_, {})) {
+    try {
+      pass_on(held.entry);
+    } catch (const BadEntry& error) {
+      if (held.line != cut_line) throw BadLine(error.what(), held.line);
+    }
+  }
+}
+
+// A bus decoder knows a register only once the program has shown it, and some logs list only those
+// that change.
+void Listing::fill_in_first_registers() {
+  const CpuLayout& cpu = machine_.cpu;
+  RegisterRow later;
+  for (auto held = held_.rbegin(); held != held_.rend(); ++held) {
+    Step* step = std::get_if<Step>(&held->entry);
+    if (step == nullptr) continue;
+    RegisterRow& row = step->seen.registers;
+    for (unsigned i = 0; i < row.values.size(); ++i) {
+      if (later.has(i) && !row.has(i) && i != cpu.status) row.set(i, later[i]);
+    }
+    if (later.has(cpu.status)) {
+      row.set_status(cpu, later[cpu.status], later.status_bits & ~row.status_bits);
+    }
+    later = row;
+  }
+}
+
+void Listing::settle_address(std::span<const Listed> sample) {
+  FlowEvidence flow;
+  bool assembled = false;
+  for (std::size_t i = 1; i < sample.size(); ++i) {
+    flow.add(sample[i - 1].instruction, sample[i].instruction,
+             sample[i].seen.pc - sample[i - 1].seen.pc);
+    assembled |= sample[i].seen.code.assembled;
+  }
+  // Even the wrong reading fits where neighbours are of one length.
+  address_is_next_ =
+      flow.cases > 2 && 20 * flow.next > 19 * flow.cases && 5 * flow.own < 4 * flow.cases;
+  if (address_is_next_ && assembled) {
+    reject("each address is that of the next instruction, and so the code's bytes are needed");
+  }
+}
+
+void Listing::settle_state(std::span<const Listed> sample) {
+  for (const Listed& listed : sample) evidence_.add(listed.seen, listed.instruction);
+  std::optional<StateTime> state = evidence_.verdict(overwhelming);
+  state_is_sure_ = state || layout_.state;
+  if (!state) state = layout_.state;
+  if (!state && address_is_next_) state = StateTime::After;
+  const bool has_code = !sample.empty() && sample.front().instruction.length != 0;
+  const bool is_presumed = presumptions_.is_table || !has_code;
+  if (!state) state = evidence_.verdict(is_presumed ? 2 : 1);
+  if (!state && !is_presumed && evidence_.saw_change() &&
+      !presumptions_.lists_put_off_instruction) {
+    reject(
+        "nothing shows whether a line's registers are those before its instruction or after it; "
+        "give --layout state=before or state=after");
+  }
+  state_ = state.value_or(StateTime::Before);
+}
+
+void Listing::settle_clock(std::span<const Listed> sample) {
+  std::vector<Cycle> column;
+  std::vector<Duration> durations;
+  const bool has_clock = !sample.empty() && sample.front().seen.cycle;
+  for (const Listed& listed : sample) {
+    const Observation& seen = listed.seen;
+    if (has_clock ? !seen.cycle : !seen.beam) continue;
+    column.push_back(has_clock ? *seen.cycle : run_.frames().offset_of(*seen.beam));
+    durations.push_back(duration_of(machine_.cpu.id, seen, listed.instruction));
+  }
+  clock_ = read_clock(machine_, column, durations);
+  const bool is_shown = clock_.is_convincing() && clock_.cases >= overwhelming &&
+                        !clock_.has_rival && sample.front().instruction.length != 0;
+  if (layout_.clock == ClockKind::None || (layout_.clock && !is_shown)) {
+    clock_ = read_clock(machine_, column, durations, layout_.clock);
+  } else if (!has_clock) {
+    clock_ = {clock_.kind == ClockKind::End ? ClockKind::End : ClockKind::Start};
+  } else if (presumptions_.is_table && clock_.cases < overwhelming &&
+             std::ranges::is_sorted(column)) {
+    clock_ = {};
+  } else if (clock_.has_rival) {
+    reject(
+        "nothing shows whose length a line's cycles are; give --layout clock=length for its own "
+        "instruction's, or clock=previous");
+  } else if (!presumptions_.is_table && clock_.cases >= overwhelming && !clock_.is_possible()) {
+    reject(
+        "its clock does not fit the instructions' lengths; give --layout clock=start to take it as "
+        "it is, or clock=none to leave it out");
+  }
+}
+
+// Some emulators list an instruction and then take an interrupt in its place. The handler then
+// returns to it.
+void Listing::settle_put_off(std::span<const Listed> sample) {
+  if (machine_.cpu.id != Cpu::Mos6510) return;
+  int votes = 0;
+  std::optional<Address> interrupted;
+  for (std::size_t i = 1; i < sample.size() && state_ == StateTime::Before; ++i) {
+    const Observation& seen = sample[i - 1].seen;
+    const isa::Flow flow = sample[i - 1].instruction.flow;
+    const Address next = sample[i].seen.pc;
+    if (sample[i].follows_gap) {
+      interrupted.reset();
+    } else if (flow == isa::Flow::InterruptReturn && interrupted) {
+      votes += next == *std::exchange(interrupted, {}) ? 1 : -1;
+    } else if (seen.code.size != 0 && flow <= isa::Flow::Jump) {
+      const InstructionFacts facts(Cpu::Mos6510, seen.pc, seen.code);
+      if (facts.leads_to(next) != false) continue;
+      if (!facts.repeats_itself()) interrupted = seen.pc;
+      if (seen.cycle && sample[i].seen.cycle && clock_.kind == ClockKind::Start) {
+        const Cycle taken = clock_.clocks(*sample[i].seen.cycle - *seen.cycle);
+        votes += taken == interrupt_entry(Cpu::Mos6510).clocks ? 1 : 0;
+      }
+    }
+  }
+  const bool presumed = presumptions_.lists_put_off_instruction && state_ == StateTime::Before;
+  run_.set_habits({.lists_put_off_instruction = votes == 0 ? presumed : votes > 0});
+}
+
+void Listing::pass_on(const Entry& entry) {
+  if (const auto* step = std::get_if<Step>(&entry)) return pass_on(*step);
+  if (const auto* gap = std::get_if<Gap>(&entry)) return run_.gap(gap->count);
+  if (const auto* put_off = std::get_if<PutOff>(&entry)) return run_.interrupt_at(put_off->pc);
+  ReportedAccess access = std::get<ReportedAccess>(entry);
+  if (clock_.kind != ClockKind::Start || clock_.ticks != clock_.per) access.cycle.reset();
+  if (!dropped_last_) run_.access(access);
+}
+
+void Listing::pass_on(const Step& step) {
+  const bool counts_lengths =
+      clock_.kind == ClockKind::Length || clock_.kind == ClockKind::PreviousLength;
+  if (step.kind == Step::Kind::Note && (!counts_lengths || !last_)) return;
+  const bool is_interrupt = step.kind != Step::Kind::Instruction;
+  const bool is_shifted = address_is_next_ || state_ == StateTime::After ||
+                          (clock_.kind != ClockKind::Start && clock_.kind != ClockKind::None);
+  Listed listed{step.seen};
+  if (is_shifted || !state_is_sure_)
+    listed.instruction = instruction_of(machine_.cpu.id, step.seen);
+  if (!state_is_sure_ && !is_interrupt && listed.seen.registers.known != 0) {
+    evidence_.add(listed.seen, listed.instruction);
+    const std::optional<StateTime> state = evidence_.verdict(overwhelming);
+    state_is_sure_ = state.has_value();
+    if (state && state != state_) {
+      reject("only here does it show when its registers were taken; give --layout state={}",
+             state == StateTime::After ? "after" : "before");
+    }
+  }
+
+  Observation start = step.seen;
+  const bool goes_on = listed.instruction.length != 0 && listed.instruction.flow == isa::Flow::Next;
+  if (address_is_next_ && goes_on) start.pc -= listed.instruction.length;
+  if (address_is_next_ && !goes_on && last_) start.pc = last_->seen.pc;
+  const bool entered = is_shifted && !is_interrupt && follows_interrupt(listed);
+  const bool has_registers = set_registers(start, listed, entered);
+  const bool has_time = set_time(start, listed, entered);
+  dropped_last_ = !has_registers || !has_time || (address_is_next_ && !goes_on && !last_);
+  if (!dropped_last_) is_interrupt ? run_.interrupt(start) : run_.instruction(start);
+  last_ = listed;
+  last_was_interrupt_ = is_interrupt;
+}
+
+bool Listing::follows_interrupt(const Listed& listed) const {
+  if (!last_ || last_was_interrupt_) return false;
+  const CpuLayout& cpu = machine_.cpu;
+  const Observation& last = last_->seen;
+  const Address distance = listed.seen.pc - last.pc;
+  const isa::Instruction& sequential = address_is_next_ ? listed.instruction : last_->instruction;
+  if (sequential.length != 0 && sequential.flow == isa::Flow::Next) {
+    return distance != sequential.length;
+  }
+  // The registers of the two lines lie on either side of this instruction, and perhaps an
+  // interrupt.
+  const isa::Instruction& between =
+      state_ == StateTime::After ? listed.instruction : last_->instruction;
+  const RegisterRow& earlier = last.registers;
+  const RegisterRow& later = listed.seen.registers;
+  const bool sets_status = between.flow >= isa::Flow::InterruptReturn ||
+                           between.action == isa::Action::SetFlags ||
+                           between.destination.base == cpu.status;
+  if (cpu.id == Cpu::Mos6510 && earlier.has(cpu.stack_pointer)) {
+    const std::uint32_t pulled = between.flow == isa::Flow::Return            ? 2
+                                 : between.flow == isa::Flow::InterruptReturn ? 3
+                                                                              : 0;
+    const std::uint32_t fall = earlier[cpu.stack_pointer] - later[cpu.stack_pointer];
+    return between.flow != isa::Flow::Trap && between.mnemonic != "txs" &&
+           ((fall + pulled - bytes_pushed(cpu, between)) & cpu.stack_mask) ==
+               interrupt_entry(cpu.id).frame_size;
+  }
+  if (cpu.id == Cpu::M68000 && (earlier.status_bits & cpu.interrupt_mask) != 0 && !sets_status) {
+    return (later[cpu.status] & cpu.interrupt_mask) > (earlier[cpu.status] & cpu.interrupt_mask);
+  }
+  return !address_is_next_ &&
+         InstructionFacts(cpu.id, last.pc, last.code).leads_to(listed.seen.pc) == false;
+}
+
+// False if the log does not show them. The state after the first instruction stands for that before
+// it only if running the instruction again would change nothing.
+bool Listing::set_registers(Observation& start, const Listed& listed, bool entered) const {
+  if (state_ == StateTime::Before || listed.seen.registers.known == 0) return true;
+  if (!last_) return listed.instruction.length != 0 && is_repeatable(listed.instruction);
+  start.registers = last_->seen.registers;
+  if (entered)
+    enter_handler(machine_.cpu, listed.instruction, listed.seen.registers, start.registers);
+  return true;
+}
+
+bool Listing::set_time(Observation& start, Listed& listed, bool entered) {
+  const Observation& seen = listed.seen;
+  if (clock_.kind == ClockKind::None) start.cycle = std::nullopt;
+  const bool beam_is_late = clock_.kind == ClockKind::End ||
+                            (clock_.kind == ClockKind::Length && state_ == StateTime::After);
+  const Cycle least = clock_.kind == ClockKind::Start
+                          ? 0
+                          : duration_of(machine_.cpu.id, seen, listed.instruction).least;
+  const Cycle entry = entered ? interrupt_entry(machine_.cpu.id).clocks : 0;
+  bool has_beam = true;
+  if (seen.beam && beam_is_late) {
+    const Cycle offset = last_ && last_->seen.beam
+                             ? run_.frames().offset_of(*last_->seen.beam) + entry
+                             : run_.frames().offset_of(*seen.beam) - least;
+    has_beam = offset >= 0;
+    start.beam = machine_.beam({}, std::max<Cycle>(offset, 0) % run_.frames().frame_length());
+  }
+  if (!start.cycle) return has_beam;
+
+  const bool is_counter = clock_.kind <= ClockKind::End;
+  const Cycle previous = clock_.clocks(ticks_);
+  const Cycle logged = *seen.cycle;
+  const bool has_last = last_ && last_->seen.cycle;
+  ticks_ +=
+      is_counter && has_last ? ticks_between(machine_, clock_, *last_->seen.cycle, logged) : logged;
+  if (ticks_ > largest_clock) reject("the cycle is out of range");
+  const Cycle now = clock_.clocks(ticks_);
+  listed.length = now - previous;
+  if (clock_.kind == ClockKind::Start || clock_.kind == ClockKind::PreviousLength) {
+    start.cycle = now;
+  } else if (!has_last) {
+    start.cycle = clock_.kind == ClockKind::End ? std::max<Cycle>(now - least, 0) : 0;
+    listed.length = least;
+  } else if (listed.length >= least + entry) {
+    start.cycle = previous + entry;
+  } else if (!is_counter &&
+             last_->length <
+                 duration_of(machine_.cpu.id, last_->seen, last_->instruction).least + entry) {
+    // Neither line counts the interrupt.
+    ticks_ += entry * clock_.ticks / clock_.per;
+    start.cycle = previous + entry;
+  } else {
+    start.cycle = previous;
+  }
+  return has_beam;
+}
+
+}  // namespace latchtrace::logs

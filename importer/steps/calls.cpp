@@ -1,0 +1,125 @@
+#include "importer/steps/calls.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+namespace latchtrace::logs {
+
+CalledRun::CalledRun(OutputFile& file, const Machine& machine, std::string producer)
+    : run_(file, machine), header_{.producer = std::move(producer)} {}
+
+void CalledRun::apply(const Call& call) {
+  const auto& words = call.words;
+  switch (call.kind) {
+    case CallKind::Instruction:
+    case CallKind::Interrupt:
+      return add_step(call);
+    case CallKind::Beam:
+      beam_ = {words[0], words[1]};
+      return;
+    case CallKind::Read:
+    case CallKind::Write:
+      return run_.access({call.kind == CallKind::Read ? AccessKind::Read : AccessKind::Write,
+                          words[0], words[1], words[2], call.cycle});
+    case CallKind::Include:
+      if (!run_.is_empty()) reject("latchtrace_include() comes after the first instruction");
+      included_ |= words[0];
+      if ((included_ & extras[0].bit) != 0) run_.frames().keep_pictures();
+      return;
+    case CallKind::Input:
+      return add_input(call);
+    default:
+      break;
+  }
+  const Extra* extra = std::ranges::find(extras, call.kind, &Extra::kind);
+  if (extra == std::end(extras)) reject("there is no call {}", static_cast<int>(call.kind));
+  if ((included_ & extra->bit) == 0)
+    reject("latchtrace_include() did not announce {}", extra->name);
+  if (call.kind == CallKind::Collision && machine().latch_at(words[0]) == nullptr) {
+    reject("${:x} is no collision latch of the {}", words[0], machine().name);
+  }
+  if (call.kind >= CallKind::CopperWrite && !machine().has_blitter) {
+    reject("the {} has no Copper and no Blitter", machine().name);
+  }
+  if (waiting_.size() == Frame::max_table_rows) reject("one instruction has too many events");
+  if (!run_.is_empty()) waiting_.push_back(call);
+}
+
+void CalledRun::add_step(const Call& call) {
+  Observation seen{.pc = call.words[0], .cycle = call.cycle, .beam = std::exchange(beam_, {})};
+  seen.code.size = std::min<std::size_t>(call.words[1], seen.code.bytes.size());
+  std::memcpy(seen.code.bytes.data(), &call.words[2], seen.code.size);
+  if (call.count > Call::first_register) {
+    const unsigned count = machine().cpu.status + 1;
+    std::copy_n(&call.words[Call::first_register], count, seen.registers.values.begin());
+    seen.registers.known = (1U << count) - 1;
+    seen.registers.status_bits = ~0U;
+  }
+  if (run_.is_empty()) first_cycle_ = call.cycle;
+  call.kind == CallKind::Instruction ? run_.instruction(seen) : run_.interrupt(seen);
+  for (const Call& extra : waiting_) add_extra(extra);
+  waiting_.clear();
+}
+
+// Our models take input between frames, so it goes to the nearer top of one.
+void CalledRun::add_input(const Call& call) {
+  constexpr std::size_t most_events = 1U << 20U;
+  if (call.words[0] > static_cast<unsigned>(Device::MouseButtons))
+    reject("there is no such device");
+  if (header_.input.size() == most_events)
+    reject("there are more than {} input events", most_events);
+  FrameBuilder& frames = run_.frames();
+  const Frame& frame = frames.frame();
+  const bool is_late =
+      !frame.steps.empty() && frame.steps.back().offset > frames.frame_length() / 2;
+  header_.input.push_back({static_cast<std::uint32_t>(frames.frame_number() + (is_late ? 1 : 0)),
+                           static_cast<Device>(call.words[0]),
+                           static_cast<std::int32_t>(call.words[1]),
+                           static_cast<std::int32_t>(call.words[2])});
+}
+
+template <class Row>
+void CalledRun::add_row(std::vector<Row>& table, const Call& call) {
+  constexpr Cycle largest = Cycle{1} << 60;
+  if (table.size() == Frame::max_table_rows) reject("one frame holds too many events");
+  std::array<std::uint32_t, sizeof(Row) / sizeof(std::uint32_t)> words{};
+  std::copy_n(call.words.begin(), words.size() - 1, words.begin() + 1);
+  FrameBuilder& frames = run_.frames();
+  words[0] = call.cycle && first_cycle_
+                 ? frames.nearest_offset(std::clamp<Cycle>(*call.cycle, 0, largest) - *first_cycle_)
+                 : frames.frame().steps.back().offset;
+  if (!table.empty()) words[0] = std::max(words[0], table.back().offset);
+  table.push_back(std::bit_cast<Row>(words));
+}
+
+void CalledRun::add_extra(const Call& call) {
+  Frame& frame = run_.frames().frame();
+  switch (call.kind) {
+    case CallKind::Collision:
+      return add_row(frame.latch_sets, call);
+    case CallKind::InterruptRequest:
+      return add_row(frame.interrupt_requests, call);
+    case CallKind::CopperWrite:
+      return add_row(frame.copper_writes, call);
+    case CallKind::Blit:
+      return add_row(frame.blits, call);
+    default:
+      return run_.frames().set_picture((std::uint64_t{call.words[0]} << 32U) | call.words[1]);
+  }
+}
+
+void CalledRun::finish(StopReason reason) {
+  for (const Extra& extra : extras) {
+    if ((included_ & extra.bit) == 0) continue;
+    std::string& names = header_.settings["reports"];
+    names.append(names.empty() ? "" : " ").append(extra.name);
+  }
+  for (const Call& extra : waiting_) {
+    if (!run_.frames().frame().steps.empty()) add_extra(extra);
+  }
+  run_.finish(std::move(header_), reason);
+}
+
+}  // namespace latchtrace::logs

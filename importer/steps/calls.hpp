@@ -1,0 +1,76 @@
+#pragma once
+
+// The C library's calls as data, so that they can be kept and made again after a crash.
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "importer/steps/run_builder.hpp"
+
+namespace latchtrace::logs {
+
+// A journal stores these numbers.
+enum class CallKind : std::uint8_t {
+  Instruction,  // pc, the code's size, three words of code, then any registers
+  Interrupt,    // likewise
+  Beam,         // line, column
+  Read,         // address, value, size
+  Write,
+  Include,  // the set of Extras
+  Input,    // device, code, value
+  Picture,  // two words of digest
+  // The words of a row of a Frame's table, after its offset.
+  Collision,
+  InterruptRequest,
+  CopperWrite,
+  Blit,
+};
+
+// What an emulator may undertake to report, so that its absence counts too.
+struct Extra {
+  CallKind kind;
+  std::uint32_t bit;
+  std::string_view name;  // in Header::settings["reports"]
+};
+inline constexpr Extra extras[] = {{CallKind::Picture, 1, "pictures"},
+                                   {CallKind::Collision, 2, "collisions"},
+                                   {CallKind::InterruptRequest, 4, "requests"},
+                                   {CallKind::CopperWrite, 8, "copper"},
+                                   {CallKind::Blit, 16, "blits"}};
+
+struct Call {
+  static constexpr std::size_t first_register = 5;
+
+  CallKind kind = CallKind::Instruction;
+  std::optional<Cycle> cycle;
+  std::uint8_t count = 0;
+  std::array<std::uint32_t, first_register + m68000_register::Count> words{};
+};
+
+// Makes a trace of calls.
+class CalledRun {
+ public:
+  CalledRun(OutputFile& file, const Machine& machine, std::string producer);
+
+  [[nodiscard]] const Machine& machine() const { return run_.machine(); }
+  void apply(const Call& call);
+  void finish(StopReason reason);
+
+ private:
+  void add_step(const Call& call);
+  void add_input(const Call& call);
+  void add_extra(const Call& call);
+  template <class Row>
+  void add_row(std::vector<Row>& table, const Call& call);
+
+  RunBuilder run_;
+  Header header_;
+  std::uint32_t included_ = 0;
+  std::optional<Cycle> first_cycle_;
+  std::optional<Beam> beam_;   // of the next step
+  std::vector<Call> waiting_;  // until their step, and so its frame, is written
+};
+
+}  // namespace latchtrace::logs
