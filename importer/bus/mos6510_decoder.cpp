@@ -213,7 +213,9 @@ class Mos6510Decoder : public BusDecoder {
     const std::size_t opcode = step.use_count != 0 ? step.uses[0].cycle : at;
     const bool is_late = !options_.shows_waits && opcode != at;
     stamps_late_ |= is_late;
-    const Cycle start = is_late ? cycles_[opcode].time : last_end_.value_or(cycles_[at].time);
+    const Cycle start =
+        is_late ? cycles_[opcode].time
+                : last_end_.value_or(at == 0 ? cycles_[0].time : cycles_[at - 1].time + 1);
     const Observation seen{.pc = step.pc,
                            .code = step.code,
                            .cycle = options_.has_clock ? std::optional(start) : std::nullopt};

@@ -58,8 +58,9 @@ std::vector<Sampling> samplings_for(Cpu cpu, const Wiring& wiring,
     }
   }
   const std::optional<double> period = period_of(samples);
-  if (is_6510 && period) all.push_back({.trigger = Trigger::Period, .period = *period});
-  all.push_back({Trigger::EachSample});
+  // A 6510 that waits changes no pin, so only the time shows it.
+  all.push_back({.trigger = is_6510 && period ? Trigger::Period : Trigger::EachSample,
+                 .period = period.value_or(1)});
   if (!is_6510) all.push_back({Trigger::Change, Pin::Address});
 
   const auto try_both_ways = [&](bool Sampling::*choice) {
@@ -165,7 +166,12 @@ void Sampler::take(const Sample& sample) {
   if (cpu_ == Cpu::M68000) return take_m68000(sample, cycle);
   // RDY holds up reads alone.
   const auto is_low = [&](Pin pin) { return wiring_.has(pin) && sample[pin] == 0; };
-  if (is_low(Pin::Aec) || (!is_write && is_low(Pin::Ready))) return;
+  if (is_low(Pin::Aec) || (!is_write && is_low(Pin::Ready))) {
+    began_waiting_ |= decoder_.cycles() == 0;
+    return;
+  }
+  // Nothing says since when, so that instruction's length is unknown.
+  if (std::exchange(began_waiting_, false)) return;
   if (sampling_.data_comes_late && !is_write) {
     awaiting_data_ = cycle;
   } else {

@@ -58,6 +58,7 @@ class Sampler {
   std::optional<BusCycle> awaiting_data_;
   double next_time_ = 0;
   Cycle cycles_ = 0;
+  bool began_waiting_ = false;
 };
 
 }  // namespace latchtrace::logs

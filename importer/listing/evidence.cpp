@@ -92,13 +92,19 @@ bool could_change(const CpuLayout& cpu, const isa::Instruction& instruction,
 
 void FlowEvidence::add(const isa::Instruction& first, const isa::Instruction& second,
                        Address distance) {
-  const auto goes_on = [](const isa::Instruction& each) {
-    return each.length != 0 && each.flow == isa::Flow::Next;
+  const auto count = [&](const isa::Instruction& instruction, Tally& tally) {
+    if (instruction.length == 0 || instruction.flow != isa::Flow::Next) return;
+    ++tally.cases;
+    tally.misses += distance != instruction.length ? 1 : 0;
   };
-  if (!goes_on(first) || second.length == 0) return;
-  ++cases;
-  own += distance == first.length ? 1 : 0;
-  next += distance == second.length || !goes_on(second) ? 1 : 0;
+  count(first, own);
+  count(second, next);
+}
+
+// An interrupt is a miss for both.
+bool FlowEvidence::favours_next() const {
+  return next.cases >= 2 + 5 * next.misses && own.misses >= 1 + 2 * next.misses &&
+         10 * own.misses >= own.cases;
 }
 
 void StateEvidence::add(const Observation& seen, const isa::Instruction& instruction) {

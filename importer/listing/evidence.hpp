@@ -22,9 +22,14 @@ bool could_change(const CpuLayout& cpu, const isa::Instruction& instruction,
 struct FlowEvidence {
   void add(const isa::Instruction& first, const isa::Instruction& second, Address distance);
 
-  unsigned cases = 0;
-  unsigned own = 0;   // a line's address is that of its instruction
-  unsigned next = 0;  // it is where that instruction went
+  [[nodiscard]] bool favours_next() const;
+
+  struct Tally {
+    unsigned cases = 0;
+    unsigned misses = 0;
+  };
+  Tally own;   // if a line's address is that of its instruction
+  Tally next;  // if it is where that instruction went
 };
 
 // Counts the changes of registers that only one of two neighbouring instructions can have made.

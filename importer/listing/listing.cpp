@@ -130,9 +130,7 @@ void Listing::settle_address(std::span<const Listed> sample) {
              sample[i].seen.pc - sample[i - 1].seen.pc);
     assembled |= sample[i].seen.code.assembled;
   }
-  // Even the wrong reading fits where neighbours are of one length.
-  address_is_next_ =
-      flow.cases > 2 && 20 * flow.next > 19 * flow.cases && 5 * flow.own < 4 * flow.cases;
+  address_is_next_ = flow.favours_next();
   if (address_is_next_ && assembled) {
     reject("each address is that of the next instruction, and so the code's bytes are needed");
   }
@@ -251,7 +249,9 @@ void Listing::pass_on(const Step& step) {
   const bool entered = is_shifted && !is_interrupt && follows_interrupt(listed);
   const bool has_registers = set_registers(start, listed, entered);
   const bool has_time = set_time(start, listed, entered);
-  dropped_last_ = !has_registers || !has_time || (address_is_next_ && !goes_on && !last_);
+  const bool has_address = !address_is_next_ || goes_on || (last_ && !entered);
+  dropped_last_ = !has_registers || !has_time || !has_address;
+  if (dropped_last_ && last_) run_.gap(1);
   if (!dropped_last_) is_interrupt ? run_.interrupt(start) : run_.instruction(start);
   last_ = listed;
   last_was_interrupt_ = is_interrupt;
@@ -307,19 +307,21 @@ bool Listing::set_time(Observation& start, Listed& listed, bool entered) {
   if (clock_.kind == ClockKind::None) start.cycle = std::nullopt;
   const bool beam_is_late = clock_.kind == ClockKind::End ||
                             (clock_.kind == ClockKind::Length && state_ == StateTime::After);
-  const Cycle least = clock_.kind == ClockKind::Start
-                          ? 0
-                          : duration_of(machine_.cpu.id, seen, listed.instruction).least;
+  const Duration duration = clock_.kind == ClockKind::Start
+                                ? Duration{}
+                                : duration_of(machine_.cpu.id, seen, listed.instruction);
+  const Cycle least = duration.least;
   const Cycle entry = entered ? interrupt_entry(machine_.cpu.id).clocks : 0;
-  bool has_beam = true;
+  // Only its usual duration says when the first instruction began.
+  bool is_known = last_ || clock_.kind != ClockKind::End || least == duration.usual_most;
   if (seen.beam && beam_is_late) {
     const Cycle offset = last_ && last_->seen.beam
                              ? run_.frames().offset_of(*last_->seen.beam) + entry
                              : run_.frames().offset_of(*seen.beam) - least;
-    has_beam = offset >= 0;
+    is_known = is_known && offset >= 0;
     start.beam = machine_.beam({}, std::max<Cycle>(offset, 0) % run_.frames().frame_length());
   }
-  if (!start.cycle) return has_beam;
+  if (!start.cycle) return is_known;
 
   const bool is_counter = clock_.kind <= ClockKind::End;
   const Cycle previous = clock_.clocks(ticks_);
@@ -346,7 +348,7 @@ bool Listing::set_time(Observation& start, Listed& listed, bool entered) {
   } else {
     start.cycle = previous;
   }
-  return has_beam;
+  return is_known;
 }
 
 }  // namespace latchtrace::logs

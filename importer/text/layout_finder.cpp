@@ -315,20 +315,29 @@ class LayoutFinder {
     std::size_t least_steps = 0;
     for (std::size_t i = 1; i < numbers.size(); ++i) {
       const Cycle step = numbers[i] - numbers[i - 1];
-      if (numbers[i] > cpu_.address_mask && cpu_.id == Cpu::Mos6510) return {};
       flow.add(instructions_[i - 1], instructions_[i], step);
       short_steps += step > 0 && step <= longest && step % cpu_.opcode_size == 0 ? 1 : 0;
       least_steps += step == 1 ? 1 : 0;
     }
-    if (flow.cases != 0 && 5 * flow.cases >= numbers.size()) {
-      // Without text, a column of a few constant bytes could pass for code.
-      const bool is_next = flow.next > flow.own && flow.cases > 2;
-      return {(is_next ? 0.99 * flow.next : flow.own) / flow.cases, true, is_next};
+    const bool is_next = flow.favours_next();
+    const auto [cases, misses] = is_next ? flow.next : flow.own;
+    if (cases != 0 && 5 * cases >= numbers.size()) {
+      return {(is_next ? 0.99 : 1.0) * (cases - misses) / cases, true, is_next};
     }
     // A count of lines or cycles goes up by one.
     const bool is_count = least_steps == short_steps && numbers.size() >= telling_records;
     if (is_count || numbers.size() < 2) return {};
     return {static_cast<double>(short_steps) / static_cast<double>(numbers.size() - 1)};
+  }
+
+  // Hexadecimal shows a letter or a leading zero before long.
+  [[nodiscard]] bool looks_decimal() const {
+    const auto shows_hex = [](const Token& token) {
+      return !number_in(token.value, 10) || (token.value.size() > 1 && token.value[0] == '0');
+    };
+    return !record_keys_.empty() && std::ranges::none_of(records_, [&](const Tokens& record) {
+      return std::ranges::any_of(record.values, shows_hex);
+    }) && records_.front().values.size() > 2;
   }
 
   bool find_address() {
@@ -337,8 +346,10 @@ class LayoutFinder {
     std::optional<std::pair<Column, Numbers>> best;
     AddressFit best_fit;
     double best_merit = 0;
+    const unsigned likely_radix = looks_decimal() ? 10 : 16;
     for (auto& candidate : numeric_columns()) {
       const auto& [column, numbers] = candidate;
+      if (cpu_.id == Cpu::Mos6510 && std::ranges::max(numbers) > cpu_.address_mask) continue;
       const AddressFit fit = fit_as_address(numbers);
       const Tokens& first = records_.back();
       const Token* token = column.find(first);
@@ -354,10 +365,10 @@ class LayoutFinder {
           !((is_named || leads_text) && is_short_log)) {
         continue;
       }
-      // Where the code does not decide, a name does, or a jump back; and hexadecimal is usual.
-      const double merit = 1 + fit.share +
-                           (is_named || leads_text ? (fit.by_code ? 0.005 : 2) : 0) +
-                           (goes_back && !fit.by_code ? 1 : 0) + (column.radix == 16 ? 0.001 : 0);
+      // Where the code does not decide, a name does, or a jump back; and the other numbers' radix.
+      const double merit =
+          1 + fit.share + (is_named || leads_text ? (fit.by_code ? 0.005 : 2) : 0) +
+          (goes_back && !fit.by_code ? 1 : 0) + (column.radix == likely_radix ? 0.001 : 0);
       if (merit <= best_merit) continue;
       best_merit = merit;
       best_fit = fit;
@@ -436,7 +447,7 @@ class LayoutFinder {
         if (const Token* token = each.column.find(record)) values.insert(token->value);
       }
     }
-    if (values.size() >= many_values) layout_.usual_radix = 10;
+    if (values.size() >= many_values || layout_.pc.radix == 10) layout_.usual_radix = 10;
   }
 
   // A column is a register if it changes, and only beside instructions that write that one.
