@@ -42,8 +42,10 @@ class CsvSplitter : public RecordSplitter {
     if (!header_) return find_header(line);
     Scanner scanner(line);
     const char separator = header_->separator;
-    const bool is_empty =
-        std::ranges::all_of(line, [=](char c) { return c == separator || is_blank(c); });
+    // A rule under the header is an empty row too.
+    const bool is_empty = std::ranges::all_of(line, [=](char c) {
+      return c == separator || is_blank(c) || c == '-' || c == ':' || c == '=';
+    });
     const bool is_comment =
         line.starts_with("# ") ||
         (line.starts_with('#') && line.find(separator) == std::string_view::npos);

@@ -61,6 +61,9 @@ const LogFormat& format_of(const logs::LogStart& start) {
       const bool is_table = format == &logs::bus_table_format || format == &logs::csv_format;
       if (format->recognises == nullptr || (is_table && i > latest_header)) continue;
       if (!format->recognises(start.head[i], start.layout)) continue;
+      if (format == &logs::bus_table_format &&
+          !has_a_row_for_each_cycle(start.head.subspan(i), start.layout))
+        continue;
       return is_lookalike(format, start) ? logs::lines_format : *format;
     }
   }

@@ -86,6 +86,8 @@ extern const LogFormat vcd_format;
 extern const LogFormat bus_table_format;
 extern const LogFormat lines_format;
 
+// `table` begins with a header that `bus_table_format` knows.
+bool has_a_row_for_each_cycle(std::span<const std::string_view> table, const Layout& layout);
 // Whether `lines_format` would find more in the log than addresses, code and flags.
 bool has_named_registers_or_clock(const LogStart& start);
 

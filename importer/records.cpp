@@ -142,10 +142,7 @@ class StateRecordParser : public RecordParser {
       : RecordParser(start, machine, make_splitter),
         listing_(run_, start.layout, {.is_table = true}) {}
 
-  void finish(Header header) override {
-    listing_.finish(cut_line());
-    run_.finish(std::move(header));
-  }
+  void finish(Header header) override { listing_.finish(std::move(header), cut_line()); }
 
  private:
   void record(std::string_view type, NamedValues values) override {

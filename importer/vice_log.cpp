@@ -99,7 +99,8 @@ std::optional<ViceState> read_vice_state(Scanner scanner) {
   state.seen.registers.set(mos6510_register::Status, mos6510_flags(flags));
   state.seen.registers.status_bits = ~0U;
   state.seen.cycle = scanner.number(10);
-  state.is_surely_vice = has_prefix || (has_dash && scanner.skip_blanks().at_end());
+  state.is_surely_vice = has_prefix || (has_dash && flags.find('.') == std::string_view::npos &&
+                                        scanner.skip_blanks().at_end());
   return state;
 }
 
@@ -252,7 +253,7 @@ const LogFormat vice_format{
     .recognises =
         [](std::string_view line, const Layout& /*layout*/) {
           const std::optional<ViceState> state = read_vice_state(past_vice_prompts(line));
-          return state && state->is_surely_vice;
+          return state && (state->is_surely_vice || line.starts_with("(C:$"));
         },
     .open = [](const LogStart& start) -> std::unique_ptr<LineParser> {
       return std::make_unique<ViceParser>(start, survey_vice_log(start.head));

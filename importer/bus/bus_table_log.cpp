@@ -13,6 +13,7 @@ namespace {
 
 struct BusHeader {
   char separator = ',';
+  bool is_a_row = false;  // its names are positions, or stand before each value as "ab=0810"
   std::vector<NamedSignal> signals;
   std::optional<std::size_t> time_column;
   bool has_pc = false;
@@ -27,6 +28,12 @@ void split_bus_row(std::string_view line, char separator, std::vector<std::strin
   } while (scanner.take(separator));
 }
 
+// Where the name before a value ends; npos if there is none.
+std::size_t end_of_name(std::string_view cell) {
+  return cell.ends_with(']') || cell.empty() || !is_letter(cell[0]) ? std::string_view::npos
+                                                                    : cell.find_first_of("=:");
+}
+
 BusHeader read_bus_header(std::string_view line, const Layout& layout) {
   // sigrok may name its channels only in a comment: "; Channels (26/32): A0, A1, ..."
   if (line.starts_with("; Channels")) line.remove_prefix(line.find(':') + 1);
@@ -36,39 +43,38 @@ BusHeader read_bus_header(std::string_view line, const Layout& layout) {
   std::vector<std::string_view> cells;
   split_bus_row(line, header.separator, cells);
   for (const std::string_view cell : cells) {
-    if (lower_case(cell).starts_with("time")) header.time_column = header.signals.size();
-    header.has_pc |= field_named(layout.renamed(cell), Cpu::Mos6510) == FieldId::Pc;
-    header.signals.push_back({.name = std::string(cell)});
+    const bool is_number = !cell.empty() && (digit_value(cell[0]) < 10 || cell[0] == '$');
+    header.is_a_row |= is_number || end_of_name(cell) != std::string_view::npos;
+  }
+  for (const std::string_view cell : cells) {
+    const std::size_t end = end_of_name(cell);
+    const std::string name = header.is_a_row && end == std::string_view::npos
+                                 ? std::to_string(header.signals.size() + 1)
+                                 : std::string(cell.substr(0, end));
+    if (lower_case(name).starts_with("time")) header.time_column = header.signals.size();
+    header.has_pc |= field_named(layout.renamed(name), Cpu::Mos6510) == FieldId::Pc;
+    header.signals.push_back({.name = name});
   }
   return header;
 }
 
-// A table of instructions may have a column for an access, and registers A and D0.
+// A header that lacks one pin counts, so that the message can name it.
 bool is_bus_header(std::string_view line, const Layout& layout) {
   constexpr std::size_t longest_header = 2000;
-  if (line.size() > longest_header || line.find('=') != std::string_view::npos ||
-      std::ranges::count_if(line, is_letter) < 4) {
-    return false;
-  }
+  if (line.size() > longest_header) return false;
   const BusHeader header = read_bus_header(line, layout);
-  const Wiring wiring(header.signals, layout);
-  const bool has_own_pins = wiring.has(Pin::Sync) || wiring.has(Pin::Phi2) || wiring.has(Pin::Uds);
-  const auto is_number = [](const NamedSignal& each) {
-    return !each.name.empty() && (digit_value(each.name[0]) < 10 || each.name[0] == '$');
-  };
-  if (std::ranges::any_of(header.signals, is_number)) return false;
-  const std::size_t tolerated = header.has_pc || header.separator == ' ' ? 0 : 1;
-  return wiring.missing().size() <= tolerated && (!header.has_pc || has_own_pins);
+  const bool may_be_other = header.has_pc || header.separator == ' ' || header.is_a_row;
+  return Wiring(header.signals, layout).missing().size() <= (may_be_other ? 0 : 1);
 }
 
 class BusTableParser : public LineParser {
  public:
   BusTableParser(const LogStart& start, std::size_t header_line, BusHeader header)
       : header_(std::move(header)),
-        first_row_(header_line + 2),
+        first_row_(header_line + (header_.is_a_row ? 1 : 2)),
         capture_(start, header_.signals),
         radices_(header_.signals.size(), 10) {
-    learn_radices(start.head.subspan(header_line + 1));
+    learn_radices(start.head.subspan(first_row_ - 1));
   }
 
   void parse(std::string_view line) override {
@@ -103,6 +109,9 @@ class BusTableParser : public LineParser {
   bool split(std::string_view line) {
     if (line.starts_with('#') || (line.starts_with(';') && header_.separator != ';')) return false;
     split_bus_row(line, header_.separator, cells_);
+    for (std::string_view& cell : cells_) {
+      if (header_.is_a_row) cell = trimmed(cell.substr(end_of_name(cell) + 1));
+    }
     return !std::ranges::all_of(cells_, &std::string_view::empty);
   }
 
@@ -115,6 +124,7 @@ class BusTableParser : public LineParser {
       if (pin == Pin::Size) return word[0] == 'b' ? 1 : word[0] == 'w' ? 2 : 4;
       if (std::ranges::count(high, word) != 0) return 1;
       if (std::ranges::count(low, word) != 0) return 0;
+      if (pin == Pin::Sync) return 1;  // the name of the opcode
     }
     Scanner scanner(cell);
     const std::optional<std::int64_t> number = scanner.signed_number(radix);
@@ -171,6 +181,25 @@ std::unique_ptr<LineParser> open_bus_table(const LogStart& start) {
 }
 
 }  // namespace
+
+// A table of instructions may have columns for an access, but some instructions make none.
+bool has_a_row_for_each_cycle(std::span<const std::string_view> table, const Layout& layout) {
+  const BusHeader header = read_bus_header(table.front(), layout);
+  if (!header.has_pc) return true;
+  const Wiring wiring(header.signals, layout);
+  std::vector<std::string_view> cells;
+  const auto has_direction = [&](std::string_view row) {
+    split_bus_row(row, header.separator, cells);
+    return std::ranges::all_of(wiring.wires(), [&](const Wire& wire) {
+      const bool is_direction = wire.pin == Pin::Read || wire.pin == Pin::Write;
+      return !is_direction || wire.signal >= cells.size() ||
+             cells[wire.signal].find_first_not_of('-') != std::string_view::npos;
+    });
+  };
+  constexpr std::size_t fewest_rows = 8;
+  return wiring.has(Pin::Sync) ||
+         (table.size() > fewest_rows && std::ranges::all_of(table, has_direction));
+}
 
 const LogFormat bus_table_format{"bus", "CSV bus capture", is_bus_header, open_bus_table};
 

@@ -73,7 +73,7 @@ std::optional<Candidate> candidate_for(const NamedSignal& signal, const Layout& 
   for (const bool has_bit_number : {false, true}) {
     if (has_bit_number) {
       const std::size_t digits = stem.find_last_not_of("0123456789") + 1;
-      if (bit || digits == stem.size()) break;
+      if (bit || digits == stem.size() || digits == 0) break;
       bit = Scanner(stem.substr(digits)).number(10);
       stem = stem.substr(0, digits);
     }

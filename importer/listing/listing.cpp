@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t held_entries = 32768;
 // So many votes overrule `--layout`, which may have been meant for the other log of a diff.
 constexpr unsigned overwhelming = 8;
+constexpr std::size_t most_handlers = 4096;
 constexpr Cycle largest_clock = Cycle{1} << 60;
 
 bool is_repeatable(const isa::Instruction& instruction) {
@@ -74,8 +75,10 @@ void Listing::add(const Entry& entry, std::uint64_t line) {
   if (held_.size() == held_entries) settle({});
 }
 
-void Listing::finish(std::optional<std::uint64_t> cut_line) {
+void Listing::finish(Header header, std::optional<std::uint64_t> cut_line) {
   if (!settled_) settle(cut_line);
+  if (stamps_late_) header.settings["clock"] = "after-stall";
+  run_.finish(std::move(header));
 }
 
 void Listing::settle(std::optional<std::uint64_t> cut_line) {
@@ -247,6 +250,7 @@ void Listing::pass_on(const Step& step) {
   if (address_is_next_ && goes_on) start.pc -= listed.instruction.length;
   if (address_is_next_ && !goes_on && last_) start.pc = last_->seen.pc;
   const bool entered = is_shifted && !is_interrupt && follows_interrupt(listed);
+  if (entered && handlers_.size() < most_handlers) handlers_.insert(start.pc);
   const bool has_registers = set_registers(start, listed, entered);
   const bool has_time = set_time(start, listed, entered);
   const bool has_address = !address_is_next_ || goes_on || (last_ && !entered);
@@ -287,8 +291,11 @@ bool Listing::follows_interrupt(const Listed& listed) const {
   if (cpu.id == Cpu::M68000 && (earlier.status_bits & cpu.interrupt_mask) != 0 && !sets_status) {
     return (later[cpu.status] & cpu.interrupt_mask) > (earlier[cpu.status] & cpu.interrupt_mask);
   }
-  return !address_is_next_ &&
-         InstructionFacts(cpu.id, last.pc, last.code).leads_to(listed.seen.pc) == false;
+  if (address_is_next_) return false;
+  const std::optional<bool> leads =
+      InstructionFacts(cpu.id, last.pc, last.code).leads_to(listed.seen.pc);
+  return leads ? !*leads
+               : last_->instruction.flow != isa::Flow::Trap && handlers_.contains(listed.seen.pc);
 }
 
 // False if the log does not show them. The state after the first instruction stands for that before
@@ -338,11 +345,18 @@ bool Listing::set_time(Observation& start, Listed& listed, bool entered) {
     start.cycle = clock_.kind == ClockKind::End ? std::max<Cycle>(now - least, 0) : 0;
     listed.length = least;
   } else if (listed.length >= least + entry) {
-    start.cycle = previous + entry;
-  } else if (!is_counter &&
+    // Nothing says whether a wait for DMA fell in the interrupt's entry or in the instruction.
+    start.cycle = entered ? now - least : previous;
+    stamps_late_ |= *start.cycle != previous + entry;
+  } else if (!is_counter && entered &&
              last_->length <
                  duration_of(machine_.cpu.id, last_->seen, last_->instruction).least + entry) {
-    // Neither line counts the interrupt.
+    if (!layout_.clock) {
+      reject(
+          "its lengths leave out the interrupt before this line; give --layout clock=length to "
+          "count {} cycles for each, or clock=none",
+          entry);
+    }
     ticks_ += entry * clock_.ticks / clock_.per;
     start.cycle = previous + entry;
   } else {

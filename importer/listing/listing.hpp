@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -39,7 +40,7 @@ class Listing {
   // `line` is for messages.
   void add(const Entry& entry, std::uint64_t line);
   // A last line that has no end may be cut short, and is dropped if it makes no sense.
-  void finish(std::optional<std::uint64_t> cut_line);
+  void finish(Header header, std::optional<std::uint64_t> cut_line);
 
  private:
   struct Held {
@@ -82,6 +83,8 @@ class Listing {
   std::optional<Listed> last_;
   bool last_was_interrupt_ = false;
   bool dropped_last_ = false;
+  bool stamps_late_ = false;
+  std::set<Address> handlers_;
   Cycle ticks_ = 0;  // of the log's clock, at the last line
 };
 

@@ -107,6 +107,7 @@ class LayoutFinder {
         usual_count_ = std::max(usual_count_, name.lines);
       }
     }
+    if (usual_count_ == 0) usual_count_ = std::min(start_.head.size(), sampled_records);
     layout_.has_text = texts != 0 && most(texts, usual_count_);
     std::erase_if(names_, [&](const auto& each) {
       const bool only_when_changed =
@@ -204,8 +205,11 @@ class LayoutFinder {
   }
 
   [[nodiscard]] bool are_one(const Column& a, const Column& b) const {
-    const auto same = [&](const Tokens& record) { return a.find(record) == b.find(record); };
-    return most(std::ranges::count_if(records_, same), records_.size());
+    const auto same = [&](const Tokens& record) {
+      return a.find(record) != nullptr && a.find(record) == b.find(record);
+    };
+    // Counted from the end of a line that is a value short, a column falls on another.
+    return std::ranges::count_if(records_, same) > std::ssize(records_) / 500;
   }
 
   [[nodiscard]] FieldId id_of(const Column& column) const {

@@ -44,9 +44,8 @@ class TextParser : public LogParser {
       } catch (const BadEntry&) {  // the log ends within a record
       }
     }
-    listing_.finish(cut_line());
     if (layout_.is_mame) header.producer = mame_format.producer;
-    run_.finish(std::move(header));
+    listing_.finish(std::move(header), cut_line());
   }
 
  private:
@@ -183,8 +182,8 @@ std::unique_ptr<LineParser> open_text_log(const LogStart& start, bool is_mame) {
   if (!layout) {
     reject(
         "no line at its start is of a known log format, and no column steps as an instruction's "
-        "address does; if there is one, give --layout pc=NAME, or pc=N for the Nth value without a "
-        "name");
+        "address does. If one is, give --layout pc=NAME, or pc=N for the Nth value without a name; "
+        "for bus cycles without a header, --layout address=N,data=N,rw=N");
   }
   layout->is_mame |= is_mame;
   return std::make_unique<TextParser>(start, std::move(*layout));

@@ -151,13 +151,15 @@ std::size_t Tokenizer::take_text(std::string_view rest, std::size_t word, Tokens
       operand.find(',') == std::string_view::npos) {
     return 0;
   }
-  const bool is_marked = operand.find_first_of("#$(") == 0 || operand.starts_with("0x");
+  const bool is_marked = operand.find_first_of("#$") == 0 || operand.starts_with("0x");
   const bool is_bare = bare_operands_ && start == end + 1 && operand.size() >= 2 &&
                        (word != 3 || !equal_ignoring_case(rest.substr(0, word), "nop"));
   const bool is_accumulator = equal_ignoring_case(operand, "a") && start == end + 1;
-  const bool has_operand =
-      start > end && (kind == Word::Mnemonic ||
-                      (kind == Word::EitherMnemonic && (is_accumulator || is_marked || is_bare)));
+  const bool is_named_value =
+      is_letter(at(rest, start)) && is_joiner(at(rest, past_name(rest, start)));
+  const bool has_operand = start > end && !is_named_value &&
+                           (kind == Word::Mnemonic || (kind == Word::EitherMnemonic &&
+                                                       (is_accumulator || is_marked || is_bare)));
   tokens.text = rest.substr(0, has_operand ? start + operand.size() : end);
   tokens.text_at = tokens.values.size();
   return tokens.text.size();
