@@ -17,7 +17,8 @@ void declare_import(CLI::App& app, Action& chosen) {
   add_text(command, "-o,--output", options.output, "FILE", "The trace to write")->required();
   add_text(command, "--from", options.format, CLI::detail::join(log_formats(), "|").c_str(),
            "Default: recognised by its content");
-  add_text(command, "--machine", options.machine, "c64|c64-ntsc|c64-ntsc-old|a500|a500-ntsc",
+  add_text(command, "--machine", options.machine,
+           "c64|c64-ntsc|c64-ntsc-old|c64c|c64c-ntsc|a500|a500-ntsc",
            "Default: what the log shows, or else PAL");
   add_json_flag(command, options.json);
 }

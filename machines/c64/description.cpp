@@ -103,7 +103,18 @@ Machine c64_variant(std::string_view name, std::uint32_t clock_hz, std::uint32_t
 
 std::vector<Machine> c64_machines() {
   return {c64_variant("c64", 985248, 312, 63), c64_variant("c64-ntsc", 1022727, 263, 65),
-          c64_variant("c64-ntsc-old", 1022727, 262, 64)};
+          c64_variant("c64-ntsc-old", 1022727, 262, 64), c64_variant("c64c", 985248, 312, 63),
+          c64_variant("c64c-ntsc", 1022727, 263, 65)};
+}
+
+bool has_hmos_chips(const Machine& machine) { return machine.name.starts_with("c64c"); }
+
+const Machine* with_other_chips(const Machine& machine) {
+  for (const Machine& other : machines()) {
+    const bool same_raster = other.lines == machine.lines && other.columns == machine.columns;
+    if (same_raster && has_hmos_chips(other) != has_hmos_chips(machine)) return &other;
+  }
+  return nullptr;
 }
 
 }  // namespace latchtrace

@@ -6,8 +6,10 @@ namespace latchtrace::c64 {
 
 namespace {
 
-constexpr std::uint32_t mains_hz(const Machine& machine) {
-  return revision_in(machine).lines == mos6569.lines ? 50 : 60;
+cia::Cia cia_in(const Machine& machine) {
+  const std::uint32_t mains_hz = revision_in(machine).lines == mos6569.lines ? 50 : 60;
+  return has_hmos_chips(machine) ? cia::Cia::mos8521(machine.clock_hz, mains_hz)
+                                 : cia::Cia::mos6526(machine.clock_hz, mains_hz);
 }
 
 void describe_cia(std::string_view name, const cia::Cia& cia, Cycle now,
@@ -42,8 +44,9 @@ std::unique_ptr<C64> make_c64(const Machine& machine, const Roms& roms,
 Board::Board(const Machine& machine, const Roms& roms, std::unique_ptr<Cartridge> cartridge)
     : machine_(machine),
       vic_(revision_in(machine), log_, interrupt_log_),
-      cia1_{cia::Cia::mos6526(machine.clock_hz, mains_hz(machine)), Cia1Source},
-      cia2_{cia::Cia::mos6526(machine.clock_hz, mains_hz(machine)), Cia2Source},
+      cia1_{cia_in(machine), Cia1Source},
+      cia2_{cia_in(machine), Cia2Source},
+      sid_(has_hmos_chips(machine) ? mos8580 : mos6581),
       map_(roms, std::move(cartridge)) {
   select_memory();
   constexpr std::uint8_t stack_after_reset = 0xfd;

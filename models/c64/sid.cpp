@@ -20,11 +20,14 @@ enum SidReadRegister : unsigned { PaddleX = 0x19, PaddleY, Oscillator3, Envelope
 
 constexpr unsigned readable_voice = 2;
 constexpr std::uint8_t no_paddle = 0xff;
-// A write-only register reads as the last value on the chip's data bus, until that leaks away.
-constexpr Cycle sid_bus_fade_cycles = 0x1d00;
 
 }  // namespace
 
+Sid::Sid(const SidRevision& revision)
+    : bus_fade_cycles_(revision.bus_fade_cycles),
+      oscillators_{SidOscillator(revision), SidOscillator(revision), SidOscillator(revision)} {}
+
+// A write-only register reads as the last value on the chip's data bus, until that leaks away.
 std::uint8_t Sid::read(unsigned address, Cycle now) {
   catch_up(now);
   switch (address % registers_.size()) {
@@ -36,7 +39,7 @@ std::uint8_t Sid::read(unsigned address, Cycle now) {
     case Envelope3:
       return drive_bus(envelope_.output());
     default:
-      return now - bus_driven_at_ < sid_bus_fade_cycles ? bus_value_ : 0;
+      return now - bus_driven_at_ < bus_fade_cycles_ ? bus_value_ : 0;
   }
 }
 

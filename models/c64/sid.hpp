@@ -7,10 +7,12 @@
 
 namespace latchtrace::c64 {
 
-// A 6581, as far as a program can read it back: voice 3, and the two oscillators that can
+// A 6581 or 8580, as far as a program can read it back: voice 3, and the two oscillators that can
 // synchronise or modulate it. Only the low five bits of an address count.
 class Sid {
  public:
+  explicit Sid(const SidRevision& revision = mos6581);
+
   std::uint8_t read(unsigned address, Cycle now);
   void write(unsigned address, std::uint8_t value, Cycle now);
   [[nodiscard]] std::uint8_t peek(unsigned address, Cycle now) const;
@@ -33,6 +35,7 @@ class Sid {
   void write_voice(unsigned voice, unsigned offset, std::uint8_t value);
   std::uint8_t drive_bus(std::uint8_t value);
 
+  Cycle bus_fade_cycles_;
   Cycle time_ = 0;
   std::array<std::uint8_t, 0x20> registers_{};
   std::array<SidOscillator, voices> oscillators_;

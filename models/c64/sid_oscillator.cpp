@@ -18,11 +18,6 @@ constexpr unsigned top_output_bit = 11;
 // The bits of the noise register that make the output, from the top one down.
 constexpr std::array<std::uint8_t, 8> noise_taps{20, 18, 14, 11, 9, 5, 2, 0};
 
-// Undriven cells leak: those of the noise register to 1, and those of the output to 0.
-constexpr Cycle noise_fade_cycles = 35'000;
-constexpr Cycle output_fade_cycles = 182'000;
-constexpr Cycle bit_fade_cycles = 1'500;  // from then on, for each bit next to a low one
-
 // How often `bit` rises while an accumulator grows from `from` to `to`, in steps smaller than it.
 Cycle rises_of(std::uint32_t bit, Cycle from, Cycle to) {
   return (to + bit) / (2 * Cycle{bit}) - (from + bit) / (2 * Cycle{bit});
@@ -34,15 +29,16 @@ bool SidOscillator::advance(Cycle cycles) {
   floating_for_ += cycles;
   if (is(Test)) {
     test_held_for_ += cycles;
-    if (test_held_for_ >= noise_fade_cycles) noise_ = noise_bits;
+    if (test_held_for_ >= revision_->noise_fade_cycles) noise_ = noise_bits;
     pulse_high_ = true;
+    earlier_phase_ = phase_;
     return false;
   }
   clock_noise(cycles);
-  const std::uint32_t before = (phase_ + (cycles - 1) * frequency_) & phase_bits;
-  phase_ = (before + frequency_) & phase_bits;
-  pulse_high_ = (before >> 12U) >= pulse_width_;
-  return (~before & phase_ & top_bit) != 0;
+  earlier_phase_ = (phase_ + (cycles - 1) * frequency_) & phase_bits;
+  phase_ = (earlier_phase_ + frequency_) & phase_bits;
+  pulse_high_ = (earlier_phase_ >> 12U) >= pulse_width_;
+  return (~earlier_phase_ & phase_ & top_bit) != 0;
 }
 
 void SidOscillator::clock_noise(Cycle cycles) {
@@ -80,16 +76,18 @@ std::uint16_t SidOscillator::noise_output() const {
 // drags its neighbours down, by an amount that varies from one chip to the next.
 void SidOscillator::select_output(const SidOscillator& modulator) {
   if (waveforms() == 0) {
-    for (; floating_for_ >= output_fade_cycles && output_ != 0; floating_for_ -= bit_fade_cycles) {
+    for (; floating_for_ >= revision_->output_fade_cycles && output_ != 0;
+         floating_for_ -= revision_->bit_fade_cycles) {
       output_ &= output_ >> 1U;
     }
     return;
   }
   floating_for_ = 0;
-  const std::uint32_t fold = is(Ring) && !is(Sawtooth) ? phase_ ^ ~modulator.phase_ : phase_;
+  const std::uint32_t phase = shown_phase();
+  const std::uint32_t fold = is(Ring) && !is(Sawtooth) ? phase ^ ~modulator.shown_phase() : phase;
   output_ = output_bits;
-  if (is(Triangle)) output_ &= (((fold & top_bit) != 0 ? ~phase_ : phase_) >> 11U) & ~1U;
-  if (is(Sawtooth)) output_ &= phase_ >> 12U;
+  if (is(Triangle)) output_ &= (((fold & top_bit) != 0 ? ~phase : phase) >> 11U) & ~1U;
+  if (is(Sawtooth)) output_ &= phase >> 12U;
   if (is(Sawtooth) && is(Triangle)) output_ &= (output_ << 1U) & (output_ >> 1U);
   if (is(Pulse) && !pulse_high_) output_ = 0;
   if (is(Noise)) output_ &= noise_output();

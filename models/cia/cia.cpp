@@ -27,12 +27,20 @@ std::uint8_t with_timer_pin(std::uint8_t levels, const Timer& timer, std::uint8_
 }  // namespace
 
 Cia::Cia(Chip chip, std::uint32_t clock_hz, std::uint32_t mains_hz)
-    : chip_(chip), clock_hz_(clock_hz), mains_hz_(mains_hz), tod_(chip) {
-  if (chip == Chip::Mos6526) next_mains_pulse_ = clock_hz / mains_hz;
+    : chip_(chip),
+      clock_hz_(clock_hz),
+      mains_hz_(mains_hz),
+      tod_(chip),
+      interrupts_(chip == Chip::Mos8521) {
+  if (chip != Chip::Mos8520) next_mains_pulse_ = clock_hz / mains_hz;
 }
 
 Cia Cia::mos6526(std::uint32_t clock_hz, std::uint32_t mains_hz) {
   return {Chip::Mos6526, clock_hz, mains_hz};
+}
+
+Cia Cia::mos8521(std::uint32_t clock_hz, std::uint32_t mains_hz) {
+  return {Chip::Mos8521, clock_hz, mains_hz};
 }
 
 Cia Cia::mos8520() { return {Chip::Mos8520, 0, 0}; }
@@ -124,14 +132,15 @@ void Cia::write_timer_high(Timer& timer, std::uint8_t value) {
 void Cia::write_control_a(std::uint8_t value) {
   const bool is_output = (value & serial_output) != 0;
   if (serial_is_output() && !is_output) serial_.become_input();
-  if (!serial_is_output() && is_output && serial_.become_output()) interrupts_.signal(SerialSource);
+  if (!serial_is_output() && is_output && serial_.become_output())
+    interrupts_.signal(SerialSource, time_);
   timer_a_.write_control(value, (value & counts_cnt_pin) == 0);
 }
 
 void Cia::write_tod(unsigned index, std::uint8_t value) {
   const bool alarm = (timer_b_.control() & writes_alarm) != 0 ? tod_.write_alarm(index, value)
                                                               : tod_.write_time(index, value);
-  if (alarm) interrupts_.signal(AlarmSource);
+  if (alarm) interrupts_.signal(AlarmSource, time_);
 }
 
 std::uint8_t Cia::port_b() const {
@@ -141,7 +150,7 @@ std::uint8_t Cia::port_b() const {
 
 void Cia::pulse_tod(std::uint32_t pulses, Cycle now) {
   catch_up(now);
-  if (tod_.count_binary(pulses)) interrupts_.signal(AlarmSource);
+  if (tod_.count_binary(pulses)) interrupts_.signal(AlarmSource, time_);
   schedule();
 }
 
@@ -151,7 +160,7 @@ std::optional<std::uint32_t> Cia::tod_pulses_to_alarm() const {
 
 void Cia::pulse_flag(Cycle now) {
   catch_up(now);
-  interrupts_.signal(FlagSource);
+  interrupts_.signal(FlagSource, time_);
   schedule();
 }
 
@@ -159,7 +168,7 @@ void Cia::receive_serial(std::uint8_t value, Cycle now) {
   catch_up(now);
   if (serial_is_output()) return;
   serial_.receive(value);
-  interrupts_.signal(SerialSource);
+  interrupts_.signal(SerialSource, time_);
   schedule();
 }
 
@@ -200,21 +209,21 @@ Cycle Cia::until_something_happens() const {
 void Cia::run_cycle() {
   interrupts_.tick(time_);
   if (timer_a_.underflowed()) {
-    interrupts_.signal(TimerASource);
+    interrupts_.signal(TimerASource, time_);
     if (timer_b_counts_timer_a()) timer_b_.pulse();
   }
   if (timer_b_.underflowed()) {
-    interrupts_.signal(TimerBSource);
+    interrupts_.signal(TimerBSource, time_);
     // A 6526 loses this flag, though not its interrupt, to a read in the cycle before.
     if (chip_ == Chip::Mos6526 && interrupts_.was_just_read()) interrupts_.forget(TimerBSource);
   }
-  if (serial_.tick(timer_a_.underflowed())) interrupts_.signal(SerialSource);
+  if (serial_.tick(timer_a_.underflowed())) interrupts_.signal(SerialSource, time_);
   if (time_ == next_mains_pulse_) count_mains_pulse();
 }
 
 void Cia::count_mains_pulse() {
   const unsigned pulses_per_tenth = (timer_a_.control() & mains_is_50_hz) != 0 ? 5 : 6;
-  if (tod_.count_mains_pulse(pulses_per_tenth)) interrupts_.signal(AlarmSource);
+  if (tod_.count_mains_pulse(pulses_per_tenth)) interrupts_.signal(AlarmSource, time_);
   const Cycle pulses_so_far = (time_ + 1) * mains_hz_ / clock_hz_;
   next_mains_pulse_ = (pulses_so_far + 1) * clock_hz_ / mains_hz_;
 }

@@ -29,12 +29,14 @@ enum Register : std::uint8_t {
   ControlB,
 };
 
-// A MOS 6526 or 8520. Times count the chip's own clock (the Amiga's E clock) from 0 and never go
-// back. Every call that takes `now` catches up first, so nothing needs to be called regularly.
+// A MOS 6526, 8521 or 8520. Times count the chip's own clock (the Amiga's E clock) from 0 and never
+// go back. Every call that takes `now` catches up first, so nothing needs to be called regularly.
 class Cia {
  public:
   // The C64's chip. Its clock of the day is fed from the mains.
   static Cia mos6526(std::uint32_t clock_hz, std::uint32_t mains_hz);
+  // The C64C's, whose interrupts come a cycle sooner.
+  static Cia mos8521(std::uint32_t clock_hz, std::uint32_t mains_hz);
   // The Amiga's. It has a 24-bit counter in that place, which pulse_tod() feeds.
   static Cia mos8520();
 

@@ -27,9 +27,12 @@ enum Source : std::uint8_t {
 // The interrupt flags, their mask, and the pin, which follows a flag one cycle later.
 class InterruptLogic {
  public:
+  // In a `prompt` chip the pin follows in the same cycle, and a read clears the flags a cycle late.
+  explicit InterruptLogic(bool prompt) : prompt_(prompt) {}
+
   // Begins cycle `now`. Cycles in which it is not busy() may be left out.
   void tick(Cycle now);
-  void signal(Source source);
+  void signal(Source source, Cycle now);
   std::uint8_t read(Cycle now);
   void write(std::uint8_t value);
 
@@ -44,7 +47,10 @@ class InterruptLogic {
   [[nodiscard]] std::uint8_t mask() const { return mask_; }
   [[nodiscard]] const Request& request() const { return request_; }
 
-  void transfer(StateArchive& archive) { archive(request_, flags_, mask_, stages_); }
+  void transfer(StateArchive& archive) {
+    archive(request_, flags_, mask_, stages_);
+    if (prompt_) archive(flags_last_read_);
+  }
 
  private:
   // Each moves one bit up with every cycle. ReadN: the flags were read N cycles ago. RaiseN: the
@@ -59,11 +65,14 @@ class InterruptLogic {
   };
 
   [[nodiscard]] bool has(Stage stage) const { return (stages_ & stage) != 0; }
+  void raise(Cycle now);
 
+  bool prompt_;
   Request request_;
   std::uint8_t flags_ = 0;
   std::uint8_t mask_ = 0;
   std::uint8_t stages_ = 0;
+  std::uint8_t flags_last_read_ = 0;
 };
 
 }  // namespace latchtrace::cia

@@ -38,7 +38,7 @@ std::uint8_t next_hour(std::uint8_t hours) {
 }  // namespace
 
 TimeOfDay::TimeOfDay(Chip chip)
-    : chip_(chip), time_(chip == Chip::Mos6526 ? 1U << hours_shift : 0) {}
+    : chip_(chip), time_(chip == Chip::Mos8520 ? 0 : 1U << hours_shift) {}
 
 std::uint8_t TimeOfDay::read(unsigned index) {
   const std::uint32_t shown = frozen_time_.value_or(time_);
@@ -65,7 +65,7 @@ bool TimeOfDay::write_alarm(unsigned index, std::uint8_t value) {
 bool TimeOfDay::replace_byte(std::uint32_t& word, unsigned index, std::uint8_t value) {
   const bool matched = time_ == alarm_;
   word = (word & ~(0xffU << (8 * index))) | (std::uint32_t{value} << (8 * index));
-  word &= chip_ == Chip::Mos6526 ? clock_bits : counter_bits;
+  word &= chip_ == Chip::Mos8520 ? counter_bits : clock_bits;
   return !matched && time_ == alarm_;
 }
 

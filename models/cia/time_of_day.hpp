@@ -8,11 +8,11 @@
 
 namespace latchtrace::cia {
 
-enum class Chip : std::uint8_t { Mos6526, Mos8520 };
+enum class Chip : std::uint8_t { Mos6526, Mos8520, Mos8521 };
 
-// The 6526's twelve-hour clock in BCD, or the 8520's 24-bit counter. Reading the top register
-// freezes what is read, and writing it stops the count, until the lowest is read or written.
-// Each function that returns a bool says whether it set the alarm off.
+// The 6526's and 8521's twelve-hour clock in BCD, or the 8520's 24-bit counter. Reading the top
+// register freezes what is read, and writing it stops the count, until the lowest is read or
+// written. Each function that returns a bool says whether it set the alarm off.
 class TimeOfDay {
  public:
   explicit TimeOfDay(Chip chip);
@@ -28,7 +28,7 @@ class TimeOfDay {
   void transfer(StateArchive& archive) { archive(time_, alarm_, frozen_time_, divider_, stopped_); }
 
  private:
-  [[nodiscard]] unsigned top_index() const { return chip_ == Chip::Mos6526 ? 3 : 2; }
+  [[nodiscard]] unsigned top_index() const { return chip_ == Chip::Mos8520 ? 2 : 3; }
   bool replace_byte(std::uint32_t& word, unsigned index, std::uint8_t value);
   void count_tenth();
 

@@ -52,6 +52,15 @@ TEST(Cia, AReadInTheCycleOfTheUnderflowSwallowsTheInterrupt) {
   EXPECT_EQ(cia.read(ControlA, 100), Timer::OneShot);
 }
 
+TEST(Cia8521, TheInterruptComesWithItsFlagAndNoReadSwallowsIt) {
+  Cia cia = Cia::mos8521(clock_hz, 50);
+  cia.write(InterruptControl, 0x81, 0);
+  start_timer_a(cia, 2, Timer::Start | Timer::OneShot);
+  EXPECT_THAT(readings(cia, InterruptControl, 13, 15), ElementsAre(0x00, 0x81, 0x81));
+  EXPECT_EQ(cia.read(InterruptControl, 14), 0x81);
+  EXPECT_EQ(cia.request().from, 14);
+}
+
 TEST(Cia, CascadedTimersCountThirtyTwoBits) {
   Cia cia = c64_cia();
   cia.write(ControlB, 0x41, 0);

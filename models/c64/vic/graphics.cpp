@@ -18,8 +18,11 @@ unsigned GraphicsFetches::address_in_mode(int at, std::uint8_t mode) const {
 // ROM, the lower byte of the address has already been latched.
 unsigned GraphicsFetches::address(int at) const {
   const std::uint8_t mode = (*registers)[vic_register::Control1];
-  if (((mode ^ earlier_mode) & control1::Bitmap) == 0) [[likely]]
+  const unsigned changed = (mode ^ earlier_mode) & control1::Mode;
+  if (changed == 0) [[likely]]
     return address_in_mode(at, mode);
+  if (mode_lags) return address_in_mode(at, earlier_mode);
+  if ((changed & control1::Bitmap) == 0) return address_in_mode(at, mode);
   const unsigned before = address_in_mode(at, earlier_mode);
   const unsigned after = address_in_mode(at, mode);
   if (!memory->is_rom(before) && memory->is_rom(after)) return (before & 0xffU) | (after & ~0xffU);
@@ -79,13 +82,13 @@ bool GraphicsPipeline::follows(const VicRegisters& registers) const {
          mode_.multicolour_pairs == registers.has2(control2::Multicolour);
 }
 
-// On these NMOS chips a mode bit rises sooner than it falls.
-void GraphicsPipeline::settle(const VicRegisters& registers, int pixel) {
+// In an NMOS chip a mode bit rises sooner than it falls. An HMOS chip takes both as the cycle ends.
+void GraphicsPipeline::settle(const Revision& revision, const VicRegisters& registers, int pixel) {
   const std::uint8_t control = registers[vic_register::Control1] & control1::Mode;
   if (pixel == 4) {
-    mode_.control |= control;
+    if (!revision.hmos) mode_.control |= control;
     mode_.multicolour_palette = registers.has2(control2::Multicolour);
-  } else if (pixel == 6) {
+  } else if (pixel == (revision.hmos ? pixels_per_column : 6)) {
     mode_.control = control;
   } else if (pixel == 7) {
     if (mode_.multicolour_palette && !mode_.multicolour_pairs) shifter_.bits.break_pair();

@@ -48,6 +48,7 @@ struct GraphicsFetches {
   unsigned index = 0;
   unsigned row = 0;
   std::uint8_t earlier_mode = 0;  // of $D011, a cycle before
+  bool mode_lags = false;         // an HMOS chip fetches by that alone
   bool idle = true;
   bool blanked = true;  // by the upper or lower border
 
@@ -140,8 +141,8 @@ class GraphicsPipeline {
   [[nodiscard]] const GraphicsMode& mode() const { return mode_; }
   [[nodiscard]] int scroll() const { return scroll_; }
   [[nodiscard]] bool follows(const VicRegisters& registers) const;
-  // Takes over what reaches it of a new mode just before pixel 0..7 of the cycle after the write.
-  void settle(const VicRegisters& registers, int pixel);
+  // Takes over what reaches it of a new mode just before pixel 0..8 of the cycle after the write.
+  void settle(const Revision& revision, const VicRegisters& registers, int pixel);
 
   void transfer(StateArchive& archive);
 

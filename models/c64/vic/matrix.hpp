@@ -10,8 +10,11 @@ class Matrix {
   static constexpr int first_bad_line = 0x30;
   static constexpr int last_bad_line = 0xf7;
 
-  Matrix(const VicRegisters& registers, const VideoMemory& memory, FetchLog& log)
-      : registers_(registers), log_(log), fetches_{&memory, &registers, &row_buffer_} {}
+  Matrix(const Revision& revision, const VicRegisters& registers, const VideoMemory& memory,
+         FetchLog& log)
+      : registers_(registers), log_(log), fetches_{&memory, &registers, &row_buffer_} {
+    fetches_.mode_lags = revision.hmos;
+  }
 
   void begin_frame() { counter_ = row_start_ = 0; }
   // `raster` is the line that ends.

@@ -109,9 +109,11 @@ Painter::Painter(const Revision& revision, const VicRegisters& registers,
       graphics_(graphics),
       canvas_(picture_shape(revision), palette, drawing) {}
 
-void Painter::note_colour_write(Cycle now) {
+void Painter::note_colour_write(unsigned index, Cycle now) {
+  constexpr std::uint8_t light_grey = 15;
   const Cycle pixel_time = (now + 1) * pixels_per_column;
   if (std::exchange(stale_pixel_time_, pixel_time) != pixel_time) stale_registers_ = registers_;
+  if (revision_.hmos) stale_registers_.values[index] = light_grey;
 }
 
 // An NTSC picture runs on into the first lines of the next frame.

@@ -13,8 +13,9 @@ class Painter {
 
   // `open` is what the border leaves uncovered.
   void paint(const PixelRun& run, Span open, std::uint8_t sprites_behind);
-  // A colour register that is written in cycle `now` keeps its value for one more pixel.
-  void note_colour_write(Cycle now);
+  // A colour register that is written in cycle `now` keeps its value for one more pixel. In an HMOS
+  // chip that pixel is light grey.
+  void note_colour_write(unsigned index, Cycle now);
 
   // A copy of the chip's, which differs from it only in being fed the glyphs meant for pictures.
   [[nodiscard]] GraphicsPipeline& graphics() { return graphics_; }

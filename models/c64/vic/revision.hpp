@@ -7,7 +7,7 @@
 #include <array>
 #include <limits>
 
-#include "machines/machine.hpp"
+#include "machines/c64/description.hpp"
 
 namespace latchtrace::c64 {
 
@@ -58,7 +58,7 @@ struct Line {
   int number = 0;
 };
 
-// What sets the 6569, 6567R8 and 6567R56A apart.
+// What sets the 6569, 6567R8, 6567R56A, 8565 and 8562 apart.
 struct Revision {
   static constexpr int pixel_of_x0 = 14 * pixels_per_column;
   static constexpr int x_range = 0x200;
@@ -73,6 +73,7 @@ struct Revision {
   int visible_lines;
   std::uint8_t held_pen_x;  // latched when the light pen is still down as a frame begins
   bool only_held_pen_interrupts;
+  bool hmos = false;  // a write reaches the fetches and the pixels at other moments
 
   [[nodiscard]] constexpr int pixels() const { return columns * pixels_per_column; }
   [[nodiscard]] constexpr bool repeats_x() const { return pixels() > x_range; }
@@ -125,7 +126,15 @@ inline constexpr Revision mos6567r56a{.columns = 64,
                                       .held_pen_x = 0xd1,
                                       .only_held_pen_interrupts = true};
 
-constexpr const Revision& revision_in(const Machine& machine) {
+constexpr Revision in_hmos(Revision revision) {
+  revision.hmos = true;
+  return revision;
+}
+inline constexpr Revision mos8565 = in_hmos(mos6569);
+inline constexpr Revision mos8562 = in_hmos(mos6567r8);
+
+inline const Revision& revision_in(const Machine& machine) {
+  if (has_hmos_chips(machine)) return machine.columns == mos8562.columns ? mos8562 : mos8565;
   if (machine.columns == mos6567r8.columns) return mos6567r8;
   return machine.columns == mos6567r56a.columns ? mos6567r56a : mos6569;
 }

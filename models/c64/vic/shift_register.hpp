@@ -56,6 +56,8 @@ class ShiftRegister {
   }
   // The next pixel repeats the last, as the second half of a pair does.
   void break_pair() { pair_starts_ = false; }
+  // What was to be the first half of a pair is the second, and the other way round.
+  void swap_halves() { pair_starts_ = !pair_starts_; }
 
   [[nodiscard]] bool empty() const { return bits_ == 0 && pixel_ == 0; }
   [[nodiscard]] unsigned last_pixel() const { return pixel_; }

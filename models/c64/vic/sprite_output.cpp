@@ -88,7 +88,13 @@ inline void SpriteOutput::shift(int number, Span pixels) {
   emit(number, pixels.first, shown.first(pixels.size()));
 
   const int fresh = std::min(pixels.size(), widest_strip) - (sprite.repeats_pixel ? 1 : 0);
-  if (fresh > 0) sprite.bits.shift(output, expanded ? (fresh + 1) / 2 : fresh);
+  if (fresh > 0) {
+    const int bits = expanded ? (fresh + 1) / 2 : fresh;
+    sprite.bits.shift(output, bits);
+    // An HMOS chip keeps its place in a pair for as long as the sprite is not multicolour.
+    if (revision_.hmos && bits % 2 != 0 && !has_sprite(multicolour_, number))
+      sprite.bits.swap_halves();
+  }
   sprite.repeats_pixel = expanded && fresh % 2 != 0;
   if (sprite.bits.empty()) load(number, 0);
 }
@@ -122,10 +128,13 @@ void SpriteOutput::settle(const VicRegisters& registers, int pixel) {
   if (pixel == 6) {
     behind_ = registers[vic_register::SpritePriority];
     expanded_ = registers[vic_register::SpriteExpandX];
-  } else if (pixel == 7) {
+  }
+  if (pixel == (revision_.hmos ? 6 : 7)) {
     const std::uint8_t wanted = registers[vic_register::SpriteMulticolour];
     for_each_sprite(std::exchange(multicolour_, wanted) ^ wanted, [this](int number) {
-      if (sprites_[number].shifting) sprites_[number].bits.break_pair();
+      Sprite& sprite = sprites_[number];
+      if (sprite.shifting && !revision_.hmos) sprite.bits.break_pair();
+      if (sprite.repeats_pixel && revision_.hmos) sprite.bits.swap_halves();
     });
   }
 }

@@ -6,7 +6,7 @@ Vic::Vic(const Revision& revision, EventLog& log, InterruptLog& interrupt_log)
     : revision_(revision),
       fetch_log_(log),
       interrupts_(interrupt_log),
-      matrix_(registers_, memory_, fetch_log_),
+      matrix_(revision, registers_, memory_, fetch_log_),
       sprite_dma_(revision, registers_, memory_, fetch_log_),
       sprite_output_(revision),
       collisions_(revision, interrupts_, log),
@@ -71,7 +71,7 @@ void Vic::run_span(Cycle now) {
 void Vic::react_to_write() {
   compare_line();
   if (!std::exchange(pen_just_down_, false)) return;
-  constexpr int pen_lag = 2;
+  const int pen_lag = revision_.hmos ? 1 : 2;
   const int next_pixel = (column_ + 1) % revision_.columns * pixels_per_column;
   latch_pen(revision_.x_at(next_pixel) / 2 + pen_lag, false);
 }
@@ -94,18 +94,19 @@ inline void Vic::run_pixels(Span columns, Span open) {
   Span pixels{columns.first * pixels_per_column, columns.end * pixels_per_column};
 
   if (just_written_ && !(graphics_.follows(registers_) && sprite_output_.follows(registers_))) {
-    for (const int pixel : {4, 6, 7}) {
+    for (const int pixel : {4, 6, 7, pixels_per_column}) {
       const Span part{pixels.first, columns.first * pixels_per_column + pixel};
       show(part, open, sprites);
-      graphics_.pass(fetches, part);
-      graphics_.settle(registers_, pixel);
+      part.end < pixels.end ? graphics_.pass(fetches, part) : graphics_.finish(fetches, part);
+      graphics_.settle(revision_, registers_, pixel);
       sprite_output_.settle(registers_, pixel);
-      if (painter_) painter_->graphics().settle(registers_, pixel);
+      if (painter_) painter_->graphics().settle(revision_, registers_, pixel);
       pixels.first = part.end;
     }
+  } else {
+    if (has_sprites || painter_) show(pixels, open, sprites);
+    graphics_.finish(fetches, pixels);
   }
-  if (has_sprites || painter_) show(pixels, open, sprites);
-  graphics_.finish(fetches, pixels);
   for_each_sprite(std::exchange(moved_sprites_, 0),
                   [this](int sprite) { sprite_output_.take_position(registers_, sprite); });
 }

@@ -76,7 +76,7 @@ void Vic::write(unsigned address, std::uint8_t value, Cycle now) {
   } else if (index < Count) {
     if (painter_) {
       catch_up(now);
-      painter_->note_colour_write(now);
+      painter_->note_colour_write(index, now);
     }
     registers_.values[index] = value;
   }

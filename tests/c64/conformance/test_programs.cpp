@@ -1,7 +1,9 @@
 // Runs VICE's test programs on our C64 and on x64sc, and prints a table by folder.
 
+#include <map>
 #include <sstream>
 
+#include "machines/c64/description.hpp"
 #include "tests/c64/oracle/screenshot.hpp"
 #include "tests/c64/oracle/verdict.hpp"
 #include "tests/c64/oracle/x64sc.hpp"
@@ -15,6 +17,11 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view default_folders[] = {"VICII/", "CIA/", "interrupts/", "general/Lorenz",
                                                 "CPU/"};
+
+struct RunnerOptions {
+  bool c64c = false;
+  bool only_failures = false;  // x64sc is asked only about those, and taken to pass the rest
+};
 
 struct TestProgram {
   std::string name;  // its path in the checkout
@@ -33,13 +40,22 @@ std::vector<std::string> fields_of(const std::string& line) {
 
 fs::path reference_picture(const fs::path& program, const Machine& machine) {
   const std::string stem = program.parent_path() / "references" / program.filename();
-  const fs::path for_ntsc = stem + (machine.name == "c64-ntsc" ? "-ntsc.png" : "-ntscold.png");
-  return machine.name != "c64" && fs::exists(for_ntsc) ? for_ntsc : fs::path(stem + ".png");
+  const std::map<std::string_view, std::vector<std::string>> endings_by_machine{
+      {"c64", {}},
+      {"c64-ntsc", {"-ntsc.png"}},
+      {"c64-ntsc-old", {"-ntscold.png"}},
+      {"c64c", {"-8565.png"}},
+      {"c64c-ntsc", {"-ntsc-8562.png", "-8562.png", "-ntsc.png"}}};
+  for (const std::string& ending : endings_by_machine.at(machine.name)) {
+    if (fs::exists(stem + ending)) return stem + ending;
+  }
+  return stem + ".png";
 }
 
 // A line is FOLDER,PROGRAM,KIND,CYCLES,OPTION... Nothing comes of a test that needs a person, other
 // chip revisions or other hardware.
-std::optional<TestProgram> parse_test(const std::string& line, const fs::path& checkout) {
+std::optional<TestProgram> parse_test(const std::string& line, const fs::path& checkout,
+                                      bool c64c) {
   const std::vector<std::string> fields = fields_of(line);
   if (fields.size() < 4 || !line.starts_with("../")) return std::nullopt;
   if (fields[2] != "exitcode" && fields[2] != "screenshot") return std::nullopt;
@@ -56,12 +72,15 @@ std::optional<TestProgram> parse_test(const std::string& line, const fs::path& c
       (option == "expect:timeout" ? test.expects_timeout : test.expects_error) = true;
     } else if (option.starts_with("mountcrt:") && file.empty()) {
       file = option.substr(option.find(':') + 1);
-    } else if (option != "vicii-pal" && !option.ends_with("-old") && !option.starts_with("warn:")) {
+    } else if (option != "vicii-pal" && !option.ends_with(c64c ? "-new" : "-old") &&
+               !option.starts_with("warn:")) {
       return std::nullopt;
     }
   }
+  const Machine* chosen = c64c ? with_other_chips(machine_named(machine)) : &machine_named(machine);
+  if (chosen == nullptr) return std::nullopt;
   test.name = (fs::path(fields[0].substr(3)) / file).string();
-  test.question = {.machine = &machine_named(machine),
+  test.question = {.machine = chosen,
                    .program = checkout / test.name,
                    .cycle_limit = std::stoll(fields[3]),
                    .wants_screenshot = fields[2] == "screenshot"};
@@ -139,7 +158,7 @@ struct Tally {
 
 // True if we pass all that x64sc does.
 bool run_test_programs(const fs::path& checkout, const X64sc& x64sc,
-                       std::span<const std::string_view> prefixes) {
+                       std::span<const std::string_view> prefixes, RunnerOptions options) {
   const std::string list = read_text(checkout / "testbench" / "c64-testlist.in");
   std::string table =
       "| folder | tests | x64sc passes | latchtrace passes | both pass | pictures as x64sc's |\n"
@@ -149,9 +168,13 @@ bool run_test_programs(const fs::path& checkout, const X64sc& x64sc,
     Tally tally;
     std::istringstream lines(list);
     for (std::string line; std::getline(lines, line);) {
-      const std::optional<TestProgram> test = parse_test(line, checkout);
+      const std::optional<TestProgram> test = parse_test(line, checkout, options.c64c);
       if (!test || !test->name.starts_with(prefix)) continue;
-      tally.add(*test, run_on_x64sc(*test, x64sc), run_on_our_model(*test, x64sc));
+      if (options.only_failures && test->question.wants_screenshot && !fs::exists(test->reference))
+        continue;
+      const Result ours = run_on_our_model(*test, x64sc);
+      const bool spares_x64sc = options.only_failures && fault_in(*test, ours).empty();
+      tally.add(*test, spares_x64sc ? ours : run_on_x64sc(*test, x64sc), ours);
     }
     if (tally.tests + tally.pictures == 0) fail("no test program's path begins with {}", prefix);
     table += fmt::format("| {} | {} | {} | {} | {} | {} of {} |\n", prefix, tally.tests,
@@ -168,10 +191,15 @@ bool run_test_programs(const fs::path& checkout, const X64sc& x64sc,
 
 int main(int argc, char** argv) try {
   using namespace latchtrace::test;
-  if (argc < 5) latchtrace::fail("usage: {} TESTPROGS X64SC VICE_DATA CACHE [PREFIX...]", argv[0]);
+  if (argc < 5)
+    latchtrace::fail(
+        "usage: {} TESTPROGS X64SC VICE_DATA CACHE [--c64c] [--only-failures] [PREFIX...]",
+        argv[0]);
   std::vector<std::string_view> prefixes(argv + 5, argv + argc);
+  const RunnerOptions options{.c64c = std::erase(prefixes, "--c64c") != 0,
+                              .only_failures = std::erase(prefixes, "--only-failures") != 0};
   if (prefixes.empty()) prefixes.assign(std::begin(default_folders), std::end(default_folders));
-  return run_test_programs(argv[1], X64sc(argv[2], argv[3], argv[4]), prefixes) ? 0 : 1;
+  return run_test_programs(argv[1], X64sc(argv[2], argv[3], argv[4]), prefixes, options) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

@@ -24,6 +24,8 @@ constexpr const char* fixed_options =
 
 std::string x64sc_model(const Machine& machine) {
   if (machine.name == "c64-ntsc") return "ntsc";
+  if (machine.name == "c64c") return "c64c";
+  if (machine.name == "c64c-ntsc") return "c64cntsc";
   return machine.name == "c64-ntsc-old" ? "oldntsc" : "c64";
 }
 
