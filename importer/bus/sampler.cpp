@@ -26,9 +26,9 @@ std::optional<double> period_of(std::span<const Sample> samples) {
   }
   if (spans.empty()) return std::nullopt;
   std::ranges::sort(spans);
-  const double median = spans[spans.size() / 2];
-  std::erase_if(spans, [&](double span) { return std::abs(span - median) > median / 3; });
-  if (median <= 0) return std::nullopt;
+  const double usual = spans[spans.size() / 3];
+  std::erase_if(spans, [&](double span) { return std::abs(span - usual) > usual / 3; });
+  if (usual <= 0) return std::nullopt;
   return std::accumulate(spans.begin(), spans.end(), 0.0) / static_cast<double>(spans.size());
 }
 

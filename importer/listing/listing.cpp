@@ -146,8 +146,12 @@ void Listing::settle_state(std::span<const Listed> sample) {
   if (!state) state = layout_.state;
   if (!state && address_is_next_) state = StateTime::After;
   const bool has_code = !sample.empty() && sample.front().instruction.length != 0;
+  // Without the code or the stack pointer, an interrupt looks like a jump that changes a register.
+  const bool has_stack =
+      !sample.empty() && sample.front().seen.registers.has(machine_.cpu.stack_pointer);
   const bool is_presumed = presumptions_.is_table || !has_code;
-  if (!state) state = evidence_.verdict(is_presumed ? 2 : 1);
+  if (!state)
+    state = evidence_.verdict(presumptions_.is_table || (!has_code && !has_stack) ? 2 : 1);
   if (!state && !is_presumed && evidence_.saw_change() &&
       !presumptions_.lists_put_off_instruction) {
     reject(

@@ -57,7 +57,7 @@ class LayoutFinder {
            (most(std::ranges::count_if(seen_, has_code), seen_.size()) ? 1 : 0) +
            (steps_fit_ ? 1 : 0) + (layout_.has_text ? 1 : 0);
   }
-  [[nodiscard]] bool saw_records() const { return !records_.empty(); }
+  [[nodiscard]] std::size_t record_count() const { return records_.size(); }
   TextLayout take() { return std::move(layout_); }
 
  private:
@@ -141,8 +141,15 @@ class LayoutFinder {
       layout_.tokenizer.split(*record, tokens);
       if (is_whole_record(tokens)) sample.emplace_back(*record);
     };
-    std::ranges::for_each(start_.head, keep);
-    if (!most(sample.size(), std::min(usual_count_, sampled_records))) {
+    std::size_t apart = 0;  // lines of an address and code, without the registers
+    for (const std::string_view line : start_.head) {
+      if (sample.size() == sampled_records) break;
+      keep(line);
+      apart += lists_code(tokens) && !is_whole_record(tokens) ? 1 : 0;
+    }
+    if (!most(sample.size(), std::min(usual_count_, sampled_records)) ||
+        (!layout_.has_text && nearly_all(apart, sample.size()) &&
+         nearly_all(sample.size(), apart))) {
       sample.clear();
       layout_.joiner.emplace(record_keys_);
       RecordJoiner joiner(record_keys_);
@@ -359,8 +366,8 @@ class LayoutFinder {
       const Token* token = column.find(first);
       const bool is_named = id_of(column) == FieldId::Pc;
       const bool is_wide = token != nullptr && token->value.size() >= 4;
-      const bool leads_text =
-          is_wide && first.has_colon && token == &first.values[first.text_at - 1];
+      const bool leads_text = is_wide && token->key == 0 && first.has_colon &&
+                              token == &first.values[first.text_at - 1];
       const bool goes_back = !std::ranges::is_sorted(numbers);
       const bool is_borne_out = fit.share >= (fit.by_code ? sure_by_code : likely);
       const bool has_company = fit.by_code || layout_.has_text || !record_keys_.empty();
@@ -547,7 +554,9 @@ class LayoutFinder {
       // A counter counts interrupts too, so it is better than lengths.
       const int merit = 1 + (fits ? 4 : 0) + (fits && is_counter ? 2 : 0) + (is_named ? 1 : 0);
       const auto rank = static_cast<int>(merit * (sampled_records + 1) + reading.usual);
-      if (rank <= best) continue;
+      // A line about an interrupt has no code, so a column is best counted from the nearer end.
+      const bool is_nearer = layout_.clock && column.index < layout_.clock->index;
+      if (rank < best || (rank == best && !is_nearer)) continue;
       best = rank;
       layout_.clock = column;
     }
@@ -578,17 +587,17 @@ class LayoutFinder {
 std::optional<TextLayout> find_text_layout(const LogStart& start) {
   constexpr std::size_t beyond_doubt = 3;
   std::optional<TextLayout> best;
-  std::size_t best_support = 0;
+  std::pair<std::size_t, std::size_t> best_support;
   bool is_tied = false;
   const Machine* preferred =
       start.options.machine != nullptr ? start.options.machine : start.options.likely_machine;
   for (const bool glued_address : {false, true}) {
     for (const Family family : {Family::C64, Family::A500}) {
-      if (best_support >= beyond_doubt) break;
+      if (best_support.first >= beyond_doubt) break;
       const bool is_preferred = preferred != nullptr && preferred->family == family;
       LayoutFinder finder(start, is_preferred ? *preferred : usual_machine(family), glued_address);
       if (!finder.find()) continue;
-      const std::size_t support = finder.support();
+      const std::pair support(finder.support(), finder.record_count());
       is_tied = best ? support == best_support || (is_tied && support < best_support) : false;
       if (best && (support < best_support || (is_tied && !is_preferred))) continue;
       best_support = support;

@@ -86,22 +86,24 @@ Code CodeColumn::take(Cpu cpu, Tokens& tokens) const {
   return code;
 }
 
-std::optional<std::string_view> RecordJoiner::add(std::string_view line, const Tokens& tokens) {
+bool lists_code(const Tokens& tokens) {
   constexpr std::size_t address_digits = 4;
+  const std::vector<Token>& values = tokens.values;
+  if (!tokens.text.empty()) return !values.empty();
+  return values.size() > 1 && values[0].key == 0 && values[0].value.size() >= address_digits;
+}
+
+std::optional<std::string_view> RecordJoiner::add(std::string_view line, const Tokens& tokens) {
   const auto named = std::ranges::find_first_of(tokens.values, keys_, {}, &Token::key);
   const bool has_register = named != tokens.values.end();
-  const bool lists_code =
-      !tokens.values.empty() &&
-      (!tokens.text.empty() ||
-       (!has_register && tokens.values.size() > 1 && tokens.values[0].key == 0 &&
-        tokens.values[0].value.size() >= address_digits));
-  if (!lists_code && !has_register) return std::nullopt;
-  const Key mark = lists_code ? 0 : named->key;
+  const bool is_code = lists_code(tokens) && (!tokens.text.empty() || !has_register);
+  if (!is_code && !has_register) return std::nullopt;
+  const Key mark = is_code ? 0 : named->key;
   const std::optional<std::string_view> ended =
       std::ranges::count(seen_, mark) != 0 ? finish() : std::nullopt;
   seen_.push_back(mark);
   // The code's line comes first, where its values are counted.
-  open_.insert(lists_code ? 0 : open_.size(), std::string(line) + " | ");
+  open_.insert(is_code ? 0 : open_.size(), std::string(line) + " | ");
   return ended;
 }
 

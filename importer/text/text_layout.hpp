@@ -41,6 +41,9 @@ struct RegisterColumn {
   bool on_every_line = true;
 };
 
+// Whether the line has a disassembly, or begins as one of an address and code does.
+bool lists_code(const Tokens& tokens);
+
 // Joins the lines that tell of one instruction.
 class RecordJoiner {
  public:

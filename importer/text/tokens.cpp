@@ -148,7 +148,7 @@ std::size_t Tokenizer::take_text(std::string_view rest, std::size_t word, Tokens
   const std::string_view operand = rest.substr(start, past_operand(cpu_, rest, start) - start);
   // ABCD, ADDA and DBCC are words of code too.
   if (word % 2 == 0 && end == word && std::ranges::all_of(rest.substr(0, word), is_hex) &&
-      operand.find(',') == std::string_view::npos) {
+      (start == end || operand.find(',') == std::string_view::npos)) {
     return 0;
   }
   const bool is_marked = operand.find_first_of("#$") == 0 || operand.starts_with("0x");

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <latchtrace.h>
 
+#include <csignal>
+
 #include "schemas/trace.hpp"
 #include "tests/support/support.hpp"
 
@@ -56,6 +58,83 @@ TEST_F(CApi, ReportedAccessesInterruptsAndTheBeamAreInTheTrace) {
             Access(AccessKind::Read, Width::Word, Space::Chip, 0xdff00e, 0x8201, 8));
   EXPECT_EQ(frame.steps[1].kind, StepKind::Interrupt);
   EXPECT_EQ(trace.machine().beam(frame.timing, frame.steps[2].offset), (Beam{100, 50}));
+}
+
+TEST_F(CApi, FetchesAndDummyAccessesAreToldByTheCode) {
+  const std::uint8_t increment[] = {0xfe, 0x19, 0xd0};  // inc $d019,x
+  latchtrace_writer* writer = latchtrace_open(path_.c_str(), "c64", "test");
+  latchtrace_instruction(writer, 0, 0x1000, increment, 3, nullptr);
+  for (unsigned i = 0; i < 3; ++i) latchtrace_read(writer, i, 0x1000 + i, increment[i], 1);
+  for (unsigned i = 3; i < 5; ++i) latchtrace_read(writer, i, 0xd019, 5, 1);
+  for (unsigned i = 5; i < 7; ++i) latchtrace_write(writer, i, 0xd019, i, 1);
+  ASSERT_EQ(latchtrace_close(writer), 0) << latchtrace_error();
+
+  const Trace trace(path_);
+  Frame frame;
+  ASSERT_TRUE(FrameReader(trace).next(frame));
+  std::vector<AccessKind> kinds;
+  for (const Access access : frame.accesses) kinds.push_back(access.kind());
+  using enum AccessKind;
+  EXPECT_THAT(kinds, testing::ElementsAre(Fetch, Fetch, Fetch, DummyRead, Read, DummyWrite, Write));
+}
+
+constexpr unsigned turns_in_a_frame = 312 * 63 / 3;
+
+// `jmp *`, with a call of `in_frame` in the middle of each frame.
+template <class InFrame>
+latchtrace_writer* spin(const fs::path& path, unsigned turns, InFrame in_frame) {
+  const std::uint8_t jump[] = {0x4c, 0x00, 0x10};
+  latchtrace_writer* writer = latchtrace_open(path.c_str(), "c64", "test");
+  latchtrace_include(writer, LATCHTRACE_PICTURES | LATCHTRACE_COLLISIONS);
+  latchtrace_beam(writer, 0, 0);
+  for (std::uint64_t turn = 0; turn < turns; ++turn) {
+    latchtrace_instruction(writer, 3 * turn, 0x1000, jump, 3, nullptr);
+    if (turn % turns_in_a_frame == turns_in_a_frame / 3)
+      in_frame(writer, turn / turns_in_a_frame, 3 * turn);
+  }
+  return writer;
+}
+
+TEST_F(CApi, AKilledEmulatorLeavesEveryInstructionThatItReported) {
+  GTEST_FLAG_SET(death_test_style, "fast");
+  for (const unsigned turns : {1, 20'000}) {
+    const auto crash = [&] {
+      spin(path_, turns, [](auto...) {});
+      std::raise(SIGKILL);
+    };
+    EXPECT_EXIT(crash(), testing::KilledBySignal(SIGKILL), "");
+    const Outcome info = run_tool({"info", "run.ltr", "--json"}, scratch_.path());
+    EXPECT_THAT(info.out, HasSubstr("\"instructions\": " + std::to_string(turns) + ","))
+        << info.err;
+    EXPECT_THAT(info.out, HasSubstr("interrupted"));
+  }
+  fs::resize_file(path_, fs::file_size(path_) - 1);
+  EXPECT_THAT(run_tool({"info", "run.ltr"}, scratch_.path()).err, HasSubstr("it is cut short"));
+}
+
+TEST_F(CApi, InputIsKeptAndPicturesAndChipEventsAreCompared) {
+  const auto write = [&](const char* name, unsigned odd_picture, unsigned collision) {
+    const auto in_frame = [&](latchtrace_writer* writer, unsigned frame, std::uint64_t cycle) {
+      const std::uint8_t pixels[] = {1, 2, 0, 3,
+                                     frame == odd_picture ? std::uint8_t{9} : std::uint8_t{4}};
+      latchtrace_picture(writer, pixels, 2, 2, 3);
+      if (frame == collision) latchtrace_collision(writer, cycle, 0xd01e, 2);
+      if (frame == 1) latchtrace_joystick(writer, 2, LATCHTRACE_FIRE);
+    };
+    EXPECT_EQ(latchtrace_close(spin(scratch_.path() / name, 4 * turns_in_a_frame, in_frame)), 0);
+  };
+  write("run.ltr", 9, 1);
+  write("picture.ltr", 2, 1);
+  write("late.ltr", 9, 2);
+  EXPECT_THAT(Trace(path_).header().input,
+              testing::ElementsAre(InputEvent{1, Device::Joystick2, 0, Fire}));
+  const auto diff = [&](const char* name) {
+    return run_tool({"diff", "run.ltr", name}, scratch_.path());
+  };
+  EXPECT_EQ(diff("run.ltr").status, 0);
+  EXPECT_EQ(diff("picture.ltr").status, 1);
+  EXPECT_THAT(diff("picture.ltr").out, testing::AllOf(HasSubstr("picture"), HasSubstr("frame 2")));
+  EXPECT_THAT(diff("late.ltr").out, HasSubstr("a collision sets bit 1 of D01E in only one run"));
 }
 
 TEST_F(CApi, AFailureSticksAndLeavesTheOlderFile) {

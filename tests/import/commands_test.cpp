@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <zstd.h>
 
 #include <nlohmann/json.hpp>
 
+#include "schemas/trace.hpp"
 #include "tests/support/support.hpp"
 
 namespace latchtrace::test {
@@ -49,6 +51,90 @@ TEST_F(LogCommands, AFileAPipeAndGzipGiveTheSameTrace) {
       "pipe.ltr &&"
       "cmp file.ltr gzip.ltr && cmp file.ltr pipe.ltr");
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+}
+
+TEST_F(LogCommands, ZstdGivesTheSameTraceUnlessItIsCutShort) {
+  const std::string text = read_text(folder_ / "mame-c64.log");
+  std::string packed(ZSTD_compressBound(text.size()), 0);
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), text.data(), text.size(), 1));
+  write_file(folder_ / "whole.zst", packed);
+  write_file(folder_ / "cut.zst", packed.substr(0, packed.size() - 1));
+  EXPECT_EQ(diff("mame-c64.log", "whole.zst")["verdict"], "identical");
+  EXPECT_THAT(run_tool({"diff", "whole.zst", "cut.zst"}, folder_).err,
+              HasSubstr("cut.zst: the zstd data is cut short"));
+}
+
+// Calls `take` with each access of a trace, its time, and whether it is its step's first.
+template <class Take>
+void for_each_access(const fs::path& path, Take take) {
+  const Trace trace(path);
+  FrameReader reader(trace);
+  for (Frame frame; reader.next(frame);) {
+    for (const Step& step : frame.steps) {
+      for (const Access& access : frame.accesses_of(step)) {
+        take(access, frame.cycle_of(step.offset) + access.offset(),
+             &access == frame.accesses_of(step).data());
+      }
+    }
+  }
+}
+
+TEST_F(LogCommands, ACaptureOfThe6510sPinsIsTheRunThatDroveThem) {
+  assemble_probes();
+  run_tool({"record", "c64.prg", "--frames", "1", "-o", "run.ltr"}, folder_);
+  std::string rows = "cycle,address,data,rw,sync\n";
+  std::string waiting = "Addr;Data;R/W\n";
+  std::string dump =
+      "$scope module cpu $end $var wire 16 ! AB [15:0] $end $var wire 8 $ db $end\n"
+      "$var wire 1 # we $end $var wire 1 % phi2 $end $var wire 1 & rdy $end $enddefinitions $end\n";
+  Cycle now = 0;
+  for_each_access(folder_ / "run.ltr", [&](Access access, Cycle at, bool is_first) {
+    rows += fmt::format("{},${:x},${:x},{:d},{:d}\n", at, access.address(), access.value(),
+                        !access.is_write(), is_first);
+    for (; now <= at; ++now) {
+      const unsigned value = now == at ? access.value() : 0xff;
+      waiting +=
+          fmt::format("{:04X};{:02X};{}\n", access.address(), value, access.is_write() ? 'W' : 'R');
+      dump += fmt::format("#{} 0% b11111111111111 ! #{} 1% b{:b} ! b{:b} $ {:d}# {:d}&\n", 2 * now,
+                          2 * now + 1, access.address(), value, access.is_write(), now == at);
+    }
+  });
+  const std::uint64_t instructions = Trace(folder_ / "run.ltr").summary().instructions;
+  for (const auto& [name, text] :
+       {std::pair("rows.csv", rows), {"waiting.csv", waiting}, {"pins.vcd", dump}}) {
+    write_file(folder_ / name, text);
+    const Json result = diff("run.ltr", name);
+    EXPECT_NE(result["verdict"], "diverged") << name << ": " << result["first"];
+    EXPECT_GE(result["compared"]["b"], instructions - 1) << name;
+  }
+  change_first("waiting.csv", "D01E;03", "D01E;01");
+  EXPECT_EQ(diff("run.ltr", "changed.log")["first"]["kind"], "latchRead");
+}
+
+TEST_F(LogCommands, ACaptureOfThe68000sPinsIsTheRunThatDroveThem) {
+  assemble_probes();
+  run_tool({"record", "a500.exe", "--frames", "1", "-o", "run.ltr"}, folder_);
+  std::string rows = "address,data,rw,size\n";
+  for_each_access(folder_ / "run.ltr", [&](Access access, Cycle /*at*/, bool /*is_first*/) {
+    rows += fmt::format("{:06x},{:04x},{:d},{}\n", access.address(), access.value(),
+                        !access.is_write(), access.range().size());
+  });
+  write_file(folder_ / "pins.csv", rows);
+  const Json result = diff("run.ltr", "pins.csv");
+  EXPECT_NE(result["verdict"], "diverged") << result["first"];
+  // It begins after the first jump, which is the twelfth instruction or so.
+  EXPECT_GE(result["compared"]["b"], Trace(folder_ / "run.ltr").summary().instructions - 20);
+}
+
+TEST_F(LogCommands, TheLayoutOptionServesDiffToo) {
+  write_file(folder_ / "before.csv", "pc,code,x\n$1000,e8,0\n$1001,e8,1\n$1002,e8,2\n");
+  write_file(folder_ / "after.log",
+             "1000 E8 INX X=01 A=00\n1001 E8 INX X=02 A=00\n1002 E8 INX X=03 A=00\n");
+  const auto status = [&](const std::string& options) {
+    return shell("\"$0\" diff before.csv after.log " + options).status;
+  };
+  EXPECT_EQ(status(""), 2);
+  EXPECT_EQ(status("--b-layout state=after"), 0);
 }
 
 TEST_F(LogCommands, ABadLogLeavesTheOlderOutput) {

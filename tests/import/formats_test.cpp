@@ -278,6 +278,110 @@ TEST(TableLog, ReportedAccessesAndInterruptsAreTaken) {
   expect_one_interrupt_into(a500_handler, log);
 }
 
+// x64sc's run, with an interrupt, printed in other ways. Each argument is named as a register, and
+// with a capital it is that of the next step.
+std::string printed_as(const Imported& run, const std::string& layout) {
+  std::string text;
+  for (std::size_t i = 0; i + 1 < run.steps.size(); ++i) {
+    const ImportedStep& step = run.steps[i];
+    if (step.kind != StepKind::Instruction) continue;
+    const ImportedStep& next = run.steps[i + 1];
+    const InstructionBytes bytes = instruction_bytes({.code = step.code}, {});
+    std::string code;
+    for (unsigned at = 0; at < isa::decode(Cpu::Mos6510, 0, bytes).length; ++at) {
+      code += fmt::format("{:02X} ", bytes[at]);
+    }
+    std::string flags = "nv-bdizc";
+    for (const unsigned bit : {0, 1, 2, 3, 6, 7}) {
+      flags[7 - bit] ^= (step.registers[4] >> bit & 1U) != 0 ? 'a' ^ 'A' : 0;
+    }
+    using fmt::arg;
+    const auto& now = step.registers;
+    const auto& then = next.registers;
+    text += fmt::format(
+        fmt::runtime(layout + "\n"), arg("pc", step.pc), arg("PC", next.pc), arg("code", code),
+        arg("text", isa::disassemble(Cpu::Mos6510, step.pc, bytes)), arg("flags", flags),
+        arg("t", step.cycle + 1000), arg("T", next.cycle + 1000), arg("t8", 8 * step.cycle),
+        arg("length", next.cycle - step.cycle), arg("line", step.beam.line),
+        arg("column", step.beam.column), arg("a", now[0]), arg("x", now[1]), arg("y", now[2]),
+        arg("sp", now[3]), arg("p", now[4]), arg("A", then[0]), arg("X", then[1]),
+        arg("Y", then[2]), arg("SP", then[3]), arg("P", then[4]));
+  }
+  return text;
+}
+
+constexpr const char* with_lengths =
+    "{pc:04X} : {code:9}: {length} : A={A:02X} X={X:02X} Y={Y:02X} SP={SP:02X} P={P:02X}";
+
+TEST(TextLog, EachLayoutOfOneRunGivesThatRun) {
+  const Imported run = import_text(log_text("vice-x64sc.log"));
+  const std::vector<ImportedStep> expected = run.of_kind(StepKind::Instruction);
+  const std::pair<const char*, const char*> layouts[] = {
+      {"{pc:04X}  {code:9} {text:14} = 00  A:{a:02X} X:{x:02X} Y:{y:02X} P:{p:02X} SP:{sp:02X} "
+       "CYC:{t}",
+       ""},
+      {"{t:8} a {a:02x} x {x:02x} y {y:02x} s 1{sp:02x} [{flags}] | {pc:04x} | {text:14} | {code}",
+       ""},
+      {"PC={pc:04X} A={a:02X} X={x:02X} Y={y:02X} SP={sp:02X} P={p:08b}\n{pc:04X} {code} {line} "
+       "{column}",
+       ""},
+      {"time = {t8}, pc = {pc}, a = {a}, x = {x}, y = {y}, sp = {sp}, p = {p}; {text}", ""},
+      {"pc: {pc:#x}, op: {code}, a: {A:#x}, x: {X:#x}, y: {Y:#x}, sp: {SP:#x}, p: {P:#x}, total: "
+       "{T}",
+       ""},
+      {"{code:9} -> PC={PC:04X} A={A:02X} X={X:02X} Y={Y:02X} S={SP:02X} P={P:02X} clk={T}", ""},
+      {"IP={pc:04X} {code} R0={a:02X} R1={x:02X} R2={y:02X} SP={sp:02X} P={p:02X} {t}",
+       "a=R0,x=R1,y=R2"},
+      {with_lengths, "clock=length"}};
+  for (const auto& [layout, option] : layouts) {
+    SCOPED_TRACE(layout);
+    const Imported log = import_text(printed_as(run, layout), {.layout = option});
+    expect_one_interrupt_into(c64_handler, log);
+    const std::vector<ImportedStep> steps = log.of_kind(StepKind::Instruction);
+    ASSERT_EQ(steps.size(), expected.size() - 1);
+    for (std::size_t i = 1; i < steps.size(); ++i) {
+      ASSERT_EQ(
+          std::tie(steps[i].pc, steps[i].code, steps[i].cycle, steps[i].registers),
+          std::tie(expected[i].pc, expected[i].code, expected[i].cycle, expected[i].registers));
+    }
+    EXPECT_THAT(log.at(0x875).accesses, ElementsAre("read d01e=3"));
+  }
+}
+
+TEST(TextLog, WhatALogLeavesOpenIsRefusedWithTheOptionThatSettlesIt) {
+  const std::string counting =
+      "1000 E8 INX X=01 A=00\n1001 E8 INX X=02 A=00\n1002 E8 INX X=03 A=00\n";
+  EXPECT_THAT([&] { import_text(counting); }, refused_with("--layout state=before or state=after"));
+  const auto x_at_1002 = [&](const char* option) {
+    return import_text(counting, {.layout = option}).at(0x1002).registers[mos6510_register::X];
+  };
+  EXPECT_EQ(x_at_1002("state=before"), 3);
+  EXPECT_EQ(x_at_1002("state=after"), 2);
+
+  const std::string lengths = printed_as(import_text(log_text("vice-x64sc.log")), with_lengths);
+  EXPECT_THAT([&] { import_text(lengths); }, refused_with("give --layout clock=length"));
+  const std::string capture =
+      "address,pins,rw\n$1000,$ea,1\n$1001,$ea,1\n$1001,$ea,1\n$1002,$ea,1\n";
+  EXPECT_THAT([&] { import_text(capture); }, refused_with("give --layout data=NAME"));
+  EXPECT_EQ(import_text(capture, {.layout = "data=pins"}).steps.size(), 2);
+  EXPECT_THAT([&] { import_text(capture, {.layout = "state=later"}); },
+              refused_with("before, after"));
+}
+
+TEST(TextLog, ALineThatLacksARegisterIsNotPassedOver) {
+  std::string text = printed_as(import_text(log_text("vice-x64sc.log")),
+                                "{pc:04X} {text} A={a:02X} X={x:02X} Y={y:02X}");
+  text.erase(text.find(" X=", text.find("0875")), std::size(" X=00") - 1);
+  EXPECT_THAT([&] { import_text(text); }, refused_with("X is missing"));
+}
+
+TEST(ViceLog, LabelsMayHoldColons) {
+  const Imported log = import_text(
+      ".C:0819  EE 1D 08    INC .one:cnt   A:00 X:03 Y:00 SP:f4 ..-..I..      3023113\n"
+      ".C:081c  4C 16 08    JMP .a_long_nameA:00 X:03 Y:00 SP:f4 ..-..I..      3023119\n");
+  EXPECT_EQ(log.steps.size(), 2);
+}
+
 TEST(BadLog, IsRefusedWithItsLineAndTheCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"", "run.log: it is empty"},
