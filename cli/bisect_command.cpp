@@ -7,6 +7,7 @@
 #include "diff/report.hpp"
 #include "workflows/bisect/bisect.hpp"
 #include "workflows/golden/suite_files.hpp"
+#include "workflows/known_file.hpp"
 
 namespace latchtrace::cli {
 
@@ -63,7 +64,8 @@ Status run_bisect(const BisectCommand& command) {
                         .diff = {.only_latches = command.only == "latches",
                                  .only_outputs = command.only == "outputs",
                                  .ignore = command.ignore,
-                                 .from = command.from},
+                                 .from = command.from,
+                                 .known = read_known(command.known)},
                         .case_name = command.case_name,
                         .incremental = command.incremental,
                         .cancel = signal_token()};

@@ -75,9 +75,11 @@ struct TwoRuns {
   std::string only;
   std::vector<std::string> ignore;
   std::string from;
+  std::string known;
 };
 
 struct DiffCommand : TwoRuns {
+  std::string accept;
   std::string html;
   bool all_sites = false;
   bool json = false;

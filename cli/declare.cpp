@@ -68,6 +68,8 @@ void add_two_runs(CLI::App& command, TwoRuns& runs) {
   add_choice(command, "--only", runs.only, "outputs|latches",
              "Judge only by what a player could tell, or by reads of collision latches");
   add_repeatable(command, "--ignore", runs.ignore, "SYMBOL/RANGE", "Pass over an intended change");
+  add_text(command, "--known", runs.known, "FILE",
+           "Pass over the kinds of difference between emulators that it lists");
   add_text(command, "--from", runs.from, "POSITION", "Report nothing before this");
   add_recording(command, runs.recording, "--",
                 "Recording (--a-NAME or --b-NAME for one side only)");
@@ -102,6 +104,8 @@ void declare_diff(CLI::App& app, Action& chosen) {
                "A trace, a program, or an emulator's log (- for standard input)");
   add_argument(command, "B", options.b, "The same for the other run");
   add_text(command, "--html", options.html, "FILE", "Also write the report as one web page");
+  add_text(command, "--accept", options.accept, "FILE",
+           "Write the kinds of difference found, and those of --known, for --known");
   command.add_flag("--all-sites", options.all_sites, "List every place that diverges");
   add_json_flag(command, options.json);
   add_two_runs(command, options);

@@ -115,6 +115,7 @@ void declare_bisect(CLI::App& app, Action& chosen) {
              "Default: outputs, if those of the two ends differ");
   add_repeatable(command, "--ignore", options.ignore, "SYMBOL/RANGE",
                  "Pass over an intended change");
+  add_text(command, "--known", options.known, "FILE", "Pass over the differences that it lists");
   add_text(command, "--from", options.from, "POSITION", "Compare nothing before this");
   add_json_flag(command, options.json);
   add_record_options(command, options.recording);

@@ -11,6 +11,7 @@
 #include "diff/report.hpp"
 #include "lint/lint.hpp"
 #include "workflows/html/html_report.hpp"
+#include "workflows/known_file.hpp"
 
 namespace latchtrace::cli {
 
@@ -53,12 +54,25 @@ void write_examples(const fs::path& folder) {
 Status run_diff(const DiffCommand& command) {
   const Source source_a = source_of(command, Side::A);
   const Source source_b = source_of(command, Side::B);
-  for (const Source& source : {source_a, source_b})
-    refuse_to_overwrite(command.html, files_read(source.path, source.options));
+  for (const Source& source : {source_a, source_b}) {
+    for (const std::string& output : {command.html, command.accept})
+      refuse_to_overwrite(output, files_read(source.path, source.options));
+  }
+  refuse_to_overwrite(command.html, {command.known});
+  const std::vector<Behaviour> known = read_known(command.known);
 
   const auto [a, b] = open_noting(command);
-  const Comparison comparison = compare_as_asked(a, b, command);
+  const Comparison comparison = compare_as_asked(a, b, command, !command.accept.empty());
   const DiffResult& result = comparison.result();
+  if (!command.accept.empty()) {
+    if (result.kinds.empty() && result.verdict == Verdict::Diverged) {
+      fail(
+          "{}: only differences between emulators can be accepted, and {} and {} differ otherwise; "
+          "--ignore passes over a change to a program",
+          command.accept, result.name_a, result.name_b);
+    }
+    write_output(command.accept, known_text(known, result.kinds));
+  }
   if (!command.html.empty()) {
     write_output(command.html, html_report(comparison.run(Side::A), comparison.run(Side::B), result,
                                            source_a.options.roms, source_b.options.roms));

@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
+#include "workflows/known_file.hpp"
 
 namespace latchtrace::cli {
 
@@ -53,7 +54,7 @@ std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
   return traces;
 }
 
-Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs) {
+Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs, bool wants_kinds) {
   ProgressBar bar("comparing");
   DiffOptions options{
       .only_latches = runs.only == "latches",
@@ -61,6 +62,8 @@ Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs)
       .ignore = runs.ignore,
       .from = runs.from,
       .roms = {source_of(runs, Side::A).options.roms, source_of(runs, Side::B).options.roms},
+      .known = read_known(runs.known),
+      .wants_kinds = wants_kinds,
       .progress = bar.progress()};
   if (!runs.mode.empty()) options.mode = runs.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
   return {a, b, options};

@@ -50,6 +50,7 @@ struct BisectCommand {
   std::string mode;
   std::string only;
   std::vector<std::string> ignore;
+  std::string known;
   std::string from;
   std::string case_name;
   std::string suite;

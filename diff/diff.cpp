@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "diff/describe.hpp"
 #include "diff/exact/common_start.hpp"
+#include "diff/exact/emulators.hpp"
 #include "diff/exact/exact.hpp"
 #include "diff/explain/attribution.hpp"
 #include "diff/explain/causes.hpp"
@@ -129,9 +130,12 @@ void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options
   compare_exactly(*traces.a, *traces.b, exact, scope, result);
   if (const Finding* read = result.first(Kind::LatchRead)) note_collision(*read, result.outputs);
   if (!result.sites.empty() || result.outputs.agree()) return;
-  if (!options.ignore.empty()) {
-    result.notes.emplace_back(
-        "the outputs differ only after ignored events, and were not compared from there on");
+  if (!options.ignore.empty() || !result.kinds.empty() || !result.adopted.empty()) {
+    result.notes.push_back(
+        fmt::format("the outputs differ only after {} events, and were not compared from there on",
+                    !options.ignore.empty() ? "ignored"
+                    : !result.kinds.empty() ? "known"
+                                            : "adopted"));
     result.outputs.first.reset();
     return;
   }
@@ -308,6 +312,9 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
     compare_in_exact_mode(traces, options, scope, result);
   } else {
     compare_aligned(traces, options, scope, changes, result);
+    if (!own_models) exact::add_chip_reads(traces, options, scope, result);
+    if (own_models && !options.known.empty())
+      result.notes.emplace_back("known differences are between emulators, and have no effect here");
   }
   // Two programs that stall in the same start-up code show nothing of themselves.
   if (result.sites.empty() && changes.unrelated && !changes.never_ran.empty() &&
@@ -319,7 +326,8 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
   }
   if (!result.sites.empty()) {
     result.verdict = Verdict::Diverged;
-    describe_sites(traces, options, result);
+    if (result.mode == DiffMode::Aligned || result.kinds.empty())
+      describe_sites(traces, options, result);
   }
   if (result.mode == DiffMode::Aligned && own_models) {
     judge_coverage(traces, result);

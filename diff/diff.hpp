@@ -8,6 +8,7 @@
 #include "base/progress.hpp"
 #include "diff/correspondence.hpp"
 #include "diff/finding.hpp"
+#include "diff/kinds.hpp"
 #include "diff/outputs/judgement.hpp"
 #include "diff/programs/never_ran.hpp"
 
@@ -29,6 +30,8 @@ struct DiffOptions {
   bool explain = true;                  // whether to look for causes
   std::size_t guess = 0;                // which of the likely causes to blame
   Both<std::vector<std::string>> roms;  // files: the firmware that the user chose for each run
+  std::vector<Behaviour> known;         // differences between emulators to pass over
+  bool wants_kinds = false;             // also of two traces that hold every event
   Progress progress;
 };
 
@@ -46,6 +49,11 @@ struct DiffResult {
   bool blames_edit = false;  // the programs differ where its cause lies
   std::vector<Unreached> never_ran;
   bool missed_until = false;  // a run never came to the event that it was to stop at
+
+  // Between emulators.
+  std::vector<DifferenceKind> kinds;  // in order of their first examples
+  std::vector<Adoption> adopted;
+  std::optional<Both<Beam>> other_starts;  // where the beam was as each began, if that differs
 
   std::uint64_t compared_a = 0;  // instructions
   std::uint64_t compared_b = 0;

@@ -68,6 +68,21 @@ Json json_of(const Finding& finding) {
   return json;
 }
 
+Json json_of(const DifferenceKind& kind) {
+  const Behaviour& behaviour = kind.behaviour;
+  Json json{{"name", behaviour.name}, {"known", kind.known}, {"count", kind.count}};
+  if (behaviour.by != 0) {
+    json["by"] = behaviour.by;
+    json["unit"] = behaviour.unit;
+  }
+  if (behaviour.set != 0 || behaviour.clear != 0) {
+    json["set"] = behaviour.set;
+    json["clear"] = behaviour.clear;
+  }
+  json["first"] = json_of(kind.first);
+  return json;
+}
+
 Json json_of(const Judgement& outputs) {
   Json json{{"agree", outputs.agree()},
             {"frames", outputs.frames},
@@ -112,6 +127,15 @@ Json json_of(const DiffResult& result) {
   json["firstWrite"] = json_or_null(result.first(Finding::Kind::Write));
   Json& sites = json["sites"] = Json::array();
   for (const Finding& site : result.sites) sites.push_back(json_of(site));
+  Json& kinds = json["kinds"] = Json::array();
+  for (const DifferenceKind& kind : result.kinds) kinds.push_back(json_of(kind));
+  Json& adopted = json["adopted"] = Json::array();
+  for (const Adoption& adoption : result.adopted)
+    adopted.push_back({{"what", adoption.what}, {"count", adoption.count}});
+  if (const std::optional<Both<Beam>>& starts = result.other_starts) {
+    json["starts"] = {{"a", {{"line", starts->a.line}, {"column", starts->a.column}}},
+                      {"b", {{"line", starts->b.line}, {"column", starts->b.column}}}};
+  }
   json["compared"]["a"] = result.compared_a;
   json["compared"]["b"] = result.compared_b;
   json["complete"] = result.complete;

@@ -73,6 +73,7 @@ std::string subject_of(const Finding& finding) {
     case Kind::Sound:
       return "the sound";
     case Kind::Flow:
+      if (finding.in_chip && !point.target.empty()) return "a read of " + point.target;
       break;
   }
   return "an instruction";
@@ -217,6 +218,40 @@ class ReportWriter {
     for (const std::string& text : aligned_lines(rows)) line(text);
   }
 
+  void kinds(const std::vector<DifferenceKind>& all, bool known) {
+    const std::size_t count = std::ranges::count(all, known, &DifferenceKind::known);
+    if (count == 0) return;
+    const bool has_known = std::ranges::any_of(all, &DifferenceKind::known);
+    line(fmt::format("{} of difference{}:",
+                     counted(count, known       ? "known kind"
+                                    : has_known ? "new kind"
+                                                : "kind"),
+                     known ? ", passed over" : ""),
+         known ? dim : bold);
+    for (const DifferenceKind& kind : all) {
+      if (kind.known != known) continue;
+      const Point& point = main_point(kind.first);
+      const std::string text =
+          fmt::format("  {}; {}", kind.behaviour.text(), counted(kind.count, "time"));
+      if (known) {
+        line(text, dim);
+        continue;
+      }
+      line(fmt::format("{}, first at {}{} ({})", text, point.place(),
+                       point.text.empty() ? "" : ": " + point.text, when_of(point)));
+      // A finding's detail is its behaviour, and then what the model's chips did.
+      if (const std::size_t note = kind.first.detail.find("; "); note != std::string::npos)
+        line("    " + kind.first.detail.substr(note + 2));
+    }
+  }
+
+  void adopted(const std::vector<Adoption>& all) {
+    std::vector<std::string> items;
+    for (const Adoption& adoption : all)
+      items.push_back(fmt::format("{} ({})", adoption.what, adoption.count));
+    if (!all.empty()) line(fmt::format("inherited, and so adopted: {}", fmt::join(items, ", ")));
+  }
+
   void never_ran(const std::vector<Unreached>& places) {
     constexpr std::size_t most_shown = 6;
     std::vector<std::string> names;
@@ -233,6 +268,7 @@ class ReportWriter {
          bold);
   }
 
+  [[nodiscard]] bool lists_all_sites() const { return style_.all_sites; }
   [[nodiscard]] std::size_t lines_written() const { return std::ranges::count(text_, '\n'); }
 
  private:
@@ -271,7 +307,8 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
                 bold_red);
     writer.causes(halt, 2);
   }
-  const bool is_inner = result.outputs.agree() && result.mode == DiffMode::Aligned;
+  const bool is_inner =
+      result.outputs.agree() && result.mode == DiffMode::Aligned && result.kinds.empty();
   const std::string halts = result.halt_site == result.first_site ? first.detail + ": " : "";
   writer.line(halts + headline_of(first) + (is_inner ? "; the outputs agree" : ""), bold_red);
   writer.points(first);
@@ -289,6 +326,8 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
     writer.causes(*second, causes_shown - 1);
   }
   writer.line("");
+  writer.kinds(result.kinds, false);
+  if (!result.kinds.empty() && !writer.lists_all_sites()) return;
   if (result.sites.size() > 1) {
     const std::size_t used = writer.lines_written() + closing_lines + result.notes.size() +
                              result.outputs.waivers.size();
@@ -349,6 +388,14 @@ std::string report_of(const Finding& finding, std::string_view name_a, std::stri
 std::string report_of(const DiffResult& result, ReportStyle style) {
   ReportWriter writer(result.name_a, result.name_b, style);
   const std::string_view extent = result.complete ? "" : ", as far as they were compared";
+  if (const std::optional<Both<Beam>>& starts = result.other_starts) {
+    writer.line(
+        fmt::format("the runs begin at other beam positions: {} at line {}, column {}, and {} "
+                    "at line {}, column {}",
+                    result.name_a, starts->a.line, starts->a.column, result.name_b, starts->b.line,
+                    starts->b.column),
+        bold);
+  }
   if (result.first() != nullptr) {
     write_findings(writer, result);
   } else if (result.missed_until) {
@@ -357,6 +404,8 @@ std::string report_of(const DiffResult& result, ReportStyle style) {
         bold_red);
   } else if (result.verdict == Verdict::Identical) {
     writer.line(fmt::format("identical: every event agrees{}", extent), bold_green);
+  } else if (!result.kinds.empty()) {
+    writer.line(fmt::format("equivalent: every difference is known{}", extent), bold_green);
   } else {
     writer.line(fmt::format("equivalent: the runs differ, but nothing diverges{}", extent),
                 bold_green);
@@ -364,6 +413,8 @@ std::string report_of(const DiffResult& result, ReportStyle style) {
   if (result.first() == nullptr) writer.line(coverage_of(result.outputs));
   for (const Waiver& waiver : result.outputs.waivers)
     writer.line("waived as " + sentence_of(waiver));
+  writer.kinds(result.kinds, true);
+  writer.adopted(result.adopted);
   writer.never_ran(result.never_ran);
   writer.line(fmt::format("compared {} of {} with {} of {}, in {} mode",
                           counted(result.compared_a, "instruction"), result.name_a,

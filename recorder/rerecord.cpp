@@ -47,8 +47,12 @@ bool have_same_events(const Trace& a, const Trace& b) {
 
 }  // namespace
 
-Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start) {
+Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start,
+                    LaunchChanges changes) {
   LaunchRequest request = request_again(trace, roms);
+  if (changes.machine != nullptr) request.machine = changes.machine;
+  changes.settings.merge(request.settings);
+  request.settings = std::move(changes.settings);
   request.for_keyframe = start == Start::AtKeyframe;
   Launch launched = launch(request);
   check_firmware(trace, launched.firmware);

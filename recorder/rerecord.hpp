@@ -37,7 +37,14 @@ std::uint64_t frames_to_repeat(const Summary& summary);
 
 enum class Start : bool { AtEntry, AtKeyframe };
 
+// What is to be otherwise than in the recording.
+struct LaunchChanges {
+  const Machine* machine = nullptr;
+  std::map<std::string, std::string> settings;
+};
+
 // Throws for a log, and unless the firmware is that of the recording.
-Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start);
+Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start,
+                    LaunchChanges changes = {});
 
 }  // namespace latchtrace

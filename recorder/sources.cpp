@@ -98,6 +98,8 @@ std::pair<Trace, Trace> open_with_program(Source program, SourceKind other_kind,
   const Machine* machine = make_request(program.path, program.options).machine;
   Trace opened = open_as(other_kind, other, machine, progress);
   if (machine->family == opened.machine().family) {
+    if (program.options.machine.empty() && opened.header().model.empty())
+      program.options.settings["machine"] = "as-logged";
     if (program.options.machine.empty()) program.options.machine = opened.machine().name;
     (opened.header().model.empty() ? follow_log : repeat_recording)(program, opened);
   }

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/frame_cache.hpp"
-#include "base/error.hpp"
-#include "diff/exact/common_start.hpp"
+#include "diff/exact/emulators.hpp"
 #include "diff/exact/lockstep.hpp"
 #include "diff/explain/sites.hpp"
 #include "diff/match/aligned.hpp"
@@ -39,13 +38,7 @@ bool have_equal_chunks(const Trace& a, const Trace& b, DiffResult& result) {
   return true;
 }
 
-struct ExactRun {
-  exact::LockstepResult lockstep;
-  std::string overlooked;  // registers
-  Both<std::uint64_t> first_instructions{};
-};
-
-ExactRun run_lockstep(Traces traces, Both<Moment> start, const DiffOptions& options) {
+exact::LockstepResult run_lockstep(Traces traces, Both<Moment> start, const DiffOptions& options) {
   const Both<const Header*> headers{&traces.a->header(), &traces.b->header()};
   exact::StepComparer comparer(headers);
   Both<FrameSource> frames{FrameSource(*traces.a, chunk_with_frame(*traces.a, start.a.frame())),
@@ -55,57 +48,11 @@ ExactRun run_lockstep(Traces traces, Both<Moment> start, const DiffOptions& opti
                              {frames[side].get(start[side].frame()), start[side].step()},
                              comparer.common().interrupts);
   };
-  Both<exact::StepStream> streams{stream(Side::A), stream(Side::B)};
-  ExactRun run{.first_instructions = {streams.a.at().instruction(), streams.b.at().instruction()}};
-  if ((is_foreign(*traces.a) || is_foreign(*traces.b)) && !streams.a.ended() &&
-      !streams.b.ended()) {
-    run.overlooked = comparer.overlook_registers({streams.a.at(), streams.b.at()});
-  }
   const auto report_progress = [&](std::uint64_t frame) {
     options.progress.advance(frame, traces.a->summary().frames);
   };
-  run.lockstep = compare_in_lockstep(headers, comparer, std::move(streams), report_progress);
-  return run;
-}
-
-std::string listed(const std::vector<std::string>& items) {
-  std::string text;
-  for (const std::string& item : items) text += (text.empty() ? "" : ", ") + item;
-  return text;
-}
-
-void note_coverage(Traces traces, const ExactRun& run, DiffResult& result) {
-  const Coverage common =
-      exact::common_coverage(traces.a->header().coverage, traces.b->header().coverage);
-  const CpuLayout& cpu = traces.a->machine().cpu;
-  std::vector<std::string> registers;
-  for (std::size_t number = 0; number < cpu.register_names.size(); ++number) {
-    if ((common.registers >> number & 1U) == 0) registers.emplace_back(cpu.register_names[number]);
-  }
-  std::vector<std::string> missing;
-  if (!common.cycles) missing.emplace_back("timing");
-  if (!common.code || common.text_only_code) missing.emplace_back("code bytes");
-  if (registers.size() > 3) {
-    missing.emplace_back(registers.size() == cpu.register_names.size() ? "registers"
-                                                                       : "most registers");
-  } else {
-    missing.insert(missing.end(), registers.begin(), registers.end());
-  }
-  if (!common.accesses) missing.emplace_back("most bus accesses");
-  if (!common.chips) missing.emplace_back("the chips' own events");
-  if (!missing.empty()) result.notes.push_back("not in both, so not compared: " + listed(missing));
-  if (!run.overlooked.empty()) {
-    result.notes.push_back(
-        fmt::format("{} differed at the common start, and counted only once set", run.overlooked));
-  }
-  if (run.lockstep.out_of_phase) {
-    result.notes.emplace_back(
-        "the log has no clock, so waits and interrupts were allowed to differ");
-  }
-  if (run.lockstep.left_out != 0) {
-    result.notes.push_back(fmt::format("{} instructions that a log leaves out were not compared",
-                                       run.lockstep.left_out));
-  }
+  return compare_in_lockstep(headers, comparer, {stream(Side::A), stream(Side::B)},
+                             report_progress);
 }
 
 bool is_ignored(const Finding& finding, const Scope& scope) {
@@ -135,20 +82,14 @@ void merge_sites(std::vector<Finding> aligned, std::vector<Finding>& sites) {
 }
 
 void align_the_rest(Traces traces, const DiffOptions& options, const Scope& scope,
-                    Both<Moment> start, DiffResult& result) {
-  const bool is_explained = !result.sites.empty();
-  const bool whole = traces.a->header().coverage.accesses && traces.b->header().coverage.accesses;
-  AlignmentOptions settings{
-      .scope = scope, .same_program = true, .start = start, .progress = options.progress};
+                    DiffResult& result) {
+  AlignmentOptions settings{.scope = scope, .same_program = true, .progress = options.progress};
   settings.scope.from_is_event = false;
-  if (!is_foreign(*traces.a) && !is_foreign(*traces.b)) {
-    // The walk needs the memory as it was, so it starts at a keyframe.
-    const std::size_t fewest = std::min(traces.a->chunks().size(), traces.b->chunks().size());
-    std::size_t chunk = std::min(equal_chunks(*traces.a, *traces.b), fewest - 1);
-    while (chunk > 0 && !traces.a->chunks()[chunk].has_keyframe) --chunk;
-    settings.first_chunk = chunk;
-    settings.start = {};
-  }
+  // The walk needs the memory as it was, so it starts at a keyframe.
+  const std::size_t fewest = std::min(traces.a->chunks().size(), traces.b->chunks().size());
+  std::size_t chunk = std::min(equal_chunks(*traces.a, *traces.b), fewest - 1);
+  while (chunk > 0 && !traces.a->chunks()[chunk].has_keyframe) --chunk;
+  settings.first_chunk = chunk;
   match::Differences found = align_runs(*traces.a, *traces.b, settings);
   const Moment last = found.candidates.empty()
                           ? Moment()
@@ -158,8 +99,7 @@ void align_the_rest(Traces traces, const DiffOptions& options, const Scope& scop
     if (each.kind == Kind::LatchRead ||
         (options.only_latches && found.parted && each.order == last))
       return false;
-    // Without memory, the walk cannot tell why other values differ.
-    return options.only_latches || (!whole && (is_explained || each.kind == Kind::Write));
+    return options.only_latches;
   });
   std::vector<Finding> sites = findings_of(
       traces, one_for_each_place(std::move(found.candidates), {}), {result.name_a, result.name_b});
@@ -179,7 +119,6 @@ std::optional<Finding> early_end(Traces traces, Side side, const DiffResult& res
   const Summary& summary = traces[side]->summary();
   const StopReason reason = summary.stop.reason;
   if (reason != StopReason::Crash && reason != StopReason::Exit) return std::nullopt;
-  if (is_foreign(*traces.a) || is_foreign(*traces.b)) return std::nullopt;
   Finding finding{.detail = fmt::format("{} {}, while {} goes on", result.name(side),
                                         reason == StopReason::Crash ? "crashes" : "ends",
                                         result.name(other(side)))};
@@ -194,18 +133,18 @@ std::optional<Finding> early_end(Traces traces, Side side, const DiffResult& res
   return finding.a || finding.b ? std::optional(finding) : std::nullopt;
 }
 
-Both<Moment> exact_start(const Trace& a, const Trace& b, const Scope& scope,
-                         const DiffResult& result) {
-  if (scope.from.a) return scope.from;
-  if (!is_foreign(a) && !is_foreign(b)) return start_after_equal_chunks(a, b);
-  const std::optional<Both<Moment>> start = exact::find_common_start(a, b);
-  if (!start) {
-    fail(
-        "{} and {} cannot be aligned: neither runs the instructions that the other begins with; "
-        "are they of one program, loaded at one address?",
-        result.name_a, result.name_b);
-  }
-  return *start;
+// Steps that agree leave the bus and the chips' own events, where another emulator gives those too.
+void compare_whole_events(Traces traces, const DiffOptions& options, DiffResult& result) {
+  const Coverage common =
+      exact::common_coverage(traces.a->header().coverage, traces.b->header().coverage);
+  const bool began_together = result.maps.anchors.empty() ||
+                              result.maps.anchors.front().a + result.maps.anchors.front().b == 0;
+  if (!common.accesses || !common.chips || !began_together || !result.adopted.empty() ||
+      result.verdict != Verdict::Identical || options.only_latches || !options.from.empty())
+    return;
+  exact::LockstepResult run = run_lockstep(traces, {Moment::first(), Moment::first()}, options);
+  result.sites = std::move(run.findings);
+  if (result.sites.empty() && run.internal) result.sites.push_back(std::move(*run.internal));
 }
 
 }  // namespace
@@ -213,8 +152,7 @@ Both<Moment> exact_start(const Trace& a, const Trace& b, const Scope& scope,
 bool are_identical(const Trace& a, const Trace& b, DiffResult& result) {
   if (have_equal_chunks(a, b, result)) return true;
   if (is_foreign(a) || is_foreign(b)) return false;
-  const exact::LockstepResult run =
-      run_lockstep({&a, &b}, start_after_equal_chunks(a, b), {}).lockstep;
+  const exact::LockstepResult run = run_lockstep({&a, &b}, start_after_equal_chunks(a, b), {});
   if (!run.findings.empty() || run.internal ||
       (run.ended.a != run.ended.b &&
        early_end({&a, &b}, run.ended.a ? Side::A : Side::B, result))) {
@@ -229,10 +167,12 @@ void compare_exactly(const Trace& a, const Trace& b, const DiffOptions& options,
                      DiffResult& result) {
   if (have_equal_chunks(a, b, result)) return;
   const Traces traces{&a, &b};
-  const Both<Moment> start = exact_start(a, b, scope, result);
-  ExactRun run = run_lockstep(traces, start, options);
-  exact::LockstepResult& lockstep = run.lockstep;
-  note_coverage(traces, run, result);
+  if (is_foreign(a) || is_foreign(b) || options.wants_kinds || !options.known.empty()) {
+    exact::compare_emulators(traces, options, scope, result);
+    return compare_whole_events(traces, options, result);
+  }
+  exact::LockstepResult lockstep =
+      run_lockstep(traces, scope.from.a ? scope.from : start_after_equal_chunks(a, b), options);
   result.compared_a = lockstep.instructions.a;
   result.compared_b = lockstep.instructions.b;
 
@@ -244,31 +184,11 @@ void compare_exactly(const Trace& a, const Trace& b, const DiffOptions& options,
   }
   if (result.sites.empty() && lockstep.internal)
     result.sites.push_back(std::move(*lockstep.internal));
-  if (!result.sites.empty() || lockstep.out_of_phase) result.verdict = Verdict::Equivalent;
-  const bool stopped = !lockstep.ended.a && !lockstep.ended.b;
+  if (!result.sites.empty()) result.verdict = Verdict::Equivalent;
   std::erase_if(result.sites, [&](const Finding& finding) {
-    const bool needed = stopped && lockstep.has_gaps;  // to say why the rest was not compared
-    return is_ignored(finding, scope) ||
-           (options.only_latches && finding.kind != Kind::LatchRead && !needed);
+    return is_ignored(finding, scope) || (options.only_latches && finding.kind != Kind::LatchRead);
   });
-  if (stopped && lockstep.has_gaps) result.complete = false;
-  if (stopped && !lockstep.has_gaps) align_the_rest(traces, options, scope, start, result);
-
-  if (!is_foreign(a) && !is_foreign(b)) return;
-  for (const Side side : both_sides) {
-    const std::uint64_t skipped = run.first_instructions[side];
-    (side == Side::A ? result.compared_a : result.compared_b) -= skipped;
-    if (skipped == 0) continue;
-    result.notes.push_back(
-        fmt::format("the common start is at instruction {} of {}", skipped, result.name(side)));
-    if (!is_foreign(*traces[side]) && result.first(Kind::Timing) != nullptr) {
-      result.notes.push_back(
-          fmt::format("{} lacks the program's entry, so the timing may differ because the runs "
-                      "began differently",
-                      result.name(other(side))));
-    }
-  }
-  result.maps.anchors = {{run.first_instructions.a, run.first_instructions.b}};
+  if (!lockstep.ended.a && !lockstep.ended.b) align_the_rest(traces, options, scope, result);
 }
 
 }  // namespace latchtrace

@@ -9,7 +9,8 @@ namespace latchtrace {
 inline bool is_foreign(const Trace& trace) { return trace.header().model.empty(); }
 
 // Compares two runs of one program and fills in `result`, but for its occurrences, context and
-// causes. Past the first difference in value, it aligns them to find the other sites.
+// causes. Past the first difference in value between two of our own, it aligns them to find the
+// other sites; see compare_emulators() for the rest.
 void compare_exactly(const Trace& a, const Trace& b, const DiffOptions& options, const Scope& scope,
                      DiffResult& result);
 

@@ -1,7 +1,6 @@
 #include "diff/exact/lockstep.hpp"
 
 #include "diff/diff.hpp"
-#include "diff/exact/log_clocks.hpp"
 #include "diff/exact/tables.hpp"
 
 namespace latchtrace {
@@ -15,11 +14,7 @@ using Kind = Finding::Kind;
 class Lockstep {
  public:
   Lockstep(Both<const Header*> headers, StepComparer& comparer, Both<StepStream> streams)
-      : headers_(headers),
-        comparer_(comparer),
-        streams_(std::move(streams)),
-        late_stamps_(headers),
-        phase_(headers) {}
+      : headers_(headers), comparer_(comparer), streams_(std::move(streams)) {}
 
   LockstepResult run(const std::function<void(std::uint64_t)>& on_frame) {
     const Frame* entered = nullptr;
@@ -67,56 +62,25 @@ class Lockstep {
       add(comparer_.finding_at(steps, Kind::Flow, "the runs are at different instructions"));
       return false;
     }
-    phase_.follow(steps);
     std::optional<Finding> difference = comparer_.values(steps);
     if (!difference && !result_.internal) result_.internal = comparer_.dropped_values(steps);
-    result_.left_out += advance_together(streams_);
+    advance_together(streams_);
     const StepComparer::Steps next{streams_.a.at(), streams_.b.at()};
-    const bool gap = streams_.a.passed_gap() || streams_.b.passed_gap();
-    result_.has_gaps = result_.has_gaps || gap;
     const bool ended = streams_.a.ended() || streams_.b.ended();
     const bool parted = !ended && (next.a.step().pc != next.b.step().pc ||
                                    next.a.step().kind != next.b.step().kind);
-    // Of a log, only what the next line shows is sure.
-    const bool sure =
-        comparer_.common().accesses ||
-        (!ended && !gap && streams_.a.passed_interrupt() == streams_.b.passed_interrupt());
-    if (!difference && sure) difference = comparer_.results(steps, next);
+    if (!difference) difference = comparer_.results(steps, next);
     if (!difference && parted) difference = comparer_.parting(steps, streams_);
-    // Only an alignment can follow runs whose waits differ, and a log with gaps cannot be aligned.
-    if (difference && phase_.explains(*difference) && !(parted && result_.has_gaps)) {
-      result_.out_of_phase = true;
-      return result_.has_gaps;
+    if (difference) {
+      add(std::move(*difference));
+      return false;
     }
-    if (difference) return add_value_difference(std::move(*difference), parted) && !parted;
-    if (gap) late_stamps_.forget();
-    const bool timed = ended ? sure && streams_.a.ended() == streams_.b.ended() : !gap;
-    if (timed && !drifted_ && !differed_) compare_times(steps, next);
+    if (drifted_ || streams_.a.ended() != streams_.b.ended()) return true;
+    if (std::optional<Finding> drift = comparer_.times(steps, next)) {
+      drifted_ = true;
+      add(std::move(*drift));
+    }
     return true;
-  }
-
-  void compare_times(const StepComparer::Steps& steps, const StepComparer::Steps& next) {
-    const Both<Cycle> lengths{next.a.cycle() - steps.a.cycle(), next.b.cycle() - steps.b.cycle()};
-    std::optional<Finding> drift = late_stamps_.filter(comparer_.times(steps, next), lengths);
-    if (!drift) return;
-    drifted_ = true;
-    add(std::move(*drift));
-  }
-
-  bool add_value_difference(Finding finding, bool parted) {
-    // Values go on differing once the runs have read different times.
-    if (result_.out_of_phase && !parted && finding.kind != Kind::LatchRead) return true;
-    const auto same_place = [&](const Finding& known) {
-      return known.kind == finding.kind && known.latch != nullptr && known.a->pc == finding.a->pc;
-    };
-    if (const auto known = std::ranges::find_if(result_.findings, same_place);
-        known != result_.findings.end()) {
-      ++known->count;
-    } else if (!differed_ || finding.kind == Kind::LatchRead) {
-      add(std::move(finding));
-    }
-    differed_ = true;
-    return result_.has_gaps;
   }
 
   // What the chips stored takes its place among the steps' findings by its time.
@@ -131,12 +95,9 @@ class Lockstep {
   Both<const Header*> headers_;
   StepComparer& comparer_;
   Both<StepStream> streams_;
-  LateStamps late_stamps_;
-  UnknownPhase phase_;
   LockstepResult result_;
   std::optional<Finding> stored_;
   bool drifted_ = false;
-  bool differed_ = false;
 };
 
 }  // namespace

@@ -2,15 +2,15 @@
 
 #include <utility>
 
-#include "machines/machine.hpp"
-
 namespace latchtrace::exact {
 
+bool has_late_stamps(const Header& header) {
+  const auto clock = header.settings.find("clock");
+  return clock != header.settings.end() && clock->second == "after-stall";
+}
+
 LateStamps::LateStamps(Both<const Header*> headers) {
-  const auto is_late = [&](Side side) {
-    const auto clock = headers[side]->settings.find("clock");
-    return clock != headers[side]->settings.end() && clock->second == "after-stall";
-  };
+  const auto is_late = [&](Side side) { return has_late_stamps(*headers[side]); };
   if (is_late(Side::A) != is_late(Side::B)) late_side_ = is_late(Side::A) ? Side::A : Side::B;
 }
 
@@ -33,31 +33,6 @@ void LateStamps::forget() {
   suspect_.reset();
   lead_ = steps_ = 0;
   begun_ = false;
-}
-
-UnknownPhase::UnknownPhase(Both<const Header*> headers) : machine_(*headers.a->machine) {
-  for (const Side side : both_sides) {
-    if (!headers[side]->model.empty() && !headers[other(side)]->coverage.cycles) model_side_ = side;
-  }
-}
-
-void UnknownPhase::follow(const StepComparer::Steps& steps) {
-  if (!model_side_) return;
-  const auto reads_time = [&](Access access) {
-    if (!access.is_chip() || access.kind() != AccessKind::Read) return false;
-    const Latch* latch = machine_.latch_at(access.address());
-    const ChipRole role = machine_.role_of(machine_.chip_register(access.address()));
-    return (latch == nullptr || latch->shares_register) && role != ChipRole::Input &&
-           role != ChipRole::ReadsBack;
-  };
-  steps_since_time_read_ = std::ranges::any_of(steps[*model_side_].accesses(), reads_time)
-                               ? 0
-                               : std::min(steps_since_time_read_ + 1, reach);
-}
-
-bool UnknownPhase::explains(const Finding& difference) const {
-  if (!model_side_ || difference.kind == Finding::Kind::LatchRead) return false;
-  return difference.kind == Finding::Kind::Timing || steps_since_time_read_ < reach;
 }
 
 }  // namespace latchtrace::exact

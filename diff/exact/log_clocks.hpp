@@ -9,6 +9,8 @@ namespace latchtrace::exact {
 
 // Some logs stamp an instruction after the wait for its opcode. The instruction before it then
 // looks longer, and this one shorter by as much.
+bool has_late_stamps(const Header& header);
+
 class LateStamps {
  public:
   explicit LateStamps(Both<const Header*> headers);
@@ -24,25 +26,6 @@ class LateStamps {
   Cycle lead_ = 0;  // of the late side's clock
   unsigned steps_ = 0;
   bool begun_ = false;
-};
-
-// A log without a clock does not say where the beam and the timers stood at the entry. Our model's
-// run of the program must then read other times, wait for other numbers of turns, and be
-// interrupted elsewhere.
-class UnknownPhase {
- public:
-  explicit UnknownPhase(Both<const Header*> headers);
-
-  void follow(const StepComparer::Steps& steps);
-  [[nodiscard]] bool explains(const Finding& difference) const;
-
- private:
-  // From a read of the time to the branch that depends on it.
-  static constexpr unsigned reach = 8;
-
-  const Machine& machine_;
-  std::optional<Side> model_side_;
-  unsigned steps_since_time_read_ = reach;
 };
 
 }  // namespace latchtrace::exact

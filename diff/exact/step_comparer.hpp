@@ -16,6 +16,7 @@ class StepComparer {
   // Registers that differ here are left out until they first agree. Returns their names.
   std::string overlook_registers(const Steps& first);
 
+  [[nodiscard]] bool same_code(const Steps& steps) const;
   // What the steps ran, read and wrote.
   [[nodiscard]] std::optional<Finding> values(const Steps& steps) const;
   // What values() passes over: dummy reads. They change nothing, and so must not hide a
@@ -33,7 +34,6 @@ class StepComparer {
   [[nodiscard]] const Coverage& common() const { return common_; }
 
  private:
-  [[nodiscard]] bool same_code(const Steps& steps) const;
   [[nodiscard]] Finding access_finding(const Steps& steps, Both<Access> accesses) const;
   [[nodiscard]] DataAccesses data_of(const HeldStep& step) const;
   [[nodiscard]] Finding read_finding(const Steps& steps, const Datum& read,

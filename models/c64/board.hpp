@@ -48,6 +48,17 @@ class Board final : public C64 {
   void enter(const CpuRegisters& registers, Beam at) override;
   void set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) override;
 
+  // C64, in board_steering.cpp
+  void overwrite(Address address, std::uint8_t value) override;
+  InterruptOutlook interrupt_outlook() override;
+  void enter_interrupt() override;
+  void forget_nmi() override { cpu_.interrupt_inputs().acknowledge_nmi(); }
+  void move_clock(Cycle to) override;
+  void wait_for_bus() override;
+  [[nodiscard]] Cycle next_bus_request() const override { return vic_.next_bus_request(); }
+  [[nodiscard]] std::uint8_t fetched_sprites() const override { return vic_.fetched_sprites(); }
+  [[nodiscard]] JiffyTimer jiffy_timer() const override;
+
   // mos6510::Bus
   template <AccessKind Kind>
   [[gnu::always_inline]] std::uint8_t read(std::uint16_t address) {

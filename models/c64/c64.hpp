@@ -72,6 +72,24 @@ class Traps {
 
 enum class Bank : std::uint8_t { Ram, Basic, Kernal, Characters, Io, Cartridge, Open };
 
+// How the interrupt lines stand after an instruction.
+struct InterruptOutlook {
+  bool due = false;     // the CPU will enter a handler next
+  bool masked = false;  // it would not for an IRQ
+  bool is_nmi = false;
+  Cycle polled_at = 0;        // the cycle in which it looked
+  std::uint32_t sources = 0;  // that ask by now, as in Machine::interrupt_sources
+  Cycle since = 0;            // when the first of them began to
+};
+
+// CIA 1's timer A, which the KERNAL leaves running.
+struct JiffyTimer {
+  std::uint16_t counter = 0;
+  std::uint16_t latch = 0;
+  bool interrupts = false;
+  Cycle request_delay = 0;  // from an underflow
+};
+
 // A C64 as its loader sees it. It powers on with a fixed pattern in RAM, all chips reset, and the
 // pc taken from the reset vector. run() and take_frame() work from then on, so firmware can boot.
 class C64 : public Model {
@@ -95,6 +113,25 @@ class C64 : public Model {
 
   // Replaces any earlier traps.
   virtual void set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) = 0;
+
+  // The rest keep the machine in step with another emulator. Each is called between two steps.
+
+  // Changes what the CPU reads at `address`: RAM, colour RAM or a firmware ROM, but no chip.
+  virtual void overwrite(Address address, std::uint8_t value) = 0;
+  virtual InterruptOutlook interrupt_outlook() = 0;
+  // Runs an interrupt's entry, whether or not one is due. set_cpu_registers() puts one off.
+  virtual void enter_interrupt() = 0;
+  virtual void forget_nmi() = 0;
+  // Forwards the CPU waits, to the end of the frame at most. Backwards it is given back as much of
+  // its last step's time as no chip has seen.
+  virtual void move_clock(Cycle to) = 0;
+  // Waits as the next opcode's fetch would.
+  virtual void wait_for_bus() = 0;
+  // BA is high until this cycle.
+  [[nodiscard]] virtual Cycle next_bus_request() const = 0;
+  // Those whose DMA was on when the CPU last waited for the VIC-II.
+  [[nodiscard]] virtual std::uint8_t fetched_sprites() const = 0;
+  [[nodiscard]] virtual JiffyTimer jiffy_timer() const = 0;
 };
 
 // `cartridge` may be null.

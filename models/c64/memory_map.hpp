@@ -36,6 +36,7 @@ class MemoryMap {
   [[nodiscard]] std::array<std::uint8_t, ram_size>& ram() { return ram_; }
   [[nodiscard]] const std::array<std::uint8_t, ram_size>& ram() const { return ram_; }
   [[nodiscard]] std::array<std::uint8_t, colour_ram_size>& colours() { return colours_; }
+  [[nodiscard]] Roms& roms() { return roms_; }
   // Null if there is none.
   [[nodiscard]] Cartridge* cartridge() { return cartridge_.get(); }
 

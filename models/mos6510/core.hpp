@@ -43,6 +43,10 @@ class Core {
     return inputs_.nmi_pending(polled_at_) || (!irq_masked_ && inputs_.irq_low(polled_at_));
   }
 
+  // When the last instruction looked at the pins, and whether it had IRQ masked then.
+  [[nodiscard]] Cycle polled_at() const { return polled_at_; }
+  [[nodiscard]] bool irq_masked() const { return irq_masked_; }
+
   // Each logs one step.
   void enter_interrupt();
   void execute() {

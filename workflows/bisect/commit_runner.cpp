@@ -52,6 +52,7 @@ void CommitRunner::take_case() {
   }
   if (!typed.from.empty()) diff.from = typed.from;
   diff.ignore.insert(diff.ignore.end(), typed.ignore.begin(), typed.ignore.end());
+  diff.known.insert(diff.known.end(), typed.known.begin(), typed.known.end());
   suite_.file = worktree_.place_of(suite_.file);
   for (golden::Case& other : suite_.cases) move_to_worktree(other, worktree_);
 }

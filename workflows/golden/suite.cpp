@@ -5,6 +5,7 @@
 
 #include "schemas/notation.hpp"
 #include "workflows/golden/toml_table.hpp"
+#include "workflows/known_file.hpp"
 
 namespace latchtrace::golden {
 
@@ -210,6 +211,7 @@ Case read_case(TomlTable table) {
   if (read.compare == "aligned") read.diff.mode = DiffMode::Aligned;
   read.diff.only_latches = read.compare == "latches";
   read.diff.only_outputs = read.compare == "outputs";
+  read.diff.known = read_known(table.path("known"));
   if (auto expect = table.table("expect")) read.expect = read_expectations(*expect, read.program);
   table.finish();
   if (!std::ranges::all_of(read.name, is_name_character)) {
@@ -260,12 +262,7 @@ const Case* Suite::find(std::string_view name) const {
 }
 
 Suite parse_suite(std::string_view text, const fs::path& file) {
-  toml::table document;
-  try {
-    document = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    fail("{}:{}: {}", file.string(), error.source().begin.line, printable(error.description()));
-  }
+  const toml::table document = parse_toml(text, file);
   TomlTable top({&document}, file);
   const std::optional<TomlTable> defaults = top.table("defaults");
   const std::vector<TomlTable> tables = top.tables("case");

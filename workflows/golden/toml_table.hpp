@@ -13,6 +13,14 @@
 
 namespace latchtrace::golden {
 
+inline toml::table parse_toml(std::string_view text, const std::filesystem::path& file) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    fail("{}:{}: {}", file.string(), error.source().begin.line, printable(error.description()));
+  }
+}
+
 // Typed look-ups in a table, and behind it in a table of defaults. A mistyped key would be a check
 // that silently never runs, so finish() refuses any key that nothing asked for.
 class TomlTable {

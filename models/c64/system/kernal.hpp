@@ -10,6 +10,7 @@ inline constexpr Address program_start = 0x2b;
 inline constexpr Address program_end = 0x2d;
 inline constexpr Address io_status = 0x90;
 inline constexpr Address open_file_count = 0x98;
+inline constexpr AddressRange jiffy_clock{0xa0, 0xa2};  // the low byte comes last
 inline constexpr Address load_end = 0xae;
 inline constexpr Address name_length = 0xb7;
 inline constexpr Address secondary_address = 0xb9;
@@ -18,6 +19,8 @@ inline constexpr Address name_pointer = 0xbb;
 inline constexpr Address load_start = 0xc3;
 inline constexpr Address key_count = 0xc6;
 inline constexpr Address cursor_hidden = 0xcc;
+inline constexpr Address cursor_row = 0xd6;
+inline constexpr AddressRange cursor{0xd1, cursor_row};
 inline constexpr Address stack = 0x0100;
 inline constexpr Address file_numbers = 0x0259;
 inline constexpr Address file_devices = 0x0263;

@@ -4,7 +4,6 @@
 #include "models/c64/system/firmware.hpp"
 #include "models/c64/system/kernal.hpp"
 #include "models/c64/system/start_up.hpp"
-#include "models/cia/timer.hpp"
 #include "schemas/notation.hpp"
 
 namespace latchtrace {
@@ -95,19 +94,10 @@ void adopt_registers(C64& machine, const LaunchRequest& request, Start& start) {
   }
 }
 
-// The KERNAL's timer starts afresh, so that its first interrupt does not depend on how long the
-// loading took.
-void enter_program(C64& machine, const LaunchRequest& request, const CpuRegisters& registers) {
-  constexpr Address jiffy_timer_control = 0xdc0e;
+Beam entry_beam(const LaunchRequest& request) {
   const auto [line, column] = numbers_of<2>(request, "entry-beam", request.machine->lines);
   if (column >= request.machine->columns) fail("the entry-beam is out of a C64's range");
-  const std::uint8_t control = machine.peek(jiffy_timer_control);
-  machine.poke(jiffy_timer_control, control & ~cia::Timer::Start);
-  // A whole frame passes first, so that the raster flag is set as it is long after a boot.
-  machine.enter(registers, {.line = 1});
-  machine.enter(registers, {});
-  machine.enter(registers, {line.value_or(0), column.value_or(0)});
-  machine.poke(jiffy_timer_control, control | cia::Timer::ForceLoad);
+  return {line.value_or(0), column.value_or(0)};
 }
 
 Start start_up(C64& machine, const Machine& kind, const Medium& medium, const Plan& plan,
@@ -149,7 +139,7 @@ Launch launch_medium(const LaunchRequest& request) {
   if (medium.program && plan.entry) {
     start.places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
   }
-  enter_program(*machine, request, start.registers);
+  enter_program(*machine, *request.machine, start.registers, entry_beam(request));
   KernalTraps::install(*machine, std::move(medium), std::move(start.places));
   launch.model = std::move(machine);
   return launch;

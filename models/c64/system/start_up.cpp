@@ -6,6 +6,7 @@
 #include "isa/mos6510_opcodes.hpp"
 #include "models/c64/media/bytes.hpp"
 #include "models/c64/system/kernal.hpp"
+#include "models/cia/timer.hpp"
 
 namespace latchtrace::c64 {
 namespace {
@@ -150,6 +151,27 @@ Start start_with_sys(C64& machine, const Program& program, Address entry) {
   booter.run_to_entry(entry);
   place_program(machine, program);
   return booter.start();
+}
+
+void enter_program(C64& machine, const Machine& kind, const CpuRegisters& registers, Beam at,
+                   std::uint32_t timer_has_run) {
+  constexpr Address jiffy_timer_control = 0xdc0e;
+  const auto wait_until_before_entry = [&](std::uint32_t cycles) {
+    const std::uint32_t frame = kind.lines * kind.columns;
+    const std::uint32_t offset =
+        (at.line * kind.columns + at.column + frame - cycles % frame) % frame;
+    machine.enter(registers, {offset / kind.columns, offset % kind.columns});
+  };
+  const std::uint8_t control = machine.peek(jiffy_timer_control);
+  machine.poke(jiffy_timer_control, control & ~cia::Timer::Start);
+  // A whole frame passes first, so that the raster flag is set as it is long after a boot.
+  machine.enter(registers, {.line = 1});
+  machine.enter(registers, {});
+  wait_until_before_entry(timer_has_run);
+  machine.poke(jiffy_timer_control, control | cia::Timer::ForceLoad);
+  if (timer_has_run == 0) return;
+  wait_until_before_entry(timer_has_run / 2);  // each wait is shorter than a frame
+  wait_until_before_entry(0);
 }
 
 void colour_as_commodore(C64& machine) {

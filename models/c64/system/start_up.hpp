@@ -29,4 +29,9 @@ Start start_with_run(C64& machine, const Program& program, std::optional<Address
 std::optional<Address> cartridge_entry(const Cartridge& cartridge);
 Start start_cartridge(C64& machine, std::optional<Address> entry);
 
+// Waits for the beam. The KERNAL's timer starts afresh, `timer_has_run` cycles before that, so that
+// its first interrupt does not depend on how long the loading took.
+void enter_program(C64& machine, const Machine& kind, const CpuRegisters& registers, Beam at,
+                   std::uint32_t timer_has_run = 0);
+
 }  // namespace latchtrace::c64

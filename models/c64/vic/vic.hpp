@@ -45,6 +45,8 @@ class Vic {
   [[nodiscard]] Cycle next_bus_request() const { return bus_request_.from; }
   // The first cycle from `now` on in which the CPU may read. `cpu_data` is what it is reading.
   Cycle wait_for_bus(Cycle now, std::uint8_t cpu_data);
+  // Those whose DMA is on, as of the last cycle that was run.
+  [[nodiscard]] std::uint8_t fetched_sprites() const { return sprite_dma_.running(); }
   // IRQ does not fall before this cycle, unless a register is written or a latch read.
   [[nodiscard]] Cycle next_interrupt() const;
   [[nodiscard]] const VicInterrupts& interrupts() const { return interrupts_; }

@@ -1,0 +1,74 @@
+#include "diff/exact/follow/timer_phase.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/cia/cia.hpp"
+
+namespace latchtrace::exact {
+
+namespace {
+
+constexpr Address jiffy_cia = 0xdc00;
+
+}  // namespace
+
+TimerPhase::TimerPhase(c64::C64& machine, std::uint32_t has_run)
+    : machine_(machine),
+      has_run_(has_run),
+      flag_cleared_(machine.now() - 1),
+      changes_(machine.jiffy_timer().latch + 3) {}
+
+void TimerPhase::note_write(Address address, std::uint8_t value) {
+  if (address == jiffy_cia + cia::TimerAHigh && !runs_) is_inherited_ = false;
+  if (address != jiffy_cia + cia::ControlA) return;
+  runs_ = (value & cia::Timer::Start) != 0;
+  if ((value & cia::Timer::ForceLoad) != 0) is_inherited_ = false;
+}
+
+void TimerPhase::vote(Cycle counter, Cycle count) {
+  const c64::JiffyTimer timer = machine_.jiffy_timer();
+  const Cycle period = timer.latch + 1;
+  const Cycle phases = std::ssize(changes_) - 1;
+  if (!is_inherited_ || count <= 0 || count >= period) return;
+  // A timer that had run for longer stands lower.
+  const Cycle least = has_run_ + timer.counter - (counter + count - 1);
+  for (Cycle first = (least % period - period) % period; first < phases; first += period) {
+    ++changes_[std::clamp<Cycle>(first, 0, phases)];
+    --changes_[std::clamp<Cycle>(first + count, 0, phases)];
+  }
+}
+
+void TimerPhase::note_underflow(Cycle after, Cycle by) {
+  if (runs_) vote(after + 1 - (machine_.now() - 1), by - after);
+}
+
+void TimerPhase::note_request(Cycle after, Cycle by) {
+  const c64::JiffyTimer timer = machine_.jiffy_timer();
+  if (timer.interrupts) note_underflow(after - timer.request_delay, by - timer.request_delay);
+}
+
+void TimerPhase::note_flag(bool is_set) {
+  const Cycle now = machine_.now() - 1;
+  if (is_set) note_underflow(flag_cleared_, now);
+  flag_cleared_ = now;
+}
+
+void TimerPhase::note_read(bool is_high, std::uint8_t value) {
+  constexpr Cycle byte_range = 0x100;
+  const Cycle latch = machine_.jiffy_timer().latch;
+  // It shows the latch in place of zero.
+  if (value == (is_high ? latch / byte_range : latch % byte_range)) vote(0, 1);
+  if (is_high)
+    return vote(value * byte_range, std::min(byte_range, latch + 1 - value * byte_range));
+  for (Cycle counter = value; counter <= latch; counter += byte_range) vote(counter, 1);
+}
+
+std::uint32_t TimerPhase::likeliest() const {
+  std::vector<std::int64_t> votes(changes_.size());
+  std::partial_sum(changes_.begin(), changes_.end(), votes.begin());
+  const auto most = std::ranges::max_element(votes);
+  return *most > votes[has_run_] ? most - votes.begin() : has_run_;
+}
+
+}  // namespace latchtrace::exact

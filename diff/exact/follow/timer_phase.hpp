@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "models/c64/c64.hpp"
+
+namespace latchtrace::exact {
+
+// How long the KERNAL's timer had run, at the entry, in the emulator behind a log. Each of its
+// interrupts and reads votes for the phases that would explain it.
+class TimerPhase {
+ public:
+  // `has_run` is the phase that the model was started with.
+  TimerPhase(c64::C64& machine, std::uint32_t has_run);
+
+  // Of every write to a chip, at its register's first address.
+  void note_write(Address address, std::uint8_t value);
+
+  // The log shows that the timer asked for an interrupt after one cycle of the model's clock, and
+  // by another.
+  void note_request(Cycle after, Cycle by);
+  // The step that has just ended read `value` from the low or the high byte.
+  void note_read(bool is_high, std::uint8_t value);
+  // Or it read and cleared the timer's flag.
+  void note_flag(bool is_set);
+
+  // The model's own, unless another explains more.
+  [[nodiscard]] std::uint32_t likeliest() const;
+
+ private:
+  // For `count` counts from `counter` on, as the timer stands now.
+  void vote(Cycle counter, Cycle count);
+  void note_underflow(Cycle after, Cycle by);
+
+  c64::C64& machine_;
+  std::uint32_t has_run_;
+  Cycle flag_cleared_;
+  bool is_inherited_ = true;  // until the program loads it, which gives it a phase of its own
+  bool runs_ = true;
+  std::vector<std::int64_t> changes_;  // of the votes, from each phase to the next
+};
+
+}  // namespace latchtrace::exact

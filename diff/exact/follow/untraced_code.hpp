@@ -1,0 +1,43 @@
+#pragma once
+
+#include <bitset>
+
+#include "diff/exact/follow/context.hpp"
+
+namespace latchtrace::exact {
+
+// Runs the model through what a log leaves out, and compares the time that takes.
+class UntracedCode {
+ public:
+  UntracedCode(FollowContext& context, const Trace& log);
+
+  // Whether the log would show an instruction at `pc`.
+  [[nodiscard]] bool is_traced(Address pc) const;
+
+  // To the log's `next` instruction, which begins `at` on the model's clock. If `counts`, the model
+  // was on time when it set out. The code is outside the traced range unless `anywhere`.
+  void run_to(const HeldStep& next, Cycle at, bool counts, bool anywhere);
+
+  // How often the time could not be compared.
+  [[nodiscard]] std::uint64_t uncompared() const { return uncompared_; }
+
+ private:
+  struct Passage {
+    Cycle given_back = 0;
+    bool counted_jiffy = false;
+    bool used_cursor = false;
+    bool read_row = false;
+    bool was_served = false;  // a file was loaded in no time
+  };
+
+  void note_step(Passage& passage);
+  void judge(const Passage& passage, const HeldStep& next, Cycle at);
+
+  FollowContext& context_;
+  std::bitset<0x10000> logged_;
+  AddressRange logged_range_{0xffff, 0};
+  bool knows_cursor_ = false;
+  std::uint64_t uncompared_ = 0;
+};
+
+}  // namespace latchtrace::exact
