@@ -13,9 +13,6 @@ namespace latchtrace::logs {
 
 namespace {
 
-using mos6510::Mode;
-using mos6510::Operation;
-
 constexpr std::size_t longest_plan = 8;
 
 struct Mos6510Step {
@@ -74,16 +71,16 @@ class Mos6510Decoder : public BusDecoder {
              (cycles_[step.uses[uses - 1].cycle].data << 8U);
     };
     const mos6510::Opcode opcode = mos6510::opcodes[step.code.bytes[0]];
-    const Operation operation = opcode.operation;
-    if (step.is_interrupt || operation == Operation::Brk || operation == Operation::Rti ||
-        opcode.mode == Mode::Ind) {
+    const mos6510::Operation operation = opcode.operation;
+    if (step.is_interrupt || operation == mos6510::Operation::Brk ||
+        operation == mos6510::Operation::Rti || opcode.mode == mos6510::Mode::Ind) {
       return word_before(step.use_count);
     }
-    if (operation == Operation::Rts) return word_before(step.use_count - 1) + 1;
-    if (operation == Operation::Jmp || operation == Operation::Jsr) {
+    if (operation == mos6510::Operation::Rts) return word_before(step.use_count - 1) + 1;
+    if (operation == mos6510::Operation::Jmp || operation == mos6510::Operation::Jsr) {
       return step.code.bytes[1] | (step.code.bytes[2] << 8U);
     }
-    const bool is_taken = opcode.mode == Mode::Rel && step.use_count > 2;
+    const bool is_taken = opcode.mode == mos6510::Mode::Rel && step.use_count > 2;
     return step.pc + length_of(opcode.mode) +
            (is_taken ? static_cast<std::int8_t>(step.code.bytes[1]) : 0);
   }
@@ -158,7 +155,7 @@ class Mos6510Decoder : public BusDecoder {
   [[nodiscard]] std::optional<Mos6510Step> best_step(std::size_t at) const {
     const std::optional<Mos6510Step> step = regular_step(at);
     if (!step || step->is_interrupt || step->code.bytes[1] != 1 ||
-        mos6510::opcodes[step->code.bytes[0]].mode != Mode::Rel) {
+        mos6510::opcodes[step->code.bytes[0]].mode != mos6510::Mode::Rel) {
       return step;
     }
     const std::optional<Mos6510Step> passed = regular_step(at, true);
