@@ -74,6 +74,11 @@ class BusTableParser : public LineParser {
         first_row_(header_line + (header_.is_a_row ? 1 : 2)),
         capture_(start, header_.signals),
         radices_(header_.signals.size(), 10) {
+    // Above the rows there may be comments, and a line of units or radices.
+    const auto has_digit = [](std::string_view line) {
+      return !line.starts_with(';') && line.find_first_of("0123456789") != std::string_view::npos;
+    };
+    while (first_row_ <= start.head.size() && !has_digit(start.head[first_row_ - 1])) ++first_row_;
     learn_radices(start.head.subspan(first_row_ - 1));
   }
 
@@ -85,15 +90,12 @@ class BusTableParser : public LineParser {
     for (const Wire& wire : capture_.wires()) {
       const std::string_view cell = cells_[wire.signal];
       const std::optional<std::uint64_t> level = level_of(cell, radices_[wire.signal], wire.pin);
-      // Above the rows there may be a line of units or radices.
-      if (!level && !begun_) return;
       if (!level) {
         reject("{} is '{}', which is not a number", printable(header_.signals[wire.signal].name),
                printable(cell));
       }
       wire.drive(sample_, *level);
     }
-    begun_ = true;
     sample_.time += 1;
     if (header_.time_column) {
       const std::string_view time = cells_[*header_.time_column];
@@ -116,6 +118,7 @@ class BusTableParser : public LineParser {
   }
 
   static std::optional<std::uint64_t> level_of(std::string_view cell, unsigned radix, Pin pin) {
+    if (cell.empty() && (pin == Pin::Address || pin == Pin::Cycle)) return std::nullopt;
     if (cell.find_first_not_of("xXzZ-?") == std::string_view::npos) return 0;
     if (pin >= Pin::Read && is_letter(cell[0])) {
       const std::string word = lower_case(cell);
@@ -164,7 +167,6 @@ class BusTableParser : public LineParser {
   std::vector<unsigned> radices_;
   std::vector<std::string_view> cells_;
   Sample sample_;
-  bool begun_ = false;
 };
 
 std::unique_ptr<LineParser> open_bus_table(const LogStart& start) {
