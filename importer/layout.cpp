@@ -33,14 +33,18 @@ Layout Layout::parse(std::string_view text) {
                          field_named(key, Cpu::M68000) != FieldId::None || is_signal_role(key);
     if (key == "state") {
       layout.state = choice_among<StateTime>({"before", "after"}, key, value);
+    } else if (key == "addresses") {
+      layout.addresses = choice_among<AddressOf>({"own", "next"}, key, value);
     } else if (key == "clock") {
       layout.clock =
           choice_among<ClockKind>({"start", "end", "length", "previous", "none"}, key, value);
     } else if (is_role && !value.empty()) {
       layout.sources[key] = value;
     } else {
-      fail("--layout takes state=, clock= or a role and its column, such as pc=2; not '{}'",
-           printable(key));
+      fail(
+          "--layout takes state=, clock=, addresses= or a role and its column, such as pc=2; not "
+          "'{}'",
+          printable(key));
     }
   }
   return layout;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@ namespace latchtrace::logs {
 
 // Whether a line's registers are those before its instruction or after it.
 enum class StateTime : std::uint8_t { Before, After };
+
+// Whether a line's address is its instruction's own, or the one at which that left the PC.
+enum class AddressOf : std::uint8_t { Own, Next };
 
 // What a line's clock says of its instruction.
 enum class ClockKind : std::uint8_t { Start, End, Length, PreviousLength, None };
@@ -22,6 +26,7 @@ struct Layout {
   [[nodiscard]] std::string_view renamed(std::string_view name) const;
 
   std::optional<StateTime> state;
+  std::optional<AddressOf> addresses;
   std::optional<ClockKind> clock;
   std::map<std::string, std::string> sources;  // for each role, a name or a position
 };

@@ -107,6 +107,11 @@ bool FlowEvidence::favours_next() const {
          10 * own.misses >= own.cases;
 }
 
+bool FlowEvidence::leans_to_next() const {
+  return favours_next() ||
+         (next.cases > 2 * next.misses && own.misses > next.misses && 2 * own.misses >= own.cases);
+}
+
 void StateEvidence::add(const Observation& seen, const isa::Instruction& instruction) {
   if (last_) {
     const RegisterRow& last = last_->registers;

@@ -23,6 +23,8 @@ struct FlowEvidence {
   void add(const isa::Instruction& first, const isa::Instruction& second, Address distance);
 
   [[nodiscard]] bool favours_next() const;
+  // Enough to doubt the other reading, though perhaps too few lines to be sure.
+  [[nodiscard]] bool leans_to_next() const;
 
   struct Tally {
     unsigned cases = 0;

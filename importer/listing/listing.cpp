@@ -97,6 +97,7 @@ void Listing::settle(std::optional<std::uint64_t> cut_line) {
   settle_state(sample);
   settle_clock(sample);
   settle_put_off(sample);
+  learn_handlers(sample);
   for (const Held& held : std::exchange(held_, {})) {
     try {
       pass_on(held.entry);
@@ -133,7 +134,15 @@ void Listing::settle_address(std::span<const Listed> sample) {
              sample[i].seen.pc - sample[i - 1].seen.pc);
     assembled |= sample[i].seen.code.assembled;
   }
-  address_is_next_ = flow.favours_next();
+  const bool is_shown = flow.own.misses < flow.next.misses ||
+                        (flow.favours_next() && flow.next.cases >= overwhelming);
+  address_is_next_ =
+      layout_.addresses && !is_shown ? layout_.addresses == AddressOf::Next : flow.favours_next();
+  if (!layout_.addresses && !address_is_next_ && flow.leans_to_next()) {
+    reject(
+        "too few lines show whether an address is its instruction's or the next one's; give "
+        "--layout addresses=own or addresses=next");
+  }
   if (address_is_next_ && assembled) {
     reject("each address is that of the next instruction, and so the code's bytes are needed");
   }
@@ -218,6 +227,23 @@ void Listing::settle_put_off(std::span<const Listed> sample) {
   }
   const bool presumed = presumptions_.lists_put_off_instruction && state_ == StateTime::Before;
   run_.set_habits({.lists_put_off_instruction = votes == 0 ? presumed : votes > 0});
+}
+
+// Without the 68000's mask, an interrupt after a return shows only in that its handler is known.
+// It may be a later interrupt that makes it so.
+void Listing::learn_handlers(std::span<const Listed> sample) {
+  const CpuLayout& cpu = machine_.cpu;
+  if (cpu.id != Cpu::M68000 || address_is_next_) return;
+  for (std::size_t i = 1; i < sample.size() && handlers_.size() < most_handlers; ++i) {
+    const Observation& seen = sample[i - 1].seen;
+    const Address next = sample[i].seen.pc;
+    if ((seen.registers.status_bits & cpu.interrupt_mask) != 0) return;
+    if (sample[i].follows_gap || seen.code.size == 0) continue;
+    if (sample[i - 1].instruction.flow > isa::Flow::Call) continue;
+    if (InstructionFacts(cpu.id, seen.pc, seen.code).leads_to(next) != false) continue;
+    handlers_.insert(next);
+    run_.expect_handler(next & cpu.address_mask);
+  }
 }
 
 void Listing::pass_on(const Entry& entry) {

@@ -60,6 +60,7 @@ class Listing {
   void settle_state(std::span<const Listed> sample);
   void settle_clock(std::span<const Listed> sample);
   void settle_put_off(std::span<const Listed> sample);
+  void learn_handlers(std::span<const Listed> sample);
 
   void pass_on(const Entry& entry);
   void pass_on(const Step& step);

@@ -131,8 +131,12 @@ void InterruptFinder::follow(const InstructionFacts& facts, Address pc) {
 }
 
 void InterruptFinder::enter(Address put_off, Address handler) {
-  if (handlers_.size() < max_handlers) handlers_.insert(handler);
+  expect_handler(handler);
   expect_return_to(put_off);
+}
+
+void InterruptFinder::expect_handler(Address handler) {
+  if (handlers_.size() < max_handlers) handlers_.insert(handler);
 }
 
 void InterruptFinder::expect_return_to(Address address) {

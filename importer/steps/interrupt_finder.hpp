@@ -30,6 +30,7 @@ class InterruptFinder {
 
   void follow(const InstructionFacts& facts, Address pc);
   void enter(Address put_off, Address handler);
+  void expect_handler(Address handler);
 
  private:
   [[nodiscard]] Evidence by_flow(const InstructionFacts& facts, Address next) const;

@@ -34,6 +34,7 @@ class RunBuilder {
   void interrupt(const Observation& seen) { add(StepKind::Interrupt, seen); }
   // The same where the log shows no state.
   void interrupt_at(Address put_off) { announced_ = put_off; }
+  void expect_handler(Address handler) { interrupts_.expect_handler(handler); }
   // Instructions were left out here; 0 if their number is unknown.
   void gap(std::uint32_t count) { gap_ = gap_.value_or(0) + count; }
 
