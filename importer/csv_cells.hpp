@@ -32,4 +32,10 @@ inline std::string_view read_csv_cell(Scanner& scanner, char separator) {
   return cell;
 }
 
+// A row whose first cell is a spreadsheet's error, such as #N/A, is damaged and not a comment.
+inline bool is_csv_comment(std::string_view line, char separator) {
+  return line.starts_with("# ") ||
+         (line.starts_with('#') && line.find(separator) == std::string_view::npos);
+}
+
 }  // namespace latchtrace::logs

@@ -46,9 +46,7 @@ class CsvSplitter : public RecordSplitter {
     const bool is_empty = std::ranges::all_of(line, [=](char c) {
       return c == separator || is_blank(c) || c == '-' || c == ':' || c == '=';
     });
-    const bool is_comment =
-        line.starts_with("# ") ||
-        (line.starts_with('#') && line.find(separator) == std::string_view::npos);
+    const bool is_comment = is_csv_comment(line, separator);
     if (is_empty || is_comment || line == header_line_) return;
     for (NamedValue& value : values_) {
       // A last column of disassembly may hold commas without quotes.

@@ -109,7 +109,8 @@ class BusTableParser : public LineParser {
  private:
   // False for a comment or an empty row.
   bool split(std::string_view line) {
-    if (line.starts_with('#') || (line.starts_with(';') && header_.separator != ';')) return false;
+    if (is_csv_comment(line, header_.separator == ' ' ? ',' : header_.separator)) return false;
+    if (line.starts_with(';') && header_.separator != ';') return false;
     split_bus_row(line, header_.separator, cells_);
     for (std::string_view& cell : cells_) {
       if (header_.is_a_row) cell = trimmed(cell.substr(end_of_name(cell) + 1));

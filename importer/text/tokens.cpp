@@ -99,12 +99,14 @@ Tokenizer::Word Tokenizer::kind_of(std::string_view word) {
 
 // 0 if no value begins here.
 std::size_t Tokenizer::value_size(std::string_view rest) const {
+  const auto is_flag = [](char c) { return is_name_character(c) || c == '.' || c == '-'; };
+  const std::size_t plain = end_of(rest, 0, [](char c) { return is_hex(c); });
+  if (plain != 0 && !is_flag(at(rest, plain))) return plain;  // as nearly all are
   if (at(rest, 0) == '?') return end_of(rest, 0, [](char c) { return c == '?'; });
   const std::size_t end = past_name(rest, at(rest, 0) == '$' ? 1 : 0);
   const std::string_view digits = digits_of(rest.substr(0, end));
   const bool is_number = !digits.empty() && std::ranges::all_of(digits, is_hex) &&
                          (!is_letter(rest[0]) || digits.size() == end);
-  const auto is_flag = [](char c) { return is_name_character(c) || c == '.' || c == '-'; };
   const std::size_t wide = end_of(rest, end, is_flag);
   if (is_number && wide == end) return end;
   if (flags_in(cpu_, rest.substr(0, wide)) && !is_joiner(at(rest, wide))) return wide;
@@ -130,9 +132,13 @@ std::size_t Tokenizer::take_named(std::string_view rest, Tokens& tokens) {
   if (at(rest, start) == '[' || at(rest, start) == '#' || at(rest, start) == '"') ++start;
   const std::string_view value = rest.substr(start, value_size(rest.substr(start)));
   // ADC, BCC and DEC are numbers too.
-  if (value.empty() || (value.size() == 3 && kind_of(value) != Word::Other)) return 0;
+  if (value.empty()) return 0;
+  if (value.size() == 3 && is_letter(value[0]) && kind_of(value) != Word::Other) return 0;
   if (joint == Joint::Blank && at(rest, start + value.size()) == '=') return 0;
-  tokens.values.push_back({value, key, name});
+  Token& token = tokens.values.emplace_back();  // in place: a copy stalls on its own stores
+  token.value = value;
+  token.key = key;
+  token.name = name;
   return start + value.size();
 }
 
@@ -165,6 +171,14 @@ std::size_t Tokenizer::take_text(std::string_view rest, std::size_t word, Tokens
   return tokens.text.size();
 }
 
+std::size_t Tokenizer::take_word(std::string_view rest, std::size_t word, Tokens& tokens) {
+  // "IRQ=0" on every line is a pin's level, and tells of no interrupt.
+  const bool is_name = is_joiner(at(rest, word)) && !is_blank(at(rest, word + 1));
+  std::size_t taken = is_name ? take_named(rest, tokens) : 0;
+  if (taken == 0 && tokens.text.empty()) taken = take_text(rest, word, tokens);
+  return taken != 0 || is_name ? taken : take_named(rest, tokens);
+}
+
 void Tokenizer::unglue(Tokens& tokens) const {
   const std::size_t digits = cpu_ == Cpu::Mos6510 ? 4 : 6;
   Token& last = tokens.values[tokens.text_at - 1];
@@ -180,6 +194,10 @@ void Tokenizer::split(std::string_view line, Tokens& tokens) {
   tokens.has_colon = tokens.tells_of_interrupt = false;
   while (!line.empty()) {
     const char first = line.front();
+    if (first == ' ') {
+      line.remove_prefix(1);
+      continue;
+    }
     std::size_t taken = 0;
     if (first == '\x1b') {  // a terminal's colour
       taken = end_of(line, 1, [](char c) { return !is_letter(c); }) + 1;
@@ -187,11 +205,10 @@ void Tokenizer::split(std::string_view line, Tokens& tokens) {
       taken = line.find('>');  // a symbol and an offset
     } else if (is_name_character(first) || first == '$' || first == '.' || first == '-') {
       const std::size_t word = past_name(line, 0);
-      if (is_letter(first) && tokens.text.empty()) taken = take_text(line, word, tokens);
-      if (is_letter(first) && taken == 0) taken = take_named(line, tokens);
+      if (is_letter(first)) taken = take_word(line, word, tokens);
       if (taken == 0) {
         taken = value_size(line);
-        if (taken != 0) tokens.values.push_back({line.substr(0, taken)});
+        if (taken != 0) tokens.values.emplace_back().value = line.substr(0, taken);
       }
       if (taken == 0) taken = at(line, word) == '+' ? past_name(line, word + 2) : word;
     }

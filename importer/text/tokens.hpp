@@ -58,6 +58,7 @@ class Tokenizer {
   [[nodiscard]] std::size_t value_size(std::string_view rest) const;
   std::size_t take_named(std::string_view rest, Tokens& tokens);
   std::size_t take_text(std::string_view rest, std::size_t word, Tokens& tokens);
+  std::size_t take_word(std::string_view rest, std::size_t word, Tokens& tokens);
   void unglue(Tokens& tokens) const;
 
   Cpu cpu_;

@@ -368,6 +368,44 @@ TEST(TextLog, WhatALogLeavesOpenIsRefusedWithTheOptionThatSettlesIt) {
               refused_with("before, after"));
 }
 
+TEST(TextLog, AFewLinesWithTheNextAddressAndAnInterruptNeedTheOption) {
+  const std::string log =
+      "A9 01 -> PC=1002 A=01 X=00 S=F6\nE8 -> PC=1003 A=01 X=01 S=F6\n"
+      "8D 00 04 -> PC=1006 A=01 X=01 S=F6\n48 -> PC=2001 A=01 X=01 S=F2\n"
+      "A9 05 -> PC=2003 A=05 X=01 S=F2\n8D 19 D0 -> PC=2006 A=05 X=01 S=F2\n";
+  EXPECT_THAT([&] { import_text(log); }, refused_with("addresses=own or addresses=next"));
+  std::vector<Address> addresses;
+  for (const ImportedStep& step : import_text(log, {.layout = "addresses=next"}).steps) {
+    addresses.push_back(step.pc);
+  }
+  EXPECT_THAT(addresses, ElementsAre(0x1000, 0x1002, 0x1003, 0x1006, 0x2000, 0x2001, 0x2003));
+}
+
+TEST(TextLog, ALaterInterruptShowsThatAReturnLedIntoItsHandler) {
+  const std::string handler =
+      "030000 5280 addq.l #1,d0 cycles=8\n030002 4E71 nop cycles=4\n030004 4E73 rte cycles=20\n";
+  const std::string loop =
+      "020000 4E71 nop cycles=4\n020002 3239 00DF F00E move.w $dff00e,d1 cycles=16\n"
+      "020008 60F6 bra.s $20000 cycles=10\n";
+  const std::string log = handler + handler + loop + loop + loop + handler + loop;
+  EXPECT_THAT([&] { import_text(log); }, refused_with(":4: its lengths leave out the interrupt"));
+  const Imported read = import_text(log, {.layout = "clock=length"});
+  EXPECT_EQ(read.of_kind(StepKind::Interrupt).size(), 2);
+  EXPECT_EQ(read.at(0x20000).cycle, 32 + 44 + 32);
+}
+
+TEST(TextLog, AnInterruptPinOnEveryLineIsNoInterrupt) {
+  const Imported log =
+      import_text("PC=1000 A=00 X=00 IRQ=0\nPC=1001 A=00 X=01 IRQ=0\nPC=1004 A=0F X=01 IRQ=1\n");
+  EXPECT_EQ(log.of_kind(StepKind::Instruction).size(), 3);
+}
+
+TEST(BadLog, ASpreadsheetsErrorInACaptureIsNoComment) {
+  const std::string capture =
+      "cycle,address,data,rw\n# a remark, 1\n#N/A,$1000,$ea,1\n1,$1001,$ea,1\n2,$1001,$ea,1\n";
+  EXPECT_THAT([&] { import_text(capture); }, refused_with(":3: cycle is '#N/A'"));
+}
+
 TEST(TextLog, ALineThatLacksARegisterIsNotPassedOver) {
   std::string text = printed_as(import_text(log_text("vice-x64sc.log")),
                                 "{pc:04X} {text} A={a:02X} X={x:02X} Y={y:02X}");
