@@ -62,8 +62,9 @@ LATCHTRACE_API int latchtrace_read(latchtrace_writer* writer, uint64_t cycle, ui
 LATCHTRACE_API int latchtrace_write(latchtrace_writer* writer, uint64_t cycle, uint32_t address,
                                     uint32_t value, unsigned size);
 
-/* Input, at the time when the emulator takes it. `diff PROGRAM TRACE` gives our model the same, at
- * the nearest top of a frame. `port` is 1 or 2, and `held` the set of these that is now held. */
+/* Input, at the time when the emulator takes it; it needs cycles or the beam. A call that changes
+ * nothing is dropped. `diff PROGRAM TRACE` gives our model the same, at the nearest top of a frame.
+ * `port` is 1 or 2, and `held` the set of these that is now held. */
 enum {
   LATCHTRACE_UP = 1,
   LATCHTRACE_DOWN = 2,
@@ -72,10 +73,10 @@ enum {
   LATCHTRACE_FIRE = 16
 };
 LATCHTRACE_API int latchtrace_joystick(latchtrace_writer* writer, unsigned port, unsigned held);
-/* `code` is the Amiga's raw key code; on the C64, 8 * the key's bit of $DC00 + its bit of $DC01, or
- * 64 for RESTORE. */
+/* `code` is the Amiga's raw key code, 0 to 127; on the C64, 8 * the key's bit of $DC00 + its bit
+ * of $DC01, or 64 for RESTORE. */
 LATCHTRACE_API int latchtrace_key(latchtrace_writer* writer, unsigned code, int is_down);
-/* Counts moved since the last call, and the buttons now held: 1 left, 2 right. */
+/* The Amiga's: counts moved since the last call, and the buttons now held: 1 left, 2 right. */
 LATCHTRACE_API int latchtrace_mouse(latchtrace_writer* writer, int right, int down,
                                     unsigned buttons);
 

@@ -43,6 +43,30 @@ struct ReportedEvent {
   [[nodiscard]] Cycle cycle() const { return frame->cycle_of(offset); }
 };
 
+// What a blit depends on. The registers of an unused channel hold whatever ran before, and
+// emulators differ in whether they keep the bits that the chip lacks.
+std::array<std::uint32_t, 9> settings_in_use(const Blit& blit) {
+  constexpr std::uint32_t use_a = 1U << 27U;
+  constexpr std::uint32_t line_mode = 1;
+  constexpr Address pointer_bits = 0x7fffe;
+  constexpr std::uint32_t modulo_bits = 0xfffe;
+  const bool is_line = (blit.control & line_mode) != 0;
+  // A line's A pointer is its error term, and the B modulo one of that term's steps.
+  const std::array pointers{is_line ? blit.a & 0xffffU : blit.a, blit.b, blit.c, blit.d};
+  const std::array modulos{blit.modulos_ab >> 16U, blit.modulos_ab, blit.modulos_cd >> 16U,
+                           blit.modulos_cd};
+  std::array<std::uint32_t, 9> values{blit.control, (blit.control & use_a) != 0 ? blit.masks : 0,
+                                      (blit.size << 1U) | blit.zero};
+  for (unsigned channel = 0; channel < pointers.size(); ++channel) {
+    const bool is_used = (blit.control & (use_a >> channel)) != 0;
+    if (is_used) values[3 + channel] = pointers[channel] & pointer_bits;
+    if (is_used || (is_line && channel == 1)) {
+      values[7 + channel / 2] |= (modulos[channel] & modulo_bits) << (16 * (channel % 2));
+    }
+  }
+  return values;
+}
+
 class EventComparer {
  public:
   explicit EventComparer(Both<const Trace*> traces)
@@ -100,8 +124,7 @@ class EventComparer {
       push({Report::Copper}, write.offset, {write.address, write.value});
     }
     for (const Blit& blit : frame->blits) {
-      push({Report::Blits}, blit.offset,
-           {blit.control, blit.masks, blit.size, blit.a, blit.b, blit.c, blit.d, blit.zero});
+      push({Report::Blits}, blit.offset, settings_in_use(blit));
     }
   }
 

@@ -43,6 +43,10 @@ void CalledRun::apply(const Call& call) {
   if (call.kind >= CallKind::CopperWrite && !machine().has_blitter) {
     reject("the {} has no Copper and no Blitter", machine().name);
   }
+  constexpr Address custom_chips = 0xdff000;
+  if (call.kind == CallKind::CopperWrite && (words[0] & ~0x1feU) != custom_chips) {
+    reject("${:x} is not the address of a register, such as $dff180", words[0]);
+  }
   if (waiting_.size() == Frame::max_table_rows) reject("one instruction has too many events");
   if (!run_.is_empty()) waiting_.push_back(call);
 }
@@ -57,7 +61,10 @@ void CalledRun::add_step(const Call& call) {
     seen.registers.known = (1U << count) - 1;
     seen.registers.status_bits = ~0U;
   }
-  if (run_.is_empty()) first_cycle_ = call.cycle;
+  if (run_.is_empty()) {
+    first_cycle_ = call.cycle;
+    is_timeless_ = !call.cycle && !seen.beam;
+  }
   call.kind == CallKind::Instruction ? run_.instruction(seen) : run_.interrupt(seen);
   for (const Call& extra : waiting_) add_extra(extra);
   waiting_.clear();
@@ -66,18 +73,34 @@ void CalledRun::add_step(const Call& call) {
 // Our models take input between frames, so it goes to the nearer top of one.
 void CalledRun::add_input(const Call& call) {
   constexpr std::size_t most_events = 1U << 20U;
+  constexpr std::uint32_t last_c64_key = 64;
+  constexpr std::uint32_t last_amiga_key = 0x7f;  // bit 7 of what the keyboard sends is "up"
   if (call.words[0] > static_cast<unsigned>(Device::MouseButtons))
     reject("there is no such device");
+  const auto device = static_cast<Device>(call.words[0]);
+  const std::uint32_t code = call.words[1];
+  const std::uint32_t value = call.words[2];
+  const bool is_c64 = machine().family == Family::C64;
+  if (device >= Device::MouseMove && !machine().has_mouse)
+    reject("the {} has no mouse", machine().name);
+  if (device == Device::Key && code > (is_c64 ? last_c64_key : last_amiga_key)) {
+    reject("the {} has no key {}", machine().name, code);
+  }
+  // An emulator may report its devices whenever it polls them.
+  if (device == Device::MouseMove ? code == 0 && value == 0
+                                  : std::exchange(held_[{device, code}], value) == value) {
+    return;
+  }
   if (header_.input.size() == most_events)
     reject("there are more than {} input events", most_events);
+  if (is_timeless_) reject("input needs cycles or the beam, to say in which frame it comes");
   FrameBuilder& frames = run_.frames();
   const Frame& frame = frames.frame();
   const bool is_late =
       !frame.steps.empty() && frame.steps.back().offset > frames.frame_length() / 2;
   header_.input.push_back({static_cast<std::uint32_t>(frames.frame_number() + (is_late ? 1 : 0)),
-                           static_cast<Device>(call.words[0]),
-                           static_cast<std::int32_t>(call.words[1]),
-                           static_cast<std::int32_t>(call.words[2])});
+                           device, static_cast<std::int32_t>(code),
+                           static_cast<std::int32_t>(value)});
 }
 
 template <class Row>

@@ -3,8 +3,10 @@
 // The C library's calls as data, so that they can be kept and made again after a crash.
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "importer/steps/run_builder.hpp"
@@ -69,7 +71,9 @@ class CalledRun {
   Header header_;
   std::uint32_t included_ = 0;
   std::optional<Cycle> first_cycle_;
-  std::optional<Beam> beam_;   // of the next step
+  bool is_timeless_ = false;
+  std::map<std::pair<Device, std::uint32_t>, std::uint32_t> held_;  // by device and code
+  std::optional<Beam> beam_;                                        // of the next step
   std::vector<Call> waiting_;  // until their step, and so its frame, is written
 };
 

@@ -254,6 +254,20 @@ TEST_F(Bisect, ACrashOrATimeoutIsBadOnlyIfTheBadEndHasOne) {
   EXPECT_EQ(broken["judgedBy"], "crash");
 }
 
+TEST_F(Bisect, TheLayoutOptionServesEveryCommitsLog) {
+  make_history(4, "emulator", [](int n) {
+    return fmt::format("# {}\nfor x in 1 2 {} 5; do echo 100$((i += 1)) E8 INX X=0$x A=00; done\n",
+                       n, n < 3 ? 3 : 4);
+  });
+  std::vector<std::string> options{
+      "--good", "v1", "--bad", "v4", "--json", "--record", "sh emulator > \"$LATCHTRACE_OUT\""};
+  EXPECT_THAT(bisect(options).err, HasSubstr("--layout state=before or state=after"));
+  options.insert(options.end(), {"--layout", "state=after"});
+  const Outcome outcome = bisect(options);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(Json::parse(outcome.out)["commit"], hash_of_version(3));
+}
+
 TEST_F(Bisect, AStatusThatAloneTellsTheEndsApartIsACrash) {
   const char* const endings[] = {"", "# tidied", "exit 101", "exit 101 # still"};
   make_history(4, "emulator", [&](int n) {
