@@ -48,11 +48,11 @@ ClockJudge::Verdict ClockJudge::of_model_stall(const Lengths& lengths) const {
   const bool bad_line = lengths.stall > longest_sprite_stall;
   const Beam at = stall_start();
   const std::string name(stall_name(bad_line));
-  // What is missing here may fall on the next instruction. A bad line may also lose up to three
-  // cycles to that one's writes; a sprite's few are easily taken for a long instruction.
+  // What is missing here may fall on the next instruction, less three cycles for its writes. A few
+  // cycles are easily taken for a long instruction's own.
   const Cycle missing = -extra;
-  const Cycle least_next =
-      missing + (missing > longest_sprite_stall ? -c64::bus_notice : too_short_for_dma);
+  const bool is_few = missing <= static_cast<Cycle>(ModelStep::longest);
+  const Cycle least_next = missing + (is_few ? too_short_for_dma : -c64::bus_notice);
   if (missing > too_short_for_dma && lengths.next_in_log >= least_next)
     return {{name + " stops the CPU later"}};
   const bool is_missing = missing >= lengths.stall;
