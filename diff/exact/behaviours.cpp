@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::uint32_t raster_high_bit = 0x80;  // of the register before the C64's raster counter
 
+constexpr std::uint32_t any_request_bit = 0x80;
+
 struct CiaRegister {
   std::string_view chip;
   unsigned index;
@@ -96,13 +98,19 @@ Behaviour behaviour_of_read(const Machine& machine, const Datum& read, std::uint
     }
     if (auto raster = raster_differs(machine, read, value, at)) return *raster;
   }
-  if (const std::optional<CiaRegister> cia = cia_register_at(machine, read.address)) {
+  const std::optional<CiaRegister> cia = cia_register_at(machine, read.address);
+  if (cia) {
     if (auto counter = cia_counter_differs(*cia, read.value, value)) return *counter;
     if (cia->index == cia::SerialData && value == 0xff) return {name + " reads $FF"};
   }
   if (machine.signal_at(read.address) == Signal::Noise) return {name + " reads another value"};
-  return {
-      .name = name + " reads other bits", .set = value & ~read.value, .clear = read.value & ~value};
+  // The bit that says whether any source asks for an interrupt only follows those of the sources.
+  const bool has_summary =
+      cia ? cia->index == cia::InterruptControl
+          : machine.family == Family::C64 && machine.signal_at(read.address) == Signal::Request;
+  std::uint32_t bits = value ^ read.value;
+  if (has_summary && bits != any_request_bit) bits &= ~any_request_bit;
+  return {.name = name + " reads other bits", .set = value & bits, .clear = read.value & bits};
 }
 
 }  // namespace

@@ -20,7 +20,9 @@ std::string_view name_of(Inherited what) {
                                         "chip registers",
                                         "open bus",
                                         "SID voice 3",
-                                        "collisions with inherited graphics"};
+                                        "collisions with inherited graphics",
+                                        "calls to a drive",
+                                        "time of input"};
   return names[static_cast<std::size_t>(what)];
 }
 

@@ -30,6 +30,8 @@ enum class Inherited : std::uint8_t {
   OpenBus,
   Noise,
   Collision,
+  Drive,
+  InputTime,
 };
 
 // Groups differences by kind and by place, and counts what was adopted.

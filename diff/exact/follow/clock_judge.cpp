@@ -68,6 +68,8 @@ ClockJudge::Verdict ClockJudge::of_model_stall(const Lengths& lengths) const {
   }
   if (sprites.empty()) return verdict;
   const bool had_begun = fetched_from_[sprites[0]] < context_.ran.start;
+  if (is_missing)
+    verdict.behaviour = {had_begun ? "a sprite's DMA ends early" : "a sprite's DMA does not begin"};
   verdict.detail = is_missing ? fmt::format("sprite {}'s DMA {} at line {}, where the model's {}",
                                             sprites[0], had_begun ? "ended" : "did not begin",
                                             sprite_line(at), had_begun ? "goes on" : "does")
@@ -97,6 +99,7 @@ ClockJudge::Verdict ClockJudge::of_log_stall(const Lengths& lengths) const {
     verdict.detail = fmt::format(
         "sprite {}'s DMA goes on at line {}, where the model's ended at line {}", sprite,
         sprite_line(at), sprite_line(context_.model.beam_at(fetched_until_[sprite] - 1)));
+    verdict.behaviour = {"a sprite's DMA ends late"};
     break;
   }
   return verdict;

@@ -10,6 +10,7 @@ namespace latchtrace::exact {
 // What the parts of the follower share. In its findings, the model is A and the log is B.
 struct FollowContext {
   const Header& log_header;
+  std::span<const InputEvent> input;
   LentModel& model;
   Inheritance& inheritance;
   TimerPhase& timer;

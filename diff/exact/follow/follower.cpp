@@ -44,7 +44,7 @@ struct Followed {
   std::uint32_t likeliest_timer = 0;
   std::uint64_t model_instructions = 0;
   Both<std::uint64_t> log_instructions{};  // at the entry and at the end
-  std::uint64_t uncompared_gaps = 0;
+  bool has_untimed_gaps = false;
 };
 
 class Follower {
@@ -59,6 +59,7 @@ class Follower {
         inheritance_(model_.machine(), loaded_),
         timer_(model_.machine(), plan.timer_has_run),
         context_{plan.log.header(),
+                 plan.program.header().input,
                  model_,
                  inheritance_,
                  timer_,
@@ -85,7 +86,7 @@ class Follower {
             timer_.likeliest(),
             model_.instructions(),
             {first, first + followed},
-            untraced_.uncompared()};
+            untraced_.has_untimed()};
   }
 
  private:
@@ -119,7 +120,9 @@ class Follower {
     const bool in_gap =
         log_.passed_gap() && (machine.pc() != log_.at().step().pc || machine.now() != next_start);
     const bool leaves = !untraced_.is_traced(machine.pc());
-    if (log_.passed_interrupt() || (in_gap && !leaves && hides_interrupt())) {
+    // After a return, an importer cannot tell that the next line does not follow.
+    const bool may_skip = in_gap || (context_.has_gaps && machine.pc() != log_.at().step().pc);
+    if (log_.passed_interrupt() || (may_skip && !leaves && hides_interrupt())) {
       follow_interrupt(was_on_time, next_start);
     } else if (leaves || in_gap) {
       judge_values(context_, std::nullopt, was_on_time);
@@ -148,7 +151,7 @@ class Follower {
     c64::C64& machine = model_.machine();
     const c64::InterruptOutlook outlook = machine.interrupt_outlook();
     std::optional<Mos6510Row> after;
-    if (!log_.passed_gap()) {
+    if (log_.passed_interrupt() && !log_.passed_gap()) {
       // The entry sets I, and the log may not show it before that.
       after = mos6510_row(context_.logged.frame->after(context_.logged.index));
       std::uint32_t& status = (*after)[mos6510_register::Status];
@@ -169,7 +172,7 @@ class Follower {
     const bool on_time = leaves ? was_on_time : judge_length(was_on_time, next_start, true);
     judge_values(context_, after, on_time);
     note_writes(context_, entry, after ? Inheritance::State::Set : Inheritance::State::Untraced);
-    interrupts_.note_taken(outlook, entered, on_time);
+    interrupts_.note_taken(outlook, entered, entry.step.stall, on_time);
     if (leaves) return pass_untraced(next_start, was_on_time, false);
     if (machine.pc() != handler) judge_flow(context_, entry, machine.pc(), handler);
   }
@@ -180,7 +183,9 @@ class Follower {
 
   void pass_untraced(Cycle next_start, bool was_on_time, bool anywhere) {
     untraced_.run_to(log_.at(), next_start, was_on_time && !stamps_late_, anywhere);
-    interrupts_.note_gap();
+    const bool is_early = model_.machine().now() < next_start;
+    if (is_early) model_.move_clock(next_start);
+    interrupts_.note_gap(is_early && model_.machine().interrupt_outlook().sources != 0);
   }
 
   // Returns whether the model has been on time throughout the instruction.
@@ -354,10 +359,9 @@ bool follow_log(Both<const Trace*> traces, const DiffOptions& options, const Sco
   result.compared_a = compared.a;
   result.compared_b = compared.b;
   result.maps.anchors = {{skipped.a, skipped.b}};
-  if (followed.uncompared_gaps != 0) {
+  if (followed.has_untimed_gaps) {
     result.notes.push_back(
-        fmt::format("the time of {} stretches that the log leaves out was not compared{}",
-                    followed.uncompared_gaps,
+        fmt::format("the time spent outside the traced range was not compared{}",
                     std::ranges::any_of(program.header().firmware, &Firmware::chosen_by_user)
                         ? ""
                         : "; give the emulator's ROMs with --rom"));

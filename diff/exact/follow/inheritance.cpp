@@ -55,6 +55,16 @@ void Inheritance::note_write(Access write, State state, std::optional<std::uint8
   if (write.is_chip()) written_[address] = write.value();
 }
 
+void Inheritance::forget_ram() {
+  std::fill_n(cells_.begin(), address_space, Cell{State::Untraced});
+}
+
+bool Inheritance::Area::is_near(const Area& other) const {
+  constexpr int stride = 8;  // that a sprite may have moved since a latch was last read
+  return x - stride < other.x + other.width && other.x - stride < x + width &&
+         line - stride < other.line + other.height && other.line - stride < line + height;
+}
+
 // The program may have the chips banked out.
 std::uint8_t Inheritance::chip_value(Address address) const {
   return machine_.bank_at(address) == Bank::Io ? machine_.peek(address)

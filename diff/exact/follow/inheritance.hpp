@@ -32,6 +32,8 @@ class Inheritance {
 
   void note_write(Access write, State state, std::optional<std::uint8_t> hidden_writer = {});
 
+  void forget_ram();
+
   // Whether this sprite's shape is inherited, or one of the cells of the screen within `area`.
   [[nodiscard]] bool has_inherited_shape(unsigned sprite) const;
   struct Area {
@@ -39,6 +41,8 @@ class Inheritance {
     int line = 0;
     int width = 1;
     int height = 1;
+
+    [[nodiscard]] bool is_near(const Area& other) const;
   };
   [[nodiscard]] Area area_of(unsigned sprite) const;
   [[nodiscard]] bool has_inherited_foreground(Area area) const;

@@ -43,7 +43,7 @@ void InterruptJudge::note_none(const c64::InterruptOutlook& outlook, bool counts
   if (!outlook.due || outlook.sources == 0) return;
   if (!waiting_) {
     waiting_ = {outlook.sources, std::max(outlook.since, earlier_poll.value_or(0) + 1)};
-    if (counts && earlier_poll && is_comparable(outlook.sources)) {
+    if (counts && !is_unsettled_ && earlier_poll && is_comparable(outlook.sources)) {
       const Beam at = context_.model.beam_at(outlook.since);
       waiting_->example = context_.finding("then an interrupt", "then none");
       waiting_->example->detail =
@@ -58,16 +58,19 @@ void InterruptJudge::note_none(const c64::InterruptOutlook& outlook, bool counts
 }
 
 void InterruptJudge::note_taken(const c64::InterruptOutlook& outlook,
-                                const c64::InterruptOutlook& entered, bool counts) {
+                                const c64::InterruptOutlook& entered, Cycle stall, bool counts) {
   last_poll_.reset();
   const std::uint32_t sources = outlook.sources != 0 ? outlook.sources : entered.sources;
   if (counts && (sources & ~c64::Cia1Source) == 0)
     context_.timer.note_request(quiet_until_, outlook.polled_at);
+  const bool was_unsettled = std::exchange(is_unsettled_, false);
   if (waiting_) return end_wait(true);
-  if (outlook.due || !counts || !is_comparable(sources)) return;
+  if (outlook.due || was_unsettled || !counts || !is_comparable(sources)) return;
   const Cycle early = (outlook.sources != 0 ? outlook : entered).since - outlook.polled_at;
+  // A CPU that looks again after waiting for the bus is early by all of that wait.
+  const Cycle running = std::max<Cycle>(early - stall, 1);
   const Behaviour behaviour = sources == 0 ? Behaviour{"an interrupt comes that the model lacks"}
-                              : early > 0  ? in_cycles(name_of(sources) + " comes early", early)
+                              : early > 0  ? in_cycles(name_of(sources) + " comes early", running)
                                            : Behaviour{"an interrupt comes while it is masked"};
   context_.tally.add({behaviour, Finding::Kind::Timing, context_.ran.step.pc},
                      [&] { return context_.finding("then none", "then an interrupt"); });

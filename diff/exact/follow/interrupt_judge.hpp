@@ -12,11 +12,15 @@ class InterruptJudge {
 
   // After each instruction. Unless `counts`, a difference here follows from another.
   void note_none(const c64::InterruptOutlook& outlook, bool counts);
-  // `entered` is the outlook after the entry.
+  // `entered` is the outlook after the entry, which waited `stall` cycles for the bus.
   void note_taken(const c64::InterruptOutlook& outlook, const c64::InterruptOutlook& entered,
-                  bool counts);
-  // The log does not show when the CPU last looked.
-  void note_gap() { last_poll_.reset(); }
+                  Cycle stall, bool counts);
+  // The log does not show when the CPU last looked. If the model `idled` through a request, the
+  // log's may have been served, and the next interrupt says nothing.
+  void note_gap(bool idled) {
+    last_poll_.reset();
+    is_unsettled_ = is_unsettled_ || idled;
+  }
 
  private:
   // A request that the model would have served, and the log has not yet.
@@ -34,6 +38,7 @@ class InterruptJudge {
   FollowContext& context_;
   std::optional<Waiting> waiting_;
   std::optional<Cycle> last_poll_;
+  bool is_unsettled_ = false;
   Cycle quiet_until_;  // the log's CPU could have been interrupted then, and was not
 };
 

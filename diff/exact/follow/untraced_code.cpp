@@ -19,6 +19,9 @@ constexpr Cycle spare_steps = 30'000;
 // What Commodore's KERNAL takes for a carry out of the jiffy clock's low byte.
 constexpr Cycle jiffy_carry_cycles = 7;
 
+constexpr Address serial_port = 0xdd00;
+constexpr std::uint8_t attention_bit = 0x08;
+
 }  // namespace
 
 UntracedCode::UntracedCode(FollowContext& context, const Trace& log) : context_(context) {
@@ -48,6 +51,8 @@ void UntracedCode::note_step(Passage& passage) {
       passage.read_row = passage.read_row || address == kernal::cursor_row;
     }
     if (access.kind() != AccessKind::Write) continue;
+    if (access.is_chip() && address == serial_port && (access.value() & attention_bit) != 0)
+      passage.used_drive = true;
     if (address == kernal::cursor_row && !passage.read_row) knows_cursor_ = true;
     if (address == kernal::jiffy_clock.last) passage.counted_jiffy = true;
   }
@@ -71,15 +76,20 @@ void UntracedCode::run_to(const HeldStep& next, Cycle at, bool counts, bool anyw
   for (Cycle left = at - machine.now() + spare_steps; left > 0 && !has_arrived(); --left) {
     if (!model.step()) break;
     note_step(passage);
-    passage.was_served = passage.was_served || machine.log().frame().transfers.size() > transfers;
+    passage.used_drive = passage.used_drive || machine.log().frame().transfers.size() > transfers;
     const Cycle reached = machine.now();
     if (reached > at) model.move_clock(at);
     passage.given_back += reached - machine.now();
   }
-  if (counts && !anywhere && context_.same_firmware && !passage.was_served) {
-    judge(passage, next, at);
+  if (passage.used_drive) {
+    // The log does not say what drive there was, or what it loaded where.
+    context_.inheritance.forget_ram();
+    context_.knows_jiffies = false;
+    context_.tally.adopt(Inherited::Drive);
   } else if (!context_.same_firmware || anywhere) {
-    ++uncompared_;
+    has_untimed_ = true;
+  } else if (counts) {
+    judge(passage, next, at);
   }
 }
 

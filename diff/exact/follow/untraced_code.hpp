@@ -18,8 +18,8 @@ class UntracedCode {
   // was on time when it set out. The code is outside the traced range unless `anywhere`.
   void run_to(const HeldStep& next, Cycle at, bool counts, bool anywhere);
 
-  // How often the time could not be compared.
-  [[nodiscard]] std::uint64_t uncompared() const { return uncompared_; }
+  // Whether there was a stretch whose time could not be compared.
+  [[nodiscard]] bool has_untimed() const { return has_untimed_; }
 
  private:
   struct Passage {
@@ -27,7 +27,7 @@ class UntracedCode {
     bool counted_jiffy = false;
     bool used_cursor = false;
     bool read_row = false;
-    bool was_served = false;  // a file was loaded in no time
+    bool used_drive = false;
   };
 
   void note_step(Passage& passage);
@@ -37,7 +37,7 @@ class UntracedCode {
   std::bitset<0x10000> logged_;
   AddressRange logged_range_{0xffff, 0};
   bool knows_cursor_ = false;
-  std::uint64_t uncompared_ = 0;
+  bool has_untimed_ = false;
 };
 
 }  // namespace latchtrace::exact

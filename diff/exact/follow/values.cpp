@@ -174,28 +174,38 @@ class ValueJudge {
     inheritance.set_state(address, State::Doubtful);
   }
 
-  // Whether graphics that the boot left could explain each bit in which a latch differs.
-  [[nodiscard]] bool is_inherited_collision(Address latch, std::uint8_t bits,
-                                            std::span<const LatchSet> in_model) const {
+  // The sprites whose bits in a latch may come from graphics that the boot left.
+  [[nodiscard]] unsigned doubtful_sprites(Address latch, std::span<const LatchSet> in_model) const {
     const Inheritance& inheritance = context_.inheritance;
     constexpr Address sprites_enabled = 0xd015;
     const unsigned enabled = context_.machine().peek(sprites_enabled);
-    const auto explains = [&](unsigned sprite) {
-      if (inheritance.has_inherited_shape(sprite)) return true;
-      if (latch == sprite_collisions) return false;
-      const auto own = std::ranges::find_if(
-          in_model, [&](const LatchSet& each) { return (each.bits >> sprite & 1U) != 0; });
-      return inheritance.has_inherited_foreground(
-          own == in_model.end()
-              ? inheritance.area_of(sprite)
-              : Inheritance::Area{static_cast<int>(own->x), static_cast<int>(own->line)});
-    };
-    unsigned explained = 0;
+    unsigned doubtful = 0;
     for (unsigned sprite = 0; sprite < sprites; ++sprite) {
-      if (((enabled | bits) >> sprite & 1U) != 0 && explains(sprite)) explained |= 1U << sprite;
+      if ((enabled >> sprite & 1U) == 0) continue;
+      const Inheritance::Area area = inheritance.area_of(sprite);
+      const bool is_shapeless = inheritance.has_inherited_shape(sprite);
+      if (latch == foreground_collisions) {
+        const auto own = std::ranges::find_if(
+            in_model, [&](const LatchSet& each) { return (each.bits >> sprite & 1U) != 0; });
+        const Inheritance::Area under =
+            own == in_model.end()
+                ? area
+                : Inheritance::Area{static_cast<int>(own->x), static_cast<int>(own->line)};
+        if (is_shapeless || inheritance.has_inherited_foreground(under)) doubtful |= 1U << sprite;
+        continue;
+      }
+      for (unsigned met = 0; is_shapeless && met < sprites; ++met) {
+        if (met != sprite && (enabled >> met & 1U) != 0 && area.is_near(inheritance.area_of(met)))
+          doubtful |= (1U << sprite) | (1U << met);
+      }
     }
-    // A sprite of unknown shape can also have met any other.
-    return latch == sprite_collisions || bits == 0 ? explained != 0 : (bits & ~explained) == 0;
+    return doubtful;
+  }
+
+  // An emulator takes a frame's input at any time in that frame or the one before.
+  [[nodiscard]] bool is_near_input() const {
+    return !input_due(context_.input, ran_.frame).empty() ||
+           !input_due(context_.input, ran_.frame + 1).empty();
   }
 
   [[nodiscard]] std::optional<Inherited> inherited_in_chip(
@@ -203,12 +213,15 @@ class ValueJudge {
     const ChipRange facts = machine_.facts_of(address);
     if (facts.signal == Signal::Noise) return Inherited::Noise;
     if (is_open_bus(address)) return Inherited::OpenBus;
+    if (facts.role == ChipRole::Input && is_near_input()) return Inherited::InputTime;
     if (facts.signal == Signal::Latch) {
-      return is_inherited_collision(address, bits, collisions) ? std::optional(Inherited::Collision)
-                                                               : std::nullopt;
+      return (bits & ~doubtful_sprites(address, collisions)) == 0
+                 ? std::optional(Inherited::Collision)
+                 : std::nullopt;
     }
     if (address == interrupt_flags && (bits & ~machine_.latch_at(address)->bits) == 0 &&
-        is_inherited_collision(foreground_collisions, 0, {})) {
+        (doubtful_sprites(foreground_collisions, {}) | doubtful_sprites(sprite_collisions, {})) !=
+            0) {
       return Inherited::Collision;
     }
     if (context_.hides_firmware() && AddressRange{jiffy_counter, jiffy_flags}.contains(address) &&

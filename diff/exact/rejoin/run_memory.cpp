@@ -72,8 +72,11 @@ Reach RunMemory::reach_of(const HeldStep& step, const isa::Instruction& instruct
                           instruction.destination.kind == Operand::Kind::RegisterList;
   const auto place_of = [&](const Operand& operand) -> Reach::Operand {
     if (operand.kind != Operand::Kind::Memory) return {};
-    return {true, operand.base == cpu_.stack_pointer,
-            moves_many ? std::nullopt : address_of(operand, instruction, step.before())};
+    const std::optional<Address> address =
+        moves_many ? std::nullopt : address_of(operand, instruction, step.before());
+    const bool in_stack_page =
+        cpu_.stack_base != 0 && address && *address - cpu_.stack_base <= cpu_.stack_mask;
+    return {true, operand.base == cpu_.stack_pointer || in_stack_page, address};
   };
   const Action action = instruction.action;
   const bool only_tests = action == Action::None || action == Action::Compare ||
