@@ -130,11 +130,13 @@ void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options
   exact.only_latches = options.only_latches || options.only_outputs;
   compare_exactly(*traces.a, *traces.b, exact, scope, result);
   if (const Finding* read = result.first(Kind::LatchRead)) note_collision(*read, result.outputs);
-  if (result.sites.empty() && !exact.only_latches && !scope.from.a) {
+  // What the chips did follows from any difference that was passed over.
+  const bool passed_over = !result.kinds.empty() || !result.adopted.empty();
+  if (result.sites.empty() && !passed_over && !exact.only_latches && !scope.from.a) {
     if (auto event = compare_reported_events(traces, result)) result.sites.push_back(*event);
   }
   if (!result.sites.empty() || result.outputs.agree()) return;
-  if (!options.ignore.empty() || !result.kinds.empty() || !result.adopted.empty()) {
+  if (!options.ignore.empty() || passed_over) {
     result.notes.push_back(
         fmt::format("the outputs differ only after {} events, and were not compared from there on",
                     !options.ignore.empty() ? "ignored"
@@ -333,6 +335,8 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
     result.verdict = Verdict::Diverged;
     if (result.mode == DiffMode::Aligned || result.kinds.empty())
       describe_sites(traces, options, result);
+    if (result.mode == DiffMode::Exact && !own_models && result.kinds.empty())
+      exact::name_other_kinds(options, result);
   }
   if (result.mode == DiffMode::Aligned && own_models) {
     judge_coverage(traces, result);

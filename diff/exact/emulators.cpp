@@ -8,6 +8,7 @@
 #include "diff/exact/common_start.hpp"
 #include "diff/exact/exact.hpp"
 #include "diff/exact/follow/follower.hpp"
+#include "diff/exact/kind_tally.hpp"
 #include "diff/exact/rejoin/rejoiner.hpp"
 
 namespace latchtrace::exact {
@@ -97,6 +98,21 @@ void compare_emulators(Both<const Trace*> traces, const DiffOptions& options, co
         result.name_a, result.name_b);
   }
   note_late_start(traces, result);
+}
+
+void name_other_kinds(const DiffOptions& options, DiffResult& result) {
+  std::vector<Finding> unknown;
+  for (const Finding& site : result.sites) {
+    const Behaviour behaviour{site.detail.empty() ? fmt::format("a {} differs", name_of(site.kind))
+                                                  : site.detail};
+    const bool known = is_known(behaviour, options.known);
+    result.kinds.push_back({behaviour, site.count, known, site});
+    if (!known) unknown.push_back(site);
+  }
+  result.sites = std::move(unknown);
+  if (!result.sites.empty()) return;
+  result.verdict = Verdict::Equivalent;
+  result.outputs.first.reset();
 }
 
 void add_chip_reads(Both<const Trace*> traces, const DiffOptions& options, const Scope& scope,

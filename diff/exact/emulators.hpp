@@ -10,6 +10,10 @@ namespace latchtrace::exact {
 void compare_emulators(Both<const Trace*> traces, const DiffOptions& options, const Scope& scope,
                        DiffResult& result);
 
+// Makes kinds of the findings that come from the chips' own events or from the pictures, and takes
+// out those that are known.
+void name_other_kinds(const DiffOptions& options, DiffResult& result);
+
 // An alignment puts a poll that ends sooner down to timing. This adds to its result the chip reads
 // that differ although the clocks agree, up to where the code differs.
 void add_chip_reads(Both<const Trace*> traces, const DiffOptions& options, const Scope& scope,

@@ -22,13 +22,18 @@ std::string_view name_of(Inherited what) {
                                         "SID voice 3",
                                         "collisions with inherited graphics",
                                         "calls to a drive",
-                                        "time of input"};
+                                        "time of input",
+                                        "the other stack"};
   return names[static_cast<std::size_t>(what)];
 }
 
 std::uint64_t order_of(const Finding& finding) { return finding.b ? finding.b->instruction : 0; }
 
 }  // namespace
+
+bool is_known(const Behaviour& behaviour, std::span<const Behaviour> known) {
+  return std::ranges::any_of(known, [&](const Behaviour& each) { return each.covers(behaviour); });
+}
 
 bool KindTally::is_ignored(const Occurrence& occurrence) const {
   const auto holds = [&](AddressRange range) {
@@ -54,8 +59,7 @@ void KindTally::add(const Occurrence& occurrence, const Example& example) {
     return finding;
   };
 
-  const bool known = std::ranges::any_of(
-      options_->known, [&](const Behaviour& each) { return each.covers(behaviour); });
+  const bool known = is_known(behaviour, options_->known);
   if (!behaviour.name.empty()) {
     auto kind = std::ranges::find_if(kinds_, [&](const DifferenceKind& each) {
       return each.known == known && each.behaviour.name == behaviour.name;

@@ -32,7 +32,10 @@ enum class Inherited : std::uint8_t {
   Collision,
   Drive,
   InputTime,
+  Stack,
 };
+
+bool is_known(const Behaviour& behaviour, std::span<const Behaviour> known);
 
 // Groups differences by kind and by place, and counts what was adopted.
 class KindTally {

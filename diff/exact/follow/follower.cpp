@@ -172,7 +172,7 @@ class Follower {
     const bool on_time = leaves ? was_on_time : judge_length(was_on_time, next_start, true);
     judge_values(context_, after, on_time);
     note_writes(context_, entry, after ? Inheritance::State::Set : Inheritance::State::Untraced);
-    interrupts_.note_taken(outlook, entered, entry.step.stall, on_time);
+    interrupts_.note_taken(outlook, entered, context_.ran.step.stall + entry.step.stall, on_time);
     if (leaves) return pass_untraced(next_start, was_on_time, false);
     if (machine.pc() != handler) judge_flow(context_, entry, machine.pc(), handler);
   }

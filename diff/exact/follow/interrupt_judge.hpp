@@ -12,7 +12,7 @@ class InterruptJudge {
 
   // After each instruction. Unless `counts`, a difference here follows from another.
   void note_none(const c64::InterruptOutlook& outlook, bool counts);
-  // `entered` is the outlook after the entry, which waited `stall` cycles for the bus.
+  // `entered` is the outlook after the entry. That and the instruction waited `stall` for the bus.
   void note_taken(const c64::InterruptOutlook& outlook, const c64::InterruptOutlook& entered,
                   Cycle stall, bool counts);
   // The log does not show when the CPU last looked. If the model `idled` through a request, the

@@ -113,7 +113,9 @@ bool PairTiming::judge(const StepPair& pair, const Both<StepStream>& next, bool 
                           pair.instruction.flow != isa::Flow::Call;
   const Both<bool> interrupted{was_interrupted(next.a, gap_counts),
                                was_interrupted(next.b, gap_counts)};
-  const bool is_one_sided = interrupted.a != interrupted.b && (!has_gap || gap_counts);
+  // An importer can miss an interrupt, but then both go on in the handler.
+  const bool parted = next.a.at().step().pc != next.b.at().step().pc;
+  const bool is_one_sided = interrupted.a != interrupted.b && (has_gap ? gap_counts : parted);
   if (is_one_sided) judge_interrupt(pair, next, interrupted.a ? Side::A : Side::B);
   for (const Side side : both_sides) note_unpaired(side, next[side]);
   if (is_one_sided || has_gap) late_stamps_.forget();

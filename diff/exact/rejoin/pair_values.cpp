@@ -70,6 +70,9 @@ void judge_pair_result(RejoinContext& context, const StepPair& pair, std::size_t
       pair.instruction.destination.kind == isa::Operand::Kind::Register &&
       pair.instruction.destination.base != cpu.status &&
       (context.comparer.common().registers >> pair.instruction.destination.base & 1U) != 0;
+  const bool swaps_stacks =
+      ((pair.steps.a.before()[cpu.status] ^ pair.after->a[cpu.status]) & cpu.supervisor_bit) != 0;
+  if (index == cpu.stack_pointer && swaps_stacks) return context.adopt(Inherited::Stack);
   if (pair.instruction.flow != isa::Flow::Next && context.is_disturbed) return context.pass_over();
   std::optional<Address> address;
   for (std::size_t which = 0; which < pair.reach.a.reads.size() && !loads_alike; ++which) {

@@ -111,8 +111,12 @@ class Rejoiner {
       if (context_.phase.has_clocks())
         pair.lengths[side] = streams_[side].at().cycle() - pair.steps[side].cycle();
     }
-    // Of a log, only what the next line shows is sure.
-    if (!ended && !has_gap && streams_.a.passed_interrupt() == streams_.b.passed_interrupt()) {
+    // Of a log, only what the next line shows is sure, and an interrupt's entry changes the status.
+    const bool interrupted = streams_.a.passed_interrupt() || streams_.b.passed_interrupt();
+    const bool is_plain = pair.instruction.flow == isa::Flow::Next &&
+                          pair.instruction.action != isa::Action::SetFlags &&
+                          pair.instruction.destination.base != context_.machine.cpu.status;
+    if (!ended && !has_gap && (!interrupted || (is_plain && comparer_.common().code))) {
       pair.after = {pair.steps.a.frame->after(pair.steps.a.index),
                     pair.steps.b.frame->after(pair.steps.b.index)};
     }
