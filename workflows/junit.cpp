@@ -1,10 +1,12 @@
-#include <algorithm>
+#include "workflows/junit.hpp"
+
+#include <fmt/format.h>
+
 #include <sstream>
 
 #include "base/text.hpp"
-#include "workflows/golden/runner.hpp"
 
-namespace latchtrace::golden {
+namespace latchtrace {
 
 namespace {
 
@@ -22,30 +24,32 @@ std::string xml_text(const std::string& text) {
   return escaped;
 }
 
-std::string junit_case(const CaseResult& result, const std::string& suite) {
+std::string junit_case(const JunitCase& tested, const std::string& suite) {
   const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")",
-                                        suite, xml_text(result.tested->name), result.seconds);
-  const std::string details = xml_text(details_of(result, false));
-  if (result.failures.empty()) {
+                                        suite, xml_text(tested.name), tested.seconds);
+  const std::string details = xml_text(tested.details);
+  if (!tested.problem) {
     if (details.empty()) return start + "/>\n";
     return fmt::format("{}>\n      <system-out>{}</system-out>\n    </testcase>\n", start, details);
   }
-  const Failure& first = result.failures.front();
+  const JunitCase::Problem& problem = *tested.problem;
   return fmt::format("{0}>\n      <{1} type=\"{2}\" message=\"{3}\">{4}</{1}>\n    </testcase>\n",
-                     start, result.outcome == Outcome::Error ? "error" : "failure",
-                     xml_text(first.what),
-                     xml_text(first.message.substr(0, first.message.find('\n'))), details);
+                     start, problem.is_error ? "error" : "failure", xml_text(problem.type),
+                     xml_text(problem.message.substr(0, problem.message.find('\n'))), details);
 }
 
 }  // namespace
 
-std::string junit_report(const Suite& suite, std::span<const CaseResult> results) {
-  const std::string name = xml_text(suite.file);
-  std::string cases;
+std::string junit_xml(const std::string& suite, std::span<const JunitCase> cases) {
+  const std::string name = xml_text(suite);
+  std::string elements;
   double seconds = 0;
-  for (const CaseResult& result : results) {
-    cases += junit_case(result, name);
-    seconds += result.seconds;
+  std::size_t failures = 0;
+  std::size_t errors = 0;
+  for (const JunitCase& tested : cases) {
+    elements += junit_case(tested, name);
+    seconds += tested.seconds;
+    if (tested.problem) ++(tested.problem->is_error ? errors : failures);
   }
   return fmt::format(
       R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -54,8 +58,7 @@ std::string junit_report(const Suite& suite, std::span<const CaseResult> results
 {}  </testsuite>
 </testsuites>
 )",
-      name, results.size(), std::ranges::count(results, Outcome::Failed, &CaseResult::outcome),
-      std::ranges::count(results, Outcome::Error, &CaseResult::outcome), seconds, cases);
+      name, cases.size(), failures, errors, seconds, elements);
 }
 
-}  // namespace latchtrace::golden
+}  // namespace latchtrace
