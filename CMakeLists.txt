@@ -48,6 +48,7 @@ if(LATCHTRACE_SANITIZERS)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/embed.cmake)
 include(cmake/layer.cmake)
 include(cmake/quick_builds.cmake)
 

@@ -1,10 +1,10 @@
 find_package(CLI11 REQUIRED)
 pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw)
 
-include(embed_examples.cmake)
 set(examples ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)
-embed_examples(
-  ${examples} a500/rocks.s a500/faulty.exe a500/repaired.exe c64/pearls.a c64/faulty.prg
+embed_files(
+  ${examples} cli/examples.hpp latchtrace::cli::example_files ${PROJECT_SOURCE_DIR}/traces
+  a500/rocks.s a500/faulty.exe a500/repaired.exe c64/pearls.a c64/faulty.prg
   c64/faulty.lbl c64/repaired.prg c64/repaired.lbl)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)

@@ -8,6 +8,7 @@
 #include "workflows/bisect/bisect.hpp"
 #include "workflows/golden/suite_files.hpp"
 #include "workflows/known_file.hpp"
+#include "workflows/process.hpp"
 
 namespace latchtrace::cli {
 
@@ -70,9 +71,8 @@ Status run_bisect(const BisectCommand& command) {
                         .incremental = command.incremental,
                         .cancel = signal_token()};
   if (!command.case_name.empty()) options.suite = golden::open_suite(command.suite);
-  constexpr std::uint64_t longest_timeout = 1U << 30U;  // which the clock's nanoseconds still hold
-  if (command.timeout)
-    options.timeout = std::chrono::seconds(std::min(*command.timeout, longest_timeout));
+  if (command.timeout) options.timeout = timeout_of(*command.timeout);
+  if (command.conform) options.conformance_tests = command.tests;
   if (!command.mode.empty())
     options.diff.mode = command.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
   const BisectResult result = bisect(options, note_trial);

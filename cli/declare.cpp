@@ -30,8 +30,7 @@ void add_recording(CLI::App& command, RecordOptions& options, const std::string&
     return command.add_option_function<std::string>(prefix + name, store, help)->type_name(value);
   };
   const std::initializer_list<CLI::Option*> added = {
-      add_text(command, prefix + "machine", options.machine,
-               "c64|c64-ntsc|c64-ntsc-old|c64c|c64c-ntsc|a500|a500-ntsc",
+      add_text(command, prefix + "machine", options.machine, machine_choices,
                "Default: the PAL machine that the file is for"),
       add_count(command, prefix + "frames", options.frames, "Run this many frames at most (500)"),
       add_text(command, prefix + "until", options.until, "EVENT",

@@ -17,6 +17,9 @@ namespace latchtrace::cli {
 // What the command line asked for, once it has been parsed.
 using Action = std::function<Status()>;
 
+inline constexpr const char* machine_choices =
+    "c64|c64-ntsc|c64-ntsc-old|c64c|c64c-ntsc|a500|a500-ntsc";
+
 struct CommandText {
   const char* name;
   const char* summary;
@@ -60,7 +63,7 @@ CLI::Option* add_layout(CLI::App& command, const char* name, RecordOptions& opti
 void add_record_options(CLI::App& command, RecordOptions& options);
 void add_json_flag(CLI::App& command, bool& json);
 
-// import, golden and bisect.
+// import, golden, bisect and conform.
 void declare_workflows(CLI::App& app, Action& chosen);
 
 }  // namespace latchtrace::cli

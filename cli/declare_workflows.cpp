@@ -1,3 +1,4 @@
+#include "cli/conform_command.hpp"
 #include "cli/declare.hpp"
 #include "cli/workflow_commands.hpp"
 #include "importer/import.hpp"
@@ -17,8 +18,7 @@ void declare_import(CLI::App& app, Action& chosen) {
   add_text(command, "-o,--output", options.output, "FILE", "The trace to write")->required();
   add_text(command, "--from", options.format, CLI::detail::join(log_formats(), "|").c_str(),
            "Default: recognised by its content");
-  add_text(command, "--machine", options.machine,
-           "c64|c64-ntsc|c64-ntsc-old|c64c|c64c-ntsc|a500|a500-ntsc",
+  add_text(command, "--machine", options.machine, machine_choices,
            "Default: what the log shows, or else PAL");
   add_layout(command, "--layout", options.reading);
   add_json_flag(command, options.json);
@@ -86,6 +86,34 @@ void declare_golden(CLI::App& app, Action& chosen) {
   add_argument(outline, "TRACE", outline_options.trace, "A .ltr file");
 }
 
+void declare_conform(CLI::App& app, Action& chosen) {
+  auto [command, options] = add_command(
+      app, chosen,
+      {"conform", "Run test programs on an emulator, and name what it gets wrong",
+       "latchtrace conform --machine c64 --list\n"
+       "latchtrace conform --machine c64 'latch-*' --record './emu $LATCHTRACE_PROGRAM -frames "
+       "$LATCHTRACE_FRAMES -log $LATCHTRACE_OUT'"},
+      run_conform);
+  command.add_option("NAME", options.names, "Tests, with * and ?; default: all")->type_name("");
+  add_text(command, "--machine", options.machine, machine_choices,
+           "The machine that the emulator is set to be")
+      ->required();
+  add_text(
+      command, "--record", options.record, "COMMAND",
+      "Runs $LATCHTRACE_PROGRAM for $LATCHTRACE_FRAMES frames, and logs it to $LATCHTRACE_OUT");
+  add_layout(command, "--layout", options.reading);
+  command.add_flag("--list", options.list, "List the tests, and run none")->excludes("--record");
+  add_text(command, "--accept", options.accept, "FILE", "Write the wrong answers to a TOML file");
+  add_text(command, "--known", options.known, "FILE", "Pass over the wrong answers that it lists");
+  add_count(command, "-j,--jobs", options.jobs, "Runs at once; default: one");
+  add_count(command, "--timeout", options.timeout, "Ends a run, and fails its test")
+      ->type_name("SECONDS");
+  add_text(command, "--junit", options.junit, "FILE", "Also write the results as JUnit XML");
+  add_text(command, "--keep", options.keep, "FOLDER",
+           "Save the program, source and trace of each test that fails");
+  add_json_flag(command, options.json);
+}
+
 void declare_bisect(CLI::App& app, Action& chosen) {
   auto [command, options] =
       add_command(app, chosen,
@@ -107,6 +135,11 @@ void declare_bisect(CLI::App& app, Action& chosen) {
            "Judge by the expectations of a suite's case");
   add_text(command, "--suite", options.suite, "FILE", "Default: latchtrace.toml, here or above")
       ->needs("--case");
+  command.add_flag("--conform", options.conform, "Judge an emulator by the tests of `conform`")
+      ->needs("--record")
+      ->excludes("--case");
+  add_repeatable(command, "--test", options.tests, "NAME", "Only these tests, with * and ?")
+      ->needs("--conform");
   add_count(command, "--timeout", options.timeout,
             "Ends a run; a timeout or crash is bad if the bad end has one")
       ->type_name("SECONDS");
@@ -129,6 +162,7 @@ void declare_workflows(CLI::App& app, Action& chosen) {
   declare_import(app, chosen);
   declare_golden(app, chosen);
   declare_bisect(app, chosen);
+  declare_conform(app, chosen);
 }
 
 }  // namespace latchtrace::cli

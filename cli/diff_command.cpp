@@ -34,14 +34,14 @@ constexpr Demonstration demonstrations[] = {
 
 // A file that is there already may be the user's changed copy.
 void write_examples(const fs::path& folder) {
-  for (const ExampleFile& example : example_files()) {
+  for (const EmbeddedFile& example : example_files()) {
     const fs::path path = folder / example.path;
     if (!fs::exists(path) ||
         std::ranges::equal(read_file(path, fs::file_size(path)), example.bytes))
       continue;
     fail("{}: a different file is there already; give another folder", path.string());
   }
-  for (const ExampleFile& example : example_files()) {
+  for (const EmbeddedFile& example : example_files()) {
     const fs::path path = folder / example.path;
     std::error_code shows_when_writing;
     fs::create_directories(path.parent_path(), shows_when_writing);

@@ -56,6 +56,8 @@ struct BisectCommand {
   std::string case_name;
   std::string suite;
   std::optional<std::uint64_t> timeout;
+  bool conform = false;
+  std::vector<std::string> tests;
   bool incremental = false;
   bool json = false;
 };

@@ -172,6 +172,11 @@ ProcessResult run_process(const Process& process) {
   return result;
 }
 
+std::chrono::seconds timeout_of(std::uint64_t seconds) {
+  constexpr std::uint64_t longest = 1U << 30U;
+  return std::chrono::seconds(std::min(seconds, longest));
+}
+
 Process shell_command(const std::string& command, const fs::path& folder, CancelToken cancel) {
   return {.arguments = {"/bin/sh", "-c", command}, .folder = folder, .cancel = cancel};
 }

@@ -35,6 +35,9 @@ struct ProcessResult {
 // Runs it with no standard input. Cancelling ends it and all that it started, and then throws.
 ProcessResult run_process(const Process& process);
 
+// As the user typed it, but no longer than the clock can hold.
+std::chrono::seconds timeout_of(std::uint64_t seconds);
+
 // A command as the user typed it.
 Process shell_command(const std::string& command, const std::filesystem::path& folder,
                       CancelToken cancel);

@@ -24,8 +24,8 @@ void InterruptLogic::raise(Cycle now) {
 void InterruptLogic::signal(Source source, Cycle now) {
   flags_ |= source;
   if (!enables(source)) return;
-  if (prompt_ && !has(Read1)) return raise(now);
-  stages_ |= Raise1;
+  if (prompt_) raise(now);
+  if (!prompt_ || has(Read1)) stages_ |= Raise1;
 }
 
 std::uint8_t InterruptLogic::read(Cycle now) {

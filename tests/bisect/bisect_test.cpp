@@ -111,6 +111,30 @@ class Bisect : public testing::Test {
   fs::path temporary_ = scratch_.path() / "tmp";
 };
 
+// The emulator is latchtrace itself. Every version has the wrong raster in one test, and those from
+// the culprit on have the wrong chips in the others.
+TEST_F(Bisect, ConformFindsWhereACheckBeginsToFailPastOnesThatAlwaysDo) {
+  constexpr int culprit = 6;
+  make_history(9, "emulator", [](int n) {
+    return fmt::format(R"(# version {}
+case $LATCHTRACE_PROGRAM in *raster*) machine=c64-ntsc;; *) machine={};; esac
+"$1" record "$LATCHTRACE_PROGRAM" --frames "$LATCHTRACE_FRAMES" --machine $machine -o "$LATCHTRACE_OUT")",
+                       n, n >= culprit ? "c64c" : "c64");
+  });
+  const auto bisect_to = [&](const std::string& bad) {
+    return bisect({"--good", "v1", "--bad", bad, "--conform", "--machine", "c64", "--test",
+                   "display-raster", "--test", "*-pen", "--record",
+                   fmt::format("sh emulator '{}'", tool_path().string()), "--json"});
+  };
+  const Outcome outcome = bisect_to("HEAD");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json result = Json::parse(outcome.out);
+  EXPECT_EQ(result["commit"], hash_of_version(culprit));
+  EXPECT_EQ(result["judgedBy"], "conformance");
+  EXPECT_THAT(result["reason"].get<std::string>(), testing::StartsWith("display-light-pen: $D013"));
+  EXPECT_THAT(bisect_to("v5").err, HasSubstr("nothing to bisect"));
+}
+
 TEST_F(Bisect, NamesTheCommitThatBreaksACollisionAmong200ThatMoveCode) {
   constexpr int culprit = 137;
   make_history(200, "game.a", [](int n) {

@@ -7,6 +7,7 @@
 #include "recorder/record.hpp"
 #include "workflows/bisect/commit_runner.hpp"
 #include "workflows/compare.hpp"
+#include "workflows/conform/regression.hpp"
 
 namespace latchtrace {
 
@@ -40,7 +41,7 @@ class Bisection {
   BisectResult run() {
     if (good_ == bad_) fail("the good and the bad commit are the same");
     clear_abandoned_worktrees(repository_);
-    compare_ends();
+    options_.conformance_tests ? test_ends(*options_.conformance_tests) : compare_ends();
     tell_git({"bisect", "start", "--no-checkout", bad_, good_, "--"});
     for (;;) {
       const std::string commit = worktree_.git({"rev-parse", "BISECT_HEAD"});
@@ -54,8 +55,35 @@ class Bisection {
   }
 
  private:
+  void test_ends(const std::vector<std::string>& names) {
+    if (options_.recording.machine.empty()) fail("bisect --conform needs --machine");
+    const Machine& machine = machine_named(options_.recording.machine);
+    const std::vector<conform::ProgramTest> tests = conform::tests_for(machine, names);
+    const auto run_tests = [&](const std::string& commit) {
+      return runner_.run_tests(commit, machine, tests);
+    };
+    const std::vector<conform::TestResult> good = at_end(good_, "good", run_tests);
+    note(good_, CommitVerdict::Good);
+    const std::vector<conform::TestResult> bad = at_end(bad_, "bad", run_tests);
+    const conform::Regression& regression = regression_.emplace(good, bad);
+    if (regression.tests().empty()) {
+      fail("there is nothing to bisect: {} passes every check that {} does",
+           printable(options_.bad), printable(options_.good));
+    }
+    result_.judged_by = "conformance";
+    judge_tests(bad_, regression.shown_by(bad));
+  }
+
+  CommitVerdict judge_tests(const std::string& commit, const std::string& wrong_answers) {
+    if (wrong_answers.empty()) return note(commit, CommitVerdict::Good);
+    result_.reason = wrong_answers;
+    bad_ = commit;
+    return note(bad_, CommitVerdict::Bad, wrong_answers.substr(0, wrong_answers.find('\n')));
+  }
+
   void compare_ends() {
-    CommitRun good = run_of_end(good_, "good");
+    const auto run_commit = [&](const std::string& commit) { return runner_.run(commit); };
+    CommitRun good = at_end(good_, "good", run_commit);
     if (!good.trace || !good.failures.empty()) {
       fail("the good commit, {}: {}", repository_.describe(good_),
            good.trace ? failure_text(good) : good.breakdown + good.exit);
@@ -68,7 +96,7 @@ class Bisection {
     reference_ = std::move(good.trace);
     note(good_, CommitVerdict::Good);
 
-    CommitRun bad = run_of_end(bad_, "bad");
+    CommitRun bad = at_end(bad_, "bad", run_commit);
     end_broke_.a = !good.breakdown.empty();
     if (good.status == 0 && !bad.trace) failing_status_ = bad.status;
     if (!take_status(bad)) fail("the bad commit, {}: {}", repository_.describe(bad_), bad.exit);
@@ -127,9 +155,11 @@ class Bisection {
     return difference;
   }
 
-  CommitRun run_of_end(const std::string& commit, std::string_view role) {
+  template <class Run>
+  std::invoke_result_t<Run, std::string> at_end(const std::string& commit, std::string_view role,
+                                                Run run) {
     try {
-      return runner_.run(commit);
+      return run(commit);
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& error) {
@@ -144,6 +174,11 @@ class Bisection {
 
   CommitVerdict judge(const std::string& commit) {
     try {
+      if (regression_) {
+        const Machine& machine = machine_named(options_.recording.machine);
+        return judge_tests(commit, regression_->shown_by(
+                                       runner_.run_tests(commit, machine, regression_->tests())));
+      }
       CommitRun run = runner_.run(commit);
       if (!take_status(run)) return note(commit, CommitVerdict::Skipped, run.exit);
       if (broke_down(run) && !end_broke_.b)
@@ -233,6 +268,7 @@ class Bisection {
 
   // What the two ends showed to look for.
   Criterion criterion_ = Criterion::Difference;
+  std::optional<conform::Regression> regression_;  // in place of a criterion
   DiffOptions diff_;
   Both<bool> end_broke_{};  // the good one, and the bad
   int failing_status_ =

@@ -28,6 +28,8 @@ struct BisectOptions {
   // whatever the options above leave open.
   std::string case_name;
   golden::Suite suite;
+  // If it is set, these tests of `conform` judge the emulator of `record`. Empty means all.
+  std::optional<std::vector<std::string>> conformance_tests;
   std::optional<std::chrono::seconds> timeout;  // of one commit's run
   bool incremental = false;                     // keep what earlier builds left
   CancelToken cancel;
@@ -54,7 +56,7 @@ struct BisectResult {
   // first.
   std::vector<Commit> candidates;
   std::vector<Trial> trials;
-  // "outputs", "latches", "everything", "expectations" or "crash"
+  // "outputs", "latches", "everything", "expectations", "conformance" or "crash"
   std::string_view judged_by;
   std::string reason;  // why the last candidate is bad, unless the difference is why
   // From a good commit's run to the last candidate's, if they diverge.

@@ -91,6 +91,17 @@ void CommitRunner::record(const fs::path& output, CommitRun& run) {
   }
 }
 
+std::vector<conform::TestResult> CommitRunner::run_tests(
+    const std::string& commit, const Machine& machine,
+    std::span<const conform::ProgramTest> tests) {
+  build(commit);
+  conform::Emulator emulator{.machine = &machine,
+                             .command = worktree_.command(options_.record),
+                             .layout = layout_of(options_.recording)};
+  emulator.command.timeout = options_.timeout;
+  return conform::run_tests(emulator, tests);
+}
+
 CommitRun CommitRunner::run(const std::string& commit) {
   constexpr std::size_t short_hash_size = 8;
   build(commit);

@@ -5,6 +5,7 @@
 
 #include "workflows/bisect/bisect.hpp"
 #include "workflows/bisect/worktree.hpp"
+#include "workflows/conform/test_runner.hpp"
 #include "workflows/golden/failure.hpp"
 
 namespace latchtrace {
@@ -24,6 +25,8 @@ class CommitRunner {
 
   // Throws an Error for a commit that cannot be judged, such as one that does not build.
   CommitRun run(const std::string& commit);
+  std::vector<conform::TestResult> run_tests(const std::string& commit, const Machine& machine,
+                                             std::span<const conform::ProgramTest> tests);
 
   // With the options of the command line in place of its own, and its program in the worktree.
   [[nodiscard]] const golden::Case& tested() const { return tested_; }
