@@ -82,7 +82,12 @@ void LoadedProgram::learn(const Observation& seen, Placement& placement) const {
   for (auto at = std::ranges::upper_bound(relocations, spot->offset);
        at != relocations.end() && *at - spot->offset + address_size <= ours.size(); ++at) {
     const std::uint32_t within = *at - spot->offset;
-    const std::optional<Spot> target = spot_of(long_at(ours, within));
+    std::optional<Spot> target = spot_of(long_at(ours, within));
+    // A stack is named by the address just past its segment.
+    if (!target) {
+      target = spot_of(long_at(ours, within) - 1);
+      if (target) ++target->offset;
+    }
     if (!target || placement[target->segment]) continue;
     if (within >= isa::decode(cpu_, seen.pc, ours).length || !agrees(seen, *spot)) return;
     placement[target->segment] = long_at(seen.code.bytes, within) - target->offset;

@@ -252,7 +252,9 @@ TEST_F(Emulators, AJoystickThatIsSeenLaterIsTimingButOneThatIsNeverSeenIsNot) {
 TEST_F(Emulators, ASuitePassesOverWhatIsKnown) {
   const auto log_with = [](int cycles) {
     ScriptedLog log(260, 0);
+    log.load("a901", 2, 1);
     log.run("ea", cycles);
+    log.load("a902", 2, 2);
     for (int turn = 0; turn < 40; ++turn) log.jump_to_itself();
     return log;
   };
