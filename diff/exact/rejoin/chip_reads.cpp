@@ -96,12 +96,18 @@ void ChipReads::judge(const StepPair& pair, Both<Read> reads) {
   const Address address = reads.a.datum.address;
   const auto beam = phase.beam_at(Side::A, pair.steps.a, read_offset(pair, Side::A, machine));
   const bool is_raster = machine.chip_register(address) == machine.raster_register;
-  const std::uint32_t expected = reads.b.is_shown    ? reads.b.datum.value
-                                 : is_raster && beam ? beam->line & 0xffU
-                                                     : idle_value(address);
-  const std::optional<std::uint32_t> in_a = infer(pair.steps.a, reads.a, expected);
+  const auto beam_b = phase.beam_at(Side::B, pair.steps.b, read_offset(pair, Side::B, machine));
+  const bool has_beams = is_raster && beam && beam_b;
+  // Where a log does not show the value, the likeliest that fits is taken.
+  const std::optional<std::uint32_t> in_a = infer(pair.steps.a, reads.a,
+                                                  has_beams          ? beam->line & 0xffU
+                                                  : reads.b.is_shown ? reads.b.datum.value
+                                                                     : idle_value(address));
   const std::optional<std::uint32_t> in_b =
-      infer(pair.steps.b, reads.b, is_counter(machine, address) ? in_a.value_or(0) : expected);
+      infer(pair.steps.b, reads.b,
+            has_beams                      ? beam_b->line & 0xffU
+            : is_counter(machine, address) ? in_a.value_or(0)
+                                           : idle_value(address));
   Both<Datum> data{reads.a.datum, reads.b.datum};
   const bool has_values = in_a && in_b && in_a != in_b;
   data.a.value = has_values ? *in_a : 0;
@@ -149,7 +155,11 @@ void ChipReads::judge(const StepPair& pair, Both<Read> reads) {
   if (const auto same = std::ranges::find(doubts_, values, &Doubt::values); same != doubts_.end()) {
     ++same->count;
   } else {
-    doubts_.push_back({occurrence, example(), values, phase.time_of(Side::A, pair.steps.a)});
+    doubts_.push_back(
+        {occurrence,
+         example(),
+         values,
+         {phase.time_of(Side::A, pair.steps.a), phase.time_of(Side::B, pair.steps.b)}});
   }
 }
 
@@ -157,12 +167,13 @@ void ChipReads::judge(const StepPair& pair, Both<Read> reads) {
 Cycle ChipReads::patience() const { return 2 * context_.phase.frame_length(); }
 
 void ChipReads::settle(std::optional<Cycle> now) {
-  for (; !doubts_.empty() && (!now || *now - doubts_.front().at > patience());
+  for (; !doubts_.empty() &&
+         (!now || *now - std::max(doubts_.front().at.a, doubts_.front().at.b) > patience());
        doubts_.pop_front()) {
     Doubt& doubt = doubts_.front();
     const auto also_read = [&](Side side) {
       const auto seen = last_seen_[side].find(doubt.values[other(side)]);
-      return seen != last_seen_[side].end() && seen->second >= doubt.at - patience();
+      return seen != last_seen_[side].end() && seen->second >= doubt.at[other(side)] - patience();
     };
     if (also_read(Side::A) && also_read(Side::B)) {
       context_.consequences += doubt.count;

@@ -36,7 +36,7 @@ class ChipReads {
     Occurrence occurrence;
     Finding example;
     Both<Sighting> values;
-    Cycle at = 0;
+    Both<Cycle> at{};
     std::uint64_t count = 1;
   };
 

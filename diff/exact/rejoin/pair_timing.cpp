@@ -11,6 +11,9 @@ namespace {
 // A 6510 instruction that meets no DMA.
 constexpr Cycle longest_instruction = 8;
 
+// Out of phase, one run can have a last interrupt before the program turns its source off.
+constexpr unsigned unanswered_to_count = 2;
+
 bool was_interrupted(const StepStream& stream, bool gap_counts) {
   return stream.passed_interrupt() || (gap_counts && stream.passed_gap());
 }
@@ -39,8 +42,9 @@ Finding PairTiming::length_finding(const StepPair& pair) const {
 }
 
 void PairTiming::note_unpaired(Side side, const StepStream& next) {
-  if (!next.ended() && was_interrupted(next, true))
-    last_interrupt_[side] = context_.phase.time_of(side, next.at());
+  if (next.ended() || !was_interrupted(next, true)) return;
+  last_interrupt_[side] = context_.phase.time_of(side, next.at());
+  unanswered_[other(side)] = 0;
 }
 
 // Only the run on `side` is interrupted here.
@@ -58,7 +62,8 @@ void PairTiming::judge_interrupt(const StepPair& pair, const Both<StepStream>& n
     return context_.pass_over();
   const auto later = next_interrupt(next[calm], next[side].passed_gap(), phase.frame_length());
   const Cycle apart = later ? std::abs(phase.time_of(calm, later->handler) - now) : 0;
-  if (leeway != 0 && later && apart <= leeway) return context_.pass_over();
+  if (leeway != 0 && (later ? apart <= leeway : ++unanswered_[side] < unanswered_to_count))
+    return context_.pass_over();
 
   const std::string way = side == Side::B ? "early" : "late";
   Behaviour behaviour{side == Side::B ? "an interrupt comes that the other lacks"
@@ -95,7 +100,7 @@ void PairTiming::judge_length(const StepPair& pair, const Both<StepStream>& next
   Behaviour behaviour = other_length(has_gap ? untraced_code : name, extra);
   if (cpu == Cpu::Mos6510 && !has_gap &&
       (std::abs(extra) > too_short_for_dma || longer > longest_instruction)) {
-    if (context_.tally.has(other_length(name, 1).name) ||
+    if (context_.shows_other_things || context_.tally.has(other_length(name, 1).name) ||
         context_.tally.has(other_length(name, -1).name))
       return context_.pass_over();
     behaviour = other_stall(longer > longest_sprite_stall + longest_instruction, extra);

@@ -29,6 +29,7 @@ class PairTiming {
   LateStamps late_stamps_;
   bool has_begun_ = false;
   Both<std::optional<Cycle>> last_interrupt_;
+  Both<unsigned> unanswered_{};                        // interrupts since the other run's last
   std::unordered_map<std::uint32_t, Cycle> shortest_;  // by opcode, in the first run
   std::optional<Finding> first_by_phase_;
 };

@@ -31,7 +31,7 @@ void Phase::rebase(const Both<HeldStep>& steps) {
 void Phase::follow(const Both<HeldStep>& steps) {
   if (!has_clocks_) return;
   const Cycle apart = time_of(Side::B, steps.b) - time_of(Side::A, steps.a);
-  skew_ = apart % frame_length_;
+  skew_ = apart;
   has_slipped_ = has_slipped_ || apart != 0;
   widest_skew_ = std::max(widest_skew_, std::abs(apart));
 }

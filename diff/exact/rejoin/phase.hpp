@@ -15,7 +15,7 @@ class Phase {
   // A first stamp that was late has put one clock ahead.
   void rebase(const Both<HeldStep>& steps);
 
-  // The beam is at the same place in both.
+  // The beam is at the same place of the same frame in both.
   [[nodiscard]] bool agrees() const { return has_clocks_ ? skew_ == 0 : !has_slipped_; }
   // It has been so all along, so that timers agree too.
   [[nodiscard]] bool has_always_agreed() const { return !has_slipped_; }

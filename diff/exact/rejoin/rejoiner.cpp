@@ -130,7 +130,8 @@ class Rejoiner {
     if (has_gap && (context_.is_disturbed || context_.has_model())) {
       for (const Side side : both_sides) context_.memory[side].forget();
     }
-    chips_.settle(context_.phase.time_of(Side::A, pair.steps.a));
+    chips_.settle(std::min(context_.phase.time_of(Side::A, pair.steps.a),
+                           context_.phase.time_of(Side::B, pair.steps.b)));
     if (streams_.a.at().step().pc == streams_.b.at().step().pc) return true;
     if (same_interrupts) judge_parting(pair, was_disturbed || context_.is_disturbed, has_gap);
     if (rejoin()) return true;
