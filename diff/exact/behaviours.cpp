@@ -66,7 +66,8 @@ std::optional<Behaviour> raster_differs(const Machine& machine, const Datum& rea
     const Both<std::uint32_t> values{read.value & mask, value & mask};
     const Cycle cycles = cycles_from_raster_step(machine, *at);
     if (values == around) return in_cycles(name + " steps early", cycles);
-    if (values == Both{around.b, around.a}) return in_cycles(name + " steps late", cycles);
+    if (values == Both<std::uint32_t>{around.b, around.a})
+      return in_cycles(name + " steps late", cycles);
   }
   if (!is_low_byte) return std::nullopt;
   const unsigned lines = std::abs(static_cast<std::int8_t>(value - read.value));

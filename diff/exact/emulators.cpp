@@ -74,7 +74,7 @@ bool carry_on(Both<const Trace*> traces, const DiffOptions& options, const Scope
   std::optional<Both<Moment>> start = scope.from;
   if (!scope.from.a) {
     start = foreign.a || foreign.b ? find_common_start(*traces.a, *traces.b)
-                                   : Both{Moment::first(), Moment::first()};
+                                   : Both<Moment>{Moment::first(), Moment::first()};
   }
   if (!start) return false;
   const std::string overlooked = rejoin_runs(traces, *start, options, scope, result);

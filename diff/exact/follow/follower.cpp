@@ -311,6 +311,7 @@ void describe_from_log(const Trace& log, Side model_side, DiffResult& result) {
   for (Finding& site : result.sites) findings.push_back(&site);
   for (DifferenceKind& kind : result.kinds) findings.push_back(&kind.first);
   std::vector<Point*> points;
+  points.reserve(findings.size());
   for (Finding* finding : findings) points.push_back(&*finding->b);
   count_occurrences(log, points);
   if (!result.sites.empty()) {
