@@ -91,7 +91,8 @@ void expect_same_however_watched(const ModelMaker& make, int pieces) {
 }
 
 class C64OfEachRevision : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(, C64OfEachRevision, testing::Values("c64", "c64-ntsc", "c64-ntsc-old"));
+INSTANTIATE_TEST_SUITE_P(, C64OfEachRevision,
+                         testing::Values("c64", "c64-ntsc", "c64-ntsc-old", "c64c"));
 
 TEST_P(C64OfEachRevision, ScenesRunTheSameHoweverTheyAreCutWatchedOrRestored) {
   expect_same_however_watched(scenes_on(machine_named(GetParam()), 1000), 300);
