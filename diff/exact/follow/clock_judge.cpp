@@ -48,11 +48,11 @@ ClockJudge::Verdict ClockJudge::of_model_stall(const Lengths& lengths) const {
   const bool bad_line = lengths.stall > longest_sprite_stall;
   const Beam at = stall_start();
   const std::string name(stall_name(bad_line));
-  // What is missing here may fall on the next instruction. A bad line may also lose up to three
-  // cycles to that one's writes; a sprite's few are easily taken for a long instruction.
+  // What is missing here may fall on the next instruction, less three cycles for its writes. A few
+  // cycles are easily taken for a long instruction's own.
   const Cycle missing = -extra;
-  const Cycle least_next =
-      missing + (missing > longest_sprite_stall ? -c64::bus_notice : too_short_for_dma);
+  const bool is_few = missing <= static_cast<Cycle>(ModelStep::longest);
+  const Cycle least_next = missing + (is_few ? too_short_for_dma : -c64::bus_notice);
   if (missing > too_short_for_dma && lengths.next_in_log >= least_next)
     return {{name + " stops the CPU later"}};
   const bool is_missing = missing >= lengths.stall;
@@ -68,6 +68,8 @@ ClockJudge::Verdict ClockJudge::of_model_stall(const Lengths& lengths) const {
   }
   if (sprites.empty()) return verdict;
   const bool had_begun = fetched_from_[sprites[0]] < context_.ran.start;
+  if (is_missing)
+    verdict.behaviour = {had_begun ? "a sprite's DMA ends early" : "a sprite's DMA does not begin"};
   verdict.detail = is_missing ? fmt::format("sprite {}'s DMA {} at line {}, where the model's {}",
                                             sprites[0], had_begun ? "ended" : "did not begin",
                                             sprite_line(at), had_begun ? "goes on" : "does")
@@ -97,6 +99,7 @@ ClockJudge::Verdict ClockJudge::of_log_stall(const Lengths& lengths) const {
     verdict.detail = fmt::format(
         "sprite {}'s DMA goes on at line {}, where the model's ended at line {}", sprite,
         sprite_line(at), sprite_line(context_.model.beam_at(fetched_until_[sprite] - 1)));
+    verdict.behaviour = {"a sprite's DMA ends late"};
     break;
   }
   return verdict;

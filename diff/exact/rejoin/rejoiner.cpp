@@ -111,8 +111,12 @@ class Rejoiner {
       if (context_.phase.has_clocks())
         pair.lengths[side] = streams_[side].at().cycle() - pair.steps[side].cycle();
     }
-    // Of a log, only what the next line shows is sure.
-    if (!ended && !has_gap && streams_.a.passed_interrupt() == streams_.b.passed_interrupt()) {
+    // Of a log, only what the next line shows is sure, and an interrupt's entry changes the status.
+    const bool interrupted = streams_.a.passed_interrupt() || streams_.b.passed_interrupt();
+    const bool is_plain = pair.instruction.flow == isa::Flow::Next &&
+                          pair.instruction.action != isa::Action::SetFlags &&
+                          pair.instruction.destination.base != context_.machine.cpu.status;
+    if (!ended && !has_gap && (!interrupted || (is_plain && comparer_.common().code))) {
       pair.after = {pair.steps.a.frame->after(pair.steps.a.index),
                     pair.steps.b.frame->after(pair.steps.b.index)};
     }
@@ -126,7 +130,8 @@ class Rejoiner {
     if (has_gap && (context_.is_disturbed || context_.has_model())) {
       for (const Side side : both_sides) context_.memory[side].forget();
     }
-    chips_.settle(context_.phase.time_of(Side::A, pair.steps.a));
+    chips_.settle(std::min(context_.phase.time_of(Side::A, pair.steps.a),
+                           context_.phase.time_of(Side::B, pair.steps.b)));
     if (streams_.a.at().step().pc == streams_.b.at().step().pc) return true;
     if (same_interrupts) judge_parting(pair, was_disturbed || context_.is_disturbed, has_gap);
     if (rejoin()) return true;
