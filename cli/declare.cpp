@@ -30,8 +30,7 @@ void add_recording(CLI::App& command, RecordOptions& options, const std::string&
     return command.add_option_function<std::string>(prefix + name, store, help)->type_name(value);
   };
   const std::initializer_list<CLI::Option*> added = {
-      add_text(command, prefix + "machine", options.machine,
-               "c64|c64-ntsc|c64-ntsc-old|a500|a500-ntsc",
+      add_text(command, prefix + "machine", options.machine, machine_choices,
                "Default: the PAL machine that the file is for"),
       add_count(command, prefix + "frames", options.frames, "Run this many frames at most (500)"),
       add_text(command, prefix + "until", options.until, "EVENT",
@@ -68,11 +67,16 @@ void add_two_runs(CLI::App& command, TwoRuns& runs) {
   add_choice(command, "--only", runs.only, "outputs|latches",
              "Judge only by what a player could tell, or by reads of collision latches");
   add_repeatable(command, "--ignore", runs.ignore, "SYMBOL/RANGE", "Pass over an intended change");
+  add_text(command, "--known", runs.known, "FILE",
+           "Pass over the kinds of difference between emulators that it lists");
   add_text(command, "--from", runs.from, "POSITION", "Report nothing before this");
   add_recording(command, runs.recording, "--",
                 "Recording (--a-NAME or --b-NAME for one side only)");
   add_recording(command, runs.recording_a, "--a-", "");
   add_recording(command, runs.recording_b, "--b-", "");
+  add_layout(command, "--layout", runs.recording);
+  add_layout(command, "--a-layout", runs.recording_a)->group("");
+  add_layout(command, "--b-layout", runs.recording_b)->group("");
 }
 
 void declare_record(CLI::App& app, Action& chosen) {
@@ -102,6 +106,8 @@ void declare_diff(CLI::App& app, Action& chosen) {
                "A trace, a program, or an emulator's log (- for standard input)");
   add_argument(command, "B", options.b, "The same for the other run");
   add_text(command, "--html", options.html, "FILE", "Also write the report as one web page");
+  add_text(command, "--accept", options.accept, "FILE",
+           "Write the kinds of difference found, and those of --known, for --known");
   command.add_flag("--all-sites", options.all_sites, "List every place that diverges");
   add_json_flag(command, options.json);
   add_two_runs(command, options);
@@ -333,6 +339,17 @@ CLI::App& add_described(CLI::App& parent, const CommandText& text) {
 
 void add_json_flag(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON object");
+}
+
+CLI::Option* add_layout(CLI::App& command, const char* name, RecordOptions& options) {
+  const auto store = [&options](const std::vector<std::string>& texts) {
+    options.settings["layout"] = CLI::detail::join(texts);
+  };
+  return command
+      .add_option_function<std::vector<std::string>>(
+          name, store, "What a log leaves open: state=after, clock=end, pc=2, address=NAME")
+      ->type_name("ROLE=VALUE,...")
+      ->allow_extra_args(false);
 }
 
 void add_record_options(CLI::App& command, RecordOptions& options) {

@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
+#include "workflows/known_file.hpp"
 
 namespace latchtrace::cli {
 
@@ -15,13 +16,15 @@ void note_missed_until(const Source& source, const Trace& trace) {
                    describe(trace.header(), trace.summary().stop)));
 }
 
-// `--rom` also serves a trace's replay, and `--machine` a log's import.
+// `--rom` also serves a trace's replay, and `--machine` and `--layout` a log's import.
 void note_unused(RecordOptions options, const std::vector<std::string>& paths) {
   options.roms.clear();
   for (const std::string& path : paths) {
     const SourceKind kind = kind_of_source(path);
     if (kind == SourceKind::Program) return;
-    if (kind == SourceKind::Log) options.machine.clear();
+    if (kind != SourceKind::Log) continue;
+    options.machine.clear();
+    options.settings.erase("layout");
   }
   if (options != RecordOptions{})
     note("recording options are for programs, and have no effect on a trace or a log");
@@ -53,7 +56,7 @@ std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
   return traces;
 }
 
-Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs) {
+Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs, bool wants_kinds) {
   ProgressBar bar("comparing");
   DiffOptions options{
       .only_latches = runs.only == "latches",
@@ -61,6 +64,8 @@ Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs)
       .ignore = runs.ignore,
       .from = runs.from,
       .roms = {source_of(runs, Side::A).options.roms, source_of(runs, Side::B).options.roms},
+      .known = read_known(runs.known),
+      .wants_kinds = wants_kinds,
       .progress = bar.progress()};
   if (!runs.mode.empty()) options.mode = runs.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
   return {a, b, options};

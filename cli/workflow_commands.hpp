@@ -16,6 +16,7 @@ struct ImportCommand {
   std::string output;
   std::string format;
   std::string machine;
+  RecordOptions reading;  // only its layout
   bool json = false;
 };
 Status run_import(const ImportCommand& command);
@@ -50,10 +51,13 @@ struct BisectCommand {
   std::string mode;
   std::string only;
   std::vector<std::string> ignore;
+  std::string known;
   std::string from;
   std::string case_name;
   std::string suite;
   std::optional<std::uint64_t> timeout;
+  bool conform = false;
+  std::vector<std::string> tests;
   bool incremental = false;
   bool json = false;
 };

@@ -11,11 +11,13 @@
 #include "base/text.hpp"
 #include "diff/describe.hpp"
 #include "diff/exact/common_start.hpp"
+#include "diff/exact/emulators.hpp"
 #include "diff/exact/exact.hpp"
 #include "diff/explain/attribution.hpp"
 #include "diff/explain/causes.hpp"
 #include "diff/match/aligned.hpp"
 #include "diff/outputs/checker.hpp"
+#include "diff/reports.hpp"
 
 namespace latchtrace {
 
@@ -128,10 +130,18 @@ void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options
   exact.only_latches = options.only_latches || options.only_outputs;
   compare_exactly(*traces.a, *traces.b, exact, scope, result);
   if (const Finding* read = result.first(Kind::LatchRead)) note_collision(*read, result.outputs);
+  // What the chips did follows from any difference that was passed over.
+  const bool passed_over = !result.kinds.empty() || !result.adopted.empty();
+  if (result.sites.empty() && !passed_over && !exact.only_latches && !scope.from.a) {
+    if (auto event = compare_reported_events(traces, result)) result.sites.push_back(*event);
+  }
   if (!result.sites.empty() || result.outputs.agree()) return;
-  if (!options.ignore.empty()) {
-    result.notes.emplace_back(
-        "the outputs differ only after ignored events, and were not compared from there on");
+  if (!options.ignore.empty() || passed_over) {
+    result.notes.push_back(
+        fmt::format("the outputs differ only after {} events, and were not compared from there on",
+                    !options.ignore.empty() ? "ignored"
+                    : !result.kinds.empty() ? "known"
+                                            : "adopted"));
     result.outputs.first.reset();
     return;
   }
@@ -275,6 +285,7 @@ Judgement judge_runs(const Trace& a, const Trace& b, const DiffOptions& options,
   if (scope.from.a && scope.from.a.step() == 0 && scope.from.b.step() == 0)
     settings.from = {scope.from.a.frame(), scope.from.b.frame()};
   Judgement outputs = judge_outputs(a, b, settings);
+  if (!options.only_latches) compare_reported_pictures({&a, &b}, settings.from.a, outputs);
   if (!outputs.agree() && settings.waives && !options.ignore.empty()) {
     settings.surveys = outputs.surveys;
     AlignmentOptions alignment = alignment_for(a, b, options, scope);
@@ -308,6 +319,9 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
     compare_in_exact_mode(traces, options, scope, result);
   } else {
     compare_aligned(traces, options, scope, changes, result);
+    if (!own_models) exact::add_chip_reads(traces, options, scope, result);
+    if (own_models && !options.known.empty())
+      result.notes.emplace_back("known differences are between emulators, and have no effect here");
   }
   // Two programs that stall in the same start-up code show nothing of themselves.
   if (result.sites.empty() && changes.unrelated && !changes.never_ran.empty() &&
@@ -319,7 +333,10 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
   }
   if (!result.sites.empty()) {
     result.verdict = Verdict::Diverged;
-    describe_sites(traces, options, result);
+    if (result.mode == DiffMode::Aligned || result.kinds.empty())
+      describe_sites(traces, options, result);
+    if (result.mode == DiffMode::Exact && !own_models && result.kinds.empty())
+      exact::name_other_kinds(options, result);
   }
   if (result.mode == DiffMode::Aligned && own_models) {
     judge_coverage(traces, result);

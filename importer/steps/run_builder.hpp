@@ -3,6 +3,7 @@
 #include <limits>
 #include <vector>
 
+#include "importer/steps/access_kinds.hpp"
 #include "importer/steps/frame_builder.hpp"
 #include "importer/steps/interrupt_finder.hpp"
 
@@ -18,14 +19,6 @@ struct Habits {
   bool lists_put_off_instruction = false;  // the one in whose place an interrupt was taken
 };
 
-struct ReportedAccess {
-  AccessKind kind = AccessKind::Read;
-  Address address = 0;
-  std::uint32_t value = 0;
-  unsigned size = 1;  // in bytes
-  std::optional<Cycle> cycle;
-};
-
 // Makes a trace of what another emulator shows before each instruction. From each such state and
 // the next it works out interrupts, and the values of loads and stores.
 class RunBuilder {
@@ -34,12 +27,14 @@ class RunBuilder {
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] bool is_empty() const { return !last_; }
+  void set_habits(Habits habits) { habits_ = habits; }
 
   void instruction(const Observation& seen) { add(StepKind::Instruction, seen); }
   // `seen.pc` is the instruction that it put off.
   void interrupt(const Observation& seen) { add(StepKind::Interrupt, seen); }
   // The same where the log shows no state.
   void interrupt_at(Address put_off) { announced_ = put_off; }
+  void expect_handler(Address handler) { interrupts_.expect_handler(handler); }
   // Instructions were left out here; 0 if their number is unknown.
   void gap(std::uint32_t count) { gap_ = gap_.value_or(0) + count; }
 
@@ -48,7 +43,7 @@ class RunBuilder {
   void pointer_led_to(Address address) { pointed_at_ = address; }
 
   // Sets the header's machine, entry and coverage.
-  void finish(Header header);
+  void finish(Header header, StopReason reason = StopReason::EndOfLog);
 
   // For a log that holds whole frames, in place of all the above.
   [[nodiscard]] FrameBuilder& frames() { return frames_; }

@@ -111,6 +111,30 @@ class Bisect : public testing::Test {
   fs::path temporary_ = scratch_.path() / "tmp";
 };
 
+// The emulator is latchtrace itself. Every version has the wrong raster in one test, and those from
+// the culprit on have the wrong chips in the others.
+TEST_F(Bisect, ConformFindsWhereACheckBeginsToFailPastOnesThatAlwaysDo) {
+  constexpr int culprit = 6;
+  make_history(9, "emulator", [](int n) {
+    return fmt::format(R"(# version {}
+case $LATCHTRACE_PROGRAM in *raster*) machine=c64-ntsc;; *) machine={};; esac
+"$1" record "$LATCHTRACE_PROGRAM" --frames "$LATCHTRACE_FRAMES" --machine $machine -o "$LATCHTRACE_OUT")",
+                       n, n >= culprit ? "c64c" : "c64");
+  });
+  const auto bisect_to = [&](const std::string& bad) {
+    return bisect({"--good", "v1", "--bad", bad, "--conform", "--machine", "c64", "--test",
+                   "display-raster", "--test", "*-pen", "--record",
+                   fmt::format("sh emulator '{}'", tool_path().string()), "--json"});
+  };
+  const Outcome outcome = bisect_to("HEAD");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json result = Json::parse(outcome.out);
+  EXPECT_EQ(result["commit"], hash_of_version(culprit));
+  EXPECT_EQ(result["judgedBy"], "conformance");
+  EXPECT_THAT(result["reason"].get<std::string>(), testing::StartsWith("display-light-pen: $D013"));
+  EXPECT_THAT(bisect_to("v5").err, HasSubstr("nothing to bisect"));
+}
+
 TEST_F(Bisect, NamesTheCommitThatBreaksACollisionAmong200ThatMoveCode) {
   constexpr int culprit = 137;
   make_history(200, "game.a", [](int n) {
@@ -252,6 +276,35 @@ TEST_F(Bisect, ACrashOrATimeoutIsBadOnlyIfTheBadEndHasOne) {
   const Json broken = result_for("v5");
   EXPECT_EQ(broken["commit"], hash_of_version(3));
   EXPECT_EQ(broken["judgedBy"], "crash");
+}
+
+TEST_F(Bisect, TheLayoutOptionServesEveryCommitsLog) {
+  make_history(4, "emulator", [](int n) {
+    return fmt::format("# {}\nfor x in 1 2 {} 5; do echo 100$((i += 1)) E8 INX X=0$x A=00; done\n",
+                       n, n < 3 ? 3 : 4);
+  });
+  std::vector<std::string> options{
+      "--good", "v1", "--bad", "v4", "--json", "--record", "sh emulator > \"$LATCHTRACE_OUT\""};
+  EXPECT_THAT(bisect(options).err, HasSubstr("--layout state=before or state=after"));
+  options.insert(options.end(), {"--layout", "state=after"});
+  const Outcome outcome = bisect(options);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(Json::parse(outcome.out)["commit"], hash_of_version(3));
+}
+
+TEST_F(Bisect, AStatusThatAloneTellsTheEndsApartIsACrash) {
+  const char* const endings[] = {"", "# tidied", "exit 101", "exit 101 # still"};
+  make_history(4, "emulator", [&](int n) {
+    return fmt::format("[ $1 = mute ] && eval '{0}'\necho pc,code,a; echo 4096,ea,0\n{0}\n",
+                       endings[n - 1]);
+  });
+  for (const std::string way : {"mute", "logging"}) {
+    const Outcome outcome = bisect({"--good", "v1", "--bad", "v4", "--json", "--record",
+                                    "sh emulator " + way + " > \"$LATCHTRACE_OUT\""});
+    ASSERT_EQ(outcome.status, 0) << way << ": " << outcome.err;
+    EXPECT_EQ(Json::parse(outcome.out)["commit"], hash_of_version(3)) << way;
+    EXPECT_EQ(Json::parse(outcome.out)["judgedBy"], "crash") << way;
+  }
 }
 
 TEST_F(Bisect, ClearsOnlyTheWorktreeOfABisectionThatWasKilled) {

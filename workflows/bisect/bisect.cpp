@@ -7,6 +7,7 @@
 #include "recorder/record.hpp"
 #include "workflows/bisect/commit_runner.hpp"
 #include "workflows/compare.hpp"
+#include "workflows/conform/regression.hpp"
 
 namespace latchtrace {
 
@@ -40,7 +41,7 @@ class Bisection {
   BisectResult run() {
     if (good_ == bad_) fail("the good and the bad commit are the same");
     clear_abandoned_worktrees(repository_);
-    compare_ends();
+    options_.conformance_tests ? test_ends(*options_.conformance_tests) : compare_ends();
     tell_git({"bisect", "start", "--no-checkout", bad_, good_, "--"});
     for (;;) {
       const std::string commit = worktree_.git({"rev-parse", "BISECT_HEAD"});
@@ -54,11 +55,38 @@ class Bisection {
   }
 
  private:
+  void test_ends(const std::vector<std::string>& names) {
+    if (options_.recording.machine.empty()) fail("bisect --conform needs --machine");
+    const Machine& machine = machine_named(options_.recording.machine);
+    const std::vector<conform::ProgramTest> tests = conform::tests_for(machine, names);
+    const auto run_tests = [&](const std::string& commit) {
+      return runner_.run_tests(commit, machine, tests);
+    };
+    const std::vector<conform::TestResult> good = at_end(good_, "good", run_tests);
+    note(good_, CommitVerdict::Good);
+    const std::vector<conform::TestResult> bad = at_end(bad_, "bad", run_tests);
+    const conform::Regression& regression = regression_.emplace(good, bad);
+    if (regression.tests().empty()) {
+      fail("there is nothing to bisect: {} passes every check that {} does",
+           printable(options_.bad), printable(options_.good));
+    }
+    result_.judged_by = "conformance";
+    judge_tests(bad_, regression.shown_by(bad));
+  }
+
+  CommitVerdict judge_tests(const std::string& commit, const std::string& wrong_answers) {
+    if (wrong_answers.empty()) return note(commit, CommitVerdict::Good);
+    result_.reason = wrong_answers;
+    bad_ = commit;
+    return note(bad_, CommitVerdict::Bad, wrong_answers.substr(0, wrong_answers.find('\n')));
+  }
+
   void compare_ends() {
-    CommitRun good = run_of_end(good_, "good");
+    const auto run_commit = [&](const std::string& commit) { return runner_.run(commit); };
+    CommitRun good = at_end(good_, "good", run_commit);
     if (!good.trace || !good.failures.empty()) {
       fail("the good commit, {}: {}", repository_.describe(good_),
-           good.trace ? failure_text(good) : good.breakdown);
+           good.trace ? failure_text(good) : good.breakdown + good.exit);
     }
     const golden::Case& tested = runner_.tested();
     if (missed_until(tested.recording, good.trace->summary().stop) && tested.command.empty() &&
@@ -68,13 +96,25 @@ class Bisection {
     reference_ = std::move(good.trace);
     note(good_, CommitVerdict::Good);
 
-    CommitRun bad = run_of_end(bad_, "bad");
-    end_broke_ = {!good.breakdown.empty(), !bad.breakdown.empty()};
-    choose_criterion(bad);
+    CommitRun bad = at_end(bad_, "bad", run_commit);
+    end_broke_.a = !good.breakdown.empty();
+    if (good.status == 0 && !bad.trace) failing_status_ = bad.status;
+    if (!take_status(bad)) fail("the bad commit, {}: {}", repository_.describe(bad_), bad.exit);
+    choose_criterion(bad, good.status == 0);
+    end_broke_.b = !bad.breakdown.empty();
     note_bad(bad_, std::move(bad));
   }
 
-  void choose_criterion(const CommitRun& bad) {
+  // A panic or a sanitizer's report is a crash that shows only in the status. False if the run has
+  // no trace for another reason.
+  bool take_status(CommitRun& run) const {
+    if (run.breakdown.empty() && run.status != 0 && run.status == failing_status_) {
+      run.breakdown = run.exit;
+    }
+    return run.trace || !run.breakdown.empty();
+  }
+
+  void choose_criterion(CommitRun& bad, bool good_end_succeeds) {
     if (runner_.has_expectations()) {
       criterion_ = Criterion::Expectations;
       result_.judged_by = "expectations";
@@ -86,6 +126,10 @@ class Bisection {
     }
     DiffResult difference;
     if (bad.trace) difference = compare_with_ends_in_mind(*bad.trace);
+    if (difference.verdict != Verdict::Diverged && good_end_succeeds && bad.breakdown.empty()) {
+      failing_status_ = bad.status;
+      take_status(bad);
+    }
     if (difference.verdict == Verdict::Diverged) {
       const std::optional<Point>& point = difference.first()->a;
       instructions_to_see_ = point ? point->instruction : 0;
@@ -111,9 +155,11 @@ class Bisection {
     return difference;
   }
 
-  CommitRun run_of_end(const std::string& commit, std::string_view role) {
+  template <class Run>
+  std::invoke_result_t<Run, std::string> at_end(const std::string& commit, std::string_view role,
+                                                Run run) {
     try {
-      return runner_.run(commit);
+      return run(commit);
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& error) {
@@ -128,7 +174,13 @@ class Bisection {
 
   CommitVerdict judge(const std::string& commit) {
     try {
+      if (regression_) {
+        const Machine& machine = machine_named(options_.recording.machine);
+        return judge_tests(commit, regression_->shown_by(
+                                       runner_.run_tests(commit, machine, regression_->tests())));
+      }
       CommitRun run = runner_.run(commit);
+      if (!take_status(run)) return note(commit, CommitVerdict::Skipped, run.exit);
       if (broke_down(run) && !end_broke_.b)
         return note(commit, CommitVerdict::Skipped, run.breakdown);
       if (broke_down(run) || fails_expectation(run)) return note_bad(commit, std::move(run));
@@ -216,8 +268,11 @@ class Bisection {
 
   // What the two ends showed to look for.
   Criterion criterion_ = Criterion::Difference;
+  std::optional<conform::Regression> regression_;  // in place of a criterion
   DiffOptions diff_;
   Both<bool> end_broke_{};  // the good one, and the bad
+  int failing_status_ =
+      0;  // of the bad end's recording command, if nothing else tells the ends apart
 
   std::optional<Trace> reference_;
   std::optional<Trace> last_good_;

@@ -5,13 +5,16 @@
 
 #include "workflows/bisect/bisect.hpp"
 #include "workflows/bisect/worktree.hpp"
+#include "workflows/conform/test_runner.hpp"
 #include "workflows/golden/failure.hpp"
 
 namespace latchtrace {
 
 struct CommitRun {
-  std::optional<Trace> trace;  // may be missing after a breakdown
+  std::optional<Trace> trace;  // may be missing after a breakdown, or a status other than 0
   std::string breakdown;       // how the program or emulator crashed or timed out, or empty
+  int status = 0;              // of the recording command
+  std::string exit;            // what to say of that status, or of a missing log
   std::vector<golden::Failure> failures;  // of the case's expectations
 };
 
@@ -22,6 +25,8 @@ class CommitRunner {
 
   // Throws an Error for a commit that cannot be judged, such as one that does not build.
   CommitRun run(const std::string& commit);
+  std::vector<conform::TestResult> run_tests(const std::string& commit, const Machine& machine,
+                                             std::span<const conform::ProgramTest> tests);
 
   // With the options of the command line in place of its own, and its program in the worktree.
   [[nodiscard]] const golden::Case& tested() const { return tested_; }
@@ -30,7 +35,7 @@ class CommitRunner {
  private:
   void take_case();
   void build(const std::string& commit);
-  std::string record(const std::filesystem::path& output);
+  void record(const std::filesystem::path& output, CommitRun& run);
 
   const BisectOptions& options_;
   Worktree& worktree_;
