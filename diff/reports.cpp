@@ -187,7 +187,7 @@ bool begin_together(Both<const Trace*> traces) {
 
 }  // namespace
 
-std::optional<Finding> compare_reported_events(Both<const Trace*> traces, DiffResult& result) {
+std::optional<Finding> compare_reported_events(Both<const Trace*> traces, bool passed_over, DiffResult& result) {
   std::string shared;
   for (std::size_t i = 0; i < report_names.size(); ++i) {
     const auto report = static_cast<Report>(i);
@@ -197,10 +197,10 @@ std::optional<Finding> compare_reported_events(Both<const Trace*> traces, DiffRe
   if (shared.empty() || (traces.a->header().coverage.chips && traces.b->header().coverage.chips)) {
     return std::nullopt;
   }
-  const bool can_pair = begin_together(traces);
+  const bool can_pair = !passed_over && begin_together(traces);
   result.notes.push_back(fmt::format(
       "the events that the emulator reports ({}) were {}", shared,
-      can_pair ? "compared" : "not compared: that needs a clock, and the same first instruction"));
+      can_pair ? "compared" : passed_over ? "not compared, as they follow from what was adopted or passed over" : "not compared: that needs a clock, and the same first instruction"));
   return can_pair ? EventComparer(traces).run() : std::nullopt;
 }
 

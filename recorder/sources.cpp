@@ -100,8 +100,8 @@ std::pair<Trace, Trace> open_with_program(Source program, SourceKind other_kind,
   const Machine* machine = make_request(program.path, program.options).machine;
   Trace opened = open_as(other_kind, other, machine, progress);
   if (machine->family == opened.machine().family) {
-    if (program.options.machine.empty() && opened.header().model.empty())
-      program.options.settings["machine"] = "as-logged";
+    // An emulator that names its machine is held to that machine's chips.
+    if (program.options.machine.empty() && opened.header().model.empty() && !opened.header().settings.contains("chips")) program.options.settings["machine"] = "as-logged";
     if (program.options.machine.empty()) program.options.machine = opened.machine().name;
     (opened.header().model.empty() ? follow_log : repeat_recording)(program, opened);
   }
