@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 namespace logs = latchtrace::logs;
 using logs::CallKind;
 
-namespace {
+namespace latchtrace::capi {
 
 // Puts back what was at a path, unless told to leave it. It holds the older file open, so a crash
 // leaves no copy behind.
@@ -36,7 +36,7 @@ class OlderFile {
       fs::remove(fs::weakly_canonical(path_));
       return;
     }
-    latchtrace::OutputFile file(path_);
+    OutputFile file(path_);
     std::vector<char> block(1U << 16U);
     while (older_.read(block.data(), std::ssize(block)).gcount() > 0) {
       file.write(std::string_view(block.data(), older_.gcount()));
@@ -49,7 +49,7 @@ class OlderFile {
   bool is_replaced_ = false;
 };
 
-}  // namespace
+}  // namespace latchtrace::capi
 
 struct latchtrace_writer {
   latchtrace_writer(const char* name, const latchtrace::Machine& machine, const char* producer)
@@ -66,7 +66,7 @@ struct latchtrace_writer {
   std::string path;
   latchtrace::OutputFile file;
   logs::CalledRun run;
-  std::optional<OlderFile> older;
+  std::optional<latchtrace::capi::OlderFile> older;
   std::optional<logs::Journal> journal;
   std::string failure;
 };
