@@ -12,7 +12,7 @@ add_executable(latchtrace ${sources} ${examples})
 set_target_properties(latchtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 own_headers(latchtrace PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(
-  latchtrace PRIVATE latchtrace_workflows latchtrace_lint CLI11::CLI11
+  latchtrace PRIVATE latchtrace_workflows CLI11::CLI11
                      nlohmann_json::nlohmann_json PkgConfig::ncurses)
 
 # CLI11 runs once, and compiles in a third of the time without the optimiser.

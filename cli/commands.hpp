@@ -91,13 +91,6 @@ struct ViewCommand : TwoRuns {
 };
 Status run_view(const ViewCommand& command);
 
-struct LintCommand {
-  std::string run;
-  RecordOptions recording;
-  bool json = false;
-};
-Status run_lint(const LintCommand& command);
-
 struct DemoCommand {
   std::string folder;
   bool json = false;

@@ -41,7 +41,14 @@ void add_recording(CLI::App& command, RecordOptions& options, const std::string&
                "A script of joystick, key and mouse events, or a trace to take them from"),
       add_text(command, prefix + "entry", options.entry, "ADDRESS", "Start the program here"),
       add_repeatable(command, prefix + "rom", options.roms, "FILE",
-                     "KERNAL, BASIC, characters or Kickstart"),
+                     "KERNAL, BASIC, characters, 1541 or Kickstart"),
+      add_repeatable(command, prefix + "disk", options.disks, "FILE",
+                     "A further disk, for a script to insert"),
+      add_repeatable(command, prefix + "poke", options.pokes, "ADDRESS=BYTES",
+                     "Write these at the entry"),
+      add_text(command, prefix + "folder", options.folder, "DIR",
+               "Amiga: where the program finds its files"),
+      add_setting("args", "TEXT", "Amiga: the program's arguments"),
       add_setting("firmware", "open-roms|none", "C64; default: open-roms if a ROM is read"),
       add_setting("file", "NAME", "The program to start from a disk or tape"),
       add_setting("chip-ram", "KB", "Amiga (512)"),
@@ -111,17 +118,6 @@ void declare_diff(CLI::App& app, Action& chosen) {
   command.add_flag("--all-sites", options.all_sites, "List every place that diverges");
   add_json_flag(command, options.json);
   add_two_runs(command, options);
-}
-
-void declare_lint(CLI::App& app, Action& chosen) {
-  auto [command, options] =
-      add_command(app, chosen,
-                  {"lint", "Find the latch mistakes that one run shows by itself",
-                   "latchtrace lint game.ltr\nlatchtrace lint game.prg --input play.txt"},
-                  run_lint);
-  add_argument(command, "TRACE", options.run, "A trace, or a program to record on the spot");
-  add_json_flag(command, options.json);
-  add_record_options(command, options.recording);
 }
 
 void declare_info(CLI::App& app, Action& chosen) {

@@ -63,6 +63,7 @@ CLI::Option* add_layout(CLI::App& command, const char* name, RecordOptions& opti
 void add_record_options(CLI::App& command, RecordOptions& options);
 void add_json_flag(CLI::App& command, bool& json);
 
+void declare_lint(CLI::App& app, Action& chosen);
 // import, golden, bisect and conform.
 void declare_workflows(CLI::App& app, Action& chosen);
 

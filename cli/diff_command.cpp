@@ -1,4 +1,4 @@
-// diff, lint and demo
+// diff and demo
 
 #include <nlohmann/json.hpp>
 
@@ -9,7 +9,6 @@
 #include "cli/signals.hpp"
 #include "cli/two_runs.hpp"
 #include "diff/report.hpp"
-#include "lint/lint.hpp"
 #include "workflows/html/html_report.hpp"
 #include "workflows/known_file.hpp"
 
@@ -83,13 +82,6 @@ Status run_diff(const DiffCommand& command) {
     print(report_of(result, {.colour = wants_colour(), .all_sites = command.all_sites}));
   }
   return result.passes() ? Status::Success : Status::Finding;
-}
-
-Status run_lint(const LintCommand& command) {
-  const Trace trace = open_noting(Source{command.run, command.recording});
-  const std::vector<LintFinding> findings = lint(trace, ProgressBar("checking").progress());
-  command.json ? print_json(lint_json(findings)) : print(lint_report(findings, wants_colour()));
-  return findings.empty() ? Status::Success : Status::Finding;
 }
 
 Status run_demo(const DemoCommand& command) {

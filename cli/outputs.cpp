@@ -18,6 +18,7 @@ std::vector<std::string> files_read(const std::string& program, const RecordOpti
   std::vector<std::string> files{program, options.input};
   files.insert(files.end(), options.symbols.begin(), options.symbols.end());
   files.insert(files.end(), options.roms.begin(), options.roms.end());
+  files.insert(files.end(), options.disks.begin(), options.disks.end());
   return files;
 }
 

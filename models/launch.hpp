@@ -11,19 +11,16 @@
 
 namespace latchtrace {
 
-struct NamedFile {
-  std::string name;  // as the user gave it, for messages
-  Bytes bytes;
-};
-
 // The same request gives the same machine, for a recording and for its replay.
 struct LaunchRequest {
   const Machine* machine = nullptr;
   NamedFile program;
   std::vector<NamedFile> symbol_files;  // names only: they never change the run
   std::vector<NamedFile> roms;
+  std::vector<NamedFile> disks;  // Header::disks
+  std::vector<NamedFile> files;  // Header::files
   // By option name. "entry": a decimal address. "file": the one to start from a disk or tape.
-  // "chip-ram", "slow-ram", "fast-ram": in KB.
+  // "chip-ram", "slow-ram", "fast-ram": in KB. "args": an Amiga program's arguments.
   std::map<std::string, std::string> settings;
   // A keyframe will be restored at once, so a long boot may be left out, and with it the Launch's
   // loaded_hash, symbols and hunk_addresses.

@@ -89,6 +89,8 @@ class Model {
   [[nodiscard]] virtual Address pc() const = 0;
   [[nodiscard]] virtual Registers registers() const = 0;
   [[nodiscard]] virtual std::string crash_reason() const = 0;
+  // Stop::console
+  [[nodiscard]] virtual std::string console() const { return {}; }
 
   // What the CPU would read, without the side effects.
   virtual std::uint8_t peek(Address address) = 0;

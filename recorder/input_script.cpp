@@ -280,6 +280,10 @@ std::string describe(const InputEvent& event, Family family) {
       return fmt::format("mouse move {} {}", event.code, event.value);
     case Device::MouseButtons:
       return "mouse " + switch_names(mouse_buttons, event.value, "+");
+    case Device::Poke:
+      return fmt::format("poke ${:x} {:02x}", event.code, event.value);
+    case Device::Disk:
+      return fmt::format("disk {}", event.value);
   }
   return {};
 }

@@ -13,6 +13,9 @@ RecordOptions RecordOptions::overridden_by(const RecordOptions& other) const {
                        .input = prefer(other.input, input),
                        .entry = prefer(other.entry, entry),
                        .roms = prefer(other.roms, roms),
+                       .disks = prefer(other.disks, disks),
+                       .folder = prefer(other.folder, folder),
+                       .pokes = prefer(other.pokes, pokes),
                        .settings = other.settings};
   merged.settings.insert(settings.begin(), settings.end());
   return merged;

@@ -20,6 +20,9 @@ struct RecordOptions {
   std::string input;                 // a script's file, or a trace whose input to repeat
   std::string entry;                 // an address
   std::vector<std::string> roms;     // files
+  std::vector<std::string> disks;    // files
+  std::string folder;                // that an Amiga program finds its files in
+  std::vector<std::string> pokes;    // ADDRESS=BYTES
   std::map<std::string, std::string> settings;  // the rest of LaunchRequest::settings
 
   // These options, with whatever `other` sets in their place.

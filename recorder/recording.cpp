@@ -52,6 +52,8 @@ void Recording::start() {
              .model = std::move(launched.model_name),
              .program_name = fs::path(request_.program.name).filename(),
              .program = request_.program.bytes,
+             .disks = request_.disks,
+             .files = request_.files,
              .loaded_hash = launched.loaded_hash,
              .entry = launched.model->pc(),
              .firmware = std::move(launched.firmware),
@@ -60,6 +62,7 @@ void Recording::start() {
              .symbols = plan_.symbols.value_or(std::move(launched.symbols)),
              .loans = plan_.loans,
              .frame_limit = plan_.frame_limit};
+  for (NamedFile& disk : header_.disks) disk.name = fs::path(disk.name).filename();
   run_ = std::make_unique<Run>(std::move(launched.model), header_);
   run_->draw(Drawing::Digests);
   if (plan_.until.empty()) return;
@@ -108,7 +111,8 @@ std::optional<Stop> Recording::stop_after(Halt halt, CancelToken cancel) {
     return Stop{.reason = reason,
                 .value = model.log().watched_value(),
                 .pc = model.pc(),
-                .detail = reason == StopReason::Crash ? model.crash_reason() : ""};
+                .detail = reason == StopReason::Crash ? model.crash_reason() : "",
+                .console = model.console()};
   };
   if (halt == Halt::Exit) return because(StopReason::Exit);
   if (halt == Halt::Crash) return because(StopReason::Crash);

@@ -77,6 +77,7 @@ Address resolve_entry(std::string_view text, LaunchRequest request) {
 LaunchRequest make_request(const fs::path& program, const RecordOptions& options) {
   LaunchRequest request{.program = {program, read_file(program, max_program_size)},
                         .roms = read_roms(options.roms),
+                        .disks = read_named_files(options.disks, max_program_size),
                         .settings = options.settings};
   request.settings.erase("layout");  // which is a log's
   request.machine = &choose_machine(request.program, options.machine);

@@ -31,6 +31,8 @@ LaunchRequest request_again(const Trace& trace, const std::vector<std::string>& 
   return {.machine = header.machine,
           .program = {header.program_name, header.program},
           .roms = needs_roms ? read_roms(roms) : std::vector<NamedFile>(),
+          .disks = header.disks,
+          .files = header.files,
           .settings = header.settings};
 }
 

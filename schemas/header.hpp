@@ -19,8 +19,10 @@ enum class Device : std::uint8_t {
   Key,           // `code` goes down (`value` 1) or up (0)
   MouseMove,     // `code` counts to the right and `value` down
   MouseButtons,  // `value` is the set now held: 1 left, 2 right
+  Poke,          // the CPU's address `code` takes the byte `value`
+  Disk,          // the drive gets Header::disks[`value` - 1], or with 0 the program's own
 };
-enum Stick : std::uint8_t { Up = 1, Down = 2, Left = 4, Right = 8, Fire = 16 };
+enum Stick : std::uint8_t { Up = 1, Down = 2, Left = 4, Right = 8, Fire = 16, Fire2 = 32 };
 
 // Takes effect before the first step of `frame`. A key's code is the Amiga's raw key code, or on
 // the C64 8 * its CIA port A bit + its port B bit, with 64 for RESTORE.
@@ -31,6 +33,13 @@ struct InputEvent {
   std::int32_t value = 0;
 
   bool operator==(const InputEvent&) const = default;
+};
+
+struct NamedFile {
+  std::string name;  // as the user gave it, for messages
+  Bytes bytes;
+
+  bool operator==(const NamedFile&) const = default;
 };
 
 struct Firmware {
@@ -88,6 +97,8 @@ struct Header {
 
   std::string program_name;       // the file's, without its folder
   Bytes program;                  // the whole file
+  std::vector<NamedFile> disks;   // further ones
+  std::vector<NamedFile> files;   // of the program's folder, by their paths in it
   std::uint64_t loaded_hash = 0;  // of the program as it lay in memory, whatever file it came in
   Address entry = 0;
   std::vector<Firmware> firmware;
@@ -110,6 +121,7 @@ struct Stop {
   std::optional<std::uint32_t> value;  // what a `write:` event wrote
   Address pc = 0;                      // of the instruction that would have come next
   std::string detail;                  // of a crash
+  std::string console;  // what the program has printed to a console or the serial port
 
   bool operator==(const Stop&) const = default;
 };

@@ -51,6 +51,7 @@ struct Stop {
   value @2 :UInt32;
   pc @3 :UInt32;
   detail @4 :Data;
+  console @5 :Data;  # since version 2
 
   enum Reason {
     frames @0;
@@ -82,6 +83,13 @@ struct Header {
   # Since version 2.
   loans @15 :List(Loan);
   frameLimit @16 :UInt64;  # how many frames the run was allowed; 0 if that is not known
+  disks @17 :List(File);  # further ones
+  files @18 :List(File);  # of the program's folder, by their paths in it
+
+  struct File {
+    name @0 :Data;
+    bytes @1 :Data;
+  }
 
   struct Coverage {
     cycles @0 :Bool;
@@ -115,6 +123,8 @@ struct Header {
       key @2;
       mouseMove @3;
       mouseButtons @4;
+      poke @5;  # since version 2, like the next
+      disk @6;
     }
   }
 

@@ -48,7 +48,12 @@ class Amiga final : public A500 {
     return lender_ != nullptr ? run_steps<true>(limits) : run_steps<false>(limits);
   }
   void take_frame(Frame& out) override;
-  void apply(const InputEvent& input) override { bus().chips().apply(input, bus().slot()); }
+  void apply(const InputEvent& input) override {
+    if (input.device != Device::Poke) return bus().chips().apply(input, bus().slot());
+    const auto byte = static_cast<std::uint8_t>(input.value);
+    write_memory(input.code & address_mask, {&byte, 1});
+    idle_loop_.forget();
+  }
 
   [[nodiscard]] Cycle now() const override { return cpu_.bus().now(); }
   [[nodiscard]] Address pc() const override { return cpu_.state().pc & address_mask; }

@@ -85,6 +85,7 @@ void Board::enter(const CpuRegisters& registers, Beam at) {
 }
 
 void Board::apply(const InputEvent& input) {
+  if (input.device == Device::Poke) return poke(input.code & 0xffff, input.value);
   if (input.device == Device::Key && input.code == Keyboard::restore_key) {
     const bool was_held = std::exchange(restore_held_, input.value != 0);
     if (restore_held_ && !was_held) press_restore();

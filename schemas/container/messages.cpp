@@ -120,6 +120,15 @@ Loan read_loan(WireHeader::Loan::Reader in) {
   return loan;
 }
 
+void write_file(WireHeader::File::Builder out, const NamedFile& file) {
+  out.setName(as_data(file.name));
+  out.setBytes(as_data(file.bytes));
+}
+
+NamedFile read_stored_file(WireHeader::File::Reader in) {
+  return {text(in.getName()), Bytes(in.getBytes().begin(), in.getBytes().end())};
+}
+
 void write_header(WireHeader::Builder to, const Header& header) {
   to.setMachine(as_data(header.machine->name));
   to.setProducer(as_data(header.producer));
@@ -127,6 +136,8 @@ void write_header(WireHeader::Builder to, const Header& header) {
   write_coverage(to.initCoverage(), header.coverage);
   to.setProgramName(as_data(header.program_name));
   to.setProgram(as_data(header.program));
+  fill_list(to.initDisks(header.disks.size()), header.disks, write_file);
+  fill_list(to.initFiles(header.files.size()), header.files, write_file);
   to.setLoadedHash(header.loaded_hash);
   to.setEntry(header.entry);
   fill_list(to.initFirmware(header.firmware.size()), header.firmware,
@@ -153,8 +164,7 @@ void write_header(WireHeader::Builder to, const Header& header) {
 }
 
 InputEvent read_input(WireHeader::InputEvent::Reader in) {
-  if (in.getDevice() > WireHeader::InputEvent::Device::MOUSE_BUTTONS)
-    malformed("an unknown device");
+  if (in.getDevice() > WireHeader::InputEvent::Device::DISK) malformed("an unknown device");
   return {in.getFrame(), static_cast<Device>(in.getDevice()), in.getCode(), in.getValue()};
 }
 
@@ -168,6 +178,8 @@ Header read_header(WireHeader::Reader from) {
                 .coverage = read_coverage(from.getCoverage()),
                 .program_name = text(from.getProgramName()),
                 .program = Bytes(from.getProgram().begin(), from.getProgram().end()),
+                .disks = read_list(from.getDisks(), read_stored_file),
+                .files = read_list(from.getFiles(), read_stored_file),
                 .loaded_hash = from.getLoadedHash(),
                 .entry = from.getEntry(),
                 .firmware = read_list(from.getFirmware(), firmware),
@@ -187,13 +199,14 @@ void write_stop(wire::Stop::Builder out, const Stop& stop) {
   out.setValue(stop.value.value_or(0));
   out.setPc(stop.pc);
   out.setDetail(as_data(stop.detail));
+  out.setConsole(as_data(stop.console));
 }
 
 Stop read_stop(wire::Stop::Reader in) {
   if (in.getReason() > wire::Stop::Reason::END_OF_LOG) malformed("an unknown reason to stop");
   return {static_cast<StopReason>(in.getReason()),
           in.getHasValue() ? std::optional(in.getValue()) : std::nullopt, in.getPc(),
-          text(in.getDetail())};
+          text(in.getDetail()), text(in.getConsole())};
 }
 
 void write_block(wire::Block::Builder out, const Block& block) {

@@ -173,11 +173,14 @@ RecordOptions read_recording(TomlTable& table) {
                         .frames = table.number("frames", RecordOptions::max_frames),
                         .until = table.text("until"),
                         .input = table.path("input"),
-                        .entry = table.text("entry")};
+                        .entry = table.text("entry"),
+                        .folder = table.path("folder"),
+                        .pokes = table.texts("poke")};
   for (const std::string& file : table.texts("symbols"))
     options.symbols.push_back(table.resolved(file));
   for (const std::string& file : table.texts("rom")) options.roms.push_back(table.resolved(file));
-  for (const char* setting : {"firmware", "file", "chip-ram", "slow-ram", "fast-ram"}) {
+  for (const std::string& file : table.texts("disk")) options.disks.push_back(table.resolved(file));
+  for (const char* setting : {"firmware", "file", "args", "chip-ram", "slow-ram", "fast-ram"}) {
     if (std::string value = table.text(setting); !value.empty()) options.settings[setting] = value;
   }
   return options;
