@@ -49,7 +49,9 @@ void add_recording(CLI::App& command, RecordOptions& options, const std::string&
       add_text(command, prefix + "folder", options.folder, "DIR",
                "Amiga: where the program finds its files"),
       add_setting("args", "TEXT", "Amiga: the program's arguments"),
-      add_setting("firmware", "open-roms|none", "C64; default: open-roms if a ROM is read"),
+      add_setting("firmware", "own|open-roms|none",
+                  "Default: the ROMs in LATCHTRACE_C64_ROMS or LATCHTRACE_A500_ROMS, or else "
+                  "open-roms if a C64 program reads a ROM"),
       add_setting("file", "NAME", "The program to start from a disk or tape"),
       add_setting("chip-ram", "KB", "Amiga (512)"),
       add_setting("slow-ram", "KB", "Amiga (512)"),

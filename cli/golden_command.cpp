@@ -81,7 +81,8 @@ Status run_golden_job(const GoldenCommand& command, golden::Job job) {
   constexpr std::uint64_t most_jobs = 256;
   const golden::Suite suite = golden::open_suite(command.suite);
   for (const golden::Case& one : suite.cases) {
-    refuse_to_overwrite(command.junit, {suite.file, one.program, one.golden});
+    refuse_to_overwrite(command.junit, {suite.file, one.golden});
+    refuse_to_overwrite(command.junit, files_read(one.program, one.recording));
   }
   const unsigned jobs = std::min(
       most_jobs,

@@ -14,14 +14,6 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
   }
 }
 
-std::vector<std::string> files_read(const std::string& program, const RecordOptions& options) {
-  std::vector<std::string> files{program, options.input};
-  files.insert(files.end(), options.symbols.begin(), options.symbols.end());
-  files.insert(files.end(), options.roms.begin(), options.roms.end());
-  files.insert(files.end(), options.disks.begin(), options.disks.end());
-  return files;
-}
-
 void write_output(const std::string& path, std::string_view content) {
   write_output(path,
                ByteView(reinterpret_cast<const std::uint8_t*>(content.data()), content.size()));

@@ -1,6 +1,7 @@
 // record and info
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -42,6 +43,22 @@ std::string missing_from(const Coverage& coverage, const Machine& machine) {
   return missing;
 }
 
+std::vector<std::string> printable_lines(const Stop& stop) {
+  std::vector<std::string> text;
+  std::istringstream lines(stop.console);
+  for (std::string line; std::getline(lines, line);) {
+    if (!trimmed(line).empty()) text.push_back(printable(trimmed(line)));
+  }
+  return text;
+}
+
+std::string console_text(const Stop& stop) {
+  std::string text;
+  for (const std::string& line : printable_lines(stop))
+    text += fmt::format("{:<10}{}\n", text.empty() ? "printed" : "", line);
+  return text;
+}
+
 std::string info_report(const Trace& trace) {
   const Header& header = trace.header();
   const Summary& summary = trace.summary();
@@ -61,6 +78,8 @@ std::string info_report(const Trace& trace) {
   for (const Firmware& rom : header.firmware) {
     row("firmware", fmt::format("{}: {}, hash {}", rom.role, rom.name, hash_text(rom.hash)));
   }
+  for (const NamedFile& disk : header.disks) row("disk", disk.name);
+  if (!header.files.empty()) row("folder", counted(header.files.size(), "file"));
   for (const auto& [name, value] : header.settings)
     row("setting", fmt::format("{} {}", name, value));
   row("symbols", fmt::format("{}, and {}", grouped(header.symbols.name_count()),
@@ -82,7 +101,7 @@ std::string info_report(const Trace& trace) {
   row("size", fmt::format("{}: {} of events ({:.2f} bits an instruction), {} of keyframes",
                           counted(summary.file_size, "byte"), grouped(summary.event_size), bits,
                           grouped(summary.keyframe_size)));
-  return report;
+  return report + console_text(summary.stop);
 }
 
 }  // namespace
@@ -111,6 +130,7 @@ nlohmann::ordered_json info_json(const Trace& trace) {
           {"cycles", summary.cycles},
           {"frames", summary.frames},
           {"stop", stop},
+          {"console", printable_lines(summary.stop)},
           {"producer", header.producer},
           {"model", header.model},
           {"program", program},
@@ -147,7 +167,7 @@ Status run_record(const RecordCommand& command) {
     const std::string summary =
         fmt::format("{}: {}, {}; {}\n", printable(command.output), length_of_run(trace),
                     counted(trace.summary().file_size, "byte"), describe(trace.header(), stop));
-    command.json ? print_json(info_json(trace)) : print(summary);
+    command.json ? print_json(info_json(trace)) : print(summary + console_text(stop));
   }
   if (!missed_until(command.recording, stop)) return Status::Success;
   note(fmt::format("{}: '{}' never came{}", command.program, command.recording.until,

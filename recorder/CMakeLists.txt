@@ -1,1 +1,4 @@
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+
 add_layer(recorder latchtrace_c64 latchtrace_a500 latchtrace_symbols latchtrace_importer)
+target_link_libraries(latchtrace_recorder PRIVATE PkgConfig::archive)

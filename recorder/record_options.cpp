@@ -16,7 +16,8 @@ RecordOptions RecordOptions::overridden_by(const RecordOptions& other) const {
                        .disks = prefer(other.disks, disks),
                        .folder = prefer(other.folder, folder),
                        .pokes = prefer(other.pokes, pokes),
-                       .settings = other.settings};
+                       .settings = other.settings,
+                       .may_use_own_roms = may_use_own_roms && other.may_use_own_roms};
   merged.settings.insert(settings.begin(), settings.end());
   return merged;
 }

@@ -24,6 +24,7 @@ struct RecordOptions {
   std::string folder;                // that an Amiga program finds its files in
   std::vector<std::string> pokes;    // ADDRESS=BYTES
   std::map<std::string, std::string> settings;  // the rest of LaunchRequest::settings
+  bool may_use_own_roms = true;                 // the environment's, where no firmware is named
 
   // These options, with whatever `other` sets in their place.
   [[nodiscard]] RecordOptions overridden_by(const RecordOptions& other) const;

@@ -17,6 +17,11 @@ inline constexpr std::size_t max_rom_size = 2U << 20U;
 LaunchRequest make_request(const std::filesystem::path& program, const RecordOptions& options);
 
 std::vector<NamedFile> read_roms(const std::vector<std::string>& paths);
+// Those given, or else those of the user's own that the run was recorded with.
+std::vector<NamedFile> roms_to_repeat(const Header& header, const std::vector<std::string>& given);
+
+// Every path that a recording with these options may read.
+std::vector<std::string> files_read(const std::string& program, const RecordOptions& options);
 
 // The machine at the entry, with the names from the request's symbol files.
 Launch launch(const LaunchRequest& request);

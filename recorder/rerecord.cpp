@@ -10,12 +10,15 @@ namespace latchtrace {
 
 namespace {
 
+[[noreturn]] void ask_for(const Trace& trace, const Firmware& rom) {
+  fail("{}: it was recorded with {} (hash {:016x}) as its {}; give that file with --rom",
+       trace.name(), rom.name, rom.hash, rom.role);
+}
+
 void check_firmware(const Trace& trace, const std::vector<Firmware>& loaded) {
   for (const Firmware& wanted : trace.header().firmware) {
     const auto found = std::ranges::find(loaded, wanted.role, &Firmware::role);
-    if (found != loaded.end() && found->hash == wanted.hash) continue;
-    fail("{}: it was recorded with {} (hash {:016x}) as its {}; give that file with --rom",
-         trace.name(), wanted.name, wanted.hash, wanted.role);
+    if (found == loaded.end() || found->hash != wanted.hash) ask_for(trace, wanted);
   }
 }
 
@@ -26,11 +29,14 @@ LaunchRequest request_again(const Trace& trace, const std::vector<std::string>& 
     fail("{}: it was imported from {}, and holds no program to run again", trace.name(),
          header.producer);
   }
-  const bool needs_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
-  if (needs_roms && roms.empty()) check_firmware(trace, {});
+  const auto chosen = std::ranges::find_if(header.firmware, &Firmware::chosen_by_user);
+  const bool needs_roms = chosen != header.firmware.end();
+  std::vector<NamedFile> found =
+      needs_roms ? roms_to_repeat(header, roms) : std::vector<NamedFile>();
+  if (needs_roms && found.empty()) ask_for(trace, *chosen);
   return {.machine = header.machine,
           .program = {header.program_name, header.program},
-          .roms = needs_roms ? read_roms(roms) : std::vector<NamedFile>(),
+          .roms = std::move(found),
           .disks = header.disks,
           .files = header.files,
           .settings = header.settings};

@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "importer/entry_state.hpp"
 #include "importer/import.hpp"
+#include "importer/line_reader.hpp"
+#include "recorder/archives.hpp"
 #include "recorder/request.hpp"
 #include "recorder/rerecord.hpp"
 
@@ -70,10 +72,11 @@ void repeat_recording(Source& program, const Trace& trace) {
   RecordOptions& options = program.options;
   const Header& header = trace.header();
   if (options.input.empty() && !header.input.empty()) options.input = trace.name();
+  options.may_use_own_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
   for (const auto& setting : header.settings) {
-    const bool is_hardware =
-        setting.first.ends_with("-ram") || (setting.first == "firmware" && options.roms.empty());
-    if (is_hardware) options.settings.insert(setting);
+    const bool carries_on = setting.first.ends_with("-ram") || setting.first == "args" ||
+                            (setting.first == "firmware" && options.roms.empty());
+    if (carries_on) options.settings.insert(setting);
   }
   if (options.frames) return;
 
@@ -101,7 +104,9 @@ std::pair<Trace, Trace> open_with_program(Source program, SourceKind other_kind,
   Trace opened = open_as(other_kind, other, machine, progress);
   if (machine->family == opened.machine().family) {
     // An emulator that names its machine is held to that machine's chips.
-    if (program.options.machine.empty() && opened.header().model.empty() && !opened.header().settings.contains("chips")) program.options.settings["machine"] = "as-logged";
+    if (program.options.machine.empty() && opened.header().model.empty() &&
+        !opened.header().settings.contains("chips"))
+      program.options.settings["machine"] = "as-logged";
     if (program.options.machine.empty()) program.options.machine = opened.machine().name;
     (opened.header().model.empty() ? follow_log : repeat_recording)(program, opened);
   }
@@ -154,6 +159,12 @@ std::pair<Trace, Trace> record_both(const Source& a, const Source& b, const Prog
   return runs;
 }
 
+bool packs_a_log(const fs::path& path) {
+  std::array<char, 512> start{};
+  const std::size_t size = logs::LogFile(path, printable(path.string())).read(start);
+  return size == 0 || looks_like_log(as_bytes({start.data(), size}));
+}
+
 std::pair<Trace, Trace> swapped(std::pair<Trace, Trace> runs) {
   return {std::move(runs.second), std::move(runs.first)};
 }
@@ -171,6 +182,7 @@ SourceKind kind_of_source(const fs::path& path) {
   // A trace that has lost its signature must not be run as a PRG, which has none.
   if (Trace::recognises(start) || equal_ignoring_case(path.extension().string(), ".ltr"))
     return SourceKind::Trace;
+  if (is_archive(start)) return packs_a_log(path) ? SourceKind::Log : SourceKind::Program;
   return !start.empty() && looks_like_log(start) ? SourceKind::Log : SourceKind::Program;
 }
 

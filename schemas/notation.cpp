@@ -26,12 +26,66 @@ std::optional<std::uint64_t> hunk_address(std::string_view name, const SymbolTab
   return std::nullopt;
 }
 
+// A name that several places have is told apart by the last label before it that is not local:
+// `enemy.count`.
+std::string scoped_name(const SymbolTable& table, const Symbol& symbol) {
+  const std::vector<Symbol>& symbols = table.symbols();
+  const auto can_be_scope = [&](const Symbol& other) {
+    return other.address < symbol.address && !other.name.empty() && !other.name.starts_with('.') &&
+           other.name != symbol.name;
+  };
+  const auto scope =
+      std::find_if(std::make_reverse_iterator(symbols.begin() + (&symbol - symbols.data())),
+                   symbols.rend(), can_be_scope);
+  if (scope == symbols.rend()) return symbol.name;
+  return scope->name + (symbol.name.starts_with('.') ? "" : ".") + symbol.name;
+}
+
+bool ends_with_part(std::string_view whole, std::string_view part) {
+  return !part.empty() && whole.size() > part.size() && whole.ends_with(part) &&
+         (part.starts_with('.') || whole[whole.size() - part.size() - 1] == '.');
+}
+
+// The address of the symbols that pass the test, which must all have the same.
+template <class Test>
+std::optional<Address> only_symbol(const SymbolTable& table, std::string_view text, Test test) {
+  constexpr std::size_t max_listed = 6;
+  std::vector<const Symbol*> found;
+  for (const Symbol& symbol : table.symbols()) {
+    if (found.size() < max_listed && test(symbol) &&
+        (found.empty() || found.back()->address != symbol.address))
+      found.push_back(&symbol);
+  }
+  if (found.size() < 2) return found.empty() ? std::nullopt : std::optional(found.front()->address);
+  std::string choices;
+  for (const Symbol* symbol : found) {
+    choices +=
+        fmt::format("{}{} (${:x})", choices.empty() ? "" : ", ",
+                    printable(symbol->name == text ? scoped_name(table, *symbol) : symbol->name),
+                    symbol->address);
+  }
+  fail("'{}' names several places; say which, such as {}", printable(text), choices);
+}
+
+// With its outer scopes left out, or with one put before it.
+std::optional<Address> partly_named(const SymbolTable& table, std::string_view text) {
+  return only_symbol(table, text, [&](const Symbol& symbol) {
+    return ends_with_part(symbol.name, text) ||
+           (ends_with_part(text, symbol.name) && scoped_name(table, symbol) == text);
+  });
+}
+
 std::optional<std::uint64_t> base_address(std::string_view text, const Header& header) {
   text = trimmed(text);
   if (const auto number = parse_number(text)) return number;
+  const auto has_the_name = [&](const Symbol& symbol) {
+    return !text.empty() && symbol.name == text;
+  };
+  if (const auto symbol = only_symbol(header.symbols, text, has_the_name)) return symbol;
   if (const auto symbol = header.symbols.find(text)) return symbol;
   if (const auto hunk = hunk_address(text, header.symbols)) return hunk;
-  return header.machine->find_chip_register(text);
+  if (const auto chip = header.machine->find_chip_register(text)) return chip;
+  return partly_named(header.symbols, text);
 }
 
 Address on_the_bus(std::uint64_t address, std::string_view text, const Machine& machine) {

@@ -52,9 +52,7 @@ class Cc65Debug {
       const std::optional<std::uint64_t> value = symbol.number("val");
       const bool generated = is_c() && is_generated_label(name);
       if (!value || symbol.number("parent") || generated) continue;
-      const std::string_view scope = linked("scope", symbol.number("scope")).text("name");
-      const std::string full_name =
-          fmt::format("{:.255}{}{}", scope, scope.empty() ? "" : ".", name);
+      const std::string full_name = scopes_of(symbol) + std::string(name);
       if (symbol.text("type") == "lab") into.add_symbol(full_name, *value);
       if (symbol.text("type") == "equ" && !name.starts_with("__"))
         equates_.add_symbol(full_name, *value);
@@ -91,6 +89,17 @@ class Cc65Debug {
     const auto& table = tables_[kind];
     const auto found = id ? table.find(*id) : table.end();
     return found == table.end() ? Cc65Record({}) : found->second;
+  }
+
+  // "enemy.move."
+  std::string scopes_of(const Cc65Record& symbol) {
+    std::string path;
+    for (Cc65Record scope = linked("scope", symbol.number("scope"));
+         !scope.text("name").empty() && path.size() < max_name_size;
+         scope = linked("scope", scope.number("parent"))) {
+      path.insert(0, fmt::format("{:.255}.", scope.text("name")));
+    }
+    return path;
   }
 
   bool is_c() { return !tables_["csym"].empty(); }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <map>
 
 #include "base/text.hpp"
@@ -11,11 +10,6 @@ namespace {
 
 constexpr std::string_view label_blanks = " \t";
 constexpr std::size_t max_namespace_depth = 32;
-
-std::optional<std::uint64_t> parse_bare_hex(std::string_view digits) {
-  if (digits.starts_with('$')) digits.remove_prefix(1);
-  return parse_number("$" + std::string(digits));
-}
 
 // "al C:080d .start". 64tass leaves out the "C:" and parts scopes with a colon.
 void read_vice_label(std::string_view rest, std::size_t line_number, Names& into) {
@@ -48,9 +42,14 @@ void read_assignment(std::string_view line, std::vector<std::string>& scopes, Na
   scopes.push_back(full_name.substr(0, 255) + '.');
 }
 
-// Counts the bytes in "a964", "a9 64" or "0b080a009e323036...".
-std::size_t listed_bytes(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char c) { return std::isxdigit(c) != 0; }) / 2;
+// xa's "start, 0x080d, 0, 0x0000".
+bool read_xa_label(std::string_view line, Names& into) {
+  const std::string_view name = take_field(line, ",");
+  const std::string_view value = take_field(line, ",");
+  const auto address = parse_number(value);
+  if (!address || !value.starts_with("0x") || name.find_first_of(" \t=") != name.npos) return false;
+  into.add_symbol(name, *address);
+  return true;
 }
 
 }  // namespace
@@ -66,7 +65,7 @@ void read_labels(TextLines lines, Names& into) {
       read_vice_label(rest, i + 1, into);
     } else if (line == "}") {
       if (!scopes.empty()) scopes.pop_back();
-    } else {
+    } else if (!read_xa_label(line, into)) {
       read_assignment(line, scopes, into);
     }
   }
@@ -94,28 +93,6 @@ void read_dasm_symbols(TextLines lines, Names& into) {
     const auto after = globals.upper_bound(address);
     const std::string_view scope = after == globals.begin() ? "" : std::prev(after)->second;
     into.add_symbol(fmt::format("{:.255}{}", scope, name), address);
-  }
-}
-
-// ACME:   "     5  080d a964               start lda #FRAMES"
-// 64tass: "7<tab>.080d<tab>a9 64<tab>...", with ">" for "." before data.
-void read_listing(TextLines lines, Names& into) {
-  constexpr std::size_t acme_source_column = 32;
-  std::string_view file;
-  for (std::string_view line : lines) {
-    if (const std::size_t stars = line.find("******"); stars < 8 && line.find(';') < stars) {
-      const std::size_t colon = line.find(": ", stars);
-      if (colon != std::string_view::npos) file = trimmed(line.substr(colon + 1));
-      continue;
-    }
-    if (line.starts_with(' ')) line = line.substr(0, acme_source_column);
-    std::string_view number = take_field(line, label_blanks);
-    std::string_view place = take_field(line, label_blanks);
-    if (place.starts_with('.') || place.starts_with('>')) place.remove_prefix(1);
-    const auto line_number = parse_number(take_field(number, ":"));
-    const auto address = parse_bare_hex(place);
-    if (!line_number || !address || file.empty()) continue;
-    into.add_line(*address, listed_bytes(line.substr(0, line.find('\t'))), file, *line_number);
   }
 }
 

@@ -164,6 +164,12 @@ Listed read_old_format(std::span<const std::string_view> lines) {
   return listed;
 }
 
+Listed read_either_format(const NamedFile& listing) {
+  const std::vector<std::string_view> lines = text_lines(listing.bytes, listing.name);
+  Listed listed = read_wide_format(lines);
+  return listed.code.empty() ? read_old_format(lines) : listed;
+}
+
 // The section of each hunk. One that is empty may have made none.
 std::vector<std::uint32_t> sections_of_hunks(const Listed& listed, std::size_t hunk_count) {
   std::set<std::uint32_t> filled;
@@ -184,10 +190,10 @@ bool agrees(const Hunk& hunk, const ListedCode& code) {
 
 }  // namespace
 
+bool is_listing(const NamedFile& file) { return !read_either_format(file).code.empty(); }
+
 void add_listing(std::span<Hunk> hunks, const NamedFile& listing) {
-  const std::vector<std::string_view> lines = text_lines(listing.bytes, listing.name);
-  Listed listed = read_wide_format(lines);
-  if (listed.code.empty()) listed = read_old_format(lines);
+  Listed listed = read_either_format(listing);
   if (listed.code.empty())
     fail("{}: not a vasm listing: no line has a section and an offset", listing.name);
 

@@ -8,6 +8,8 @@
 
 namespace latchtrace::a500 {
 
+bool is_listing(const NamedFile& file);
+
 // Adds the labels and source lines of a vasm listing (-L, in the wide or the old format) to the
 // hunks that were assembled with it. Its lines replace theirs. Throws an Error if the file is no
 // such listing, or is that of another build.

@@ -4,7 +4,9 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "models/a500/media/hunk_symbols.hpp"
+#include "symbols/linked.hpp"
 #include "symbols/listing.hpp"
 #include "symbols/symbol_files.hpp"
 
@@ -26,17 +28,75 @@ void add_symbols_of_executable(std::span<a500::Hunk> hunks, const NamedFile& fil
   std::ranges::move(named, hunks.begin());
 }
 
-SymbolTable a500_symbols(const LaunchRequest& request, const Launch& launched) {
+std::vector<a500::Hunk> hunks_of(const LaunchRequest& request) {
   const auto chosen = request.settings.find("file");
-  std::vector<a500::Hunk> hunks = a500::hunks_to_describe(
+  return a500::hunks_to_describe(
       a500::find_program(request.program, chosen == request.settings.end() ? "" : chosen->second));
+}
+
+SymbolTable a500_symbols(const LaunchRequest& request, const Launch& launched) {
+  std::vector<a500::Hunk> hunks = hunks_of(request);
   for (const NamedFile& file : request.symbol_files) {
-    (a500::is_hunk_file(file.bytes) ? add_symbols_of_executable : a500::add_listing)(hunks, file);
+    if (a500::is_hunk_file(file.bytes)) {
+      add_symbols_of_executable(hunks, file);
+    } else if (const auto linked = read_linked(file)) {
+      if (!add_linked(hunks, *linked))
+        fail("{}: its symbols are those of another build", file.name);
+    } else {
+      a500::add_listing(hunks, file);
+    }
   }
   return a500::symbols_of(hunks, launched.hunk_addresses);
 }
 
+bool describes_hunks(const LaunchRequest& request, const NamedFile& file) {
+  const auto linked = read_linked(file);
+  if (!linked) return a500::is_listing(file);
+  std::vector<a500::Hunk> hunks = hunks_of(request);
+  return add_linked(hunks, *linked);
+}
+
+// UTF-16 is text, and its reader says what to do with it.
+bool is_binary(ByteView bytes) {
+  const std::string_view text = as_text(bytes);
+  return text.find('\0') != text.npos && !text.starts_with("\xff\xfe") &&
+         !text.starts_with("\xfe\xff");
+}
+
+// Of two names for one address, that of the earlier kind of file is shown.
+std::vector<std::string_view> symbol_extensions(Family family) {
+  switch (family) {
+    case Family::C64:
+      return {".dbg", ".elf", ".lbl", ".vs",  ".sym", ".labels",
+              ".map", ".lst", ".LBL", ".SYM", ".DBG"};
+    case Family::A500:
+      return {".elf", ".map", ".lst", ".LST"};
+  }
+  std::abort();
+}
+
 }  // namespace
+
+std::vector<std::string> symbol_file_names(const std::filesystem::path& program, Family family) {
+  std::vector<std::string> names;
+  for (const std::string_view extension : symbol_extensions(family))
+    names.push_back(std::filesystem::path(program).replace_extension(extension));
+  // llvm-mos writes game.prg.elf.
+  if (program.has_extension()) names.push_back(program.string() + ".elf");
+  std::erase(names, program.string());
+  return names;
+}
+
+bool holds_symbols_for(const LaunchRequest& request, const NamedFile& file) {
+  if (is_binary(file.bytes) && !is_elf_for(request.machine->family, file.bytes)) return false;
+  switch (request.machine->family) {
+    case Family::C64:
+      return c64::holds_names(file);
+    case Family::A500:
+      return describes_hunks(request, file);
+  }
+  std::abort();
+}
 
 SymbolTable symbols_with_files(const LaunchRequest& request, const Launch& launched) {
   switch (request.machine->family) {

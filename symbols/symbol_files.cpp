@@ -6,11 +6,10 @@
 
 #include "base/text.hpp"
 #include "models/c64/media/program.hpp"
+#include "symbols/linked.hpp"
 
 namespace latchtrace::c64 {
 namespace {
-
-constexpr std::size_t max_name_size = 255;
 
 bool any_line_has(TextLines lines, std::string_view text) {
   return std::ranges::any_of(
@@ -25,8 +24,21 @@ int unlikeliness(const Symbol& symbol) {
                                                                                                 : 1;
 }
 
+void add_sections(const LinkedSections& sections, Names& into) {
+  for (const LinkedSection& section : sections) {
+    for (const auto& [name, address] : section.symbols)
+      name.empty() ? into.add_end(address) : into.add_symbol(name, address);
+    for (const SourceLine& line : section.lines)
+      into.add_line(line.address, line.size, line.file, line.line);
+  }
+}
+
 // Whether the file is of a known kind, even if it names nothing.
 bool read_symbol_file(const NamedFile& file, Names& into) {
+  if (const auto linked = read_linked(file)) {
+    add_sections(*linked, into);
+    return true;
+  }
   const std::vector<std::string_view> lines = text_lines(file.bytes, file.name);
   try {
     if (any_line_has(lines, "<C64debugger")) {
@@ -35,7 +47,10 @@ bool read_symbol_file(const NamedFile& file, Names& into) {
       read_cc65_debug(lines, into);
     } else if (any_line_has(lines, "--- Symbol List")) {
       read_dasm_symbols(lines, into);
-    } else if (any_line_has(lines, "; ******") || any_line_has(lines, ";******") ||
+    } else if (any_line_has(lines, "------- FILE ")) {
+      read_dasm_listing(lines, into);
+    } else if (any_line_has(lines, "******** Source: ") ||
+               any_line_has(lines, "******  Processing ") ||
                lower_case(file.name).ends_with(".lst")) {
       read_listing(lines, into);
     } else {
@@ -85,8 +100,17 @@ void Names::add_line(std::uint64_t address, std::uint64_t size, std::string_view
   if (address >= memory_size || size == 0 || size > memory_size || line == 0) return;
   lines.push_back({.address = static_cast<Address>(address),
                    .size = static_cast<std::uint32_t>(size),
-                   .file = std::string(path.substr(path.find_last_of("/\\") + 1, max_name_size)),
+                   .file = file_name_of(path),
                    .line = static_cast<std::uint32_t>(line)});
+}
+
+std::optional<std::uint64_t> parse_bare_hex(std::string_view digits) {
+  if (!remove_prefix(digits, "$")) remove_prefix(digits, "0x");
+  return parse_number("$" + std::string(digits));
+}
+
+std::string file_name_of(std::string_view path) {
+  return std::string(path.substr(path.find_last_of("/\\") + 1, max_name_size));
 }
 
 std::string_view take_field(std::string_view& text, std::string_view separators) {
@@ -94,6 +118,12 @@ std::string_view take_field(std::string_view& text, std::string_view separators)
   const std::string_view field = text.substr(0, text.find_first_of(separators));
   text.remove_prefix(std::min(field.size() + 1, text.size()));
   return trimmed(field);
+}
+
+bool holds_names(const NamedFile& file) {
+  Names names;
+  read_symbol_file(file, names);
+  return !names.symbols.empty() || !names.lines.empty();
 }
 
 Names read_symbol_files(const std::vector<NamedFile>& files) {
@@ -104,8 +134,8 @@ Names read_symbol_files(const std::vector<NamedFile>& files) {
   }
   if (unknown != nullptr && names.symbols.empty() && names.lines.empty()) {
     fail(
-        "{}: no symbols in it; the formats are VICE labels and those of ACME, 64tass, "
-        "KickAssembler, dasm and cc65",
+        "{}: no symbols in it; the formats are VICE labels, ELF, linker maps, and those of "
+        "ACME, 64tass, KickAssembler, dasm, xa and cc65",
         unknown->name);
   }
   // Assemblers write the same labels into several files.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,8 @@
 #include "models/launch.hpp"
 
 namespace latchtrace::c64 {
+
+inline constexpr std::size_t max_name_size = 255;
 
 struct Names {
   std::vector<Symbol> symbols;
@@ -23,14 +26,19 @@ struct Names {
 // an address.
 Names read_symbol_files(const std::vector<NamedFile>& files);
 
+// Whether it is of a known format, and names something. A mistake in such a file is still an error.
+bool holds_names(const NamedFile& file);
+
 using TextLines = std::span<const std::string_view>;
 
-// VICE's `al` commands; the symbol lists of ACME, 64tass and KickAssembler.
+// VICE's `al` commands; the symbol lists of ACME, 64tass, xa and KickAssembler.
 void read_labels(TextLines lines, Names& into);
 // dasm's -s.
 void read_dasm_symbols(TextLines lines, Names& into);
 // ACME's --report and 64tass's --list with --line-numbers.
 void read_listing(TextLines lines, Names& into);
+// dasm's -l.
+void read_dasm_listing(TextLines lines, Names& into);
 // ld65's --dbgfile.
 void read_cc65_debug(TextLines lines, Names& into);
 // KickAssembler's -debugdump.
@@ -38,6 +46,10 @@ void read_kick_debug(TextLines lines, Names& into);
 
 // Whether cc65 could have made the name up, as it does `L00A4`.
 bool is_generated_label(std::string_view name);
+
+// With or without `$` or `0x`.
+std::optional<std::uint64_t> parse_bare_hex(std::string_view digits);
+std::string file_name_of(std::string_view path);
 
 // Removes the text up to the first of `separators` from `text`, and that separator, and returns the
 // text without the space around it.

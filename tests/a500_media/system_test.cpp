@@ -41,8 +41,9 @@ buffer: .space  1024
 
 struct Guest {
   explicit Guest(Bytes file, std::map<std::string, std::string> settings = {})
-      : launch(launch_a500(
-            {&machine_named("a500"), {"game", std::move(file)}, {}, {}, std::move(settings)})) {}
+      : launch(launch_a500({.machine = &machine_named("a500"),
+                            .program = {"game", std::move(file)},
+                            .settings = std::move(settings)})) {}
 
   Halt run(unsigned frame_limit = 20) {
     Halt halt = Halt::FrameEnd;

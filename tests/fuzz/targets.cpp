@@ -7,6 +7,7 @@
 #include "models/a500/media/hunk_file.hpp"
 #include "models/c64/c64.hpp"
 #include "recorder/input_script.hpp"
+#include "recorder/release.hpp"
 #include "recorder/request.hpp"
 #include "schemas/codec/activity.hpp"
 #include "schemas/codec/decoder.hpp"
@@ -14,6 +15,7 @@
 #include "schemas/container/messages.hpp"
 #include "schemas/container/outputs_block.hpp"
 #include "schemas/trace.hpp"
+#include "symbols/linked.hpp"
 #include "symbols/listing.hpp"
 #include "symbols/symbol_files.hpp"
 #include "workflows/golden/suite.hpp"
@@ -188,8 +190,11 @@ void symbols(ByteView input) {
     return;
   }
   std::vector<a500::Hunk> program(2);
+  if (const auto linked = read_linked(file_of(input))) add_linked(program, *linked);
   a500::add_listing(program, file_of(input));
 }
+
+void archive(ByteView input) { release_in(file_of(input), ""); }
 
 void input_script(ByteView input) {
   const Family family = take_choice(input, 2) == 0 ? Family::C64 : Family::A500;
@@ -211,6 +216,7 @@ constexpr Target all_targets[] = {
     {"hunks", hunks},
     {"adf", adf},
     {"symbols", symbols},
+    {"archive", archive},
     {"input_script", input_script},
     {"log", log},
     {"suite", suite},

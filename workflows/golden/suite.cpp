@@ -175,7 +175,9 @@ RecordOptions read_recording(TomlTable& table) {
                         .input = table.path("input"),
                         .entry = table.text("entry"),
                         .folder = table.path("folder"),
-                        .pokes = table.texts("poke")};
+                        .pokes = table.texts("poke"),
+                        // A suite gives the same verdict on every host.
+                        .may_use_own_roms = false};
   for (const std::string& file : table.texts("symbols"))
     options.symbols.push_back(table.resolved(file));
   for (const std::string& file : table.texts("rom")) options.roms.push_back(table.resolved(file));

@@ -1,0 +1,147 @@
+#include "recorder/archives.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace latchtrace {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool is_gzip(ByteView start) { return as_text(start).starts_with("\x1f\x8b\x08"); }
+
+// macOS puts a second file for each into a zip, below __MACOSX.
+bool is_hidden(const fs::path& path) {
+  return std::any_of(path.begin(), path.end(), [](const fs::path& part) {
+    return part.native().starts_with('.') || part == "__MACOSX";
+  });
+}
+
+std::string name_without_gzip(const fs::path& packed) {
+  const std::string extension = lower_case(packed.extension().string());
+  if (extension == ".adz") return packed.stem().string() + ".adf";
+  return extension == ".gz" ? packed.stem() : packed.filename();
+}
+
+void check_folder_limits(std::string_view name, std::size_t files, std::uint64_t size) {
+  if (files <= max_folder_files && size <= max_folder_size) return;
+  fail("{}: it holds more than the limit of {} files or {} MB", name, max_folder_files,
+       max_folder_size >> 20U);
+}
+
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(const NamedFile& file) : file_(file) {
+    archive_read_support_filter_gzip(archive_.get());
+    archive_read_support_format_zip(archive_.get());
+    archive_read_support_format_lha(archive_.get());
+    // By content, a disk image that begins with empty sectors would pass for an empty tar file.
+    const std::string name = lower_case(file.name);
+    if (name.ends_with(".tgz") || name.ends_with(".tar.gz")) {
+      archive_read_support_format_tar(archive_.get());
+    } else if (is_gzip(file.bytes)) {
+      archive_read_support_format_raw(archive_.get());
+    }
+    check(archive_read_open_memory(archive_.get(), file.bytes.data(), file.bytes.size()));
+  }
+
+  std::vector<NamedFile> files() {
+    std::vector<NamedFile> files;
+    archive_entry* entry = nullptr;
+    for (std::size_t entries = 1;
+         check(archive_read_next_header(archive_.get(), &entry)) != ARCHIVE_EOF; ++entries) {
+      check_folder_limits(file_.name, entries, size_);
+      const char* path = archive_entry_pathname(entry);  // null if the locale cannot spell it
+      if (archive_entry_filetype(entry) != AE_IFREG || path == nullptr) continue;
+      Bytes bytes = content();
+      if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW)
+        return {{name_without_gzip(file_.name), std::move(bytes)}};
+      const fs::path inside = fs::path(path).lexically_normal().relative_path();
+      if (!is_hidden(inside)) files.push_back({inside, std::move(bytes)});
+    }
+    return files;
+  }
+
+ private:
+  [[noreturn]] void refuse() const {
+    const char* cause = archive_error_string(archive_.get());
+    fail("{}: cannot unpack it: {}", file_.name, printable(cause != nullptr ? cause : "damaged"));
+  }
+
+  int check(int status) const {
+    if (status < ARCHIVE_WARN) refuse();
+    return status;
+  }
+
+  Bytes content() {
+    constexpr std::size_t block = 1U << 16U;
+    Bytes bytes;
+    for (la_ssize_t count = 1; count != 0;) {
+      const std::size_t filled = bytes.size();
+      bytes.resize(filled + block);
+      count = archive_read_data(archive_.get(), bytes.data() + filled, block);
+      if (count < 0) refuse();  // a wrong checksum is only a warning to libarchive
+      bytes.resize(filled + count);
+      size_ += count;
+      check_folder_limits(file_.name, 0, size_);
+    }
+    bytes.shrink_to_fit();
+    return bytes;
+  }
+
+  const NamedFile& file_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace
+
+// An LHA header names its method, such as "-lh5-", after two bytes.
+bool is_archive(ByteView start) {
+  const std::string_view text = as_text(start);
+  const bool is_lha = text.size() > 6 && text.substr(2, 3) == "-lh" && text[6] == '-';
+  return is_gzip(start) || text.starts_with("PK\3\4") || is_lha;
+}
+
+std::vector<NamedFile> files_in_archive(const NamedFile& archive) {
+  std::vector<NamedFile> files = ArchiveReader(archive).files();
+  std::ranges::sort(files, {}, &NamedFile::name);
+  return files;
+}
+
+std::vector<std::string> paths_in_folder(const fs::path& folder) {
+  std::vector<std::string> paths;
+  std::uint64_t size = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator walk(folder, error), end; walk != end;
+       walk.increment(error)) {
+    const fs::path& path = walk->path();
+    if (is_hidden(path.filename())) {
+      walk.disable_recursion_pending();
+    } else if (walk->is_regular_file() && path.extension() != ".ltr") {
+      paths.push_back(path.lexically_relative(folder));
+      size += walk->file_size();
+      check_folder_limits(folder.string(), paths.size(), size);
+    }
+  }
+  if (error) fail("{}: cannot read the folder: {}", folder.string(), error.message());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<NamedFile> files_in_folder(const fs::path& folder) {
+  std::vector<NamedFile> files;
+  for (const std::string& path : paths_in_folder(folder))
+    files.push_back({path, read_file(folder / path, max_folder_size)});
+  return files;
+}
+
+}  // namespace latchtrace

@@ -1,0 +1,1 @@
+add_test_suite(files latchtrace_recorder)
