@@ -133,7 +133,8 @@ void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options
   // What the chips did follows from any difference that was passed over.
   const bool passed_over = !result.kinds.empty() || !result.adopted.empty();
   if (result.sites.empty() && !exact.only_latches) {
-    if (auto event = compare_reported_events(traces, passed_over || scope.from.a, result)) result.sites.push_back(*event);
+    if (auto event = compare_reported_events(traces, passed_over || scope.from.a, result))
+      result.sites.push_back(*event);
   }
   if (!result.sites.empty() || result.outputs.agree()) return;
   if (!options.ignore.empty() || passed_over) {

@@ -187,7 +187,8 @@ bool begin_together(Both<const Trace*> traces) {
 
 }  // namespace
 
-std::optional<Finding> compare_reported_events(Both<const Trace*> traces, bool passed_over, DiffResult& result) {
+std::optional<Finding> compare_reported_events(Both<const Trace*> traces, bool passed_over,
+                                               DiffResult& result) {
   std::string shared;
   for (std::size_t i = 0; i < report_names.size(); ++i) {
     const auto report = static_cast<Report>(i);
@@ -200,7 +201,9 @@ std::optional<Finding> compare_reported_events(Both<const Trace*> traces, bool p
   const bool can_pair = !passed_over && begin_together(traces);
   result.notes.push_back(fmt::format(
       "the events that the emulator reports ({}) were {}", shared,
-      can_pair ? "compared" : passed_over ? "not compared, as they follow from what was adopted or passed over" : "not compared: that needs a clock, and the same first instruction"));
+      can_pair      ? "compared"
+      : passed_over ? "not compared, as they follow from what was adopted or passed over"
+                    : "not compared: that needs a clock, and the same first instruction"));
   return can_pair ? EventComparer(traces).run() : std::nullopt;
 }
 

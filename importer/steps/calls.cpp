@@ -8,7 +8,8 @@
 namespace latchtrace::logs {
 
 CalledRun::CalledRun(OutputFile& file, const Machine& machine, std::string producer)
-    : run_(file, machine), header_{.producer = std::move(producer), .settings = {{"chips", "declared"}}} {}
+    : run_(file, machine),
+      header_{.producer = std::move(producer), .settings = {{"chips", "declared"}}} {}
 
 void CalledRun::apply(const Call& call) {
   const auto& words = call.words;
