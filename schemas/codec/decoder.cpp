@@ -163,7 +163,8 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
     columns_->byte(Column::Turns, parts);
     Address pc = expected.pc;
     if ((parts & OtherPc) != 0) columns_->near(Column::Turns, pc, expected.pc);
-    ShapeSite& site = (parts & OtherPc) != 0 ? book_.site_at(pc & slots.pc_mask()) : expected;
+    ShapeSite& site = (parts & SharedSite) != 0 ? read_shared_site(pc & slots.pc_mask())
+                                                : book_.site_at(pc & slots.pc_mask());
     Shape* const was_expected = site.expected_shape(registers);
     Shape* shape = was_expected;
     if ((parts & NewSelector) != 0) Base::transfer_selector(*columns_, site.selector);
@@ -181,10 +182,18 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
       this->transfer_shape(*columns_, *shape, recipe_);
       if (!is_new && recipe_.kind != kind) malformed("a shape changes its kind");
     }
+    shape->step.pc = site.pc;
     Base::expect_again(site, *shape, was_expected, (parts & NewSelector) != 0, registers);
     turn_run_ = columns_->run(Column::TurnRuns);
     others_ += shape->step.kind != StepKind::Instruction ? 1 : 0;
     return shape;
+  }
+
+  ShapeSite& read_shared_site(Address pc) {
+    std::uint32_t opcode = 0;
+    columns_->number(Column::Turns, opcode);
+    if (opcode > low_bits(slots.bus_bits())) malformed("a turn names no opcode");
+    return book_.shared_site(opcode, pc);
   }
 
   // A file's delay may be too long for the offset, and must not spill into the value.

@@ -5,12 +5,21 @@
 
 #include "base/error.hpp"
 #include "schemas/codec/activity.hpp"
+#include "schemas/codec/execution_counts.hpp"
 #include "schemas/codec/frame_transfer.hpp"
 #include "schemas/codec/step_guard.hpp"
 
 namespace latchtrace::codec {
 
 namespace {
+
+// A recipe for each address predicts best, but costs microseconds and kilobytes, and unrolled code
+// has too many. So past this many in a chunk, which is more than a game's loop has, new code that
+// runs straight on goes by shared sites. Past twice as many, jumps do too.
+constexpr std::size_t own_recipes = 8192;
+// An address that runs this often in a chunk repays a recipe of its own. A chunk has steps for only
+// a few thousand such.
+constexpr std::uint32_t hot_executions = 256;
 
 // The encoder's side of each prediction: the slots already hold the truth.
 template <Cpu cpu>
@@ -88,6 +97,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
 
     this->begin_frame(frame);
     others_ = 0;
+    steps_ += frame.steps.size();
     encode_steps(frame, next_pc & slots.pc_mask());
     std::ranges::copy(frame.before(frame.steps.size()), outline.registers.begin());
     previous_ = std::move(outline);
@@ -104,9 +114,10 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
   struct ShapeState {
     StepGuard<cpu> guard;
     std::uint64_t executions = 0;
-    std::uint64_t next_sample = 0;  // at this many executions
+    std::uint64_t next_sample = 0;  // at this many executions; a shared shape comes by at each
     RecipeStats* stats = nullptr;
     std::uint64_t earlier_executions = 0;  // of the recipe, before this shape was made
+    bool is_shared = false;
   };
 
   static void check_fits(std::uint32_t value, std::uint32_t mask) {
@@ -114,6 +125,7 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
   }
 
   void begin_chunk() {
+    is_unrolled_ = 2 * std::exchange(shared_steps_, 0) > std::exchange(steps_, 0);
     forget_shapes();
     previous_ = {.registers = std::vector<std::uint32_t>(slots.registers())};
     turn_run_ = side_.value_run = wait_run_ = 0;
@@ -123,13 +135,14 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
     for (const ShapeState& state : states_) {
       state.stats->executions = state.earlier_executions + state.executions;
       const Recipe& recipe = state.stats->recipe;
-      if (recipe.kind == StepKind::Instruction)
+      if (recipe.kind == StepKind::Instruction && !state.is_shared)
         side_.activity.add_executions(recipe.pc, state.executions);
     }
+    shared_executions_.move_to(side_.activity);
     states_.clear();
     this->forget();
     // A recipe's statistics take two kilobytes, and a demo leaves tens of thousands behind.
-    constexpr std::size_t most_recipes_kept = max_recipes / 4;
+    constexpr std::size_t most_recipes_kept = own_recipes * 3 / 2;
     if (learner_.size() > most_recipes_kept) learner_.clear();
   }
 
@@ -226,6 +239,14 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
     }
   }
 
+  bool should_share(const Step& step, Address next_pc) {
+    const bool is_crowded = stride_of(step.pc, next_pc) != 0
+                                ? is_unrolled_ || book_.size() > own_recipes
+                                : book_.size() > 2 * own_recipes;
+    return is_crowded && step.kind == StepKind::Instruction && step.pc <= slots.address_mask() &&
+           !book_.has_own_shapes(step.pc) && shared_executions_.at(step.pc) < hot_executions;
+  }
+
   [[gnu::noinline]] Shape& write_turn(const Step& step, const std::uint32_t* rows) {
     if (step.access_count > Step::max_accesses) {
       fail("cannot store a step with more than {} bus accesses", Step::max_accesses);
@@ -239,8 +260,10 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
     }
     check_ranges(seen);
     const Address expected_pc = site_->pc;
-    ShapeSite& site = book_.site_at(seen.step.pc);
-    SiteStats& site_stats = learner_.site_at(site.pc);
+    const bool is_shared = should_share(step, values_[slots.next_pc()]);
+    std::uint32_t opcode = step.code >> (32 - slots.bus_bits());
+    ShapeSite& site = is_shared ? book_.shared_site(opcode, step.pc) : book_.site_at(step.pc);
+    SiteStats& site_stats = is_shared ? learner_.shared_site(opcode) : learner_.site_at(step.pc);
     RecipeStats& stats = learner_.stats_for(site_stats, seen);
     const auto known = std::ranges::find(
         site.shapes, &stats, [&](const Shape* shape) { return states_[shape->number].stats; });
@@ -254,13 +277,16 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
         site.selector != site_stats.selector && seen.step.kind == StepKind::Instruction;
     const bool new_recipe = is_new || stats.revised;
     columns_.number(Column::TurnRuns, std::exchange(turn_run_, 0));
-    columns_.byte(Column::Turns,
-                  (site.pc != expected_pc ? OtherPc : 0) | (new_selector ? NewSelector : 0) |
-                      (&shape != was_expected ? OtherShape : 0) | (new_recipe ? NewRecipe : 0));
+    columns_.byte(Column::Turns, (site.pc != expected_pc ? OtherPc : 0) |
+                                     (new_selector ? NewSelector : 0) |
+                                     (&shape != was_expected ? OtherShape : 0) |
+                                     (new_recipe ? NewRecipe : 0) | (is_shared ? SharedSite : 0));
     if (site.pc != expected_pc) columns_.near(Column::Turns, site.pc, expected_pc);
+    if (is_shared) columns_.number(Column::Turns, opcode);
     if (new_selector) Base::transfer_selector(columns_, site.selector = site_stats.selector);
     if (&shape != was_expected) columns_.number(Column::Turns, index);
     if (new_recipe) write_recipe(shape, stats);
+    shape.step.pc = step.pc;
     Base::expect_again(site, shape, was_expected, new_selector, seen.values);
     return shape;
   }
@@ -271,9 +297,14 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
 
     if (shape.number == states_.size()) states_.emplace_back();
     ShapeState& state = states_[shape.number];
-    if (state.stats == nullptr) state = {.stats = &stats, .earlier_executions = stats.executions};
-    state.next_sample =
-        std::bit_ceil(std::max<std::uint64_t>(stats.executions + 1, 2)) - state.earlier_executions;
+    if (state.stats == nullptr)
+      state = {.stats = &stats,
+               .earlier_executions = stats.executions,
+               .is_shared = stats.form->form->is_shared};
+    if (!state.is_shared) {
+      state.next_sample = std::bit_ceil(std::max<std::uint64_t>(stats.executions + 1, 2)) -
+                          state.earlier_executions;
+    }
     state.guard.set(book_, shape, stats.recipe, values_[slots.next_pc()]);
   }
 
@@ -309,15 +340,28 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
     }
   }
 
+  // Only a turn can give an address shapes of its own, so a hot one brings a turn about.
+  void count_shared(ShapeState& state, Address pc) {
+    ++shared_steps_;
+    if (++shared_executions_.at(pc) < hot_executions) return;
+    state.stats->revised = true;
+    state.guard.outdate();
+  }
+
   [[gnu::noinline]] void learn(ShapeState& state, const Step& step) {
-    const SeenStep seen = observe(step);
     RecipeStats& stats = *state.stats;
     stats.executions = state.earlier_executions + state.executions;
     if (site_->pc != values_[slots.next_pc()]) side_.missed.push_back(slots.next_pc());
+    if (state.is_shared) {
+      count_shared(state, step.pc);
+      if (side_.missed.empty() && !std::has_single_bit(stats.executions)) return;
+    }
+    const SeenStep seen = observe(step);
     if (side_.missed.empty()) {
       // Misses alone would be a skewed sample.
       learner_.add_sample(stats, seen);
-      state.next_sample = std::bit_ceil(stats.executions + 1) - state.earlier_executions;
+      if (!state.is_shared)
+        state.next_sample = std::bit_ceil(stats.executions + 1) - state.earlier_executions;
       return;
     }
     check_ranges(seen);
@@ -330,6 +374,11 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
   Learner learner_;
   ColumnWriter columns_;
   std::vector<ShapeState> states_;  // by Shape::number
+  ExecutionCounts shared_executions_{slots.address_mask()};
+  std::uint64_t steps_ = 0;  // in this chunk, like the next
+  std::uint64_t shared_steps_ = 0;
+  bool is_unrolled_ =
+      false;  // most of the last chunk was shared, so this one shares from its start
   FrameOutline previous_;
   FrameTiming timing_;
   std::vector<Step> last_steps_;

@@ -129,6 +129,8 @@ class Evaluator : public PredictorState {
         return run_fast<Beam, Function::X, 0, false>;
       case Code:
         return run_fast<Code, Function::X, 0, false>;
+      case Pc:
+        return run_fast<Pc, Function::X, 0, false>;
       case Store:
         return sized_runner<Store>(formula);
     }
@@ -156,6 +158,8 @@ class Evaluator : public PredictorState {
         return load_beam<Fast>(formula, values);
       case Method::Code:
         return load_code<Fast>(formula, values);
+      case Method::Pc:
+        return offer<Fast>(formula, values, predict_from_pc(formula, side().step->pc)).holds;
       case Method::Store:
         store(formula, side().finish(formula.y, values[formula.x], values[formula.x_high]));
     }
@@ -204,7 +208,7 @@ class Evaluator : public PredictorState {
   // Code that changes itself is predicted from the writes that changed it.
   template <bool Fast>
   bool load_code(const Formula& formula, std::uint32_t* values) {
-    const Address pc = formula.constant;
+    const Address pc = side().step->pc & slots.address_mask();
     std::uint32_t predicted = 0;
     for (unsigned i = 0; i < 4; ++i) {
       predicted = predicted << 8U | (memory.knows(pc + i) ? memory.get(pc + i) : 0);

@@ -18,6 +18,7 @@ enum class Method : std::uint8_t {
   Load,    // an access's value, from the shadow memory
   Beam,    // an access's value: line * 256 + column, `constant` clocks later
   Code,    // Step::code, from the shadow memory
+  Pc,      // an address: the step's own plus `constant`
   Store,   // no prediction: a write enters the shadow memory. Never in a file.
 };
 
@@ -220,6 +221,10 @@ template <Cpu cpu>
   return merged(formula, values,
                 Slots{cpu}.is_wide() ? ((negative * 2 + zero) * 2 + overflow) * 2 + carry * 0x11
                                      : negative << 7U | overflow << 6U | zero << 1U | carry);
+}
+
+inline std::uint32_t predict_from_pc(const Formula& formula, Address pc) {
+  return (pc + formula.constant) & formula.mask;
 }
 
 // For the methods that need nothing but the slots: Copy, Result and Flags.

@@ -158,6 +158,10 @@ class Search {
     }
     for (std::size_t i = 0; i < reads.size(); ++i) {
       add_single(reads[i]);
+      // A long operand begins in the code, and ends in the next word that is fetched.
+      if (slots.is_wide() && available_[slots.code()] &&
+          access_at(reads[i]).kind() == AccessKind::Fetch)
+        sources_.push_back({reads[i], slots.code()});
       if (i == 0) continue;
       const Source late_low{reads[i - 1], reads[i]};
       const Source early_low{reads[i], reads[i - 1]};

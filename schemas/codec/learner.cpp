@@ -45,6 +45,14 @@ std::uint32_t& gap_at(Recipe& recipe, std::size_t index) {
   return index < recipe.accesses.size() ? recipe.accesses[index].gap : recipe.tail;
 }
 
+void take_instruction(Recipe& recipe, const SeenStep& seen) {
+  recipe.pc = seen.step.pc;
+  recipe.code = seen.step.code;
+  if (recipe.kind != StepKind::Instruction) return;
+  const InstructionBytes bytes = instruction_bytes(seen.step, seen.accesses);
+  recipe.third_word = bytes[4] << 8U | bytes[5];
+}
+
 // The flags that branches test, singly and in pairs; then loop counters and page crossings.
 std::vector<Selector> likely_selectors(Slots slots, std::uint32_t code) {
   const Slot status = slots.status();
@@ -75,6 +83,7 @@ bool separates(Selector selector, const std::vector<SiteStats::Choice>& choices)
 void Learner::clear() {
   forms_.clear();
   sites_.clear();
+  shared_sites_.clear();
   recipes_.clear();
 }
 
@@ -83,7 +92,8 @@ RecipeStats& Learner::stats_for(SiteStats& site, const SeenStep& seen) {
   const bool is_instruction = step.kind == StepKind::Instruction;
   StepForm form{.opcode = is_instruction ? step.code >> (32 - slots_.bus_bits()) : step.code,
                 .kind = step.kind,
-                .stride = stride_of(step.pc, seen.values[slots_.next_pc()])};
+                .stride = stride_of(step.pc, seen.values[slots_.next_pc()]),
+                .is_shared = site.is_shared};
   for (const Access access : seen.accesses) form.access_types.push_back(access.type());
   const auto known = std::ranges::find_if(
       site.recipes, [&](const RecipeStats* stats) { return *stats->form->form == form; });
@@ -92,6 +102,7 @@ RecipeStats& Learner::stats_for(SiteStats& site, const SeenStep& seen) {
     form_stats.form = &key;
     return *site.recipes.emplace_back(&add_recipe(form_stats, seen));
   }
+  if (site.is_shared) take_instruction((*known)->recipe, seen);
   free_wrongly_fixed(**known, seen);
   return **known;
 }
@@ -100,11 +111,8 @@ RecipeStats& Learner::add_recipe(FormStats& form, const SeenStep& seen) {
   RecipeStats& stats = recipes_.emplace_back();
   stats.form = &form;
   Recipe& recipe = stats.recipe;
-  recipe = {.pc = seen.step.pc, .kind = seen.step.kind, .code = seen.step.code};
-  if (recipe.kind == StepKind::Instruction) {
-    const InstructionBytes bytes = instruction_bytes(seen.step, seen.accesses);
-    recipe.third_word = bytes[4] << 8U | bytes[5];
-  }
+  recipe.kind = seen.step.kind;
+  take_instruction(recipe, seen);
   for (const Access access : seen.accesses) {
     const Access pattern(std::uint64_t{access.type()} << Access::type_shift);
     recipe.accesses.push_back({pattern, waits_of(slots_, access)});
@@ -133,7 +141,11 @@ void Learner::choose_first_formulas(RecipeStats& stats, const SeenStep& seen) {
     if (slots_.is_register(slot) && seen.values[slot] == seen.values[formula.old]) {
       formula = keeping_formula(slots_, recipe, slot);
     }
-    if (is_read(recipe, slot)) {
+    const bool is_shared = stats.form->form->is_shared;
+    if (const auto shared =
+            is_shared ? shared_formula(recipe, slot, seen.values[slot]) : std::nullopt) {
+      formula = *shared;
+    } else if (is_read(recipe, slot)) {
       const bool is_data = seen.accesses[slots_.access_of(slot)].kind() == AccessKind::Read;
       if (is_data || !is_fixed(slots_, recipe.formulas[index - 1]))
         formula = fallback(recipe, slot);
@@ -141,6 +153,21 @@ void Learner::choose_first_formulas(RecipeStats& stats, const SeenStep& seen) {
       formula = adapt_hint({machine_, recipe, index, stats.samples}, *hint).value_or(formula);
     }
   }
+}
+
+// For the slots that differ from one address to the next, whatever the instruction does.
+std::optional<Formula> Learner::shared_formula(const Recipe& recipe, Slot target,
+                                               std::uint32_t value) const {
+  if (target == slots_.code()) return fallback(recipe, target);
+  if (target != slots_.next_pc()) {
+    if (!slots_.is_access(target) || slots_.is_value(target)) return std::nullopt;
+    const AccessKind kind = recipe.accesses[slots_.access_of(target)].pattern.kind();
+    const bool reads_ahead = kind == AccessKind::DummyRead && stride_of(recipe.pc, value) != 0;
+    if (kind != AccessKind::Fetch && !reads_ahead) return std::nullopt;
+  }
+  Formula formula = constant_formula(slots_, recipe, target, value - recipe.pc);
+  formula.method = Method::Pc;
+  return formula;
 }
 
 void Learner::free_wrongly_fixed(RecipeStats& stats, const SeenStep& seen) {
@@ -174,7 +201,7 @@ Formula Learner::fallback(const Recipe& recipe, Slot target) const {
   const auto fetches =
       std::ranges::count(recipe.accesses, AccessKind::Fetch,
                          [](const AccessRecipe& access) { return access.pattern.kind(); });
-  if (!slots_.is_wide()) formula.mask = ~0U << (fetches == 2 ? 16U : 8U);
+  if (!slots_.is_wide()) formula.mask = ~0U << (fetches == 1 ? 24U : fetches == 2 ? 16U : 8U);
   return formula;
 }
 

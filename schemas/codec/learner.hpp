@@ -27,6 +27,7 @@ struct StepForm {
   std::uint32_t opcode = 0;  // for an interrupt, its whole code
   StepKind kind = StepKind::Instruction;
   std::uint8_t stride = 0;  // to the next pc, if that could be the next instruction in memory
+  bool is_shared = false;
   std::string access_types;
 
   auto operator<=>(const StepForm&) const = default;
@@ -67,6 +68,7 @@ struct SiteStats {
     const RecipeStats* stats;
   };
 
+  bool is_shared = false;
   std::vector<RecipeStats*> recipes;
   Selector selector;
   unsigned selector_changes = 0;
@@ -81,6 +83,9 @@ class Learner {
   void clear();
 
   SiteStats& site_at(Address pc) { return sites_[pc]; }
+  SiteStats& shared_site(std::uint32_t opcode) {
+    return shared_sites_.try_emplace(opcode, SiteStats{.is_shared = true}).first->second;
+  }
   // The recipe for this step, revised if need be so that all that its recipe fixes is true of it.
   RecipeStats& stats_for(SiteStats& site, const SeenStep& seen);
 
@@ -93,6 +98,8 @@ class Learner {
  private:
   RecipeStats& add_recipe(FormStats& form, const SeenStep& seen);
   void choose_first_formulas(RecipeStats& stats, const SeenStep& seen);
+  [[nodiscard]] std::optional<Formula> shared_formula(const Recipe& recipe, Slot target,
+                                                      std::uint32_t value) const;
   void free_wrongly_fixed(RecipeStats& stats, const SeenStep& seen);
   bool search(RecipeStats& stats, std::size_t index);
   [[nodiscard]] Formula fallback(const Recipe& recipe, Slot target) const;
@@ -102,6 +109,7 @@ class Learner {
   Slots slots_;
   std::map<StepForm, FormStats> forms_;
   std::unordered_map<Address, SiteStats> sites_;
+  std::unordered_map<std::uint32_t, SiteStats> shared_sites_;
   std::deque<RecipeStats> recipes_;
 };
 

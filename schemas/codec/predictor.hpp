@@ -11,6 +11,7 @@ namespace latchtrace::codec {
 // order.
 enum TurnPart : std::uint8_t {
   OtherPc = 1,
+  SharedSite = 16,  // its opcode
   NewSelector = 2,
   OtherShape = 4,  // its index at the site; one past the last for a new shape
   NewRecipe = 8,
@@ -102,7 +103,10 @@ class Predictor {
 
  private:
   [[gnu::noinline]] ShapeSite& predict_site(const Shape& shape, const std::uint32_t* values) {
-    return book_.site_at(predict<cpu>(shape.next_pc, values));
+    const Formula& next = shape.next_pc;
+    return book_.expected_site(next.method == Method::Pc ? predict_from_pc(next, shape.step.pc)
+                                                         : predict<cpu>(next, values),
+                               side_.memory);
   }
 };
 

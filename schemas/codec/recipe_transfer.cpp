@@ -145,7 +145,7 @@ class RecipeTransfer {
       return is_fixed(slots_, formula) && is_fixed(slots_, recipe_.formulas[index - 1]);
     }
     if (formula.method == Method::Code) return formula.target == slots_.code();
-    return formula.method <= Method::Repeat;
+    return formula.method <= Method::Repeat || formula.method == Method::Pc;
   }
 
   void check(std::size_t index) const {

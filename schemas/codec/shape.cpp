@@ -59,6 +59,8 @@ void ShapeBook::clear() {
   shapes_ = 0;
   recipes_ = 0;
   recent_ = {};
+  shared_sites_.clear();
+  may_have_shapes_.reset();
 }
 
 ShapeSite& ShapeBook::find_or_add(Address pc) {
@@ -67,7 +69,32 @@ ShapeSite& ShapeBook::find_or_add(Address pc) {
   return site;
 }
 
+ShapeSite& ShapeBook::shared_site(std::uint32_t opcode, Address pc) {
+  shared_sites_.resize(std::size_t{1} << slots_.bus_bits());
+  ShapeSite*& site = shared_sites_[opcode];
+  const ShapeSite blank{.is_shared = true};
+  if (site == nullptr) site = keep<ShapeSite>({&blank, 1}).data();
+  site->move_to(pc);
+  return *site;
+}
+
+bool ShapeBook::has_own_shapes(Address pc) const {
+  if (!may_have_shapes_[pc % may_have_shapes_.size()]) return false;
+  const auto site = sites_.find(pc);
+  return site != sites_.end() && !site->second.shapes.empty();
+}
+
+ShapeSite& ShapeBook::own_or_shared_site(Address pc, const ShadowMemory& memory) {
+  const unsigned size = slots_.bus_bits() / 8;
+  if (pc > slots_.address_mask() || !memory.knows(pc, size)) return site_at(pc);
+  ShapeSite* const shared = shared_sites_[memory.get(pc, size)];
+  if (shared == nullptr || has_own_shapes(pc)) return site_at(pc);
+  shared->move_to(pc);
+  return *shared;
+}
+
 Shape& ShapeBook::add_shape(ShapeSite& site) {
+  if (!site.is_shared) may_have_shapes_.set(site.pc % may_have_shapes_.size());
   const Shape blank{.number = shapes_++};
   Shape& shape = keep<Shape>({&blank, 1}).front();
   // The list moves to twice the room whenever its size reaches a power of two.
@@ -95,8 +122,7 @@ void ShapeBook::prepare(Shape& shape, const Recipe& recipe) {
   draft_.accesses.clear();
   draft_.dues.clear();
   draft_.operations.clear();
-  const auto add_unless_fixed = [&](Formula evaluated) {
-    if (evaluated.method == Method::Code) evaluated.constant = recipe.pc & slots_.address_mask();
+  const auto add_unless_fixed = [&](const Formula& evaluated) {
     if (!is_fixed(slots_, evaluated)) draft_.operations.push_back({.formula = evaluated});
   };
   add_unless_fixed(*formula++);

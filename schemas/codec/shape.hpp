@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bitset>
 #include <memory_resource>
 #include <unordered_map>
 
@@ -68,12 +69,21 @@ struct Selector {
   bool operator==(const Selector&) const = default;
 };
 
-// An address at which steps begin.
+// An address at which steps begin. A shared site stands for every address that holds some opcode
+// and has no shapes of its own, and is moved to each in turn.
 struct ShapeSite {
   std::array<Shape*, 2> expected{};
   Selector selector;
   Address pc = 0;
   std::span<Shape*> shapes;
+  bool is_shared = false;
+
+  void move_to(Address address) {
+    pc = address;
+    for (Shape* shape : expected) {
+      if (shape != nullptr) shape->step.pc = address;
+    }
+  }
 
   // As a branch, which the host predicts, this need not wait for the last step's results.
   [[nodiscard]] Shape* expected_shape(const std::uint32_t* registers) const {
@@ -113,11 +123,17 @@ class ShapeBook {
     if (recent == nullptr || recent->pc != pc) recent = &find_or_add(pc);
     return *recent;
   }
+  ShapeSite& shared_site(std::uint32_t opcode, Address pc);
+  ShapeSite& expected_site(Address pc, const ShadowMemory& memory) {
+    return shared_sites_.empty() ? site_at(pc) : own_or_shared_site(pc, memory);
+  }
+  [[nodiscard]] bool has_own_shapes(Address pc) const;
   Shape& add_shape(ShapeSite& site);
   void prepare(Shape& shape, const Recipe& recipe);
 
  private:
   ShapeSite& find_or_add(Address pc);
+  ShapeSite& own_or_shared_site(Address pc, const ShadowMemory& memory);
 
   Slots slots_;
   std::pmr::monotonic_buffer_resource arena_;
@@ -126,6 +142,8 @@ class ShapeBook {
   std::pmr::unordered_map<Address, ShapeSite> sites_{&arena_};
   ShapeDraft draft_;
   std::array<ShapeSite*, 1024> recent_{};
+  std::vector<ShapeSite*> shared_sites_;      // by opcode; empty while there is none
+  std::bitset<(1U << 19U)> may_have_shapes_;  // by an address's low bits
 };
 
 }  // namespace latchtrace::codec

@@ -21,8 +21,12 @@ using testing::ThrowsMessage;
 // noise, so that formulas are learned, contradicted and replaced.
 class FrameGenerator {
  public:
-  FrameGenerator(const Machine& machine, unsigned seed)
-      : machine_(machine), random_(seed), registers_(machine.cpu.register_names.size()) {}
+  // With `is_unrolled`, the small loop takes turns with one through nearly all of 64 KB.
+  FrameGenerator(const Machine& machine, unsigned seed, bool is_unrolled = false)
+      : machine_(machine),
+        is_unrolled_(is_unrolled),
+        random_(seed),
+        registers_(machine.cpu.register_names.size()) {}
 
   Frame next(std::size_t steps) {
     Frame frame{.timing = {origin_, 20000, below(2) == 0}, .register_count = registers_.size()};
@@ -45,7 +49,7 @@ class FrameGenerator {
   void add_step(Frame& frame) {
     const bool wide = machine_.cpu.id == Cpu::M68000;
     const std::uint32_t register_mask = wide ? ~0U : 0xff;
-    const std::uint32_t site = pc_ * 2654435761U >> 8;
+    const std::uint32_t site = (is_unrolled_ ? pc_ % 74 : pc_) * 2654435761U >> 8;
     const std::uint32_t count = below(200) == 0 ? below(Step::max_accesses + 1) : site % 6;
     Step step{.offset = frame.end_offset,
               .pc = pc_,
@@ -72,13 +76,20 @@ class FrameGenerator {
     frame.registers.append(registers_);
     frame.steps.push_back(step);
     frame.end_offset += offset + (below(50) == 0 ? below(70) : 2);
+    if (is_unrolled_ && ++steps_ % 1000 >= 200) {
+      pc_ = mostly(far_pc_ += 2) & 0xfffe;
+      return;
+    }
     pc_ = mostly(0x1000 + (pc_ + ((registers_[2] & 1) != 0 ? 2 : 6)) % 64) & 0xfffe;
   }
 
   const Machine& machine_;
+  bool is_unrolled_;
   std::mt19937 random_;
   std::vector<std::uint32_t> registers_;
   Address pc_ = 0x1000;
+  Address far_pc_ = 0;
+  unsigned steps_ = 0;
   Cycle origin_ = -7;
 };
 
@@ -109,10 +120,10 @@ class TraceFile : public testing::Test {
  protected:
   // Gives the frames as they should come back.
   std::vector<Frame> write(const Machine& machine, unsigned seed, std::size_t frames,
-                           std::size_t steps) {
+                           std::size_t steps, bool is_unrolled = false) {
     OutputFile file(path_);
     TraceWriter writer(file, machine);
-    FrameGenerator generator(machine, seed);
+    FrameGenerator generator(machine, seed, is_unrolled);
     std::vector<Frame> written;
     std::uint64_t instructions = 0;
     for (std::size_t i = 0; i < frames; ++i) {
@@ -162,6 +173,39 @@ TEST_F(TraceFile, AnyEventsComeBackAsTheyWentIn) {
     EXPECT_TRUE(trace.summary().stop == stop_);
     EXPECT_EQ(trace.summary().frames, 270);
   }
+}
+
+TEST_F(TraceFile, SoDoThoseOfTooManyAddressesForARecipeEach) {
+  for (const char* name : {"c64", "a500"}) {
+    const std::vector<Frame> frames = write(machine_named(name), 3, 280, 300, true);
+    const Trace trace(path_);
+    expect_frames(FrameReader(trace), frames);
+    std::map<Address, std::uint64_t> executions;
+    for (const Frame& frame : std::span(frames).first(trace.chunks()[1].first_frame)) {
+      for (const Step& step : frame.steps)
+        executions[step.pc] += step.kind == StepKind::Instruction ? 1 : 0;
+    }
+    EXPECT_GT(executions.size(), 20'000);
+    for (Address pc = 0; pc < 0x10000; pc += 98) ASSERT_EQ(trace.executions(0, pc), executions[pc]);
+  }
+}
+
+TEST_F(TraceFile, UnrolledCodeTakesUnderABitAnInstruction) {
+  const auto program = test::assemble_a500(folder_.path(), "unrolled", R"(
+        lea 0x60000,a0
+main:   i = 0
+        .rept 14000
+        move.w i*14%8000(a0),d0
+        add.w d1,d0
+        move.w d0,8000+i(a0)
+        i = (i+2)%8000
+        .endr
+        jmp main
+)");
+  ASSERT_EQ(test::run_tool({"record", program, "--frames", "200", "-o", path_}).status, 0);
+  const Trace trace(path_);
+  EXPECT_LT(8 * trace.summary().event_size, trace.summary().instructions);
+  EXPECT_EQ(test::run_tool({"replay", path_}).status, 0);
 }
 
 TEST(Encoder, WideAndNarrowVectorsGiveTheSameBytes) {
