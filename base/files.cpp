@@ -1,12 +1,17 @@
 #include "base/files.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -27,6 +32,37 @@ fs::path behind_links(const fs::path& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(path, error);
   return error ? path : resolved;
+}
+
+constexpr std::string_view draft_prefix = ".latchtrace-";
+constexpr std::string_view draft_extension = ".part";
+// A writer locks its draft a moment after making it, and lets go a moment before renaming it.
+constexpr std::chrono::minutes youngest_abandoned_draft{1};
+
+// A command that was killed leaves its draft, but not its lock on it.
+void remove_abandoned_drafts(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    if (path.extension() != draft_extension || !path.filename().native().starts_with(draft_prefix))
+      continue;
+    std::error_code ignored;
+    const bool is_old = entry->is_regular_file(ignored) &&
+                        entry->last_write_time(ignored) + youngest_abandoned_draft <
+                            fs::file_time_type::clock::now();
+    const int file = is_old ? open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW) : -1;
+    if (file < 0) continue;
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
+    close(file);
+  }
+}
+
+// Some commands write thousands of files into one folder.
+bool is_first_output_in(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::set<fs::path> folders;
+  const std::lock_guard lock(mutex);
+  return folders.insert(folder).second;
 }
 
 }  // namespace
@@ -59,11 +95,13 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     stream_ = std::fopen(path_.c_str(), "wbe");
   } else {
     static std::atomic<unsigned> drafts;
+    const fs::path folder = behind_links(path_).parent_path() / ".";
+    if (is_first_output_in(folder)) remove_abandoned_drafts(folder);
     do {
-      draft_ = behind_links(path_).replace_filename(
-          fmt::format(".latchtrace-{}-{}.part", getpid(), drafts++));
+      draft_ = folder / fmt::format("{}{}-{}{}", draft_prefix, getpid(), drafts++, draft_extension);
       stream_ = std::fopen(draft_.c_str(), "wbxe");
     } while (stream_ == nullptr && errno == EEXIST);
+    if (stream_ != nullptr) flock(fileno(stream_), LOCK_EX);
   }
   if (stream_ == nullptr) fail_on(path_, "write");
   if (fs::is_regular_file(status)) fs::permissions(draft_, status.permissions(), ignored);

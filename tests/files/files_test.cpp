@@ -202,6 +202,16 @@ TEST_F(Files, NoOutputReplacesAFileThatIsRead) {
   EXPECT_EQ(read_text(path("game.lbl")), labels);
 }
 
+TEST_F(Files, AKilledCommandsDraftGoesWithTheNextOutputAndALiveOneStays) {
+  make_prg("game");
+  const OutputFile live(path("other.ltr"));
+  make(
+      "touch .latchtrace-1-0.part mine.part; touch -d '1 hour ago' .latchtrace-*.part mine.part;"
+      "touch .latchtrace-2-0.part; $lt record game.prg -o game.ltr --frames 1");
+  EXPECT_FALSE(std::filesystem::exists(path(".latchtrace-1-0.part")));
+  EXPECT_EQ(shell("ls -A | grep -c 'part$'").out, "3\n");
+}
+
 // A level 0 header, and the bytes as they are.
 Bytes lha_of(std::string_view name, ByteView bytes) {
   unsigned crc = 0;
