@@ -74,6 +74,7 @@ void Board::take_frame(Frame& out) {
   log_.close(now_, out);
   if (canvas() != nullptr) canvas()->forget_frames_before(frame_end());
   open_log();
+  guessed_flag_.follow(out);
 }
 
 void Board::enter(const CpuRegisters& registers, Beam at) {
@@ -86,6 +87,8 @@ void Board::enter(const CpuRegisters& registers, Beam at) {
 
 void Board::apply(const InputEvent& input) {
   if (input.device == Device::Poke) return poke(input.code & 0xffff, input.value);
+  if (input.device == Device::Disk)
+    return drive_ ? drive_->insert(input.value, now_) : require_disk(input.value, 1);
   if (input.device == Device::Key && input.code == Keyboard::restore_key) {
     const bool was_held = std::exchange(restore_held_, input.value != 0);
     if (restore_held_ && !was_held) press_restore();
@@ -106,6 +109,7 @@ CpuRegisters Board::cpu_registers() const {
 }
 
 void Board::set_cpu_registers(const CpuRegisters& registers) {
+  if (registers.pc != cpu_.pc()) step_pc_ = registers.pc;
   cpu_.set_registers(registers.pc, {.a = registers.a,
                                     .x = registers.x,
                                     .y = registers.y,
@@ -122,6 +126,20 @@ void Board::set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& 
   traps_ = std::move(traps);
   for (std::uint8_t& marks : pc_marks_) marks &= ~Trapped;
   for (const Address address : addresses) pc_marks_.at(address) |= Trapped;
+  constexpr std::uint16_t bits_above_8k = 0xe000;
+  crossing_bits_ = traps_ && traps_->watches_crossings() ? bits_above_8k : 0;
+  step_pc_ = cpu_.pc();
+}
+
+void Board::plug_in(std::unique_ptr<DiskDrive> drive) {
+  drive_ = std::move(drive);
+  drive_->host_pulls(serial_lines(), now_);
+}
+
+void Board::plug_in(std::unique_ptr<Datasette> datasette) {
+  datasette_ = std::move(datasette);
+  port_.press_play();
+  drive_tape_motor(last_cycle());
 }
 
 void Board::lend(Lender& lender) {
@@ -167,7 +185,10 @@ std::vector<ChipValue> Board::chip_state() {
 
 void Board::transfer(StateArchive& archive) {
   archive(now_, cpu_, port_, interrupt_log_, vic_, cia1_.chip, cia2_.chip, sid_, keyboard_,
-          last_acknowledged_, restore_held_, restore_unserved_);
+          last_acknowledged_, restore_held_, restore_unserved_, step_pc_, guessed_flag_);
+  if (drive_) drive_->transfer(archive, now_);
+  if (datasette_) archive(*datasette_);
+  archive.require(next_tape_edge() >= now_);
   if (map_.cartridge() != nullptr) archive(*map_.cartridge());
   if (traps_) archive(*traps_);
   if (!archive.is_restoring()) return;

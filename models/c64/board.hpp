@@ -1,5 +1,8 @@
 #pragma once
 
+#include "models/c64/datasette.hpp"
+#include "models/c64/disk_drive.hpp"
+#include "models/c64/guessed_flag.hpp"
 #include "models/c64/keyboard.hpp"
 #include "models/c64/memory_map.hpp"
 #include "models/c64/processor_port.hpp"
@@ -47,6 +50,8 @@ class Board final : public C64 {
   [[nodiscard]] Address step_pc() const override { return step_pc_; }
   void enter(const CpuRegisters& registers, Beam at) override;
   void set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) override;
+  void plug_in(std::unique_ptr<DiskDrive> drive) override;
+  void plug_in(std::unique_ptr<Datasette> datasette) override;
 
   // C64, in board_steering.cpp
   void overwrite(Address address, std::uint8_t value) override;
@@ -123,7 +128,8 @@ class Board final : public C64 {
   void write_for_picture(std::uint16_t address, std::uint8_t value, Cycle at);
   std::uint8_t read_cia(WiredCia& cia, std::uint16_t address);
   void write_cia(WiredCia& cia, std::uint16_t address, std::uint8_t value, Cycle at);
-  void sense_ports(WiredCia& cia, std::uint8_t serial_lines_held);
+  void sense_ports(WiredCia& cia, SerialLines held_by_drive);
+  [[nodiscard]] SerialLines serial_lines() const;
   void sense_light_pen(Cycle at);
   void select_memory();
   void select_video_memory();
@@ -133,6 +139,10 @@ class Board final : public C64 {
   void wire_vic();
   void wire(WiredCia& cia);
   void run_to(WiredCia& cia, Cycle at);
+  [[nodiscard]] Cycle next_tape_edge() const {
+    return datasette_ ? datasette_->next_edge() : never;
+  }
+  void drive_tape_motor(Cycle at);
   void press_restore();
   void look_again_after(Cycle event) {
     if (event != never) next_check_ = std::min(next_check_, event + 1);
@@ -144,6 +154,7 @@ class Board final : public C64 {
   std::uint64_t slow_blocks_ = 0;  // a bit for each 1 KB in which a write may be more than a store
   mos6510::Core<Board> cpu_{*this};
   std::uint16_t step_pc_ = 0;
+  std::uint16_t crossing_bits_ = 0;  // of the pc; the traps hear when one of them changes
 
   const Machine& machine_;
   InterruptLog interrupt_log_;
@@ -155,6 +166,9 @@ class Board final : public C64 {
   Keyboard keyboard_;
   ProcessorPort port_;
   MemoryMap map_;
+  std::unique_ptr<DiskDrive> drive_;
+  std::unique_ptr<Datasette> datasette_;
+  GuessedFlag guessed_flag_;
 
   Cycle frame_start_ = 0;
   std::uint8_t last_acknowledged_ = 0;  // sources of IRQ

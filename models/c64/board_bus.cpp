@@ -21,9 +21,11 @@ constexpr unsigned cia_register_of(std::uint16_t address) { return address % 16;
 
 // CIA 2's port A. The serial outputs pull their lines low when they are high.
 constexpr std::uint8_t video_bank_bits = 0x03;
-constexpr std::uint8_t serial_outputs = 0x38;
-constexpr std::uint8_t serial_inputs = 0xc0;
-constexpr unsigned serial_output_to_input = 2;
+constexpr std::uint8_t attention_out = 0x08;
+constexpr std::uint8_t clock_out = 0x10;
+constexpr std::uint8_t data_out = 0x20;
+constexpr std::uint8_t clock_in = 0x40;
+constexpr std::uint8_t data_in = 0x80;
 
 constexpr std::uint16_t vic_base = 0xd000;
 constexpr AddressRange io_page{vic_base, 0xdfff};
@@ -74,9 +76,11 @@ inline std::uint8_t Board::read_io(std::uint16_t address) {
     case IoChip::Vic: {
       const std::uint8_t value = vic_.read(address, now_);
       if (Vic::is_collision_latch(address)) wire_vic();
+      if (vic_.is_guessed(address)) guessed_flag_.note_read(log_.offset_of(now_));
       return value;
     }
     case IoChip::Sid:
+      sid_.set_pot_x(keyboard_.second_button_is_held(cia1_.chip));
       return sid_.read(address, now_);
     case IoChip::Colours:
       return (vic_.last_fetch(now_) & ~colour_bits) |
@@ -97,21 +101,28 @@ std::uint8_t Board::read_cia(WiredCia& cia, std::uint16_t address) {
   run_to(cia, now_);
   if (cia_register_of(address) <= cia::PortB) {
     const bool asks_drive =
-        cia.source == Cia2Source && cia_register_of(address) == cia::PortA && traps_;
-    sense_ports(cia, asks_drive ? traps_->serial_lines_held(*this) : 0);
+        cia.source == Cia2Source && cia_register_of(address) == cia::PortA && drive_;
+    sense_ports(cia, asks_drive ? drive_->held(now_) : SerialLines{});
   }
   const std::uint8_t value = cia.chip.read(address, now_);
   wire(cia);
   return value;
 }
 
-void Board::sense_ports(WiredCia& cia, std::uint8_t serial_lines_held) {
+SerialLines Board::serial_lines() const {
+  const std::uint8_t pins = cia2_.chip.port_a();
+  return {(pins & attention_out) != 0, (pins & clock_out) != 0, (pins & data_out) != 0};
+}
+
+void Board::sense_ports(WiredCia& cia, SerialLines held_by_drive) {
   if (cia.source == Cia1Source) {
     const Keyboard::Pins pins = keyboard_.scan(cia.chip);
     cia.chip.set_port_inputs(pins.a, pins.b);
   } else {
-    const unsigned pulled = (cia.chip.port_a() << serial_output_to_input) | serial_lines_held;
-    cia.chip.set_port_inputs(~(pulled & serial_inputs), 0xff);
+    const SerialLines own = serial_lines();
+    const unsigned pulled = (own.clock || held_by_drive.clock ? clock_in : 0) |
+                            (own.data || held_by_drive.data ? data_in : 0);
+    cia.chip.set_port_inputs(~pulled, 0xff);
   }
 }
 
@@ -129,13 +140,14 @@ std::uint8_t Board::peek_io(std::uint16_t address) {
       vic_.catch_up(now_ - 1);
       return vic_.peek(address);
     case IoChip::Sid:
+      sid_.set_pot_x(keyboard_.second_button_is_held(cia1_.chip));
       return sid_.peek(address, now_);
     case IoChip::Colours:
       return map_.colours()[address % MemoryMap::colour_ram_size];
     case IoChip::Cia1:
     case IoChip::Cia2: {
       WiredCia copy = io_chip_at(address) == IoChip::Cia1 ? cia1_ : cia2_;
-      sense_ports(copy, 0);
+      sense_ports(copy, {});
       return copy.chip.peek(address, now_);
     }
     case IoChip::Cartridge:
@@ -176,6 +188,7 @@ void Board::write_port(std::uint16_t address, std::uint8_t value, Cycle at) {
   map_.ram()[address] = vic_.last_fetch(at);
   const std::uint8_t lines = port_.lines();
   port_.write(address, value, at);
+  if (datasette_) drive_tape_motor(at);
   if (port_.lines() == lines) return;
   map_.select(port_.lines());
   find_slow_blocks();
@@ -263,9 +276,8 @@ void Board::write_cia(WiredCia& cia, std::uint16_t address, std::uint8_t value, 
     vic_.catch_up(at);
     select_video_memory();
   }
-  if ((changed & serial_outputs) != 0 && traps_) {
-    traps_->serial_lines_changed(*this, cia.chip.port_a() & serial_outputs);
-  }
+  if ((changed & (attention_out | clock_out | data_out)) != 0 && drive_)
+    drive_->host_pulls(serial_lines(), at);
 }
 
 // The light pen shares its pin with the fire button of joystick 1, and a column of the keyboard.

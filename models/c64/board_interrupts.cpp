@@ -17,6 +17,8 @@ void Board::update_interrupts() {
     wire_vic();
   }
   look_again_after(vic_event_);
+  if (next_tape_edge() < now_) run_to(cia1_, now_ - 1);
+  look_again_after(next_tape_edge());
   for (WiredCia* cia : {&cia1_, &cia2_}) {
     if (cia->chip.next_event() < now_) run_to(*cia, now_ - 1);
     look_again_after(cia->chip.next_event());
@@ -30,7 +32,13 @@ void Board::wire_vic() {
   look_again_after(vic_event_);
 }
 
+// The tape's edges come in at CIA 1's FLAG pin.
 void Board::run_to(WiredCia& cia, Cycle at) {
+  while (next_tape_edge() <= at && cia.source == Cia1Source) {
+    cia.chip.pulse_flag(next_tape_edge());
+    datasette_->pass_edge();
+    wire(cia);
+  }
   cia.chip.catch_up(at);
   wire(cia);
 }
@@ -49,6 +57,12 @@ void Board::wire(WiredCia& cia) {
   } else {
     cpu_.interrupt_inputs().drive_nmi(Cia2Input, request.from, request.until);
   }
+}
+
+void Board::drive_tape_motor(Cycle at) {
+  run_to(cia1_, at);
+  datasette_->drive_motor(port_.drives_motor(), at);
+  look_again_after(next_tape_edge());
 }
 
 // However long the key is held, a timer makes one short pulse of it.

@@ -12,6 +12,8 @@ Halt Board::run(const RunLimits& limits) {
     if (now_ >= next_check_) [[unlikely]] {
       if (const auto halt = check_clock(limits)) return *halt;
     }
+    if (((step_pc_ ^ cpu_.pc()) & crossing_bits_) != 0) [[unlikely]]
+      traps_->crossed(*this, step_pc_);
     step_pc_ = cpu_.pc();
     if (cpu_.interrupt_due()) [[unlikely]] {
       cpu_.enter_interrupt();

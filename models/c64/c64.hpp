@@ -11,9 +11,11 @@ namespace latchtrace::c64 {
 
 class C64;
 class Cartridge;
+class Datasette;
+class DiskDrive;
 
 // Header::model. It changes whenever the events of a run or the layout of a keyframe do.
-inline constexpr std::string_view model_name = "c64/1";
+inline constexpr std::string_view model_name = "c64/2";
 
 // Where ram() puts the 1,024 nibbles of colour RAM, which the CPU sees at $D800.
 inline constexpr Address colour_ram_image = 0x1d800;
@@ -24,7 +26,7 @@ struct Roms {
   std::array<std::uint8_t, 0x1000> characters{};
   // The glyphs are not those that the program was written for. Reading $D01F is then an error if
   // a sprite has crossed one of them since the latch was last emptied, and nothing else has set
-  // that sprite's bit.
+  // that sprite's bit. So is using the bit of $D019 that such a crossing decides.
   bool characters_are_stand_ins = false;
   // There is no firmware. `characters` then serves only pictures for people, and no event or output
   // depends on it.
@@ -46,7 +48,7 @@ struct CpuRegisters {
   std::uint8_t status = 0x20;
 };
 
-// Stands in for what lies outside the machine: the disk drive, and whatever started the program.
+// Stands in for what lies outside the machine: a quick LOAD, and whatever started the program.
 class Traps {
  public:
   enum class Outcome : std::uint8_t { Continue, Exit, Crash };
@@ -61,11 +63,10 @@ class Traps {
   virtual Outcome reached(C64& machine, Address pc) = 0;
   // After Outcome::Crash.
   [[nodiscard]] virtual std::string crash_reason(const C64& machine) const = 0;
-  // A write to CIA 2 changed which serial lines the C64 pulls low: bit 3 ATN, 4 clock, 5 data.
-  // machine.step_pc() made it. This may throw an Error.
-  virtual void serial_lines_changed(C64& /*machine*/, std::uint8_t /*lines*/) {}
-  // Asked at each read of CIA 2's port A: bit 6 if the drive pulls the clock low, bit 7 the data.
-  virtual std::uint8_t serial_lines_held(C64& /*machine*/) { return 0; }
+  // Whether to call crossed().
+  [[nodiscard]] virtual bool watches_crossings() const { return false; }
+  // The step at `from` has led into another 8 KB of addresses. This may do as reached() may.
+  virtual void crossed(C64& /*machine*/, Address /*from*/) {}
   // Whatever a keyframe must restore.
   virtual void transfer(StateArchive& /*archive*/) {}
 };
@@ -113,6 +114,10 @@ class C64 : public Model {
 
   // Replaces any earlier traps.
   virtual void set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) = 0;
+
+  // Each at most once, between two steps. Keyframes hold their state.
+  virtual void plug_in(std::unique_ptr<DiskDrive> drive) = 0;
+  virtual void plug_in(std::unique_ptr<Datasette> datasette) = 0;
 
   // The rest keep the machine in step with another emulator. Each is called between two steps.
 

@@ -31,6 +31,16 @@ constexpr Cartridge::Window flash_identity = [] {
 
 }  // namespace
 
+bool Cartridge::has_signature(ByteView rom) {
+  constexpr std::array<std::uint8_t, 5> cbm80{0xc3, 0xc2, 0xcd, '8', '0'};
+  constexpr std::size_t after_vectors = 4;
+  return std::ranges::equal(rom.subspan(after_vectors, cbm80.size()), cbm80);
+}
+
+void Cartridge::fill_window(Window& window, ByteView rom) {
+  for (std::size_t at = 0; at < window.size(); ++at) window[at] = rom[at % rom.size()];
+}
+
 Cartridge::Cartridge(Kind kind, Lines lines, std::vector<Bank> banks)
     : kind_(kind), lines_(lines), banks_(std::move(banks)) {}
 

@@ -29,6 +29,11 @@ class Cartridge {
     Window high;  // ROMH, at $A000 or $E000
   };
 
+  // Whether the KERNAL would start a ROM at $8000 that begins so.
+  static bool has_signature(ByteView rom);
+  // A ROM that is smaller than its window repeats in it.
+  static void fill_window(Window& window, ByteView rom);
+
   // `banks` is not empty. `lines` are those at power-on.
   Cartridge(Kind kind, Lines lines, std::vector<Bank> banks);
 

@@ -11,19 +11,26 @@ constexpr std::uint8_t stick_bits = 0x1f;
 }  // namespace
 
 void Keyboard::apply(const InputEvent& input) {
-  if (input.device == Device::Joystick1) joystick1_ = input.value & stick_bits;
-  if (input.device == Device::Joystick2) joystick2_ = input.value & stick_bits;
+  if (input.device == Device::Joystick1) joystick1_ = input.value;
+  if (input.device == Device::Joystick2) joystick2_ = input.value;
   if (input.device != Device::Key || input.code < 0 || input.code >= restore_key) return;
   std::uint8_t& row = held_[input.code / matrix_size];
   const unsigned column = 1U << (input.code % matrix_size);
   row = input.value != 0 ? row | column : row & ~column;
 }
 
+bool Keyboard::second_button_is_held(const cia::Cia& cia) const {
+  constexpr std::uint8_t selects_first = 0x40;
+  constexpr std::uint8_t selects_second = 0x80;
+  return ((cia.port_a() & selects_first) != 0 && (joystick1_ & Fire2) != 0) ||
+         ((cia.port_a() & selects_second) != 0 && (joystick2_ & Fire2) != 0);
+}
+
 // The matrix has no diodes, so a low level spreads both ways through every key that is held, and
 // three keys can feign a fourth.
 Keyboard::Pins Keyboard::scan(const cia::Cia& cia) const {
-  std::uint8_t low_a = ~cia.port_a() | joystick2_;
-  const std::uint8_t held_low_b = ~cia.port_b() | joystick1_;
+  std::uint8_t low_a = ~cia.port_a() | (joystick2_ & stick_bits);
+  const std::uint8_t held_low_b = ~cia.port_b() | (joystick1_ & stick_bits);
   std::uint8_t low_b = held_low_b;
   for (bool spreading = true; spreading;) {
     spreading = false;

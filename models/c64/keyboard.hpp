@@ -21,6 +21,8 @@ class Keyboard {
   void apply(const InputEvent& input);
   // The levels on both ports.
   [[nodiscard]] Pins scan(const cia::Cia& cia) const;
+  // Of a joystick whose paddle lines port A switches through to the SID.
+  [[nodiscard]] bool second_button_is_held(const cia::Cia& cia) const;
 
  private:
   std::array<std::uint8_t, 8> held_{};  // by bit of port A, the bits of port B joined to it

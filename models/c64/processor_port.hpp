@@ -15,7 +15,7 @@ class ProcessorPort {
 
   [[nodiscard]] std::uint8_t read(Address address, Cycle now) const {
     if (address == 0) return direction_;
-    std::uint8_t inputs = pulled_up | (last_driven_ & keeps_charge);
+    std::uint8_t inputs = pulled_up_ | (last_driven_ & keeps_charge);
     for (unsigned i = 0; i < charged_until_.size(); ++i) {
       if (now <= charged_until_[i]) inputs |= first_unconnected << i;
     }
@@ -32,10 +32,14 @@ class ProcessorPort {
     return (data_ | ~direction_) & (LoRam | HiRam | CharEn);
   }
 
+  [[nodiscard]] bool drives_motor() const { return (direction_ & ~data_ & tape_motor) != 0; }
+  void press_play() { pulled_up_ &= ~tape_switch; }
+
   void transfer(StateArchive& archive) { archive(direction_, data_, last_driven_, charged_until_); }
 
  private:
-  static constexpr std::uint8_t pulled_up = 0x17;     // the three lines, and the tape's switch
+  static constexpr std::uint8_t tape_switch = 0x10;
+  static constexpr std::uint8_t tape_motor = 0x20;
   static constexpr std::uint8_t keeps_charge = 0x08;  // the tape's data line
   // Bits 6 and 7 have no pins. As inputs they keep their last level for about a third of a second.
   static constexpr std::uint8_t first_unconnected = 0x40;
@@ -50,6 +54,7 @@ class ProcessorPort {
     }
   }
 
+  std::uint8_t pulled_up_ = LoRam | HiRam | CharEn | tape_switch;
   std::uint8_t direction_ = 0;
   std::uint8_t data_ = 0;
   std::uint8_t last_driven_ = 0;

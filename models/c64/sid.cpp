@@ -32,6 +32,7 @@ std::uint8_t Sid::read(unsigned address, Cycle now) {
   catch_up(now);
   switch (address % registers_.size()) {
     case PaddleX:
+      return drive_bus(pot_x_joined_ ? 0 : no_paddle);
     case PaddleY:
       return drive_bus(no_paddle);
     case Oscillator3:

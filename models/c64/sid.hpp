@@ -16,6 +16,9 @@ class Sid {
   std::uint8_t read(unsigned address, Cycle now);
   void write(unsigned address, std::uint8_t value, Cycle now);
   [[nodiscard]] std::uint8_t peek(unsigned address, Cycle now) const;
+  // Before each read. A second fire button joins the pin to 5 V, as a paddle of no resistance
+  // would.
+  void set_pot_x(bool joined) { pot_x_joined_ = joined; }
   // The last value written to a register.
   [[nodiscard]] std::uint8_t written(unsigned address) const {
     return registers_[address % registers_.size()];
@@ -42,6 +45,7 @@ class Sid {
   SidEnvelope envelope_;
   std::uint8_t bus_value_ = 0;
   Cycle bus_driven_at_ = 0;
+  bool pot_x_joined_ = false;
 };
 
 }  // namespace latchtrace::c64

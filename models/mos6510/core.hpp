@@ -23,14 +23,16 @@ concept Bus = requires(T bus, std::uint16_t address, std::uint8_t value) {
   bus.template write<AccessKind::Write>(address, value);
   // The cycle after the last access.
   { bus.now() } -> std::same_as<Cycle>;
-  { bus.log() } -> std::same_as<EventLog&>;
+  // An EventLog, or anything else with its begin_step() and end_step().
+  bus.log().begin_step(bus.now(), address);
   // Drives the core's interrupt inputs for all that happened before now().
   bus.update_interrupts();
   // For Step::code: who asked for the interrupt that goes through the vector at `address`.
   { bus.interrupt_sources(address) } -> std::convertible_to<std::uint32_t>;
 };
 
-// An NMOS 6510. `B` may be incomplete here, so that a machine can hold its CPU and be its bus.
+// An NMOS 6510, or the 6502 in a disk drive. `B` may be incomplete here, so that a machine can hold
+// its CPU and be its bus.
 template <class B>
 class Core {
  public:
@@ -64,6 +66,9 @@ class Core {
     return {alu_.a, alu_.x, alu_.y, alu_.sp, alu_.status};
   }
   [[nodiscard]] InterruptInputs& interrupt_inputs() { return inputs_; }
+
+  // A 6502 has a pin for this.
+  void set_overflow() { alu_.set(OverflowBit, true); }
 
   // The instruction at `pc` comes next, whatever interrupt is pending.
   void set_registers(std::uint16_t pc, const Alu& registers) {

@@ -57,10 +57,10 @@ void make_room_for_bank(std::vector<Cartridge::Bank>& banks, std::size_t number)
   if (number >= banks.size()) banks.resize(std::bit_ceil(number + 1), blank);
 }
 
-// A ROM that is smaller than its window repeats in it.
-void fill_window(Cartridge::Window& window, ByteView rom) {
-  for (std::size_t at = 0; at < window.size(); ++at) window[at] = rom[at % rom.size()];
-}
+struct CartridgeRoms {
+  std::vector<Cartridge::Bank> banks;
+  Address end = 0;  // of the ROM that lies highest
+};
 
 void place_chip(Cartridge::Bank& bank, Cartridge::Kind kind, Address address, ByteView rom) {
   const bool spans_both = address == low_window && rom.size() > Cartridge::window_size;
@@ -71,14 +71,22 @@ void place_chip(Cartridge::Bank& bank, Cartridge::Kind kind, Address address, By
   const bool is_low = address < low_window + Cartridge::window_size;
   // An Ocean cartridge shows the same bank in both windows.
   const bool mirrored = kind == Cartridge::Kind::Ocean;
-  if (is_low || mirrored) fill_window(bank.low, rom);
-  if (!is_low || mirrored) fill_window(bank.high, rom);
-  if (spans_both) fill_window(bank.high, rom.subspan(Cartridge::window_size));
+  if (is_low || mirrored) Cartridge::fill_window(bank.low, rom);
+  if (!is_low || mirrored) Cartridge::fill_window(bank.high, rom);
+  if (spans_both) Cartridge::fill_window(bank.high, rom.subspan(Cartridge::window_size));
 }
 
-std::vector<Cartridge::Bank> read_chips(ByteView rest, Cartridge::Kind kind) {
-  std::vector<Cartridge::Bank> banks;
-  for (std::size_t chips = 1; !rest.empty(); ++chips) {
+// File transfers pad a file to a whole block.
+bool is_padding(ByteView rest) {
+  constexpr std::string_view mark = "CHIP";
+  return !mark.starts_with(as_text(rest).substr(0, mark.size())) &&
+         as_text(rest).find(mark) == std::string_view::npos;
+}
+
+CartridgeRoms read_chips(ByteView rest, Cartridge::Kind kind) {
+  CartridgeRoms roms;
+  auto& [banks, end] = roms;
+  for (std::size_t chips = 1; !rest.empty() && (chips == 1 || !is_padding(rest)); ++chips) {
     if (chips > 2 * max_banks) fail("it has more than {} ROMs", 2 * max_banks);
     if (rest.size() < chip_header_size) fail("it ends inside ROM {}: it is cut short", chips);
     if (!as_text(rest).starts_with("CHIP")) fail("ROM {} does not begin with CHIP", chips);
@@ -88,13 +96,25 @@ std::vector<Cartridge::Bank> read_chips(ByteView rest, Cartridge::Kind kind) {
       fail("it ends inside ROM {}: it is cut short", chips);
     if (number >= max_banks) fail("it has a bank {}; the last is {}", number, max_banks - 1);
     make_room_for_bank(banks, number);
-    place_chip(banks[number], kind, big_endian(rest, chip_address, 2),
-               rest.subspan(chip_header_size, size));
+    const Address address = big_endian(rest, chip_address, 2);
+    place_chip(banks[number], kind, address, rest.subspan(chip_header_size, size));
+    end = std::max<Address>(end, address + size);
     rest = rest.subspan(
         std::clamp(big_endian(rest, chip_packet_length, 4), chip_header_size + size, rest.size()));
   }
   if (banks.empty()) fail("it has no ROM: it is cut short");
-  return banks;
+  return roms;
+}
+
+// Headers are often wrong, so the ROMs' places decide. An Ultimax's upper ROM may be put at $A000.
+Cartridge::Lines lines_of_normal(const CartridgeRoms& roms, Cartridge::Lines claimed) {
+  constexpr Cartridge::Lines ultimax{.game = true, .exrom = false};
+  constexpr Address ultimax_rom = 0xe000;
+  const bool has_upper_rom = roms.end > low_window + Cartridge::window_size;
+  const bool starts_from_kernal = Cartridge::has_signature(roms.banks[0].low);
+  if (roms.end > ultimax_rom || (claimed == ultimax && has_upper_rom && !starts_from_kernal))
+    return ultimax;
+  return {.game = has_upper_rom, .exrom = true};
 }
 
 }  // namespace
@@ -105,9 +125,10 @@ Cartridge parse_crt(ByteView bytes) {
   // Some tools give the header's length as $20, and write $40 bytes.
   const std::size_t start =
       std::clamp(big_endian(bytes, crt_header_length, 4), crt_header_size, bytes.size());
-  std::vector<Cartridge::Bank> banks = read_chips(bytes.subspan(start), kind);
-  // The header's lines are often wrong for the banked kinds, whose wiring is known.
-  Cartridge::Lines lines{.game = bytes[crt_game] == 0, .exrom = bytes[crt_exrom] == 0};
+  CartridgeRoms roms = read_chips(bytes.subspan(start), kind);
+  std::vector<Cartridge::Bank>& banks = roms.banks;
+  Cartridge::Lines lines =
+      lines_of_normal(roms, {.game = bytes[crt_game] == 0, .exrom = bytes[crt_exrom] == 0});
   if (kind == Cartridge::Kind::Ocean)
     lines = {.game = banks.size() < largest_ocean_banks, .exrom = true};
   if (kind == Cartridge::Kind::MagicDesk) lines = {.game = false, .exrom = true};
@@ -115,8 +136,6 @@ Cartridge parse_crt(ByteView bytes) {
     lines = {.game = true, .exrom = false};
     make_room_for_bank(banks, flash_banks - 1);
   }
-  if (!lines.game && !lines.exrom)
-    fail("its header has neither GAME nor EXROM low, so its ROM is never seen");
   return {kind, lines, std::move(banks)};
 }
 

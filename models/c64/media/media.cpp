@@ -14,7 +14,18 @@ namespace {
 
 using namespace std::string_view_literals;
 
-enum class Format : std::uint8_t { Unknown, Prg, P00, T64, D64, Crt, Unsupported };
+enum class Format : std::uint8_t {
+  Unknown,
+  Prg,
+  P00,
+  T64,
+  Tap,
+  Blocks,
+  G64,
+  Crt,
+  Rom,
+  Unsupported
+};
 
 struct FormatSignature {
   std::string_view start;
@@ -26,8 +37,10 @@ struct FormatSignature {
 constexpr FormatSignature format_signatures[] = {
     {"C64 CARTRIDGE", Format::Crt},
     {"C64File", Format::P00},
-    {"C64-TAPE-RAW", Format::Unsupported, "a TAP image, which needs a real tape deck"},
-    {"GCR-1541", Format::Unsupported, "a G64 image, which needs a real disk drive"},
+    {"C64-TAPE-RAW", Format::Tap},
+    {"GCR-1541", Format::G64},
+    {"GCR-1571", Format::Unsupported, "a G71 image, which needs a 1571"},
+    {"P64-1541", Format::Unsupported, "a P64 image"},
     {"C64", Format::T64},
     {"PSID", Format::Unknown, "a SID tune"},
     {"RSID", Format::Unknown, "a SID tune"},
@@ -41,11 +54,10 @@ constexpr FormatSignature format_signatures[] = {
     {"\0\0\3\xf3"sv, Format::Unknown, "an Amiga executable"},
 };
 
-constexpr std::pair<std::string_view, Format> format_extensions[] = {{".prg", Format::Prg},
-                                                                     {".p00", Format::P00},
-                                                                     {".t64", Format::T64},
-                                                                     {".d64", Format::D64},
-                                                                     {".crt", Format::Crt}};
+constexpr std::pair<std::string_view, Format> format_extensions[] = {
+    {".prg", Format::Prg},    {".p00", Format::P00},    {".t64", Format::T64},
+    {".tap", Format::Tap},    {".d64", Format::Blocks}, {".d71", Format::Blocks},
+    {".d81", Format::Blocks}, {".g64", Format::G64},    {".crt", Format::Crt}};
 
 constexpr std::size_t p00_header_size = 26;
 
@@ -71,7 +83,8 @@ FormatSignature identify(const NamedFile& file) {
   if (Trace::recognises(file.bytes)) return {.description = "a trace"};
   if (Disk::has_image_size(file.bytes.size()) &&
       file.bytes.end() != std::ranges::find(file.bytes, 0)) {
-    if (!as_text(file.bytes).starts_with("C64")) return {.format = Format::D64};
+    const std::string_view start = as_text(file.bytes);
+    if (!start.starts_with("C64") && !start.starts_with("GCR-")) return {.format = Format::Blocks};
   }
   for (const FormatSignature& signature : format_signatures) {
     if (!as_text(file.bytes).starts_with(signature.start)) continue;
@@ -80,7 +93,11 @@ FormatSignature identify(const NamedFile& file) {
   if (looks_like_text(file.bytes)) return {.description = "text"};
   const Format claimed = format_claimed_by(file.name);
   const bool loads_as_basic = file.bytes.size() >= 2 && word_at(file.bytes, 0) == basic_start;
-  if (claimed == Format::D64 || claimed == Format::Prg) return {.format = claimed};
+  if (claimed == Format::Blocks || claimed == Format::Prg) return {.format = claimed};
+  const std::string name = lower_case(file.name);
+  const bool named_as_rom =
+      name.ends_with(".bin") || name.ends_with(".rom") || claimed == Format::Crt;
+  if (!loads_as_basic && is_raw_cartridge(file.bytes, named_as_rom)) return {.format = Format::Rom};
   if (claimed != Format::Unknown && !loads_as_basic) {
     return {.format = Format::Unsupported, .description = "without the signature of its format"};
   }
@@ -105,11 +122,25 @@ template <class Files>
        names.empty() ? "" : "; its files are", names);
 }
 
-Medium disk_medium(ByteView image, std::string_view wanted) {
-  const Disk disk(image);
-  const Disk::Entry* entry = disk.find(as_typed(wanted), Disk::FileType::Program);
-  if (entry == nullptr) fail_to_find(wanted, disk.directory());
-  return {.program = parse_prg(disk.read(*entry)), .disk = disk};
+Medium disk_medium(Floppy floppy, std::string_view wanted) {
+  const Disk& disk = floppy.blocks;
+  const std::optional<Disk::Entry> entry = disk.find(as_typed(wanted), Disk::FileType::Program);
+  if (!entry) fail_to_find(wanted, disk.directory());
+  const auto [bytes, error] = disk.read(*entry);
+  if (error != 0)
+    fail("\"{}\" cannot be loaded: the drive's error {}", printable(entry->name), error);
+  return {.program = parse_prg(bytes), .disk = std::move(floppy), .load_name = as_typed(wanted)};
+}
+
+Medium cassette_medium(ByteView image, std::string_view wanted) {
+  std::vector<std::uint32_t> pulses = parse_tap(image);
+  const std::vector<RecordedFile> files = find_recorded_files(pulses);
+  for (const RecordedFile& file : files) {
+    if (matches_file_name(as_typed(wanted), file.name))
+      return {.program = file.program, .cassette = Cassette{std::move(pulses), file}};
+  }
+  if (files.empty()) fail("no program on this TAP image is one that the KERNAL could load");
+  fail_to_find(wanted, files);
 }
 
 Medium tape_medium(ByteView image, std::string_view wanted) {
@@ -131,22 +162,37 @@ Medium parse_medium(const NamedFile& file, std::string_view wanted) {
       return {.program = parse_prg(bytes.subspan(std::min(p00_header_size, bytes.size())))};
     case Format::T64:
       return tape_medium(bytes, wanted);
-    case Format::D64:
-      return disk_medium(bytes, wanted);
+    case Format::Tap:
+      return cassette_medium(bytes, wanted);
+    case Format::Blocks:
+    case Format::G64:
+      return disk_medium(read_floppy(file), wanted);
     case Format::Crt:
       return {.cartridge = parse_crt(bytes)};
+    case Format::Rom:
+      return {.cartridge = parse_raw_cartridge(bytes)};
     default:
-      fail("it is {}; a C64 program is a PRG, P00, T64, D64 or CRT file", kind.description);
+      fail("it is {}; a C64 program is a PRG, P00, T64, TAP, D64, D71, D81, G64 or CRT file",
+           kind.description);
   }
 }
 
 }  // namespace
 
+Floppy read_floppy(const NamedFile& file) {
+  const Format format = identify(file).format;
+  if (format == Format::Blocks) return {Disk(file.bytes)};
+  if (format != Format::G64) fail("it is not a D64, D71, D81 or G64 image");
+  GcrDisk surface = parse_g64(file.bytes);
+  return {decode_gcr(surface), std::move(surface)};
+}
+
 Medium read_medium(const NamedFile& file, std::string_view wanted) {
   Medium medium = parse_medium(file, wanted);
   if (medium.program) medium.hash = hash_of(medium.program->body) + medium.program->address;
-  const std::size_t files = medium.disk ? medium.disk->directory().size() : medium.tape.size();
-  if (medium.cartridge || files > 1) medium.hash ^= hash_of(file.bytes);
+  const std::size_t files =
+      medium.disk ? medium.disk->blocks.directory().size() : medium.tape.size();
+  if (medium.cartridge || medium.cassette || files > 1) medium.hash ^= hash_of(file.bytes);
   return medium;
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "isa/instruction.hpp"
 #include "models/c64/media/bytes.hpp"
+#include "models/c64/media/sys_expression.hpp"
 
 namespace latchtrace::c64 {
 namespace {
@@ -16,8 +17,6 @@ constexpr char end_token = '\x80';
 constexpr char rem_token = '\x8f';
 constexpr char sys_token = '\x9e';
 constexpr char new_token = '\xa2';
-// What can carry on an expression after a digit: a fraction, an exponent, + - * / ^ AND OR > = <.
-constexpr std::string_view number_continues = ".E\xaa\xab\xac\xad\xae\xaf\xb0\xb1\xb2\xb3";
 
 bool ends_basic_text(ByteView text) { return text.size() < 2 || text[1] == 0; }
 
@@ -41,23 +40,35 @@ std::string take_statements(std::string line, ByteView& text) {
   }
 }
 
-// Removes `SYS 2061` or `SYS (2061)` from the start of `line`.
-std::optional<Address> take_sys(std::string& line) {
+// Removes a SYS and its address from the start of `line`.
+std::optional<Address> take_sys(std::string& line, const Program& program) {
   if (!line.starts_with(sys_token)) return std::nullopt;
-  const std::size_t first = std::min(line.find_first_not_of('(', 1), line.size());
-  const std::size_t last = std::min(line.find_first_not_of("0123456789", first), line.size());
-  const std::size_t next = std::min(line.find_first_not_of(')', last), line.size());
-  if (first == last) return std::nullopt;
-  if (next < line.size() && number_continues.find(line[next]) != std::string_view::npos) {
-    return std::nullopt;
-  }
-  Address address = 0;
-  for (std::size_t i = first; i < last; ++i) {
-    address = address * 10 + (line[i] - '0');
-    if (address >= memory_size) return std::nullopt;
-  }
-  line.erase(0, line.find(':', next));
+  std::string_view rest = std::string_view(line).substr(1);
+  const std::optional<Address> address = take_sys_address(rest, program);
+  if (address) line.erase(0, line.find(':', line.size() - rest.size()));
   return address;
+}
+
+bool has_whole_line(ByteView text) {
+  return as_text(text).find('\0', line_header_size) != std::string_view::npos;
+}
+
+bool has_only_plain_sys(std::string_view line) {
+  bool quoted = false;
+  for (std::size_t at = 0; at < line.size() && (quoted || line[at] != rem_token); ++at) {
+    if (line[at] == '"') quoted = !quoted;
+    if (quoted || line[at] != sys_token) continue;
+    const std::size_t end = line.find_first_not_of("0123456789", at + 1);
+    if (end != std::string_view::npos && line[end] != ':') return false;
+  }
+  return true;
+}
+
+bool has_only_plain_sys(ByteView text) {
+  while (!ends_basic_text(text) && has_whole_line(text)) {
+    if (!has_only_plain_sys(take_basic_line(text))) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -78,10 +89,13 @@ std::optional<BasicStart> find_basic_start(const Program& program) {
   if (text.size() < 2) fail("it ends in the middle of a BASIC line: it is cut short");
   if (ends_basic_text(text)) return std::nullopt;
   std::string line = take_statements({}, text);
-  const std::optional<Address> sys = take_sys(line);
+  const bool is_plain = has_only_plain_sys(line);
+  const std::optional<Address> sys = take_sys(line, program);
   if (!sys) {
+    const BasicStart start{.goes_on = true,
+                           .has_only_plain_sys = is_plain && has_only_plain_sys(text)};
     while (!ends_basic_text(text)) take_basic_line(text);
-    return BasicStart{.goes_on = true};
+    return start;
   }
   if (*sys >= program.end() && *sys < basic_rom) {
     fail("it ends at ${:04x}, before the ${:04x} that its SYS line calls: it is cut short",
@@ -92,9 +106,10 @@ std::optional<BasicStart> find_basic_start(const Program& program) {
     const Address text_start = program.end() - text.size();
     if (*sys < text_start + line_header_size) text = {};
   }
-  if (as_text(text).find('\0', line_header_size) == std::string_view::npos) text = {};
+  if (!has_whole_line(text)) text = {};
+  const bool are_plain = is_plain && has_only_plain_sys(text);
   line = take_statements(line, text);
-  return BasicStart{sys, !line.empty() && line[0] != end_token && line[0] != new_token};
+  return BasicStart{sys, !line.empty() && line[0] != end_token && line[0] != new_token, are_plain};
 }
 
 std::vector<Address> find_loose_ends(const Program& program, Address entry) {

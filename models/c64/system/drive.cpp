@@ -19,6 +19,8 @@ enum class Drive::Status : std::uint8_t {
 
 namespace {
 
+using serial::command_channel;
+using serial::load_channel;
 constexpr unsigned save_channel = 1;
 constexpr std::size_t drive_buffer_size = 256;
 
@@ -49,7 +51,23 @@ std::string command_initials(std::string_view command) {
 
 }  // namespace
 
-Drive::Drive(Disk disk) : disk_(std::move(disk)) { report(Status::Ok); }
+Drive::Drive(std::vector<Disk> disks, std::size_t inserted)
+    : disks_(std::move(disks)), inserted_(inserted) {
+  report(Status::Ok);
+}
+
+void Drive::insert(std::size_t number) {
+  require_disk(number, disks_.size());
+  inserted_ = number;
+}
+
+void Drive::refuse(std::string_view what) const {
+  const bool fit_1541 =
+      std::ranges::count(disks_, Disk::Kind::For1541, &Disk::kind) == std::ssize(disks_);
+  fail("the program {}. That needs the drive's own CPU{}", what,
+       fit_1541 ? ": give a 1541's ROM, and Commodore's KERNAL and BASIC, with --rom"
+                : ", and only a 1541's is modelled: use a D64 image, and its ROM with --rom");
+}
 
 void Drive::open(unsigned channel, std::string_view name) {
   if (channel == command_channel) {
@@ -68,9 +86,8 @@ Drive::Status Drive::open_file(unsigned channel, std::string_view name) {
     return Status::Ok;
   }
   if (name.starts_with('$')) {
-    if (channel != load_channel)
-      fail("the program reads the disk's directory as a raw file, which is not modelled");
-    bytes = disk_.listing();
+    if (channel != load_channel) refuse("reads the disk's directory as a raw file");
+    bytes = disk().listing();
     return Status::Ok;
   }
   name.remove_prefix(name.find(':') + 1);
@@ -81,12 +98,12 @@ Drive::Status Drive::open_file(unsigned channel, std::string_view name) {
     return Status::WriteProtected;
   std::optional<Disk::FileType> type;
   if (channel == load_channel && !has_option(",")) type = Disk::FileType::Program;
-  const Disk::Entry* entry = disk_.find(name.substr(0, name.find(',')), type);
-  if (entry == nullptr) return Status::NotFound;
-  if (entry->type == Disk::FileType::Relative)
-    fail("the program opens a relative file, which is not modelled");
-  bytes = disk_.read(*entry);
-  return Status::Ok;
+  const std::optional<Disk::Entry> entry = disk().find(name.substr(0, name.find(',')), type);
+  if (!entry) return Status::NotFound;
+  if (entry->type == Disk::FileType::Relative) refuse("opens a relative file");
+  Disk::Content content = disk().read(*entry);
+  bytes = std::move(content.bytes);
+  return static_cast<Status>(content.error);
 }
 
 void Drive::write(unsigned channel, std::string_view bytes) {
@@ -99,10 +116,8 @@ Drive::Status Drive::execute(std::string_view command) {
     return std::ranges::count(names, initials) != 0;
   };
   if (is({"M-E", "M-R", "B-E", "&", "U3", "U4", "U5", "U6", "U7", "U8"})) {
-    fail(
-        "the program sends the disk drive the command {}, as a fast loader does. That needs the "
-        "drive's own CPU, which is not modelled: use a build that loads through the KERNAL",
-        printable(initials));
+    refuse(fmt::format("sends the disk drive the command {}, as a fast loader does",
+                       printable(initials)));
   }
   if (is({"U1", "B-R", "B-P"})) return execute_on_block(command);
   if (is({"U9", "U:"})) return Status::JustReset;
@@ -123,14 +138,14 @@ Drive::Status Drive::execute_on_block(std::string_view command) {
     return Status::Ok;
   }
   const Disk::Place place{numbers[2], numbers[3]};
-  const ByteView block = disk_.block(place);
+  const ByteView block = disk().block(place);
   if (block.empty()) return Status::NoSuchBlock;
   channel = {Bytes(block.begin(), block.end())};
   if (initials == "B-R") {  // which takes the first byte for the index of the last
     channel.bytes.resize(block[0] + 1);
     channel.position = 1;
   }
-  return static_cast<Status>(disk_.read_error(place));
+  return static_cast<Status>(disk().read_error(place));
 }
 
 ByteView Drive::unread(unsigned channel) const {

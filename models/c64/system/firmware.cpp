@@ -30,6 +30,9 @@ bool is_kernal(ByteView rom) {
   return rom[load_entry] == jmp && word_at(rom, reset_address) >= 0xe000;
 }
 
+// Every DOS for the 1541 starts at the same address.
+bool ends_as_drive_rom(ByteView rom) { return word_at(rom, rom.size() - 4) == 0xeaa0; }
+
 class RomSockets {
  public:
   [[nodiscard]] bool has(std::string_view role) const {
@@ -40,15 +43,19 @@ class RomSockets {
     const ByteView bytes = file.bytes;
     if (bytes.size() == sizeof(Roms::characters)) {
       insert("chargen", file, bytes);
+    } else if (bytes.size() == 2 * large_rom_size && ends_as_drive_rom(bytes)) {
+      insert(drive_rom_role, file, bytes);
     } else if (bytes.size() == large_rom_size) {
+      if (ends_as_drive_rom(bytes))
+        fail("{}: it is the upper half of a 1541's ROM: join both halves into one file", file.name);
       insert(is_kernal(bytes) ? "kernal" : "basic", file, bytes);
     } else if (bytes.size() == 2 * large_rom_size && is_kernal(bytes.last(large_rom_size))) {
       insert("basic", file, bytes.first(large_rom_size));
       insert("kernal", file, bytes.last(large_rom_size));
     } else {
       fail(
-          "{}: not a C64 ROM: the KERNAL and BASIC have 8192 bytes each and the character ROM "
-          "4096, but this has {}",
+          "{}: not a C64 ROM: the KERNAL and BASIC have 8192 bytes each, the character ROM 4096 "
+          "and a 1541's 16384; this has {}, and is none of them",
           file.name, bytes.size());
     }
   }
@@ -75,7 +82,9 @@ class RomSockets {
   void insert(std::string_view role, const NamedFile& file, ByteView bytes) {
     if (has(role)) fail("{}: there is already a {} ROM", file.name, role);
     std::span<std::uint8_t> socket = set_.roms.characters;
-    if (role != "chargen") socket = role == "kernal" ? set_.roms.kernal : set_.roms.basic;
+    if (role == "kernal") socket = set_.roms.kernal;
+    if (role == "basic") socket = set_.roms.basic;
+    if (role == drive_rom_role) socket = set_.drive.emplace();
     if (bytes.size() != socket.size())
       fail("{}: a {} ROM has {} bytes", file.name, role, socket.size());
     std::ranges::copy(bytes, socket.begin());
@@ -89,6 +98,13 @@ class RomSockets {
 };
 
 }  // namespace
+
+bool has_kernal(const std::vector<NamedFile>& user_roms) {
+  return std::ranges::any_of(user_roms, [](const NamedFile& rom) {
+    return rom.bytes.size() >= large_rom_size &&
+           is_kernal(ByteView(rom.bytes).last(large_rom_size));
+  });
+}
 
 RomSet no_firmware() {
   RomSockets sockets;
@@ -106,12 +122,19 @@ RomSet load_firmware(const std::vector<NamedFile>& user_roms) {
     fail("a KERNAL and its BASIC ROM call into each other, so --rom must give both; {} is missing",
          sockets.has("kernal") ? "BASIC" : "the KERNAL");
   }
+  const bool is_open_roms = !sockets.has("kernal");
+  if (is_open_roms && sockets.has(drive_rom_role)) {
+    fail(
+        "Open ROMs garbles what it sends to a drive, so a 1541's ROM needs Commodore's KERNAL and "
+        "BASIC too: give them with --rom");
+  }
   const bool stand_ins = !sockets.has("chargen");
   for (const std::string_view role : {"kernal", "basic", "chargen"}) {
     if (!sockets.has(role)) sockets.insert_open_rom(role);
   }
   RomSet set = sockets.take();
   set.roms.characters_are_stand_ins = stand_ins;
+  set.is_open_roms = is_open_roms;
   return set;
 }
 

@@ -3,44 +3,12 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "isa/mos6510_opcodes.hpp"
 #include "models/c64/media/bytes.hpp"
-#include "models/c64/system/kernal.hpp"
+#include "models/c64/system/autostart.hpp"
+#include "models/c64/system/kernal_calls.hpp"
 
 namespace latchtrace::c64 {
 namespace {
-
-constexpr unsigned tape_device = 1;
-constexpr std::uint8_t end_of_file_status = 0x40;
-constexpr std::uint8_t timed_out_status = 0x02;
-constexpr std::uint8_t file_not_found_error = 4;
-constexpr std::uint8_t rts_opcode = 0x60;
-constexpr Address kernal_start = 0xe000;
-
-// Of CIA 2's port A.
-constexpr std::uint8_t attention_out = 0x08;
-constexpr std::uint8_t clock_out = 0x10;
-constexpr std::uint8_t data_out = 0x20;
-constexpr std::uint8_t clock_in = 0x40;
-constexpr std::uint8_t data_in = 0x80;
-
-// The routine ends with a real RTS, so that calls and returns pair up in the trace.
-void return_from_kernal(C64& machine, CpuRegisters registers, std::uint8_t io_status) {
-  machine.store(kernal::io_status, Bytes{io_status});
-  registers.status &= ~mos6510::InterruptBit;
-  registers.pc = kernal_start;
-  while (machine.peek(registers.pc) != rts_opcode) {
-    if (++registers.pc == 0) fail("the KERNAL ROM has no RTS instruction");
-  }
-  machine.set_cpu_registers(registers);
-}
-
-void refuse_load(C64& machine) {
-  CpuRegisters registers = machine.cpu_registers();
-  registers.a = file_not_found_error;
-  registers.status |= mos6510::CarryBit;
-  return_from_kernal(machine, registers, end_of_file_status | timed_out_status);
-}
 
 std::string file_name_of_call(C64& machine) {
   std::string name(machine.memory()[kernal::name_length], '\0');
@@ -65,42 +33,29 @@ std::uint16_t address_of_break(const C64& machine) {
   return (stacked(5) | (stacked(6) << 8U)) - 2;
 }
 
-bool is_firmware(Bank bank) { return bank == Bank::Kernal || bank == Bank::Basic; }
-
 }  // namespace
 
-void poke_all(C64& machine, Address address, ByteView bytes) {
-  for (const std::uint8_t byte : bytes) machine.poke(address++, byte);
-}
-
-void finish_load(C64& machine, Address end) {
-  machine.store(kernal::load_end, word_bytes(end));
-  CpuRegisters registers = machine.cpu_registers();
-  registers.x = end;
-  registers.y = end >> 8U;
-  registers.status &= ~mos6510::CarryBit;
-  return_from_kernal(machine, registers, end_of_file_status);
-}
-
-void KernalTraps::install(C64& machine, Medium medium, Places places) {
+void KernalTraps::install(C64& machine, Surroundings surroundings, Places places) {
   std::vector<Address> addresses = places.loose_ends;
+  addresses.insert(addresses.end(), places.vector_jumps.begin(), places.vector_jumps.end());
   for (const auto& place :
        {places.caller, places.load_routine, places.print_routine, places.break_handler}) {
     if (place) addresses.push_back(*place);
   }
-  if (medium.disk)
+  if (surroundings.serial_device != nullptr)
     addresses.insert(addresses.end(), {kernal::ciout, kernal::chkin, kernal::chkout});
-  machine.set_traps(std::make_unique<KernalTraps>(machine, std::move(medium), std::move(places)),
-                    addresses);
+  machine.set_traps(
+      std::make_unique<KernalTraps>(machine, std::move(surroundings), std::move(places)),
+      addresses);
 }
 
-KernalTraps::KernalTraps(const C64& machine, Medium medium, Places places)
+KernalTraps::KernalTraps(const C64& machine, Surroundings surroundings, Places places)
     : places_(std::move(places)),
       memory_at_entry_(machine.memory().begin(), machine.memory().end()),
-      program_end_(medium.program ? medium.program->end() : 0),
-      tape_(std::move(medium.tape)) {
-  if (medium.disk) serial_device_.emplace(std::move(*medium.disk));
-}
+      program_end_(surroundings.program_end),
+      serial_device_(surroundings.serial_device),
+      tape_(std::move(surroundings.tape)),
+      open_roms_(std::move(surroundings.open_roms)) {}
 
 Traps::Outcome KernalTraps::reached(C64& machine, Address pc) {
   const Bank bank = machine.bank_at(pc);
@@ -110,15 +65,22 @@ Traps::Outcome KernalTraps::reached(C64& machine, Address pc) {
 }
 
 Traps::Outcome KernalTraps::reached_rom(C64& machine, Address pc) {
-  if (pc == places_.print_routine) watch_printing(machine.cpu_registers().a);
+  if (pc == places_.print_routine && open_roms_)
+    open_roms_->watch_printing(machine.cpu_registers().a);
   if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
+  if (std::ranges::binary_search(places_.vector_jumps, pc)) open_roms_->check_vector(machine);
   if (pc == places_.load_routine) serve_load(machine);
   if (pc == places_.break_handler) {
     // Code that only a vector leads to has no known loose ends, but soon meets a BRK past the file.
     constexpr Address reach = 16;
     if (address_of_break(machine) - program_end_ < reach) check_loose_end(machine, program_end_);
     return Outcome::Crash;
+  }
+  if (pc == places_.caller && places_.caller_needs_basic) {
+    fail(
+        "the program returns to BASIC lines that Open ROMs cannot run: give Commodore's KERNAL and "
+        "BASIC with --rom");
   }
   // A program that leaves an interrupt handler behind lives on in it.
   const bool has_ended = pc == places_.caller && is_unchanged(machine, kernal::irq_handler, 2) &&
@@ -149,39 +111,33 @@ std::string KernalTraps::crash_reason(const C64& machine) const {
                          : "");
 }
 
-// Open ROMs' BASIC stops with a message of its own, after which the run would mean nothing.
-void KernalTraps::watch_printing(std::uint8_t character) {
-  constexpr std::string_view complaint = "?NOT IMPLEMENTED ERROR";
-  const bool goes_on = complaint.substr(complaint_printed_ % complaint.size())
-                           .starts_with(static_cast<char>(character));
-  complaint_printed_ = goes_on ? complaint_printed_ + 1 : 0;
-  if (complaint_printed_ == complaint.size()) {
-    fail(
-        "the program uses a part of BASIC that Open ROMs does not have: give Commodore's KERNAL "
-        "and BASIC with --rom");
-  }
-}
-
 void KernalTraps::select_file(const C64& machine) {
   const ByteView memory = machine.memory();
   for (unsigned i = 0; i < memory[kernal::open_file_count]; ++i) {
     if (memory[kernal::file_numbers + i] != machine.cpu_registers().x) continue;
-    if (memory[kernal::file_devices + i] != Drive::device_number || !serial_device_) continue;
+    if (memory[kernal::file_devices + i] != DiskDrive::device_number || !serial_device_) continue;
     serial_device_->expect_channel(memory[kernal::file_channels + i] & 0x0fU);
   }
 }
 
-// VERIFY, and other devices, are left to the KERNAL.
+// VERIFY, other devices, and a file that takes over in the middle of its LOAD are left to the
+// KERNAL.
 void KernalTraps::serve_load(C64& machine) {
   const unsigned device = machine.memory()[kernal::device];
-  const bool from_disk = serial_device_ && device == Drive::device_number;
+  const bool from_disk = serial_device_ && device == DiskDrive::device_number;
   const bool from_tape =
-      !tape_.empty() && (device == tape_device || device == Drive::device_number);
+      !tape_.empty() && (device == kernal::tape_device || device == DiskDrive::device_number);
   if (machine.cpu_registers().a != 0 || !(from_disk || from_tape)) return;
   const std::string name = file_name_of_call(machine);
   const std::optional<Program> file = from_disk ? read_from_disk(name) : read_from_tape(name);
   if (!file) return refuse_load(machine);
   const bool relocates = machine.memory()[kernal::secondary_address] == 0;
+  const std::optional<Autostart> autostart = relocates ? std::nullopt : find_autostart(*file);
+  if (from_disk && autostart && autostart->hook == Autostart::Hook::StopKey) {
+    if (!open_roms_) return;
+    fail("\"{}\" takes over from Commodore's LOAD: give the KERNAL and BASIC with --rom",
+         printable(name));
+  }
   const Address address = relocates ? word_at(machine.memory(), kernal::load_start) : file->address;
   const ByteView body =
       ByteView(file->body).first(std::min<std::size_t>(file->body.size(), memory_size - address));
@@ -192,11 +148,11 @@ void KernalTraps::serve_load(C64& machine) {
 
 std::optional<Program> KernalTraps::read_from_disk(std::string_view name) {
   Drive& drive = serial_device_->drive();
-  drive.open(Drive::load_channel, name);
-  const ByteView bytes = drive.unread(Drive::load_channel);
+  drive.open(serial::load_channel, name);
+  const ByteView bytes = drive.unread(serial::load_channel);
   std::optional<Program> file;
   if (bytes.size() > 2) file = {word_at(bytes, 0), Bytes(bytes.begin() + 2, bytes.end())};
-  drive.close(Drive::load_channel);
+  drive.close(serial::load_channel);
   return file;
 }
 
@@ -209,23 +165,9 @@ std::optional<Program> KernalTraps::read_from_tape(std::string_view name) {
   return std::nullopt;
 }
 
-void KernalTraps::serial_lines_changed(C64& machine, std::uint8_t lines) {
-  if (!serial_device_) return;
-  serial_device_->host_pulls({.attention = (lines & attention_out) != 0,
-                              .clock = (lines & clock_out) != 0,
-                              .data = (lines & data_out) != 0},
-                             machine.now());
-}
-
-std::uint8_t KernalTraps::serial_lines_held(C64& machine) {
-  if (!serial_device_) return 0;
-  const SerialDevice::Lines lines = serial_device_->held(machine.now());
-  return (lines.clock ? clock_in : 0) | (lines.data ? data_in : 0);
-}
-
 void KernalTraps::transfer(StateArchive& archive) {
-  if (serial_device_) archive(*serial_device_);
-  archive(tape_position_, complaint_printed_);
+  archive(tape_position_);
+  if (open_roms_) archive(*open_roms_);
 }
 
 }  // namespace latchtrace::c64

@@ -4,14 +4,10 @@
 
 #include "models/c64/c64.hpp"
 #include "models/c64/media/media.hpp"
+#include "models/c64/system/open_roms.hpp"
 #include "models/c64/system/serial_device.hpp"
 
 namespace latchtrace::c64 {
-
-// Writes as the CPU would, so also to the chips.
-void poke_all(C64& machine, Address address, ByteView bytes);
-// Returns from the KERNAL's LOAD as it does after storing a file that ends just before `end`.
-void finish_load(C64& machine, Address end);
 
 // What a running program finds outside the machine: its disk or tape, and a caller to return to.
 class KernalTraps : public Traps {
@@ -22,24 +18,32 @@ class KernalTraps : public Traps {
     std::optional<Address> load_routine;
     std::optional<Address> print_routine;
     std::optional<Address> break_handler;
-    std::vector<Address> loose_ends;  // see find_loose_ends()
+    std::vector<Address> loose_ends;    // see find_loose_ends()
+    std::vector<Address> vector_jumps;  // see OpenRomsGuard
+    bool caller_needs_basic = false;    // more of it than Open ROMs has
+  };
+
+  struct Surroundings {
+    SerialDevice* serial_device = nullptr;  // the machine's drive, unless that runs its own ROM
+    std::vector<TapeFile> tape;
+    std::optional<OpenRomsGuard> open_roms;
+    Address program_end = 0;
   };
 
   // `machine` is about to enter the program.
-  static void install(C64& machine, Medium medium, Places places);
-  KernalTraps(const C64& machine, Medium medium, Places places);
+  static void install(C64& machine, Surroundings surroundings, Places places);
+  KernalTraps(const C64& machine, Surroundings surroundings, Places places);
 
   Outcome reached(C64& machine, Address pc) override;
   [[nodiscard]] std::string crash_reason(const C64& machine) const override;
-  void serial_lines_changed(C64& machine, std::uint8_t lines) override;
-  std::uint8_t serial_lines_held(C64& machine) override;
+  [[nodiscard]] bool watches_crossings() const override { return open_roms_.has_value(); }
+  void crossed(C64& machine, Address from) override { open_roms_->crossed(machine, from); }
   void transfer(StateArchive& archive) override;
 
  private:
   Outcome reached_rom(C64& machine, Address pc);
   [[nodiscard]] bool is_unchanged(const C64& machine, Address address, std::size_t size) const;
   void check_loose_end(const C64& machine, Address pc) const;
-  void watch_printing(std::uint8_t character);
   void select_file(const C64& machine);
   void serve_load(C64& machine);
   std::optional<Program> read_from_disk(std::string_view name);
@@ -48,10 +52,10 @@ class KernalTraps : public Traps {
   Places places_;
   Bytes memory_at_entry_;
   Address program_end_ = 0;
-  std::optional<SerialDevice> serial_device_;
+  SerialDevice* serial_device_;
   std::vector<TapeFile> tape_;
   std::uint32_t tape_position_ = 0;
-  std::uint8_t complaint_printed_ = 0;  // how many of its characters
+  std::optional<OpenRomsGuard> open_roms_;
 };
 
 }  // namespace latchtrace::c64

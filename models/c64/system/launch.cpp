@@ -1,8 +1,11 @@
 #include "models/launch.hpp"
 
+#include "base/files.hpp"
 #include "models/c64/media/bytes.hpp"
 #include "models/c64/system/firmware.hpp"
 #include "models/c64/system/kernal.hpp"
+#include "models/c64/system/peripherals.hpp"
+#include "models/c64/system/plan.hpp"
 #include "models/c64/system/start_up.hpp"
 #include "schemas/notation.hpp"
 
@@ -31,43 +34,6 @@ std::array<std::optional<std::uint32_t>, Count> numbers_of(const LaunchRequest& 
     number = *value;
   }
   return numbers;
-}
-
-// How to get from power-on to the program.
-struct Plan {
-  enum class Command : std::uint8_t { Reset, Sys, Load, Run };
-  Command command = Command::Reset;
-  std::optional<Address> entry;  // nothing if only the firmware knows the way
-  bool basic_goes_on = false;
-};
-
-// Such a file takes control by overwriting the stack or a vector while it is being loaded.
-bool starts_itself(const Program& program) {
-  constexpr AddressRange stack_top{0x01f0, 0x01ff};
-  constexpr AddressRange vectors{0x0300, kernal::load_handler + 3};
-  const AddressRange range{program.address, program.end() - 1};
-  return range.overlaps(stack_top) || range.overlaps(vectors);
-}
-
-bool has_users_kernal(const LaunchRequest& request) {
-  return std::ranges::any_of(
-      request.roms, [](const NamedFile& rom) { return rom.bytes.size() >= sizeof(Roms::kernal); });
-}
-
-// Open ROMs rejects many SYS lines that Commodore's BASIC takes, so there the SYS is typed anew.
-Plan plan_for(const Medium& medium, const LaunchRequest& request) {
-  using enum Plan::Command;
-  const std::optional<Address> entry = numbers_of<1>(request, "entry", memory_size)[0];
-  if (!medium.program) return {Reset, entry ? entry : cartridge_entry(*medium.cartridge)};
-  if (entry) return {Sys, entry};
-  if (starts_itself(*medium.program)) return {Load};
-  if (const std::optional<BasicStart> basic = find_basic_start(*medium.program)) {
-    return {basic->goes_on || has_users_kernal(request) ? Run : Sys, basic->sys, basic->goes_on};
-  }
-  fail(
-      "it loads at ${0:04x} and has no BASIC line that starts it. If it is a C64 program, say "
-      "where it starts, such as with --entry {0:#06x}",
-      medium.program->address);
 }
 
 RomSet choose_roms(const LaunchRequest& request, const Plan& plan) {
@@ -101,13 +67,43 @@ Beam entry_beam(const LaunchRequest& request) {
 }
 
 Start start_up(C64& machine, const Machine& kind, const Medium& medium, const Plan& plan,
-               const Roms& roms) {
+               const RomSet& firmware, Peripherals& peripherals) {
   using enum Plan::Command;
   if (plan.command == Reset) return start_cartridge(machine, plan.entry);
-  if (roms.absent) return start_without_firmware(machine, kind, *medium.program, *plan.entry);
-  if (plan.command == Sys) return start_with_sys(machine, *medium.program, *plan.entry);
-  if (plan.command == Load) return start_with_load(machine, *medium.program);
-  return start_with_run(machine, *medium.program, plan.entry);
+  const Program& program = *medium.program;
+  if (firmware.roms.absent) return start_without_firmware(machine, kind, program, *plan.entry);
+  if (plan.command == Sys) return start_with_sys(machine, program, *plan.entry);
+  if (plan.command == Load) return start_with_load(machine, program);
+  if (plan.command == Hook) return start_at_hook(machine, program, *plan.autostart);
+  if (plan.command == Run) return start_with_run(machine, program, plan.entry);
+  return start_during_load(machine, medium, firmware.is_open_roms,
+                           [&] { peripherals.plug_in_before_load(machine); });
+}
+
+// A tape does not wait for the beam.
+void enter(C64& machine, const LaunchRequest& request, const CpuRegisters& registers,
+           bool tape_runs) {
+  const Machine& kind = *request.machine;
+  if (!tape_runs) return enter_program(machine, kind, registers, entry_beam(request));
+  const auto offset = static_cast<std::uint32_t>(machine.now() % (kind.lines * kind.columns));
+  machine.enter(registers, {offset / kind.columns, offset % kind.columns});
+}
+
+void install_traps(C64& machine, Medium medium, const Plan& plan, const RomSet& firmware,
+                   Start start, SerialDevice* serial_device) {
+  KernalTraps::Surroundings surroundings{.serial_device = serial_device,
+                                         .tape = std::move(medium.tape)};
+  KernalTraps::Places& places = start.places;
+  if (medium.program) surroundings.program_end = medium.program->end();
+  if (medium.program && plan.entry)
+    places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
+  if (firmware.is_open_roms) {
+    surroundings.open_roms.emplace(start.memory_at_prompt);
+    places.vector_jumps = OpenRomsGuard::find_vector_jumps(firmware.roms.kernal);
+    places.caller_needs_basic = plan.basic_goes_on && plan.command == Plan::Command::Sys;
+  }
+  if (plan.basic_goes_on && !places.caller_needs_basic) places.caller.reset();
+  KernalTraps::install(machine, std::move(surroundings), std::move(places));
 }
 
 std::vector<Segment> segments_of(const Medium& medium) {
@@ -121,8 +117,15 @@ std::vector<Segment> segments_of(const Medium& medium) {
 
 Launch launch_medium(const LaunchRequest& request) {
   Medium medium = read_medium(request.program, setting_of(request, "file"));
-  const Plan plan = plan_for(medium, request);
+  const Plan plan =
+      plan_for(medium, numbers_of<1>(request, "entry", memory_size)[0], has_kernal(request.roms));
   RomSet firmware = choose_roms(request, plan);
+  Peripherals peripherals(*request.machine, medium, request.disks, firmware);
+  if (!peripherals.has_1541())
+    std::erase_if(firmware.names, [](const Firmware& rom) { return rom.role == drive_rom_role; });
+  // A fast loader reads blocks that are in no file.
+  if (peripherals.has_1541() && medium.disk) medium.hash += hash_of(request.program.bytes);
+  for (const NamedFile& disk : request.disks) medium.hash = 3 * medium.hash + hash_of(disk.bytes);
   Launch launch{.model_name = std::string(model_name),
                 .loaded_hash = medium.hash,
                 .firmware = std::move(firmware.names),
@@ -131,16 +134,15 @@ Launch launch_medium(const LaunchRequest& request) {
   if (medium.cartridge) cartridge = std::make_unique<Cartridge>(std::move(*medium.cartridge));
   std::unique_ptr<C64> machine = make_c64(*request.machine, firmware.roms, std::move(cartridge));
 
-  Start start = start_up(*machine, *request.machine, medium, plan, firmware.roms);
-  if (plan.command == Plan::Command::Sys && !has_users_kernal(request))
+  Start start = start_up(*machine, *request.machine, medium, plan, firmware, peripherals);
+  if (plan.command == Plan::Command::Sys && !has_kernal(request.roms))
     colour_as_commodore(*machine);
   adopt_registers(*machine, request, start);
-  if (plan.basic_goes_on) start.places.caller.reset();
-  if (medium.program && plan.entry) {
-    start.places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
-  }
-  enter_program(*machine, *request.machine, start.registers, entry_beam(request));
-  KernalTraps::install(*machine, std::move(medium), std::move(start.places));
+  const bool loads_slowly = plan.command == Plan::Command::SlowLoad;
+  enter(*machine, request, start.registers, loads_slowly && medium.cassette);
+  if (!loads_slowly) peripherals.plug_in_after_load(*machine);
+  install_traps(*machine, std::move(medium), plan, firmware, std::move(start),
+                peripherals.serial_device());
   launch.model = std::move(machine);
   return launch;
 }

@@ -7,21 +7,11 @@ namespace {
 
 // In cycles, which are about the microseconds of the bus's specification.
 constexpr Cycle serial_hold_time = 70;
-constexpr Cycle last_byte_pause = 200;  // by which a talker marks its last byte
 constexpr std::size_t max_received = 256;
-
-// Sent under attention, with a device's number or a channel added.
-enum SerialCommand : std::uint8_t {
-  Listen = 0x20,
-  Talk = 0x40,
-  UseChannel = 0x60,
-  CloseChannel = 0xe0,
-  OpenChannel = 0xf0,
-};
 
 }  // namespace
 
-void SerialDevice::host_pulls(Lines lines, Cycle now) {
+void SerialDevice::host_pulls(SerialLines lines, Cycle now) {
   const bool had_attention = std::exchange(host_, lines).attention;
   if (lines.attention && !had_attention) enter(Phase::AwaitTalker, now);
   if (!lines.attention && had_attention) release_attention(now);
@@ -30,13 +20,15 @@ void SerialDevice::host_pulls(Lines lines, Cycle now) {
   if (phase_ != Phase::AwaitReadyForData) step_talking(now);
 }
 
-SerialDevice::Lines SerialDevice::held(Cycle now) {
+SerialLines SerialDevice::held(Cycle now) {
+  if (phase_ == Phase::AcknowledgeOther) enter(Phase::LeaveToOther, now);
   step_listening(now);
   step_talking(now);
   switch (phase_) {
     case Phase::AwaitTalker:
     case Phase::AwaitReadyToSend:
     case Phase::AcknowledgeLast:
+    case Phase::LeaveToOther:
     case Phase::AwaitTurn:
       return {.data = true};
     case Phase::Pause:
@@ -76,7 +68,7 @@ void SerialDevice::step_listening(Cycle now) {
     case Phase::AwaitFirstBit:
       if (host_.clock) {
         enter(Phase::AwaitBit, now);
-      } else if (!last_acknowledged_ && now - phase_start_ >= last_byte_pause) {
+      } else if (!last_acknowledged_ && now - phase_start_ >= serial::last_byte_pause) {
         enter(Phase::AcknowledgeLast, now);
       }
       break;
@@ -93,7 +85,10 @@ void SerialDevice::step_listening(Cycle now) {
     case Phase::AwaitBitEnd:
       if (!host_.clock) break;
       enter(++bits_done_ < 8 ? Phase::AwaitBit : Phase::AwaitReadyToSend, now);
-      if (bits_done_ == 8) receive(byte_);
+      if (bits_done_ == 8) receive(byte_, now);
+      break;
+    case Phase::LeaveToOther:
+      if (now - phase_start_ >= serial_hold_time) enter(Phase::Idle, now);
       break;
     default:
       break;
@@ -144,9 +139,9 @@ bool SerialDevice::next_bit() const {
   return bytes.empty() || ((bytes[0] >> (bits_done_ % 8U)) & 1U) != 0;
 }
 
-void SerialDevice::receive(std::uint8_t byte) {
+void SerialDevice::receive(std::uint8_t byte, Cycle now) {
   if (host_.attention) {
-    obey(byte);
+    obey(byte, now);
   } else if (received_.size() < max_received) {
     received_.push_back(static_cast<char>(byte));
   }
@@ -156,8 +151,8 @@ void SerialDevice::expect_byte(std::uint8_t byte) {
   if (expected_bytes_.size() < max_received) expected_bytes_.push_back(static_cast<char>(byte));
 }
 
-void SerialDevice::obey(std::uint8_t command) {
-  if (command < UseChannel) {
+void SerialDevice::obey(std::uint8_t command, Cycle now) {
+  if (command < serial::use_channel) {
     const std::string bytes =
         expected_bytes_.size() == received_.size() ? expected_bytes_ : received_;
     received_.clear();
@@ -166,22 +161,23 @@ void SerialDevice::obey(std::uint8_t command) {
       opening_ ? drive_.open(channel_, bytes) : drive_.write(channel_, bytes);
     opening_ = false;
     role_ = Role::None;
-    if (command == Listen + Drive::device_number) role_ = Role::Listener;
-    if (command == Talk + Drive::device_number) role_ = Role::Talker;
+    if (command == serial::listen + device_number) role_ = Role::Listener;
+    if (command == serial::talk + device_number) role_ = Role::Talker;
+    if (role_ == Role::None && command != serial::unlisten && command != serial::untalk)
+      enter(Phase::AcknowledgeOther, now);
   } else if (role_ != Role::None) {
     if (const auto expected = std::exchange(expected_channel_, {}))
-      command = UseChannel | *expected;
+      command = serial::use_channel | *expected;
     channel_ = command & 0x0fU;
-    opening_ = command - channel_ == OpenChannel;
-    if (command - channel_ == CloseChannel && channel_ != Drive::command_channel)
+    opening_ = command - channel_ == serial::open_channel;
+    if (command - channel_ == serial::close_channel && channel_ != serial::command_channel)
       drive_.close(channel_);
   }
 }
 
-void SerialDevice::transfer(StateArchive& archive) {
-  archive(drive_, host_.attention, host_.clock, host_.data, phase_, phase_start_, role_, channel_,
-          expected_channel_, opening_, last_acknowledged_, byte_, bits_done_, received_,
-          expected_bytes_);
+void SerialDevice::transfer(StateArchive& archive, Cycle /*now*/) {
+  archive(drive_, host_, phase_, phase_start_, role_, channel_, expected_channel_, opening_,
+          last_acknowledged_, byte_, bits_done_, received_, expected_bytes_);
   channel_ &= 0x0fU;
 }
 

@@ -8,26 +8,20 @@ namespace latchtrace::c64 {
 
 // A drive's end of Commodore's serial bus, so that any KERNAL's OPEN and CHRIN reach it. It moves
 // only when the C64 looks at the lines or changes them, and so never outruns it.
-class SerialDevice {
+class SerialDevice final : public DiskDrive {
  public:
-  // True for a line that is pulled low.
-  struct Lines {
-    bool attention = false;
-    bool clock = false;
-    bool data = false;
-  };
+  explicit SerialDevice(Drive drive) : drive_(std::move(drive)) {}
 
-  explicit SerialDevice(Disk disk) : drive_(std::move(disk)) {}
+  void host_pulls(SerialLines lines, Cycle now) override;
+  SerialLines held(Cycle now) override;
+  void insert(std::size_t number, Cycle /*now*/) override { drive_.insert(number); }
+  void transfer(StateArchive& archive, Cycle now) override;
 
-  void host_pulls(Lines lines, Cycle now);
-  Lines held(Cycle now);
   // What the program has asked the KERNAL to send. It counts for more than what then arrives:
   // Debian 12's Open ROMs sends a file's logical number for its channel, and zeros for its data.
   void expect_byte(std::uint8_t byte);
   void expect_channel(std::uint8_t channel) { expected_channel_ = channel; }
   [[nodiscard]] Drive& drive() { return drive_; }
-
-  void transfer(StateArchive& archive);
 
  private:
   enum class Role : std::uint8_t { None, Listener, Talker };
@@ -40,6 +34,9 @@ class SerialDevice {
     AcknowledgeLast,
     AwaitBit,
     AwaitBitEnd,
+    // Another device is called: the byte is acknowledged, and then the bus is let go.
+    AcknowledgeOther,
+    LeaveToOther,
     // Talking.
     AwaitTurn,
     Pause,
@@ -55,13 +52,13 @@ class SerialDevice {
   void enter(Phase phase, Cycle now);
   void step_listening(Cycle now);
   void step_talking(Cycle now);
-  void receive(std::uint8_t byte);
-  void obey(std::uint8_t command);
+  void receive(std::uint8_t byte, Cycle now);
+  void obey(std::uint8_t command, Cycle now);
   void release_attention(Cycle now);
   [[nodiscard]] bool next_bit() const;
 
   Drive drive_;
-  Lines host_;
+  SerialLines host_;
   Phase phase_ = Phase::Idle;
   Cycle phase_start_ = 0;
   Role role_ = Role::None;

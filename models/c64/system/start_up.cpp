@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "isa/mos6510_opcodes.hpp"
 #include "models/c64/media/bytes.hpp"
-#include "models/c64/system/kernal.hpp"
+#include "models/c64/system/kernal_calls.hpp"
 #include "models/cia/timer.hpp"
 
 namespace latchtrace::c64 {
@@ -16,7 +17,6 @@ constexpr Address colours_start = 0xd800;
 constexpr std::size_t screen_cells = 1000;
 constexpr std::uint8_t light_blue = 14;
 constexpr std::uint8_t stack_after_sys = 0xf6;
-constexpr Address after_sys = 0xe147;  // where Commodore's BASIC goes on
 constexpr std::uint32_t pal_lines = 312;
 // Cycles between the KERNAL's interrupts, less one.
 constexpr Address jiffy_timer_latch = 0xdc04;
@@ -50,6 +50,22 @@ const Setting variables_after_boot[] = {
     {kernal::irq_handler, {0x31, 0xea, 0x66, 0xfe, 0x47, 0xfe}},
 };
 
+// Ends a run when the CPU comes to RAM, but for the routine there with which BASIC reads its text.
+class StopInRam : public Traps {
+ public:
+  static void install(C64& machine) {
+    constexpr AddressRange text_reader{0x73, 0x8a};
+    std::vector<Address> addresses;
+    for (Address at = 0; at < memory_size; ++at) {
+      if (!kernal::is_under_rom(at) && !text_reader.contains(at)) addresses.push_back(at);
+    }
+    machine.set_traps(std::make_unique<StopInRam>(), addresses);
+  }
+
+  Outcome reached(C64& /*machine*/, Address /*pc*/) override { return Outcome::Exit; }
+  [[nodiscard]] std::string crash_reason(const C64& /*machine*/) const override { return ""; }
+};
+
 // Runs the firmware, and lets the events go.
 class Booter {
  public:
@@ -59,22 +75,66 @@ class Booter {
     places_ = {.load_routine = word_at(memory, kernal::load_handler),
                .print_routine = word_at(memory, kernal::print_handler),
                .break_handler = word_at(memory, kernal::brk_handler)};
+    memory_at_prompt_.assign(memory.begin(), memory.end());
+  }
+
+  // The name is put in place afterwards, as it may hold characters that cannot be typed.
+  void begin_load(std::string_view name, unsigned device) {
+    constexpr Address after_typed_line = 0x0210;
+    type(fmt::format("LOAD\"*\",{},1\r", device));
+    if (!run_until({}, *places_.load_routine)) fail("the firmware's LOAD command does not work");
+    if (name == "*") return;
+    machine_.store(after_typed_line, as_bytes(name));
+    machine_.store(kernal::name_pointer, word_bytes(after_typed_line));
+    machine_.store(kernal::name_length, Bytes{static_cast<std::uint8_t>(name.size())});
+  }
+
+  void run_into_ram(Cycle loading_cycles) {
+    // Commodore's LOAD shows the name of a tape's file for about ten seconds.
+    constexpr Cycle longest_pauses = 30'000'000;
+    StopInRam::install(machine_);
+    for (const Cycle end = machine_.now() + loading_cycles + longest_pauses;
+         machine_.now() < end;) {
+      const Halt halt = machine_.run({});
+      if (halt == Halt::Exit) return;
+      if (halt != Halt::FrameEnd) break;
+      machine_.take_frame(discarded_);
+    }
+    fail("loading it does not start it. Say where it starts, with --entry");
+  }
+
+  // Commodore's LOAD asks about the STOP key before each byte, and Open ROMs' only now and then.
+  void load_past_stop_vector() {
+    constexpr unsigned most_steps = 5'000'000;
+    for (unsigned step = 0;
+         word_at(machine_.memory(), kernal::load_end) != kernal::stop_handler + 2; ++step) {
+      const Halt halt = machine_.run({.cycle = machine_.now() + 1});
+      if (halt == Halt::FrameEnd) machine_.take_frame(discarded_);
+      if (step == most_steps)
+        fail("Open ROMs cannot load it: give Commodore's KERNAL and BASIC with --rom");
+    }
   }
 
   void load(const Program& program) {
-    type("LOAD\"*\",8,1\r");
-    if (!run_until({}, *places_.load_routine)) fail("the firmware's LOAD command does not work");
+    begin_load("*", DiskDrive::device_number);
     machine_.store(program.address, program.body);
     finish_load(machine_, program.end());
   }
 
   void run_to_entry(Address entry) {
-    if (!run_until({}, entry)) fail("BASIC does not get to ${:04x}, the program's entry", entry);
+    if (!run_until({}, entry)) {
+      fail(
+          "BASIC does not get to ${:04x}, the program's entry. If it needs Commodore's ROMs, give "
+          "them with --rom",
+          entry);
+    }
     const Address stacked = kernal::stack + machine_.cpu_registers().sp + 1;
     places_.caller = (word_at(machine_.memory(), stacked) + 1) % memory_size;
   }
 
-  [[nodiscard]] Start start() const { return {machine_.cpu_registers(), places_}; }
+  [[nodiscard]] Start start() const {
+    return {machine_.cpu_registers(), places_, memory_at_prompt_};
+  }
 
   // BASIC waits for a line when the cursor shows and no key is left.
   void await_prompt() {
@@ -115,12 +175,13 @@ class Booter {
 
   C64& machine_;
   KernalTraps::Places places_;
+  Bytes memory_at_prompt_;
   Frame discarded_;
 };
 
 // As LOAD leaves it.
 void place_program(C64& machine, const Program& program) {
-  machine.store(kernal::device, Bytes{Drive::device_number});
+  machine.store(kernal::device, Bytes{DiskDrive::device_number});
   machine.store(kernal::program_end, word_bytes(program.end()));
   machine.store(kernal::load_end, word_bytes(program.end()));
   machine.store(program.address, program.body);
@@ -139,9 +200,9 @@ Start start_without_firmware(C64& machine, const Machine& kind, const Program& p
   for (const auto& [address, values] : variables_after_boot) machine.store(address, values);
   machine.store(kernal::is_pal, Bytes{is_pal});
   place_program(machine, program);
-  machine.store(kernal::stack + stack_after_sys + 1, word_bytes(after_sys - 1));
+  machine.store(kernal::stack + stack_after_sys + 1, word_bytes(kernal::after_sys - 1));
   return {.registers = {.pc = static_cast<std::uint16_t>(entry), .sp = stack_after_sys},
-          .places = {.caller = after_sys}};
+          .places = {.caller = kernal::after_sys}};
 }
 
 // The program comes last, as typing would overwrite one that lies in the screen or BASIC's buffers.
@@ -184,6 +245,36 @@ Start start_with_load(C64& machine, const Program& program) {
   return booter.start();
 }
 
+Start start_at_hook(C64& machine, const Program& program, Autostart autostart) {
+  constexpr std::uint8_t stack_at_prompt = 0xfa;
+  Start start = start_with_load(machine, program);
+  start.registers.pc = autostart.target;
+  start.registers.sp = stack_at_prompt;
+  if (autostart.hook == Autostart::Hook::Stack)
+    start.registers.sp = kernal::return_from_load + 1 - kernal::stack;
+  if (autostart.hook == Autostart::Hook::MainLoop)
+    machine.store(kernal::program_end, word_bytes(program.end()));
+  return start;
+}
+
+Start start_during_load(C64& machine, const Medium& medium, bool is_open_roms,
+                        const std::function<void()>& plug_in) {
+  Booter booter(machine);
+  plug_in();
+  if (medium.cassette) {
+    const auto& [pulses, file] = *medium.cassette;
+    booter.begin_load("", kernal::tape_device);
+    booter.run_into_ram(std::accumulate(pulses.begin() + file.first_pulse,
+                                        pulses.begin() + file.end_pulse, Cycle{0}));
+    return booter.start();
+  }
+  booter.begin_load(medium.load_name, DiskDrive::device_number);
+  is_open_roms ? booter.load_past_stop_vector() : booter.run_into_ram(0);
+  Start start = booter.start();
+  if (is_open_roms) start.registers.pc = word_at(machine.memory(), kernal::stop_handler);
+  return start;
+}
+
 Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry) {
   Booter booter(machine);
   booter.load(program);
@@ -197,9 +288,7 @@ Start start_with_run(C64& machine, const Program& program, std::optional<Address
 // for a signature and to jump through the vector before it.
 std::optional<Address> cartridge_entry(const Cartridge& cartridge) {
   if (!cartridge.lines().exrom) return word_at(cartridge.rom_high(), Cartridge::window_size - 4);
-  const ByteView rom = cartridge.rom_low();
-  constexpr std::array<std::uint8_t, 5> cbm80{0xc3, 0xc2, 0xcd, '8', '0'};
-  if (std::ranges::equal(rom.subspan(4, cbm80.size()), cbm80)) return word_at(rom, 0);
+  if (Cartridge::has_signature(cartridge.rom_low())) return word_at(cartridge.rom_low(), 0);
   return std::nullopt;
 }
 
@@ -208,7 +297,8 @@ Start start_cartridge(C64& machine, std::optional<Address> entry) {
   registers.pc = entry.value_or(registers.pc);
   registers.sp = 0xff;
   registers.status |= mos6510::InterruptBit;
-  return {.registers = registers};
+  // The KERNALs agree on these, to which a cartridge's own set-up will point the vectors.
+  return {.registers = registers, .places = {.load_routine = 0xf4a5, .print_routine = 0xf1ca}};
 }
 
 }  // namespace latchtrace::c64

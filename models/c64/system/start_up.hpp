@@ -2,6 +2,9 @@
 
 // The ways from power-on to a program's first instruction.
 
+#include <functional>
+
+#include "models/c64/system/autostart.hpp"
 #include "models/c64/system/kernal_traps.hpp"
 
 namespace latchtrace::c64 {
@@ -9,6 +12,7 @@ namespace latchtrace::c64 {
 struct Start {
   CpuRegisters registers;
   KernalTraps::Places places;
+  std::optional<Bytes> memory_at_prompt;
 };
 
 // Sets memory and the chips as a KERNAL leaves them after LOAD and SYS, without running one.
@@ -22,6 +26,12 @@ void colour_as_commodore(C64& machine);
 
 // For a program that takes control as it is loaded.
 Start start_with_load(C64& machine, const Program& program);
+// The same, where the firmware would not come to the hook by itself.
+Start start_at_hook(C64& machine, const Program& program, Autostart autostart);
+// For one that does so before LOAD has ended, which therefore really runs. `plug_in` is called at
+// the prompt. The entry is the program's first instruction.
+Start start_during_load(C64& machine, const Medium& medium, bool is_open_roms,
+                        const std::function<void()>& plug_in);
 // With an `entry`, BASIC runs until it gets there.
 Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry);
 

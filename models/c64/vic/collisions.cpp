@@ -6,9 +6,9 @@ namespace {
 
 [[noreturn]] void refuse_stand_in_glyphs(std::string_view what, std::uint8_t sprites) {
   fail(
-      "{} depends on where sprite {} meets a glyph of Commodore's character ROM, which is not "
+      "{} depends on where {} meets a glyph of Commodore's character ROM, which is not "
       "built in; give that ROM with --rom",
-      what, std::countr_zero(sprites));
+      what, sprites == 0 ? "a sprite" : fmt::format("sprite {}", std::countr_zero(sprites)));
 }
 
 std::uint8_t sprites_at(std::span<const Strip> strips, int pixel) {
@@ -44,8 +44,8 @@ class Collisions::FirstHits {
 };
 
 PixelMask Collisions::Latch::heard_of(const Strip& strip, Line line) const {
-  const Cycle deaf_pixels = (deaf_until - line.start) * pixels_per_column - strip.first;
-  return strip.pixels.opaque() & ~first_pixels(std::clamp<Cycle>(deaf_pixels, 0, pixel_mask_size));
+  const Cycle unheard = deaf_until - line.start * pixels_per_column - strip.first;
+  return strip.pixels.opaque() & ~first_pixels(std::clamp<Cycle>(unheard, 0, pixel_mask_size));
 }
 
 void Collisions::detect(const PixelRun& run, const GraphicsPipeline& graphics) {
@@ -68,6 +68,8 @@ void Collisions::detect_sprites(const PixelRun& run) {
 
 void Collisions::detect_foreground(const PixelRun& run, const GraphicsPipeline& graphics) {
   FirstHits hits;
+  const bool was_empty = certain_ == 0;
+  std::uint8_t crossing = 0;
   for (const Strip& strip : run.strips) {
     if (has_sprite(certain_, strip.sprite)) continue;
     const PixelMask heard = foreground_.heard_of(strip, run.line);
@@ -76,13 +78,30 @@ void Collisions::detect_foreground(const PixelRun& run, const GraphicsPipeline& 
     const Foreground under = graphics.foreground(run.fetches, run.pixels.first, crossed);
     hits.add(strip, heard & under.pixels);
     if ((heard & under.guessed) != 0) {
-      doubtful_ |= sprite_bit(strip.sprite);
-      if (can_interrupt(foreground_)) refuse_stand_in_glyphs("the collision interrupt", doubtful_);
+      crossing |= sprite_bit(strip.sprite);
+      if (can_interrupt(foreground_)) refuse_stand_in_glyphs("the collision interrupt", crossing);
     }
     if ((heard & under.pixels & ~under.guessed) != 0) certain_ |= sprite_bit(strip.sprite);
   }
-  doubtful_ &= ~certain_;
+  if (was_empty && (crossing | certain_) != 0) judge_flag();
+  doubtful_ = (doubtful_ | crossing) & ~certain_;
   set(foreground_, run, hits);
+}
+
+// For the first hits since $D01F was read, or what may be such. A certain hit leaves the flag set
+// either way, unless a glyph may have filled the latch before the flag was last cleared.
+void Collisions::judge_flag() {
+  if ((interrupts_.flags() & VicInterrupts::Foreground) != 0 && !flag_is_guessed()) return;
+  flag_is_guessed_ = certain_ == 0 || cleared_in_doubt_;
+}
+
+void Collisions::note_flag_cleared() {
+  flag_is_guessed_ = false;
+  cleared_in_doubt_ = doubtful_ != 0;
+}
+
+void Collisions::refuse_guessed_interrupt() const {
+  if (flag_is_guessed()) refuse_stand_in_glyphs("the collision interrupt", doubtful_);
 }
 
 // Only a collision that finds the latch at zero raises its bit in $D019.
@@ -104,12 +123,13 @@ void Collisions::set(Latch& latch, const PixelRun& run, FirstHits& hits) {
 std::uint8_t Collisions::read_foreground(Cycle now) {
   if (doubtful_ != 0) refuse_stand_in_glyphs("a read of $D01F", doubtful_);
   certain_ = 0;
+  cleared_in_doubt_ = false;
   return foreground_.read(now);
 }
 
 void Collisions::transfer(StateArchive& archive) {
   archive(sprites_.bits, sprites_.deaf_until, foreground_.bits, foreground_.deaf_until, doubtful_,
-          certain_);
+          certain_, flag_is_guessed_, cleared_in_doubt_);
 }
 
 }  // namespace latchtrace::c64

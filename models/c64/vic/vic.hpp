@@ -33,6 +33,11 @@ class Vic {
     return address % vic_register::Mirror == vic_register::SpriteCollisions ||
            address % vic_register::Mirror == vic_register::ForegroundCollisions;
   }
+  // After read(): whether a stand-in glyph decided a bit of it.
+  [[nodiscard]] bool is_guessed(unsigned address) const {
+    return address % vic_register::Mirror == vic_register::InterruptFlags &&
+           collisions_.flag_is_guessed();
+  }
   // As of the last cycle that was run.
   [[nodiscard]] std::uint8_t peek(unsigned address) const;
   // What the chip fetched in the first half of the cycle, and an open bus still holds.

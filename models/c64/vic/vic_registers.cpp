@@ -83,8 +83,16 @@ void Vic::write(unsigned address, std::uint8_t value, Cycle now) {
 }
 
 void Vic::store(unsigned index, std::uint8_t value, Cycle now) {
-  if (index == InterruptFlags) return interrupts_.acknowledge(value, now);
-  if (index == InterruptMask) return interrupts_.set_mask(value, now);
+  if (index == InterruptFlags) {
+    // What is written back as it was read clears the flag, whichever way it stood.
+    const bool was_read = (value & missing_bits(index)) == missing_bits(index);
+    if (was_read || (value & VicInterrupts::Foreground) != 0) collisions_.note_flag_cleared();
+    return interrupts_.acknowledge(value, now);
+  }
+  if (index == InterruptMask) {
+    if ((value & VicInterrupts::Foreground) != 0) collisions_.refuse_guessed_interrupt();
+    return interrupts_.set_mask(value, now);
+  }
   if (index == PenX || index == PenY || index >= SpriteCollisions) return;
   const std::uint8_t earlier = std::exchange(registers_.values[index], value);
   if (earlier == value) return;

@@ -13,6 +13,8 @@ constexpr std::size_t t64_slot_size = 0x20;
 constexpr std::size_t max_tape_files = 256;
 // A widespread converter gave every file this end address.
 constexpr Address bogus_end_address = 0xc3c6;
+// Others count the two bytes of the load address in.
+constexpr std::size_t most_miscounted = 2;
 
 struct TapeSlot {
   std::string name;
@@ -33,7 +35,7 @@ std::vector<TapeSlot> read_tape_slots(ByteView bytes) {
     if (slots.size() == max_tape_files) fail("it has more than {} files", max_tape_files);
     std::string name(as_text(slot.subspan(16)));
     name.erase(name.find_last_not_of(std::string_view(" \xa0\0", 3)) + 1);
-    const std::size_t offset = word_at(slot, 8) | (std::size_t{word_at(slot, 10)} << 16U);
+    const std::size_t offset = long_word_at(slot, 8);
     const Address end = word_at(slot, 4);
     slots.push_back({name, word_at(slot, 2), end == 0 ? memory_size : end, offset});
     directory_end = std::min(directory_end, offset);
@@ -43,6 +45,7 @@ std::vector<TapeSlot> read_tape_slots(ByteView bytes) {
 
 }  // namespace
 
+// End addresses are often wrong, so a file reaches to the next one. Only the last may be shorter.
 std::vector<TapeFile> parse_t64(ByteView bytes) {
   const std::vector<TapeSlot> slots = read_tape_slots(bytes);
   std::vector<TapeFile> files;
@@ -52,9 +55,10 @@ std::vector<TapeFile> parse_t64(ByteView bytes) {
       if (other.offset > slot.offset) limit = std::min(limit, other.offset);
     }
     const std::size_t room = limit - std::min(slot.offset, limit);
-    const bool trusted = slot.end != bogus_end_address && slot.end > slot.start;
+    const bool trusted =
+        limit == bytes.size() && slot.end != bogus_end_address && slot.end > slot.start;
     const std::size_t claimed = (trusted ? slot.end : memory_size) - slot.start;
-    if (room == 0 || (trusted && limit == bytes.size() && claimed > room)) {
+    if (room == 0 || (trusted && claimed > room + most_miscounted)) {
       fail("only {} bytes of \"{}\" remain: it is cut short", room, printable(slot.name));
     }
     const ByteView body = bytes.subspan(slot.offset, std::min(claimed, room));

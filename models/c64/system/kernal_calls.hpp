@@ -1,0 +1,25 @@
+#pragma once
+
+// What it takes to stand in for a routine of the KERNAL.
+
+#include "models/c64/c64.hpp"
+#include "models/c64/system/kernal.hpp"
+
+namespace latchtrace::c64 {
+
+inline constexpr std::uint8_t rts_opcode = 0x60;
+
+constexpr bool is_firmware(Bank bank) { return bank == Bank::Kernal || bank == Bank::Basic; }
+
+// Writes as the CPU would, so also to the chips.
+void poke_all(C64& machine, Address address, ByteView bytes);
+// As a JSR does that is followed by `address`.
+void push_return_address(C64& machine, Address address);
+// A stand-in ends with a real RTS, so that calls and returns pair up in the trace.
+Address find_rts(C64& machine);
+
+// Each returns from LOAD: after storing a file that ends just before `end`, or with none found.
+void finish_load(C64& machine, Address end);
+void refuse_load(C64& machine);
+
+}  // namespace latchtrace::c64

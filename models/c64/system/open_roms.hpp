@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/c64/c64.hpp"
+
+namespace latchtrace::c64 {
+
+// Open ROMs has Commodore's documented calls, and only some of its inner addresses. This leads a
+// program from the well-known others to a routine that does the same, and refuses the rest.
+class OpenRomsGuard {
+ public:
+  // RAM as it was at BASIC's prompt. A cartridge starts before that.
+  explicit OpenRomsGuard(const std::optional<Bytes>& booted_memory);
+
+  // The KERNAL's jumps through its vectors, which a program may have pointed into ROM.
+  static std::vector<Address> find_vector_jumps(ByteView kernal_rom);
+
+  // The instruction at `from` has led into another 8 KB.
+  void crossed(C64& machine, Address from);
+  // One of find_vector_jumps() is next.
+  void check_vector(C64& machine);
+  // The KERNAL is about to print this.
+  void watch_printing(std::uint8_t character);
+
+  void transfer(StateArchive& archive) { archive(program_prints_, message_); }
+
+ private:
+  // Where the program goes on. Nothing if Open ROMs has nothing for `entry`.
+  std::optional<Address> enter(C64& machine, Address entry) const;
+  std::optional<Address> run_basic(C64& machine) const;
+
+  bool basic_is_set_up_;
+  std::vector<Address> own_targets_;  // of vectors, to which a program's hooks pass on
+  bool program_prints_ = false;       // and not BASIC
+  std::string message_;  // what BASIC has printed in this line, from a question mark on
+};
+
+}  // namespace latchtrace::c64
