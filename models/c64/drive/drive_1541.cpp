@@ -10,9 +10,9 @@ constexpr std::uint16_t serial_via_start = 0x1800;
 constexpr std::uint16_t disk_via_start = 0x1c00;
 
 // From the start of the cycle in which one side writes to that of the first in which the other can
-// read it. Their sum gives the round trip that was measured on real drives.
-constexpr Cycle nanoseconds_to_drive = 1000;
-constexpr Cycle nanoseconds_to_host = 1000;
+// read it. With these VICE's test iec-bus-delay measures 2.86 microseconds, as on a 1541-II.
+constexpr Cycle nanoseconds_to_drive = 460;
+constexpr Cycle nanoseconds_to_host = 460;
 // No instruction reaches a VIA before its fourth cycle, and none takes more than eight.
 constexpr Cycle earliest_chip_access = 3;
 constexpr Cycle longest_instruction = 8;
