@@ -16,7 +16,8 @@ constexpr unsigned left_edge = 24;
 constexpr std::uint8_t top_edge = 50;
 
 // Two sprites meet in line 11, where the CPU reads $D01E in column 30 and again in column 34.
-// x64sc gives these edges: the read sees what was drawn up to x = 135 and loses the next 8 pixels.
+// As in x64sc, the read sees what was drawn up to x = 135. It loses the next 12 pixels, as VICE's
+// test spritevssprite does on hardware.
 TEST(C64Collisions, AReadInMidLineSeesEarlierHitsAndLosesTheNextPixels) {
   for (unsigned x = 120; x < 160; ++x) {
     // The sprites' fetch at the end of line 10 halts the CPU for 7 of these 93 cycles.
@@ -27,7 +28,7 @@ TEST(C64Collisions, AReadInMidLineSeesEarlierHitsAndLosesTheNextPixels) {
     const Step& read = frame.steps[41];
     ASSERT_EQ(read.offset + frame.accesses_of(read).back().offset(), 11 * 63 + 30);
     EXPECT_EQ(bench->cpu_registers().a, x <= 135 ? 3 : 0) << x;
-    EXPECT_EQ(bench->cpu_registers().x, x >= 144 ? 3 : 0) << x;
+    EXPECT_EQ(bench->cpu_registers().x, x >= 148 ? 3 : 0) << x;
   }
 }
 
@@ -164,6 +165,37 @@ TEST(C64Collisions, AReadThatAMissingGlyphDecidesIsAnError) {
   EXPECT_EQ(read_latch_over(0xa0), 8);
   EXPECT_THAT([&] { read_latch_over(1); },
               ThrowsMessage<Error>(HasSubstr("sprite 3 meets a glyph")));
+}
+
+// `code` runs after a sprite has crossed the glyphs of one frame.
+std::string error_after_glyphs(std::string_view code, std::uint8_t glyph = 1) {
+  Bench bench(fmt::format("\n- lda $d011 : bpl -\n {}\n+ jmp *", code));
+  bench.fill(Bench::screen, 1000, glyph);
+  bench->poke(0xd018, 0x14);
+  bench.place_sprite(3, 100, 100);
+  try {
+    bench.run_frame();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+TEST(C64Collisions, AFlagThatAMissingGlyphDecidesIsAnErrorOnceItIsUsed) {
+  for (const char* code :
+       {"lda $d019 : and #2 : beq +", "lda #2 : bit $d019 : bne +", "lda $d019 : lsr : lsr : bcc +",
+        "ldx $d019 : lda $0800,x", "lda $d019 : sta $d020", "lda $d019 : cmp #$f1 : beq +",
+        "lda $d019 : sta $d019 : sta 9 : lda #0 : pha : lda 9 : pha : pla : and #6 : bne +",
+        "lda #2 : sta $d01a"}) {
+    EXPECT_THAT(error_after_glyphs(code), HasSubstr("--rom")) << code;
+    EXPECT_EQ(error_after_glyphs(code, 0xa0), "") << code;
+  }
+  for (const char* code :
+       {"lda $d019 : sta $d019 : bpl +", "inc $d019", "asl $d019 : bcc +", "lsr $d019 : bcc +",
+        "lda $d019 : and #1 : beq +", "lda $d019 : lsr : bcs +", "lda $d019 : ora #2 : sta $d020",
+        "lda $d019 : sta 9 : lda #1 : bit 9 : beq +", "dec $d019 : lda $d019 : and #2 : beq +"}) {
+    EXPECT_EQ(error_after_glyphs(code), "") << code;
+  }
 }
 
 }  // namespace

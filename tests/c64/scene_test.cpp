@@ -22,18 +22,26 @@ ModelMaker scenes_on(const Machine& machine, std::uint32_t seed) {
   return [request] { return launch_c64(request).model; };
 }
 
-TEST(C64Scenes, LogWhatX64scLogs) {
+// A line holds a machine, a seed and the hash of x64sc's log. Then come the addresses in that log
+// at which hardware contradicts x64sc, each with x64sc's byte: after a read of $D01E it hears four
+// pixels that hardware loses.
+TEST(C64Scenes, LogWhatX64scLogsButForItsListedDifference) {
   std::istringstream answers(read_text(source_path("tests/c64/scene_answers.txt")));
-  std::string machine;
-  std::uint32_t seed = 0;
-  std::uint64_t expected = 0;
   int programs = 0;
-  for (; answers >> machine >> std::dec >> seed >> std::hex >> expected; ++programs) {
+  for (std::string line; std::getline(answers, line); ++programs) {
+    SCOPED_TRACE(line);
+    std::istringstream fields(line);
+    std::string machine;
+    std::uint32_t seed = 0;
+    std::uint64_t expected = 0;
+    fields >> machine >> seed >> std::hex >> expected;
     const auto model = scenes_on(machine_named(machine), seed)();
     ASSERT_TRUE(run_to_verdict(*model, SceneProgram::cycle_limit));
-    const ByteView ram = model->ram().front().bytes;
-    EXPECT_EQ(hash_of(ram.subspan(SceneProgram::log.first, SceneProgram::log.size())), expected)
-        << machine << ", seed " << seed;
+    const std::span<std::uint8_t> ram = model->ram().front().bytes;
+    std::uint16_t address = 0;
+    for (unsigned theirs = 0; fields >> address >> theirs; ram[address] = theirs)
+      EXPECT_NE(ram[address], theirs);
+    EXPECT_EQ(hash_of(ram.subspan(SceneProgram::log.first, SceneProgram::log.size())), expected);
   }
   EXPECT_GT(programs, 0);
 }

@@ -1,5 +1,8 @@
 #include "tests/c64_media/images.hpp"
 
+#include <bit>
+
+#include "models/c64/media/gcr_disk.hpp"
 #include "tests/support/support.hpp"
 
 namespace latchtrace::test {
@@ -15,6 +18,29 @@ Bytes little_word(std::size_t value) {
 }
 
 Bytes big_word(std::size_t value) { return {little_word(value)[1], little_word(value)[0]}; }
+
+void append_tape_block(Bytes& tape, Bytes block) {
+  constexpr std::uint8_t shortest = 0x30;
+  constexpr std::uint8_t medium = 0x42;
+  constexpr std::uint8_t longest = 0x56;
+  const auto append_byte = [&](unsigned byte) {
+    tape.insert(tape.end(), {longest, medium});
+    const unsigned bits = byte | (std::popcount(byte) % 2 == 0 ? 0x100 : 0);
+    for (unsigned bit = 0; bit < 9; ++bit) {
+      const bool is_one = ((bits >> bit) & 1U) != 0;
+      tape.insert(tape.end(), {is_one ? medium : shortest, is_one ? shortest : medium});
+    }
+  };
+  std::uint8_t sum = 0;
+  for (const std::uint8_t byte : block) sum ^= byte;
+  block.push_back(sum);
+  for (const unsigned copy : {0x80, 0x00}) {
+    tape.insert(tape.end(), copy != 0 ? 5000 : 80, shortest);
+    for (unsigned count = 9; count > 0; --count) append_byte(copy | count);
+    for (const std::uint8_t byte : block) append_byte(byte);
+    tape.insert(tape.end(), {longest, shortest});
+  }
+}
 
 }  // namespace
 
@@ -50,6 +76,34 @@ Bytes d64_of(const C64Files& files) {
                 ByteView(content).subspan(at, std::min<std::size_t>(rest, 254)));
     }
   }
+  return image;
+}
+
+Bytes g64_of(const Bytes& d64) {
+  const c64::GcrDisk surface = c64::encode_gcr(c64::Disk(d64));
+  Bytes image = bytes_of("GCR-1541");
+  image.insert(image.end(), {0, 84, 0xf8, 0x1e});
+  image.resize(12 + 84 * 8);
+  for (const unsigned half : {0, 34}) {
+    const Bytes& track = surface.half_tracks[half];
+    put_bytes(image, 12 + 4 * half, little_word(image.size()));
+    put_bytes(image, image.size(), little_word(track.size()));
+    for (std::size_t at = 0; at < track.size(); ++at)
+      image.push_back((track[at] << 3U) | (track[(at + 1) % track.size()] >> 5U));
+  }
+  return image;
+}
+
+Bytes tap_of(std::string_view name, const Bytes& program, const Bytes& more) {
+  Bytes header(192, ' ');
+  put_bytes(header, 0, Bytes{3, program[0], program[1]});
+  put_bytes(header, 3, little_word(program[0] + 256 * program[1] + program.size() - 2));
+  put_bytes(header, 5, bytes_of(name));
+  Bytes image = bytes_of("C64-TAPE-RAW\1");
+  image.resize(20);
+  append_tape_block(image, header);
+  append_tape_block(image, {program.begin() + 2, program.end()});
+  put_bytes(image, image.size(), more);
   return image;
 }
 

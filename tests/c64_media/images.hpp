@@ -25,6 +25,10 @@ Bytes assembled(const std::string& source);
 Bytes sys_program(const std::string& source);
 
 Bytes d64_of(const C64Files& files);
+// Of the tracks that d64_of() uses, with each moved by a few bits.
+Bytes g64_of(const Bytes& d64);
+// The program as the KERNAL saves it, and then `more` pulses in units of 8 cycles.
+Bytes tap_of(std::string_view name, const Bytes& program, const Bytes& more = {});
 Bytes t64_of(const C64Files& files);
 Bytes crt_of(std::uint8_t type, std::uint8_t exrom, std::uint8_t game,
              const std::vector<CrtChip>& chips);

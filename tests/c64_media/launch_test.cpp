@@ -57,7 +57,15 @@ TEST(C64Launch, SysLinesAreReadAsBasicReadsThem) {
   };
   EXPECT_EQ(sys_of(R"(!text 1,8,0,0,$9e," (23 04) BY ME",0,0,0)"), 0x0900);
   EXPECT_EQ(sys_of(R"(!text 1,8,0,0,$8f,"HI",0,1,8,1,0,":",$9e,"2304",0,0,0)"), 0x0900);
-  EXPECT_EQ(sys_of(R"(!text 1,8,0,0,$9e,"9",$ac,"256",0,0,0)"), std::nullopt);
+  EXPECT_EQ(sys_of(R"(!text 1,8,0,0,$9e,"9",$ac,"256",0,0,0)"), 0x0900);
+  EXPECT_EQ(sys_of(R"-(!text 1,8,0,0,$9e,"2000",$aa,"(4",$ab,"2)",$ae,"3",$ac,"38",0,0,0)-"),
+            0x0900);
+  EXPECT_EQ(sys_of(R"-(!text 1,8,0,0,$9e,$c2,"(43)",$aa,"256",$ac,$c2,"(44)",$aa,"12",0,0,0)-"),
+            2061);
+  EXPECT_EQ(sys_of(R"-(!text 1,8,0,0,$9e,$ff,$ac,"656",0,0,0)-"), 2060);
+  EXPECT_EQ(sys_of(R"-(!text 1,8,0,0,$9e,"2.304E3",0,0,0)-"), 0x0900);
+  EXPECT_EQ(sys_of(R"-(!text 1,8,0,0,$9e,"2304",$aa,"A",0,0,0)-"), std::nullopt);
+  EXPECT_EQ(sys_of(R"-(!text 1,8,0,0,$9e,$c2,"(2)",0,0,0)-"), std::nullopt);
 }
 
 TEST(C64Launch, MachineCodeWithoutABasicLineNeedsAnEntry) {
@@ -77,6 +85,13 @@ TEST(C64Launch, EntersAtAnotherEmulatorsBeamAndRegisters) {
       c64_request("a.prg", program, {{"entry-beam", "20,3"}, {"entry-registers", ",9,,200,"}}));
   EXPECT_EQ(run.halt, Halt::Exit);
   EXPECT_THAT(run.memory(result, 2), ElementsAre(9, 20));
+}
+
+TEST(C64Launch, ASecondFireButtonIsOnThePaddleLineOfItsPort) {
+  const Bytes program = sys_program(R"(sei : lda #$40 : sta $dc00 : lda $d419 : sta $c000
+      lda #$80 : sta $dc00 : lda $d419 : sta $c001 : lda $d41a : sta $c002 : lda $dc00 : sta $c003 : rts)");
+  const C64Run run(c64_request("a.prg", program), 1, {{0, Device::Joystick2, 0, Stick::Fire2}});
+  EXPECT_THAT(run.memory(result, 4), ElementsAre(0xff, 0, 0xff, 0x80));
 }
 
 TEST(C64Launch, EveryCutOfAFileIsRefused) {
@@ -243,10 +258,65 @@ TEST(C64Drive, SendsFilesAndItsStatusOverTheSerialBus) {
 
 TEST(C64Drive, AFastLoaderIsAnError) {
   const Bytes disk = d64_of({{"MAIN", calling_drive(15, "M-EAB", "jsr $ffc0")}});
-  EXPECT_THAT(c64_error(c64_request("a.d64", disk, on_open_roms)), HasSubstr("fast loader"));
+  EXPECT_THAT(c64_error(c64_request("a.d64", disk, on_open_roms)),
+              AllOf(HasSubstr("fast loader"), HasSubstr("--rom")));
   const Bytes printing = d64_of({{"MAIN", calling_drive(15, "I", R"(jsr $ffc0 : ldx #2 : jsr $ffc9
       lda #'U' : jsr $ffd2 : lda #'3' : jsr $ffd2 : jsr $ffcc)")}});
   EXPECT_THAT(c64_error(c64_request("a.d64", printing, on_open_roms)), HasSubstr("fast loader"));
+}
+
+TEST(C64Drive, OnlyDevice8Answers) {
+  const auto status_of = [](int device) {
+    const Bytes program =
+        sys_program(fmt::format(" lda #0 : sta $90 : lda #{} : jsr $ffb1 : lda #$6f : jsr $ff93 : "
+                                "lda $90 : sta $c000 : rts",
+                                device));
+    return run_from_disk(program).memory(result, 1)[0];
+  };
+  EXPECT_EQ(status_of(8), 0);
+  EXPECT_EQ(status_of(9), 0x80);
+}
+
+TEST(C64Drive, ALoadFailsAtABlockWithAnError) {
+  Bytes image = d64_of({{"MAIN", calling_drive(1, "LEVEL", load_call)}, {"LEVEL", {0, 0xc1, 5}}});
+  image.resize(image.size() + 683, 1);
+  image[174848 + 1] = 5;
+  EXPECT_THAT(C64Run(c64_request("a.d64", image, on_open_roms)).memory(result + 2, 1),
+              ElementsAre(1));
+  image[174848] = 5;
+  EXPECT_THAT(c64_error(c64_request("a.d64", image)), HasSubstr("error 23"));
+}
+
+TEST(C64Drive, TakesTheDiskThatTheInputAsksFor) {
+  const Bytes program = calling_drive(1, "LEVEL", load_call);
+  const auto disk = [&](std::uint8_t mark) {
+    return d64_of({{"MAIN", program}, {"LEVEL", {0x10, 0xc0, mark}}});
+  };
+  LaunchRequest request = c64_request("a.d64", disk(1), on_open_roms);
+  request.disks = {{"b.d64", disk(2)}, {"c.g64", g64_of(disk(3))}};
+  const auto mark_with = [&](std::vector<InputEvent> input) {
+    return C64Run(request, 20, input).memory(0xc010, 1)[0];
+  };
+  EXPECT_EQ(mark_with({}), 1);
+  EXPECT_EQ(mark_with({{0, Device::Disk, 0, 2}}), 3);
+  EXPECT_THROW(mark_with({{0, Device::Disk, 0, 3}}), Error);
+  request.program = {"a.prg", program};
+  EXPECT_EQ(mark_with({}), 2);
+  request.disks[1].bytes.resize(5000);
+  EXPECT_THAT(c64_error(request), AllOf(HasSubstr("c.g64"), HasSubstr("cut short")));
+}
+
+TEST(C64Drive, ServesAD81) {
+  Bytes image(819200);
+  const auto put = [&](unsigned track, unsigned sector, unsigned offset, ByteView bytes) {
+    std::ranges::copy(bytes, image.begin() + ((track - 1) * 40 + sector) * 256 + offset);
+  };
+  put(40, 3, 2, bytes_of("\x82\x50\x27MAIN\xa0"));
+  put(40, 3, 34, bytes_of("\x82\x29\x20LEVEL\xa0"));
+  put(80, 39, 1, Bytes{255});
+  put(80, 39, 2, calling_drive(1, "LEVEL", load_call));
+  put(41, 32, 0, Bytes{0, 5, 0x10, 0xc0, 8, 9});
+  EXPECT_THAT(C64Run(c64_request("a", image, on_open_roms)).memory(0xc010, 2), ElementsAre(8, 9));
 }
 
 // A bank whose code, run from RAM, copies the last byte of ROML from banks 1 and 0.
@@ -283,6 +353,25 @@ TEST(C64Cartridge, EachKindStartsWithoutFirmwareAndSwitchesItsBanks) {
       ElementsAre(11, 10));
   EXPECT_THAT(c64_error(c64_request("a.crt", crt_of(1, 0, 1, {first}))),
               HasSubstr("type 1 is not modelled"));
+}
+
+TEST(C64Cartridge, TheRomsDecideTheModeAndNotTheHeader) {
+  Bytes rom = assembled(
+      "*=$8000\n !word +, + : !byte $c3,$c2,$cd,'8','0'\n+ lda $bfff : sta $0300 : !byte 2\n "
+      "*=$bfff\n !byte 42");
+  rom.erase(rom.begin(), rom.begin() + 2);
+  Bytes padded = crt_of(0, 0, 1, {{0, 0x8000, rom}});
+  padded.resize(padded.size() + 48, 0x1a);
+  for (const Bytes& image : {padded, crt_of(0, 1, 1, {{0, 0x8000, rom}}), rom})
+    EXPECT_THAT(C64Run(c64_request("a", image)).memory(0x0300, 1), ElementsAre(42));
+  rom.resize(0x10000);
+  EXPECT_THAT(c64_error(c64_request("a.bin", rom)), HasSubstr("CRT"));
+}
+
+TEST(C64Cartridge, ARawUltimaxImageIsKnownByItsName) {
+  Bytes rom = assembled("*=$e000\n lda #42 : sta $0300 : !byte 2\n *=$fffc\n !word $e000, 0");
+  rom.erase(rom.begin(), rom.begin() + 2);
+  EXPECT_THAT(C64Run(c64_request("a.bin", rom)).memory(0x0300, 1), ElementsAre(42));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace latchtrace::c64::kernal {
 
 inline constexpr Address program_start = 0x2b;
 inline constexpr Address program_end = 0x2d;
+inline constexpr Address text_pointer = 0x7a;
 inline constexpr Address io_status = 0x90;
 inline constexpr Address open_file_count = 0x98;
 inline constexpr Address output_device = 0x9a;

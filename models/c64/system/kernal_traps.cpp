@@ -33,6 +33,13 @@ std::uint16_t address_of_break(const C64& machine) {
   return (stacked(5) | (stacked(6) << 8U)) - 2;
 }
 
+// Whether BASIC stands before another statement, or before another line.
+bool has_text_left(ByteView memory) {
+  const Address at = word_at(memory, kernal::text_pointer);
+  if (at < basic_start - 1 || at >= kernal::basic_rom_start) return false;
+  return memory[at] == ':' || (memory[at] == 0 && memory[at + 2] != 0);
+}
+
 }  // namespace
 
 void KernalTraps::install(C64& machine, Surroundings surroundings, Places places) {
@@ -77,13 +84,21 @@ Traps::Outcome KernalTraps::reached_rom(C64& machine, Address pc) {
     if (address_of_break(machine) - program_end_ < reach) check_loose_end(machine, program_end_);
     return Outcome::Crash;
   }
-  if (pc == places_.caller && places_.caller_needs_basic) {
+  return pc == places_.caller ? return_to_basic(machine) : Outcome::Continue;
+}
+
+// A packer may return with BASIC set to run what it has unpacked. A program that leaves an
+// interrupt handler behind lives on in it.
+Traps::Outcome KernalTraps::return_to_basic(C64& machine) {
+  if (!is_unchanged(machine, kernal::text_pointer, 2) && has_text_left(machine.memory())) {
+    if (!open_roms_ || open_roms_->resume_basic(machine)) return Outcome::Continue;
+  }
+  if (places_.caller_needs_basic) {
     fail(
         "the program returns to BASIC lines that Open ROMs cannot run: give Commodore's KERNAL and "
         "BASIC with --rom");
   }
-  // A program that leaves an interrupt handler behind lives on in it.
-  const bool has_ended = pc == places_.caller && is_unchanged(machine, kernal::irq_handler, 2) &&
+  const bool has_ended = is_unchanged(machine, kernal::irq_handler, 2) &&
                          is_unchanged(machine, kernal::nmi_handler, 2);
   return has_ended ? Outcome::Exit : Outcome::Continue;
 }

@@ -42,6 +42,7 @@ class KernalTraps : public Traps {
 
  private:
   Outcome reached_rom(C64& machine, Address pc);
+  Outcome return_to_basic(C64& machine);
   [[nodiscard]] bool is_unchanged(const C64& machine, Address address, std::size_t size) const;
   void check_loose_end(const C64& machine, Address pc) const;
   void select_file(const C64& machine);

@@ -98,7 +98,7 @@ void install_traps(C64& machine, Medium medium, const Plan& plan, const RomSet& 
   if (medium.program && plan.entry)
     places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
   if (firmware.is_open_roms) {
-    surroundings.open_roms.emplace(start.memory_at_prompt);
+    surroundings.open_roms.emplace(start.memory_at_prompt, places.caller);
     places.vector_jumps = OpenRomsGuard::find_vector_jumps(firmware.roms.kernal);
     places.caller_needs_basic = plan.basic_goes_on && plan.command == Plan::Command::Sys;
   }

@@ -17,7 +17,7 @@ constexpr std::uint16_t shared_entries[] = {
     0xba2b, 0xba8c, 0xbae2, 0xbafe, 0xbb0f, 0xbb12, 0xbba2, 0xbbc7, 0xbbca, 0xbbd0, 0xbbd4, 0xbbfc,
     0xbc0c, 0xbc0f, 0xbc1b, 0xbc2b, 0xbfb4, 0xe097, 0xe09a, 0xe0be, 0xe394, 0xe422,
     // These only return. They prepare for running BASIC, which run_basic() does without them.
-    0xa659, 0xe3bf, 0xe453,
+    0xe3bf, 0xe453,
     // The screen and the keyboard.
     0xe50a, 0xe50c, 0xe510, 0xe518, 0xe51b, 0xe544, 0xe566, 0xe56c, 0xe5a0, 0xe8ea, 0xe9ff, 0xeb48,
     // Interrupts.
@@ -63,6 +63,7 @@ constexpr Equivalent equivalent_entries[] = {
 
 enum InnerEntry : std::uint16_t {
   BasicReady = 0xa474,
+  RewindBasic = 0xa659,
   NextStatement = 0xa7ae,
   BasicRun = 0xa871,
   WarmStart = 0xe37b,
@@ -128,8 +129,10 @@ Address report_no_stop_key(C64& machine) {
 
 }  // namespace
 
-OpenRomsGuard::OpenRomsGuard(const std::optional<Bytes>& booted_memory)
+OpenRomsGuard::OpenRomsGuard(const std::optional<Bytes>& booted_memory,
+                             std::optional<Address> caller)
     : basic_is_set_up_(booted_memory.has_value()) {
+  if (caller) own_targets_.push_back(*caller);
   if (!booted_memory) return;
   for (const Address vector : {0x028f, 0x0300, 0x0302, 0x0304, 0x0306, 0x0308, 0x030a})
     own_targets_.push_back(word_at(*booted_memory, vector));
@@ -165,11 +168,23 @@ void OpenRomsGuard::check_vector(C64& machine) {
   if (next != entry) go_to(machine, *next);
 }
 
+bool OpenRomsGuard::resume_basic(C64& machine) {
+  if (word_at(machine.memory(), kernal::text_pointer) != basic_start - 1) return false;
+  program_prints_ = false;
+  const std::optional<Address> next = run_basic(machine);
+  if (!next) refuse_entry("the program's return", NextStatement);
+  go_to(machine, *next);
+  return true;
+}
+
 std::optional<Address> OpenRomsGuard::enter(C64& machine, Address entry) const {
   if (is_shared(machine, entry) || std::ranges::count(own_targets_, entry) != 0) return entry;
   const auto* equivalent = std::ranges::find(equivalent_entries, entry, &Equivalent::commodore);
   if (equivalent != std::end(equivalent_entries)) return equivalent->open_roms;
   switch (entry) {
+    case RewindBasic:  // which only returns
+      machine.store(kernal::text_pointer, word_bytes(basic_start - 1));
+      return entry;
     case NextStatement:
     case BasicRun:
       return run_basic(machine);

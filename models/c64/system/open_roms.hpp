@@ -11,8 +11,8 @@ namespace latchtrace::c64 {
 // program from the well-known others to a routine that does the same, and refuses the rest.
 class OpenRomsGuard {
  public:
-  // RAM as it was at BASIC's prompt. A cartridge starts before that.
-  explicit OpenRomsGuard(const std::optional<Bytes>& booted_memory);
+  // RAM as it was at BASIC's prompt, and where a SYS returns to. A cartridge has neither.
+  OpenRomsGuard(const std::optional<Bytes>& booted_memory, std::optional<Address> caller);
 
   // The KERNAL's jumps through its vectors, which a program may have pointed into ROM.
   static std::vector<Address> find_vector_jumps(ByteView kernal_rom);
@@ -21,6 +21,8 @@ class OpenRomsGuard {
   void crossed(C64& machine, Address from);
   // One of find_vector_jumps() is next.
   void check_vector(C64& machine);
+  // The program has returned from its SYS. False unless it has set BASIC back to its first line.
+  bool resume_basic(C64& machine);
   // The KERNAL is about to print this.
   void watch_printing(std::uint8_t character);
 
@@ -32,7 +34,7 @@ class OpenRomsGuard {
   std::optional<Address> run_basic(C64& machine) const;
 
   bool basic_is_set_up_;
-  std::vector<Address> own_targets_;  // of vectors, to which a program's hooks pass on
+  std::vector<Address> own_targets_;  // which Open ROMs left in its vectors and on the stack
   bool program_prints_ = false;       // and not BASIC
   std::string message_;  // what BASIC has printed in this line, from a question mark on
 };

@@ -1,0 +1,120 @@
+// What a program gets on Open ROMs where it counts on Commodore's. Expected values are from the
+// published commentaries on those.
+
+#include <gmock/gmock.h>
+
+#include "tests/c64_media/images.hpp"
+
+namespace latchtrace::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+LaunchRequest with_open_roms(Bytes file) {
+  return c64_request("a", std::move(file), {{"firmware", "open-roms"}});
+}
+
+std::uint8_t left_at_c000(const Bytes& file) {
+  return C64Run(with_open_roms(file), 30).memory(0xc000, 1)[0];
+}
+
+TEST(C64OpenRoms, WellKnownInnerEntriesWork) {
+  EXPECT_EQ(left_at_c000(sys_program(
+                " lda #65 : sta $0277 : lda #1 : sta $c6 : jsr $e5b4 : sta $c000 : rts")),
+            65);
+  EXPECT_EQ(left_at_c000(sys_program(" lda #6 : sta $d2 : jsr $ea24 : lda $f4 : sta $c000 : rts")),
+            0xda);
+  EXPECT_EQ(
+      left_at_c000(sys_program(" jsr $e544 : lda #66 : jsr $e716 : lda $0400 : sta $c000 : rts")),
+      2);
+  EXPECT_EQ(left_at_c000(sys_program(R"(
+      lda #>+ : pha : lda #<+ : pha : php : lda #7 : pha : pha : pha : lda #0 : jmp $febc
++     sty $c000 : rts)")),
+            7);
+}
+
+TEST(C64OpenRoms, AnyOtherWayInIsRefused) {
+  for (const char* code : {" jsr $bc44", " jmp $e5cd", " lda #$b3 : pha : lda #$90 : pha : rts",
+                           " lda #$4f : sta $0314 : jmp *"}) {
+    EXPECT_THAT(c64_error(with_open_roms(sys_program(code))),
+                AllOf(HasSubstr("does not have Commodore's routine"), HasSubstr("--rom")))
+        << code;
+  }
+}
+
+TEST(C64OpenRoms, RamUnderTheRomsIsTheProgramsOwn) {
+  EXPECT_EQ(left_at_c000(sys_program(R"(
+      sei : lda #$35 : sta 1 : lda #$60 : sta $e123 : jsr $e123 : sta $c000 : jmp *)")),
+            0x60);
+}
+
+TEST(C64OpenRoms, ASysWithAnExpressionStartsOrIsRefused) {
+  const auto program = [](std::string_view lines) {
+    return assembled(
+        fmt::format("*=$0801\n !text {},0,0,0\n *=$0840\n lda #42 : sta $c000 : rts", lines));
+  };
+  EXPECT_EQ(left_at_c000(program(R"(1,8,0,0,$9e,"2048",$aa,"64")")), 42);
+  for (const char* lines : {R"(1,8,0,0,$97,"2,0:",$9e,"2048",$aa,"64")",
+                            R"(1,8,0,0,$9e,"2048",$aa,"64:",$99)", R"(1,8,0,0,"?!")"}) {
+    EXPECT_THAT(c64_error(with_open_roms(program(lines))), HasSubstr("--rom")) << lines;
+  }
+}
+
+// Each writes another SYS line, as a packer does, and has BASIC run it.
+TEST(C64OpenRoms, APackerMayRunWhatItHasUnpacked) {
+  for (const char* ending : {"jsr $a659 : jmp $a7ae", "jmp $a659", "jmp $a871"}) {
+    for (const char* line : {"\"2304\"", "\"(2304)\""}) {
+      EXPECT_EQ(left_at_c000(sys_program(fmt::format(R"(jmp start
+      *=$0840
+start ldx #8
+-     lda line,x : sta $0806,x : dex : bpl -
+      {}
+line  !text {},0,0,0,0,0
+      *=$0900
+      lda #42 : sta $c000 : jmp *)",
+                                                     ending, line))),
+                42)
+          << ending << line;
+    }
+  }
+}
+
+TEST(C64OpenRoms, FilesStartThemselvesAsUnderCommodoresLoad) {
+  constexpr std::string_view code = "start lda #42 : sta $c000 : jmp *";
+  EXPECT_EQ(
+      left_at_c000(assembled(fmt::format("*=$02a7\n{}\n *=$0300\n !word $e38b, start", code))), 42);
+  EXPECT_EQ(left_at_c000(assembled(fmt::format("*=$0120\n{}\n *=$01f8\n !word start-1", code))),
+            42);
+}
+
+TEST(C64OpenRoms, AFileThatHooksTheStopKeyReadsItsOwnRest) {
+  const Bytes program = assembled(R"(*=$02ed
+      jsr $ffa5 : sta $c000 : jmp *
+      *=$0314
+      !word $ea31, $fe66, $fe47, $f34a, $f291, $f20e, $f250, $f333, $f157, $f1ca, $02ed
+      !byte 42, 43, 44)");
+  EXPECT_EQ(left_at_c000(d64_of({{"BOOT", program}})), 42);
+}
+
+TEST(C64OpenRoms, AFileThatLeavesTheVectorsAsTheyAreIsRun) {
+  const Bytes program = assembled(R"(*=$0326
+      !word $f1ca, $f6ed, $f13e, $f32f, $fe66, $f4a5, $f5ed
+      *=$0801
+      !text 1,8,0,0,$9e,"2061",0,0,0
+      lda #42 : sta $c000 : jmp *)");
+  EXPECT_EQ(left_at_c000(program), 42);
+}
+
+TEST(C64OpenRoms, CannotServeA1541) {
+  Bytes rom(0x4000);
+  rom[0x3ffc] = 0xa0;
+  rom[0x3ffd] = 0xea;
+  LaunchRequest request = c64_request("a.prg", sys_program(" rts"));
+  request.roms = {{"dos", rom}};
+  EXPECT_THAT(c64_error(request), HasSubstr("needs Commodore's KERNAL"));
+}
+
+}  // namespace
+}  // namespace latchtrace::test
