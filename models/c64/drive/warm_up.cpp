@@ -13,7 +13,7 @@ constexpr Cycle bit_cycles = 70;
 constexpr Cycle poll_cycles = 15;  // less than the drive holds a bit
 // Files that go on from where their own LOAD ended are a few blocks long. Each takes the drive a
 // third of a second.
-constexpr unsigned most_bytes_loaded = 4 * 254;
+constexpr std::size_t most_bytes_loaded = 8 * 254;
 
 constexpr std::uint8_t listen_to_drive = serial::listen + DiskDrive::device_number;
 constexpr std::uint8_t let_drive_talk = serial::talk + DiskDrive::device_number;
@@ -28,12 +28,13 @@ void WarmUp::initialise() {
   pull({}, attention_cycles);
 }
 
-void WarmUp::load(std::string_view name) {
+void WarmUp::load(std::string_view name, std::size_t size) {
   send_name(serial::load_channel, name);
   command({let_drive_talk, serial::use_channel + serial::load_channel});
   pull({.data = true}, 0);
   expect(&SerialLines::clock, true);
-  for (unsigned count = 0; count < most_bytes_loaded && skip_byte();) ++count;
+  const bool is_short = size <= most_bytes_loaded;
+  for (unsigned count = 0; skip_byte() && is_short && count < size + 2;) ++count;
   command({serial::untalk});
   pull({}, attention_cycles);
   command({listen_to_drive, serial::close_channel + serial::load_channel, serial::unlisten});

@@ -17,8 +17,8 @@ class WarmUp {
 
   // Reads the disk's ID and map.
   void initialise();
-  // As LOAD does, but it closes a long file early.
-  void load(std::string_view name);
+  // As LOAD does, but it closes a long file after its first byte.
+  void load(std::string_view name, std::size_t size);
   [[nodiscard]] Cycle now() const { return now_; }
 
  private:

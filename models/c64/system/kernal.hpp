@@ -52,6 +52,8 @@ constexpr bool is_under_rom(Address address) {
 }
 
 inline constexpr Address ciout = 0xffa8;
+inline constexpr Address listen = 0xffb1;
+inline constexpr Address talk = 0xffb4;
 inline constexpr Address chkin = 0xffc6;
 inline constexpr Address chkout = 0xffc9;
 

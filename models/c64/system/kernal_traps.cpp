@@ -49,6 +49,7 @@ void KernalTraps::install(C64& machine, Surroundings surroundings, Places places
        {places.caller, places.load_routine, places.print_routine, places.break_handler}) {
     if (place) addresses.push_back(*place);
   }
+  addresses.insert(addresses.end(), places.device_calls.begin(), places.device_calls.end());
   if (surroundings.serial_device != nullptr)
     addresses.insert(addresses.end(), {kernal::ciout, kernal::chkin, kernal::chkout});
   machine.set_traps(
@@ -75,6 +76,7 @@ Traps::Outcome KernalTraps::reached_rom(C64& machine, Address pc) {
   if (pc == places_.print_routine && open_roms_)
     open_roms_->watch_printing(machine.cpu_registers().a);
   if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
+  if (std::ranges::count(places_.device_calls, pc) != 0) call_device(machine);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
   if (std::ranges::binary_search(places_.vector_jumps, pc)) open_roms_->check_vector(machine);
   if (pc == places_.load_routine) serve_load(machine);
@@ -124,6 +126,16 @@ std::string KernalTraps::crash_reason(const C64& machine) const {
                      is_firmware(machine.bank_at(address))
                          ? "; if it expects Commodore's code there, give those ROMs with --rom"
                          : "");
+}
+
+// Open ROMs does not put a missing device into the status, where programs look for it.
+void KernalTraps::call_device(C64& machine) {
+  constexpr std::uint8_t device_not_present = 0x80;
+  const unsigned device = machine.cpu_registers().a;
+  if (serial_device_) serial_device_->expect_device(device);
+  if (serial_device_ && device == DiskDrive::device_number) return;
+  const std::uint8_t status = machine.memory()[kernal::io_status] | device_not_present;
+  machine.store(kernal::io_status, Bytes{status});
 }
 
 void KernalTraps::select_file(const C64& machine) {

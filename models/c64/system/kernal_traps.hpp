@@ -20,6 +20,7 @@ class KernalTraps : public Traps {
     std::optional<Address> break_handler;
     std::vector<Address> loose_ends;    // see find_loose_ends()
     std::vector<Address> vector_jumps;  // see OpenRomsGuard
+    std::vector<Address> device_calls;  // Open ROMs' LISTEN and TALK
     bool caller_needs_basic = false;    // more of it than Open ROMs has
   };
 
@@ -45,6 +46,7 @@ class KernalTraps : public Traps {
   Outcome return_to_basic(C64& machine);
   [[nodiscard]] bool is_unchanged(const C64& machine, Address address, std::size_t size) const;
   void check_loose_end(const C64& machine, Address pc) const;
+  void call_device(C64& machine);
   void select_file(const C64& machine);
   void serve_load(C64& machine);
   std::optional<Program> read_from_disk(std::string_view name);

@@ -100,6 +100,8 @@ void install_traps(C64& machine, Medium medium, const Plan& plan, const RomSet& 
   if (firmware.is_open_roms) {
     surroundings.open_roms.emplace(start.memory_at_prompt, places.caller);
     places.vector_jumps = OpenRomsGuard::find_vector_jumps(firmware.roms.kernal);
+    for (const Address jump : {kernal::listen, kernal::talk})
+      places.device_calls.push_back(word_at(firmware.roms.kernal, jump + 1 - kernal::rom_start));
     places.caller_needs_basic = plan.basic_goes_on && plan.command == Plan::Command::Sys;
   }
   if (plan.basic_goes_on && !places.caller_needs_basic) places.caller.reset();

@@ -74,7 +74,9 @@ void Peripherals::plug_in_after_load(C64& machine) {
   Cycle warm_up_end = 0;
   if (has_1541()) {
     WarmUp warm_up(*drive_);
-    if (has_disk_) medium_.disk ? warm_up.load(medium_.load_name) : warm_up.initialise();
+    if (has_disk_)
+      medium_.disk ? warm_up.load(medium_.load_name, medium_.program->body.size())
+                   : warm_up.initialise();
     warm_up_end = warm_up.now();
   }
   plug_in_drive(machine, warm_up_end);

@@ -13,7 +13,7 @@ constexpr std::size_t max_received = 256;
 
 void SerialDevice::host_pulls(SerialLines lines, Cycle now) {
   const bool had_attention = std::exchange(host_, lines).attention;
-  if (lines.attention && !had_attention) enter(Phase::AwaitTalker, now);
+  if (lines.attention && !had_attention) enter(is_called_ ? Phase::AwaitTalker : Phase::Idle, now);
   if (!lines.attention && had_attention) release_attention(now);
   step_listening(now);
   // The byte waits until the C64 has seen both lines high.
@@ -176,8 +176,8 @@ void SerialDevice::obey(std::uint8_t command, Cycle now) {
 }
 
 void SerialDevice::transfer(StateArchive& archive, Cycle /*now*/) {
-  archive(drive_, host_, phase_, phase_start_, role_, channel_, expected_channel_, opening_,
-          last_acknowledged_, byte_, bits_done_, received_, expected_bytes_);
+  archive(drive_, host_, phase_, phase_start_, role_, channel_, expected_channel_, is_called_,
+          opening_, last_acknowledged_, byte_, bits_done_, received_, expected_bytes_);
   channel_ &= 0x0fU;
 }
 

@@ -21,6 +21,8 @@ class SerialDevice final : public DiskDrive {
   // Debian 12's Open ROMs sends a file's logical number for its channel, and zeros for its data.
   void expect_byte(std::uint8_t byte);
   void expect_channel(std::uint8_t channel) { expected_channel_ = channel; }
+  // Open ROMs finds a device missing only if nothing at all answers its attention.
+  void expect_device(unsigned number) { is_called_ = number == device_number; }
   [[nodiscard]] Drive& drive() { return drive_; }
 
  private:
@@ -64,6 +66,7 @@ class SerialDevice final : public DiskDrive {
   Role role_ = Role::None;
   std::uint8_t channel_ = 0;
   std::optional<std::uint8_t> expected_channel_;
+  bool is_called_ = true;
   bool opening_ = false;
   bool last_acknowledged_ = false;
   std::uint8_t byte_ = 0;
