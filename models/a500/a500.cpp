@@ -12,6 +12,7 @@ namespace latchtrace::a500 {
 namespace {
 
 constexpr Address address_mask = 0xffffff;
+constexpr Address hook_page_size = 256;
 constexpr std::uint32_t megabyte = kilobyte * kilobyte;
 
 void check_ram(std::string_view kind, std::uint32_t size, std::uint32_t step, std::uint32_t most) {
@@ -59,6 +60,7 @@ class Amiga final : public A500 {
   [[nodiscard]] Address pc() const override { return cpu_.state().pc & address_mask; }
   [[nodiscard]] Registers registers() const override { return cpu_.state().registers; }
   [[nodiscard]] std::string crash_reason() const override;
+  [[nodiscard]] std::string console() const override;
 
   std::uint8_t peek(Address address) override { return bus().peek(address); }
   std::vector<ChipValue> chip_state() override {
@@ -95,10 +97,18 @@ class Amiga final : public A500 {
   }
 
   void set_host(std::unique_ptr<Host> host) override { host_ = std::move(host); }
-  void hook(std::optional<AddressRange> instructions) override {
-    hook_first_ = instructions ? instructions->first : 0;
-    hook_size_ = instructions ? instructions->size() : 0;
-    idle_loop_.forget();
+  void hook(std::vector<AddressRange> instructions) override;
+  void print(std::string_view text) override {
+    for (const char letter : text) bus().chips().console().put(letter);
+  }
+  void clear_console() override { bus().chips().console().clear(); }
+  DriveState drive() override {
+    bus().catch_up();
+    const Drive& drive = bus().chips().drive();
+    return {drive.has_disk(), drive.disk_number(), drive.changes()};
+  }
+  std::uint8_t read_cia(Address address) override {
+    return bus().chips().read_cias(address, 0, bus().slot()) >> (address % 2 == 0 ? 8U : 0U);
   }
   void write_memory(Address address, ByteView bytes) override;
   void deliver(Address address, ByteView bytes) override;
@@ -110,7 +120,14 @@ class Amiga final : public A500 {
 
  private:
   Bus& bus() { return cpu_.bus(); }
-  [[nodiscard]] bool is_hooked(Address address) const { return address - hook_first_ < hook_size_; }
+  [[nodiscard]] bool is_near_hook(Address address) const {
+    return hooked_pages_[address / hook_page_size];
+  }
+  [[nodiscard]] bool is_hooked(Address address) const {
+    return is_near_hook(address) &&
+           std::ranges::any_of(hooks_, [&](AddressRange range) { return range.contains(address); });
+  }
+  void mark_hooked_pages(bool is_marked);
   [[nodiscard]] bool is_lent(Address address) const {
     return lender_ != nullptr && lender_->lends_to(address);
   }
@@ -144,9 +161,24 @@ class Amiga final : public A500 {
   IdleLoop idle_loop_{bus(), cpu_.state()};
   std::unique_ptr<Host> host_;
   Lender* lender_ = nullptr;
-  Address hook_first_ = 0;
-  std::uint32_t hook_size_ = 0;
+  std::vector<AddressRange> hooks_;
+  std::array<bool, (address_mask + 1) / hook_page_size> hooked_pages_{};
 };
+
+void Amiga::hook(std::vector<AddressRange> instructions) {
+  mark_hooked_pages(false);
+  hooks_ = std::move(instructions);
+  mark_hooked_pages(true);
+  idle_loop_.forget();
+}
+
+void Amiga::mark_hooked_pages(bool is_marked) {
+  for (const AddressRange range : hooks_) {
+    const Address last = std::min(range.last, address_mask) / hook_page_size;
+    for (Address page = range.first / hook_page_size; page <= last; ++page)
+      hooked_pages_[page] = is_marked;
+  }
+}
 
 template <bool Lent>
 Halt Amiga::run_steps(const RunLimits& limits) {
@@ -159,7 +191,7 @@ Halt Amiga::run_steps(const RunLimits& limits) {
         std::min({beam_.open_frame_end(), limits.cycle, now() + idle_loop_.patience()});
     bus().step_until(log().watched_value() ? 0 : end);
     do {
-      if (cpu_.state().needs_care() || pc() == last_pc || is_hooked(pc()) ||
+      if (cpu_.state().needs_care() || pc() == last_pc || is_near_hook(pc()) ||
           (Lent && is_lent(pc()))) [[unlikely]] {
         if (const auto halt = step_rarely(limits)) return *halt;
         continue;
@@ -176,7 +208,7 @@ Halt Amiga::run_steps(const RunLimits& limits) {
 
 void Amiga::look_for_idle_loop(const RunLimits& limits) {
   const auto is_rare = [&](const Step& step) {
-    return step.pc == limits.pc || is_hooked(step.pc) || is_lent(step.pc);
+    return step.pc == limits.pc || is_hooked(step.pc & address_mask) || is_lent(step.pc);
   };
   if (idle_loop_.look_back() && std::ranges::any_of(idle_loop_.steps(), is_rare))
     idle_loop_.forget();
@@ -229,8 +261,14 @@ std::string Amiga::crash_reason() const {
   return host_->crash_reason();
 }
 
+std::string Amiga::console() const {
+  const std::string text = cpu_.bus().console();
+  const std::string remarks = host_ ? host_->remarks() : "";
+  return text + (remarks.empty() || text.empty() || text.ends_with('\n') ? "" : "\n") + remarks;
+}
+
 void Amiga::transfer(StateArchive& archive) {
-  archive(cpu_.state(), bus(), hook_first_, hook_size_);
+  archive(cpu_.state(), bus());
   if (host_) host_->transfer(archive);
   if (archive.is_restoring()) open_log();
 }

@@ -20,11 +20,19 @@ struct Config {
   const Machine* machine = nullptr;
   std::uint32_t chip_ram = 512 * kilobyte;  // 256 KB, 512 KB, 1 MB or 2 MB
   std::uint32_t slow_ram = 512 * kilobyte;  // up to 1.5 MB, in steps of 256 KB
-  std::uint32_t fast_ram = 0;               // up to 8 MB, in steps of 64 KB; needs no configuring
+  std::uint32_t fast_ram = 0;               // up to 8 MB, in steps of 64 KB
   // A ROM's size is a power of two up to 512 KB, and it repeats over 512 KB.
   Bytes rom;
   Bytes extension_rom;
   Bytes disk;  // the sectors of the floppy in df0, as in an ADF; empty for no floppy
+  std::vector<Bytes> further_disks;
+  bool announces_fast_ram = false;  // to a ROM, which otherwise does not find it
+};
+
+struct DriveState {
+  bool has_disk = false;
+  std::uint32_t number = 0;  // of the disk that is in it, or is about to be: 0 for Config::disk
+  std::uint32_t changes = 0;
 };
 
 class A500;
@@ -34,11 +42,14 @@ class Host {
  public:
   virtual ~Host() = default;
 
-  // Called once for each execution of an instruction in the range given to A500::hook(), just
+  // Called once for each execution of an instruction in the ranges given to A500::hook(), just
   // before it and inside its step, so the trace shows any change of registers as that instruction's
   // effect. Returning Halt::Exit or Halt::Crash ends the run without executing it.
   virtual std::optional<Halt> reached(A500& machine, Address pc) = 0;
   [[nodiscard]] virtual std::string crash_reason() const = 0;
+  // Lines to follow the console's text.
+  [[nodiscard]] virtual std::string remarks() const = 0;
+  // A keyframe does not hold the hooks, so a host that changes them sets them again.
   virtual void transfer(StateArchive& archive) = 0;
 };
 
@@ -50,7 +61,12 @@ class A500 : public Model {
   static std::unique_ptr<A500> create(Config config);
 
   virtual void set_host(std::unique_ptr<Host> host) = 0;
-  virtual void hook(std::optional<AddressRange> instructions) = 0;
+  virtual void hook(std::vector<AddressRange> instructions) = 0;
+
+  // Adds Latin-1 text to console(), which also has what the serial port was sent.
+  virtual void print(std::string_view text) = 0;
+  virtual void clear_console() = 0;
+  [[nodiscard]] virtual DriveState drive() = 0;
 
   // None of these takes time or is logged as an access.
   // To RAM; bytes that fall elsewhere are dropped.
@@ -59,6 +75,8 @@ class A500 : public Model {
   virtual void deliver(Address address, ByteView bytes) = 0;
   // As a write by the CPU would: a word to a custom chip, or its low byte to a CIA.
   virtual void write_chip(Address address, std::uint16_t value) = 0;
+  // With the effect that a read by the CPU has.
+  virtual std::uint8_t read_cia(Address address) = 0;
 
   // Lets the chips run on to a position in the next long frame, without the CPU, and continues at
   // `pc` there with an empty log.

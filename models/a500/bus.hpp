@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "models/a500/chip_bus.hpp"
+#include "models/a500/io/memory_boards.hpp"
 
 namespace latchtrace::a500 {
 
@@ -95,6 +96,7 @@ class Bus {
   void catch_up();
   [[nodiscard]] EventLog& log() { return log_; }
   [[nodiscard]] Chipset& chips() { return *chips_; }
+  [[nodiscard]] std::string console() const;
   [[nodiscard]] ChipBus& chip_bus() { return chip_bus_; }
 
   // These take no time and log nothing.
@@ -115,7 +117,7 @@ class Bus {
   void transfer(StateArchive& archive);
 
  private:
-  enum class Device : std::uint8_t { None, Custom, Cia };
+  enum class Device : std::uint8_t { None, Custom, Cia, Boards };
 
   // 64 KB of the address space.
   struct Bank {
@@ -229,6 +231,7 @@ class Bus {
   std::array<std::uint8_t*, 256> writable_{};
   Bytes slow_ram_;
   Bytes fast_ram_;
+  MemoryBoards boards_;
   Bytes rom_;
   Bytes extension_rom_;
   std::unique_ptr<Chipset> chips_;

@@ -2,7 +2,7 @@
 
 namespace latchtrace::a500 {
 
-Chipset::Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes disk)
+Chipset::Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Drive drive)
     : bus_(bus),
       horizon_(horizon),
       beam_(machine, bus.slots),
@@ -12,7 +12,7 @@ Chipset::Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes d
       interrupts_(bus, agenda_),
       audio_(bus, agenda_),
       uart_(agenda_),
-      drive_(std::move(disk)),
+      drive_(std::move(drive)),
       disk_(bus, agenda_, video_, drive_),
       cias_(drive_, ports_) {
   video_.begin_line();
@@ -59,6 +59,7 @@ void Chipset::begin_line() {
   video_.begin_line();
   const Slot now = bus_.slots.line_start;
   if (beam_.line() == 0) {
+    if (drive_.begin_frame()) disk_.follow_drive(now);
     copper_.begin_frame(now);
     interrupts_.write_requested(set_bits | interrupt::VerticalBlank, now);
   }
@@ -186,6 +187,9 @@ void Chipset::apply(const InputEvent& input, Slot now) {
   run_before(now);
   if (input.device == Device::Key) {
     cias_.change_key(input.code, input.value != 0, now);
+  } else if (input.device == Device::Disk) {
+    drive_.change_disk(input.value);
+    disk_.follow_drive(now);
   } else {
     ports_.apply(input);
   }
@@ -198,6 +202,7 @@ void Chipset::transfer(StateArchive& archive, Slot now) {
   archive.require(next_slot_ == now && bus_.slots.line_start <= now && horizon_.level <= 7);
   archive(agenda_, beam_, copper_, blitter_, video_, interrupts_, audio_, uart_, drive_);
   disk_.transfer(archive, now);
+  if (archive.is_restoring()) console_.clear();
   archive(ports_, cias_, dmacon_, adkcon_, written_);
   archive.require(now < beam_.line_end() && copper_.due() >= now &&
                   std::ranges::all_of(agenda_.signals(), is_sound));

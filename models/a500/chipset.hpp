@@ -6,6 +6,7 @@
 #include "models/a500/agnus/blitter.hpp"
 #include "models/a500/agnus/copper.hpp"
 #include "models/a500/bus.hpp"
+#include "models/a500/console_text.hpp"
 #include "models/a500/io/cias.hpp"
 #include "models/a500/paula/audio.hpp"
 #include "models/a500/paula/disk_controller.hpp"
@@ -19,7 +20,7 @@ namespace latchtrace::a500 {
 // the Horizon. Within a slot, signals and timers come first, then the Copper, then the Blitter.
 class Chipset {
  public:
-  Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Bytes disk);
+  Chipset(const Machine& machine, ChipBus& bus, Horizon& horizon, Drive drive);
 
   // Runs every slot before this one, and this one's signals and timers.
   void run_before(Slot slot) {
@@ -66,6 +67,9 @@ class Chipset {
   void apply(const InputEvent& input, Slot now);
 
   [[nodiscard]] BeamCounter& beam() { return beam_; }
+  [[nodiscard]] const Drive& drive() const { return drive_; }
+  // It has what was sent to the serial port.
+  [[nodiscard]] ConsoleText& console() { return console_; }
   [[nodiscard]] Video& video() { return video_; }
   [[nodiscard]] const Interrupts& interrupts() const { return interrupts_; }
   std::vector<ChipValue> state(const Machine& machine, Slot now);
@@ -130,6 +134,7 @@ class Chipset {
   DiskController disk_;
   GamePorts ports_;
   Cias cias_;
+  ConsoleText console_;
 
   std::uint16_t dmacon_ = 0;
   std::uint16_t adkcon_ = 0;

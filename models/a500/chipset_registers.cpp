@@ -168,6 +168,7 @@ void Chipset::receive_in_paula(Register target, std::uint16_t value, Slot now) {
       break;
     case reg::SERDAT:
       uart_.write_data(value, now);
+      console_.put(value);
       break;
     case reg::SERPER:
       uart_.write_period(value);

@@ -1,10 +1,13 @@
 #include "models/cia/time_of_day.hpp"
 
+#include <algorithm>
+
 namespace latchtrace::cia {
 namespace {
 
 constexpr std::uint32_t clock_bits = 0x9f7f7f0f;
 constexpr std::uint32_t counter_bits = 0x00ffffff;
+constexpr std::uint32_t half_counter_range = 0x1000;
 constexpr unsigned hours_index = 3;
 constexpr unsigned hours_shift = 24;
 constexpr std::uint8_t afternoon = 0x80;
@@ -100,7 +103,13 @@ bool TimeOfDay::count_binary(std::uint32_t pulses) {
 
 std::optional<std::uint32_t> TimeOfDay::binary_pulses_to_alarm() const {
   if (stopped_) return std::nullopt;
-  return ((alarm_ - time_ - 1) & counter_bits) + 1;
+  const auto pulses_to = [this](std::uint32_t time) {
+    return ((time - time_ - 1) & counter_bits) + 1;
+  };
+  // The upper half takes its carry a moment after the lower has wrapped, so the count passes from
+  // $001fff to $002000 by way of $001000, and the alarm sees that.
+  if (alarm_ % half_counter_range != 0) return pulses_to(alarm_);
+  return std::min(pulses_to(alarm_), pulses_to(alarm_ + half_counter_range));
 }
 
 }  // namespace latchtrace::cia

@@ -108,6 +108,7 @@ void Blitter::write(Register target, std::uint16_t value, Slot now) {
     case reg::BLTCON1:
       control1_ = value;
       decode_controls();
+      follow_fill_mode();
       break;
     case reg::BLTAFWM:
       first_mask_ = value;
@@ -143,6 +144,15 @@ void Blitter::decode_controls() {
   word_step_ = 2 * direction;
   std::ranges::transform(modulos_, row_steps_.begin(),
                          [&](std::int32_t modulo) { return (2 + modulo) * direction; });
+}
+
+// A fill that writes D and does not read C has an extra turn. Without fill mode the sequencer has
+// no way on from that turn, and waits until the mode is back or another blit starts.
+void Blitter::follow_fill_mode() {
+  const bool has_extra_turn = turn_count_ >= 2 && turns_[turn_count_ - 2] == Turn::WriteD &&
+                              turns_[turn_count_ - 1] == Turn::Pause;
+  if (!has_extra_turn || (phase_ != Phase::Working && phase_ != Phase::Frozen)) return;
+  phase_ = (control1_ & bltcon1::Fill) != 0 ? Phase::Working : Phase::Frozen;
 }
 
 void Blitter::set_dma(std::uint16_t control) {
@@ -331,7 +341,7 @@ void Blitter::drain() {
 }
 
 void Blitter::finish_at_once(Slot now) {
-  while (enabled_ && is_running()) {
+  while (enabled_ && is_running() && phase_ != Phase::Frozen) {
     drain();
     const Turn turn = turns_[turn_ % turns_.size()];
     perform(turn, now);
@@ -464,7 +474,7 @@ void Blitter::transfer(StateArchive& archive) {
           digest_);
   archive.require_within(0, 1024, width_, column_, rows_left_);
   for (const std::int32_t modulo : modulos_) archive.require_within(INT16_MIN, INT16_MAX, modulo);
-  archive.require(started_ <= StateArchive::longest_run);
+  archive.require(started_ <= StateArchive::longest_run && turn_count_ <= turns_.size());
   if (archive.is_restoring()) runner_ = run_turns;
   decode_controls();
 }

@@ -34,7 +34,8 @@ class Blitter {
   [[nodiscard]] bool is_running() const { return phase_ != Phase::Idle; }
   // BBUSY and BZERO.
   [[nodiscard]] std::uint16_t status() const {
-    const bool busy = phase_ == Phase::Starting || phase_ == Phase::Working;
+    const bool busy =
+        phase_ == Phase::Starting || phase_ == Phase::Working || phase_ == Phase::Frozen;
     return (busy ? dmacon::BlitterBusy : 0) | (zero_ ? dmacon::BlitterZero : 0);
   }
   [[nodiscard]] Address pointer(Register high_half) const;
@@ -44,7 +45,7 @@ class Blitter {
  private:
   // In the order of their registers.
   enum Channel : std::uint8_t { C, B, A, D };
-  enum class Phase : std::uint8_t { Idle, Flushing, Starting, Working, Draining };
+  enum class Phase : std::uint8_t { Idle, Frozen, Flushing, Starting, Working, Draining };
   // What a slot is spent on. Even a pause needs one that no other DMA has, but leaves it to the
   // CPU.
   enum class Turn : std::uint8_t {
@@ -73,6 +74,7 @@ class Blitter {
 
   void start(std::uint16_t size, Slot now);
   void decode_controls();
+  void follow_fill_mode();
   void begin_rounds(const Round& round, Runner runner = run_turns);
   void plan_turns();
   bool take_turn(Stretch& stretch, Turn turn, bool ends_round);

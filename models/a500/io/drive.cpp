@@ -32,6 +32,21 @@ constexpr Slot spin_up_time = 1'330'000;  // 375 ms
 
 }  // namespace
 
+Drive::Drive(Bytes first, std::vector<Bytes> further) {
+  disks_.push_back({std::move(first)});
+  for (Bytes& sectors : further) disks_.push_back({std::move(sectors)});
+}
+
+void Drive::change_disk(std::int64_t number) {
+  if (number < 0 || number >= std::ssize(disks_)) {
+    fail("the input asks for disk {}, but --disk gave {}", number, disks_.size() - 1);
+  }
+  number_ = number;
+  ++changes_;
+  frames_empty_ = frames_to_change;
+  disk_changed_ = true;
+}
+
 // The motor line is latched as the drive is selected. The head moves as a step pulse ends.
 void Drive::set_controls(std::uint8_t lines, Slot now) {
   const std::uint8_t before = std::exchange(controls_, lines);
@@ -42,13 +57,13 @@ void Drive::set_controls(std::uint8_t lines, Slot now) {
   if ((before & drive_control::Select) != 0 || (~before & lines & drive_control::Step) == 0) return;
   const int step = (lines & drive_control::Inwards) == 0 ? 1 : -1;
   cylinder_ = std::clamp<int>(cylinder_ + step, 0, cylinders - 1);
-  disk_changed_ = sectors_.empty();
+  disk_changed_ = !has_disk();
 }
 
 std::uint8_t Drive::status(Slot now) const {
   if (!is_selected()) return 0xff;
   return ~((disk_changed_ ? drive_status::Changed : 0) |
-           (sectors_.empty() ? drive_status::Protected : 0) |
+           (has_disk() ? 0 : drive_status::Protected) |
            (cylinder_ == 0 ? drive_status::OnTrackZero : 0) |
            (is_turning() && now >= ready_at_ ? drive_status::Ready : 0));
 }
@@ -62,9 +77,9 @@ std::size_t Drive::position(Slot now) {
 }
 
 Bytes& Drive::track_under_head() {
-  Bytes& bytes = tracks_[track()];
+  Bytes& bytes = disks_[number_].tracks[track()];
   if (bytes.size() != mfm_track_size) [[unlikely]]
-    bytes = encoded_track(sectors_, track());
+    bytes = encoded_track(disks_[number_].sectors, track());
   return bytes;
 }
 
@@ -86,18 +101,24 @@ std::uint64_t Drive::read_ahead(Slot now) {
 void Drive::write(std::uint8_t byte, Slot now) {
   if (!is_turning()) return;
   track_under_head()[position(now)] = byte;
-  is_written_[track()] = true;
+  disks_[number_].is_written[track()] = true;
 }
 
 void Drive::transfer(StateArchive& archive) {
-  archive(ready_at_, controls_, cylinder_, motor_on_, disk_changed_);
-  for (std::size_t track = 0; track < tracks_.size(); ++track) {
-    const bool was_written = is_written_[track];
-    archive(is_written_[track]);
-    if (is_written_[track]) {
-      archive(tracks_[track]);
+  archive(ready_at_, controls_, cylinder_, motor_on_, disk_changed_, number_, changes_,
+          frames_empty_);
+  archive.require(number_ < disks_.size());
+  for (Disk& disk : disks_) archive(disk);
+}
+
+void Drive::Disk::transfer(StateArchive& archive) {
+  for (std::size_t track = 0; track < tracks.size(); ++track) {
+    const bool was_written = is_written[track];
+    archive(is_written[track]);
+    if (is_written[track]) {
+      archive(tracks[track]);
     } else if (was_written) {
-      tracks_[track].clear();
+      tracks[track].clear();
     }
   }
 }

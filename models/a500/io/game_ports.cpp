@@ -9,7 +9,8 @@ constexpr std::uint8_t right_button = 2;
 constexpr std::uint8_t pin_bits = 3;
 
 constexpr std::uint16_t pot_data_bits = 0x5500;
-constexpr std::uint16_t right_button_pin = 0x0400;
+// Pin 9 of each port, which a mouse's right button and a joystick's second one pull low.
+constexpr std::uint16_t second_button_pins[] = {0x0400, 0x4000};
 
 constexpr std::uint8_t quadrature(bool first, bool second) {
   return (first ? 2 : 0) | (first != second ? 1 : 0);
@@ -57,8 +58,10 @@ void GamePorts::write_joytest(std::uint16_t value) {
 
 // Above each pin's bit in POTGO stands the one that makes it an output. An input is pulled up.
 std::uint16_t GamePorts::pot_pins(std::uint16_t potgo) const {
-  const std::uint16_t pins = (potgo | ~(potgo >> 1U)) & pot_data_bits;
-  return (mouse_buttons_ & right_button) != 0 ? pins & ~right_button_pin : pins;
+  const bool first = (ports_[0].stick & Fire2) != 0 || (mouse_buttons_ & right_button) != 0;
+  const bool second = (ports_[1].stick & Fire2) != 0;
+  const unsigned low = (first ? second_button_pins[0] : 0U) | (second ? second_button_pins[1] : 0U);
+  return (potgo | ~(potgo >> 1U)) & pot_data_bits & ~low;
 }
 
 std::uint8_t GamePorts::fire_buttons() const {

@@ -17,7 +17,7 @@ inline constexpr std::size_t boot_code = 12;
 inline constexpr std::uint32_t root_block = 880;
 
 // In the byte after "DOS".
-enum Flavour : std::uint8_t { Fast = 1, International = 2, DirectoryCache = 4 };
+enum Flavour : std::uint8_t { Fast = 1, International = 2, DirectoryCache = 4, LongNames = 6 };
 
 // Offsets in a block.
 enum Field : std::uint16_t {
@@ -30,8 +30,13 @@ enum Field : std::uint16_t {
   Table = 24,  // of a folder's hash chains, or backwards of a file's data blocks
   BitmapValid = 312,
   Bitmap = 316,
+  Protection = 320,
   FileSize = 324,
+  Comment = 328,  // with LongNames, the name and then the comment
+  BitmapExtension = 416,
+  Date = 420,
   Name = 432,
+  LongNamesDate = 452,
   NextInChain = 496,
   Parent = 500,
   Extension = 504,
@@ -39,6 +44,10 @@ enum Field : std::uint16_t {
 };
 inline constexpr std::size_t table_entries = 72;
 inline constexpr std::size_t longest_name = 30;
+inline constexpr std::size_t longest_long_name = 107;
+inline constexpr std::size_t longest_comment = 79;
+// The hard disk on which an executable and its folder are put has one head.
+inline constexpr std::uint32_t hard_track_blocks = 32;
 inline constexpr std::size_t old_data_size = block_size - Table;
 
 enum BlockType : std::uint32_t { HeaderBlock = 2, DataBlock = 8, ExtensionBlock = 16 };

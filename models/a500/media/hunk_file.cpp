@@ -1,5 +1,7 @@
 #include "models/a500/media/hunk_file.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "models/a500/media/big_endian.hpp"
 
@@ -38,7 +40,7 @@ class HunkReader {
     while ((started_ < hunks_.size() || is_open_) && !overlays_follow()) {
       read_block(longword() & without_memory_flags);
     }
-    hunks_.front().loads_overlays = overlays_follow();
+    if (overlays_follow()) read_overlay_table();
     return std::move(hunks_);
   }
 
@@ -64,6 +66,13 @@ class HunkReader {
 
   [[nodiscard]] bool overlays_follow() const {
     return bytes_.size() - at_ >= 4 && longword_at(bytes_, at_) == HunkOverlay;
+  }
+
+  // The count is of one longword less than the table has.
+  void read_overlay_table() {
+    longword();
+    const ByteView table = longwords(std::uint64_t{longword()} + 1);
+    hunks_.front().overlays = {{table.begin(), table.end()}, static_cast<std::uint32_t>(at_)};
   }
 
   Hunk& current() {
@@ -212,6 +221,16 @@ bool is_hunk_file(ByteView bytes) {
 
 std::vector<Hunk> parse_hunks(ByteView bytes, std::string_view file) {
   return HunkReader(bytes, file).read();
+}
+
+Bytes executable_of(ByteView code) {
+  const std::uint32_t size = code.size() / 4;
+  const std::uint32_t header[] = {HunkHeader, 0, 1, 0, 0, size, HunkCode, size};
+  Bytes file(sizeof header + code.size() + 4);
+  for (std::size_t n = 0; n < std::size(header); ++n) put_longword(file, 4 * n, header[n]);
+  std::ranges::copy(code, &file[sizeof header]);
+  put_longword(file, file.size() - 4, HunkEnd);
+  return file;
 }
 
 Bytes relocated(std::span<const Hunk> hunks, std::size_t number,

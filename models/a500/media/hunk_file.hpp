@@ -2,6 +2,7 @@
 
 // AmigaDOS executables.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,18 @@ struct Relocation {
   bool is_relative = false;  // the longword's own address is then subtracted
 };
 
+// What a program that loads the rest of its file as it runs is given for that.
+struct Overlays {
+  Bytes table;
+  std::uint32_t file_position = 0;  // after the table
+};
+
+// The loader fills these in, in a first hunk that has the mark.
+namespace overlay_manager {
+enum : std::uint32_t { Mark = 4, File = 8, Table = 12, Hunks = 16, End = 24 };
+inline constexpr std::uint32_t mark = 0xabcd;
+}  // namespace overlay_manager
+
 // Addresses in `symbols` and `lines` are offsets in the hunk.
 struct Hunk {
   MemoryKind memory = MemoryKind::Any;
@@ -31,7 +44,7 @@ struct Hunk {
   std::vector<Relocation> relocations;
   std::vector<Symbol> symbols;
   std::vector<SourceLine> lines;
-  bool loads_overlays = false;  // from further on in the file, as it runs
+  std::optional<Overlays> overlays;  // of the first hunk only
 };
 
 // By its first longword alone.
@@ -41,6 +54,9 @@ bool is_hunk_file(ByteView bytes);
 
 // At least one hunk. Errors name `file`.
 std::vector<Hunk> parse_hunks(ByteView bytes, std::string_view file);
+
+// With one hunk. `code` is whole longwords, and needs no relocation.
+Bytes executable_of(ByteView code);
 
 // All of hunk `number` as it lies in memory, when each hunk is at its address in `addresses`.
 Bytes relocated(std::span<const Hunk> hunks, std::size_t number,

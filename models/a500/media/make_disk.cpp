@@ -22,19 +22,21 @@ constexpr std::string_view start_dos =
 
 class DiskWriter {
  public:
-  explicit DiskWriter(FileSystem system) : is_fast_(system == FileSystem::Fast) {
+  DiskWriter(FileSystem system, std::uint32_t blocks, std::string_view name)
+      : is_fast_(system == FileSystem::Fast), blocks_(blocks), image_(blocks * disk::block_size) {
     std::ranges::copy("DOS"sv, image_.begin());
     image_[3] = is_fast_ ? disk::Fast : 0;
-    put_longword(image_, 8, disk::root_block);
+    put_longword(image_, 8, root_);
     install_boot_code(image_, as_bytes(start_dos));
-    name_header(disk::root_block, "Program", disk::RootEntry);
-    set(disk::root_block, disk::Used, disk::table_entries);
-    set(disk::root_block, disk::BitmapValid, ~0U);
-    set(disk::root_block, disk::Bitmap, bitmap_block);
+    name_header(root_, name, disk::RootEntry);
+    set(root_, disk::Used, disk::table_entries);
+    set(root_, disk::BitmapValid, ~0U);
+    allocate_bitmaps();
   }
 
   void add(const DiskFile& file) {
     const std::uint32_t header = add_entry(file.path, disk::FileEntry);
+    if (header == 0) return;
     set(header, disk::FileSize, file.content.size());
     const std::size_t each = is_fast_ ? disk::block_size : disk::old_data_size;
     std::uint32_t table = header;
@@ -53,19 +55,33 @@ class DiskWriter {
   Bytes finish() {
     for (const std::uint32_t number : typed_)
       set(number, disk::Checksum, -disk::block_sum(block(number)));
-    for (std::uint32_t free = next_; free != disk::root_block; free = after(free)) {
-      const std::size_t at = 4 + (free - 2) / 32 * 4;
-      set(bitmap_block, at, longword_at(block(bitmap_block), at) | (1U << ((free - 2) % 32)));
+    for (std::uint32_t free = next_; free != root_; free = after(free)) {
+      const std::uint32_t bitmap = bitmaps_[(free - 2) / blocks_per_bitmap];
+      const std::size_t at = 4 + (free - 2) % blocks_per_bitmap / 32 * 4;
+      set(bitmap, at, longword_at(block(bitmap), at) | (1U << ((free - 2) % 32)));
     }
-    set(bitmap_block, 0, -disk::block_sum(block(bitmap_block)));
+    for (const std::uint32_t bitmap : bitmaps_) set(bitmap, 0, -disk::block_sum(block(bitmap)));
     return std::move(image_);
   }
 
  private:
-  static constexpr std::uint32_t bitmap_block = disk::root_block + 1;
+  static constexpr std::uint32_t blocks_per_bitmap = 8 * (disk::block_size - 4);
 
-  static std::uint32_t after(std::uint32_t number) {
-    return number + 1 == disk::standard_size / disk::block_size ? 2 : number + 1;
+  [[nodiscard]] std::uint32_t after(std::uint32_t number) const {
+    return number + 1 == blocks_ ? 2 : number + 1;
+  }
+
+  // The root lists the first of them, and a chain of blocks the rest.
+  void allocate_bitmaps() {
+    std::uint32_t list = root_;
+    for (std::size_t at = disk::Bitmap; bitmaps_.size() * blocks_per_bitmap < blocks_ - 2;
+         at += 4) {
+      if (at == (list == root_ ? disk::BitmapExtension : disk::Subtype)) {
+        const std::uint32_t extension = allocate();
+        set(std::exchange(list, extension), std::exchange(at, 0), extension);
+      }
+      set(list, at, bitmaps_.emplace_back(allocate()));
+    }
   }
 
   std::span<std::uint8_t> block(std::uint32_t number) {
@@ -80,7 +96,7 @@ class DiskWriter {
   }
 
   std::uint32_t allocate() {
-    if (next_ == disk::root_block) fail("it does not fit on a floppy");
+    if (next_ == root_) fail("it does not fit on a floppy");
     return std::exchange(next_, after(next_));
   }
 
@@ -91,18 +107,20 @@ class DiskWriter {
     std::ranges::copy(name, &block(number)[disk::Name + 1]);
   }
 
-  std::uint32_t folder_at(const std::string& path) {
-    if (!folders_.contains(path)) folders_[path] = add_entry(path, disk::FolderEntry);
-    return folders_[path];
-  }
-
-  std::uint32_t add_entry(const std::string& path, disk::Subtypes subtype) {
+  // Gives a folder that is there already, or 0 if the name is taken otherwise.
+  std::uint32_t add_entry(std::string_view path, disk::Subtypes subtype) {
     const std::size_t slash = path.rfind('/');
     const std::uint32_t parent =
-        slash == path.npos ? disk::root_block : folder_at(path.substr(0, slash));
-    const std::string name = path.substr(slash + 1, disk::longest_name);
+        slash == path.npos ? root_ : add_entry(path.substr(0, slash), disk::FolderEntry);
+    if (parent == 0) return 0;
+    const std::string_view name = path.substr(slash + 1, disk::longest_name);
+    std::uint32_t& header = headers_[{parent, lower_case(name)}];
+    if (header != 0) {
+      const bool is_folder = longword_at(block(header), disk::Subtype) == disk::FolderEntry;
+      return is_folder && subtype == disk::FolderEntry ? header : 0;
+    }
     const std::size_t chain = disk::Table + 4 * disk::hash_chain_of(name, image_[3]);
-    const std::uint32_t header = allocate();
+    header = allocate();
     name_header(header, name, subtype);
     set(header, disk::Owner, header);
     set(header, disk::Parent, parent);
@@ -133,16 +151,32 @@ class DiskWriter {
   }
 
   bool is_fast_;
-  Bytes image_ = Bytes(disk::standard_size);
-  std::uint32_t next_ = bitmap_block + 1;
+  std::uint32_t blocks_;
+  std::uint32_t root_ = blocks_ / 2;
+  Bytes image_;
+  std::uint32_t next_ = root_ + 1;
+  std::vector<std::uint32_t> bitmaps_;
   std::vector<std::uint32_t> typed_;  // the blocks that carry a checksum
-  std::map<std::string, std::uint32_t> folders_;
+  std::map<std::pair<std::uint32_t, std::string>, std::uint32_t> headers_;  // by parent and name
 };
 
 }  // namespace
 
 Bytes make_disk(std::span<const DiskFile> files, FileSystem system) {
-  DiskWriter writer(system);
+  DiskWriter writer(system, disk::standard_size / disk::block_size, "Program");
+  for (const DiskFile& file : files) writer.add(file);
+  return writer.finish();
+}
+
+Bytes make_hard_disk(std::span<const DiskFile> files, FileSystem system) {
+  constexpr std::size_t spare_blocks = 2048;
+  constexpr std::size_t blocks_per_table = 32;  // counts extension blocks and bitmaps generously
+  std::size_t blocks = spare_blocks;
+  for (const DiskFile& file : files) {
+    blocks += file.content.size() / disk::old_data_size + std::ranges::count(file.path, '/') + 2;
+  }
+  blocks += blocks / blocks_per_table;
+  DiskWriter writer(system, blocks - blocks % disk::hard_track_blocks, "Folder");
   for (const DiskFile& file : files) writer.add(file);
   return writer.finish();
 }

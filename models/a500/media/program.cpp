@@ -52,6 +52,8 @@ std::vector<StartupCommand> commands_on(Volume& volume, std::string_view file,
 Program with_command(Program program, Volume volume, const StartupCommand& command) {
   program.name += ": " + printable(command.program.name);
   program.hunks = parse_hunks(volume.read(command.program), program.name);
+  program.file = command.program.block;
+  program.is_started_by_disk = command.is_in_script;
   program.arguments = command.arguments;
   program.stack_size = command.stack_size;
   program.current_folder = command.folder;
@@ -60,21 +62,12 @@ Program with_command(Program program, Volume volume, const StartupCommand& comma
   return program;
 }
 
-// Tells a disk's helpers, which print a greeting or set something up, from its game.
-bool soon_returns(const Program& program) try {
-  constexpr Cycle patience_in_seconds = 2;
-  const Machine& kind = machine_named("a500");
-  const Booted booted = start_without_firmware({.machine = &kind}, program, {});
-  const Cycle limit = booted.machine->now() + patience_in_seconds * kind.clock_hz;
-  return run_unrecorded(*booted.machine, {.cycle = limit}) == Halt::Exit;
-} catch (const Error&) {
-  return false;
-}
-
-Program program_on_disk(const NamedFile& file, std::string_view wanted) {
-  check_disk_image(file.bytes, file.name);
-  Program program{.name = file.name, .disk = std::make_shared<Bytes>(file.bytes)};
-  const BootBlock boot = kind_of_boot_block(file.bytes);
+Program program_on_disk(const NamedFile& file, std::string_view wanted,
+                        const HelperTest& is_helper) {
+  Program program{.name = file.name,
+                  .disk = std::make_shared<Bytes>(sectors_of(file.bytes, file.name)),
+                  .is_started_by_disk = true};
+  const BootBlock boot = kind_of_boot_block(*program.disk);
   if (boot == BootBlock::IsProgram && wanted.empty()) return program;
 
   std::optional<Volume> volume = Volume::mount(*program.disk, file.name);
@@ -86,19 +79,29 @@ Program program_on_disk(const NamedFile& file, std::string_view wanted) {
   const std::vector<StartupCommand> commands = commands_on(*volume, file.name, wanted, boot);
   for (const StartupCommand& command : commands) {
     Program candidate = with_command(program, *volume, command);
-    if (&command == &commands.back() || !soon_returns(candidate)) return candidate;
+    if (&command == &commands.back() || !is_helper(candidate)) return candidate;
   }
   return program;
 }
 
 }  // namespace
 
-Program find_program(const NamedFile& file, std::string_view wanted) {
+Program find_program(const NamedFile& file, std::string_view wanted, const HelperTest& is_helper) {
   if (file.bytes.empty()) fail("{}: the file is empty", file.name);
   if (is_hunk_file(file.bytes))
     return {.name = file.name, .hunks = parse_hunks(file.bytes, file.name)};
-  if (is_disk_image(file.bytes)) return program_on_disk(file, wanted);
-  fail("{}: neither an Amiga executable nor a floppy image (ADF)", file.name);
+  if (is_disk_image(file.bytes))
+    return program_on_disk(file, wanted, is_helper ? is_helper : returns_soon_without_firmware);
+  fail("{}: neither an Amiga executable nor a floppy image (ADF, DMS)", file.name);
+}
+
+void put_on_hard_disk(Program& program, std::span<const DiskFile> files) {
+  program.hard_disk = std::make_shared<Bytes>(make_hard_disk(files, FileSystem::Fast));
+  program.current_folder = program.hard_disk->size() / disk::block_size / 2;
+  Volume volume = Volume::mount(*program.hard_disk, program.name, program.current_folder).value();
+  for (const char* name : {"progdir", "dh0"}) volume.assign(name, program.current_folder);
+  program.file = volume.find(bare_program_path).value().block;
+  program.volume = std::move(volume);
 }
 
 }  // namespace latchtrace::a500

@@ -10,22 +10,97 @@
 namespace latchtrace::a500 {
 namespace {
 
-// What boot disks run before their program, none of which it needs here.
-constexpr std::string_view housekeeping[] = {
-    "add21k",   "add36k",      "add44k",       "addbuffers", "addmem",        "alias",   "ask",
-    "avail",    "binddrivers", "border",       "break",      "changetaskpri", "cls",     "conclip",
-    "copy",     "cpu",         "date",         "delete",     "dir",           "echo",    "endcli",
-    "endshell", "failat",      "fastmemfirst", "ff",         "info",          "iprefs",  "lab",
-    "list",     "loadwb",      "makedir",      "more",       "mount",         "newcli",  "newshell",
-    "noclick",  "nofastmem",   "path",         "prompt",     "resident",      "set",     "setclock",
-    "setcpu",   "setenv",      "setkeyboard",  "setmap",     "type",          "version", "wait",
-    "why"};
+// AmigaDOS's own commands, and what else boot disks run before their program. It needs none here.
+constexpr std::string_view housekeeping[] = {"add21k",
+                                             "add36k",
+                                             "add44k",
+                                             "addbuffers",
+                                             "adddatatypes",
+                                             "addmem",
+                                             "alias",
+                                             "ask",
+                                             "avail",
+                                             "binddrivers",
+                                             "border",
+                                             "break",
+                                             "changetaskpri",
+                                             "cls",
+                                             "conclip",
+                                             "copy",
+                                             "cpu",
+                                             "date",
+                                             "delete",
+                                             "dir",
+                                             "diskchange",
+                                             "echo",
+                                             "endcli",
+                                             "endshell",
+                                             "eval",
+                                             "failat",
+                                             "fastmemfirst",
+                                             "fault",
+                                             "ff",
+                                             "filenote",
+                                             "get",
+                                             "getenv",
+                                             "info",
+                                             "iprefs",
+                                             "join",
+                                             "lab",
+                                             "list",
+                                             "loadwb",
+                                             "lock",
+                                             "makedir",
+                                             "makelink",
+                                             "more",
+                                             "mount",
+                                             "newcli",
+                                             "newshell",
+                                             "noclick",
+                                             "nofastmem",
+                                             "path",
+                                             "prompt",
+                                             "protect",
+                                             "relabel",
+                                             "remrad",
+                                             "rename",
+                                             "resident",
+                                             "search",
+                                             "set",
+                                             "setclock",
+                                             "setcpu",
+                                             "setdate",
+                                             "setenv",
+                                             "setfont",
+                                             "setkeyboard",
+                                             "setmap",
+                                             "sort",
+                                             "status",
+                                             "type",
+                                             "unalias",
+                                             "unset",
+                                             "unsetenv",
+                                             "version",
+                                             "wait",
+                                             "which",
+                                             "why"};
 constexpr std::string_view launchers[] = {"run", "runback", "runbackground"};
 constexpr unsigned max_scripts = 32;
 constexpr std::size_t max_commands = 16;
 
 bool is_housekeeping(std::string_view name) {
   return name.starts_with("setpatch") || std::ranges::count(housekeeping, name) > 0;
+}
+
+// The BCPL commands of Workbench 1.x begin by calling the system through a5, with a routine of the
+// global vector in a4: move.l n(a2),a4; moveq #12,d0; jsr (a5).
+bool is_bcpl_command(ByteView file) try {
+  if (!is_executable(file)) return false;
+  const Bytes code = parse_hunks(file, "").front().bytes;
+  return code.size() >= 8 && longword_at(code, 0) >> 16U == 0x286a &&
+         longword_at(code, 4) == 0x700c4e95;
+} catch (const Error&) {
+  return false;
 }
 
 std::string_view take_word(std::string_view& line) {
@@ -68,7 +143,9 @@ class Shell {
     const std::string name = fmt::format("{}: {}", file_, printable(script->name));
     for (const std::string_view line : text_lines(text, name)) {
       if (run_line(without_comment(line))) return true;
+      if (std::exchange(quits_script_, false)) break;
     }
+    sought_label_.reset();
     return false;
   }
 
@@ -79,12 +156,35 @@ class Shell {
     return volume_.find(path, folder_);
   }
 
-  // Only EXISTS can be decided; no command has failed or warned.
+  // No command has failed or warned, so WARN, ERROR and FAIL do not hold.
   [[nodiscard]] bool holds(std::string_view condition) const {
-    const std::string word = lower_case(take_word(condition));
-    if (word == "not")
-      return !(lower_case(take_word(condition)) == "exists" && find(take_word(condition)));
-    return word == "exists" && find(take_word(condition));
+    std::vector<std::string> words;
+    while (!trimmed(condition).empty()) words.push_back(lower_case(take_word(condition)));
+    const bool is_negated = std::erase(words, "not") > 0;
+    const bool has_numbers = std::erase(words, "val") > 0;
+    if (words.size() == 2 && words[0] == "exists") return find(words[1]).has_value() != is_negated;
+    if (words.size() != 3) return is_negated;
+    const auto order =
+        has_numbers ? parse_number(words[0]) <=> parse_number(words[2]) : words[0] <=> words[2];
+    const bool is_so = words[1] == "eq"   ? std::is_eq(order)
+                       : words[1] == "gt" ? std::is_gt(order)
+                                          : std::is_gteq(order);
+    return is_so != is_negated;
+  }
+
+  // Whether the line is a Skip or a Quit, or is passed over by a Skip. One that goes back only
+  // repeats what has been seen.
+  bool follow_skip(std::string_view name, std::string_view rest) {
+    const std::string label = lower_case(take_word(rest));
+    if (sought_label_) {
+      const bool is_label = name == "lab" && (sought_label_->empty() || label == *sought_label_);
+      if (is_label || name == "endskip") sought_label_.reset();
+      return true;
+    }
+    if (skipped_depth_ > 0) return false;
+    if (name == "skip") sought_label_ = label;
+    quits_script_ = name == "quit";
+    return name == "skip" || name == "quit";
   }
 
   // Whether the line is a part of an If, or is skipped by one.
@@ -128,6 +228,7 @@ class Shell {
     } while (std::ranges::count(launchers, name) > 0 && !line.empty());
 
     if (path.empty() || path.starts_with('.')) return false;
+    if (follow_skip(name, line)) return false;
     if (follow_conditions(name, line) || change_surroundings(name, line)) return false;
     if (name == "execute") return run_script(find_command(take_word(line), "s:"));
     const auto program = find_command(path, "c:");
@@ -138,8 +239,8 @@ class Shell {
       fail("{}: the startup-sequence runs \"{}\", which is not on the disk", file_,
            printable(path));
     }
-    if (wanted_ && !is_wanted) return false;
-    commands.push_back({*program, std::string(line), folder_, stack_size_});
+    if (!is_wanted && (wanted_ || is_bcpl_command(volume_.read(*program)))) return false;
+    commands.push_back({*program, std::string(line), folder_, stack_size_, true});
     return commands.size() == max_commands;
   }
 
@@ -156,6 +257,8 @@ class Shell {
   std::uint32_t stack_size_ = 0;
   unsigned scripts_ = 0;
   unsigned skipped_depth_ = 0;
+  std::optional<std::string> sought_label_;  // empty for any
+  bool quits_script_ = false;
 };
 
 }  // namespace

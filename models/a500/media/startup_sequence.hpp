@@ -9,11 +9,12 @@ struct StartupCommand {
   std::string arguments;
   std::uint32_t folder = disk::root_block;  // the current one
   std::uint32_t stack_size = 0;             // if the script sets one
+  bool is_in_script = false;
 };
 
-// Follows s/startup-sequence, with its Cd, Assign, Stack, Run and Execute, and gives the commands
-// that are not the system's own; or, given `wanted`, those that run that file. A command that is
-// not on the disk ends it, with an Error naming `file` if it is the first.
+// Follows s/startup-sequence, with its Cd, Assign, Stack, Run, Execute, If and Skip, and gives the
+// commands that are not the system's own; or, given `wanted`, those that run that file. A command
+// that is not on the disk ends it, with an Error naming `file` if it is the first.
 std::vector<StartupCommand> follow_startup_sequence(Volume& volume, std::string_view file,
                                                     const std::optional<DiskEntry>& wanted);
 

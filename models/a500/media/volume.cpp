@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "models/a500/media/dms.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -11,7 +12,6 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> other_disk_formats[] = {
     {"UAE--ADF", "an extended ADF"},
     {"UAE-1ADF", "an extended ADF"},
-    {"DMS!", "a DMS archive"},
     {"CAPS", "an IPF image"},
 };
 
@@ -22,18 +22,24 @@ bool is_one_of(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, lower_case(name)) != names.end();
 }
 
+// A length, and then the letters.
+std::string counted_text(ByteView header, std::size_t at, std::size_t longest) {
+  return std::string(as_text(header).substr(at + 1, std::min<std::size_t>(header[at], longest)));
+}
+
 }  // namespace
 
 bool is_disk_image(ByteView bytes) {
   const std::string_view text = as_text(bytes);
   constexpr char last_flavour = 7;
   if (text.starts_with("DOS") && text.size() > 3 && bytes[3] <= last_flavour) return true;
-  return bytes.size() == disk::standard_size ||
+  return is_dms(bytes) || bytes.size() == disk::standard_size ||
          std::ranges::any_of(other_disk_formats,
                              [&](const auto& format) { return text.starts_with(format.first); });
 }
 
-void check_disk_image(ByteView bytes, std::string_view file) {
+Bytes sectors_of(ByteView bytes, std::string_view file) {
+  if (is_dms(bytes)) return unpack_dms(bytes, file);
   for (const auto& [signature, format] : other_disk_formats) {
     if (as_text(bytes).starts_with(signature)) {
       fail("{}: {}, which is not supported: convert it to a plain ADF", file, format);
@@ -49,13 +55,14 @@ void check_disk_image(ByteView bytes, std::string_view file) {
         "reads",
         file, bytes.size());
   }
+  return {bytes.begin(), bytes.end()};
 }
 
-std::optional<Volume> Volume::mount(ByteView image, std::string file) {
-  Volume volume(image, std::move(file));
-  const ByteView root = volume.block(disk::root_block);
-  if (!as_text(image).starts_with("DOS") || longword_at(root, disk::Type) != disk::HeaderBlock ||
-      longword_at(root, disk::Subtype) != disk::RootEntry) {
+std::optional<Volume> Volume::mount(ByteView image, std::string file, std::uint32_t root) {
+  Volume volume(image, std::move(file), root);
+  const ByteView header = volume.block(root);
+  if (!as_text(image).starts_with("DOS") || longword_at(header, disk::Type) != disk::HeaderBlock ||
+      longword_at(header, disk::Subtype) != disk::RootEntry) {
     return std::nullopt;
   }
   return volume;
@@ -81,12 +88,23 @@ DiskEntry Volume::entry(std::uint32_t number) const {
   const ByteView header = checked_block(number, disk::HeaderBlock);
   const std::uint32_t subtype = longword_at(header, disk::Subtype);
   const bool is_folder = subtype == disk::RootEntry || subtype == disk::FolderEntry;
-  const std::size_t length = std::min<std::size_t>(header[disk::Name], disk::longest_name);
-  return {.block = number,
-          .parent = longword_at(header, disk::Parent),
-          .name = std::string(as_text(header).substr(disk::Name + 1, length)),
-          .is_folder = is_folder,
-          .size = is_folder ? 0 : longword_at(header, disk::FileSize)};
+  const bool is_root = number == root_;
+  const bool has_long_name = image_[3] >= disk::LongNames && !is_root;
+  const std::size_t date = has_long_name ? disk::LongNamesDate : disk::Date;
+  DiskEntry found{.block = number,
+                  .parent = is_root ? 0 : longword_at(header, disk::Parent),
+                  .name = has_long_name
+                              ? counted_text(header, disk::Comment, disk::longest_long_name)
+                              : counted_text(header, disk::Name, disk::longest_name),
+                  .is_folder = is_folder,
+                  .size = is_folder ? 0 : longword_at(header, disk::FileSize),
+                  .date = {longword_at(header, date), longword_at(header, date + 4),
+                           longword_at(header, date + 8)}};
+  if (is_root) return found;
+  found.protection = longword_at(header, disk::Protection);
+  found.comment = counted_text(header, disk::Comment + (has_long_name ? found.name.size() + 1 : 0),
+                               disk::longest_comment);
+  return found;
 }
 
 template <class Visit>
@@ -115,6 +133,7 @@ std::vector<DiskEntry> Volume::list(std::uint32_t folder) const {
 // Like AmigaDOS it looks no further than it must, so damage elsewhere does no harm.
 std::optional<DiskEntry> Volume::child(std::uint32_t folder, std::string_view name) const {
   const std::uint8_t flavour = image_[3];
+  if (flavour < disk::LongNames) name = name.substr(0, disk::longest_name);
   const auto folded = [flavour](char letter) { return disk::upper_case(letter, flavour); };
   std::optional<DiskEntry> match;
   walk_chain(folder, disk::hash_chain_of(name, flavour), [&](DiskEntry found) {
@@ -128,25 +147,18 @@ std::optional<DiskEntry> Volume::device(std::string_view name) const {
   for (const auto& [assigned, folder] : assigns_) {
     if (equal_ignoring_case(assigned, name)) return entry(folder);
   }
-  const DiskEntry root = entry(disk::root_block);
+  const DiskEntry root = entry(root_);
   if (is_one_of(names_of_the_root, name) || equal_ignoring_case(name, root.name)) return root;
   if (is_one_of(assigned_folders, name)) return child(root.block, name).value_or(root);
   return std::nullopt;
 }
 
-std::optional<DiskEntry> Volume::find(std::string_view path, std::uint32_t folder) const {
+std::optional<DiskEntry> Volume::find(std::string_view path,
+                                      std::optional<std::uint32_t> folder) const {
   const std::size_t colon = path.find(':');
-  std::optional<DiskEntry> found =
-      colon == path.npos ? entry(folder) : device(path.substr(0, colon));
-  path.remove_prefix(colon + 1);
-  while (found && !path.empty()) {
-    if (!found->is_folder) return std::nullopt;
-    const std::string_view name = path.substr(0, path.find('/'));
-    if (name.empty() && found->block == disk::root_block) return std::nullopt;
-    found = name.empty() ? entry(found->parent) : child(found->block, name);
-    path.remove_prefix(std::min(name.size() + 1, path.size()));
-  }
-  return found;
+  return follow_path(
+      *this, colon == path.npos ? entry(folder.value_or(root_)) : device(path.substr(0, colon)),
+      path.substr(colon + 1));
 }
 
 Bytes Volume::read(const DiskEntry& file) const {

@@ -4,6 +4,7 @@
 
 #include "models/a500/a500.hpp"
 #include "models/a500/media/program.hpp"
+#include "models/a500/system/shortfalls.hpp"
 
 namespace latchtrace::a500 {
 
@@ -22,15 +23,21 @@ struct Booted {
 
 // Throws away what is logged on the way.
 Halt run_unrecorded(A500& machine, const RunLimits& limits);
+// Whether the program, which is about to begin, returns or gives up within two seconds.
+bool returns_soon(A500& machine, const Machine& kind);
 
 // On the built-in system.
-Booted start_without_firmware(Config config, const Program& program, const Entry& entry);
+Booted start_without_firmware(Config config, const Program& program, const Entry& entry,
+                              Chosen chosen = {});
+// A HelperTest. Of a program that the built-in system cannot run, it says no.
+bool returns_soon_without_firmware(const Program& program);
 
 // Gives `config` its ROMs: a Kickstart image, or the two halves of AROS in either order.
 std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> roms);
+bool is_aros(ByteView rom);
 // The same machine as boot_from_rom() gives, but at power-on.
-std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program);
+std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program, Chosen chosen);
 // From `config`'s floppy under its ROM, which runs until the program is about to begin.
-Booted boot_from_rom(Config config, const Program& program, const Entry& entry);
+Booted boot_from_rom(Config config, const Program& program, const Entry& entry, Chosen chosen);
 
 }  // namespace latchtrace::a500

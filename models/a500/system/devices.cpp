@@ -1,4 +1,4 @@
-// exec.library's I/O calls and the devices behind them. Every request is finished at once.
+// exec.library's I/O calls and the small devices. Every request but a timer's is finished at once.
 
 #include <algorithm>
 
@@ -7,73 +7,6 @@
 
 namespace latchtrace::a500 {
 namespace {
-
-enum IoError : std::int8_t {
-  Done = 0,
-  OpenFailed = -1,
-  BadLength = -4,
-  WriteProtected = 28,
-  NoDisk = 29,
-  BadUnit = 32
-};
-constexpr std::uint8_t io_quick = 1;
-constexpr std::uint16_t read_command = 2;
-
-// Nothing if the command is not built in.
-using IoResult = std::optional<IoError>;
-
-IoError read_sectors(System& os, Address request) {
-  if (!os.program.disk) return NoDisk;
-  const ByteView image = *os.program.disk;
-  const std::uint32_t offset = os.longword(request + io_request::Offset);
-  const std::uint32_t length = os.longword(request + io_request::Length);
-  if (offset % disk::block_size != 0 || std::uint64_t{offset} + length > image.size())
-    return BadLength;
-  os.deliver(os.longword(request + io_request::Data), image.subspan(offset, length));
-  os.put_longword(request + io_request::Actual, length);
-  return Done;
-}
-
-IoResult trackdisk_command(System& os, Address request, std::uint16_t command) {
-  enum : std::uint16_t {
-    Read = read_command,
-    Write,
-    Update,
-    Clear,
-    Motor = 9,
-    Seek,
-    Format,
-    Remove,
-    ChangeCount,
-    ChangeState,
-    ProtectionState,
-    Extended = 0x8000,
-  };
-  const auto answer = [&](std::uint32_t actual) {
-    os.put_longword(request + io_request::Actual, actual);
-    return Done;
-  };
-  switch (command & ~Extended) {
-    case Read:
-      return read_sectors(os, request);
-    case Write:
-    case Format:
-      return WriteProtected;
-    case Update:
-    case Clear:
-    case Motor:
-    case Seek:
-    case Remove:
-    case ChangeCount:
-      return answer(0);
-    case ChangeState:
-      return answer(os.program.disk ? 0 : 1);
-    case ProtectionState:
-      return answer(1);
-    default:
-      return std::nullopt;
-  }
-}
 
 IoResult input_command(System& os, Address request, std::uint16_t command) {
   enum : std::uint16_t { AddHandler = 9, RemoveHandler };
@@ -99,14 +32,8 @@ IoResult keyboard_command(System& os, Address request, std::uint16_t command) {
   return Done;
 }
 
-// Games only claim the channels, and then play through the registers.
-IoResult audio_command(System& os, Address request, std::uint16_t command) {
-  enum : std::uint16_t { Reset = 1, Free = 9, SetPrecedence, Finish, Allocate = 32 };
-  constexpr std::uint32_t all_channels = 15;
-  if (command == Allocate) os.put_longword(request + io_request::Unit, all_channels);
-  if (command == Allocate || command == Reset || (command >= Free && command <= Finish))
-    return Done;
-  return std::nullopt;
+bool is_pending(const System& os, Address request) {
+  return std::ranges::count(os.devices.timers, request, &DeviceState::Timer::request) > 0;
 }
 
 void perform(System& os, Address request) {
@@ -118,29 +45,60 @@ void perform(System& os, Address request) {
   if (device->name == "input.device") result = input_command(os, request, command);
   if (device->name == "keyboard.device") result = keyboard_command(os, request, command);
   if (device->name == "audio.device") result = audio_command(os, request, command);
+  if (device->name == "timer.device") result = timer_command(os, request, command);
   if (!result) os.refuse(fmt::format("{}'s command {}", device->name, command));
   os.put_byte(request + io_request::Error, *result);
-  if ((os.byte(request + io_request::Flags) & io_quick) == 0) reply(os, request);
+  const std::uint8_t flags = os.byte(request + io_request::Flags);
+  if (is_pending(os, request)) {
+    os.put_byte(request + io_request::Flags, flags & ~io_quick);
+    os.put_byte(request + node::Type, node_type::Message);
+  } else if ((flags & io_quick) == 0) {
+    reply(os, request);
+  }
 }
 
 void give_error(System& os, Address request) {
   os.give(static_cast<std::int8_t>(os.byte(request + io_request::Error)));
 }
 
+IoError open_unit(System& os, std::string_view name, Address request) {
+  constexpr std::uint32_t timer_units = 5;
+  if (name == "trackdisk.device") return os.d(0) == 0 ? Done : BadUnit;
+  if (name == "audio.device") return allocate_channels(os, request);
+  if (name != "timer.device") return Done;
+  os.put_longword(request + io_request::Unit, os.d(0));
+  return os.d(0) < timer_units ? Done : OpenFailed;
+}
+
 void open_device(System& os) {
   const std::string name = os.text(os.a(0));
   const Address device = name.ends_with(".device") ? os.base_of(name) : 0;
-  IoError error = device == 0 ? OpenFailed : Done;
-  if (name == "trackdisk.device" && os.d(0) != 0) error = BadUnit;
+  os.shortfalls.note_library(name, device != 0);
+  const IoError error = device == 0 ? OpenFailed : open_unit(os, name, os.a(1));
   os.put_longword(os.a(1) + io_request::Device, error == Done ? device : 0);
   os.put_byte(os.a(1) + io_request::Error, error);
   give_error(os, os.a(1));
 }
 
+void close_device(System& os) {
+  const Library* device = os.library_at(os.longword(os.a(1) + io_request::Device));
+  if (device != nullptr && device->name == "audio.device") free_channels(os, os.a(1));
+}
+
 void do_io(System& os) {
   os.put_byte(os.a(1) + io_request::Flags, io_quick);
   perform(os, os.a(1));
+  if (is_pending(os, os.a(1))) return os.push_longword(Rom::instance().entry_of("WaitIO"));
   give_error(os, os.a(1));
+}
+
+void abort_io(System& os) {
+  const Address request = os.a(1);
+  if (std::erase_if(os.devices.timers,
+                    [&](const auto& timer) { return timer.request == request; }) == 0)
+    return;
+  os.put_byte(request + io_request::Error, Aborted);
+  reply(os, request);
 }
 
 void send_io(System& os) {
@@ -150,6 +108,9 @@ void send_io(System& os) {
 
 void wait_io(System& os) {
   const Address request = os.a(1);
+  const bool has_slept = std::exchange(os.devices.is_awaiting_request, is_pending(os, request));
+  if (os.devices.is_awaiting_request) return os.sleep_and_retry();
+  if (has_slept) os.wait_until(true);
   const Address replies = os.longword(request + message::ReplyPort) + port::Messages;
   if (std::ranges::count(os.nodes(replies), request) > 0) os.remove(request);
   give_error(os, request);
@@ -165,12 +126,12 @@ Address new_request(System& os, Address reply_port, std::uint16_t size) {
 
 constexpr Function io_table[] = {
     {"OpenDevice", open_device},
-    {"CloseDevice"},
+    {"CloseDevice", close_device},
     {"DoIO", do_io},
     {"SendIO", send_io},
-    {"WaitIO", wait_io},
-    {"CheckIO", [](System& os) { os.give(os.a(1)); }},
-    {"AbortIO"},
+    {"WaitIO", wait_io, stub::may_wait},
+    {"CheckIO", [](System& os) { os.give(is_pending(os, os.a(1)) ? 0 : os.a(1)); }},
+    {"AbortIO", abort_io},
     {"CreateIORequest",
      [](System& os) { os.give(os.a(0) != 0 ? new_request(os, os.a(0), os.d(0)) : 0); }},
     {"DeleteIORequest",
@@ -179,7 +140,7 @@ constexpr Function io_table[] = {
 
 constexpr Function device_table[] = {
     {"BeginIO", [](System& os) { perform(os, os.a(1)); }},
-    {"AbortIO"},
+    {"AbortIO", abort_io},
 };
 
 }  // namespace
@@ -187,13 +148,21 @@ constexpr Function device_table[] = {
 std::span<const Function> io_functions() { return io_table; }
 std::span<const Function> device_functions() { return device_table; }
 
+// Programs look for them in ExecBase's list without opening them.
+void set_up_devices(System& os) {
+  constexpr std::uint32_t base_size = 64;
+  for (const Library& library : libraries()) {
+    if (library.kind == LibraryKind::Device) os.base_of(library.name, base_size, spare_memory);
+  }
+}
+
 Address boot_request(System& os, Address at) {
   const Address request = new_request(os, os.task + process::Port, io_request::Size);
   os.put_longword(request + io_request::Device, os.base_of("trackdisk.device"));
-  os.put_word(request + io_request::Command, read_command);
+  os.put_word(request + io_request::Command, IoRead);
   os.put_longword(request + io_request::Length, disk::boot_size);
   os.put_longword(request + io_request::Data, at);
-  read_sectors(os, request);
+  trackdisk_command(os, request, IoRead);
   return request;
 }
 

@@ -1,8 +1,10 @@
 // exec.library: lists, libraries and the task.
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "models/a500/system/functions.hpp"
-#include "models/a500/system/system.hpp"
+#include "models/a500/system/handles.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -13,15 +15,21 @@ void rem_tail(System& os) {
   os.give(last != os.a(0) ? last : 0);
 }
 
+// Kickstart 1.3 lacks these too, so most programs that try them can do without.
+constexpr std::string_view libraries_of_aros[] = {"gadtools.library", "keymap.library",
+                                                  "lowlevel.library", "mathieeesingbas.library",
+                                                  "workbench.library"};
+
 // Whatever version is asked for: a newer function is then refused by name, where a failure to open
 // would only make the program give up without a word.
 void open_library(System& os) {
   const std::string name = os.text(os.a(1));
   const Address base = os.base_of(name);
-  if (base == 0 && os.program.volume && name.ends_with(".library") &&
-      (os.program.volume->find("libs:" + name) || os.program.volume->find(name))) {
+  if (base == 0 && name.ends_with(".library") &&
+      (entry_named(os, "libs:" + name) || entry_named(os, name))) {
     os.refuse(fmt::format("exec.library's OpenLibrary to load {} from the disk", printable(name)));
   }
+  os.shortfalls.note_library(name, base != 0, std::ranges::count(libraries_of_aros, name) > 0);
   os.give(base);
 }
 
@@ -30,6 +38,11 @@ void set_function(System& os) {
   const Address old = os.longword(target);
   os.put_longword(target, os.d(0));
   os.give(old);
+}
+
+std::uint32_t find_task(System& os) {
+  return os.a(1) == 0 || os.text(os.a(1)) == os.text(os.longword(os.task + node::Name)) ? os.task
+                                                                                        : 0;
 }
 
 void set_task_priority(System& os) {
@@ -76,19 +89,29 @@ constexpr Function exec_table[] = {
     {"SumLibrary"},
 
     // With one task there is nobody to keep out, and a 68000 has no cache.
-    {"FindTask", [](System& os) { os.give(os.a(1) == 0 ? os.task : 0); }},
+    {"FindTask", gives<find_task>},
     {"SetTaskPri", set_task_priority},
     {"StackSwap", stack_swap},
     {"Forbid", count_forbid<1>},
     {"Permit", count_forbid<-1>},
     {"InitSemaphore"},
     {"ObtainSemaphore"},
+    {"ObtainSemaphoreShared"},
+    {"AttemptSemaphore", [](System& os) { os.give(1); }},
     {"ReleaseSemaphore"},
+    {"AddSemaphore", [](System& os) { os.enqueue(os.exec + exec_base::SemaphoreList, os.a(1)); }},
+    {"RemSemaphore", [](System& os) { os.remove(os.a(1)); }},
+    {"FindSemaphore",
+     [](System& os) {
+       os.give(os.find_name(os.exec + exec_base::SemaphoreList, os.text(os.a(1))));
+     }},
     {"CacheClearU"},
     {"CacheClearE"},
     {"CacheControl", [](System& os) { os.give(0); }},
-    {"Alert",
-     [](System& os) { os.crash(fmt::format("the program raised alert {:08x}", os.d(7))); }},
+    {"Alert", [](System& os) { os.crash(describe_alert(os.d(7))); }},
+    {"RawIOInit"},
+    {"RawMayGetChar", [](System& os) { os.give(-1); }},
+    {"RawPutChar", [](System& os) { os.print(std::string(1, static_cast<char>(os.d(0)))); }},
     {"ColdReboot", [](System& os) { os.exit(); }},
 };
 

@@ -15,6 +15,13 @@ std::span<const Function> io_functions();          // of exec
 std::span<const Function> device_functions();
 std::span<const Function> cia_functions();
 std::span<const Function> dos_functions();
+std::span<const Function> stream_functions();   // of dos
+std::span<const Function> path_functions();     // of dos
+std::span<const Function> segment_functions();  // of dos
+std::span<const Function> timer_functions();
+std::span<const Function> resource_functions();  // the small ones
+std::span<const Function> utility_functions();
+std::span<const Function> raster_functions();  // of graphics
 std::span<const Function> graphics_functions();
 std::span<const Function> intuition_functions();
 
@@ -22,6 +29,19 @@ std::span<const Function> intuition_functions();
 inline constexpr Address supervisor_return = 12;
 
 inline constexpr std::uint32_t formatted_text_size = 1024;  // the most that RawDoFmt gives
+
+struct Formatted {
+  std::string text;  // ends soon after `longest` characters
+  Address end_of_arguments = 0;
+};
+// As RawDoFmt does it.
+Formatted format_text(const Guest& guest, Address format, Address arguments, std::size_t longest);
+
+// Why the run ends, for a processor that has just taken this exception.
+std::string describe_exception(const Guest& guest, unsigned vector);
+// Of the instruction that caused it, or one near that.
+Address exception_address(const Guest& guest, unsigned vector);
+std::string describe_alert(std::uint32_t number);
 
 // In the order of Routine.
 std::span<const Function> routines();
@@ -35,8 +55,17 @@ void describe_memory(System& os);
 void set_up_interrupts(System& os);
 void set_up_graphics(System& os);
 void set_up_dos(System& os);
+void set_up_devices(System& os);
+// Keeps the free bytes in the MemHeaders true.
+void count_free_memory(System& os);
 
+// As AllocMem.
+Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags);
 void init_port(System& os, Address at, std::uint8_t signal);
+void cause(System& os, Address handler);
+// Carries out the packet in a message to the file system, and sends it back.
+void serve_packet(System& os, Address sent);
+void put_message(System& os, Address to, Address sent, std::uint8_t type);
 void reply(System& os, Address sent);
 // The IOStdReq that has read the boot block to `at`. Boot blocks reuse it, command and all.
 Address boot_request(System& os, Address at);

@@ -29,12 +29,13 @@ Bytes Guest::bytes(Address at, std::uint32_t size) const {
   return values;
 }
 
-std::string Guest::text(Address at) const {
-  constexpr std::size_t longest = 255;
+std::string Guest::text(Address at, std::size_t longest) const {
   std::string letters;
   for (; byte(at) != 0 && letters.size() < longest; ++at) letters += static_cast<char>(byte(at));
   return letters;
 }
+
+std::string Guest::counted_text(Address at) const { return text(at + 1, byte(at)); }
 
 void Guest::put_bytes(Address at, ByteView values) {
   machine_.write_memory(at & address_mask, values);

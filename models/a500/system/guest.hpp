@@ -33,8 +33,10 @@ class Guest {
   [[nodiscard]] std::uint16_t word(Address at) const;
   [[nodiscard]] std::uint32_t longword(Address at) const;
   [[nodiscard]] Bytes bytes(Address at, std::uint32_t size) const;
-  // Up to its zero, and 255 characters at most.
-  [[nodiscard]] std::string text(Address at) const;
+  // Up to its zero. AmigaDOS takes no name that is longer than the default.
+  [[nodiscard]] std::string text(Address at, std::size_t longest = 255) const;
+  // That begins with its length.
+  [[nodiscard]] std::string counted_text(Address at) const;
 
   void put_bytes(Address at, ByteView values);
   void put_byte(Address at, std::uint8_t value);

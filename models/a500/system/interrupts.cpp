@@ -62,13 +62,6 @@ void rem_int_server(System& os) {
   os.machine().write_chip(chip_register::Intena, 1U << (os.d(0) % interrupt_bit::Count));
 }
 
-void cause(System& os) {
-  if (os.byte(os.a(1) + node::Type) == node_type::SoftInterrupt) return;  // already pending
-  os.put_byte(os.a(1) + node::Type, node_type::SoftInterrupt);
-  os.enqueue(os.exec + exec_base::SoftInterrupts, os.a(1));
-  os.machine().write_chip(chip_register::Intreq, set_bits | (1U << interrupt_bit::Soft));
-}
-
 void disable(System& os) {
   os.machine().write_chip(chip_register::Intena, master_bit);
   os.put_byte(os.exec + exec_base::DisableCount, os.byte(os.exec + exec_base::DisableCount) + 1);
@@ -107,7 +100,7 @@ constexpr Function interrupt_table[] = {
     {"SetIntVector", set_int_vector},
     {"AddIntServer", [](System& os) { add_server(os, os.d(0), os.a(1)); }},
     {"RemIntServer", rem_int_server},
-    {"Cause", cause},
+    {"Cause", [](System& os) { cause(os, os.a(1)); }},
     {"Disable", disable},
     {"Enable", enable},
     {"Supervisor", nullptr, supervisor_code},
@@ -136,6 +129,8 @@ Address add_cia_handler(System& os, Address resource, unsigned source, Address h
   const Address owner = os.longword(cia_vector(resource, source) + interrupt_vector::Node);
   if (owner != 0) return owner;
   install(os, cia_vector(resource, source), handler);
+  os.put_byte(resource + cia_base::Requested,
+              os.byte(resource + cia_base::Requested) & ~(1U << source));
   enable_cia_sources(os, resource, cia_set_bits | (1U << source));
   return 0;
 }
@@ -147,17 +142,35 @@ void rem_icr_vector(System& os) {
   install(os, cia_vector(os.a(6), cia_source_asked(os)), 0);
 }
 
-// The resource keeps no requests of its own, so there are none to report or clear.
+// The chip forgets its requests when they are read, so the resource keeps them. The handlers of
+// those that are enabled run as soft interrupts.
+void keep_cia_requests(System& os, Address resource, std::uint8_t requests) {
+  const std::uint8_t enabled = os.byte(resource + cia_base::Enabled);
+  os.put_byte(resource + cia_base::Requested, requests & ~enabled & ((1U << cia_sources) - 1));
+  for (unsigned source = 0; source < cia_sources; ++source) {
+    const Address handler = os.longword(cia_vector(resource, source) + interrupt_vector::Node);
+    if (((requests & enabled) >> source & 1U) != 0 && handler != 0) cause(os, handler);
+  }
+}
+
 void set_icr(System& os) {
-  if ((os.d(0) & cia_set_bits) != 0) os.refuse("cia.resource's SetICR to raise an interrupt");
-  os.give(0);
+  const Address resource = os.a(6);
+  const std::uint8_t in_chip = os.machine().read_cia(os.longword(resource + cia_base::IcrAddress));
+  const std::uint8_t old = os.byte(resource + cia_base::Requested) | (in_chip & ~cia_set_bits);
+  keep_cia_requests(os, resource, (os.d(0) & cia_set_bits) != 0 ? old | os.d(0) : old & ~os.d(0));
+  os.give(old);
+}
+
+void able_icr(System& os) {
+  os.give(enable_cia_sources(os, os.a(6), os.d(0)));
+  keep_cia_requests(os, os.a(6), os.byte(os.a(6) + cia_base::Requested));
 }
 
 constexpr Function cia_table[] = {
     {"AddICRVector",
      [](System& os) { os.give(add_cia_handler(os, os.a(6), cia_source_asked(os), os.a(1))); }},
     {"RemICRVector", rem_icr_vector},
-    {"AbleICR", [](System& os) { os.give(enable_cia_sources(os, os.a(6), os.d(0))); }},
+    {"AbleICR", able_icr},
     {"SetICR", set_icr},
 };
 
@@ -193,6 +206,13 @@ void set_up_keyboard(System& os, Address cia) {
 
 std::span<const Function> interrupt_functions() { return interrupt_table; }
 std::span<const Function> cia_functions() { return cia_table; }
+
+void cause(System& os, Address handler) {
+  if (os.byte(handler + node::Type) == node_type::SoftInterrupt) return;  // already pending
+  os.put_byte(handler + node::Type, node_type::SoftInterrupt);
+  os.enqueue(os.exec + exec_base::SoftInterrupts, handler);
+  os.machine().write_chip(chip_register::Intreq, set_bits | (1U << interrupt_bit::Soft));
+}
 
 void set_up_interrupts(System& os) {
   constexpr std::int8_t graphics_priority = 10;

@@ -4,8 +4,9 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "models/a500/media/hunk_symbols.hpp"
-#include "models/a500/media/make_disk.hpp"
 #include "models/a500/system/boot.hpp"
+#include "models/a500/system/boot_media.hpp"
+#include "models/a500/system/default_memory.hpp"
 #include "models/launch.hpp"
 #include "schemas/notation.hpp"
 
@@ -14,7 +15,7 @@ namespace a500 {
 namespace {
 
 // Changes whenever the machine or the built-in system behaves, or saves its state, differently.
-constexpr std::string_view model_name = "a500/1";
+constexpr std::string_view model_name = "a500/2";
 
 std::string_view text_setting(const LaunchRequest& request, const std::string& name) {
   const auto found = request.settings.find(name);
@@ -52,6 +53,12 @@ Config config_of(const LaunchRequest& request) {
     if (const auto given = number_setting(request, name))
       *size = std::min(*given, beyond_any_size) * kilobyte;
   }
+  const std::string_view announced = text_setting(request, announced_ram);
+  config.announces_fast_ram = !request.roms.empty() && !announced.empty() && announced != "no";
+  for (const NamedFile& disk : request.disks) {
+    if (!is_disk_image(disk.bytes)) fail("{}: not an Amiga floppy image (ADF, DMS)", disk.name);
+    config.further_disks.push_back(sectors_of(disk.bytes, disk.name));
+  }
   return config;
 }
 
@@ -71,13 +78,41 @@ Entry entry_of(const LaunchRequest& request) {
   return entry;
 }
 
-Bytes disk_that_starts(const NamedFile& executable) try {
-  const ByteView script = as_bytes("program\n");
-  const DiskFile files[] = {{"s/startup-sequence", {script.begin(), script.end()}},
-                            {"program", executable.bytes}};
-  return make_disk(files);
-} catch (const Error& error) {
-  fail("{}: a ROM boots from a floppy, but {}", executable.name, error.what());
+Chosen chosen_by(const LaunchRequest& request) {
+  const auto& settings = request.settings;
+  const bool has_size = settings.contains("chip-ram") || settings.contains("slow-ram") ||
+                        settings.contains("fast-ram");
+  return {.files = !request.files.empty() || !is_executable(request.program.bytes),
+          .memory = has_size && text_setting(request, announced_ram) != "default"};
+}
+
+// A command that the built-in system cannot run may be a helper all the same.
+bool returns_soon_under_rom(Config config, const Program& program) try {
+  if (returns_soon_without_firmware(program)) return true;
+  const Machine& kind = *config.machine;
+  config.disk = *program.disk;
+  return returns_soon(*boot_from_rom(std::move(config), program, {}, {}).machine, kind);
+} catch (const Error&) {
+  return false;
+}
+
+Program program_of(const LaunchRequest& request, const Config& config) {
+  constexpr std::size_t longest_arguments = 200;  // the shell of Kickstart 1.3 takes lines of 255
+  HelperTest is_helper;
+  if (!request.roms.empty())
+    is_helper = [&](const Program& program) { return returns_soon_under_rom(config, program); };
+  Program program = find_program(request.program, text_setting(request, "file"), is_helper);
+  const std::string_view arguments = text_setting(request, "args");
+  if (arguments.empty()) return program;
+  if (arguments.size() > longest_arguments || arguments.find_first_of("\r\n") != arguments.npos) {
+    fail("--args takes one line of up to {} characters", longest_arguments);
+  }
+  if (program.is_boot_block() || (program.is_started_by_disk && !request.roms.empty())) {
+    fail("{}: --args cannot reach it, as {} starts it", program.name,
+         program.is_boot_block() ? "no shell" : "the floppy's own startup-sequence");
+  }
+  program.arguments = arguments;
+  return program;
 }
 
 std::uint64_t hash_as_loaded(std::span<const Hunk> hunks, std::span<const Address> addresses) {
@@ -99,22 +134,24 @@ bool is_a500_program(const NamedFile& file) {
 
 Launch launch_a500(const LaunchRequest& request) {
   using namespace a500;
-  const Program program = find_program(request.program, text_setting(request, "file"));
-  const std::vector<Hunk> hunks = hunks_to_describe(program);
-
   Launch launch{.model_name = std::string(model_name)};
   Config config = config_of(request);
+  if (!request.roms.empty()) launch.firmware = install_roms(config, request.roms);
+  Program program = program_of(request, config);
+  const std::vector<Hunk> hunks = hunks_to_describe(program);
+
   if (program.disk) config.disk = *program.disk;
   if (!request.roms.empty()) {
-    launch.firmware = install_roms(config, request.roms);
-    if (!program.disk) config.disk = disk_that_starts(request.program);
+    prepare_for_rom(config, program, request);
     if (request.for_keyframe) {
-      launch.model = machine_for_keyframe(std::move(config), program);
+      launch.model = machine_for_keyframe(std::move(config), program, chosen_by(request));
       return launch;
     }
+  } else if (!program.disk) {
+    put_on_hard_disk(program, files_of_executable(request));
   }
   const auto boot = request.roms.empty() ? start_without_firmware : boot_from_rom;
-  Booted booted = boot(std::move(config), program, entry_of(request));
+  Booted booted = boot(std::move(config), program, entry_of(request), chosen_by(request));
   launch.model = std::move(booted.machine);
   launch.loaded_hash = hash_as_loaded(hunks, booted.addresses);
   launch.symbols = symbols_of(hunks, booted.addresses);

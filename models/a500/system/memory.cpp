@@ -1,5 +1,7 @@
 // exec.library: memory.
 
+#include <algorithm>
+
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/system.hpp"
 
@@ -16,12 +18,22 @@ std::uint32_t attributes_at(Address address) {
   return memory_flag::Public | (is_chip ? memory_flag::Chip : memory_flag::Fast);
 }
 
+bool asks_for_both_kinds(std::uint32_t flags) {
+  return (~flags & (memory_flag::Chip | memory_flag::Fast)) == 0;
+}
+
+}  // namespace
+
 Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags) {
+  if (asks_for_both_kinds(flags)) return 0;
   const Heap::End end = (flags & memory_flag::Reverse) != 0 ? Heap::End::High : Heap::End::Low;
   const Address at = os.heap.allocate(size, kind_asked(flags), end);
   if (at != 0 && (flags & memory_flag::Clear) != 0) os.deliver(at, Bytes(size));
+  os.shortfalls.note_memory(size, flags, at != 0);
   return at;
 }
+
+namespace {
 
 // The block's size is kept in front of it.
 void alloc_vec(System& os) {
@@ -33,7 +45,43 @@ void alloc_vec(System& os) {
 
 void avail_mem(System& os) {
   const MemoryKind kind = kind_asked(os.d(1));
+  if (asks_for_both_kinds(os.d(1))) return os.give(0);
+  if ((os.d(1) & memory_flag::Total) != 0)
+    return os.give(Heap(os.heap.regions(), os.heap.regions()).available(kind));
   os.give((os.d(1) & memory_flag::Largest) != 0 ? os.heap.largest(kind) : os.heap.available(kind));
+}
+
+// A MemList is a node, a count, and pairs of flags or an address and a size.
+namespace memory_list {
+enum : Address { Count = 14, Entries = 16, EntrySize = 8 };
+}
+
+void free_entries(System& os, Address list) {
+  const Address end =
+      list + memory_list::Entries + os.word(list + memory_list::Count) * memory_list::EntrySize;
+  for (Address at = list + memory_list::Entries; at < end; at += memory_list::EntrySize)
+    os.heap.release(os.longword(at), os.longword(at + 4));
+  os.heap.release(list, end - list);
+}
+
+std::uint32_t allocate_entries(System& os) {
+  constexpr std::uint32_t failed = 1U << 31U;
+  const std::uint16_t count = os.word(os.a(0) + memory_list::Count);
+  const std::uint32_t size = memory_list::Entries + count * memory_list::EntrySize;
+  const Address list = os.new_structure(size);
+  os.put_word(list + memory_list::Count, count);
+  for (Address offset = memory_list::Entries; offset < size; offset += memory_list::EntrySize) {
+    const std::uint32_t flags = os.longword(os.a(0) + offset);
+    const std::uint32_t length = os.longword(os.a(0) + offset + 4);
+    const Address at = allocate_for_program(os, length, flags);
+    if (at == 0 && length != 0) {
+      free_entries(os, list);
+      return failed | flags;
+    }
+    os.put_longword(list + offset, at);
+    os.put_longword(list + offset + 4, length);
+  }
+  return list;
 }
 
 void copy_mem(System& os) {
@@ -129,6 +177,8 @@ constexpr Function memory_table[] = {
     {"FreeMem", [](System& os) { os.heap.release(os.a(1), os.d(0)); }},
     {"AllocVec", alloc_vec},
     {"FreeVec", [](System& os) { os.heap.release(os.a(1) - 4, os.longword(os.a(1) - 4)); }},
+    {"AllocEntry", gives<allocate_entries>},
+    {"FreeEntry", [](System& os) { free_entries(os, os.a(0)); }},
     {"AvailMem", avail_mem},
     {"TypeOfMem",
      [](System& os) { os.give(os.heap.contains(os.a(1)) ? attributes_at(os.a(1)) : 0); }},
@@ -145,6 +195,19 @@ constexpr Function memory_table[] = {
 }  // namespace
 
 std::span<const Function> memory_functions() { return memory_table; }
+
+void count_free_memory(System& os) {
+  for (const Address header : os.nodes(os.exec + exec_base::MemoryList)) {
+    const Address lower = os.longword(header + memory_header::Lower);
+    const auto region = std::ranges::find(os.heap.regions(), lower, &Heap::Block::address);
+    if (region == os.heap.regions().end() || os.byte(header + node::Type) != node_type::Memory)
+      continue;
+    std::uint32_t free = 0;
+    for (const Heap::Block block : os.heap.free_blocks())
+      free += block.address - lower < region->size ? block.size : 0;
+    os.put_longword(header + memory_header::Free, free);
+  }
+}
 
 void describe_memory(System& os) {
   for (const Heap::Block region : os.heap.regions()) {

@@ -37,13 +37,9 @@ void wait_for_signals(System& os) {
   os.wait_until(received != 0);
 }
 
-void put_message(System& os, Address to, Address sent, std::uint8_t type) {
-  constexpr std::uint8_t action = 3;  // 0 is to signal the task
-  os.put_byte(sent + node::Type, type);
-  if (to == 0) return;
-  os.append(to + port::Messages, sent);
-  if ((os.byte(to + port::Flags) & action) != 0) return;
-  change_signals(os, process::SignalsReceived, ~0U, signal_mask(os.byte(to + port::Signal)));
+void put_own_message(System& os) {
+  if (os.a(0) == os.file_port || os.a(0) == os.console_port) return serve_packet(os, os.a(1));
+  put_message(os, os.a(0), os.a(1), node_type::Message);
 }
 
 void wait_for_port(System& os) {
@@ -83,7 +79,7 @@ constexpr Function message_table[] = {
      [](System& os) { os.give(os.find_name(os.exec + exec_base::PortList, os.text(os.a(1)))); }},
     {"CreateMsgPort", create_port},
     {"DeleteMsgPort", delete_port},
-    {"PutMsg", [](System& os) { put_message(os, os.a(0), os.a(1), node_type::Message); }},
+    {"PutMsg", put_own_message},
     {"GetMsg", [](System& os) { os.give(os.take_first(os.a(0) + port::Messages)); }},
     {"ReplyMsg", [](System& os) { reply(os, os.a(1)); }},
     {"WaitPort", wait_for_port, stub::waits},
@@ -98,6 +94,17 @@ void init_port(System& os, Address at, std::uint8_t signal) {
   os.put_byte(at + port::Signal, signal);
   os.put_longword(at + port::Task, os.task);
   os.new_list(at + port::Messages);
+}
+
+void put_message(System& os, Address to, Address sent, std::uint8_t type) {
+  enum Action : std::uint8_t { SignalTask, CauseInterrupt, Mask = 3 };
+  os.put_byte(sent + node::Type, type);
+  if (to == 0) return;
+  os.append(to + port::Messages, sent);
+  const unsigned action = os.byte(to + port::Flags) & Mask;
+  if (action == CauseInterrupt) cause(os, os.longword(to + port::Task));
+  if (action == SignalTask)
+    change_signals(os, process::SignalsReceived, ~0U, signal_mask(os.byte(to + port::Signal)));
 }
 
 void reply(System& os, Address sent) {

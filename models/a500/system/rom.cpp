@@ -11,12 +11,9 @@
 namespace latchtrace::a500 {
 namespace {
 
-std::vector<Function> all_of_exec() {
+std::vector<Function> joined(std::initializer_list<std::span<const Function>> parts) {
   std::vector<Function> all;
-  for (const auto part : {exec_functions(), memory_functions(), formatting_functions(),
-                          message_functions(), interrupt_functions(), io_functions()}) {
-    all.insert(all.end(), part.begin(), part.end());
-  }
+  for (const auto part : parts) all.insert(all.end(), part.begin(), part.end());
   return all;
 }
 
@@ -34,11 +31,17 @@ std::span<const Library> libraries() {
   using enum LibraryKind;
   constexpr std::string_view of_device = "BeginIO AbortIO";
   constexpr std::string_view of_cia = "AddICRVector RemICRVector AbleICR SetICR";
-  static const std::vector<Function> exec = all_of_exec();
+  static const std::vector<Function> exec =
+      joined({exec_functions(), memory_functions(), formatting_functions(), message_functions(),
+              interrupt_functions(), io_functions()});
+  static const std::vector<Function> dos =
+      joined({dos_functions(), stream_functions(), path_functions(), segment_functions()});
+  static const std::vector<Function> graphics = joined({graphics_functions(), raster_functions()});
+  static const std::vector<Function> timer = joined({device_functions(), timer_functions()});
   static const a500::Library all[] = {
       {"exec.library", Library, names::exec, exec},
-      {"dos.library", Library, names::dos, dos_functions()},
-      {"graphics.library", Library, names::graphics, graphics_functions()},
+      {"dos.library", Library, names::dos, dos},
+      {"graphics.library", Library, names::graphics, graphics},
       {"intuition.library", Library, names::intuition, intuition_functions()},
       {"diskfont.library", Library, names::diskfont},
       {"expansion.library", Library, names::expansion},
@@ -47,20 +50,20 @@ std::span<const Library> libraries() {
       {"mathffp.library", Library, names::mathffp},
       {"mathieeedoubbas.library", Library, names::mathieeedoubbas},
       {"mathtrans.library", Library, names::mathtrans},
-      {"utility.library", Library, names::utility},
+      {"utility.library", Library, names::utility, utility_functions()},
       {"audio.device", Device, of_device, device_functions()},
       {"console.device", Device, "BeginIO AbortIO CDInputHandler RawKeyConvert",
        device_functions()},
       {"gameport.device", Device, of_device, device_functions()},
       {"input.device", Device, of_device, device_functions()},
       {"keyboard.device", Device, of_device, device_functions()},
-      {"timer.device", Device, names::timer, device_functions()},
+      {"timer.device", Device, names::timer, timer},
       {"trackdisk.device", Device, of_device, device_functions()},
       {"ciaa.resource", Resource, of_cia, cia_functions()},
       {"ciab.resource", Resource, of_cia, cia_functions()},
       {"disk.resource", Resource, "AllocUnit FreeUnit GetUnit GiveUnit GetUnitID"},
-      {"misc.resource", Resource, "AllocMiscResource FreeMiscResource"},
-      {"potgo.resource", Resource, "AllocPotBits FreePotBits WritePotgo"},
+      {"misc.resource", Resource, "AllocMiscResource FreeMiscResource", resource_functions()},
+      {"potgo.resource", Resource, "AllocPotBits FreePotBits WritePotgo", resource_functions()},
   };
   return all;
 }
@@ -112,7 +115,6 @@ void Rom::add_library(const Library& library) {
   for (const std::string_view name : names) {
     const auto found = std::ranges::find(library.functions, name, &Function::name);
     const Function* function = found == library.functions.end() ? nullptr : &*found;
-    if (name == "Supervisor") supervisor_ = slot_address(slots_.size());
     add({&library, offset += 6, name, function},
         function != nullptr ? function->code : stub::returns);
   }
@@ -121,6 +123,10 @@ void Rom::add_library(const Library& library) {
 const RomSlot* Rom::slot_at(Address address) const {
   if (address % slot_size != 0 || !extent().contains(address)) return nullptr;
   return &slots_[(address - base) / slot_size];
+}
+
+Address Rom::entry_of(std::string_view name) const {
+  return slot_address(std::ranges::find(slots_, name, &RomSlot::name) - slots_.begin());
 }
 
 std::vector<Address> Rom::entries_of(const Library& library) const {

@@ -29,6 +29,13 @@ inline constexpr std::uint16_t waits[] = {
     0x60f6,          //        bra.s again
     0x4e75,          // done:  rts
 };
+// Goes with System::sleep_and_retry().
+inline constexpr std::uint16_t may_wait[] = {
+    0x4e75,          // again: rts
+    0x4e72, 0x2000,  //        stop #$2000
+    0x46df,          //        move.w (sp)+,sr
+    0x60f6,          //        bra.s again
+};
 
 }  // namespace stub
 
@@ -86,7 +93,8 @@ class Rom {
   [[nodiscard]] const RomSlot* slot_at(Address address) const;
   // In the order of its jump table.
   [[nodiscard]] std::vector<Address> entries_of(const Library& library) const;
-  [[nodiscard]] Address supervisor() const { return supervisor_; }
+  // Of the first function with that name.
+  [[nodiscard]] Address entry_of(std::string_view name) const;
 
   static constexpr Address slot_address(std::size_t number) { return base + slot_size * number; }
   static constexpr Address address_of(Routine routine) {
@@ -101,7 +109,6 @@ class Rom {
 
   std::vector<RomSlot> slots_;
   Bytes image_;
-  Address supervisor_ = 0;
 };
 
 }  // namespace latchtrace::a500

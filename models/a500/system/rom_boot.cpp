@@ -4,7 +4,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "models/a500/system/boot.hpp"
-#include "models/a500/system/guest.hpp"
+#include "models/a500/system/rom_watch.hpp"
 #include "models/a500/system/structures.hpp"
 
 namespace latchtrace::a500 {
@@ -30,47 +30,58 @@ void check_rom(const NamedFile& rom) {
 // An extension's JMP leads to that of the main ROM.
 bool is_extension(const NamedFile& rom) { return longword_at(rom.bytes, 4) == rom_base + 2; }
 
-// Ends the run where the program returns to its caller.
-class ReturnWatch final : public Host, private Guest {
+// Stops the machine where the program begins, and then where it returns to its caller or crashes.
+class ProgramWatch final : public Host, private Guest {
  public:
-  // The machine is at the program's first instruction, or is about to be restored.
-  explicit ReturnWatch(A500& machine)
-      : Guest(machine), caller_(longword(a(7))), stack_after_(a(7) + 4) {
-    machine.hook(AddressRange{caller_, caller_});
-  }
-
-  std::optional<Halt> reached(A500& /*machine*/, Address /*pc*/) override {
-    return a(7) == stack_after_ ? std::optional(Halt::Exit) : std::nullopt;
-  }
-  [[nodiscard]] std::string crash_reason() const override { return {}; }
-  void transfer(StateArchive& archive) override {
-    archive(caller_, stack_after_);
-    machine().hook(AddressRange{caller_, caller_});
-  }
-
- private:
-  Address caller_;
-  Address stack_after_;
-};
-
-// Stops the machine where the program begins.
-class EntryWatch final : public Host, private Guest {
- public:
-  EntryWatch(A500& machine, Program program) : Guest(machine), program_(std::move(program)) {
-    machine.hook(all_ram);
+  ProgramWatch(A500& machine, const Machine& kind, Program program, Chosen chosen,
+               bool can_change_disks)
+      : Guest(machine),
+        system_(machine, kind, program, chosen, can_change_disks),
+        program_(std::move(program)) {
+    set_hooks();
   }
 
   std::optional<Halt> reached(A500& /*machine*/, Address pc) override {
-    addresses_ = program_.is_boot_block() ? boot_block_at(pc - disk::boot_code) : hunks_from(pc);
-    if (addresses_.empty()) return std::nullopt;
-    machine().hook(std::nullopt);
+    if (auto guru = system_.reached(pc)) {
+      crash_reason_ = std::move(*guru);
+      return Halt::Crash;
+    }
+    if (system_.take_change()) set_hooks();
+    if (!has_begun_) return begins_at(pc) ? std::optional(Halt::Exit) : std::nullopt;
+    if (pc != caller_ || a(7) != stack_after_) return std::nullopt;
+    system_.shortfalls().check_exit();
     return Halt::Exit;
   }
-  [[nodiscard]] std::string crash_reason() const override { return {}; }
-  void transfer(StateArchive& /*archive*/) override {}
+  [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }
+  [[nodiscard]] std::string remarks() const override { return system_.shortfalls().remarks(); }
+  void transfer(StateArchive& archive) override {
+    archive(caller_, stack_after_, system_);
+    has_begun_ = true;
+    set_hooks();
+  }
+
   [[nodiscard]] const std::vector<Address>& addresses() const { return addresses_; }
+  [[nodiscard]] std::string boot_trouble() const { return system_.boot_trouble(); }
 
  private:
+  void set_hooks() {
+    std::vector<AddressRange> hooks = system_.hooks();
+    hooks.push_back(has_begun_ ? AddressRange{caller_, caller_} : all_ram);
+    machine().hook(std::move(hooks));
+  }
+
+  bool begins_at(Address pc) {
+    addresses_ = program_.is_boot_block() ? boot_block_at(pc - disk::boot_code) : hunks_from(pc);
+    if (addresses_.empty()) return false;
+    // After a boot block, booting goes on.
+    if (!program_.is_boot_block()) caller_ = longword(a(7));
+    stack_after_ = a(7) + 4;
+    has_begun_ = true;
+    system_.begin_program();
+    set_hooks();
+    return true;
+  }
+
   [[nodiscard]] bool holds(Address at, ByteView expected) const {
     return std::ranges::all_of(expected, [&](std::uint8_t value) { return byte(at++) == value; });
   }
@@ -89,20 +100,62 @@ class EntryWatch final : public Host, private Guest {
     std::vector<Address> found{first};
     while (found.size() < hunks.size()) found.push_back(from_bptr(longword(found.back() - 4)) + 4);
     if (longword(found.back() - 4) != 0) return {};
-    const Bytes expected = relocated(hunks, 0, found);
+    Bytes expected = relocated(hunks, 0, found);
+    if (hunks.front().overlays && expected.size() >= overlay_manager::End) {
+      std::ranges::copy(
+          bytes(first + overlay_manager::File, overlay_manager::End - overlay_manager::File),
+          &expected[overlay_manager::File]);
+    }
     return holds(first, ByteView(expected).first(code.size())) ? found : std::vector<Address>{};
   }
 
+  RomWatch system_;
   Program program_;
   std::vector<Address> addresses_;
+  bool has_begun_ = false;
+  Address caller_ = EventLog::no_address;
+  Address stack_after_ = 0;
+  std::string crash_reason_;
 };
 
-// After a boot block, booting goes on.
-void watch_for_return(A500& machine, const Program& program) {
-  if (!program.is_boot_block()) machine.set_host(std::make_unique<ReturnWatch>(machine));
+// The watch belongs to the machine.
+std::pair<std::unique_ptr<A500>, const ProgramWatch*> watched_machine(Config config,
+                                                                      const Program& program,
+                                                                      Chosen chosen) {
+  const Machine& kind = *config.machine;
+  const bool can_change_disks = !config.further_disks.empty();
+  std::unique_ptr<A500> machine = A500::create(std::move(config));
+  auto host = std::make_unique<ProgramWatch>(*machine, kind, program, chosen, can_change_disks);
+  const ProgramWatch* watch = host.get();
+  machine->set_host(std::move(host));
+  return {std::move(machine), watch};
+}
+
+// What can be told before booting.
+std::string_view boot_advice(const Config& config) {
+  constexpr std::uint32_t least_for_aros = 1536 * kilobyte;  // with less, few programs load
+  if (!is_aros(config.rom)) {
+    return disk::boot_sum(config.disk) != ~0U ? "; the floppy's boot block has a wrong checksum"
+                                              : "";
+  }
+  if (config.extension_rom.empty()) return "; AROS needs its extension ROM too, as a second --rom";
+  if (config.chip_ram + config.slow_ram + config.fast_ram < least_for_aros) {
+    return "; AROS takes nearly 1 MB for itself, see --chip-ram, --slow-ram and --fast-ram";
+  }
+  return "";
 }
 
 }  // namespace
+
+bool is_aros(ByteView rom) { return as_text(rom).find("AROS") != std::string_view::npos; }
+
+bool returns_soon(A500& machine, const Machine& kind) try {
+  constexpr Cycle patience_in_seconds = 2;
+  return run_unrecorded(machine, {.cycle = machine.now() + patience_in_seconds * kind.clock_hz}) ==
+         Halt::Exit;
+} catch (const GaveUp&) {
+  return true;
+}
 
 Halt run_unrecorded(A500& machine, const RunLimits& limits) {
   Frame discarded;
@@ -131,31 +184,25 @@ std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> ro
   return firmware;
 }
 
-std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program) {
-  std::unique_ptr<A500> machine = A500::create(std::move(config));
-  watch_for_return(*machine, program);
-  return machine;
+std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program, Chosen chosen) {
+  return watched_machine(std::move(config), program, chosen).first;
 }
 
-Booted boot_from_rom(Config config, const Program& program, const Entry& entry) {
-  const bool lacks_half =
-      config.extension_rom.empty() && as_text(config.rom).find("AROS") != std::string_view::npos;
+Booted boot_from_rom(Config config, const Program& program, const Entry& entry, Chosen chosen) {
+  const std::string_view advice = boot_advice(config);
   RunLimits limits{.cycle = Cycle{longest_boot_seconds} * config.machine->clock_hz};
-  Booted booted{A500::create(std::move(config))};
-  auto host = std::make_unique<EntryWatch>(*booted.machine, program);
-  const EntryWatch& watch = *host;
-  booted.machine->set_host(std::move(host));
+  auto [machine, watch] = watched_machine(std::move(config), program, chosen);
+  Booted booted{std::move(machine)};
 
   const Halt halt = run_unrecorded(*booted.machine, limits);
   if (halt != Halt::Exit) {
-    fail("{}: the ROM {}{}", program.name,
+    fail("{}: the ROM {}{}{}", program.name,
          halt == Halt::Crash
-             ? "crashed before it started the program"
+             ? "crashed before it started the program: " + booted.machine->crash_reason()
              : fmt::format("has not started the program after {} seconds", longest_boot_seconds),
-         lacks_half ? "; AROS needs its extension ROM too, as a second --rom" : "");
+         watch->boot_trouble(), advice);
   }
-  booted.addresses = watch.addresses();
-  watch_for_return(*booted.machine, program);
+  booted.addresses = watch->addresses();
   limits.pc = entry.address.value_or(booted.machine->pc());
   if (limits.pc != booted.machine->pc() &&
       run_unrecorded(*booted.machine, limits) != Halt::PcReached) {

@@ -107,6 +107,15 @@ void receive_key(System& os) {
   call_back(os, os.first_node(os.input_handlers));
 }
 
+// The code that follows reads the chip, which then forgets them.
+void keep_masked_requests(System& os) {
+  constexpr std::uint8_t all_sources = 0x1f;
+  const Address resource = os.a(1);
+  const std::uint8_t masked = os.byte(os.longword(resource + cia_base::IcrAddress)) & all_sources &
+                              ~os.byte(resource + cia_base::Enabled);
+  os.put_byte(resource + cia_base::Requested, os.byte(resource + cia_base::Requested) | masked);
+}
+
 void check_boot_result(System& os) {
   if (os.d(0) != 0) os.crash("the boot block returned with an error in d0");
 }
@@ -119,7 +128,7 @@ constexpr Function routine_table[] = {
     {"SoftInterrupt", run_soft_interrupt, stub::calls_back},
     {"VerticalBlank", [](System& os) { ++os.frames; }, vertical_blank},
     {"BlitDone", nullptr, blit_done},
-    {"CiaInterrupt", nullptr, cia_interrupt},
+    {"CiaInterrupt", keep_masked_requests, cia_interrupt},
     {"Keyboard", receive_key, keyboard},
 };
 
@@ -154,20 +163,15 @@ std::string name_of_exception(unsigned vector) {
 // Leaves on the stack the address to go on at: the routine given to Supervisor, which gets here by
 // a privilege violation, or the task's own trap code.
 void take_exception(System& os) {
-  constexpr Address fault_description_size = 8;
   const unsigned vector = os.serving().offset;
-  const Address frame =
-      os.a(7) + (vector == m68000::vectors::AddressError ? fault_description_size : 0);
-  const Address pc = os.longword(frame + 2);
-  if (vector == m68000::vectors::PrivilegeViolation && pc == Rom::instance().supervisor()) {
-    os.put_longword(frame + 2, pc + supervisor_return);
+  const Address pc = exception_address(os, vector);
+  if (vector == m68000::vectors::PrivilegeViolation &&
+      pc == Rom::instance().entry_of("Supervisor")) {
+    os.put_longword(os.a(7) + 2, pc + supervisor_return);
     return os.push_longword(os.a(5));
   }
   const Address trap_code = os.longword(os.task + process::TrapCode);
-  if (trap_code == 0) {
-    return os.crash(
-        fmt::format("{} near ${:06x}, which nothing handles", name_of_exception(vector), pc));
-  }
+  if (trap_code == 0) return os.crash(describe_exception(os, vector));
   os.push_longword(vector);
   os.push_longword(trap_code);
 }
@@ -175,6 +179,24 @@ void take_exception(System& os) {
 }  // namespace
 
 std::span<const Function> routines() { return routine_table; }
+
+Address exception_address(const Guest& guest, unsigned vector) {
+  constexpr Address fault_description_size = 8;
+  return guest.longword(guest.a(7) + 2 +
+                        (vector == m68000::vectors::AddressError ? fault_description_size : 0));
+}
+
+std::string describe_exception(const Guest& guest, unsigned vector) {
+  return fmt::format("{} near ${:06x}, which nothing handles", name_of_exception(vector),
+                     exception_address(guest, vector));
+}
+
+std::string describe_alert(std::uint32_t number) {
+  constexpr std::uint32_t general_cause = 0x00ff0000;
+  constexpr std::uint32_t no_memory = 0x00010000;
+  return fmt::format("guru meditation, alert {:08x}{}", number,
+                     (number & general_cause) == no_memory ? " (out of memory)" : "");
+}
 
 const Function& exception_handler() {
   static constexpr Function handler{"Exception", take_exception};

@@ -113,6 +113,7 @@ std::vector<Address> load_boot_block(System& os) {
                          ? usual_boot_block
                          : os.new_structure(disk::boot_size, MemoryKind::Chip);
   os.set_a(1, boot_request(os, at));
+  set_up_devices(os);
   os.heap.reserve_below(programs_chip_ram);
   return {at};
 }
@@ -121,8 +122,10 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
   const std::string arguments = os.program.arguments + '\n';
   os.set_a(0, os.new_text(arguments));
   os.set_d(0, arguments.size());
+  os.put_longword(os.task + process::Arguments, os.a(0));
+  set_up_devices(os);
   os.heap.reserve_below(programs_chip_ram);
-  const auto addresses = load_segments(os, os.program.hunks, std::move(fixed));
+  const auto addresses = load_segments(os, os.program.hunks, os.program.file, std::move(fixed));
   if (!addresses) {
     std::uint32_t sizes[3] = {};
     for (const Hunk& hunk : os.program.hunks)
@@ -140,15 +143,17 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
 
 }  // namespace
 
-Booted start_without_firmware(Config config, const Program& program, const Entry& entry) {
+Booted start_without_firmware(Config config, const Program& program, const Entry& entry,
+                              Chosen chosen) {
   const Machine& kind = *config.machine;
   config.rom = Rom::instance().image();
+  std::vector<Bytes> disks = config.further_disks;
   Booted booted{A500::create(std::move(config))};
   A500& machine = *booted.machine;
-  auto host = std::make_unique<System>(machine, kind, program);
+  auto host = std::make_unique<System>(machine, kind, program, std::move(disks), chosen);
   System& os = *host;
   machine.set_host(std::move(host));
-  machine.hook(Rom::instance().extent());
+  machine.hook({Rom::instance().extent()});
   write_all(machine, ports_at_rest);
 
   std::vector<Address> fixed = claim_fixed_hunks(os, entry);
@@ -164,6 +169,7 @@ Booted start_without_firmware(Config config, const Program& program, const Entry
   booted.addresses =
       program.is_boot_block() ? load_boot_block(os) : load_executable(os, std::move(fixed));
 
+  count_free_memory(os);
   os.set_a(6, os.exec);
   if (const auto status = registers[m68000_register::Status]) os.set_status(*status);
   for (std::size_t index = 0; index < m68000_register::Sp; ++index) {
@@ -176,6 +182,13 @@ Booted start_without_firmware(Config config, const Program& program, const Entry
   // The frame's own interrupt counts as handled.
   machine.write_chip(chip_register::Intreq, 1U << interrupt_bit::VerticalBlank);
   return booted;
+}
+
+bool returns_soon_without_firmware(const Program& program) try {
+  const Machine& kind = machine_named("a500");
+  return returns_soon(*start_without_firmware({.machine = &kind}, program, {}).machine, kind);
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace latchtrace::a500

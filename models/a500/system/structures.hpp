@@ -25,7 +25,9 @@ enum : Address { Attributes = 14, First = 16, Lower = 20, Upper = 24, Free = 28,
 namespace interrupt { enum : Address { Data = 14, Code = 18, Size = 22 }; }
 namespace interrupt_vector { enum : Address { Data = 0, Code = 4, Node = 8, Size = 12 }; }
 namespace server_list { enum : Address { Acknowledge = 18, Size = 24 }; }
-namespace cia_base { enum : Address { IcrAddress = 34, Enabled = 40, Vectors = 64, Size = 124 }; }
+namespace cia_base {
+enum : Address { IcrAddress = 34, Enabled = 40, Requested = 41, Vectors = 64, Size = 124 };
+}
 namespace port { enum : Address { Flags = 14, Signal = 15, Task = 16, Messages = 20, Size = 34 }; }
 namespace message { enum : Address { ReplyPort = 14, Length = 18 }; }
 namespace io_request {
@@ -42,9 +44,14 @@ enum : Address { Complement = 38, SystemStackUpper = 54, SystemStackLower = 58, 
 namespace process {
 enum : Address { SignalsAllocated = 18, SignalsReceived = 26, TrapCode = 50, StackLower = 58,
                  StackUpper = 62, Port = 92, StackSize = 132, Result = 148, CurrentFolder = 152,
-                 Input = 156, Output = 160, Cli = 172, ReturnAddress = 176, Size = 228 };
+                 Input = 156, Output = 160, ConsolePort = 164, FilePort = 168, Cli = 172,
+                 ReturnAddress = 176, Window = 184, HomeFolder = 188, Arguments = 204, Size = 228 };
 }
-namespace cli { enum : Address { CommandName = 16, DefaultStack = 52, Module = 60, Size = 64 }; }
+namespace cli {
+enum : Address { CommandName = 16, StandardInput = 28, CurrentInput = 32, CurrentOutput = 48,
+                 DefaultStack = 52, StandardOutput = 56, Module = 60, Size = 64 };
+}
+namespace file_handle { enum : Address { Interactive = 4, Port = 8, Argument = 36 }; }
 namespace graphics_base {
 enum : Address { ActiveView = 34, CopperStart = 38, LongFrameList = 50, ShortFrameList = 54,
                  DisplayFlags = 206, DisplayRows = 216, DisplayColumns = 218, Spare = 550,
@@ -59,7 +66,7 @@ enum : std::uint8_t { Interrupt = 2, Device = 3, Port = 4, Message = 5, Reply = 
 }
 namespace memory_flag {
 enum : std::uint32_t { Public = 1, Chip = 2, Fast = 4, Clear = 1U << 16U, Largest = 1U << 17U,
-                       Reverse = 1U << 18U };
+                       Reverse = 1U << 18U, Total = 1U << 19U };
 }
 
 namespace chip_register {

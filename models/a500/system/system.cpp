@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "isa/instruction.hpp"
 #include "models/a500/media/big_endian.hpp"
+#include "models/a500/system/functions.hpp"
 #include "models/m68000/state.hpp"
 
 namespace latchtrace::a500 {
@@ -22,6 +23,14 @@ Heap heap_of(A500& machine) {
   return {regions, regions};
 }
 
+std::vector<std::optional<Volume>> volumes_of(const Program& program,
+                                              std::span<const Bytes> disks) {
+  std::vector<std::optional<Volume>> volumes{program.volume};
+  for (const Bytes& image : disks)
+    volumes.push_back(Volume::mount(image, fmt::format("disk {}", volumes.size())));
+  return volumes;
+}
+
 struct Listing {
   std::uint8_t node_type;
   Address list;  // in ExecBase
@@ -34,30 +43,56 @@ constexpr Listing listings[] = {{node_type::Library, exec_base::LibraryList},
 
 }  // namespace
 
-System::System(A500& machine, const Machine& kind, Program started)
+System::System(A500& machine, const Machine& kind, Program started,
+               std::vector<Bytes> further_disks, Chosen chosen)
     : Guest(machine),
       model(kind),
       program(std::move(started)),
+      disks(std::move(further_disks)),
       heap(heap_of(machine)),
-      bases_(libraries().size()) {}
+      files(volumes_of(program, disks)),
+      floppies{Sectors(program.disk ? ByteView(*program.disk) : ByteView())},
+      shortfalls(machine, kind, chosen),
+      bases_(libraries().size()) {
+  for (const Bytes& image : disks) floppies.emplace_back(image);
+}
 
 std::optional<Halt> System::reached(A500& /*machine*/, Address pc) {
   serving_ = Rom::instance().slot_at(pc);
   if (serving_ == nullptr) return std::nullopt;
   if (serving_->function == nullptr) {
     if (serving_->library == nullptr) return std::nullopt;
+    if (getenv("LT_GO") != nullptr) {
+      fprintf(stderr, "MISSING %s %u\n", std::string(serving_->name).c_str(), serving_->offset);
+      give(0);
+      return std::nullopt;
+    }
     refuse(fmt::format("{}'s {} (offset -{})", serving_->library->name,
                        serving_->name == "-" ? "private function" : serving_->name,
                        serving_->offset));
   }
+  if (getenv("LT_CALLS") != nullptr && serving_->library != nullptr)
+    fprintf(stderr, "%s d0=%x d1=%x a0=%x a1=%x %s\n", std::string(serving_->name).c_str(), d(0),
+            d(1), a(0), a(1),
+            serving_->name.starts_with("Open") || serving_->name == "OldOpenLibrary"
+                ? text(serving_->name == "Open"         ? d(1)
+                       : serving_->name == "OpenDevice" ? a(0)
+                                                        : a(1))
+                      .c_str()
+                : "");  // LT_GO
+  finish_timers(*this);
+  const std::uint32_t free_before = heap.available(MemoryKind::Any);
   if (serving_->function->serve != nullptr) serving_->function->serve(*this);
+  if (heap.available(MemoryKind::Any) != free_before) count_free_memory(*this);
   // Kickstart 1.3's dos.library leaves its result in d1 too, and some programs take it from there.
   if (serving_->library != nullptr && serving_->library->name == "dos.library") set_d(1, d(0));
   return std::exchange(halt_, std::nullopt);
 }
 
 void System::transfer(StateArchive& archive) {
-  archive(heap, frames, wakes_at_frame_);
+  archive(heap, frames, wakes_at_frame_, files, devices);
+  for (Sectors& floppy : floppies) archive(floppy);
+  if (archive.is_restoring()) shortfalls.clear();
   for (Address& base : bases_) archive(base);
 }
 
@@ -69,13 +104,13 @@ Address System::new_structure(std::uint32_t size, MemoryKind kind) {
   return at;
 }
 
-Address System::new_text(std::string_view letters) {
-  const Address at = new_structure(letters.size() + 1);
+Address System::new_text(std::string_view letters, MemoryKind kind) {
+  const Address at = new_structure(letters.size() + 1, kind);
   put_bytes(at, as_bytes(letters));
   return at;
 }
 
-Address System::base_of(std::string_view name, std::uint32_t size) {
+Address System::base_of(std::string_view name, std::uint32_t size, MemoryKind kind) {
   constexpr std::uint16_t jmp = 0x4ef9;
   const auto found = std::ranges::find(libraries(), name, &Library::name);
   if (found == libraries().end()) return 0;
@@ -84,7 +119,7 @@ Address System::base_of(std::string_view name, std::uint32_t size) {
 
   const std::vector<Address> entries = Rom::instance().entries_of(*found);
   const std::uint32_t table_size = (6 * entries.size() + 3) / 4 * 4;
-  base = new_structure(table_size + size) + table_size;
+  base = new_structure(table_size + size, kind) + table_size;
   Address at = base;
   for (const Address entry : entries) {
     put_word(at -= 6, jmp);
@@ -92,7 +127,7 @@ Address System::base_of(std::string_view name, std::uint32_t size) {
   }
   const Listing listing = listings[static_cast<unsigned>(found->kind)];
   put_byte(base + node::Type, listing.node_type);
-  put_longword(base + node::Name, new_text(name));
+  put_longword(base + node::Name, new_text(name, kind));
   put_word(base + library::NegativeSize, table_size);
   put_word(base + library::PositiveSize, size);
   put_word(base + library::Version, Rom::version);
@@ -119,6 +154,14 @@ void System::wait_until(bool is_over) {
   set_status(m68000::Supervisor | m68000::InterruptMask);
   push_word(before);
   machine().write_chip(chip_register::Intena, set_bits | master);
+  // No interrupt marks the end of a short time, so a soft one keeps the processor looking.
+  if (is_timer_nearly_due(*this))
+    machine().write_chip(chip_register::Intreq, set_bits | (1U << interrupt_bit::Soft));
+}
+
+void System::sleep_and_retry() {
+  wait_until(false);
+  push_longword(machine().pc() + sizeof stub::returns);
 }
 
 void System::wait_for_frames(std::uint32_t count) {
@@ -126,6 +169,16 @@ void System::wait_for_frames(std::uint32_t count) {
   const bool is_over = frames >= *wakes_at_frame_;
   if (is_over) wakes_at_frame_.reset();
   wait_until(is_over);
+}
+
+void System::print(std::string_view letters) {
+  machine().print(letters);
+  shortfalls.note_output();
+}
+
+void System::exit() {
+  shortfalls.check_exit();
+  halt_ = Halt::Exit;
 }
 
 void System::crash(std::string reason) {
@@ -138,34 +191,6 @@ void System::refuse(std::string_view what) const {
       "{}: it needs {}, which the built-in system does not have; boot it with --rom and a "
       "Kickstart or AROS image",
       program.name, what);
-}
-
-const Bytes& System::content_of(const DiskEntry& file) {
-  if (!files_.contains(file.block) && program.volume)
-    files_[file.block] = program.volume->read(file);
-  return files_[file.block];
-}
-
-std::optional<std::vector<Address>> load_segments(System& os, std::span<const Hunk> hunks,
-                                                  std::vector<Address> addresses) {
-  if (hunks.front().loads_overlays) os.refuse("the loading of overlays");
-  addresses.resize(hunks.size());
-  const Heap before = os.heap;
-  for (std::size_t n = 0; n < hunks.size(); ++n) {
-    if (addresses[n] != 0) continue;
-    const Address at = os.heap.allocate(hunks[n].size + segment_header_size, hunks[n].memory);
-    if (at == 0) {
-      os.heap = before;
-      return std::nullopt;
-    }
-    addresses[n] = at + segment_header_size;
-  }
-  for (std::size_t n = 0; n < hunks.size(); ++n) {
-    os.put_longword(addresses[n] - 8, hunks[n].size + segment_header_size);
-    os.put_longword(addresses[n] - 4, n + 1 < hunks.size() ? to_bptr(addresses[n + 1] - 4) : 0);
-    os.deliver(addresses[n], relocated(hunks, n, addresses));
-  }
-  return addresses;
 }
 
 }  // namespace latchtrace::a500

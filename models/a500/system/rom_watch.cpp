@@ -1,0 +1,244 @@
+#include "models/a500/system/rom_watch.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "models/a500/system/devices.hpp"
+#include "models/a500/system/functions.hpp"
+#include "models/a500/system/mounter.hpp"
+#include "models/a500/system/structures.hpp"
+#include "models/m68000/state.hpp"
+
+namespace latchtrace::a500 {
+namespace {
+
+constexpr std::size_t longest_requester = 300;
+
+bool is_in_rom(Address address) { return (address & 0xffffffU) >= extension_rom_base; }
+
+// Interrupts are no faults.
+bool is_fault_vector(unsigned vector) {
+  namespace vectors = m68000::vectors;
+  return (vector >= vectors::AddressError && vector <= vectors::LineF) || vector >= vectors::Trap;
+}
+
+std::string on_one_line(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  return printable(trimmed(text));
+}
+
+}  // namespace
+
+RomWatch::RomWatch(A500& machine, const Machine& kind, const Program& program, Chosen chosen,
+                   bool can_change_disks)
+    : Guest(machine),
+      image_(program.hard_disk),
+      hard_disk_(image_ ? ByteView(*image_) : ByteView()),
+      shortfalls_(machine, kind, chosen),
+      can_change_disks_(can_change_disks) {}
+
+std::span<const RomWatch::Watched> RomWatch::watched() {
+  static constexpr Watched all[] = {
+      {"exec.library", 108, Call::Alert},       {"exec.library", 198, Call::Allocate},
+      {"exec.library", 408, Call::OpenLibrary}, {"exec.library", 552, Call::OpenLibrary},
+      {"exec.library", 684, Call::Allocate},    {"dos.library", 30, Call::Open},
+      {"dos.library", 48, Call::Write},         {"dos.library", 84, Call::Lock},
+      {"dos.library", 150, Call::LoadSeg},      {"intuition.library", 360, Call::AskBriefly},
+      {"intuition.library", 594, Call::Ask},    {hard_disk_device, 30, Call::HardDisk},
+  };
+  return all;
+}
+
+Address RomWatch::exec() const { return longword(exec_base_pointer); }
+
+void RomWatch::find_entries() {
+  entries_.clear();
+  for (const Watched& one : watched()) {
+    const Address list =
+        one.call == Call::HardDisk ? exec_base::DeviceList : exec_base::LibraryList;
+    if (const Address base = find_name(exec() + list, one.library))
+      entries_.push_back(base - one.offset);
+  }
+  handlers_.assign(Rom::vector_count, 0);
+  for (unsigned vector = 0; vector < handlers_.size(); ++vector) {
+    if (is_fault_vector(vector) && is_in_rom(longword(4 * vector)))
+      handlers_[vector] = longword(4 * vector);
+  }
+  has_changed_ = true;
+}
+
+std::vector<AddressRange> RomWatch::hooks() const {
+  std::vector<AddressRange> ranges;
+  const auto add = [&](Address at) {
+    if (at != 0) ranges.push_back({at, at});
+  };
+  std::ranges::for_each(entries_, add);
+  std::ranges::for_each(handlers_, add);
+  std::ranges::for_each(pending_, add, &Pending::caller);
+  return ranges;
+}
+
+// The system gets into supervisor mode by a privilege violation, and passes a task's exceptions on
+// if the task has code for them.
+bool RomWatch::is_guru(unsigned vector) const {
+  if (vector == m68000::vectors::PrivilegeViolation && is_in_rom(exception_address(*this, vector)))
+    return false;
+  if (longword(exec() + exec_base::Complement) != ~exec()) return true;
+  const Address trap_code = longword(longword(exec() + exec_base::ThisTask) + process::TrapCode);
+  return trap_code == 0 || is_in_rom(trap_code);
+}
+
+// A program may load its own code over a jump table, so a call is known by its library's base.
+std::optional<std::string> RomWatch::reached(Address pc) {
+  if (is_in_rom(pc)) {
+    const unsigned vector = std::ranges::find(handlers_, pc) - handlers_.begin();
+    if (vector < handlers_.size() && is_guru(vector)) return describe_exception(*this, vector);
+  }
+  const auto returned = std::ranges::find(pending_, pc, &Pending::caller);
+  if (returned != pending_.end() && a(7) == returned->stack_after) {
+    note_result(*returned);
+    pending_.erase(returned);
+    has_changed_ = true;
+  }
+  const Address base = a(6);
+  for (const Watched& one : watched()) {
+    if (base - pc != one.offset || text(longword(base + node::Name)) != one.library) continue;
+    if (one.call == Call::Alert) return describe_alert(d(7));
+    enter(one.call);
+  }
+  return std::nullopt;
+}
+
+bool RomWatch::is_console(Address handle) const {
+  const Address output =
+      from_bptr(longword(longword(exec() + exec_base::ThisTask) + process::Output));
+  return longword(handle + file_handle::Interactive) != 0 ||
+         (handle == output && longword(handle + file_handle::Port) == 0);
+}
+
+void RomWatch::enter(Call call) {
+  enum : Address { NextText = 16, Text = 12 };  // of an IntuiText; the last of an EasyStruct too
+  switch (call) {
+    case Call::Allocate:
+      return await(call, "");
+    case Call::OpenLibrary:
+      return await(call, text(a(1)));
+    case Call::Open:
+    case Call::Lock:
+    case Call::LoadSeg:
+      return await(call, d(1) != 0 ? text(d(1)) : "");
+    case Call::Write:
+      if (is_console(from_bptr(d(1))) && d(3) <= max_program_size) {
+        const Bytes letters = bytes(d(2), d(3));
+        machine().print(as_text(letters));
+        shortfalls_.note_output();
+        if (is_booting_) boot_text_ += as_text(letters);
+        boot_text_.erase(0, boot_text_.size() - std::min(boot_text_.size(), longest_requester));
+      }
+      return;
+    case Call::AskBriefly: {
+      std::string lines;
+      for (Address at = a(1); at != 0 && lines.size() < longest_requester;
+           at = longword(at + NextText))
+        lines += text(longword(at + Text)) + '\n';
+      return show_requester(lines);
+    }
+    case Call::Ask:
+      return show_requester(
+          format_text(*this, longword(a(1) + Text), a(3), longest_requester).text);
+    case Call::HardDisk:
+      return serve_hard_disk(a(1));
+    case Call::Alert:
+      return;
+  }
+}
+
+// The system looks for much that is not there, so its own calls count only as it loads a command.
+void RomWatch::await(Call call, std::string name) {
+  constexpr std::size_t most_pending = 8;
+  const Address caller = longword(a(7));
+  const auto is_loading = [](const Pending& one) { return one.call == Call::LoadSeg; };
+  const bool counts =
+      is_booting_ ? call == Call::LoadSeg ||
+                        (call == Call::Allocate && std::ranges::any_of(pending_, is_loading))
+                  : !is_in_rom(caller);
+  if (!counts) return;
+  if (pending_.size() == most_pending) pending_.erase(pending_.begin());
+  pending_.push_back({call, caller, a(7) + 4, std::move(name), d(0), d(1)});
+  has_changed_ = true;
+}
+
+void RomWatch::note_result(const Pending& pending) {
+  const bool has_worked = d(0) != 0;
+  if (pending.call == Call::Allocate) {
+    shortfalls_.note_memory(pending.size, pending.flags, has_worked);
+  } else if (pending.call == Call::OpenLibrary) {
+    shortfalls_.note_library(pending.name, has_worked);
+  } else if (!is_booting_) {
+    shortfalls_.note_file(pending.name, has_worked);
+  } else if (has_worked) {
+    last_loaded_ = pending.name;
+    find_entries();
+  }
+}
+
+// One that comes up inside a call of the program's is AmigaDOS asking for a disk.
+void RomWatch::show_requester(std::string text) {
+  text = on_one_line(std::move(text));
+  const auto call = std::ranges::find_if(pending_, [](const Pending& one) {
+    return one.call == Call::Open || one.call == Call::Lock || one.call == Call::LoadSeg;
+  });
+  if (call != pending_.end() && !can_change_disks_ && !is_booting_) {
+    fail(
+        "the program wants \"{}\", and the system waits at the requester \"{}\"; --disk gives "
+        "further floppies",
+        printable(call->name), text);
+  }
+  if (is_booting_) boot_text_ = text;
+  machine().print(fmt::format("[requester: {}]\n", text));
+}
+
+// It is always in its drive, and has no motor.
+void RomWatch::serve_hard_disk(Address request) {
+  constexpr std::uint16_t last_of_trackdisk = 21;
+  constexpr std::int8_t no_such_command = -3;
+  const std::uint16_t command = word(request + io_request::Command);
+  put_longword(request + io_request::Actual, 0);
+  std::int8_t error = command > last_of_trackdisk ? no_such_command : std::int8_t{Done};
+  if (command == IoRead && !hard_disk_.read(*this, request)) error = BadLength;
+  if (command == IoWrite && !hard_disk_.write(*this, request)) error = BadLength;
+  put_byte(request + io_request::Error, error);
+  // The driver replies to any request that is not quick, but keeps one that adds an interrupt.
+  constexpr std::uint16_t add_change_interrupt = 20;
+  if (command == add_change_interrupt) put_byte(request + io_request::Flags, io_quick);
+}
+
+void RomWatch::begin_program() {
+  is_booting_ = false;
+  pending_.clear();
+  shortfalls_.clear();
+  machine().clear_console();
+  find_entries();
+}
+
+std::string RomWatch::boot_trouble() const {
+  std::string trouble;
+  if (!last_loaded_.empty())
+    trouble += fmt::format("; the last command that it loaded is \"{}\"", printable(last_loaded_));
+  if (!trimmed(boot_text_).empty())
+    trouble += fmt::format("; it says \"{}\"", on_one_line(boot_text_));
+  if (const std::string wants = shortfalls_.remarks(); !wants.empty())
+    trouble += " " + on_one_line(wants);
+  return trouble;
+}
+
+void RomWatch::transfer(StateArchive& archive) {
+  archive(hard_disk_, entries_, handlers_);
+  archive.require(entries_.size() <= watched().size() && handlers_.size() <= Rom::vector_count);
+  if (!archive.is_restoring()) return;
+  is_booting_ = false;
+  pending_.clear();
+  shortfalls_.clear();
+}
+
+}  // namespace latchtrace::a500

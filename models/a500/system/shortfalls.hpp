@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "models/a500/a500.hpp"
+
+namespace latchtrace::a500 {
+
+// What the user has chosen. A program that gives up over that does so in a run that was asked for.
+struct Chosen {
+  bool files = false;  // a floppy, or --folder
+  bool memory = false;
+};
+
+// A program has quit for want of something that it was not given.
+class GaveUp : public Error {
+ public:
+  using Error::Error;
+};
+
+// The files, memory and libraries that a program asked for in vain. They only explain a run, and
+// are no part of a keyframe.
+class Shortfalls {
+ public:
+  // A program that quits later than this has got on without.
+  static constexpr Cycle patience_in_seconds = 5;
+
+  Shortfalls(const A500& machine, const Machine& kind, Chosen chosen)
+      : machine_(machine), patience_(patience_in_seconds * kind.clock_hz), chosen_(chosen) {}
+
+  void note_file(std::string_view path, bool is_found);
+  void note_memory(std::uint32_t size, std::uint32_t flags, bool is_found);
+  // Or a device. With `needs_rom`, AROS would have had it.
+  void note_library(std::string_view name, bool is_found, bool needs_rom = false);
+  // The program has printed something, and so may have explained itself.
+  void note_output();
+  void clear() { all_.clear(); }
+
+  // As the program returns. Throws GaveUp if one of them is the likely reason.
+  void check_exit() const;
+  // Host::remarks()
+  [[nodiscard]] std::string remarks() const;
+
+ private:
+  enum class Refuses : std::uint8_t { Never, UnlessExplained, Always };
+  struct Shortfall {
+    std::string name;  // of what would make it good; empty for memory
+    std::uint32_t size = 0;
+    std::string text;
+    Refuses refuses = Refuses::Never;
+    Cycle at = 0;
+  };
+
+  void add(Shortfall shortfall);
+  void forget(std::string_view name);
+
+  const A500& machine_;
+  Cycle patience_;
+  Chosen chosen_;
+  std::vector<Shortfall> all_;
+};
+
+}  // namespace latchtrace::a500
