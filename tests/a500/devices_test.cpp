@@ -1,3 +1,4 @@
+#include "models/a500/io/memory_boards.hpp"
 #include "tests/a500/rig.hpp"
 
 namespace latchtrace::a500 {
@@ -198,6 +199,58 @@ TEST(A500Input, AJoystickReadsAsTheManualSays) {
     EXPECT_EQ(rig.get(reg::JOY1DAT), bits);
     EXPECT_EQ(rig.amiga->peek(0xbfe001) >> 7U, stick == Fire ? 0 : 1);
   }
+}
+
+TEST(A500Input, EachSecondButtonPullsItsPortsPinNineLow) {
+  Rig rig;
+  rig.amiga->apply({.device = Device::Joystick2, .value = Fire2});
+  EXPECT_EQ(rig.get(reg::POTGOR), 0x1500);
+  rig.amiga->apply({.device = Device::Joystick1, .value = Fire2});
+  EXPECT_EQ(rig.get(reg::POTGOR), 0x1100);
+}
+
+TEST(A500Drive, ItSignalsAChangeUntilItStepsWithADiskIn) {
+  Rig rig("a500", Bytes(901120));
+  rig.amiga->write_chip(0xbfd100, 0xf7);
+  rig.amiga->write_chip(0xbfd300, 0xff);
+  const auto signals_after_a_step = [&] {
+    for (const int lines : {0xf6, 0xf7}) rig.amiga->write_chip(0xbfd100, lines);
+    return (rig.amiga->peek(0xbfe001) & 4) == 0;
+  };
+  EXPECT_FALSE(signals_after_a_step());
+  rig.amiga->apply({.device = Device::Disk, .value = 0});
+  for (int frame = 0; frame < 70; ++frame) rig.finish_frame();
+  EXPECT_TRUE(signals_after_a_step());
+  for (int frame = 0; frame < 10; ++frame) rig.finish_frame();
+  EXPECT_EQ(rig.amiga->peek(0xbfe001) & 4, 0);
+  EXPECT_FALSE(signals_after_a_step());
+}
+
+TEST(A500Fill, TakingTheModeAwayFreezesABlitWithAnExtraTurnUntilItIsBack) {
+  for (const auto& [channels, freezes] : {std::pair{0x0100, true}, {0x0300, false}}) {
+    Rig rig;
+    const auto is_busy_after_writing = [&](std::uint16_t control) {
+      rig.set(reg::BLTCON1, control);
+      rig.finish_frame();
+      return (rig.get(reg::DMACONR) & dmacon::BlitterBusy) != 0;
+    };
+    rig.set(reg::DMACON, set_bits | dmacon::Master | dmacon::Blitter);
+    rig.set(reg::BLTCON0, channels);
+    rig.set(reg::BLTCON1, 0x000a);
+    rig.point(bltdpt, Rig::data_address);
+    rig.set(reg::BLTSIZE, 64 * 16 + 32);
+    rig.run_for(200);
+    EXPECT_EQ(is_busy_after_writing(0x0002), freezes);
+    EXPECT_FALSE(is_busy_after_writing(0x000a));
+  }
+}
+
+TEST(A500Memory, FastRamAnswersAsBoardsThatAddUpToIt) {
+  MemoryBoards boards(5 * 512 * kilobyte);
+  std::vector<int> types;
+  for (; boards.is_answering(); boards.write(0x48))
+    types.push_back(boards.read(0) >> 8U | boards.read(2) >> 12U);
+  EXPECT_THAT(types, ElementsAre(0xe6, 0xe4));  // 2 MB and 512 KB, for the list of free memory
 }
 
 TEST(A500Input, TheMouseCountsAndHasTwoButtons) {

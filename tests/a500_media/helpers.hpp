@@ -29,6 +29,17 @@ inline Bytes assembled(std::string_view source) {
   return file_at(assemble_a500(folder.path(), "program", source));
 }
 
+// As from a keyframe.
+inline void restore(Model& to, Model& from) {
+  for (std::size_t n = 0; n < from.ram().size(); ++n)
+    std::ranges::copy(from.ram()[n].bytes, to.ram()[n].bytes.begin());
+  Bytes state;
+  auto saving = StateArchive::saving(state);
+  from.transfer(saving);
+  auto restoring = StateArchive::restoring(state);
+  to.transfer(restoring);
+}
+
 inline Bytes disk_of(const std::vector<a500::DiskFile>& files,
                      a500::FileSystem system = a500::FileSystem::Old) {
   return a500::make_disk(files, system);

@@ -84,6 +84,17 @@ TEST(Volume, FilesOfAnyLengthComeBackFromBothFileSystems) {
   }
 }
 
+TEST(Volume, AHardDiskHoldsMoreThanTheBitmapsInItsRootCover) {
+  const DiskFile files[] = {{"large", Bytes(52'000'000, 1)},
+                            {"LARGE", {}},
+                            {"a name that is longer than thirty letters", noise(9)}};
+  const Bytes image = make_hard_disk(files, FileSystem::Fast);
+  const auto volume = Volume::mount(image, "x", image.size() / disk::block_size / 2).value();
+  EXPECT_NE(longword_at(image, image.size() / 2 + disk::BitmapExtension), 0);
+  EXPECT_EQ(volume.find("Large").value().size, 52'000'000);
+  EXPECT_EQ(volume.read(volume.find(files[2].path).value()), noise(9));
+}
+
 void rewrite(Bytes& image, std::uint32_t block, std::size_t field, std::uint32_t value) {
   const auto bytes = std::span(image).subspan(block * disk::block_size, disk::block_size);
   put_longword(bytes, field, value);
@@ -114,6 +125,7 @@ Program started_by(std::string_view script, std::string_view wanted = {}) {
   return find_program({"x", disk_of({{"s/Startup-Sequence", bytes_of(script)},
                                      {"s/next", bytes_of("tool")},
                                      {"c/tool", three_hunks},
+                                     {"c/bcpl", executable_of(longwords({0x286a0164, 0x700c4e95}))},
                                      {"intro", three_hunks},
                                      {"my games/game", three_hunks}})},
                       wanted);
@@ -129,6 +141,11 @@ TEST(StartupSequence, StartsTheFirstCommandThatIsNotHousekeeping) {
       {"assign g: \"sys:my games\"\nrun >nil: <nil: g:game\nendcli", "x: game"},
       {"execute next", "x: tool"},
       {"if exists nothing\ntool\nelse\nintro\nendif", "x: intro"},
+      {"if A eq a\ntool\nelse\nintro\nendif", "x: tool"},
+      {"if not val 9 ge 10\ntool\nendif\nintro", "x: tool"},
+      {"if warn\nskip on\nendif\ntool\nlab on\nintro", "x: tool"},
+      {"skip on\nintro\nlab off\nintro\nlab ON\ntool", "x: tool"},
+      {"bcpl\ntool", "x: tool"},
       {"echo nothing", "x: intro"},  // the only executable in the root
   };
   for (const auto& [script, name] : cases) EXPECT_EQ(started_by(script).name, name) << script;

@@ -1,4 +1,5 @@
 #include "models/a500/media/hunk_file.hpp"
+#include "models/a500/system/default_memory.hpp"
 #include "tests/a500_media/helpers.hpp"
 
 namespace latchtrace::test {
@@ -16,6 +17,7 @@ Bytes small_rom() {
         move.b  #3,0xbfe201
         move.b  #2,0xbfe001
         lea     0x8000,sp
+        move.l  #0xfc1000,0x10
         move.l  #0x7e2a4e75,0x2000
         jsr     0x2000
         moveq   #0,d7
@@ -53,16 +55,41 @@ TEST(RomBoot, StopsAtTheProgramAndEndsWhereItReturns) {
 TEST(RomBoot, AMachineRestoredFromAKeyframeStillSeesTheReturn) {
   const Launch first = booted({{"kick.rom", small_rom()}});
   const Launch second = booted({{"kick.rom", small_rom()}}, true);
-  for (std::size_t n = 0; n < first.model->ram().size(); ++n) {
-    std::ranges::copy(first.model->ram()[n].bytes, second.model->ram()[n].bytes.begin());
-  }
-  Bytes state;
-  auto saving = StateArchive::saving(state);
-  first.model->transfer(saving);
-  auto restoring = StateArchive::restoring(state);
-  second.model->transfer(restoring);
+  restore(*second.model, *first.model);
   EXPECT_EQ(second.model->run({}), Halt::Exit);
   EXPECT_EQ(second.model->registers()[7], 42);
+}
+
+TEST(RomBoot, AnExceptionThatGoesToTheRomIsACrash) {
+  const Launch launch = booted({{"kick.rom", small_rom()}});
+  // The processor has fetched the first two words, so the illegal one goes where the rts leads.
+  const Address stack = launch.model->registers()[m68000_register::Sp];
+  for (const auto& [at, value] : {std::pair{stack + 1, 0},
+                                  {stack + 2, 0x40},
+                                  {stack + 3, 0},
+                                  {0x4000, 0x4a},
+                                  {0x4001, 0xfc}}) {
+    launch.model->apply(
+        {.device = Device::Poke, .code = static_cast<std::int32_t>(at), .value = value});
+  }
+  EXPECT_EQ(launch.model->run({}), Halt::Crash);
+  EXPECT_THAT(launch.model->crash_reason(), testing::HasSubstr("illegal instruction near $004000"));
+}
+
+TEST(RomBoot, OnlyArosGetsMoreMemoryAndOnlyWhereNoneWasChosen) {
+  using Settings = std::map<std::string, std::string>;
+  const auto settled = [](std::string_view rom, Settings settings) {
+    LaunchRequest request{.program = {"game", game},
+                          .roms = {{"rom", bytes_of(rom)}},
+                          .settings = std::move(settings)};
+    a500::settle_memory(request);
+    request.settings.erase(a500::announced_ram);
+    return request.settings;
+  };
+  EXPECT_EQ(settled("AROS", {{"chip-ram", "512"}}),
+            (Settings{{"chip-ram", "512"}, {"slow-ram", "1536"}}));
+  EXPECT_EQ(settled("AROS", {{a500::announced_ram, "no"}}), Settings{});
+  EXPECT_EQ(settled("Kickstart", {}), Settings{});
 }
 
 TEST(RomBoot, NamesWhatIsWrongWithARom) {

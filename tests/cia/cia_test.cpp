@@ -107,6 +107,19 @@ TEST(Cia8520, CountsPulsesInBinaryUpToItsAlarm) {
   EXPECT_EQ(cia.read(InterruptControl, 40), 0x84);
 }
 
+TEST(Cia8520, TheAlarmSeesTheCountBeforeItsUpperHalfHasTakenACarry) {
+  for (const auto& [alarm, rings] :
+       {std::pair{0x1000U, true}, {0x1100U, false}, {0x2000U, true}, {0U, false}}) {
+    TimeOfDay clock(Chip::Mos8520);
+    for (const unsigned index : {2, 1, 0}) {
+      clock.write_alarm(index, alarm >> (8 * index));
+      clock.write_time(index, 0x1ff0U >> (8 * index));
+    }
+    EXPECT_FALSE(clock.count_binary(15));
+    EXPECT_EQ(clock.count_binary(1), rings) << alarm;
+  }
+}
+
 TEST(Cia8520, WritingTheUpperByteStartsAOneShotTimer) {
   for (Cia cia : {Cia::mos8520(), c64_cia()}) {
     const bool is_8520 = cia.peek(Tod3, 0) == 0;

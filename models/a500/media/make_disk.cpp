@@ -181,6 +181,11 @@ Bytes make_hard_disk(std::span<const DiskFile> files, FileSystem system) {
   return writer.finish();
 }
 
+Bytes bootable(Bytes image) {
+  if (disk::boot_sum(image) != ~0U) install_boot_code(image, as_bytes(start_dos));
+  return image;
+}
+
 void install_boot_code(Bytes& image, ByteView code) {
   constexpr std::size_t checksum = 4;
   if (code.size() > disk::boot_size - disk::boot_code) fail("it does not fit in a boot block");

@@ -20,6 +20,9 @@ Bytes make_disk(std::span<const DiskFile> files, FileSystem system = FileSystem:
 // A partition with the files and some room to spare. Its root is its middle block.
 Bytes make_hard_disk(std::span<const DiskFile> files, FileSystem system);
 
+// The floppy as Install leaves it, if it has no boot block that a ROM would run.
+Bytes bootable(Bytes image);
+
 // Makes `code` the image's boot program.
 void install_boot_code(Bytes& image, ByteView code);
 

@@ -36,8 +36,10 @@ bool returns_soon_without_firmware(const Program& program);
 std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> roms);
 bool is_aros(ByteView rom);
 // The same machine as boot_from_rom() gives, but at power-on.
-std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program, Chosen chosen);
+std::unique_ptr<A500> machine_for_keyframe(const Config& config, const Program& program,
+                                           Chosen chosen);
 // From `config`'s floppy under its ROM, which runs until the program is about to begin.
-Booted boot_from_rom(Config config, const Program& program, const Entry& entry, Chosen chosen);
+Booted boot_from_rom(const Config& config, const Program& program, const Entry& entry,
+                     Chosen chosen);
 
 }  // namespace latchtrace::a500

@@ -1,6 +1,7 @@
 #include "models/a500/system/boot_media.hpp"
 
 #include "base/text.hpp"
+#include "models/a500/system/boot.hpp"
 #include "models/a500/system/mounter.hpp"
 
 namespace latchtrace::a500 {
@@ -66,7 +67,10 @@ std::vector<DiskFile> files_of_executable(const LaunchRequest& request) {
 }
 
 void prepare_for_rom(Config& config, Program& program, const LaunchRequest& request) {
-  if (program.is_started_by_disk) return;
+  if (program.is_started_by_disk) {
+    config.disk = bootable(std::move(config.disk));
+    return;
+  }
   std::vector<DiskFile> files =
       program.volume ? files_of_floppy(*program.volume, program) : files_of_executable(request);
   const std::string command = fmt::format("{}{}{}\n", bare_program_path,
@@ -80,7 +84,7 @@ void prepare_for_rom(Config& config, Program& program, const LaunchRequest& requ
     program.hard_disk = std::make_shared<Bytes>(make_hard_disk(files, system));
     const std::vector<DiskFile> starters{
         startup_sequence_of(fmt::format("mount-folder\n{}{}", hard_disk_drive, command)),
-        {"mount-folder", make_mounter(*program.hard_disk)}};
+        {"mount-folder", make_mounter(*program.hard_disk, is_aros(config.rom))}};
     // Programs that were made for a floppy name their files by its drive.
     files.erase(files.begin());
     floppy = floppy_with(starters, files);

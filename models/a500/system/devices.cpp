@@ -150,7 +150,8 @@ std::span<const Function> device_functions() { return device_table; }
 
 // Programs look for them in ExecBase's list without opening them.
 void set_up_devices(System& os) {
-  constexpr std::uint32_t base_size = 64;
+  constexpr std::uint32_t base_size =
+      320;  // Blitz Basic writes to private fields of the keyboard's
   for (const Library& library : libraries()) {
     if (library.kind == LibraryKind::Device) os.base_of(library.name, base_size, spare_memory);
   }

@@ -49,11 +49,10 @@ struct DeviceState {
   std::vector<Timer> timers;
   std::array<std::optional<std::int8_t>, 4> channel_precedences{};  // of those that are taken
   std::uint16_t last_channel_key = 0;
-  bool is_motor_on = false;
   bool is_awaiting_request = false;
 
   void transfer(StateArchive& archive) {
-    archive(timers, last_channel_key, is_motor_on, is_awaiting_request);
+    archive(timers, last_channel_key, is_awaiting_request);
     for (auto& precedence : channel_precedences) archive(precedence);
   }
 };

@@ -222,7 +222,7 @@ constexpr Function dos_table[] = {
     {"Delay", [](System& os) { os.wait_for_frames(os.d(1) * os.frame_rate() / ticks_per_second); },
      stub::waits},
     {"DateStamp", gives<date_stamp>},
-    {"Exit", [](System& os) { os.exit(); }},
+    {"Exit", [](System& os) { os.exit(os.d(1)); }},
 };
 
 Address new_counted_text(System& os, std::string_view letters, MemoryKind kind) {

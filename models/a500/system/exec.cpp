@@ -17,7 +17,7 @@ void rem_tail(System& os) {
 
 // Kickstart 1.3 lacks these too, so most programs that try them can do without.
 constexpr std::string_view libraries_of_aros[] = {"gadtools.library", "keymap.library",
-                                                  "lowlevel.library", "mathieeesingbas.library",
+                                                  "lowlevel.library", "nonvolatile.library",
                                                   "workbench.library"};
 
 // Whatever version is asked for: a newer function is then refused by name, where a failure to open
@@ -112,7 +112,7 @@ constexpr Function exec_table[] = {
     {"RawIOInit"},
     {"RawMayGetChar", [](System& os) { os.give(-1); }},
     {"RawPutChar", [](System& os) { os.print(std::string(1, static_cast<char>(os.d(0)))); }},
-    {"ColdReboot", [](System& os) { os.exit(); }},
+    {"ColdReboot", [](System& os) { os.exit(0); }},
 };
 
 void make_task(System& os) {

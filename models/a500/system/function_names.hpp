@@ -115,6 +115,20 @@ inline constexpr std::string_view mathieeedoubbas =
     "IEEEDPFix IEEEDPFlt IEEEDPCmp IEEEDPTst IEEEDPAbs IEEEDPNeg IEEEDPAdd IEEEDPSub IEEEDPMul "
     "IEEEDPDiv IEEEDPFloor IEEEDPCeil";
 
+inline constexpr std::string_view mathieeesingbas =
+    "IEEESPFix IEEESPFlt IEEESPCmp IEEESPTst IEEESPAbs IEEESPNeg IEEESPAdd IEEESPSub IEEESPMul "
+    "IEEESPDiv IEEESPFloor IEEESPCeil";
+
+inline constexpr std::string_view mathieeedoubtrans =
+    "IEEEDPAtan IEEEDPSin IEEEDPCos IEEEDPTan IEEEDPSincos IEEEDPSinh IEEEDPCosh IEEEDPTanh "
+    "IEEEDPExp IEEEDPLog IEEEDPPow IEEEDPSqrt IEEEDPTieee IEEEDPFieee IEEEDPAsin IEEEDPAcos "
+    "IEEEDPLog10";
+
+inline constexpr std::string_view mathieeesingtrans =
+    "IEEESPAtan IEEESPSin IEEESPCos IEEESPTan IEEESPSincos IEEESPSinh IEEESPCosh IEEESPTanh "
+    "IEEESPExp IEEESPLog IEEESPPow IEEESPSqrt IEEESPTieee IEEESPFieee IEEESPAsin IEEESPAcos "
+    "IEEESPLog10";
+
 inline constexpr std::string_view diskfont =
     "OpenDiskFont AvailFonts NewFontContents DisposeFontContents NewScaledDiskFont";
 

@@ -2,6 +2,8 @@
 
 // The built-in functions, by the file that holds them.
 
+#include "models/a500/media/volume.hpp"
+#include "models/a500/system/guest.hpp"
 #include "models/a500/system/rom.hpp"
 
 namespace latchtrace::a500 {
@@ -21,6 +23,11 @@ std::span<const Function> segment_functions();  // of dos
 std::span<const Function> timer_functions();
 std::span<const Function> resource_functions();  // the small ones
 std::span<const Function> utility_functions();
+std::span<const Function> ffp_functions();
+std::span<const Function> double_functions();
+std::span<const Function> single_functions();
+std::span<const Function> keymap_functions();
+std::span<const Function> font_functions();    // of graphics and diskfont
 std::span<const Function> raster_functions();  // of graphics
 std::span<const Function> graphics_functions();
 std::span<const Function> intuition_functions();
@@ -56,12 +63,16 @@ void set_up_interrupts(System& os);
 void set_up_graphics(System& os);
 void set_up_dos(System& os);
 void set_up_devices(System& os);
+void set_up_font(System& os);
 // Keeps the free bytes in the MemHeaders true.
 void count_free_memory(System& os);
 
 // As AllocMem.
 Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags);
 void init_port(System& os, Address at, std::uint8_t signal);
+// As LoadSeg, for a file that exists.
+std::uint32_t load_file(System& os, const DiskEntry& file);
+void set_font(System& os, Address rast_port, Address font);
 void cause(System& os, Address handler);
 // Carries out the packet in a message to the file system, and sends it back.
 void serve_packet(System& os, Address sent);

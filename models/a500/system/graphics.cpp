@@ -46,10 +46,52 @@ constexpr Function graphics_table[] = {
     {"DisownBlitter"},
 };
 
+// Programs ask for the size of the display in this way. Only the numbers are filled in.
+std::uint32_t describe_workbench(System& os) {
+  enum Screen : Address {
+    Width = 12,
+    Height = 14,
+    BarHeight = 30,
+    ViewWidth = 68,
+    ViewHeight = 70,
+    ViewModes = 76,
+    RowSize = 184,
+    Rows = 186,
+    Depth = 189,
+    Size = 346
+  };
+  constexpr std::uint16_t workbench_type = 1;
+  constexpr std::uint16_t hires = 0x8000;
+  if ((os.d(1) & 0xffffU) != workbench_type)
+    os.refuse("intuition.library's GetScreenData for a custom screen");
+  const std::uint16_t width = os.word(os.graphics + graphics_base::DisplayColumns);
+  const std::uint16_t height = os.word(os.graphics + graphics_base::DisplayRows);
+  Bytes screen(Size);
+  const std::pair<Address, unsigned> words[] = {
+      {Width, width},     {Height, height},     {ViewWidth, width}, {ViewHeight, height},
+      {ViewModes, hires}, {RowSize, width / 8}, {Rows, height}};
+  for (const auto& [at, value] : words) {
+    screen[at] = value >> 8U;
+    screen[at + 1] = value;
+  }
+  screen[BarHeight] = 10;
+  screen[Depth] = 2;
+  screen.resize(std::min<std::size_t>(os.d(0) & 0xffffU, Size));
+  os.deliver(os.a(0), screen);
+  return 1;
+}
+
+void give_current_time(System& os) {
+  os.put_longword(os.a(0), os.frames / os.frame_rate());
+  os.put_longword(os.a(1), os.frames % os.frame_rate() * 1'000'000 / os.frame_rate());
+}
+
 // There is no Workbench screen, so none needs closing or rebuilding.
 constexpr Function intuition_table[] = {
     {"CloseWorkBench", [](System& os) { os.give(1); }},
     {"OpenWorkBench", [](System& os) { os.give(1); }},
+    {"GetScreenData", gives<describe_workbench>},
+    {"CurrentTime", give_current_time},
     {"WBenchToBack"},
     {"WBenchToFront"},
     {"RemakeDisplay"},

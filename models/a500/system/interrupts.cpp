@@ -194,10 +194,9 @@ Address set_up_cia(System& os, std::string_view name, Address icr, unsigned sour
 
 void set_up_keyboard(System& os, Address cia) {
   constexpr unsigned serial_source = 3;
-  constexpr std::uint32_t input_event_size = 22;
   os.input_handlers = os.new_structure(list::Size);
   os.new_list(os.input_handlers);
-  os.input_event = os.new_structure(input_event_size);
+  os.input_event = os.new_structure(input_event::Size);
   os.key_matrix = os.new_structure(key_matrix_size);
   add_cia_handler(os, cia, serial_source, new_handler(os, Routine::Keyboard, 0, 0));
 }
@@ -217,7 +216,7 @@ void cause(System& os, Address handler) {
 void set_up_interrupts(System& os) {
   constexpr std::int8_t graphics_priority = 10;
   for (unsigned vector = 2; vector < Rom::vector_count; ++vector) {
-    os.put_longword(4 * vector, Rom::slot_address(vector));
+    os.put_longword(4 * vector, Rom::slot_address(Rom::vector_slot(vector)));
   }
   // Every source starts with an empty chain of servers, which acknowledges it.
   for (unsigned source = 0; source < interrupt_bit::Count; ++source) {

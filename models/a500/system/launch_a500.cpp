@@ -89,9 +89,8 @@ Chosen chosen_by(const LaunchRequest& request) {
 // A command that the built-in system cannot run may be a helper all the same.
 bool returns_soon_under_rom(Config config, const Program& program) try {
   if (returns_soon_without_firmware(program)) return true;
-  const Machine& kind = *config.machine;
-  config.disk = *program.disk;
-  return returns_soon(*boot_from_rom(std::move(config), program, {}, {}).machine, kind);
+  config.disk = bootable(*program.disk);
+  return returns_soon(*boot_from_rom(config, program, {}, {}).machine, *config.machine);
 } catch (const Error&) {
   return false;
 }
@@ -144,14 +143,16 @@ Launch launch_a500(const LaunchRequest& request) {
   if (!request.roms.empty()) {
     prepare_for_rom(config, program, request);
     if (request.for_keyframe) {
-      launch.model = machine_for_keyframe(std::move(config), program, chosen_by(request));
+      launch.model = machine_for_keyframe(config, program, chosen_by(request));
       return launch;
     }
   } else if (!program.disk) {
     put_on_hard_disk(program, files_of_executable(request));
   }
-  const auto boot = request.roms.empty() ? start_without_firmware : boot_from_rom;
-  Booted booted = boot(std::move(config), program, entry_of(request), chosen_by(request));
+  const Entry entry = entry_of(request);
+  Booted booted = request.roms.empty() ? start_without_firmware(std::move(config), program, entry,
+                                                                chosen_by(request))
+                                       : boot_from_rom(config, program, entry, chosen_by(request));
   launch.model = std::move(booted.machine);
   launch.loaded_hash = hash_as_loaded(hunks, booted.addresses);
   launch.symbols = symbols_of(hunks, booted.addresses);

@@ -18,10 +18,6 @@ std::uint32_t attributes_at(Address address) {
   return memory_flag::Public | (is_chip ? memory_flag::Chip : memory_flag::Fast);
 }
 
-bool asks_for_both_kinds(std::uint32_t flags) {
-  return (~flags & (memory_flag::Chip | memory_flag::Fast)) == 0;
-}
-
 }  // namespace
 
 Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags) {

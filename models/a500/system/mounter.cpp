@@ -10,17 +10,19 @@ namespace {
 // Offsets in the command's one hunk.
 namespace mounter {
 enum : std::uint16_t {
-  Nothing = 0x6a,
-  BeginIo = 0x6e,
-  JumpTable = 0x84,
-  Device = 0xa8,
-  Parameters = 0xcc,
-  DeviceName = 0x120,
-  DriveName = 0x134,
-  Path = 0x138,
-  DosName = 0x13e,
-  ExpansionName = 0x14a,
-  Size = 0x15c
+  ForAros = 0x4e,
+  ForAll = 0x5e,
+  Nothing = 0x7a,
+  BeginIo = 0x7e,
+  JumpTable = 0x94,
+  Device = 0xb8,
+  Parameters = 0xdc,
+  DeviceName = 0x130,
+  DriveName = 0x144,
+  Path = 0x148,
+  DosName = 0x14e,
+  ExpansionName = 0x15a,
+  Size = 0x16c
 };
 }
 
@@ -46,10 +48,14 @@ constexpr std::uint16_t mounter_code[] = {
     0x4eae, 0xfe68,                         //          jsr OldOpenLibrary(a6)
     0x2c40, 0x204a,                         //          move.l d0,a6; move.l a2,a0
     0x4eae, 0xff70,                         //          jsr MakeDosNode(a6)
-    0x2040, 0x7080, 0x7201,                 //          move.l d0,a0; moveq #-128,d0; moveq #1,d1
+    0x2040,                                 //          move.l d0,a0
+    0x226d, 0x0022,                         // ForAros: move.l Root(a5),a1
+    0x2169, 0x001c, 0x0020,                 //          move.l FileHandlerSegment(a1),SegList(a0)
+    0x72ff, 0x2141, 0x0024,                 //          moveq #-1,d1; move.l d1,GlobalVec(a0)
+    0x7080, 0x7201,                         // ForAll:  moveq #-128,d0; moveq #1,d1
     0x4eae, 0xff6a,                         //          jsr AddDosNode(a6)
     0x2c4d,                                 //          move.l a5,a6
-    0x41fa, mounter::Path - 0x5a,           //          lea Path(pc),a0
+    0x41fa, mounter::Path - 0x6a,           //          lea Path(pc),a0
     0x2208, 0x74fe,                         //          move.l a0,d1; moveq #-2,d2
     0x4eae, 0xffac,                         //          jsr Lock(a6)
     0x2200,                                 //          move.l d0,d1
@@ -67,7 +73,7 @@ constexpr std::uint16_t mounter_code[] = {
 // clang-format on
 static_assert(sizeof mounter_code == mounter::JumpTable);
 
-Bytes mounter_hunk(ByteView image) {
+Bytes mounter_hunk(ByteView image, bool for_aros) {
   constexpr std::uint32_t bra = 0x60000000;
   constexpr std::size_t begin_io = mounter::Device - 30;
   Bytes hunk(mounter::Size);
@@ -77,6 +83,9 @@ Bytes mounter_hunk(ByteView image) {
     const std::size_t target = at == begin_io ? mounter::BeginIo : mounter::Nothing;
     put_longword(hunk, at, bra | static_cast<std::uint16_t>(target - (at + 2)));
   }
+  // Kickstart gives a node that names no file system its own.
+  if (!for_aros)
+    put_longword(hunk, mounter::ForAros, bra | (mounter::ForAll - (mounter::ForAros + 2)));
   hunk[Address{mounter::Device} + node::Type] = node_type::Device;
 
   const std::uint32_t last_cylinder = image.size() / disk::block_size / disk::hard_track_blocks - 1;
@@ -104,6 +113,18 @@ Bytes mounter_hunk(ByteView image) {
 
 }  // namespace
 
-Bytes make_mounter(ByteView image) { return executable_of(mounter_hunk(image)); }
+Bytes drive_geometry(ByteView image) {
+  const std::uint32_t blocks = image.size() / disk::block_size;
+  const std::uint32_t fields[] = {disk::block_size,        blocks, blocks / disk::hard_track_blocks,
+                                  disk::hard_track_blocks, 1,      disk::hard_track_blocks,
+                                  memory_flag::Public,     0};
+  Bytes geometry(sizeof fields);
+  for (std::size_t n = 0; n < std::size(fields); ++n) put_longword(geometry, 4 * n, fields[n]);
+  return geometry;
+}
+
+Bytes make_mounter(ByteView image, bool for_aros) {
+  return executable_of(mounter_hunk(image, for_aros));
+}
 
 }  // namespace latchtrace::a500

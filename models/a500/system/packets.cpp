@@ -11,7 +11,13 @@ enum : Address { ReplyPort = 4, Action = 8, Result = 12, Error = 16, Arguments =
 }
 
 std::uint32_t carry_out_packet(System& os, Address at) {
-  enum Action : std::uint32_t { Read = 'R', Write = 'W', ScreenMode = 994, Seek = 1008 };
+  enum Action : std::uint32_t {
+    Flush = 27,
+    Read = 'R',
+    Write = 'W',
+    ScreenMode = 994,
+    Seek = 1008
+  };
   const auto argument = [&](unsigned n) { return os.longword(at + packet::Arguments + 4 * n); };
   switch (const std::uint32_t action = os.longword(at + packet::Action)) {
     case Read:
@@ -20,6 +26,7 @@ std::uint32_t carry_out_packet(System& os, Address at) {
       return write_from(os, argument(0), argument(1), argument(2));
     case Seek:
       return seek(os, argument(0), argument(1), static_cast<std::int32_t>(argument(2)));
+    case Flush:
     case ScreenMode:
       return dos_true;
     default:

@@ -25,11 +25,11 @@ std::uint32_t name_of_lock(System& os) {
 
 std::uint32_t file_part(System& os) { return os.d(1) + os.text(os.d(1)).find_last_of(":/") + 1; }
 
-// The slash before the last name, unless that slash stands for a parent.
+// The slash before the last name, unless there are only slashes before it.
 std::uint32_t path_part(System& os) {
   const Address name = file_part(os);
-  const bool follows_folder = name >= os.d(1) + 2 && os.byte(name - 1) == '/' &&
-                              os.byte(name - 2) != '/' && os.byte(name - 2) != ':';
+  const bool follows_folder =
+      os.text(os.d(1)).find_first_not_of('/') < name - os.d(1) && os.byte(name - 1) == '/';
   return follows_folder ? name - 1 : name;
 }
 

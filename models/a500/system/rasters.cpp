@@ -1,4 +1,4 @@
-// graphics.library's bitmaps, RastPorts and colour maps, as programs with Copper lists of their own
+// graphics.library's bitmaps and RastPorts, as programs with Copper lists of their own
 // use them.
 
 #include "models/a500/system/functions.hpp"
@@ -20,9 +20,11 @@ std::uint32_t row_size_of(std::uint16_t width) { return (width + 15U) / 16 * 2; 
 std::uint32_t raster_size(const System& os) { return row_size_of(os.d(0)) * (os.d(1) & 0xffffU); }
 
 void init_bitmap(System& os) {
+  constexpr std::uint8_t is_standard = 8;
   os.put_word(os.a(0) + bitmap::RowSize, row_size_of(os.d(1)));
   os.put_word(os.a(0) + bitmap::Rows, os.d(2));
   os.put_longword(os.a(0) + bitmap::Flags, 0);
+  os.put_byte(os.a(0) + bitmap::Flags, is_standard);
   os.put_byte(os.a(0) + bitmap::Depth, os.d(0));
 }
 
@@ -33,6 +35,7 @@ void init_rast_port(System& os) {
     os.put_byte(os.a(1) + field, 0xff);
   os.put_byte(os.a(1) + rast_port::Mode, jam_2);
   os.put_word(os.a(1) + rast_port::LinePattern, 0xffff);
+  set_font(os, os.a(1), os.longword(os.graphics + graphics_base::DefaultFont));
 }
 
 template <Address Field>

@@ -6,6 +6,7 @@
 
 #include "models/a500/system/function_names.hpp"
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/system.hpp"
 #include "models/m68000/state.hpp"
 
 namespace latchtrace::a500 {
@@ -26,6 +27,7 @@ void append_words(std::vector<std::string_view>& words, std::string_view text) {
 
 }  // namespace
 
+// A new one goes last, so that the others keep their addresses in stored traces.
 std::span<const Library> libraries() {
   namespace names = function_names;
   using enum LibraryKind;
@@ -36,24 +38,25 @@ std::span<const Library> libraries() {
               interrupt_functions(), io_functions()});
   static const std::vector<Function> dos =
       joined({dos_functions(), stream_functions(), path_functions(), segment_functions()});
-  static const std::vector<Function> graphics = joined({graphics_functions(), raster_functions()});
+  static const std::vector<Function> graphics =
+      joined({graphics_functions(), raster_functions(), font_functions()});
+  static const std::vector<Function> console = joined({device_functions(), keymap_functions()});
   static const std::vector<Function> timer = joined({device_functions(), timer_functions()});
   static const a500::Library all[] = {
       {"exec.library", Library, names::exec, exec},
       {"dos.library", Library, names::dos, dos},
       {"graphics.library", Library, names::graphics, graphics},
       {"intuition.library", Library, names::intuition, intuition_functions()},
-      {"diskfont.library", Library, names::diskfont},
+      {"diskfont.library", Library, names::diskfont, font_functions()},
       {"expansion.library", Library, names::expansion},
       {"icon.library", Library, names::icon},
       {"layers.library", Library, names::layers},
-      {"mathffp.library", Library, names::mathffp},
-      {"mathieeedoubbas.library", Library, names::mathieeedoubbas},
+      {"mathffp.library", Library, names::mathffp, ffp_functions()},
+      {"mathieeedoubbas.library", Library, names::mathieeedoubbas, double_functions()},
       {"mathtrans.library", Library, names::mathtrans},
       {"utility.library", Library, names::utility, utility_functions()},
       {"audio.device", Device, of_device, device_functions()},
-      {"console.device", Device, "BeginIO AbortIO CDInputHandler RawKeyConvert",
-       device_functions()},
+      {"console.device", Device, "BeginIO AbortIO CDInputHandler RawKeyConvert", console},
       {"gameport.device", Device, of_device, device_functions()},
       {"input.device", Device, of_device, device_functions()},
       {"keyboard.device", Device, of_device, device_functions()},
@@ -64,6 +67,9 @@ std::span<const Library> libraries() {
       {"disk.resource", Resource, "AllocUnit FreeUnit GetUnit GiveUnit GetUnitID"},
       {"misc.resource", Resource, "AllocMiscResource FreeMiscResource", resource_functions()},
       {"potgo.resource", Resource, "AllocPotBits FreePotBits WritePotgo", resource_functions()},
+      {"mathieeesingbas.library", Library, names::mathieeesingbas, single_functions()},
+      {"mathieeedoubtrans.library", Library, names::mathieeedoubtrans},
+      {"mathieeesingtrans.library", Library, names::mathieeesingtrans},
   };
   return all;
 }
@@ -90,14 +96,18 @@ void Rom::add(RomSlot slot, Code code) {
   image_.resize(slots_.size() * slot_size);
 }
 
-// The slots of the two reset vectors hold the ROM's header instead, which leads to Routine::Exit.
+// The first slot holds the ROM's header instead, which leads to the second.
 void Rom::add_vectors() {
-  constexpr Address exit = address_of(Routine::Exit);
-  constexpr std::uint16_t header[] = {0x1111, 0x4ef9, exit >> 16U, exit & 0xffffU,
+  static constexpr Function reset{
+      "Reset",
+      [](System& os) { os.crash("it jumped to the start of the ROM, which resets the machine"); }};
+  constexpr Address start = slot_address(1);
+  constexpr std::uint16_t header[] = {0x1111, 0x4ef9, start >> 16U, start & 0xffffU,
                                       0,      0xffff, version};
   add({}, header);
-  add({}, {});
-  for (unsigned vector = 2; vector < vector_count; ++vector) {
+  add({.function = &reset}, reset.code);
+  for (unsigned slot = 2; slot < vector_count; ++slot) {
+    const unsigned vector = vector_slot(slot);
     const unsigned level = vector - m68000::vectors::Autovector;
     if (level >= 1 && level <= 6) {
       add({}, interrupt_handler(level));

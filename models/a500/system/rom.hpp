@@ -97,6 +97,12 @@ class Rom {
   [[nodiscard]] Address entry_of(std::string_view name) const;
 
   static constexpr Address slot_address(std::size_t number) { return base + slot_size * number; }
+  // A program that follows a null pointer finds the vectors, and gets away with that under a real
+  // ROM, where no third byte of one is zero. So the first two change slots with two that are spare.
+  static constexpr unsigned vector_slot(unsigned vector) {
+    constexpr unsigned to_spare = 16;
+    return (vector & ~to_spare) / 2 == 1 ? vector ^ to_spare : vector;
+  }
   static constexpr Address address_of(Routine routine) {
     return slot_address(vector_count + static_cast<unsigned>(routine));
   }

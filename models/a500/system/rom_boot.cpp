@@ -33,11 +33,8 @@ bool is_extension(const NamedFile& rom) { return longword_at(rom.bytes, 4) == ro
 // Stops the machine where the program begins, and then where it returns to its caller or crashes.
 class ProgramWatch final : public Host, private Guest {
  public:
-  ProgramWatch(A500& machine, const Machine& kind, Program program, Chosen chosen,
-               bool can_change_disks)
-      : Guest(machine),
-        system_(machine, kind, program, chosen, can_change_disks),
-        program_(std::move(program)) {
+  ProgramWatch(A500& machine, const Config& config, Program program, Chosen chosen)
+      : Guest(machine), system_(machine, config, program, chosen), program_(std::move(program)) {
     set_hooks();
   }
 
@@ -49,7 +46,7 @@ class ProgramWatch final : public Host, private Guest {
     if (system_.take_change()) set_hooks();
     if (!has_begun_) return begins_at(pc) ? std::optional(Halt::Exit) : std::nullopt;
     if (pc != caller_ || a(7) != stack_after_) return std::nullopt;
-    system_.shortfalls().check_exit();
+    system_.shortfalls().check_exit(d(0));
     return Halt::Exit;
   }
   [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }
@@ -119,13 +116,11 @@ class ProgramWatch final : public Host, private Guest {
 };
 
 // The watch belongs to the machine.
-std::pair<std::unique_ptr<A500>, const ProgramWatch*> watched_machine(Config config,
+std::pair<std::unique_ptr<A500>, const ProgramWatch*> watched_machine(const Config& config,
                                                                       const Program& program,
                                                                       Chosen chosen) {
-  const Machine& kind = *config.machine;
-  const bool can_change_disks = !config.further_disks.empty();
-  std::unique_ptr<A500> machine = A500::create(std::move(config));
-  auto host = std::make_unique<ProgramWatch>(*machine, kind, program, chosen, can_change_disks);
+  std::unique_ptr<A500> machine = A500::create(config);
+  auto host = std::make_unique<ProgramWatch>(*machine, config, program, chosen);
   const ProgramWatch* watch = host.get();
   machine->set_host(std::move(host));
   return {std::move(machine), watch};
@@ -134,10 +129,7 @@ std::pair<std::unique_ptr<A500>, const ProgramWatch*> watched_machine(Config con
 // What can be told before booting.
 std::string_view boot_advice(const Config& config) {
   constexpr std::uint32_t least_for_aros = 1536 * kilobyte;  // with less, few programs load
-  if (!is_aros(config.rom)) {
-    return disk::boot_sum(config.disk) != ~0U ? "; the floppy's boot block has a wrong checksum"
-                                              : "";
-  }
+  if (!is_aros(config.rom)) return "";
   if (config.extension_rom.empty()) return "; AROS needs its extension ROM too, as a second --rom";
   if (config.chip_ram + config.slow_ram + config.fast_ram < least_for_aros) {
     return "; AROS takes nearly 1 MB for itself, see --chip-ram, --slow-ram and --fast-ram";
@@ -184,14 +176,16 @@ std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> ro
   return firmware;
 }
 
-std::unique_ptr<A500> machine_for_keyframe(Config config, const Program& program, Chosen chosen) {
-  return watched_machine(std::move(config), program, chosen).first;
+std::unique_ptr<A500> machine_for_keyframe(const Config& config, const Program& program,
+                                           Chosen chosen) {
+  return watched_machine(config, program, chosen).first;
 }
 
-Booted boot_from_rom(Config config, const Program& program, const Entry& entry, Chosen chosen) {
+Booted boot_from_rom(const Config& config, const Program& program, const Entry& entry,
+                     Chosen chosen) {
   const std::string_view advice = boot_advice(config);
   RunLimits limits{.cycle = Cycle{longest_boot_seconds} * config.machine->clock_hz};
-  auto [machine, watch] = watched_machine(std::move(config), program, chosen);
+  auto [machine, watch] = watched_machine(config, program, chosen);
   Booted booted{std::move(machine)};
 
   const Halt halt = run_unrecorded(*booted.machine, limits);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "models/a500/system/boot.hpp"
 #include "models/a500/system/devices.hpp"
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/mounter.hpp"
@@ -13,8 +14,15 @@ namespace latchtrace::a500 {
 namespace {
 
 constexpr std::size_t longest_requester = 300;
+constexpr std::uint32_t return_at_once = 0x70004e75;  // moveq #0,d0; rts
 
 bool is_in_rom(Address address) { return (address & 0xffffffU) >= extension_rom_base; }
+
+// These commands free memory by taking planes from Kickstart 1.3's screen. Under AROS they hang.
+bool shrinks_the_screen(std::string_view path) {
+  const std::string name = lower_case(path.substr(path.find_last_of(":/") + 1));
+  return name == "add21k" || name == "add36k" || name == "add44k";
+}
 
 // Interrupts are no faults.
 bool is_fault_vector(unsigned vector) {
@@ -27,15 +35,26 @@ std::string on_one_line(std::string text) {
   return printable(trimmed(text));
 }
 
+// The last line that is not the shell's prompt.
+std::string last_message(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t start = text.rfind('\n') + 1;
+    const std::string_view line = trimmed(text.substr(start));
+    if (!line.empty() && !line.ends_with('>')) return printable(line);
+    text = text.substr(0, start - std::min<std::size_t>(start, 1));
+  }
+  return "";
+}
+
 }  // namespace
 
-RomWatch::RomWatch(A500& machine, const Machine& kind, const Program& program, Chosen chosen,
-                   bool can_change_disks)
+RomWatch::RomWatch(A500& machine, const Config& config, const Program& program, Chosen chosen)
     : Guest(machine),
       image_(program.hard_disk),
       hard_disk_(image_ ? ByteView(*image_) : ByteView()),
-      shortfalls_(machine, kind, chosen),
-      can_change_disks_(can_change_disks) {}
+      shortfalls_(machine, *config.machine, chosen),
+      can_change_disks_(!config.further_disks.empty()),
+      is_aros_(is_aros(config.rom)) {}
 
 std::span<const RomWatch::Watched> RomWatch::watched() {
   static constexpr Watched all[] = {
@@ -178,6 +197,8 @@ void RomWatch::note_result(const Pending& pending) {
     shortfalls_.note_file(pending.name, has_worked);
   } else if (has_worked) {
     last_loaded_ = pending.name;
+    if (is_aros_ && shrinks_the_screen(pending.name))
+      put_longword(from_bptr(d(0)) + 4, return_at_once);
     find_entries();
   }
 }
@@ -200,17 +221,18 @@ void RomWatch::show_requester(std::string text) {
 
 // It is always in its drive, and has no motor.
 void RomWatch::serve_hard_disk(Address request) {
-  constexpr std::uint16_t last_of_trackdisk = 21;
+  enum : std::uint16_t { AddChangeInterrupt = 20, Geometry = 22 };
   constexpr std::int8_t no_such_command = -3;
   const std::uint16_t command = word(request + io_request::Command);
   put_longword(request + io_request::Actual, 0);
-  std::int8_t error = command > last_of_trackdisk ? no_such_command : std::int8_t{Done};
+  std::int8_t error = command > Geometry ? no_such_command : std::int8_t{Done};
   if (command == IoRead && !hard_disk_.read(*this, request)) error = BadLength;
   if (command == IoWrite && !hard_disk_.write(*this, request)) error = BadLength;
+  if (command == Geometry && image_)
+    put_bytes(longword(request + io_request::Data), drive_geometry(*image_));
   put_byte(request + io_request::Error, error);
-  // The driver replies to any request that is not quick, but keeps one that adds an interrupt.
-  constexpr std::uint16_t add_change_interrupt = 20;
-  if (command == add_change_interrupt) put_byte(request + io_request::Flags, io_quick);
+  // The driver replies to any request that is not quick, and this one is to be kept.
+  if (command == AddChangeInterrupt) put_byte(request + io_request::Flags, io_quick);
 }
 
 void RomWatch::begin_program() {
@@ -225,8 +247,8 @@ std::string RomWatch::boot_trouble() const {
   std::string trouble;
   if (!last_loaded_.empty())
     trouble += fmt::format("; the last command that it loaded is \"{}\"", printable(last_loaded_));
-  if (!trimmed(boot_text_).empty())
-    trouble += fmt::format("; it says \"{}\"", on_one_line(boot_text_));
+  if (const std::string said = last_message(boot_text_); !said.empty())
+    trouble += fmt::format("; it says \"{}\"", said);
   if (const std::string wants = shortfalls_.remarks(); !wants.empty())
     trouble += " " + on_one_line(wants);
   return trouble;

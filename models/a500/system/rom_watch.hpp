@@ -8,11 +8,10 @@
 namespace latchtrace::a500 {
 
 // Looks on as a ROM's system runs: for gurus, for what is printed, and for what a program asks for
-// in vain. It changes nothing, but to serve the hard disk's sectors.
+// in vain. It serves the hard disk's sectors, and otherwise keeps out of the program's way.
 class RomWatch : public Guest {
  public:
-  RomWatch(A500& machine, const Machine& kind, const Program& program, Chosen chosen,
-           bool can_change_disks);
+  RomWatch(A500& machine, const Config& config, const Program& program, Chosen chosen);
 
   // The instructions that reached() must be told of, going by the system's tables as they are now.
   void find_entries();
@@ -72,6 +71,7 @@ class RomWatch : public Guest {
   Sectors hard_disk_;
   Shortfalls shortfalls_;
   bool can_change_disks_;
+  bool is_aros_;
   std::vector<Address> entries_;   // in jump tables
   std::vector<Address> handlers_;  // by exception vector; 0 for one that is not the ROM's
   std::vector<Pending> pending_;

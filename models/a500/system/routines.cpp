@@ -93,16 +93,17 @@ void run_soft_interrupt(System& os) {
 
 // Notes the key for keyboard.device, and passes it to input.device's first handler.
 void receive_key(System& os) {
-  enum Event : Address { Next = 0, Class = 4, KeyCode = 6 };
-  constexpr std::uint8_t raw_key_class = 1;
   constexpr std::uint8_t released = 0x80;
+  constexpr unsigned first_qualifier = 0x60;  // these eight keys are in the order of their bits
   const std::uint8_t code = ~std::rotr(os.byte(chip_register::CiaASdr), 1);
   const Address row = os.key_matrix + (code & ~released) / 8;
   const unsigned bit = 1U << (code % 8U);
   os.put_byte(row, (code & released) != 0 ? os.byte(row) & ~bit : os.byte(row) | bit);
-  os.put_longword(os.input_event + Next, 0);
-  os.put_byte(os.input_event + Class, raw_key_class);
-  os.put_word(os.input_event + KeyCode, code);
+  os.put_longword(os.input_event + input_event::Next, 0);
+  os.put_byte(os.input_event + input_event::Class, input_event::raw_key);
+  os.put_word(os.input_event + input_event::Code, code);
+  os.put_word(os.input_event + input_event::Qualifiers,
+              os.byte(os.key_matrix + first_qualifier / 8));
   os.set_a(0, os.input_event);
   call_back(os, os.first_node(os.input_handlers));
 }
@@ -121,7 +122,7 @@ void check_boot_result(System& os) {
 }
 
 constexpr Function routine_table[] = {
-    {"Exit", [](System& os) { os.exit(); }},
+    {"Exit", [](System& os) { os.exit(os.d(0)); }},
     {"LeaveBootBlock", check_boot_result, leave_boot_block},
     {"Ignore"},
     {"RunServers", nullptr, run_servers},

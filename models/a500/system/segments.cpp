@@ -26,13 +26,7 @@ void hand_over_overlays(System& os, const Overlays& overlays, Files::Key file,
 std::uint32_t load_seg(System& os) {
   if (os.d(1) == 0) os.refuse("dos.library's LoadSeg for an overlay");
   const auto file = wanted_entry(os, os.text(os.d(1)));
-  if (!file) return dos_failure(os, ObjectNotFound);
-  if (file->is_folder || !is_executable(os.files.content(file->block)))
-    return dos_failure(os, NotExecutable);
-  const std::string name = fmt::format("{}: {}", os.program.name, printable(file->name));
-  const auto addresses =
-      load_segments(os, parse_hunks(os.files.content(file->block), name), file->block, {});
-  return addresses ? to_bptr(addresses->front() - 4) : dos_failure(os, NoFreeStore);
+  return file ? load_file(os, *file) : dos_failure(os, ObjectNotFound);
 }
 
 std::uint32_t unload_seg(System& os) {
@@ -49,6 +43,15 @@ constexpr Function segment_table[] = {{"LoadSeg", gives<load_seg>},
 }  // namespace
 
 std::span<const Function> segment_functions() { return segment_table; }
+
+std::uint32_t load_file(System& os, const DiskEntry& file) {
+  if (file.is_folder || !is_executable(os.files.content(file.block)))
+    return dos_failure(os, NotExecutable);
+  const std::string name = fmt::format("{}: {}", os.program.name, printable(file.name));
+  const auto addresses =
+      load_segments(os, parse_hunks(os.files.content(file.block), name), file.block, {});
+  return addresses ? to_bptr(addresses->front() - 4) : dos_failure(os, NoFreeStore);
+}
 
 std::optional<std::vector<Address>> load_segments(System& os, std::span<const Hunk> hunks,
                                                   Files::Key file, std::vector<Address> addresses) {

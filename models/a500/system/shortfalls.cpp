@@ -27,7 +27,7 @@ void Shortfalls::forget(std::string_view name) {
 
 void Shortfalls::note_file(std::string_view path, bool is_found) {
   forget(last_name_in(path));
-  if (is_found) return;
+  if (is_found) return relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
   add({.name = last_name_in(path),
        .text = fmt::format("could not open \"{}\"{}", printable(path),
                            chosen_.files ? "" : "; --folder gives an executable its files"),
@@ -37,11 +37,11 @@ void Shortfalls::note_file(std::string_view path, bool is_found) {
 // A program that is refused often asks again, for another kind or for less. One that asks for more
 // than any machine has only wants the system to tidy up.
 void Shortfalls::note_memory(std::uint32_t size, std::uint32_t flags, bool is_found) {
-  if (size == 0 || size > max_program_size) return;
+  if (size == 0 || size > max_program_size || asks_for_both_kinds(flags)) return;
   std::erase_if(all_, [&](const Shortfall& one) {
     return one.name.empty() && (!is_found || size >= one.size / 2);
   });
-  if (is_found) return;
+  if (is_found) return relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
   const bool is_chip = (flags & memory_flag::Chip) != 0;
   add({.size = size,
        .text =
@@ -56,18 +56,27 @@ void Shortfalls::note_library(std::string_view name, bool is_found, bool needs_r
   add({.name = last_name_in(name),
        .text = fmt::format("could not open {}{}", printable(name),
                            needs_rom ? "; boot it with --rom and a Kickstart or AROS image" : ""),
-       .refuses = needs_rom ? Refuses::Always : Refuses::UnlessExplained});
+       .refuses = Refuses::UntilItGetsOn});
 }
 
-void Shortfalls::note_output() {
+void Shortfalls::relax(Refuses from, Refuses to) {
   for (Shortfall& one : all_) {
-    if (one.refuses == Refuses::UnlessExplained) one.refuses = Refuses::Never;
+    if (one.refuses == from) one.refuses = to;
   }
 }
 
-void Shortfalls::check_exit() const {
+void Shortfalls::note_output() {
+  relax(Refuses::UnlessExplained, Refuses::Never);
+  relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
+}
+
+// Assembly programs leave anything in d0, so only a small number is taken for a failure.
+void Shortfalls::check_exit(std::uint32_t return_code) const {
+  const bool has_failed =
+      return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX);
   std::string reasons;
   for (const Shortfall& one : all_) {
+    if (one.refuses == Refuses::WithFailure && !has_failed) continue;
     if (one.refuses == Refuses::Never || machine_.now() - one.at > patience_) continue;
     reasons += (reasons.empty() ? "" : "; and ") + one.text;
   }

@@ -39,12 +39,14 @@ class Shortfalls {
   void clear() { all_.clear(); }
 
   // As the program returns. Throws GaveUp if one of them is the likely reason.
-  void check_exit() const;
+  void check_exit(std::uint32_t return_code) const;
   // Host::remarks()
   [[nodiscard]] std::string remarks() const;
 
  private:
-  enum class Refuses : std::uint8_t { Never, UnlessExplained, Always };
+  // When quitting over it is an error. Programs try libraries that they can do without, so one
+  // counts only until the program gets on with something, or if it then returns a failure.
+  enum class Refuses : std::uint8_t { Never, UnlessExplained, UntilItGetsOn, WithFailure, Always };
   struct Shortfall {
     std::string name;  // of what would make it good; empty for memory
     std::uint32_t size = 0;
@@ -54,6 +56,7 @@ class Shortfalls {
   };
 
   void add(Shortfall shortfall);
+  void relax(Refuses from, Refuses to);
   void forget(std::string_view name);
 
   const A500& machine_;

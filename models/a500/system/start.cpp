@@ -108,13 +108,19 @@ void enter_stacks(System& os, const Stacks& stacks) {
   os.put_longword(os.task + process::ReturnAddress, stacks.user + 4);
 }
 
+// What is left of it then stays the system's.
+void fill_spare_memory(System& os) {
+  set_up_devices(os);
+  set_up_font(os);
+  os.heap.reserve_below(programs_chip_ram);
+}
+
 std::vector<Address> load_boot_block(System& os) {
   const Address at = os.heap.allocate_at(usual_boot_block, disk::boot_size)
                          ? usual_boot_block
                          : os.new_structure(disk::boot_size, MemoryKind::Chip);
   os.set_a(1, boot_request(os, at));
-  set_up_devices(os);
-  os.heap.reserve_below(programs_chip_ram);
+  fill_spare_memory(os);
   return {at};
 }
 
@@ -123,8 +129,7 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
   os.set_a(0, os.new_text(arguments));
   os.set_d(0, arguments.size());
   os.put_longword(os.task + process::Arguments, os.a(0));
-  set_up_devices(os);
-  os.heap.reserve_below(programs_chip_ram);
+  fill_spare_memory(os);
   const auto addresses = load_segments(os, os.program.hunks, os.program.file, std::move(fixed));
   if (!addresses) {
     std::uint32_t sizes[3] = {};

@@ -54,8 +54,12 @@ enum : Address { CommandName = 16, StandardInput = 28, CurrentInput = 32, Curren
 namespace file_handle { enum : Address { Interactive = 4, Port = 8, Argument = 36 }; }
 namespace graphics_base {
 enum : Address { ActiveView = 34, CopperStart = 38, LongFrameList = 50, ShortFrameList = 54,
-                 DisplayFlags = 206, DisplayRows = 216, DisplayColumns = 218, Spare = 550,
-                 Size = 552 };
+                 Fonts = 140, DefaultFont = 154, DisplayFlags = 206, DisplayRows = 216,
+                 DisplayColumns = 218, Spare = 550, Size = 552 };
+}
+namespace input_event {
+enum : Address { Next = 0, Class = 4, Code = 6, Qualifiers = 8, Size = 22 };
+inline constexpr std::uint8_t raw_key = 1;
 }
 namespace view { enum : Address { LongFrameList = 4, Size = 18 }; }
 namespace copper_list { enum : Address { Start = 4, Size = 10 }; }
@@ -86,6 +90,11 @@ enum : unsigned { Soft = 2, Ports = 3, Copper = 4, VerticalBlank = 5, Blit = 6, 
                   Master = 14, Count = 16 };
 }
 // clang-format on
+
+// No memory is of both.
+constexpr bool asks_for_both_kinds(std::uint32_t flags) {
+  return (~flags & (memory_flag::Chip | memory_flag::Fast)) == 0;
+}
 
 inline constexpr std::uint16_t set_bits = 0x8000;  // in DMACON, INTENA, INTREQ and ADKCON
 

@@ -62,24 +62,10 @@ std::optional<Halt> System::reached(A500& /*machine*/, Address pc) {
   if (serving_ == nullptr) return std::nullopt;
   if (serving_->function == nullptr) {
     if (serving_->library == nullptr) return std::nullopt;
-    if (getenv("LT_GO") != nullptr) {
-      fprintf(stderr, "MISSING %s %u\n", std::string(serving_->name).c_str(), serving_->offset);
-      give(0);
-      return std::nullopt;
-    }
     refuse(fmt::format("{}'s {} (offset -{})", serving_->library->name,
                        serving_->name == "-" ? "private function" : serving_->name,
                        serving_->offset));
   }
-  if (getenv("LT_CALLS") != nullptr && serving_->library != nullptr)
-    fprintf(stderr, "%s d0=%x d1=%x a0=%x a1=%x %s\n", std::string(serving_->name).c_str(), d(0),
-            d(1), a(0), a(1),
-            serving_->name.starts_with("Open") || serving_->name == "OldOpenLibrary"
-                ? text(serving_->name == "Open"         ? d(1)
-                       : serving_->name == "OpenDevice" ? a(0)
-                                                        : a(1))
-                      .c_str()
-                : "");  // LT_GO
   finish_timers(*this);
   const std::uint32_t free_before = heap.available(MemoryKind::Any);
   if (serving_->function->serve != nullptr) serving_->function->serve(*this);
@@ -176,8 +162,8 @@ void System::print(std::string_view letters) {
   shortfalls.note_output();
 }
 
-void System::exit() {
-  shortfalls.check_exit();
+void System::exit(std::uint32_t return_code) {
+  shortfalls.check_exit(return_code);
   halt_ = Halt::Exit;
 }
 

@@ -47,7 +47,7 @@ class System final : public Host, public Guest {
   [[nodiscard]] std::uint32_t frame_rate() const { return is_ntsc() ? 60 : 50; }
 
   void print(std::string_view letters);
-  void exit();
+  void exit(std::uint32_t return_code);
   void crash(std::string reason);
   // Throws the Error for something that only real firmware can do.
   [[noreturn]] void refuse(std::string_view what) const;

@@ -31,11 +31,7 @@ IoResult trackdisk_command(System& os, Address request, std::uint16_t command) {
     case IoWrite:
     case Format:
       return !has_disk ? NoDisk : floppy.write(os, request) ? Done : BadLength;
-    case Motor:
-      return answer(
-          std::exchange(os.devices.is_motor_on, os.longword(request + io_request::Length) != 0)
-              ? 1
-              : 0);
+    case Motor:  // AROS never says that it was on
     case IoUpdate:
     case IoClear:
     case Seek:

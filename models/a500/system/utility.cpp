@@ -9,15 +9,6 @@ namespace latchtrace::a500 {
 namespace {
 
 template <class Operand>
-void multiply_wide(System& os) {
-  using Wide = std::conditional_t<std::is_signed_v<Operand>, std::int64_t, std::uint64_t>;
-  const auto product = static_cast<std::uint64_t>(Wide{static_cast<Operand>(os.d(0))} *
-                                                  static_cast<Operand>(os.d(1)));
-  os.set_d(1, product >> 32U);
-  os.give(product);
-}
-
-template <class Operand>
 void divide_with_remainder(System& os) {
   const std::int64_t dividend = static_cast<Operand>(os.d(0));
   const std::int64_t divisor = static_cast<Operand>(os.d(1));
@@ -46,8 +37,6 @@ std::uint32_t compare_letters(const System& os, std::uint32_t count) {
 constexpr Function utility_table[] = {
     {"SMult32", [](System& os) { os.give(os.d(0) * os.d(1)); }},
     {"UMult32", [](System& os) { os.give(os.d(0) * os.d(1)); }},
-    {"SMult64", multiply_wide<std::int32_t>},
-    {"UMult64", multiply_wide<std::uint32_t>},
     {"SDivMod32", divide_with_remainder<std::int32_t>},
     {"UDivMod32", divide_with_remainder<std::uint32_t>},
     {"ToUpper", [](System& os) { os.give(to_capital(os.d(0))); }},

@@ -1,0 +1,288 @@
+// What released programs need of a system, and what is said when they do not get it.
+
+#include <cstdlib>
+
+#include "models/a500/console_text.hpp"
+#include "models/a500/media/hunk_file.hpp"
+#include "models/a500/system/default_memory.hpp"
+#include "tests/a500_media/guest.hpp"
+
+namespace latchtrace::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+// $AROS is the folder of its two halves, rom.bin and ext.bin.
+#define REQUIRE_AROS() \
+  if (std::getenv("AROS") == nullptr) GTEST_SKIP() << "AROS does not name a folder of ROMs"
+
+LaunchRequest under_aros(LaunchRequest request) {
+  for (const char* name : {"rom.bin", "ext.bin"}) {
+    request.roms.push_back({name, file_at(std::filesystem::path(std::getenv("AROS")) / name)});
+  }
+  a500::settle_memory(request);
+  return request;
+}
+
+std::string answers_file(const std::string& name) {
+  return std::string(as_text(file_at(source_path("tests/a500_media/answers/" + name))));
+}
+
+LaunchRequest probe() {
+  return {.program = {"probe", assembled(answers_file("probe.s"))},
+          .files = {{"data", bytes_of("first\nsecond\n")}},
+          .settings = {{"args", "one two"}}};
+}
+
+TEST(Answers, TheBuiltInSystemGivesThoseOfAros) {
+  Guest guest(probe());
+  EXPECT_EQ(guest.run(200), Halt::Exit);
+  EXPECT_EQ(guest.launch.model->console(), answers_file("aros.txt"));
+}
+
+TEST(Answers, TheStoredOnesAreThoseOfAros) {
+  REQUIRE_AROS();
+  Guest guest(under_aros(probe()));
+  Frame frame;
+  while (guest.launch.model->run({}) == Halt::FrameEnd) guest.launch.model->take_frame(frame);
+  EXPECT_EQ(guest.launch.model->console(), answers_file("aros.txt"));
+}
+
+TEST(Answers, FloatsHaveTheirDocumentedValuesAndFlags) {
+  EXPECT_THAT(Guest(program_of(R"(
+        open    mathffp.library
+        move.l  #0xc0000042,d0          | 3
+        move.l  #0xa00000c3,d1          | -5
+        jsr     -78(a6)                 | SPMul
+        smi     d7
+        keep
+        ext.w   d7
+        ext.l   d7
+        keep    d7
+        jsr     -30(a6)                 | SPFix
+        keep
+        move.l  4.w,a6
+        open    mathieeedoubbas.library
+        moveq   #3,d0
+        jsr     -36(a6)                 | IEEEDPFlt
+        movem.l d0-d1,-(sp)
+        movem.l (sp)+,d2-d3
+        move.l  #0x3ff00000,d0          | 1
+        moveq   #0,d1
+        jsr     -84(a6)                 | IEEEDPDiv
+        keep
+        keep    d1
+        rts)"))
+                  .results(),
+              ElementsAre(static_cast<std::int32_t>(0xf00000c4), -1, -15, 0x3fd55555, 0x55555555));
+}
+
+Bytes opener(std::string_view path, std::string_view then = "rts") {
+  return program_of(fmt::format(R"(
+        open    dos.library
+        move.l  #name,d1
+        move.l  #1005,d2
+        jsr     -30(a6)                 | Open
+        move.l  d0,d1
+        {}
+name:   .asciz  "{}")",
+                                then, path));
+}
+
+constexpr std::string_view read_a_longword = R"(
+        move.l  #buffer,d2
+        moveq   #4,d3
+        jsr     -42(a6)                 | Read
+        keep    buffer
+        rts)";
+
+TEST(Files, AnExecutableFindsThoseOfItsFolderByAnyOfTheirNames) {
+  for (const char* path : {"gfx/level", "PROGDIR:GFX/Level", "df0:gfx/level", "gfx//gfx/level"}) {
+    Guest guest(
+        LaunchRequest{.program = {"game", opener(path, read_a_longword)},
+                      .files = {{"music", Bytes(2'500'000)}, {"gfx/level", longwords({7})}}});
+    EXPECT_THAT(guest.results(), ElementsAre(7)) << path;
+  }
+}
+
+TEST(Files, AFurtherDiskIsFoundByItsDriveOnceItIsIn) {
+  const Bytes first =
+      disk_of({{"game", opener("df0:level", read_a_longword)}, {"level", longwords({1})}});
+  Guest guest(LaunchRequest{.program = {"1.adf", first},
+                            .disks = {{"2.adf", disk_of({{"level", longwords({2})}})}}});
+  guest.launch.model->apply({.device = Device::Disk, .value = 1});
+  EXPECT_THAT(guest.results(), ElementsAre(2));
+  EXPECT_REFUSED(guest.launch.model->apply({.device = Device::Disk, .value = 2}), "--disk gave 1");
+}
+
+TEST(Files, WhatIsWrittenIsInAKeyframe) {
+  const Bytes file = opener("saved", R"(
+        move.l  #name,d1
+        move.l  #1006,d2
+        jsr     -30(a6)                 | Open
+        move.l  d0,d7
+        move.l  d7,d1
+        move.l  #name,d2
+        moveq   #4,d3
+        jsr     -48(a6)                 | Write
+        moveq   #2,d1
+        jsr     -198(a6)                | Delay
+        move.l  #name,d1
+        move.l  #1005,d2
+        jsr     -30(a6)
+        move.l  d0,d1)" + std::string(read_a_longword));
+  Guest first(file);
+  first.run(1);
+  Guest second(file);
+  restore(*second.launch.model, *first.launch.model);
+  EXPECT_THAT(second.results(), ElementsAre(0x73617665));  // "save"
+}
+
+// As Cranker's do: the rest of the file comes by a packet, through the handle that the loader left.
+Bytes overlay_reader() {
+  Bytes file = a500::executable_of(a500::parse_hunks(assembled(R"(
+        bra.w   1f
+        .long   0xabcd
+handle: .long   0,0,0,0
+1:      move.l  4.w,a6
+        move.l  276(a6),a2
+        lea     92(a2),a2               | the process's port
+        move.l  handle(pc),d0
+        lsl.l   #2,d0
+        move.l  d0,a3
+        lea     message(pc),a1
+        lea     20(a1),a4
+        move.l  a4,10(a1)
+        move.l  a1,(a4)
+        move.l  a2,4(a4)
+        move.l  #'R',8(a4)
+        move.l  36(a3),20(a4)
+        lea     48(a4),a0
+        move.l  a0,24(a4)
+        move.l  #4,28(a4)
+        move.l  8(a3),a0
+        jsr     -366(a6)                | PutMsg
+        move.l  a2,a0
+        jsr     -384(a6)                | WaitPort
+        move.l  a2,a0
+        jsr     -372(a6)                | GetMsg
+        move.l  48(a4),d7
+2:      bra     2b
+        .balign 4
+message: .space 72
+)"),
+                                                     "code")
+                                       .front()
+                                       .bytes);
+  std::ranges::copy(longwords({0x3f5, 1, 3, 0, 4242}), std::back_inserter(file));
+  return file;
+}
+
+TEST(Files, AProgramWithOverlaysReadsOnInItsOwnFile) {
+  Guest guest(overlay_reader());
+  guest.run(1);
+  EXPECT_EQ(guest.launch.model->registers()[7], 4242);
+}
+
+TEST(UnderAros, AProgramWithOverlaysIsFoundAndReadsOn) {
+  REQUIRE_AROS();
+  Guest guest(under_aros({.program = {"game", overlay_reader()}}));
+  guest.run(20);
+  EXPECT_EQ(guest.launch.model->registers()[7], 4242);
+}
+
+TEST(UnderAros, AnExecutableLargerThanAnyFloppyGetsFastRam) {
+  REQUIRE_AROS();
+  Bytes code(2'500'000);
+  a500::put_longword(code, 0, 0x70004e75);  // moveq #0,d0; rts
+  Guest guest(under_aros({.program = {"game", a500::executable_of(code)}}));
+  EXPECT_EQ(guest.launch.model->pc() >> 22U, 0);
+  EXPECT_GE(guest.launch.model->pc(), 0x200000);
+  EXPECT_EQ(guest.run(), Halt::Exit);
+}
+
+TEST(UnderAros, WhatGoesWrongIsNamed) {
+  REQUIRE_AROS();
+  Guest alert(under_aros({.program = {"game", program_of("move.l #0x80010000,d7\njsr -108(a6)")}}));
+  EXPECT_EQ(alert.run(), Halt::Crash);
+  EXPECT_THAT(alert.launch.model->crash_reason(), HasSubstr("alert 80010000"));
+  EXPECT_REFUSED(Guest(under_aros({.program = {"game", opener("level")}})).run(100), "--folder");
+  EXPECT_REFUSED(Guest(under_aros({.program = {"game", opener("Two:level")}})).run(200),
+                 "requester");
+}
+
+TEST(GivingUp, OverAFileNamesItAndTheOption) {
+  EXPECT_REFUSED(Guest(opener("gfx/level")).run(), "could not open \"gfx/level\"; --folder");
+}
+
+TEST(GivingUp, IsLeftToTheProgramIfItSaysWhy) {
+  Guest guest(opener("level", "move.l #name,d1\njmp -948(a6) | PutStr"));
+  EXPECT_EQ(guest.run(), Halt::Exit);
+  EXPECT_THAT(guest.launch.model->console(),
+              StartsWith("level\n[the program could not open \"level\""));
+}
+
+TEST(GivingUp, IsNotWhatAProgramDoesThatQuitsFiveSecondsLater) {
+  const auto after = [](unsigned ticks) {
+    return opener("scores", fmt::format("move.l #{},d1\njmp -198(a6) | Delay", ticks));
+  };
+  EXPECT_REFUSED(Guest(after(245)).run(300), "scores");
+  EXPECT_EQ(Guest(after(255)).run(300), Halt::Exit);
+}
+
+TEST(GivingUp, OverMemoryNamesTheOptionUnlessLessWillDo) {
+  const std::string ask = "move.l #600000,d0\nmoveq #2,d1\njsr -198(a6)\n";
+  EXPECT_REFUSED(Guest(program_of(ask + "rts")).run(), "586 KB of chip RAM; see --chip-ram");
+  EXPECT_EQ(Guest(program_of(ask + "move.l #300000,d0\njmp -198(a6)")).run(), Halt::Exit);
+}
+
+TEST(GivingUp, OverALibraryCountsUnlessTheProgramGetsOnWithout) {
+  const std::string gets_on =
+      "open locale.library\nmove.l 4.w,a6\nmoveq #8,d0\nmoveq #0,d1\njsr -198(a6)\n";
+  EXPECT_REFUSED(Guest(program_of("open lowlevel.library\nrts")).run(),
+                 "lowlevel.library; boot it with --rom");
+  EXPECT_EQ(Guest(program_of(gets_on + "moveq #0,d0\nrts")).run(), Halt::Exit);
+  EXPECT_REFUSED(Guest(program_of(gets_on + "moveq #20,d0\nrts")).run(), "locale.library");
+}
+
+TEST(GivingUp, ByResettingTheMachineIsACrash) {
+  EXPECT_EQ(Guest(program_of("jmp 0xfc0002")).run(), Halt::Crash);
+}
+
+TEST(Console, HasRawPutCharAndTheSerialPortInUtf8) {
+  Guest guest(program_of("move.b #0xe4,d0\njsr -516(a6)\nmove.w #0x121,0xdff030\nrts"));
+  guest.run();
+  EXPECT_EQ(guest.launch.model->console(), "\u00e4!");
+}
+
+TEST(Console, KeepsTheEndOfALongText) {
+  a500::ConsoleText console;
+  for (unsigned n = 0; n < 5 * a500::ConsoleText::kept_size; ++n) console.put('a');
+  console.put('z');
+  EXPECT_EQ(console.text().size(), a500::ConsoleText::kept_size);
+  EXPECT_THAT(console.text(), EndsWith("az"));
+}
+
+TEST(StartUpCode, FindsTheKeyboardAmongTheDevicesAndNoZeroInAVector) {
+  EXPECT_THAT(Guest(program_of(R"(
+        lea     350(a6),a0
+        lea     name(pc),a1
+        jsr     -276(a6)                | FindName
+        move.l  d0,a0
+        moveq   #0,d0
+        move.b  8(a0),d0
+        keep
+        tst.b   14.w
+        sne     d0
+        keep
+        rts
+name:   .asciz  "keyboard.device")"))
+                  .results(),
+              ElementsAre(3, 255));
+}
+
+}  // namespace
+}  // namespace latchtrace::test
