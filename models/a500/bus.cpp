@@ -34,7 +34,7 @@ Bus::Bus(Config config)
     : chip_bus_(config.chip_ram, log_),
       slow_ram_(config.slow_ram),
       fast_ram_(config.fast_ram),
-      boards_(config.announces_fast_ram ? config.fast_ram : 0),
+      board_(config.announces_fast_ram ? config.fast_ram : 0),
       rom_(repeated_to(std::move(config.rom), bank_size)),
       extension_rom_(repeated_to(std::move(config.extension_rom), bank_size)),
       chips_(std::make_unique<Chipset>(
@@ -53,7 +53,7 @@ void Bus::map_memory() {
     banks_[bank] = {.contended = is_custom, .device = is_custom ? Device::Custom : Device::None};
     if (cia_space.contains(address)) banks_[bank].device = Device::Cia;
   }
-  if (boards_.is_answering()) banks_[MemoryBoards::base >> bank_bits].device = Device::Boards;
+  if (board_.is_answering()) banks_[MemoryBoard::base >> bank_bits].device = Device::Board;
   map(0, chip_space, chip_bus_.ram(), {.contended = true, .writable = true});
   map(fast_ram_base, fast_ram_.size(), fast_ram_, {.writable = true});
   map(slow_ram_base, slow_ram_.size(), slow_ram_, {.contended = true, .writable = true});
@@ -131,8 +131,8 @@ bool Bus::would_read(Access access, Slot granted) const {
 
 void Bus::write_device(Device device, Address address, std::uint16_t word) {
   if (device == Device::Custom) chips_->write(register_at(address), word, slot_ + 1);
-  if (device == Device::Boards) {
-    boards_.write(address);
+  if (device == Device::Board) {
+    board_.write(address);
     map_memory();
   }
   if (device != Device::Cia) return;
@@ -161,8 +161,8 @@ template <Width width>
   } else if (bank.device == Device::Cia) {
     wait_for_e_clock();
     lines = chips_->read_cias(address, lines, slot_ - 1);
-  } else if (bank.device == Device::Boards) {
-    lines = boards_.read(address);
+  } else if (bank.device == Device::Board) {
+    lines = board_.read(address);
   }
   return take_lines<width>(lines, bank.space(), address, kind);
 }
@@ -273,7 +273,7 @@ unsigned Bus::acknowledge_interrupt(unsigned level) {
 
 void Bus::reset_devices() {
   chips_->reset(slot_);
-  boards_.reset();
+  board_.reset();
   map_memory();
 }
 
@@ -333,7 +333,7 @@ std::vector<RamRegion> Bus::ram() {
 }
 
 void Bus::transfer(StateArchive& archive) {
-  archive(slot_, data_lines_, boards_);
+  archive(slot_, data_lines_, board_);
   archive.require_within(0, StateArchive::longest_run, slot_);
   chips_->transfer(archive, slot_);
   map_memory();

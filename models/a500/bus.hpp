@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "models/a500/chip_bus.hpp"
-#include "models/a500/io/memory_boards.hpp"
+#include "models/a500/io/memory_board.hpp"
 
 namespace latchtrace::a500 {
 
@@ -117,7 +117,7 @@ class Bus {
   void transfer(StateArchive& archive);
 
  private:
-  enum class Device : std::uint8_t { None, Custom, Cia, Boards };
+  enum class Device : std::uint8_t { None, Custom, Cia, Board };
 
   // 64 KB of the address space.
   struct Bank {
@@ -231,7 +231,7 @@ class Bus {
   std::array<std::uint8_t*, 256> writable_{};
   Bytes slow_ram_;
   Bytes fast_ram_;
-  MemoryBoards boards_;
+  MemoryBoard board_;
   Bytes rom_;
   Bytes extension_rom_;
   std::unique_ptr<Chipset> chips_;

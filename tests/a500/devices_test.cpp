@@ -1,4 +1,4 @@
-#include "models/a500/io/memory_boards.hpp"
+#include "models/a500/io/memory_board.hpp"
 #include "tests/a500/rig.hpp"
 
 namespace latchtrace::a500 {
@@ -245,12 +245,15 @@ TEST(A500Fill, TakingTheModeAwayFreezesABlitWithAnExtraTurnUntilItIsBack) {
   }
 }
 
-TEST(A500Memory, FastRamAnswersAsBoardsThatAddUpToIt) {
-  MemoryBoards boards(5 * 512 * kilobyte);
-  std::vector<int> types;
-  for (; boards.is_answering(); boards.write(0x48))
-    types.push_back(boards.read(0) >> 8U | boards.read(2) >> 12U);
-  EXPECT_THAT(types, ElementsAre(0xe6, 0xe4));  // 2 MB and 512 KB, for the list of free memory
+TEST(A500Memory, FastRamAnswersAsABoardUntilItHasAnAddress) {
+  // Zorro II, for the list of free memory, and a size.
+  for (const auto& [kilobytes, type] : {std::pair{512, 0xe4}, {5120, 0xe7}, {8192, 0xe0}}) {
+    MemoryBoard board(kilobytes * kilobyte);
+    EXPECT_EQ(board.read(0) >> 8U | board.read(2) >> 12U, type);
+    EXPECT_TRUE(board.is_answering());
+    board.write(0x48);
+    EXPECT_FALSE(board.is_answering());
+  }
 }
 
 TEST(A500Input, TheMouseCountsAndHasTwoButtons) {

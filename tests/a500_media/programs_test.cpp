@@ -143,7 +143,7 @@ TEST(Files, WhatIsWrittenIsInAKeyframe) {
 
 // As Cranker's do: the rest of the file comes by a packet, through the handle that the loader left.
 Bytes overlay_reader() {
-  Bytes file = a500::executable_of(a500::parse_hunks(assembled(R"(
+  Bytes file = assembled(R"(
         bra.w   1f
         .long   0xabcd
 handle: .long   0,0,0,0
@@ -173,10 +173,9 @@ handle: .long   0,0,0,0
 2:      bra     2b
         .balign 4
 message: .space 72
-)"),
-                                                     "code")
-                                       .front()
-                                       .bytes);
+        .bss
+        .space  4
+)");
   std::ranges::copy(longwords({0x3f5, 1, 3, 0, 4242}), std::back_inserter(file));
   return file;
 }
@@ -199,8 +198,8 @@ TEST(UnderAros, AnExecutableLargerThanAnyFloppyGetsFastRam) {
   Bytes code(2'500'000);
   a500::put_longword(code, 0, 0x70004e75);  // moveq #0,d0; rts
   Guest guest(under_aros({.program = {"game", a500::executable_of(code)}}));
-  EXPECT_EQ(guest.launch.model->pc() >> 22U, 0);
-  EXPECT_GE(guest.launch.model->pc(), 0x200000);
+  EXPECT_THAT(guest.launch.model->pc(),
+              testing::AllOf(testing::Ge(0x200000), testing::Lt(0x600000)));
   EXPECT_EQ(guest.run(), Halt::Exit);
 }
 

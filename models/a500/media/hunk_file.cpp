@@ -37,10 +37,10 @@ class HunkReader {
 
   std::vector<Hunk> read() {
     read_header();
-    while ((started_ < hunks_.size() || is_open_) && !overlays_follow()) {
+    while ((started_ < hunks_.size() || is_open_) && !follows(HunkOverlay)) {
       read_block(longword() & without_memory_flags);
     }
-    if (overlays_follow()) read_overlay_table();
+    if (follows(HunkOverlay)) read_overlay_table();
     return std::move(hunks_);
   }
 
@@ -64,8 +64,8 @@ class HunkReader {
     return as_text(padded).substr(0, as_text(padded).find('\0'));
   }
 
-  [[nodiscard]] bool overlays_follow() const {
-    return bytes_.size() - at_ >= 4 && longword_at(bytes_, at_) == HunkOverlay;
+  [[nodiscard]] bool follows(HunkBlock type) const {
+    return bytes_.size() - at_ >= 4 && longword_at(bytes_, at_) == type;
   }
 
   // The count is of one longword less than the table has.

@@ -27,7 +27,7 @@ struct Relocation {
 // What a program that loads the rest of its file as it runs is given for that.
 struct Overlays {
   Bytes table;
-  std::uint32_t file_position = 0;  // after the table
+  std::uint32_t file_position = 0;  // where the loader stops
 };
 
 // The loader fills these in, in a first hunk that has the mark.

@@ -1,6 +1,7 @@
 #include "models/a500/system/default_memory.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "models/a500/system/boot.hpp"
 
@@ -28,7 +29,8 @@ void settle_memory(LaunchRequest& request) {
   settings.emplace("chip-ram", chip > left_by_aros * 3 / 4 ? "2048" : "1024");
   settings.emplace("slow-ram", "1536");
   if (other > left_by_aros / 2)
-    settings.emplace("fast-ram", std::to_string(std::min((other / 1024 + 2) * 1024, most_fast)));
+    settings.emplace("fast-ram",
+                     std::to_string(std::min(std::bit_ceil(other + left_by_aros), most_fast)));
 }
 
 }  // namespace latchtrace::a500
