@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "models/a500/media/hunk_file.hpp"
+#include "models/a500/system/default_memory.hpp"
 #include "recorder/archives.hpp"
 #include "recorder/own_roms.hpp"
 #include "recorder/release.hpp"
@@ -143,6 +144,7 @@ LaunchRequest make_request(const fs::path& program, const RecordOptions& options
   if (is_archive(request.program.bytes)) unpack_program(request);
   request.machine = &choose_machine(request.program, options.machine);
   choose_roms(request, options);
+  if (request.machine->family == Family::A500) a500::settle_memory(request);
   if (!options.disks.empty()) request.disks = read_disks(options.disks);
   request.symbol_files = options.symbols.empty()
                              ? symbol_files_found(program, request)

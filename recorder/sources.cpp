@@ -9,6 +9,7 @@
 #include "importer/entry_state.hpp"
 #include "importer/import.hpp"
 #include "importer/line_reader.hpp"
+#include "models/a500/system/default_memory.hpp"
 #include "recorder/archives.hpp"
 #include "recorder/request.hpp"
 #include "recorder/rerecord.hpp"
@@ -77,6 +78,9 @@ void repeat_recording(Source& program, const Trace& trace) {
     const bool carries_on = setting.first.ends_with("-ram") || setting.first == "args" ||
                             (setting.first == "firmware" && options.roms.empty());
     if (carries_on) options.settings.insert(setting);
+  }
+  if (header.machine->family == Family::A500 && !header.firmware.empty()) {
+    options.settings.emplace(a500::announced_ram, "no");
   }
   if (options.frames) return;
 
