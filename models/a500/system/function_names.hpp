@@ -15,7 +15,8 @@ inline constexpr std::string_view exec =
     "AddTask RemTask FindTask SetTaskPri SetSignal SetExcept Wait Signal AllocSignal FreeSignal "
     "AllocTrap FreeTrap AddPort RemPort PutMsg GetMsg ReplyMsg WaitPort FindPort AddLibrary "
     "RemLibrary OldOpenLibrary CloseLibrary SetFunction SumLibrary AddDevice RemDevice OpenDevice "
-    "CloseDevice DoIO SendIO CheckIO WaitIO AbortIO AddResource RemResource OpenResource - - - "
+    "CloseDevice DoIO SendIO CheckIO WaitIO AbortIO AddResource RemResource OpenResource "
+    "RawIOInit RawMayGetChar RawPutChar "
     "RawDoFmt GetCC TypeOfMem Procure Vacate OpenLibrary InitSemaphore ObtainSemaphore "
     "ReleaseSemaphore AttemptSemaphore ObtainSemaphoreList ReleaseSemaphoreList FindSemaphore "
     "AddSemaphore RemSemaphore SumKickData AddMemList CopyMem CopyMemQuick CacheClearU "
@@ -113,6 +114,20 @@ inline constexpr std::string_view utility =
 inline constexpr std::string_view mathieeedoubbas =
     "IEEEDPFix IEEEDPFlt IEEEDPCmp IEEEDPTst IEEEDPAbs IEEEDPNeg IEEEDPAdd IEEEDPSub IEEEDPMul "
     "IEEEDPDiv IEEEDPFloor IEEEDPCeil";
+
+inline constexpr std::string_view mathieeesingbas =
+    "IEEESPFix IEEESPFlt IEEESPCmp IEEESPTst IEEESPAbs IEEESPNeg IEEESPAdd IEEESPSub IEEESPMul "
+    "IEEESPDiv IEEESPFloor IEEESPCeil";
+
+inline constexpr std::string_view mathieeedoubtrans =
+    "IEEEDPAtan IEEEDPSin IEEEDPCos IEEEDPTan IEEEDPSincos IEEEDPSinh IEEEDPCosh IEEEDPTanh "
+    "IEEEDPExp IEEEDPLog IEEEDPPow IEEEDPSqrt IEEEDPTieee IEEEDPFieee IEEEDPAsin IEEEDPAcos "
+    "IEEEDPLog10";
+
+inline constexpr std::string_view mathieeesingtrans =
+    "IEEESPAtan IEEESPSin IEEESPCos IEEESPTan IEEESPSincos IEEESPSinh IEEESPCosh IEEESPTanh "
+    "IEEESPExp IEEESPLog IEEESPPow IEEESPSqrt IEEESPTieee IEEESPFieee IEEESPAsin IEEESPAcos "
+    "IEEESPLog10";
 
 inline constexpr std::string_view diskfont =
     "OpenDiskFont AvailFonts NewFontContents DisposeFontContents NewScaledDiskFont";
