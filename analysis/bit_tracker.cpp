@@ -25,6 +25,12 @@ BitUses BitTracker::retire() {
   const BitUses uses = uses_.front();
   uses_.pop_front();
   ++oldest_read_;
+  if (uses_.empty()) {
+    for (std::size_t slot = 0; slot < processor_.registers.size() + flag_count; ++slot)
+      set(slot, {});
+    memory_.clear();
+    may_carry_.reset();
+  }
   return uses;
 }
 
@@ -66,7 +72,7 @@ void BitTracker::follow(const Frame& frame, std::size_t step) {
 bool BitTracker::concerns(std::span<const Access> accesses) const {
   if (fresh_read_) return true;
   return !memory_.empty() && std::ranges::any_of(accesses, [&](Access access) {
-    return access.kind() != AccessKind::Fetch && may_carry_[access.address() / 2 % filter_size];
+    return access.kind() != AccessKind::Fetch && may_concern(access);
   });
 }
 

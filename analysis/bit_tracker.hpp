@@ -36,6 +36,13 @@ class BitTracker {
   // Whether any bit that it follows can still be used.
   [[nodiscard]] bool carries_any() const;
 
+  // While no register or flag carries any, execute() needs only the steps that enter or end a
+  // handler, and those with an access that may_concern() it.
+  [[nodiscard]] bool carries_in_processor() const { return processor_.busy != 0; }
+  [[nodiscard]] bool may_concern(Access access) const {
+    return may_carry_[access.address() / 2 % filter_size];
+  }
+
  private:
   // Bits of one read, as they lie in a register, a flag or a byte of memory.
   struct Carried {

@@ -1,6 +1,8 @@
 #include "analysis/latch_history.hpp"
 
 #include <algorithm>
+#include <array>
+#include <tuple>
 
 namespace latchtrace {
 
@@ -61,27 +63,40 @@ std::vector<LatchEvent> LatchHistory::events_of(const Frame& frame) {
 }
 
 void LatchHistory::add_accesses(const Frame& frame, std::vector<LatchEvent>& events) {
-  for (std::size_t index = 0; index < frame.steps.size(); ++index) {
-    const Step& step = frame.steps[index];
-    for (const Access access : frame.accesses_of(step)) {
-      const Latch* latch = access.is_chip() ? machine_.latch_at(access.address()) : nullptr;
-      if (latch == nullptr) continue;
-      const unsigned lane = lane_of(machine_, access);
-      const std::uint32_t visible = (latch->bits >> lane) & (access.is_word() ? 0xffffU : 0xffU);
-      LatchEvent event{
-          .kind = access.is_write() ? LatchEvent::Kind::Cleared : LatchEvent::Kind::Read,
-          .offset = step.offset + access.offset(),
-          .latch = latch,
-          .bits = (access.value() & visible) << lane,
-          .step = index};
-      const bool counts =
-          access.is_write()
-              ? latch->clears == Clears::OnWritingOne
-              : !latch->shares_register ||
-                    (visible != 0 && access.kind() == AccessKind::Read &&
-                     (!knows_code_ || looks_at(instructions_.of(frame, step), visible)));
-      if (counts) events.push_back(event);
+  // Nearly all accesses to chips are polls, so what came of the last of them is remembered.
+  std::array<Address, 4> no_latches{};
+  std::optional<std::tuple<Address, std::uint32_t, Address>> looks_away;  // pc, code and operand
+  std::size_t index = 0;
+  for (std::size_t number = 0; number < frame.accesses.size(); ++number) {
+    const Access access = frame.accesses[number];
+    if (!access.is_chip()) continue;
+    Address& no_latch = no_latches[access.address() / 2 % no_latches.size()];
+    if (no_latch == access.address()) continue;
+    const Latch* latch = machine_.latch_at(access.address());
+    if (latch == nullptr) {
+      no_latch = access.address();
+      continue;
     }
+    while (frame.steps[index].first_access + frame.steps[index].access_count <= number) ++index;
+    const Step& step = frame.steps[index];
+    if (looks_away == std::tuple(step.pc, step.code, access.address())) continue;
+    const unsigned lane = lane_of(machine_, access);
+    const std::uint32_t visible = (latch->bits >> lane) & (access.is_word() ? 0xffffU : 0xffU);
+    LatchEvent event{.kind = access.is_write() ? LatchEvent::Kind::Cleared : LatchEvent::Kind::Read,
+                     .offset = step.offset + access.offset(),
+                     .latch = latch,
+                     .bits = (access.value() & visible) << lane,
+                     .step = index};
+    if (access.is_write()) {
+      if (latch->clears != Clears::OnWritingOne) continue;
+    } else if (latch->shares_register) {
+      if (visible == 0 || access.kind() != AccessKind::Read) continue;
+      if (knows_code_ && !looks_at(instructions_.of(frame, step), visible)) {
+        looks_away = {step.pc, step.code, access.address()};
+        continue;
+      }
+    }
+    events.push_back(event);
   }
 }
 

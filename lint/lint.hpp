@@ -1,9 +1,10 @@
 #pragma once
 
-// Mistakes with collision latches that one run shows by itself.
+// Mistakes with the hardware that one run shows by itself.
 
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,16 +22,35 @@ enum class LintRule : std::uint8_t {
   InterruptBlocked,
   BlitterBusy,
   OddSpriteLeftOut,
+  BusyBlitterWritten,
+  DmaOutsideChipRam,
+  WriteOnlyRead,
+  UninitialisedRead,
+  DecimalInHandler,
+  HandlerClobbersRegister,
+  InterruptStorm,
+  WaitNeverEnds,
+  IndirectJumpWraps,
+  StackOverrun,
+  FrameOverrun,
 };
 
-// As JSON has it: "never-acknowledged".
+struct RuleText {
+  LintRule rule;
+  std::string_view name;  // as JSON has it: "never-acknowledged"
+  std::string_view summary;
+};
+
+// In the order of LintRule.
+std::span<const RuleText> lint_rules();
 std::string_view name_of(LintRule rule);
 
 // One for each rule and place. Its texts are printable().
 struct LintFinding {
   LintRule rule = LintRule::NeverAcknowledged;
-  const Latch* latch = nullptr;
-  Point at;  // the read that is misled, the first time
+  const Latch* latch = nullptr;  // null unless the rule is about one
+  std::string chip_register;     // the name of the one that it is about, or empty
+  Point at;                      // the first time
   std::string message;
   std::string advice;
   std::optional<Point> related;  // such as the read that emptied the latch

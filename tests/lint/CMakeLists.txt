@@ -1,1 +1,2 @@
-add_test_suite(lint latchtrace_lint latchtrace_recorder)
+add_test_suite(lint latchtrace_lint latchtrace_recorder nlohmann_json::nlohmann_json)
+add_dependencies(lint_test latchtrace)

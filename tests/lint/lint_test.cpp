@@ -19,7 +19,7 @@ Rules rules_of(const std::vector<LintFinding>& findings) {
   Rules rules;
   for (const LintFinding& finding : findings) {
     rules.push_back(
-        fmt::format("{} {} {}", name_of(finding.rule), finding.latch->name, finding.at.place()));
+        fmt::format("{} {} {}", name_of(finding.rule), finding.chip_register, finding.at.place()));
   }
   return rules;
 }

@@ -194,6 +194,15 @@ std::string_view name_of(Outcome outcome) {
 void check_expectations(const Suite& suite, const Case& tested, const Trace& run,
                         CancelToken cancel, Failures& failures) {
   check_run(tested, run, failures);
+  if (tested.expect.clean_lint) {
+    failures.run("lint", [&] {
+      std::vector<LintFinding> findings = lint(run, {.cancel = cancel});
+      remove_silenced(findings, tested.lint_off, run.header());
+      return findings.empty()
+                 ? ""
+                 : "it is not clean:\n" + std::string(trimmed(lint_report(findings, false)));
+    });
+  }
   check_against_other_cases(suite, tested, run, cancel, failures);
 }
 

@@ -149,6 +149,12 @@ ExpectedDivergence read_divergence(TomlTable table) {
   return divergence;
 }
 
+bool read_clean_lint(TomlTable& expect) {
+  const toml::node* node = expect.find("lint");
+  if (node != nullptr && node->is_boolean()) return node->ref<bool>();
+  return !expect.choice("lint", {"clean"}).empty();
+}
+
 Expectations read_expectations(TomlTable table, const fs::path& program) {
   Expectations expect{.program_sha256 = read_sha256(table, "sha256"),
                       .stop = table.choice("stop", {"frames", "until", "exit", "crash"}),
@@ -156,7 +162,8 @@ Expectations read_expectations(TomlTable table, const fs::path& program) {
                       .signature = table.text("signature"),
                       .code = read_code(table, program),
                       .identical_to = table.text("identical-to"),
-                      .equivalent_to = table.text("equivalent-to")};
+                      .equivalent_to = table.text("equivalent-to"),
+                      .clean_lint = read_clean_lint(table)};
   if (auto sources = table.table("sources")) expect.sources = read_pins(*sources);
   if (auto firmware = table.table("firmware")) expect.firmware = read_pins(*firmware);
   if (auto markers = table.table("markers")) expect.memory = read_markers(*markers);
@@ -215,6 +222,7 @@ Case read_case(TomlTable table) {
   read.diff.only_latches = read.compare == "latches";
   read.diff.only_outputs = read.compare == "outputs";
   read.diff.known = read_known(table.path("known"));
+  read.lint_off = table.parsed_texts("lint-off", parse_silence);
   if (auto expect = table.table("expect")) read.expect = read_expectations(*expect, read.program);
   table.finish();
   if (!std::ranges::all_of(read.name, is_name_character)) {
@@ -256,7 +264,7 @@ std::string toml_quoted(const std::string& text) {
 bool Expectations::judge_the_run() const {
   return !stop.empty() || !reaches.empty() || !signature.empty() || !code.empty() ||
          !memory.empty() || !pictures.empty() || !identical_to.empty() || !equivalent_to.empty() ||
-         diverges;
+         diverges || clean_lint;
 }
 
 const Case* Suite::find(std::string_view name) const {
@@ -271,6 +279,7 @@ Suite parse_suite(std::string_view text, const fs::path& file) {
   const std::vector<TomlTable> tables = top.tables("case");
   top.finish();
   Suite suite{.file = file};
+  if (defaults) suite.lint_off = TomlTable(*defaults).parsed_texts("lint-off", parse_silence);
   for (const TomlTable& table : tables) suite.cases.push_back(read_case(table.over(defaults)));
   check_references(suite, tables);
   return suite;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "diff/diff.hpp"
+#include "lint/silence.hpp"
 #include "recorder/record_options.hpp"
 
 namespace latchtrace::golden {
@@ -75,6 +76,7 @@ struct Expectations {
   std::string identical_to;
   std::string equivalent_to;
   std::optional<ExpectedDivergence> diverges;
+  bool clean_lint = false;
 
   // Whether there is any but the pins.
   [[nodiscard]] bool judge_the_run() const;
@@ -90,11 +92,13 @@ struct Case {
   std::string compare;           // as typed, or empty for the differ's choice
   DiffOptions diff;
   Expectations expect;
+  std::vector<Silence> lint_off;  // those of the defaults too
 };
 
 struct Suite {
   std::filesystem::path file;
   std::vector<Case> cases;
+  std::vector<Silence> lint_off;  // of the defaults
 
   [[nodiscard]] std::filesystem::path folder() const {
     return file.has_parent_path() ? file.parent_path() : ".";

@@ -16,16 +16,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-fs::path nearest_suite_file() {
-  fs::path relative = suite_file_name;
-  for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
-    if (fs::exists(relative)) return relative;
-    if (folder == folder.root_path()) break;
-    relative = ".." / relative;
-  }
-  fail("there is no {} here or above; `latchtrace golden init` writes one", suite_file_name);
-}
-
 std::pair<std::uint64_t, std::uint64_t> parse_shard(std::string_view text) {
   if (text.empty()) return {1, 1};
   const std::size_t slash = text.find('/');
@@ -68,10 +58,30 @@ std::vector<fs::path> programs_below(const fs::path& folder) {
 
 }  // namespace
 
+std::optional<fs::path> nearest_suite_file() {
+  fs::path relative = suite_file_name;
+  for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
+    if (fs::exists(relative)) return relative;
+    if (folder == folder.root_path()) return std::nullopt;
+    relative = ".." / relative;
+  }
+}
+
+std::vector<Silence> silences_for(const Suite& suite, const fs::path& run) {
+  std::vector<Silence> silences = suite.lint_off;
+  for (const Case& one : suite.cases) {
+    std::error_code missing;
+    if (fs::equivalent(one.program, run, missing) || fs::equivalent(one.golden, run, missing))
+      silences.insert(silences.end(), one.lint_off.begin(), one.lint_off.end());
+  }
+  return silences;
+}
+
 Suite open_suite(const fs::path& path) {
-  const fs::path file = path.empty()             ? nearest_suite_file()
-                        : fs::is_directory(path) ? path / suite_file_name
-                                                 : path;
+  const std::optional<fs::path> given = path.empty() ? nearest_suite_file() : path;
+  if (!given)
+    fail("there is no {} here or above; `latchtrace golden init` writes one", suite_file_name);
+  const fs::path file = fs::is_directory(*given) ? *given / suite_file_name : *given;
   const Bytes text = read_file(file, max_suite_size);
   return parse_suite(std::string(text.begin(), text.end()), file);
 }

@@ -6,6 +6,12 @@
 
 namespace latchtrace::golden {
 
+// In or above the current folder.
+std::optional<std::filesystem::path> nearest_suite_file();
+
+// What the defaults turn off, and the cases that have `run` as their program or golden trace.
+std::vector<Silence> silences_for(const Suite& suite, const std::filesystem::path& run);
+
 // `path` is the file or its folder. If it is empty, the nearest one in or above the current folder.
 Suite open_suite(const std::filesystem::path& path);
 

@@ -95,6 +95,23 @@ class TomlTable {
     return values;
   }
 
+  // Those of the defaults too. `parse` may throw an Error, which is given the file and the line.
+  template <class Parse>
+  auto parsed_texts(std::string_view key, Parse parse) {
+    std::vector<decltype(parse(""))> values;
+    for (const toml::node* layer : all(key)) {
+      for (const toml::node* node : elements(layer)) {
+        const std::string typed = text_of(*node, key);
+        try {
+          values.push_back(parse(typed));
+        } catch (const Error& error) {
+          refuse(*node, error.what());
+        }
+      }
+    }
+    return values;
+  }
+
   // The defaults' table of that name stands behind it.
   std::optional<TomlTable> table(std::string_view key) {
     std::vector<const toml::table*> layers;

@@ -1,12 +1,12 @@
 #pragma once
 
-// What the watcher of a run tells the rules, and what they find.
+// What the watcher of a run tells the rules about latches.
 
 #include <map>
 
 #include "analysis/bit_tracker.hpp"
 #include "analysis/history.hpp"
-#include "lint/lint.hpp"
+#include "lint/complaints.hpp"
 
 namespace latchtrace {
 
@@ -42,28 +42,16 @@ struct LatchRead {
   [[nodiscard]] std::uint32_t set_bits() const { return value & latch->bits; }
 };
 
-// Keeps the first of each rule and place, and counts the rest.
-class Complaints {
- public:
-  struct Complaint {
-    LintFinding finding;  // without its points
-    Moment at;
-    std::optional<Moment> related;
-  };
-
-  // Null if that was known; otherwise the caller words it.
-  Complaint* add(LintRule rule, const Latch& latch, const Occasion& when) {
-    const auto [entry, is_new] =
-        complaints_.try_emplace({rule, latch.address, when.pc},
-                                Complaint{{.rule = rule, .latch = &latch, .count = 0}, when.at});
-    ++entry->second.finding.count;
-    return is_new ? &entry->second : nullptr;
+// Null if that was known; otherwise the caller words it.
+inline Complaint* complain(Complaints& complaints, LintRule rule, const Latch& latch,
+                           const Occasion& when) {
+  Complaint* complaint =
+      complaints.add(rule, Moment{when.at.frame(), when.at.step(), when.pc}, latch.address);
+  if (complaint != nullptr) {
+    complaint->finding.latch = &latch;
+    complaint->finding.chip_register = latch.name;
   }
-
-  [[nodiscard]] const auto& all() const { return complaints_; }
-
- private:
-  std::map<std::tuple<LintRule, Address, Address>, Complaint> complaints_;
-};
+  return complaint;
+}
 
 }  // namespace latchtrace

@@ -1,4 +1,4 @@
-#include "lint/read_rules.hpp"
+#include "lint/latches/read_rules.hpp"
 
 #include <fmt/core.h>
 
@@ -95,7 +95,7 @@ bool ReadRules::check_thrown_away(const Emptying& earlier, const LatchRead& read
   const bool sets_up = (hit->is_left && !hit->is_multiplexed) || earlier.sprites_placed ||
                        (earlier.is_first && !earlier.is_habit);
   if (thief.uses.used() == 0 && sets_up) return false;
-  if (auto* complaint = complaints_.add(LintRule::HitsThrownAway, *read.latch, read.when)) {
+  if (auto* complaint = complain(complaints_, LintRule::HitsThrownAway, *read.latch, read.when)) {
     complaint->finding.message =
         fmt::format("this test of {} misses that {} met: an earlier read got {} and threw {} away",
                     name(read), names_of_objects(machine_, objects), hex(thief.value),
@@ -122,7 +122,7 @@ bool ReadRules::check_read_twice(const Emptying& earlier, const LatchRead& read)
       read.uses.used() == 0 || read.uses.accumulated || (first.set_bits() & ~read.value) == 0) {
     return false;
   }
-  if (auto* complaint = complaints_.add(LintRule::ReadTwice, *read.latch, read.when)) {
+  if (auto* complaint = complain(complaints_, LintRule::ReadTwice, *read.latch, read.when)) {
     complaint->finding.message =
         fmt::format("{} is read again and gives {}: the read before it got {} and emptied it",
                     name(read), hex(read.value), hex(first.value));
@@ -144,7 +144,7 @@ void ReadRules::check_stale(const LatchRead& read) {
   }
   for (const Hit& hit : read.hits) {
     if (!hit.is_left || hit.is_multiplexed || (hit.set.bits & read.uses.wanted()) == 0) continue;
-    if (auto* complaint = complaints_.add(LintRule::StaleLatch, *read.latch, read.when)) {
+    if (auto* complaint = complain(complaints_, LintRule::StaleLatch, *read.latch, read.when)) {
       complaint->finding.message = fmt::format(
           "{} gives {} from before the sprites were placed: {} met in frame {}, at line {}, x {}",
           name(read), hex(read.value),
@@ -153,7 +153,7 @@ void ReadRules::check_stale(const LatchRead& read) {
       complaint->finding.advice =
           fmt::format("read {} once after placing the sprites, and drop that value", name(read));
       complaint->finding.relation = "placed by";
-      complaint->related = hit.left_by;
+      if (hit.left_by) complaint->related = *hit.left_by;
     }
     return;
   }
@@ -166,7 +166,8 @@ void ReadRules::check_left_out(const LatchRead& read) {
     if (bits == 0) continue;
     missed.address = read.latch->address;
     missed = narrowed(machine_, missed, bits);
-    if (auto* complaint = complaints_.add(LintRule::OddSpriteLeftOut, *read.latch, read.when)) {
+    if (auto* complaint =
+            complain(complaints_, LintRule::OddSpriteLeftOut, *read.latch, read.when)) {
       const std::string switches = register_text(machine_, hardware_.odd_sprite_switches);
       std::uint32_t needed = 0;
       for (unsigned n = 1; n < object::sprite_count; n += 2) {
@@ -190,7 +191,7 @@ void ReadRules::check_blitter(const LatchRead& read) {
       (read.uses.wanted() & read.latch->bits) == 0) {
     return;
   }
-  if (auto* complaint = complaints_.add(LintRule::BlitterBusy, *read.latch, read.when)) {
+  if (auto* complaint = complain(complaints_, LintRule::BlitterBusy, *read.latch, read.when)) {
     complaint->finding.message = fmt::format(
         "BZERO is read while the Blitter is busy ({} is {}), so it covers only part of the blit",
         name(read), hex(read.value));
@@ -222,7 +223,8 @@ void ReadRules::judge_poll(const LatchRead& read) {
 void ReadRules::complain_of_poll(const CollisionInterrupt& interrupt, const PolledBit& polled) {
   if (!polled.repeat) return;
   const LatchRead& read = *polled.repeat;
-  if (auto* complaint = complaints_.add(LintRule::NeverAcknowledged, *read.latch, read.when)) {
+  if (auto* complaint =
+          complain(complaints_, LintRule::NeverAcknowledged, *read.latch, read.when)) {
     complaint->finding.message = fmt::format(
         "bit {} of {} is polled and never acknowledged, so one collision shows for ever",
         std::countr_zero(interrupt.bit), name(read));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diff/explain/collision_hardware.hpp"
-#include "lint/observations.hpp"
+#include "lint/latches/observations.hpp"
 
 namespace latchtrace {
 

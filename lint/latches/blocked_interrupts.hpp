@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "diff/explain/collision_hardware.hpp"
-#include "lint/observations.hpp"
+#include "lint/latches/observations.hpp"
 
 namespace latchtrace {
 

@@ -1,4 +1,4 @@
-#include "lint/blocked_interrupts.hpp"
+#include "lint/latches/blocked_interrupts.hpp"
 
 #include <fmt/core.h>
 
@@ -63,7 +63,7 @@ void BlockedInterrupts::check(const Source& source, std::uint64_t frames_blocked
                               std::uint64_t frame) {
   if (!source.blocked || frame - source.blocked->at.frame() < frames_blocked_at_least) return;
   const Latch& latch = *machine_.latch_at(source.interrupt.latch);
-  if (auto* complaint = complaints_.add(LintRule::InterruptBlocked, latch, *source.blocked)) {
+  if (auto* complaint = complain(complaints_, LintRule::InterruptBlocked, latch, *source.blocked)) {
     const std::string name = register_text(machine_, latch.address);
     complaint->finding.message = fmt::format(
         "the collision interrupt cannot fire from here on: {} is never emptied, and only a "

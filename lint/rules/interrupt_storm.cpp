@@ -1,0 +1,168 @@
+// An interrupt is not acknowledged, so its handler is entered again as soon as the CPU allows it.
+
+#include <fmt/core.h>
+
+#include "analysis/operands.hpp"
+#include "diff/explain/collision_hardware.hpp"
+#include "lint/watchers.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+// One stray entry as a program sets up does no harm. In this many frames, it is the handler's
+// habit.
+constexpr std::uint64_t frames_of_a_habit = 8;
+// A handler that waits for the beam itself sets its own pace, and is entered this often at most.
+constexpr std::uint64_t paced_entries_a_frame = 8;
+
+std::string way_to_acknowledge(const Machine& machine, unsigned source) {
+  constexpr unsigned first_c64_cia = 4;
+  constexpr unsigned ports = 3;
+  constexpr unsigned external = 13;
+  switch (machine.family) {
+    case Family::C64:
+      if (source < first_c64_cia)
+        return fmt::format("write {} to $D019 in the handler", hex_of(1U << source, 1));
+      return fmt::format(
+          "read {0} in the handler, or write $7f to {0} and read it once at the start",
+          source == first_c64_cia ? "$DC0D" : "$DD0D");
+    case Family::A500:
+      return fmt::format("{}write {} to INTREQ in the handler",
+                         source == ports      ? "read CIAAICR, then "
+                         : source == external ? "read CIABICR, then "
+                                              : "",
+                         hex_of(1U << source, 2));
+  }
+  std::abort();
+}
+
+class InterruptStorm : public Watcher {
+ public:
+  explicit InterruptStorm(LintContext& context) : context_(context), machine_(context.machine()) {}
+
+  void watch(const FrameIndex& index) override {
+    const Frame& frame = index.frame();
+    auto request = frame.interrupt_requests.begin();
+    const auto request_until = [&](std::uint32_t offset) {
+      for (; request != frame.interrupt_requests.end() && request->offset <= offset; ++request) {
+        for (auto& [vector, entry] : entries_)
+          entry.is_served |= (entry.sources & ~request->sources) != 0;
+      }
+    };
+    for (const StepSpan& span : index.spans()) {
+      if (span.depth == 0) note_main_program(frame, span.end - 1);
+      if (frame.steps[span.begin].kind != StepKind::Interrupt) continue;
+      request_until(frame.steps[span.begin].offset);
+      enter(frame, *span.handler);
+    }
+    request_until(~0U);
+  }
+
+  void finish() override {
+    for (const auto& [pc, storm] : storms_) {
+      const bool starves = storm.longest >= machine_.frame_clocks();
+      if (!starves && storm.frames < frames_of_a_habit) continue;
+      const bool is_paced = starves && !storm.main_has_work &&
+                            storm.entries <= (storm.frames + 1) * paced_entries_a_frame &&
+                            waits_for_beam(storm.at);
+      if (!is_paced) complain(storm, starves);
+    }
+  }
+
+ private:
+  // The last one through a vector.
+  struct Entry {
+    std::uint32_t sources = 0;
+    bool is_served = false;  // one of them has stopped asking since
+    Moment handler;
+    Cycle storm_began = 0;
+    Address storm = 0;  // the handler that began it
+    bool is_repeat = false;
+  };
+  struct Storm {
+    Moment at;
+    std::uint32_t sources = 0;
+    bool main_has_work = false;
+    std::uint64_t entries = 0;
+    std::uint64_t frames = 0;
+    std::uint64_t last_frame = ~0ULL;
+    Cycle longest = 0;
+  };
+
+  void note_main_program(const Frame& frame, std::size_t step) {
+    const isa::Instruction last = instruction_at(machine_.cpu.id, frame, step);
+    main_idles_ = last.flow == isa::Flow::Jump && last.destination.value == frame.steps[step].pc;
+  }
+
+  // A 68000's step lists the sources of lower levels too, which are not this handler's to serve.
+  [[nodiscard]] std::uint32_t own_sources(const HandlerEntry& handler) const {
+    constexpr std::uint32_t by_level[] = {0, 0x0007, 0x0008, 0x0070, 0x0780, 0x1800, 0x2000, 0};
+    constexpr Address nmi_vector = 0xfffa;
+    constexpr std::uint32_t irq_sources = 0x1f;
+    switch (machine_.family) {
+      case Family::C64:
+        return handler.vector == nmi_vector ? 0 : handler.sources & irq_sources;
+      case Family::A500:
+        return handler.sources & by_level[handler.vector / 4 % std::size(by_level)];
+    }
+    std::abort();
+  }
+
+  void enter(const Frame& frame, const HandlerEntry& handler) {
+    Entry& last = entries_[handler.vector];
+    Entry now{.sources = own_sources(handler),
+              .handler = context_.start_of_handler(frame, handler.at.step()),
+              .storm_began = handler.cycle};
+    now.is_repeat = last.sources != 0 && !last.is_served;
+    if (now.is_repeat) {
+      now.storm_began = last.storm_began;
+      now.storm = last.is_repeat ? last.storm : last.handler.pc();
+      Storm& storm = storms_.try_emplace(now.storm, Storm{last.handler, last.sources, !main_idles_})
+                         .first->second;
+      ++storm.entries;
+      storm.frames += std::exchange(storm.last_frame, frame.number) != frame.number ? 1 : 0;
+      storm.longest = std::max(storm.longest, handler.cycle - now.storm_began);
+    }
+    last = now;
+  }
+
+  bool waits_for_beam(Moment from) {
+    constexpr std::size_t reads_of_a_wait = 16;
+    const std::uint64_t next = std::min(from.frame() + 1, context_.trace.summary().frames - 1);
+    const auto reads_beam = [&](Access access) {
+      return access.is_chip() && access.kind() == AccessKind::Read &&
+             machine_.signal_at(access.address()) == Signal::Beam;
+    };
+    return std::cmp_greater_equal(
+        std::ranges::count_if(context_.history.frame(next).accesses, reads_beam), reads_of_a_wait);
+  }
+
+  void complain(const Storm& storm, bool starves) {
+    Complaint* complaint = context_.complaints.add(LintRule::InterruptStorm, storm.at);
+    if (complaint == nullptr) return;
+    const auto source = static_cast<unsigned>(std::countr_zero(storm.sources));
+    const std::string effect =
+        starves
+            ? fmt::format("the handler is entered {} times in {} frames, and starves the program",
+                          storm.entries, storm.frames)
+            : fmt::format("it comes again as soon as the handler ends, in {} frames", storm.frames);
+    complaint->say(fmt::format("the {} interrupt is not acknowledged: {}",
+                               machine_.interrupt_sources[source], effect),
+                   way_to_acknowledge(machine_, source));
+  }
+
+  LintContext& context_;
+  const Machine& machine_;
+  std::map<Address, Entry> entries_;  // by vector
+  std::map<Address, Storm> storms_;   // by the first handler that failed to acknowledge
+  bool main_idles_ = false;           // in a jump to itself
+};
+
+}  // namespace
+
+std::unique_ptr<Watcher> watch_interrupt_storm(LintContext& context) {
+  return std::make_unique<InterruptStorm>(context);
+}
+
+}  // namespace latchtrace
