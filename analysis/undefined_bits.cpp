@@ -52,6 +52,14 @@ std::uint32_t UndefinedBits::undefined_bytes(AddressRange range) const {
   return count;
 }
 
+std::optional<Address> UndefinedBits::first_copy(AddressRange range, std::uint8_t bits) const {
+  for (Address at = range.first; at <= range.last; ++at) {
+    const Cell* cell = cells_.find(at);
+    if (cell != nullptr && cell->is_copy && (cell->bits & bits) != 0) return at;
+  }
+  return std::nullopt;
+}
+
 std::optional<UndefinedRead> UndefinedBits::origin_of(Address address) const {
   const Cell* cell = cells_.find(address);
   return cell != nullptr && cell->is_copy ? std::optional(*origins_.find(address)) : std::nullopt;

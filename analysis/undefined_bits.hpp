@@ -44,6 +44,8 @@ class UndefinedBits {
     return cell != nullptr && (cell->bits | cell[access.is_word() ? 1 : 0].bits) != 0;
   }
   [[nodiscard]] std::uint32_t undefined_bytes(AddressRange range) const;
+  // The first byte in which the program has stored any of these bits undefined.
+  [[nodiscard]] std::optional<Address> first_copy(AddressRange range, std::uint8_t bits) const;
   // The read from which a byte got its undefined bits, if the program has stored them there.
   [[nodiscard]] std::optional<UndefinedRead> origin_of(Address address) const;
 

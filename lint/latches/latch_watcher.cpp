@@ -78,10 +78,11 @@ class LatchWatcher : public Watcher {
   void follow(const FrameIndex& index, StepAccess made) {
     const Access access = made.access;
     const Frame& frame = index.frame();
+    if (is_step_wanted_ || tracker_.carries_in_processor()) track_up_to(frame, made.step);
     if (access.is_chip() ? matters(index, made) : access.is_write() && is_near_headers(access)) {
       const Step& step = frame.steps[made.step];
       catch_up(frame, step.offset + access.offset());
-      track_up_to(frame, made.step);
+      next_step_ = std::max<std::size_t>(next_step_, made.step);
       on_access(access, {{frame.number, made.step}, step.pc, index.cycle(made)});
     } else if (!access.is_chip() && tracker_.may_concern(access)) {
       want_step(frame, made.step);

@@ -4,13 +4,15 @@
 
 #include <utility>
 
+#include "diff/explain/registers.hpp"
+
 namespace latchtrace {
 
 namespace {
 
 constexpr std::uint64_t habit_frames = 2;
 constexpr std::uint64_t unacknowledged_frames = 3;
-constexpr Cycle unwatched_frames = 25;  // a pause this long is a title screen or a new life
+constexpr Cycle unwatched_frames = 5;  // a pause this long is a title screen or a new life
 constexpr std::size_t most_emptyings = 16;
 
 // The first hit that set any of `bits`.
@@ -187,7 +189,9 @@ void ReadRules::check_left_out(const LatchRead& read) {
 
 void ReadRules::check_blitter(const LatchRead& read) {
   const std::uint32_t busy = hardware_.blitter_busy.bits;
-  if (!read.follows_blit || (read.value & busy) == 0 || (read.uses.tested & busy) != 0 ||
+  // What stores the DMA switches along with the flag is saving them.
+  const bool saves = read.uses.tested == 0 && (read.uses.kept & amiga::blitter_dma) != 0;
+  if (saves || !read.follows_blit || (read.value & busy) == 0 || (read.uses.tested & busy) != 0 ||
       (read.uses.wanted() & read.latch->bits) == 0) {
     return;
   }

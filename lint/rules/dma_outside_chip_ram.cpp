@@ -78,9 +78,14 @@ class DmaOutsideChipRam : public Watcher {
     constexpr Address pointers[] = {amiga::bltcpt + 8, amiga::bltcpt + 4, amiga::bltcpt,
                                     amiga::bltcpt + 12};
     const Blit blit{.control = value_of(amiga::bltcon0) << 16U | value_of(amiga::bltcon1)};
+    std::uint32_t last_high = 0;
     for (const BlitChannel channel :
          {BlitChannel::A, BlitChannel::B, BlitChannel::C, BlitChannel::D}) {
-      if (blit_bounds(blit, channel)) use(pointers[static_cast<unsigned>(channel)], "a blit");
+      const Address pointer = pointers[static_cast<unsigned>(channel)];
+      if (!blit_bounds(blit, channel) || !outside_.contains(pointer)) continue;
+      // A bob's background is both a source and the destination.
+      if (std::exchange(last_high, value_of(pointer)) != value_of(pointer)) use(pointer, "a blit");
+      outside_.erase(pointer);
     }
   }
 

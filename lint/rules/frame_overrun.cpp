@@ -30,6 +30,7 @@ constexpr std::uint64_t fewest_misses = 2;
 // A loop that is late more often does not keep the rate at all.
 constexpr std::uint64_t turns_on_time_for_a_miss = 2;
 constexpr std::uint64_t fewest_turns_on_time = 12;
+constexpr std::size_t most_misses_examined = 8;
 constexpr std::size_t most_beats = 256;
 
 class FrameOverrun : public Watcher {
@@ -65,9 +66,9 @@ class FrameOverrun : public Watcher {
 
   void finish() override {
     for (const auto& [key, beat] : beats_) {
-      if (beat.worst && beat.misses >= fewest_misses && beat.on_time >= fewest_turns_on_time &&
+      if (beat.misses >= fewest_misses && beat.on_time >= fewest_turns_on_time &&
           beat.on_time >= turns_on_time_for_a_miss * beat.misses) {
-        complain(beat, *beat.worst);
+        examine(beat);
       }
     }
   }
@@ -105,7 +106,7 @@ class FrameOverrun : public Watcher {
     std::optional<Miss> unproved;    // until the loop is on time again
     std::uint64_t on_time = 0;
     std::uint64_t misses = 0;
-    std::optional<Miss> worst;
+    std::vector<Miss> first_misses;
   };
 
   void learn(const Frame& frame) {
@@ -208,17 +209,18 @@ class FrameOverrun : public Watcher {
       beat.exits_a_turn = exits_in_turn;
       if (earlier) {
         ++beat.misses;
-        if (!beat.worst || earlier->frames > beat.worst->frames) beat.worst = earlier;
+        if (beat.first_misses.size() < most_misses_examined) beat.first_misses.push_back(*earlier);
       }
     } else if (frames > beat.period && (beat.steady > 0 || earlier)) {
       // Of several late turns in a row, the first stands for all.
       const bool is_miss = frames <= beat.period + most_frames_late && is_late(beat, exits_in_turn);
       if (is_miss) {
-        beat.unproved = earlier.value_or(
-            Miss{{beat.before.at.frame(), beat.before.cycle, beat.last.cycle, now.cycle},
-                 now.at,
-                 beat.period,
-                 frames});
+        beat.unproved =
+            earlier.value_or(Miss{{beat.before.at.frame(), beat.before.cycle, beat.last.cycle,
+                                   now.cycle, beat.period * frame_, !beat.is_handler},
+                                  now.at,
+                                  beat.period,
+                                  frames});
         last_miss_ = {&beat, now.cycle};
       }
       beat.steady = 0;
@@ -241,11 +243,18 @@ class FrameOverrun : public Watcher {
     return exits_in_turn <= beat.exits_a_turn || lasts_a_turn(long_work_);
   }
 
-  void complain(const Beat& beat, const Miss& miss) {
+  void examine(const Beat& beat) {
+    FrameCache frames(context_.trace, longest_period);
+    std::uint64_t explained = 0;
+    for (const Miss& miss : beat.first_misses) {
+      const Lateness lateness = explain_lateness(frames, sites_, miss.turns);
+      if ((lateness.taker || lateness.covering_handler) && ++explained == fewest_misses)
+        return complain(beat, miss, lateness);
+    }
+  }
+
+  void complain(const Beat& beat, const Miss& miss, const Lateness& lateness) {
     const Header& header = context_.header();
-    const Lateness lateness = explain_lateness(context_.trace, sites_, miss.turns,
-                                               miss.turns.late_began + miss.period * frame_);
-    if (!lateness.taker && !lateness.covering_handler) return;
     Complaint* complaint = context_.complaints.add(LintRule::FrameOverrun, miss.ended);
     if (complaint == nullptr) return;
     const std::string facts = fmt::format(

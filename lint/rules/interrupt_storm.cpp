@@ -46,8 +46,10 @@ class InterruptStorm : public Watcher {
     auto request = frame.interrupt_requests.begin();
     const auto request_until = [&](std::uint32_t offset) {
       for (; request != frame.interrupt_requests.end() && request->offset <= offset; ++request) {
+        const std::uint32_t dropped =
+            std::exchange(requesting_, request->sources) & ~request->sources;
         for (auto& [vector, entry] : entries_)
-          entry.is_served |= (entry.sources & ~request->sources) != 0;
+          entry.is_served |= (dropped & sources_of(vector)) != 0;
       }
     };
     for (const StepSpan& span : index.spans()) {
@@ -61,7 +63,7 @@ class InterruptStorm : public Watcher {
 
   void finish() override {
     for (const auto& [pc, storm] : storms_) {
-      const bool starves = storm.longest >= machine_.frame_clocks();
+      const bool starves = storm.time >= machine_.frame_clocks();
       if (!starves && storm.frames < frames_of_a_habit) continue;
       const bool is_paced = starves && !storm.main_has_work &&
                             storm.entries <= (storm.frames + 1) * paced_entries_a_frame &&
@@ -74,9 +76,9 @@ class InterruptStorm : public Watcher {
   // The last one through a vector.
   struct Entry {
     std::uint32_t sources = 0;
-    bool is_served = false;  // one of them has stopped asking since
+    bool is_served = false;  // a source of that vector has stopped asking since
     Moment handler;
-    Cycle storm_began = 0;
+    Cycle began = 0;
     Address storm = 0;  // the handler that began it
     bool is_repeat = false;
   };
@@ -87,7 +89,7 @@ class InterruptStorm : public Watcher {
     std::uint64_t entries = 0;
     std::uint64_t frames = 0;
     std::uint64_t last_frame = ~0ULL;
-    Cycle longest = 0;
+    Cycle time = 0;  // from one repeat to the next
   };
 
   void note_main_program(const Frame& frame, std::size_t step) {
@@ -95,34 +97,33 @@ class InterruptStorm : public Watcher {
     main_idles_ = last.flow == isa::Flow::Jump && last.destination.value == frame.steps[step].pc;
   }
 
-  // A 68000's step lists the sources of lower levels too, which are not this handler's to serve.
-  [[nodiscard]] std::uint32_t own_sources(const HandlerEntry& handler) const {
+  // Those that share a vector. An NMI that is not acknowledged never comes again.
+  [[nodiscard]] std::uint32_t sources_of(Address vector) const {
     constexpr std::uint32_t by_level[] = {0, 0x0007, 0x0008, 0x0070, 0x0780, 0x1800, 0x2000, 0};
     constexpr Address nmi_vector = 0xfffa;
     constexpr std::uint32_t irq_sources = 0x1f;
     switch (machine_.family) {
       case Family::C64:
-        return handler.vector == nmi_vector ? 0 : handler.sources & irq_sources;
+        return vector == nmi_vector ? 0 : irq_sources;
       case Family::A500:
-        return handler.sources & by_level[handler.vector / 4 % std::size(by_level)];
+        return by_level[vector / 4 % std::size(by_level)];
     }
     std::abort();
   }
 
   void enter(const Frame& frame, const HandlerEntry& handler) {
     Entry& last = entries_[handler.vector];
-    Entry now{.sources = own_sources(handler),
+    Entry now{.sources = handler.sources & requesting_ & sources_of(handler.vector),
               .handler = context_.start_of_handler(frame, handler.at.step()),
-              .storm_began = handler.cycle};
+              .began = handler.cycle};
     now.is_repeat = last.sources != 0 && !last.is_served;
     if (now.is_repeat) {
-      now.storm_began = last.storm_began;
       now.storm = last.is_repeat ? last.storm : last.handler.pc();
       Storm& storm = storms_.try_emplace(now.storm, Storm{last.handler, last.sources, !main_idles_})
                          .first->second;
       ++storm.entries;
       storm.frames += std::exchange(storm.last_frame, frame.number) != frame.number ? 1 : 0;
-      storm.longest = std::max(storm.longest, handler.cycle - now.storm_began);
+      if (last.is_repeat) storm.time += now.began - last.began;
     }
     last = now;
   }
@@ -156,7 +157,8 @@ class InterruptStorm : public Watcher {
   const Machine& machine_;
   std::map<Address, Entry> entries_;  // by vector
   std::map<Address, Storm> storms_;   // by the first handler that failed to acknowledge
-  bool main_idles_ = false;           // in a jump to itself
+  std::uint32_t requesting_ = 0;
+  bool main_idles_ = false;  // in a jump to itself
 };
 
 }  // namespace

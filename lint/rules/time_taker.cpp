@@ -12,6 +12,8 @@ namespace {
 
 // The innermost routine is named that has this much of the extra time.
 constexpr double least_share_of_lateness = 0.6;
+// While a scene goes on, this much of the code of one turn runs in the next two as well.
+constexpr double least_share_of_a_scene = 0.5;
 constexpr Address no_routine = ~Address{0};
 
 struct TimeSpent {
@@ -24,38 +26,48 @@ struct TimeSpent {
 
 class TurnProfile {
  public:
-  TurnProfile(const Header& header, const PollSites& polls, const TurnPair& turns, Cycle due)
-      : waits_(header, polls),
+  TurnProfile(const Header& header, const PollSites& polls, const TurnPair& turns)
+      : machine_(*header.machine),
+        polls_(polls),
+        waits_(header, polls),
         calls_(header),
         turns_(turns),
-        due_(due),
+        due_(turns.late_began + turns.period),
         line_(clocks_per_line(*header.machine)) {}
 
-  // False once the late turn is over.
+  // False once the turn after the late one is over.
   bool follow(const Frame& frame, std::size_t index) {
     const Step& step = frame.steps[index];
     const Cycle now = frame.cycle_of(step.offset);
     waits_.follow(frame, index);
-    const IdleLoop* loop = waits_.idle_loop();
-    const bool waits = waits_.polled() || (loop != nullptr && loop->polls);
     const Moment at(frame.number, index, step.pc);
     if (step.kind == StepKind::Interrupt && in_main_) entry_ = at;
     in_main_ = waits_.in_main_program();
-    if (in_main_ && waits_.polled()) last_poll_ = now;
-    if (in_main_ && now < due_ - line_) was_waiting_ = now - last_poll_ < line_;
-    if (!in_main_ && was_waiting_ && now >= due_ - line_ && now <= due_ + line_) covering_ = entry_;
+    if (in_main_ && polls_.contains(step.pc)) {
+      last_poll_ = now;
+      polls_beam_ = std::ranges::any_of(frame.accesses_of(step), [&](Access access) {
+        return access.is_chip() && machine_.signal_at(access.address()) == Signal::Beam;
+      });
+    }
+    const bool waits = in_main_ && now - last_poll_ < line_;
+    if (in_main_ && now < due_ - line_) was_waiting_ = waits && polls_beam_;
+    if (!in_main_ && was_waiting_ && std::abs(now - due_) <= line_) covering_ = entry_;
 
     const std::uint32_t end =
         index + 1 < frame.steps.size() ? frame.steps[index + 1].offset : frame.end_offset;
     const bool sleeps = end - step.offset - step.stall > 2 * line_;
-    if (now >= turns_.usual_began && !(waits && in_main_) && !sleeps)
-      add(at, now >= turns_.late_began ? 1 : 0, end - step.offset);
+    if (now >= turns_.usual_began) {
+      const std::size_t turn = now < turns_.late_began ? 0 : now < turns_.late_ended ? 1 : 2;
+      if (in_main_ == turns_.is_of_main_program) turns_run_in_[step.pc] |= 1U << turn;
+      if (turn < 2 && !waits && !sleeps) add(at, turn, end - step.offset);
+    }
     calls_.follow(frame, index);
-    return now < turns_.late_ended;
+    return now < turns_.late_ended + turns_.period;
   }
 
   [[nodiscard]] Lateness result() const {
     if (covering_) return {.covering_handler = covering_};
+    if (!is_same_scene()) return {};
     const auto all = routines_.find(no_routine);
     if (all == routines_.end() || all->second.extra() <= line_) return {};
     auto taker = all;
@@ -74,6 +86,19 @@ class TurnProfile {
   }
 
  private:
+  [[nodiscard]] bool is_same_scene() const {
+    constexpr unsigned in_all_three = 7;
+    double before = 0;
+    double after = 0;
+    double always = 0;
+    for (const auto& [pc, turns] : turns_run_in_) {
+      before += turns & 1U;
+      after += turns >> 2U;
+      always += turns == in_all_three ? 1 : 0;
+    }
+    return always >= least_share_of_a_scene * std::max(before, after);
+  }
+
   // A handler that runs in every frame has its time once in each turn.
   void add(Moment at, std::size_t turn, Cycle time) {
     const std::vector<Call>& calls = calls_.calls();
@@ -93,6 +118,8 @@ class TurnProfile {
     own.last = at;
   }
 
+  const Machine& machine_;
+  const PollSites& polls_;
   WaitFollower waits_;
   CallTracker calls_;
   TurnPair turns_;
@@ -100,19 +127,19 @@ class TurnProfile {
   Cycle line_;
   std::map<Address, TimeSpent> routines_;                          // with what they call
   std::map<std::pair<Address, Address>, TimeSpent> instructions_;  // by routine and address
+  std::map<Address, unsigned> turns_run_in_;                       // a bit for each of the three
   bool in_main_ = true;
   Moment entry_;  // of the outermost handler
   Cycle last_poll_ = 0;
+  bool polls_beam_ = false;
   bool was_waiting_ = false;  // when the main program last ran before it was due
   std::optional<Moment> covering_;
 };
 
 }  // namespace
 
-Lateness explain_lateness(const Trace& trace, const PollSites& polls, const TurnPair& turns,
-                          Cycle due) {
-  TurnProfile profile(trace.header(), polls, turns, due);
-  FrameCache frames(trace);
+Lateness explain_lateness(FrameCache& frames, const PollSites& polls, const TurnPair& turns) {
+  TurnProfile profile(frames.trace().header(), polls, turns);
   // The frame before shows which flags the handlers set.
   for (std::uint64_t number = std::max<std::uint64_t>(turns.first_frame, 1) - 1;
        const SharedFrame frame = frames.get(number); ++number) {

@@ -4,18 +4,21 @@
 
 #include <optional>
 
+#include "analysis/frame_cache.hpp"
 #include "analysis/moment.hpp"
 #include "analysis/waits.hpp"
 #include "schemas/trace.hpp"
 
 namespace latchtrace {
 
-// Two turns of a loop, one after the other.
+// A turn of a loop that came late, and the one before it.
 struct TurnPair {
   std::uint64_t first_frame = 0;
   Cycle usual_began = 0;
   Cycle late_began = 0;
   Cycle late_ended = 0;
+  Cycle period = 0;
+  bool is_of_main_program = true;  // or else of a handler
 };
 
 struct TimeTaker {
@@ -31,8 +34,7 @@ struct Lateness {
   std::optional<Moment> covering_handler;
 };
 
-// `due` is when the late turn should have ended.
-Lateness explain_lateness(const Trace& trace, const PollSites& polls, const TurnPair& turns,
-                          Cycle due);
+// Neither, if the late turn did no more than usual, or led from one scene to another.
+Lateness explain_lateness(FrameCache& frames, const PollSites& polls, const TurnPair& turns);
 
 }  // namespace latchtrace

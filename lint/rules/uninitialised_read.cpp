@@ -17,9 +17,10 @@ namespace {
 // turn the display on a moment before they fill it.
 constexpr std::uint64_t frames_between_looks = 8;
 constexpr unsigned looks_at_blank = 4;
+constexpr unsigned looks_at_a_copy = 2;
 
 // A scrolling display fetches margins that it does not show. A C64's areas are listed whole, though
-// a split screen, or a text with few different characters, shows only a part.
+// a split screen shows only a part.
 constexpr double least_blank_share = 0.125;
 constexpr double least_blank_share_of_a_part = 0.9;
 
@@ -85,7 +86,8 @@ class UninitialisedRead : public Watcher {
 
  private:
   struct Shown {
-    Displayed area{};  // the first with blank bytes
+    Displayed area{};             // the first with blank bytes
+    std::optional<Address> copy;  // the first byte that the program has filled from blank memory
     std::uint32_t blank = 0;
     std::uint32_t size = 0;
     unsigned looks = 0;
@@ -189,18 +191,28 @@ class UninitialisedRead : public Watcher {
     }
   }
 
+  Complaint* complain_of_read(UndefinedRead origin, std::string_view effect) {
+    const Moment first = first_reads_.try_emplace(origin.address, origin.at).first->second;
+    Complaint* complaint = context_.complaints.add(LintRule::UninitialisedRead, first);
+    if (complaint == nullptr) return nullptr;
+    complaint->say(fmt::format("nothing has loaded or written {}, and what is read there {}",
+                               name_of_data(context_.header(), origin.address), effect),
+                   advice_for(origin.address));
+    return complaint;
+  }
+
   void complain(UndefinedBits::Use use, UndefinedRead origin, Moment user) {
-    Complaint* complaint =
-        context_.complaints.add(LintRule::UninitialisedRead,
-                                first_reads_.try_emplace(origin.address, origin.at).first->second);
-    if (complaint == nullptr) return;
     constexpr std::string_view effects[] = {"decides a branch", "decides where a jump goes",
                                             "is written to a chip"};
-    complaint->say(fmt::format("nothing has loaded or written {}, and what is read there {}",
-                               name_of_data(context_.header(), origin.address),
-                               effects[static_cast<std::size_t>(use)]),
-                   advice_for(origin.address));
-    complaint->relate("used by", user);
+    if (Complaint* complaint = complain_of_read(origin, effects[static_cast<std::size_t>(use)]))
+      complaint->relate("used by", user);
+  }
+
+  void complain_of_copy(const Displayed& area, Address copy) {
+    if (const std::optional<UndefinedRead> origin = bits_.origin_of(copy)) {
+      complain_of_read(*origin, fmt::format("is shown in {}, at {}", name_of_area(area),
+                                            name_of_data(context_.header(), copy)));
+    }
   }
 
   [[nodiscard]] std::optional<Moment> allocation_of(Address address) const {
@@ -255,25 +267,33 @@ class UninitialisedRead : public Watcher {
     for (const Displayed& area : frame.displayed) {
       const bool is_hidden =
           selector_of(area) == vic::sprite_enable && !is_in_window(area.number % 8);
-      if (area.layer == Layer::Colours || is_hidden) continue;
+      // Which of its characters a screen uses is not known.
+      if (area.layer == Layer::Characters || is_hidden) continue;
       Shown& sum = shown[{area.layer, area.number}];
       visit_rows(area.address, area.width, area.rows, area.stride, [&](AddressRange row) {
         const std::uint32_t blank = bits_.undefined_bytes(row);
+        const bool is_colour = area.layer == Layer::Colours;
+        if (blank != 0 && !sum.copy)
+          sum.copy = bits_.first_copy(row, is_colour ? vic::colour_bits : 0xff);
         if (sum.blank == 0) sum.area = area;
-        sum.blank += blank;
+        sum.blank += is_colour ? 0 : blank;
         sum.size += row.size();
       });
     }
     std::erase_if(shown, [&](const auto& entry) {
       const Shown& sum = entry.second;
-      const bool is_part =
-          sum.area.layer == Layer::Characters || (is_split && is_main_layer(sum.area));
-      return sum.blank <= sum.size * (is_part ? least_blank_share_of_a_part : least_blank_share);
+      const bool is_part = is_split && is_main_layer(sum.area);
+      return !sum.copy &&
+             sum.blank <= sum.size * (is_part ? least_blank_share_of_a_part : least_blank_share);
     });
     for (auto& [key, sum] : shown) {
       const auto earlier = blank_areas_.find(key);
       sum.looks = earlier == blank_areas_.end() ? 1 : earlier->second.looks + 1;
-      if (sum.looks == looks_at_blank) complain_of_display(sum);
+      if (sum.copy && sum.looks >= looks_at_a_copy) {
+        complain_of_copy(sum.area, *sum.copy);
+      } else if (sum.looks == looks_at_blank) {
+        complain_of_display(sum);
+      }
     }
     blank_areas_ = std::move(shown);
   }

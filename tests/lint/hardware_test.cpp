@@ -52,7 +52,7 @@ before  cmp $d012 : bne before
 poll    cmp $d012 : bne poll : rts
 count   !byte 0
 flag    !byte 0
-start
+start   nop
 )" + code + "\n"),
                  {.machine = machine, .frames = frames});
 }
@@ -73,7 +73,7 @@ frame:  cmp.b #199,6(a5); bne frame
 poll:   cmp.b #200,6(a5); bne poll; rts
 count:  .word 0
 canvas: .space 4096
-start:
+start:  nop
 )" + code + "\n"),
                  {.frames = frames});
 }
@@ -208,11 +208,18 @@ TEST(UninitialisedRead, AScreenMustBeFilledBeforeItIsShownForLong) {
       IsEmpty());
 }
 
+TEST(UninitialisedRead, OneByteThatIsCopiedToTheScreenIsAnOutput) {
+  EXPECT_THAT(c64("read lda $c000 : sta $0500 : jmp *"),
+              says_only("at read", "shown in the screen"));
+  EXPECT_THAT(c64("read lda $c000 : and #$f0 : sta $d900 : jmp *"), IsEmpty());
+}
+
 TEST(UninitialisedRead, AllocMemClearsOnlyOnRequest) {
   const auto allocating = [](std::string_view flags) {
     return amiga(
         fmt::format("move.l 4,a6; moveq #64,d0; move.l #{},d1; jsr -198(a6); move.l d0,a0\n"
-                    "read: move.w 8(a0),d0; swap d0; tst.l d0\nuse: beq end; nop\nend: bra end",
+                    "moveq #0,d0\nread: move.w 8(a0),d0; swap d0; tst.l d0\nuse: beq end; "
+                    "nop\nend: bra end",
                     flags),
         2);
   };
@@ -388,6 +395,19 @@ TEST(FrameOverrun, ASteadyLowerRateOrOnePauseOrALongOneIsNoMistake) {
   EXPECT_THAT(thinking(1, 20), IsEmpty());
   EXPECT_THAT(thinking(200, 20), IsEmpty());
   EXPECT_THAT(thinking(10, 100), IsEmpty());
+}
+
+TEST(FrameOverrun, AChangeOfSceneMayTakeItsTime) {
+  EXPECT_THAT(c64(R"(
+main    lda #9 : sta count
+-       jsr frame : !fill 30, $ea : dec count : bne -
+        jsr think : lda #9 : sta count
+-       jsr frame : !fill 30, $ea : dec count : bne -
+        jsr think : jmp main
+think   ldy #20
+-       dex : bne - : dey : bne - : rts)",
+                  60),
+              IsEmpty());
 }
 
 TEST(FrameOverrun, AHandlerMayCoverTheLineNowAndThen) {

@@ -135,6 +135,14 @@ TEST(Lint, AHitFromBeforeTheSpritesWerePlacedIsStale) {
   EXPECT_THAT(lint_of({set_up + " : bit $d01e : jmp read", test_sprite_0}), IsEmpty());
 }
 
+TEST(Lint, AHitFromBeforeAShortPauseAndARespawnIsStale) {
+  const std::string respawn =
+      "read lda $d01e : and #1 : beq main : ldx #6\n"
+      "- jsr frame : dex : bne - : lda #20 : sta $d000";
+  EXPECT_THAT(lint_of({.loop = respawn}), ElementsAre("stale-latch D01E read"));
+  EXPECT_THAT(lint_of({.loop = respawn + " : bit $d01e"}), IsEmpty());
+}
+
 TEST(Lint, AskingD019FirstDoesNotMakeAStaleHitFresh) {
   EXPECT_THAT(lint_of({"lda #95 : sta $d000 : jsr frame : lda #55 : sta $d000",
                        " lda $d019 : and #4 : beq + : sta $d019\n" + test_sprite_0}),
@@ -216,6 +224,14 @@ TEST(Lint, BzeroNeedsAnIdleBlitter) {
                             "bsr blit\n1: move.w 2(a5),d0; move.w d0,hits; btst #14,d0; bne 1b\n"
                             "btst #13,d0; bne 2f; nop\n2:"),
               IsEmpty());
+}
+
+TEST(Lint, SavingTheDmaSwitchesIsNoUseOfBzero) {
+  EXPECT_THAT(lint_of_amiga("", "bsr blit; move.w 2(a5),d0; or.w #0x8000,d0; move.w d0,hits"),
+              IsEmpty());
+  EXPECT_THAT(
+      lint_of_amiga("", "bsr blit\nzero: move.w 2(a5),d0; and.w #0x2000,d0; move.w d0,hits"),
+      ElementsAre("blitter-busy DMACONR zero"));
 }
 
 TEST(Lint, TheReportNamesBothReadsAndWhatToChange) {
