@@ -11,6 +11,7 @@
 #include "cli/wording.hpp"
 #include "recorder/record.hpp"
 #include "recorder/sources.hpp"
+#include "recorder/stored_script.hpp"
 
 namespace latchtrace::cli {
 
@@ -61,8 +62,9 @@ std::string info_report(const Trace& trace) {
   for (const Firmware& rom : header.firmware) {
     row("firmware", fmt::format("{}: {}, hash {}", rom.role, rom.name, hash_text(rom.hash)));
   }
-  for (const auto& [name, value] : header.settings)
-    row("setting", fmt::format("{} {}", name, value));
+  for (const auto& [name, value] : header.settings) {
+    if (name != script_setting) row("setting", fmt::format("{} {}", name, value));
+  }
   row("symbols", fmt::format("{}, and {}", grouped(header.symbols.name_count()),
                              counted(header.symbols.lines().size(), "source line")));
   if (!header.input.empty()) row("input", counted(header.input.size(), "event"));
@@ -142,14 +144,18 @@ Status run_record(const RecordCommand& command) {
 
   const Stop stop = record_to_file(command.program, command.recording, command.output,
                                    ProgressBar("recording").progress());
+  std::string missed;
   if (!is_stream) {
     const Trace trace(command.output);
+    missed = missed_event(trace.header());
     const std::string summary =
         fmt::format("{}: {}, {}; {}\n", printable(command.output), length_of_run(trace),
                     counted(trace.summary().file_size, "byte"), describe(trace.header(), stop));
     command.json ? print_json(info_json(trace)) : print(summary);
   }
-  if (!missed_until(command.recording, stop)) return Status::Success;
+  if (!missed.empty()) note(missed);
+  if (!missed_until(command.recording, stop))
+    return missed.empty() || stop.reason == StopReason::Until ? Status::Success : Status::Finding;
   note(fmt::format("{}: '{}' never came{}", command.program, command.recording.until,
                    stop.reason == StopReason::Frames ? "; --frames lets it run longer" : ""));
   return Status::Finding;

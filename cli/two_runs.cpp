@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
+#include "recorder/stored_script.hpp"
 #include "workflows/known_file.hpp"
 
 namespace latchtrace::cli {
@@ -41,6 +42,7 @@ Trace open_noting(const Source& source) {
   Trace trace = open_run(source, ProgressBar("recording").progress());
   note_unused(source.options, {source.path});
   note_missed_until(source, trace);
+  if (const std::string missed = missed_event(trace.header()); !missed.empty()) note(missed);
   return trace;
 }
 

@@ -18,6 +18,7 @@
 #include "diff/match/aligned.hpp"
 #include "diff/outputs/checker.hpp"
 #include "diff/reports.hpp"
+#include "recorder/stored_script.hpp"
 
 namespace latchtrace {
 
@@ -133,7 +134,8 @@ void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options
   // What the chips did follows from any difference that was passed over.
   const bool passed_over = !result.kinds.empty() || !result.adopted.empty();
   if (result.sites.empty() && !exact.only_latches) {
-    if (auto event = compare_reported_events(traces, passed_over || scope.from.a, result)) result.sites.push_back(*event);
+    if (auto event = compare_reported_events(traces, passed_over || scope.from.a, result))
+      result.sites.push_back(*event);
   }
   if (!result.sites.empty() || result.outputs.agree()) return;
   if (!options.ignore.empty() || passed_over) {
@@ -173,6 +175,10 @@ void note_what_was_missed(Both<const Trace*> traces, const ProgramChanges& chang
     const Header& header = traces[side]->header();
     if (changes.input_unread[side])
       result.notes.push_back(fmt::format("{} never read its input", result.name(side)));
+    if (const std::string missed = missed_event(header); !missed.empty()) {
+      result.missed_until |= traces[side]->summary().stop.reason != StopReason::Until;
+      result.notes.push_back(fmt::format("{} in {}", printable(missed), result.name(side)));
+    }
     const auto until = header.settings.find("until");
     if (until == header.settings.end() || traces[side]->summary().stop.reason == StopReason::Until)
       continue;

@@ -400,7 +400,7 @@ std::string report_of(const DiffResult& result, ReportStyle style) {
     write_findings(writer, result);
   } else if (result.missed_until) {
     writer.line(
-        fmt::format("{} so far, but the event to run until never came", name_of(result.verdict)),
+        fmt::format("{} so far, but an event that was awaited never came", name_of(result.verdict)),
         bold_red);
   } else if (result.verdict == Verdict::Identical) {
     writer.line(fmt::format("identical: every event agrees{}", extent), bold_green);

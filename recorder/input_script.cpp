@@ -1,22 +1,20 @@
 #include "recorder/input_script.hpp"
 
 #include <algorithm>
-#include <array>
-#include <map>
 #include <span>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "recorder/key_names.hpp"
 #include "recorder/record_options.hpp"
-#include "schemas/notation.hpp"
+#include "recorder/script_player.hpp"
 
 namespace latchtrace {
 
 namespace {
 
 // By bit.
-constexpr std::string_view stick_switches[] = {"up", "down", "left", "right", "fire"};
+constexpr std::string_view stick_switches[] = {"up", "down", "left", "right", "fire", "fire2"};
 constexpr std::string_view mouse_buttons[] = {"left", "right"};
 
 // Long enough for a program that scans the keyboard once a frame and debounces it.
@@ -32,79 +30,36 @@ std::string switch_names(std::span<const std::string_view> names, std::int32_t c
   return text.empty() ? "none" : text;
 }
 
-// What one line does to one device. A key is a device with a single switch.
-struct SwitchChange {
-  enum class Kind : std::uint8_t { Set, BeginHold, EndHold };
-  InputEvent event;
-  Kind kind = Kind::Set;
-};
-
-// A switch is closed while the last line with a single frame says so, or any range holds it.
-class Switches {
+class InputScriptParser {
  public:
-  void apply(const SwitchChange& change) {
-    if (change.kind == SwitchChange::Kind::Set) {
-      set_ = change.event.value;
-      return;
+  InputScriptParser(InputScript& script, Family family) : script_(script), family_(family) {}
+
+  void parse_line(std::string_view line, std::size_t number) {
+    rest_ = line;
+    line_ = number;
+    std::string word = next_word();
+    if (word == "frame") word = next_word();
+    if (word == "after") {
+      parse_after();
+    } else if (word == "frames") {
+      parse_length();
+    } else if (!word.empty()) {
+      parse_frames(word);
+      parse_action();
     }
-    const int step = change.kind == SwitchChange::Kind::BeginHold ? 1 : -1;
-    for (unsigned bit = 0; bit < holds_.size(); ++bit) {
-      holds_[bit] += step * ((change.event.value >> bit) & 1);
-    }
+    if (const std::string extra = next_word(); !extra.empty())
+      fail("'{}' is one word too many", extra);
   }
 
-  // The closed switches, if they are others than at the last call.
-  std::optional<std::int32_t> news() {
-    std::int32_t closed = set_;
-    for (unsigned bit = 0; bit < holds_.size(); ++bit) closed |= (holds_[bit] > 0 ? 1 : 0) << bit;
-    if (std::exchange(reported_, closed) == closed) return std::nullopt;
-    return closed;
+  void parse_entry_poke(std::string_view text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos) fail("it reads like lives=9 or '$0400=1,2,$ff'");
+    rest_ = text.substr(equals + 1);
+    parse_poke(trimmed(text.substr(0, equals)));
   }
 
  private:
-  std::int32_t set_ = 0;
-  std::int32_t reported_ = 0;
-  std::array<int, std::size(stick_switches)> holds_{};
-};
-
-std::vector<InputEvent> events_of(std::vector<SwitchChange> changes) {
-  const auto frame_of = [](const SwitchChange& change) { return change.event.frame; };
-  std::ranges::stable_sort(changes, {}, frame_of);
-  std::map<std::pair<Device, std::int32_t>, Switches> devices;
-  const auto switches = [&](const InputEvent& event) -> Switches& {
-    return devices[{event.device, event.code}];
-  };
-
-  std::vector<InputEvent> events;
-  for (auto next = changes.begin(); next != changes.end();) {
-    const auto end = std::ranges::upper_bound(changes, frame_of(*next), {}, frame_of);
-    const std::span together(next, end);
-    for (const SwitchChange& change : together) {
-      if (change.event.device != Device::MouseMove) switches(change.event).apply(change);
-    }
-    for (const auto& [event, kind] : together) {
-      if (event.device == Device::MouseMove) {
-        events.push_back(event);
-      } else if (const auto closed = switches(event).news()) {
-        events.push_back({event.frame, event.device, event.code, *closed});
-      }
-    }
-    next = end;
-  }
-  return events;
-}
-
-class InputScriptParser {
- public:
-  explicit InputScriptParser(Family family) : family_(family) {}
-
-  void parse_line(std::string_view line) {
-    rest_ = line;
-    std::string word = next_word();
-    if (word == "frame") word = next_word();
-    if (word.empty()) return;
-    parse_frames(word);
-
+  void parse_action() {
     const std::string device = next_word();
     if (device == "joy1" || device == "joy2") {
       parse_switches(device == "joy1" ? Device::Joystick1 : Device::Joystick2, stick_switches);
@@ -114,23 +69,68 @@ class InputScriptParser {
       parse_typing();
     } else if (device == "mouse") {
       parse_mouse();
+    } else if (device == "poke") {
+      parse_poke(next_as_typed());
+    } else if (device == "disk") {
+      parse_disk();
     } else {
-      fail("'{}' is not a device; the devices are joy1, joy2, key, type and mouse", device);
+      fail("'{}' is not a device; the devices are joy1, joy2, key, type, mouse, poke and disk",
+           device);
     }
-    if (const std::string extra = next_word(); !extra.empty())
-      fail("'{}' is one word too many", extra);
   }
 
-  std::vector<InputEvent> finish() { return events_of(std::move(changes_)); }
-
- private:
-  // In lower case; empty at the end of the line, which a comment is too.
-  std::string next_word(std::string_view separators = " \t") {
+  // Empty at the end of the line, which a comment is too.
+  std::string_view next_as_typed(std::string_view separators = " \t") {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(separators), rest_.size()));
     const std::string_view word =
         rest_.substr(0, std::min(rest_.find_first_of(separators), rest_.find('#')));
     rest_.remove_prefix(word.size());
-    return lower_case(word);
+    return word;
+  }
+  std::string next_word(std::string_view separators = " \t") {
+    return lower_case(next_as_typed(separators));
+  }
+
+  void parse_after() {
+    const std::string_view event = trimmed(rest_.substr(0, rest_.find('#')));
+    if (event.empty()) fail("'after' takes an event, as in 'after title' or 'after write:lives'");
+    rest_ = {};
+    script_.sections.push_back({std::string(event), line_});
+  }
+
+  void parse_length() {
+    const std::string word = next_word();
+    script_.frames = parse_number(word);
+    script_.frames_line = line_;
+    if (script_.frames.value_or(0) == 0 || script_.frames > RecordOptions::max_frames)
+      fail("a run has from 1 to {} frames, not '{}'", RecordOptions::max_frames, word);
+  }
+
+  void parse_poke(std::string_view target) {
+    constexpr std::string_view separators = " \t,";
+    ScriptPoke poke{.target = std::string(target), .line = line_};
+    std::string word = next_word(separators);
+    do {
+      const std::optional<std::uint64_t> byte = parse_number(word);
+      if (!byte || *byte > UINT8_MAX)
+        fail("a poke takes an address and bytes from 0 to 255, such as 9 or $ff, not '{}'", word);
+      poke.bytes.push_back(*byte);
+      word = next_word(separators);
+    } while (!word.empty());
+    repeat({first_, Device::Poke, static_cast<std::int32_t>(script_.pokes.size())});
+    script_.pokes.push_back(std::move(poke));
+  }
+
+  void parse_disk() {
+    const std::string word = next_word();
+    const std::optional<std::uint64_t> number = parse_number(word);
+    if (last_ || !number || *number > UINT8_MAX)
+      fail("a change of disk reads like '300 disk 1'; disk 0 is the program's own");
+    if (*number > script_.last_disk) {
+      script_.last_disk = *number;
+      script_.last_disk_line = line_;
+    }
+    add({{first_, Device::Disk, 0, static_cast<std::int32_t>(*number)}});
   }
 
   static std::uint32_t frame_number(std::string_view text) {
@@ -216,9 +216,7 @@ class InputScriptParser {
     }
     const std::int32_t right = mouse_step();
     const std::int32_t down = mouse_step();
-    for (std::uint32_t frame = first_; frame <= last_.value_or(first_); ++frame) {
-      add({{frame, Device::MouseMove, right, down}});
-    }
+    repeat({first_, Device::MouseMove, right, down});
   }
 
   std::int32_t mouse_step() {
@@ -231,19 +229,25 @@ class InputScriptParser {
     return static_cast<std::int32_t>(*size) * (negative ? -1 : 1);
   }
 
+  void repeat(InputEvent event) {
+    for (; event.frame <= last_.value_or(first_); ++event.frame) add({event});
+  }
+
   void hold(InputEvent event, std::uint32_t last) {
-    add({event, SwitchChange::Kind::BeginHold});
+    add({event, InputChange::Kind::BeginHold});
     event.frame = last + 1;
-    add({event, SwitchChange::Kind::EndHold});
+    add({event, InputChange::Kind::EndHold});
   }
 
-  void add(const SwitchChange& change) {
-    if (changes_.size() == max_input_events) fail("over the limit of {} events", max_input_events);
-    changes_.push_back(change);
+  void add(const InputChange& change) {
+    if (count_++ == max_input_events) fail("over the limit of {} events", max_input_events);
+    script_.sections.back().changes.push_back(change);
   }
 
+  InputScript& script_;
   Family family_;
-  std::vector<SwitchChange> changes_;
+  std::size_t count_ = 0;  // of changes
+  std::size_t line_ = 0;
   std::string_view rest_;  // of the line
   std::uint32_t first_ = 0;
   std::optional<std::uint32_t> last_;
@@ -251,20 +255,36 @@ class InputScriptParser {
 
 }  // namespace
 
-std::vector<InputEvent> parse_input_script(ByteView text, std::string_view file, Family family) {
-  InputScriptParser parser(family);
-  std::size_t number = 0;
-  for (const std::string_view line : text_lines(text, file)) {
-    ++number;
+InputScript read_input_script(std::string text, std::string file, Family family,
+                              std::vector<std::string> entry_pokes) {
+  InputScript script{std::move(file), std::move(text), std::move(entry_pokes)};
+  InputScriptParser parser(script, family);
+  for (const std::string& poke : script.entry_pokes) {
     try {
-      parser.parse_line(line);
+      parser.parse_entry_poke(poke);
+    } catch (const Error& error) {
+      fail("--poke {}: {}", poke, error.what());
+    }
+  }
+  std::size_t number = 0;
+  for (const std::string_view line : text_lines(as_bytes(script.text), script.name)) {
+    try {
+      parser.parse_line(line, ++number);
     } catch (const Error& error) {
       constexpr std::size_t longest_message = 200;
-      fail("{}:{}: {}", file, number,
+      fail("{}:{}: {}", script.name, number,
            printable(std::string_view(error.what()).substr(0, longest_message)));
     }
   }
-  return parser.finish();
+  return script;
+}
+
+std::vector<InputEvent> parse_input_script(ByteView text, std::string_view file, Family family) {
+  const InputScript script =
+      read_input_script(std::string(as_text(text)), std::string(file), family);
+  if (script.sections.size() > 1)
+    fail("{}:{}: 'after' needs a program to run", file, script.sections[1].line);
+  return ScriptPlayer(script, {.machine = &usual_machine(family)}).all_remaining();
 }
 
 std::string describe(const InputEvent& event, Family family) {
@@ -281,7 +301,7 @@ std::string describe(const InputEvent& event, Family family) {
     case Device::MouseButtons:
       return "mouse " + switch_names(mouse_buttons, event.value, "+");
     case Device::Poke:
-      return fmt::format("poke ${:x} {:02x}", event.code, event.value);
+      return fmt::format("poke ${:x} ${:02x}", event.code, event.value);
     case Device::Disk:
       return fmt::format("disk {}", event.value);
   }

@@ -2,10 +2,9 @@
 
 #include <malloc.h>
 
-#include "recorder/input_script.hpp"
+#include "recorder/plan.hpp"
 #include "recorder/recording.hpp"
 #include "recorder/request.hpp"
-#include "recorder/sources.hpp"
 
 namespace latchtrace {
 
@@ -13,22 +12,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::vector<InputEvent> read_input(const std::string& path, Family family) {
-  if (path.empty()) return {};
-  if (kind_of_source(path) != SourceKind::Trace && !is_partial_trace_file(path)) {
-    return parse_input_script(read_file(path, max_input_script_size), path, family);
-  }
-  const Trace trace = open_trace(path);
-  if (trace.machine().family != family)
-    fail("{}: its input is for the {}", path, trace.machine().family_name);
-  return trace.header().input;
-}
-
 Recording recording_of(const fs::path& program, const RecordOptions& options) {
   LaunchRequest request = make_request(program, options);
-  RecordingPlan plan{.input = read_input(options.input, request.machine->family),
-                     .until = options.until,
-                     .frame_limit = options.frames.value_or(RecordOptions::default_frames)};
+  RecordingPlan plan = plan_for(request, options);
   return {std::move(request), std::move(plan)};
 }
 

@@ -3,11 +3,22 @@
 #include "models/c64/c64.hpp"
 #include "recorder/record.hpp"
 #include "recorder/request.hpp"
+#include "recorder/stored_script.hpp"
 #include "schemas/trace_writer.hpp"
 
 namespace latchtrace {
 
 namespace fs = std::filesystem;
+
+RunLimits limits_for(Position event, Model& model) {
+  if (event.kind != Position::Kind::Write) return {.pc = static_cast<Address>(event.value)};
+  model.log().watch_writes_to(event.value);
+  return {};
+}
+
+bool turn_to_open_roms(LaunchRequest& request) {
+  return request.settings.try_emplace("firmware", "open-roms").second;
+}
 
 Recording::Recording(LaunchRequest request, RecordingPlan plan)
     : request_(std::move(request)), plan_(std::move(plan)) {
@@ -15,6 +26,7 @@ Recording::Recording(LaunchRequest request, RecordingPlan plan)
     fail("cannot record {} frames: a run has from 1 to {}", plan_.frame_limit,
          RecordOptions::max_frames);
   }
+  require_disks(plan_.script, request_.disks.size());
   start();
 }
 
@@ -27,11 +39,10 @@ Stop Recording::write(const fs::path& path, std::unique_ptr<OutputFile>& file,
   try {
     return attempt();
   } catch (const c64::FirmwareNeeded& need) {
-    if (request_.settings.contains("firmware") || fs::is_other(path)) {
+    if (fs::is_other(path) || !turn_to_open_roms(request_)) {
       fail("{}: {}; give --firmware open-roms, or --rom", request_.program.name, need.what());
     }
   }
-  request_.settings["firmware"] = "open-roms";
   start();
   return attempt();
 }
@@ -57,22 +68,19 @@ void Recording::start() {
              .loaded_hash = launched.loaded_hash,
              .entry = launched.model->pc(),
              .firmware = std::move(launched.firmware),
-             .input = plan_.input,
+             .input = plan_.input.value_or(std::vector<InputEvent>()),
              .settings = request_.settings,
              .symbols = plan_.symbols.value_or(std::move(launched.symbols)),
              .loans = plan_.loans,
              .frame_limit = plan_.frame_limit};
   for (NamedFile& disk : header_.disks) disk.name = fs::path(disk.name).filename();
+  store_script(header_, plan_.script, plan_.input.has_value());
+  player_ = std::make_unique<ScriptPlayer>(plan_.script, header_);
   run_ = std::make_unique<Run>(std::move(launched.model), header_);
   run_->draw(Drawing::Digests);
   if (plan_.until.empty()) return;
   header_.settings["until"] = plan_.until;
-  const Position event = parse_event(plan_.until, header_);
-  if (event.kind == Position::Kind::Write) {
-    run_->model().log().watch_writes_to(event.value);
-  } else {
-    limits_.pc = event.value;
-  }
+  limits_ = limits_for(parse_event(plan_.until, header_), run_->model());
 }
 
 Stop Recording::write_to(OutputFile& file, const Progress& progress) {
@@ -89,14 +97,24 @@ Stop Recording::write_to(OutputFile& file, const Progress& progress) {
     outputs.picture = run_->picture_digest();
     writer.add_frame(frame, std::move(outputs));
   }
+  if (!plan_.input) std::ranges::copy(player_->all_remaining(), std::back_inserter(header_.input));
+  if (const ScriptSection* awaited = player_->awaited())
+    store_missed_event(header_, plan_.script, *awaited);
   writer.finish(header_, *stop);
   return *stop;
 }
 
 Halt Recording::run_frame(Frame& frame) {
   try {
+    if (!plan_.input) {
+      for (const InputEvent& event : player_->due(run_->frame())) {
+        run_->model().apply(event);
+        header_.input.push_back(event);
+      }
+    }
     const Halt halt = run_->advance(limits_);
     run_->take_frame(frame);
+    player_->watch(frame);
     return halt;
   } catch (const c64::FirmwareNeeded&) {
     throw;

@@ -7,17 +7,25 @@
 #include "base/progress.hpp"
 #include "models/launch.hpp"
 #include "recorder/run.hpp"
+#include "recorder/script_player.hpp"
 
 namespace latchtrace {
 
 // What decides a recording, beside the machine that is launched for it.
 struct RecordingPlan {
-  std::vector<InputEvent> input;
+  InputScript script;
+  std::optional<std::vector<InputEvent>> input;  // in place of what the script would give
   std::vector<Loan> loans;
   std::string until;  // an event, or empty
   std::uint64_t frame_limit = 0;
   std::optional<SymbolTable> symbols;  // in place of those that the launch finds
 };
+
+// Makes a run halt at `event`, if it is given these limits.
+RunLimits limits_for(Position event, Model& model);
+
+// For a C64 program that has turned out to read a ROM. False if its firmware was chosen already.
+bool turn_to_open_roms(LaunchRequest& request);
 
 // One run on its way into a trace. Everything that can be refused is refused by the constructor,
 // before any output exists.
@@ -45,6 +53,7 @@ class Recording {
   RecordingPlan plan_;
   Header header_;
   RunLimits limits_;
+  std::unique_ptr<ScriptPlayer> player_;
   std::unique_ptr<Run> run_;
 };
 

@@ -5,6 +5,7 @@
 #include "recorder/record.hpp"
 #include "recorder/recording.hpp"
 #include "recorder/request.hpp"
+#include "recorder/stored_script.hpp"
 
 namespace latchtrace {
 
@@ -18,6 +19,19 @@ void check_firmware(const Trace& trace, const std::vector<Firmware>& loaded) {
          trace.name(), wanted.name, wanted.hash, wanted.role);
   }
 }
+
+bool have_same_events(const Trace& a, const Trace& b) {
+  if (a.summary().frames != b.summary().frames) return false;
+  if (std::ranges::equal(a.chunks(), b.chunks(), {}, &Chunk::hash, &Chunk::hash)) return true;
+  FrameReader reader_a(a);
+  FrameReader reader_b(b);
+  for (Frame frame_a, frame_b; reader_a.next(frame_a) && reader_b.next(frame_b);) {
+    if (frame_a != frame_b) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 // ROMs that are meant for the other run of a pair must not change this one.
 LaunchRequest request_again(const Trace& trace, const std::vector<std::string>& roms) {
@@ -35,19 +49,6 @@ LaunchRequest request_again(const Trace& trace, const std::vector<std::string>& 
           .files = header.files,
           .settings = header.settings};
 }
-
-bool have_same_events(const Trace& a, const Trace& b) {
-  if (a.summary().frames != b.summary().frames) return false;
-  if (std::ranges::equal(a.chunks(), b.chunks(), {}, &Chunk::hash, &Chunk::hash)) return true;
-  FrameReader reader_a(a);
-  FrameReader reader_b(b);
-  for (Frame frame_a, frame_b; reader_a.next(frame_a) && reader_b.next(frame_b);) {
-    if (frame_a != frame_b) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start,
                     LaunchChanges changes) {
@@ -72,7 +73,8 @@ Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progr
       header.frame_limit != 0 && !ends_with_a_whole_frame(trace.summary().stop);
   const auto until = header.settings.find("until");
   Recording recording(request_again(trace, rerun.roms),
-                      {.input = rerun.input.value_or(header.input),
+                      {.script = stored_script(header),
+                       .input = rerun.input || followed_script(header) ? rerun.input : header.input,
                        .loans = rerun.loans,
                        .until = until != header.settings.end() ? until->second : "",
                        .frame_limit = rerun.frames.value_or(

@@ -16,7 +16,7 @@ namespace latchtrace {
 struct Rerun {
   std::vector<std::string> roms;
   std::vector<Loan> loans;                       // the trace's own are not kept
-  std::optional<std::vector<InputEvent>> input;  // by default the trace's
+  std::optional<std::vector<InputEvent>> input;  // by default the trace's script, or its input
   std::optional<std::uint64_t> frames;           // by default as many as it was allowed
 };
 
@@ -34,6 +34,8 @@ std::optional<Trace> with_outputs(const Trace& trace, const std::vector<std::str
 // For a run that ended by itself, in a trace that does not say what it was allowed: enough frames
 // for a slower build to end too.
 std::uint64_t frames_to_repeat(const Summary& summary);
+
+LaunchRequest request_again(const Trace& trace, const std::vector<std::string>& roms);
 
 enum class Start : bool { AtEntry, AtKeyframe };
 

@@ -8,8 +8,10 @@
 #include "base/text.hpp"
 #include "importer/entry_state.hpp"
 #include "importer/import.hpp"
+#include "recorder/plan.hpp"
 #include "recorder/request.hpp"
 #include "recorder/rerecord.hpp"
+#include "recorder/stored_script.hpp"
 
 namespace latchtrace {
 
@@ -51,29 +53,17 @@ std::uint64_t frames_to_cover(const Trace& log) {
   return std::clamp(frames + 1, RecordOptions::default_frames, RecordOptions::max_frames);
 }
 
-// Whether the event that ended `trace` means the same in another build: a symbol that it has, or a
-// write. A bare address of code may have moved.
-bool carries_over(const std::string& until, const Trace& trace, const LaunchRequest& build) {
-  if (build.program.bytes == trace.header().program) return true;
-  if (parse_number(until)) return false;
-  const Header names{.machine = build.machine, .symbols = launch(build).symbols};
-  try {
-    parse_event(until, names);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 // A program that is held against one of our traces gets the same input, hardware and length.
 void repeat_recording(Source& program, const Trace& trace) {
   RecordOptions& options = program.options;
   const Header& header = trace.header();
-  if (options.input.empty() && !header.input.empty()) options.input = trace.name();
+  if (options.input.empty() && (!header.input.empty() || has_script(header)))
+    options.input = trace.name();
+  if (options.pokes.empty()) options.pokes = stored_script(header).entry_pokes;
   for (const auto& setting : header.settings) {
     const bool is_hardware =
         setting.first.ends_with("-ram") || (setting.first == "firmware" && options.roms.empty());
-    if (is_hardware) options.settings.insert(setting);
+    if (is_hardware || setting.first == "args") options.settings.insert(setting);
   }
   if (options.frames) return;
 
@@ -82,7 +72,7 @@ void repeat_recording(Source& program, const Trace& trace) {
   const auto until = header.settings.find("until");
   if (options.until.empty() && summary.stop.reason == StopReason::Until &&
       until != header.settings.end() &&
-      carries_over(until->second, trace, make_request(program.path, options))) {
+      carries_over(until->second, header, names_of(make_request(program.path, options)))) {
     options.until = until->second;
   }
 }
@@ -101,7 +91,9 @@ std::pair<Trace, Trace> open_with_program(Source program, SourceKind other_kind,
   Trace opened = open_as(other_kind, other, machine, progress);
   if (machine->family == opened.machine().family) {
     // An emulator that names its machine is held to that machine's chips.
-    if (program.options.machine.empty() && opened.header().model.empty() && !opened.header().settings.contains("chips")) program.options.settings["machine"] = "as-logged";
+    if (program.options.machine.empty() && opened.header().model.empty() &&
+        !opened.header().settings.contains("chips"))
+      program.options.settings["machine"] = "as-logged";
     if (program.options.machine.empty()) program.options.machine = opened.machine().name;
     (opened.header().model.empty() ? follow_log : repeat_recording)(program, opened);
   }

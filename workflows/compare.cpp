@@ -3,6 +3,7 @@
 #include <future>
 
 #include "recorder/rerecord.hpp"
+#include "recorder/stored_script.hpp"
 #include "workflows/lending.hpp"
 #include "workflows/proof.hpp"
 
@@ -42,11 +43,10 @@ Comparison::Comparison(const Trace& a, const Trace& b, const DiffOptions& option
 void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
   const Trace& a = run(Side::A);
   if (a.header().model.empty()) return;
-  const bool same_input = a.header().input == run(Side::B).header().input;
+  const std::optional<std::vector<InputEvent>> input =
+      shared_input(a.header(), run(Side::B).header());
   const bool same_length = a.summary().frames <= run(Side::B).summary().frames;
-  Rerun rerun{.roms = options.roms.b,
-              .loans = run(Side::B).header().loans,
-              .input = run(Side::B).header().input};
+  Rerun rerun{.roms = options.roms.b, .loans = run(Side::B).header().loans};
   std::optional<Waiver> random;
 
   // Keeps the new run if it agrees for longer or, unless `must_gain`, as long.
@@ -64,9 +64,10 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
     return true;
   };
   const auto shift_input = [&](const std::vector<Lag>& lags, bool must_gain) {
+    if (!input) return false;
     Rerun next = rerun;
-    if (same_input) next.input = input_after(a.header().input, before_difference(lags, outputs));
-    return next.input != rerun.input && attempt(next, must_gain);
+    next.input = input_after(*input, before_difference(lags, outputs));
+    return next.input != run(Side::B).header().input && attempt(next, must_gain);
   };
   // The pictures may speak against a lag only because the input came too soon.
   const auto keep_input_in_step = [&](bool must_gain) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "recorder/stored_script.hpp"
+
 namespace latchtrace {
 
 namespace {
@@ -146,6 +148,7 @@ std::unique_ptr<Trace> try_to_record(const Trace& trace, const Rerun& rerun,
 std::vector<InputEvent> input_after(std::vector<InputEvent> input, const std::vector<Lag>& lags) {
   std::int64_t earliest = 0;
   for (InputEvent& event : input) {
+    if (is_entry_poke(event)) continue;
     event.frame = earliest = std::max(earliest, event.frame + lag_at(lags, event.frame));
   }
   return input;

@@ -25,7 +25,7 @@ RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance
 std::unique_ptr<Trace> try_to_record(const Trace& trace, const Rerun& rerun,
                                      const Progress& progress);
 
-// Run A's input, as much later as run B is at each point.
+// Run A's input, as much later as run B is at each point. Pokes at the entry stay there.
 std::vector<InputEvent> input_after(std::vector<InputEvent> input, const std::vector<Lag>& lags);
 
 }  // namespace latchtrace

@@ -90,6 +90,8 @@ class ReadWatch {
   std::vector<bool> read_;
 };
 
+}  // namespace
+
 // The KERNAL scans the keyboard for every program. One that wants a key takes it from the head of
 // the buffer, by any routine, or looks at what the scan left.
 bool takes_input(const Trace& trace, Address pc, Access read) {
@@ -107,8 +109,6 @@ bool takes_input(const Trace& trace, Address pc, Access read) {
   return false;
 }
 
-}  // namespace
-
 std::vector<bool> were_read(const Trace& trace, std::span<const AddressRange> ranges) {
   if (ranges.empty()) return {};
   ReadWatch watch(trace.header(), ranges);
@@ -119,9 +119,11 @@ std::vector<bool> were_read(const Trace& trace, std::span<const AddressRange> ra
 
 bool left_input_unread(const Trace& trace) {
   const std::vector<InputEvent>& input = trace.header().input;
-  if (input.empty() || !trace.header().coverage.accesses) return false;
+  const auto given = std::ranges::find_if(
+      input, [](const InputEvent& event) { return event.device < Device::Poke; });
+  if (given == input.end() || !trace.header().coverage.accesses) return false;
   constexpr Address system_variables_end = 0x300;
-  const std::uint64_t first = input.front().frame;
+  const std::uint64_t first = given->frame;
   if (first >= trace.summary().frames) return true;
   std::unordered_set<std::uint64_t> asked;
   FrameReader reader(trace, chunk_with_frame(trace, first));

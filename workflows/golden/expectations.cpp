@@ -12,6 +12,7 @@
 #include "models/a500/media/program.hpp"
 #include "recorder/record.hpp"
 #include "recorder/request.hpp"
+#include "recorder/stored_script.hpp"
 #include "replayer/replay.hpp"
 
 namespace latchtrace::golden {
@@ -254,6 +255,8 @@ void check_run(const Case& tested, const Trace& run, Failures& failures) {
     failures.run("firmware pin", [&] { return firmware_mismatch(*expect.firmware, run.header()); });
   }
   failures.run("stop", [&] { return stop_mismatch(tested, run.summary().stop); });
+  if (run.summary().stop.reason != StopReason::Until)
+    failures.run("input", [&] { return printable(missed_event(run.header())); });
   for (const std::string& position : expect.reaches) {
     failures.run("reaches", [&] {
       const bool reached = find_place(run, parse_position(position, run.header())).has_value();

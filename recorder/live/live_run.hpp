@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+
+#include "models/launch.hpp"
+#include "recorder/live/moves.hpp"
+#include "recorder/run.hpp"
+
+namespace latchtrace {
+
+// A machine between two frames. Thousands are kept, so they share the pages of RAM that are equal.
+struct SavedRun {
+  static constexpr std::size_t page_size = 4096;
+
+  std::uint64_t frame = 0;
+  Cycle cycle = 0;
+  Controls held;
+  Bytes state;
+  std::vector<std::shared_ptr<const Bytes>> pages;
+  std::size_t own_size = 0;  // in bytes, without what it shares with the one before it
+};
+using SavedRunPointer = std::shared_ptr<const SavedRun>;
+
+// A run whose input is decided as it goes, and which can go back. It writes no trace.
+class LiveRun {
+ public:
+  explicit LiveRun(const LaunchRequest& request);
+
+  // Runs a frame with just these controls held. Any other halt than FrameEnd ends the run.
+  Halt step(const Controls& held);
+  // Runs a frame that begins with these events.
+  Halt step(std::span<const InputEvent> events);
+  // Makes the run end as `--until` would.
+  void stop_at(Position event);
+
+  SavedRunPointer save();
+  // Drawing stops. `saved` may come from any run of the same request.
+  void restore(SavedRunPointer saved);
+
+  [[nodiscard]] const Frame& last_frame() const { return frame_; }
+  [[nodiscard]] std::uint64_t frame() const { return run_.frame(); }
+  [[nodiscard]] const Controls& held() const { return held_; }
+  // Enough of a header to resolve addresses in.
+  [[nodiscard]] const Header& names() const { return names_; }
+  [[nodiscard]] Run& run() { return run_; }
+
+ private:
+  LiveRun(const LaunchRequest& request, Launch launched);
+
+  Header names_;
+  Run run_;
+  std::optional<Position> stop_;
+  RunLimits limits_;
+  Controls held_;
+  Frame frame_;
+  MachineSnapshot whole_;  // for its buffers
+  SavedRunPointer latest_;
+};
+
+}  // namespace latchtrace
