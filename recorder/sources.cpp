@@ -11,8 +11,10 @@
 #include "importer/line_reader.hpp"
 #include "models/a500/system/default_memory.hpp"
 #include "recorder/archives.hpp"
+#include "recorder/plan.hpp"
 #include "recorder/request.hpp"
 #include "recorder/rerecord.hpp"
+#include "recorder/stored_script.hpp"
 
 namespace latchtrace {
 
@@ -54,25 +56,13 @@ std::uint64_t frames_to_cover(const Trace& log) {
   return std::clamp(frames + 1, RecordOptions::default_frames, RecordOptions::max_frames);
 }
 
-// Whether the event that ended `trace` means the same in another build: a symbol that it has, or a
-// write. A bare address of code may have moved.
-bool carries_over(const std::string& until, const Trace& trace, const LaunchRequest& build) {
-  if (build.program.bytes == trace.header().program) return true;
-  if (parse_number(until)) return false;
-  const Header names{.machine = build.machine, .symbols = launch(build).symbols};
-  try {
-    parse_event(until, names);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 // A program that is held against one of our traces gets the same input, hardware and length.
 void repeat_recording(Source& program, const Trace& trace) {
   RecordOptions& options = program.options;
   const Header& header = trace.header();
-  if (options.input.empty() && !header.input.empty()) options.input = trace.name();
+  if (options.input.empty() && (!header.input.empty() || has_script(header)))
+    options.input = trace.name();
+  if (options.pokes.empty()) options.pokes = stored_script(header).entry_pokes;
   options.may_use_own_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
   for (const auto& setting : header.settings) {
     const bool carries_on = setting.first.ends_with("-ram") || setting.first == "args" ||
@@ -89,7 +79,7 @@ void repeat_recording(Source& program, const Trace& trace) {
   const auto until = header.settings.find("until");
   if (options.until.empty() && summary.stop.reason == StopReason::Until &&
       until != header.settings.end() &&
-      carries_over(until->second, trace, make_request(program.path, options))) {
+      carries_over(until->second, header, names_of(make_request(program.path, options)))) {
     options.until = until->second;
   }
 }
