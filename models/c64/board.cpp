@@ -118,8 +118,9 @@ void Board::set_cpu_registers(const CpuRegisters& registers) {
 }
 
 std::string Board::crash_reason() const {
-  if (cpu_.jammed()) return fmt::format("the CPU jammed at ${:04x}", cpu_.pc());
-  return traps_ ? traps_->crash_reason(*this) : "";
+  const std::string_view advice = traps_ ? traps_->crash_advice() : "";
+  if (cpu_.jammed()) return fmt::format("the CPU jammed at ${:04x}{}", cpu_.pc(), advice);
+  return traps_ ? traps_->crash_reason(*this) + std::string(advice) : "";
 }
 
 void Board::set_traps(std::unique_ptr<Traps> traps, const std::vector<Address>& addresses) {

@@ -67,7 +67,7 @@ class Board final : public C64 {
   // mos6510::Bus
   template <AccessKind Kind>
   [[gnu::always_inline]] std::uint8_t read(std::uint16_t address) {
-    const std::uint8_t* page = map_.page_at(address);
+    const std::uint8_t* page = map_.plain_page_at(address);
     const Cycle now = now_;
     if (now >= vic_.next_bus_request() || page == nullptr || address < ProcessorPort::size)
         [[unlikely]]
@@ -118,6 +118,7 @@ class Board final : public C64 {
   [[gnu::noinline]] void write_slowly(AccessKind kind, std::uint16_t address, std::uint8_t value);
   [[nodiscard]] Space space_of(std::uint16_t address) const;
   std::uint8_t read_unpaged(AccessKind kind, std::uint16_t address);
+  void refuse_kernal_tables();
   void write_anywhere(std::uint16_t address, std::uint8_t value, Cycle at);
   void write_port(std::uint16_t address, std::uint8_t value, Cycle at);
   std::uint8_t read_io(std::uint16_t address);

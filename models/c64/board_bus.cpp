@@ -56,9 +56,31 @@ std::uint8_t Board::read_slowly(AccessKind kind, std::uint16_t address) {
     value = read_unpaged(kind, address);
     if (lender_ != nullptr && space_of(address) == Space::Chip) [[unlikely]]
       value = lender_->read(step_pc_, address, value);
+  } else if (kind == AccessKind::Read && map_.plain_page_at(address) == nullptr) {
+    refuse_kernal_tables();
   }
   log_.access(kind, Width::Byte, space_of(address), address, value, now_++);
   return value;
+}
+
+// Only an instruction that names a table counts: a loop that copies the ROM, or takes noise from
+// it, does as well with any bytes.
+void Board::refuse_kernal_tables() {
+  constexpr std::pair<Address, std::string_view> tables[] = {
+      {0xeb81, "keys"},          {0xebc2, "shifted keys"},      {0xec03, "graphics keys"},
+      {0xec78, "control keys"},  {0xecb8, "VIC-II's settings"}, {0xecb9, "VIC-II's settings"},
+      {0xecf0, "screen's lines"}};
+  if (is_firmware(map_.bank_at(step_pc_))) return;
+  const mos6510::Mode mode = mos6510::opcodes[peek(step_pc_)].mode;
+  if (mode != mos6510::Mode::Abx && mode != mos6510::Mode::Aby) return;
+  const Address base = peek(step_pc_ + 1) | (peek(step_pc_ + 2) << 8U);
+  for (const auto& [start, content] : tables) {
+    if (base != start) continue;
+    fail(
+        "the instruction at ${:04x} reads ${:04x}, where Open ROMs does not have Commodore's table "
+        "of the {}: give Commodore's KERNAL and BASIC with --rom",
+        step_pc_, start, content);
+  }
 }
 
 inline std::uint8_t Board::read_unpaged(AccessKind kind, std::uint16_t address) {

@@ -28,6 +28,8 @@ struct Roms {
   // a sprite has crossed one of them since the latch was last emptied, and nothing else has set
   // that sprite's bit. So is using the bit of $D019 that such a crossing decides.
   bool characters_are_stand_ins = false;
+  // The KERNAL has other things where Commodore's has its tables. Looking one up is an error.
+  bool kernal_is_stand_in = false;
   // There is no firmware. `characters` then serves only pictures for people, and no event or output
   // depends on it.
   bool absent = false;
@@ -63,6 +65,8 @@ class Traps {
   virtual Outcome reached(C64& machine, Address pc) = 0;
   // After Outcome::Crash.
   [[nodiscard]] virtual std::string crash_reason(const C64& machine) const = 0;
+  // What to add to the reason for a crash of any kind.
+  [[nodiscard]] virtual std::string_view crash_advice() const { return ""; }
   // Whether to call crossed().
   [[nodiscard]] virtual bool watches_crossings() const { return false; }
   // The step at `from` has led into another 8 KB of addresses. This may do as reached() may.
@@ -72,6 +76,8 @@ class Traps {
 };
 
 enum class Bank : std::uint8_t { Ram, Basic, Kernal, Characters, Io, Cartridge, Open };
+
+constexpr bool is_firmware(Bank bank) { return bank == Bank::Kernal || bank == Bank::Basic; }
 
 // How the interrupt lines stand after an instruction.
 struct InterruptOutlook {

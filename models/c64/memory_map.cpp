@@ -64,8 +64,9 @@ bool MemoryMap::is_ultimax() const {
 inline void MemoryMap::map(Address address, std::size_t size, Bank bank,
                            const std::uint8_t* bytes) {
   for (std::size_t offset = 0; offset < size; offset += page_size) {
-    banks_[(address + offset) / page_size] = bank;
-    pages_[(address + offset) / page_size] = bytes != nullptr ? bytes + offset : nullptr;
+    const std::size_t page = (address + offset) / page_size;
+    banks_[page] = bank;
+    plain_pages_[page] = pages_[page] = bytes != nullptr ? bytes + offset : nullptr;
   }
 }
 
@@ -85,6 +86,7 @@ void MemoryMap::select(std::uint8_t port_lines) {
   if (high && lines.game) map_rom(basic_address, Bank::Cartridge, cartridge_->rom_high());
   if (low && high && !lines.game) map_rom(basic_address, Bank::Basic, roms_.basic);
   if (high) map_rom(kernal_address, Bank::Kernal, roms_.kernal);
+  if (high && roms_.kernal_is_stand_in) plain_pages_[kernal_address / page_size] = nullptr;
   if ((port_lines & ProcessorPort::CharEn) == 0) {
     if (high || (low && !lines.game)) map_rom(io_address, Bank::Characters, roms_.characters);
   } else if (low || high) {

@@ -24,6 +24,10 @@ class MemoryMap {
   [[nodiscard]] const std::uint8_t* page_at(std::uint16_t address) const {
     return pages_[address / page_size];
   }
+  // The same, but also null in the page where a stand-in KERNAL lacks Commodore's tables.
+  [[nodiscard]] const std::uint8_t* plain_page_at(std::uint16_t address) const {
+    return plain_pages_[address / page_size];
+  }
   // Otherwise a write goes to RAM, even under a ROM.
   [[nodiscard]] bool diverts_write(std::uint16_t address) const {
     return ((diverting_blocks_ >> (address / block_size)) & 1U) != 0;
@@ -49,6 +53,7 @@ class MemoryMap {
   void map_ultimax();
 
   std::array<const std::uint8_t*, page_count> pages_{};
+  std::array<const std::uint8_t*, page_count> plain_pages_{};
   std::array<Bank, page_count> banks_{};
   std::uint64_t diverting_blocks_ = 0;
   std::array<std::uint8_t, ram_size> ram_{};

@@ -44,6 +44,49 @@ TEST(C64OpenRoms, AnyOtherWayInIsRefused) {
   }
 }
 
+TEST(C64OpenRoms, LookingUpOneOfCommodoresTablesIsRefused) {
+  for (const char* code : {" ldx #3 : lda $ecf0,x : rts", " ldy #60 : ldx $eb81,y : rts"}) {
+    EXPECT_THAT(c64_error(with_open_roms(sys_program(code))),
+                AllOf(HasSubstr("does not have Commodore's table"), HasSubstr("--rom")))
+        << code;
+  }
+  EXPECT_EQ(left_at_c000(sys_program(R"(
+      ldx #0
+-     lda $ec00,x : sta $ec00,x : inx : bne -
+      lda #42 : sta $ecf0 : sei : lda #$35 : sta 1 : lda $ecf0,x : sta $c000 : jmp *)")),
+            42);
+}
+
+TEST(C64OpenRoms, AHandlerMayLieInTheZeroPage) {
+  const auto with_handler = [](int vector, std::string_view start) {
+    return left_at_c000(sys_program(fmt::format(R"(
+      sei : lda #$4c : sta $fb : lda #<+ : sta $fc : lda #>+ : sta $fd
+      lda #$fb : sta {0} : lda #0 : sta {0} + 1 : {1} : jmp *
++     lda #42 : sta $c000 : jmp *)",
+                                                vector, start)));
+  };
+  EXPECT_EQ(with_handler(0x314, "cli"), 42);
+  EXPECT_EQ(with_handler(0x318, "sta $dd05 : lda #$81 : sta $dd0d : lda #$11 : sta $dd0e"), 42);
+}
+
+TEST(C64OpenRoms, TheSignAfterSecondTellsWhetherTheDeviceIsThere) {
+  const auto sign_for = [](int device) {
+    const Bytes program = sys_program(fmt::format(
+        " lda #{} : jsr $ed0c : lda #$6f : jsr $edb9 : php : pla : and #$80 : sta $c000 : rts",
+        device));
+    return left_at_c000(d64_of({{"A", program}}));
+  };
+  EXPECT_EQ(sign_for(8), 0);
+  EXPECT_EQ(sign_for(9), 0x80);
+}
+
+TEST(C64OpenRoms, ACrashNamesTheFirmware) {
+  const Bytes program = sys_program(" !byte 2");
+  EXPECT_THAT(C64Run(with_open_roms(program)).launch.model->crash_reason(), HasSubstr("--rom"));
+  EXPECT_EQ(C64Run(c64_request("a", program)).launch.model->crash_reason(),
+            "the CPU jammed at $080d");
+}
+
 TEST(C64OpenRoms, RamUnderTheRomsIsTheProgramsOwn) {
   EXPECT_EQ(left_at_c000(sys_program(R"(
       sei : lda #$35 : sta 1 : lda #$60 : sta $e123 : jsr $e123 : sta $c000 : jmp *)")),

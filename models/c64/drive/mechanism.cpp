@@ -154,7 +154,8 @@ void Mechanism::transfer(StateArchive& archive, Cycle now) {
           bits_to_write_, byte_read_);
   if (!archive.is_restoring()) return;
   archive.require(time_ == now && disk_ < disks_.size() && controls_.density < 4 &&
-                  half_track_ < GcrDisk::half_track_count && inserted_at_ <= now + swap_cycles);
+                  half_track_ < GcrDisk::half_track_count);
+  archive.require_within(0, now + swap_cycles, inserted_at_);
   archive.require_within(0, ticks_per_turn, until_cell_, until_bit_, until_noise_);
   const std::uint32_t cell = cell_;
   find_track();

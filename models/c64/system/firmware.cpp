@@ -134,7 +134,7 @@ RomSet load_firmware(const std::vector<NamedFile>& user_roms) {
   }
   RomSet set = sockets.take();
   set.roms.characters_are_stand_ins = stand_ins;
-  set.is_open_roms = is_open_roms;
+  set.roms.kernal_is_stand_in = is_open_roms;
   return set;
 }
 

@@ -11,7 +11,8 @@ struct RomSet {
   Roms roms;
   std::vector<Firmware> names;
   std::optional<std::array<std::uint8_t, 0x4000>> drive;  // a 1541's
-  bool is_open_roms = false;                              // the KERNAL and BASIC
+
+  [[nodiscard]] bool is_open_roms() const { return roms.kernal_is_stand_in; }
 };
 
 inline constexpr std::string_view drive_rom_role = "1541";

@@ -51,6 +51,7 @@ constexpr bool is_under_rom(Address address) {
   return address >= rom_start || AddressRange{basic_rom_start, 0xbfff}.contains(address);
 }
 
+inline constexpr Address second = 0xff93;
 inline constexpr Address ciout = 0xffa8;
 inline constexpr Address listen = 0xffb1;
 inline constexpr Address talk = 0xffb4;

@@ -2,6 +2,7 @@
 
 #include "isa/mos6510_opcodes.hpp"
 #include "models/c64/media/bytes.hpp"
+#include "models/c64/media/program.hpp"
 
 namespace latchtrace::c64 {
 namespace {
@@ -29,6 +30,11 @@ void push_return_address(C64& machine, Address address) {
   for (const std::uint8_t byte : {bytes[1], bytes[0]})
     machine.store(kernal::stack + registers.sp--, Bytes{byte});
   machine.set_cpu_registers(registers);
+}
+
+Address stacked_return_address(const C64& machine) {
+  return (word_at(machine.memory(), kernal::stack + machine.cpu_registers().sp + 1) + 1) %
+         memory_size;
 }
 
 Address find_rts(C64& machine) {

@@ -9,12 +9,12 @@ namespace latchtrace::c64 {
 
 inline constexpr std::uint8_t rts_opcode = 0x60;
 
-constexpr bool is_firmware(Bank bank) { return bank == Bank::Kernal || bank == Bank::Basic; }
-
 // Writes as the CPU would, so also to the chips.
 void poke_all(C64& machine, Address address, ByteView bytes);
 // As a JSR does that is followed by `address`.
 void push_return_address(C64& machine, Address address);
+// Where an RTS would lead.
+Address stacked_return_address(const C64& machine);
 // A stand-in ends with a real RTS, so that calls and returns pair up in the trace.
 Address find_rts(C64& machine);
 

@@ -44,7 +44,7 @@ bool has_text_left(ByteView memory) {
 
 void KernalTraps::install(C64& machine, Surroundings surroundings, Places places) {
   std::vector<Address> addresses = places.loose_ends;
-  addresses.insert(addresses.end(), places.vector_jumps.begin(), places.vector_jumps.end());
+  addresses.insert(addresses.end(), places.vector_uses.begin(), places.vector_uses.end());
   for (const auto& place :
        {places.caller, places.load_routine, places.print_routine, places.break_handler}) {
     if (place) addresses.push_back(*place);
@@ -78,7 +78,7 @@ Traps::Outcome KernalTraps::reached_rom(C64& machine, Address pc) {
   if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
   if (std::ranges::count(places_.device_calls, pc) != 0) call_device(machine);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
-  if (std::ranges::binary_search(places_.vector_jumps, pc)) open_roms_->check_vector(machine);
+  if (std::ranges::binary_search(places_.vector_uses, pc)) open_roms_->check_vector(machine);
   if (pc == places_.load_routine) serve_load(machine);
   if (pc == places_.break_handler) {
     // Code that only a vector leads to has no known loose ends, but soon meets a BRK past the file.
@@ -121,11 +121,13 @@ void KernalTraps::check_loose_end(const C64& machine, Address pc) const {
 }
 
 std::string KernalTraps::crash_reason(const C64& machine) const {
-  const Address address = address_of_break(machine);
-  return fmt::format("a BRK at ${:04x} that the program does not handle{}", address,
-                     is_firmware(machine.bank_at(address))
-                         ? "; if it expects Commodore's code there, give those ROMs with --rom"
-                         : "");
+  return fmt::format("a BRK at ${:04x} that the program does not handle",
+                     address_of_break(machine));
+}
+
+std::string_view KernalTraps::crash_advice() const {
+  return open_roms_ ? "; it ran on Open ROMs, so if it expects Commodore's, give those with --rom"
+                    : "";
 }
 
 // Open ROMs does not put a missing device into the status, where programs look for it.

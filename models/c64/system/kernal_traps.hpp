@@ -19,7 +19,7 @@ class KernalTraps : public Traps {
     std::optional<Address> print_routine;
     std::optional<Address> break_handler;
     std::vector<Address> loose_ends;    // see find_loose_ends()
-    std::vector<Address> vector_jumps;  // see OpenRomsGuard
+    std::vector<Address> vector_uses;   // see OpenRomsGuard
     std::vector<Address> device_calls;  // Open ROMs' LISTEN and TALK
     bool caller_needs_basic = false;    // more of it than Open ROMs has
   };
@@ -37,6 +37,7 @@ class KernalTraps : public Traps {
 
   Outcome reached(C64& machine, Address pc) override;
   [[nodiscard]] std::string crash_reason(const C64& machine) const override;
+  [[nodiscard]] std::string_view crash_advice() const override;
   [[nodiscard]] bool watches_crossings() const override { return open_roms_.has_value(); }
   void crossed(C64& machine, Address from) override { open_roms_->crossed(machine, from); }
   void transfer(StateArchive& archive) override;

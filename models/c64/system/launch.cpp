@@ -76,7 +76,7 @@ Start start_up(C64& machine, const Machine& kind, const Medium& medium, const Pl
   if (plan.command == Load) return start_with_load(machine, program);
   if (plan.command == Hook) return start_at_hook(machine, program, *plan.autostart);
   if (plan.command == Run) return start_with_run(machine, program, plan.entry);
-  return start_during_load(machine, medium, firmware.is_open_roms,
+  return start_during_load(machine, medium, firmware.is_open_roms(),
                            [&] { peripherals.plug_in_before_load(machine); });
 }
 
@@ -97,9 +97,9 @@ void install_traps(C64& machine, Medium medium, const Plan& plan, const RomSet& 
   if (medium.program) surroundings.program_end = medium.program->end();
   if (medium.program && plan.entry)
     places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
-  if (firmware.is_open_roms) {
+  if (firmware.is_open_roms()) {
     surroundings.open_roms.emplace(start.memory_at_prompt, places.caller);
-    places.vector_jumps = OpenRomsGuard::find_vector_jumps(firmware.roms.kernal);
+    places.vector_uses = OpenRomsGuard::find_vector_uses(firmware.roms.kernal);
     for (const Address jump : {kernal::listen, kernal::talk})
       places.device_calls.push_back(word_at(firmware.roms.kernal, jump + 1 - kernal::rom_start));
     places.caller_needs_basic = plan.basic_goes_on && plan.command == Plan::Command::Sys;

@@ -81,6 +81,8 @@ constexpr std::array<Address, 5> printing_entries{0xffd2, 0xf1ca, 0xab1e, 0xbdcd
 constexpr std::uint8_t jsr_opcode = 0x20;
 constexpr std::uint8_t rti_opcode = 0x40;
 constexpr std::uint8_t jmp_indirect_opcode = 0x6c;
+constexpr std::uint8_t lda_opcode = 0xad;
+constexpr std::uint8_t beq_opcode = 0xf0;
 
 Address peek_word(C64& machine, Address address) {
   return machine.peek(address) | (machine.peek(address + 1) << 8U);
@@ -113,10 +115,14 @@ Address point_at_colours(C64& machine) {
   return find_rts(machine);
 }
 
-Address report_no_stop_key(C64& machine) {
+void set_status_bits(C64& machine, std::uint8_t bits, std::uint8_t values) {
   CpuRegisters registers = machine.cpu_registers();
-  registers.status &= ~(mos6510::ZeroBit | mos6510::CarryBit);
+  registers.status = (registers.status & ~bits) | (values & bits);
   machine.set_cpu_registers(registers);
+}
+
+Address report_no_stop_key(C64& machine) {
+  set_status_bits(machine, mos6510::ZeroBit | mos6510::CarryBit, 0);
   return find_rts(machine);
 }
 
@@ -138,27 +144,40 @@ OpenRomsGuard::OpenRomsGuard(const std::optional<Bytes>& booted_memory,
     own_targets_.push_back(word_at(*booted_memory, vector));
 }
 
-std::vector<Address> OpenRomsGuard::find_vector_jumps(ByteView kernal_rom) {
+std::vector<Address> OpenRomsGuard::find_vector_uses(ByteView kernal_rom) {
   constexpr AddressRange vectors{kernal::irq_handler, kernal::load_handler + 2};
-  std::vector<Address> jumps;
-  for (std::size_t at = 0; at + 2 < kernal_rom.size(); ++at) {
-    if (kernal_rom[at] == jmp_indirect_opcode && vectors.contains(word_at(kernal_rom, at + 1)))
-      jumps.push_back(kernal::rom_start + at);
+  std::vector<Address> uses;
+  for (std::size_t at = 0; at + 3 < kernal_rom.size(); ++at) {
+    const Address operand = word_at(kernal_rom, at + 1);
+    if (kernal_rom[at] == jmp_indirect_opcode && vectors.contains(operand))
+      uses.push_back(kernal::rom_start + at);
+    const bool is_page = operand == kernal::irq_handler + 1 || operand == kernal::nmi_handler + 1;
+    if (kernal_rom[at] == lda_opcode && is_page && kernal_rom[at + 3] == beq_opcode)
+      uses.push_back(kernal::rom_start + at + 3);
   }
-  return jumps;
+  return uses;
 }
 
 void OpenRomsGuard::crossed(C64& machine, Address from) {
   const Address entry = machine.pc();
+  if (entry == after_second_) {
+    // Commodore's SECOND ends by reading the bus, so loaders take N for "no such device".
+    after_second_.reset();
+    set_status_bits(machine, mos6510::NegativeBit, machine.memory()[kernal::io_status]);
+  }
   if (!is_firmware(machine.bank_at(entry)) || is_firmware(machine.bank_at(from))) return;
   program_prints_ = std::ranges::count(printing_entries, entry) != 0;
   if (is_return(machine, from, entry)) return;
   const std::optional<Address> next = enter(machine, entry);
   if (!next) refuse_entry(fmt::format("the instruction at ${:04x}", from), entry);
+  if (*next == kernal::second) after_second_ = stacked_return_address(machine);
   go_to(machine, *next);
 }
 
 void OpenRomsGuard::check_vector(C64& machine) {
+  // Open ROMs takes a handler in the zero page for none.
+  if (machine.peek(machine.pc()) == beq_opcode)
+    return set_status_bits(machine, mos6510::ZeroBit, 0);
   if (machine.peek(machine.pc()) != jmp_indirect_opcode) return;
   const Address vector = peek_word(machine, machine.pc() + 1);
   const Address entry = peek_word(machine, vector);

@@ -128,8 +128,7 @@ class Booter {
           "them with --rom",
           entry);
     }
-    const Address stacked = kernal::stack + machine_.cpu_registers().sp + 1;
-    places_.caller = (word_at(machine_.memory(), stacked) + 1) % memory_size;
+    places_.caller = stacked_return_address(machine_);
   }
 
   [[nodiscard]] Start start() const {
