@@ -59,8 +59,10 @@ std::optional<TestProgram> parse_test(const std::string& line, const fs::path& c
   const std::vector<std::string> fields = fields_of(line);
   if (fields.size() < 4 || !line.starts_with("../")) return std::nullopt;
   if (fields[2] != "exitcode" && fields[2] != "screenshot") return std::nullopt;
+  const bool is_drive_test = line.starts_with("../drive/");
   TestProgram test;
   std::string file = fields[1];
+  std::string disk;
   std::string machine = "c64";
   for (const std::string& option : std::span(fields).subspan(4)) {
     if (option.starts_with("comment:")) break;
@@ -72,6 +74,9 @@ std::optional<TestProgram> parse_test(const std::string& line, const fs::path& c
       (option == "expect:timeout" ? test.expects_timeout : test.expects_error) = true;
     } else if (option.starts_with("mountcrt:") && file.empty()) {
       file = option.substr(option.find(':') + 1);
+    } else if (is_drive_test &&
+               (option.starts_with("mountd64:") || option.starts_with("mountg64:"))) {
+      disk = option.substr(option.find(':') + 1);
     } else if (option != "vicii-pal" && !option.ends_with(c64c ? "-new" : "-old") &&
                !option.starts_with("warn:")) {
       return std::nullopt;
@@ -83,7 +88,12 @@ std::optional<TestProgram> parse_test(const std::string& line, const fs::path& c
   test.question = {.machine = chosen,
                    .program = checkout / test.name,
                    .cycle_limit = std::stoll(fields[3]),
-                   .wants_screenshot = fields[2] == "screenshot"};
+                   .wants_screenshot = fields[2] == "screenshot",
+                   .wants_drive = is_drive_test};
+  if (!disk.empty()) {
+    test.question.disk = test.question.program.parent_path() / disk;
+    test.name += " with " + disk;
+  }
   if (test.question.wants_screenshot) {
     test.reference = reference_picture(test.question.program, *test.question.machine);
   }
@@ -103,10 +113,14 @@ Result run_on_x64sc(const TestProgram& test, const X64sc& x64sc) {
 }
 
 Result run_on_our_model(const TestProgram& test, const X64sc& x64sc) try {
-  const Launch launch =
-      launch_c64({.machine = test.question.machine,
-                  .program = {test.name, read_file(test.question.program, 4U << 20U)},
-                  .roms = x64sc.roms()});
+  const auto file_at = [](const fs::path& path) {
+    return NamedFile{path.filename(), read_file(path, 4U << 20U)};
+  };
+  LaunchRequest request{.machine = test.question.machine,
+                        .program = file_at(test.question.program),
+                        .roms = x64sc.roms(test.question)};
+  if (!test.question.disk.empty()) request.disks.push_back(file_at(test.question.disk));
+  const Launch launch = launch_c64(request);
   Model& machine = *launch.model;
   if (test.question.wants_screenshot) machine.start_drawing();
   const auto verdict = run_to_verdict(machine, test.question.cycle_limit);

@@ -14,10 +14,11 @@ constexpr std::size_t x64sc_file_limit = 4U << 20U;
 constexpr const char* kernal_rom = "kernal-901227-03.bin";
 constexpr const char* basic_rom = "basic-901226-01.bin";
 constexpr const char* character_rom = "chargen-901225-01.bin";
+constexpr const char* drive_rom = "dos1541ii-251968-03.bin";
 
-// No drive, no sound, nothing left to chance, and screenshots in the plain palette.
+// No sound, nothing left to chance, and screenshots in the plain palette.
 constexpr const char* fixed_options =
-    "-warp +sound -drive8type 0 -debugcart -jamaction 1 "
+    "-warp +sound -debugcart -jamaction 1 "
     "-raminitrandomchance 0 -autostartprgmode 1 +autostart-delay-random -VICIIfilter 0 "
     "-VICIIextpal -VICIIpalette pepto-pal.vpl -VICIIsaturation 1000 -VICIIbrightness 1000 "
     "-VICIIcontrast 1000 -VICIIgamma 1000 -VICIItint 1000";
@@ -50,11 +51,13 @@ std::optional<std::uint8_t> verdict_in(const std::string& log) {
 X64sc::X64sc(const fs::path& command, const fs::path& data, const fs::path& cache)
     : command_(fs::absolute(command)), data_(fs::absolute(data)), cache_(fs::absolute(cache)) {}
 
-std::vector<NamedFile> X64sc::roms() const {
+std::vector<NamedFile> X64sc::roms(const Question& question) const {
   std::vector<NamedFile> files;
   for (const char* name : {kernal_rom, basic_rom, character_rom}) {
     files.push_back({name, read_file(data_ / "C64" / name, x64sc_file_limit)});
   }
+  if (question.wants_drive)
+    files.push_back({drive_rom, read_file(data_ / "DRIVES" / drive_rom, x64sc_file_limit)});
   return files;
 }
 
@@ -63,6 +66,8 @@ std::vector<std::string> X64sc::options_for(const Question& question) const {
   std::istringstream words(fixed_options);
   for (std::string word; words >> word;) options.push_back(word);
   options.insert(options.end(), {"-limitcycles", std::to_string(question.cycle_limit)});
+  options.insert(options.end(), {"-drive8type", question.wants_drive ? "1542" : "0"});
+  if (!question.disk.empty()) options.insert(options.end(), {"-8", question.disk.filename()});
   if (question.wants_screenshot) options.insert(options.end(), {"-exitscreenshot", "screen.png"});
   if (question.wants_memory) options.insert(options.end(), {"-moncommands", "commands"});
   if (question.program.extension() == ".crt") {
@@ -84,6 +89,9 @@ X64sc::Answer X64sc::ask(const Question& question) const {
           fmt::format("trace exec {:04x}\ncommand 1 \"bsave \\\"memory\\\" 0 {:04x} {:04x}\"\n",
                       dump->when, dump->range.first, dump->range.last));
     }
+    // x64sc writes to the image itself.
+    if (!question.disk.empty())
+      write_file(folder / question.disk.filename(), read_file(question.disk, x64sc_file_limit));
     // x64sc takes these only before any others.
     std::vector<std::string> command{command_,   "-default", "+logcolorize",
                                      "-console", "-seed",    "1"};

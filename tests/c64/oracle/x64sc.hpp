@@ -23,6 +23,8 @@ class X64sc {
     Cycle cycle_limit = 0;          // from power-on
     bool wants_screenshot = false;
     std::optional<Dump> wants_memory;
+    bool wants_drive = false;    // a 1541-II
+    std::filesystem::path disk;  // in it, if any
   };
 
   // The run ends when the program writes to $D7FF.
@@ -38,7 +40,7 @@ class X64sc {
 
   [[nodiscard]] Answer ask(const Question& question) const;
   // The ROMs that it runs on.
-  [[nodiscard]] std::vector<NamedFile> roms() const;
+  [[nodiscard]] std::vector<NamedFile> roms(const Question& question) const;
 
  private:
   [[nodiscard]] std::vector<std::string> options_for(const Question& question) const;
