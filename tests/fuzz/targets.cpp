@@ -1,11 +1,13 @@
 #include "tests/fuzz/targets.hpp"
 
+#include <functional>
 #include <stdexcept>
 
 #include "base/text.hpp"
 #include "importer/import.hpp"
 #include "models/a500/media/hunk_file.hpp"
 #include "models/c64/c64.hpp"
+#include "models/c64/drive/drive_1541.hpp"
 #include "recorder/input_script.hpp"
 #include "recorder/release.hpp"
 #include "recorder/request.hpp"
@@ -97,7 +99,7 @@ void run_program(const LaunchRequest& request) {
   if (decoded != frame) throw std::logic_error("a frame did not survive encoding");
 }
 
-// PRG, P00, T64 and CRT.
+// PRG, P00, T64, TAP, G64, and cartridges with or without a header.
 void c64_media(ByteView input) {
   launch({.machine = &machine_named("c64"),
           .program = file_of(input),
@@ -106,11 +108,14 @@ void c64_media(ByteView input) {
 
 // Few mutations would keep a disk image's size, so the input is only the part that is read first.
 void d64(ByteView input) {
-  constexpr std::size_t image_size = 174848;
-  constexpr std::size_t directory_track = 0x16500;
+  // The size of a D64, a D71 and a D81, and where the directory's track begins.
+  constexpr std::pair<std::size_t, std::size_t> layouts[] = {
+      {174848, 0x16500}, {349696, 0x16500}, {819200, 0x61800}};
+  const auto [image_size, directory_track] = layouts[take_choice(input, std::size(layouts))];
   Bytes image(directory_track);
   image.insert(image.end(), input.begin(), input.end());
   image.resize(image_size);
+  static_cast<void>(c64::Disk(image).listing());
   c64_media(image);
 }
 
@@ -154,21 +159,23 @@ LaunchRequest request_for_code(ByteView input) {
 
 void guest_code(ByteView input) { run_program(request_for_code(input)); }
 
-// Guest code, after a list of changes to make to the state that its first frame leaves.
-void keyframe(ByteView input) {
-  constexpr std::size_t change_size = 3;
+constexpr std::size_t change_size = 3;
+
+ByteView take_changes(ByteView& input) {
   const ByteView changes = input.first(std::min(input.size(), 8 * change_size));
-  const Launch launched = launch(request_for_code(input.subspan(changes.size())));
-  Model& model = *launched.model;
-  Frame frame;
-  if (!run_frame(model, frame)) return;
+  input = input.subspan(changes.size());
+  return changes;
+}
+
+// Saves a state, and restores it as it is and then with the changes.
+void restore_changed(const std::function<void(StateArchive&)>& transfer, ByteView changes) {
   Bytes state;
   StateArchive saving = StateArchive::saving(state);
-  model.transfer(saving);
+  transfer(saving);
 
   const auto restore = [&] {
     StateArchive restoring = StateArchive::restoring(state);
-    model.transfer(restoring);
+    transfer(restoring);
   };
   try {
     restore();
@@ -179,9 +186,35 @@ void keyframe(ByteView input) {
     state[(changes[at] << 8U | changes[at + 1]) % state.size()] ^= changes[at + 2];
   }
   restore();
+}
+
+// Guest code, after a list of changes to make to the state that its first frame leaves.
+void keyframe(ByteView input) {
+  const ByteView changes = take_changes(input);
+  const Launch launched = launch(request_for_code(input));
+  Model& model = *launched.model;
+  Frame frame;
+  if (!run_frame(model, frame)) return;
+  restore_changed([&](StateArchive& archive) { model.transfer(archive); }, changes);
   model.chip_state();
   model.start_drawing();
   if (run_frame(model, frame)) model.picture();
+}
+
+// The same for a 1541, with the code at the start of its ROM.
+void drive(ByteView input) {
+  constexpr Cycle stretch = 20'000;
+  const ByteView changes = take_changes(input);
+  c64::Drive1541::Rom rom{};
+  std::ranges::copy(input.first(std::min(input.size(), rom.size())), rom.begin());
+  rom[rom.size() - 3] = 0xc0;
+  static const c64::GcrDisk disk = c64::encode_gcr(c64::Disk(Bytes(174848)));
+  c64::Drive1541 device(rom, machine_named("c64").clock_hz, {c64::DiskStack({disk}), 0});
+  device.held(stretch);
+  device.host_pulls({.attention = true}, stretch + 1);
+  restore_changed([&](StateArchive& archive) { device.transfer(archive, stretch + 2); }, changes);
+  device.insert(0, 2 * stretch);
+  device.held(3 * stretch);
 }
 
 void symbols(ByteView input) {
@@ -222,6 +255,7 @@ constexpr Target all_targets[] = {
     {"suite", suite},
     {"guest_code", guest_code},
     {"keyframe", keyframe},
+    {"drive", drive},
 };
 
 }  // namespace
