@@ -63,6 +63,23 @@ end)");
   EXPECT_EQ(C64Run(request_for(disk), 1000).memory(0xc000, 4), bytes_of("KEPT"));
 }
 
+TEST_F(C64WithCommodoresRoms, WithADriveTheScreenShowsTheLoad) {
+  const C64Run run(request_for(d64_of({{"A", sys_program(" rts")}})));
+  EXPECT_THAT(run.memory(0x400 + 9 * 40, 4), ElementsAre(12, 15, 1, 4));  // LOAD of LOADING
+}
+
+// LOAD jumps to $F616 when it has stored the vector's first byte. There it meets a BRK.
+TEST_F(C64WithCommodoresRoms, HalfOfTheStopVectorCanStartAFile) {
+  const Bytes program = assembled(R"(*=$0316
+      !word start
+start lda #42 : sta $c000 : jmp *
+      *=$0326
+      !word 0, $ee16)");
+  EXPECT_THAT(C64Run(request_for(d64_of({{"A", program}})), 1).memory(0xc000, 1), ElementsAre(42));
+  EXPECT_THAT(c64_error(request_for(program)), testing::HasSubstr("only from a disk image"));
+  EXPECT_THAT(c64_error(c64_request("a", d64_of({{"A", program}}))), testing::HasSubstr("--rom"));
+}
+
 TEST_F(C64WithCommodoresRoms, ATapeStartsItself) {
   const Bytes program =
       assembled("*=$02f0\n lda $0341 : sta $c000 : jmp *\n *=$0300\n !word $e38b, $02f0");

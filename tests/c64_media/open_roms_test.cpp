@@ -105,6 +105,22 @@ TEST(C64OpenRoms, ASysWithAnExpressionStartsOrIsRefused) {
   }
 }
 
+TEST(C64OpenRoms, APrintOfMoreThanOneStringIsRefused) {
+  const auto program = [](std::string_view operands) {
+    return assembled(fmt::format("*=$0801\n !text 1,8,0,0,$99,{},0,0,0", operands));
+  };
+  for (const char* operands : {R"(34,"A",34,";")", R"("A")", R"(34,"A",34,",",34,"B")"})
+    EXPECT_THAT(c64_error(with_open_roms(program(operands))), HasSubstr("PRINT")) << operands;
+  const C64Run run(with_open_roms(program(R"(34,$93,";",34,":",$99,":",$99,34,"B")")), 20);
+  EXPECT_THAT(run.memory(0x400, 1), ElementsAre(';'));
+  EXPECT_THAT(run.memory(0x450, 1), ElementsAre(2));
+}
+
+TEST(C64OpenRoms, TheBorderAndTheTextAreLightBlue) {
+  EXPECT_EQ(left_at_c000(sys_program(" lda $d020 : sta $c000 : rts")), 0xfe);
+  EXPECT_EQ(left_at_c000(sys_program(" lda $0286 : sta $c000 : rts")), 14);
+}
+
 // Each writes another SYS line, as a packer does, and has BASIC run it.
 TEST(C64OpenRoms, APackerMayRunWhatItHasUnpacked) {
   for (const char* ending : {"jsr $a659 : jmp $a7ae", "jmp $a659", "jmp $a871"}) {

@@ -15,6 +15,7 @@ constexpr std::size_t line_header_size = 4;  // the link to the next line, and t
 
 constexpr char end_token = '\x80';
 constexpr char rem_token = '\x8f';
+constexpr char print_token = '\x99';
 constexpr char sys_token = '\x9e';
 constexpr char new_token = '\xa2';
 
@@ -53,20 +54,26 @@ bool has_whole_line(ByteView text) {
   return as_text(text).find('\0', line_header_size) != std::string_view::npos;
 }
 
-bool has_only_plain_sys(std::string_view line) {
+// The digits after a SYS, or the string after a PRINT, whose closing quote may be left out.
+std::size_t plain_operand_size(char token, std::string_view rest) {
+  if (token == sys_token) return std::min(rest.find_first_not_of("0123456789"), rest.size());
+  return rest.starts_with('"') ? std::min(rest.find('"', 1), rest.size()) + 1 : 0;
+}
+
+bool is_plain_basic(std::string_view line) {
   bool quoted = false;
   for (std::size_t at = 0; at < line.size() && (quoted || line[at] != rem_token); ++at) {
     if (line[at] == '"') quoted = !quoted;
-    if (quoted || line[at] != sys_token) continue;
-    const std::size_t end = line.find_first_not_of("0123456789", at + 1);
-    if (end != std::string_view::npos && line[end] != ':') return false;
+    if (quoted || (line[at] != sys_token && line[at] != print_token)) continue;
+    const std::size_t end = at + 1 + plain_operand_size(line[at], line.substr(at + 1));
+    if (end < line.size() && line[end] != ':') return false;
   }
   return true;
 }
 
-bool has_only_plain_sys(ByteView text) {
+bool is_plain_basic(ByteView text) {
   while (!ends_basic_text(text) && has_whole_line(text)) {
-    if (!has_only_plain_sys(take_basic_line(text))) return false;
+    if (!is_plain_basic(take_basic_line(text))) return false;
   }
   return true;
 }
@@ -89,11 +96,10 @@ std::optional<BasicStart> find_basic_start(const Program& program) {
   if (text.size() < 2) fail("it ends in the middle of a BASIC line: it is cut short");
   if (ends_basic_text(text)) return std::nullopt;
   std::string line = take_statements({}, text);
-  const bool is_plain = has_only_plain_sys(line);
+  const bool is_plain = is_plain_basic(line);
   const std::optional<Address> sys = take_sys(line, program);
   if (!sys) {
-    const BasicStart start{.goes_on = true,
-                           .has_only_plain_sys = is_plain && has_only_plain_sys(text)};
+    const BasicStart start{.goes_on = true, .is_plain_basic = is_plain && is_plain_basic(text)};
     while (!ends_basic_text(text)) take_basic_line(text);
     return start;
   }
@@ -107,7 +113,7 @@ std::optional<BasicStart> find_basic_start(const Program& program) {
     if (*sys < text_start + line_header_size) text = {};
   }
   if (!has_whole_line(text)) text = {};
-  const bool are_plain = is_plain && has_only_plain_sys(text);
+  const bool are_plain = is_plain && is_plain_basic(text);
   line = take_statements(line, text);
   return BasicStart{sys, !line.empty() && line[0] != end_token && line[0] != new_token, are_plain};
 }

@@ -25,9 +25,9 @@ Program parse_prg(ByteView bytes);
 
 // What RUN would do with a program.
 struct BasicStart {
-  std::optional<Address> sys;      // if the first statement is SYS, and its address is known
-  bool goes_on = false;            // other statements would run after it, or instead of it
-  bool has_only_plain_sys = true;  // each SYS has a number after it and nothing else
+  std::optional<Address> sys;  // if the first statement is SYS, and its address is known
+  bool goes_on = false;        // other statements would run after it, or instead of it
+  bool is_plain_basic = true;  // each SYS has only a number after it, and each PRINT a string
 };
 
 // Nothing if the program has no BASIC line at $0801. Throws if the file ends in the middle of one.

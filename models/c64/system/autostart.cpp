@@ -25,17 +25,23 @@ constexpr HookPlace hook_places[] = {
     {Hook::RunCommand, 0x0300, 0xe38b},  // an error, and the end of a program
 };
 
+// A KERNAL vector that leads elsewhere into ROM only turns a key off. But LOAD goes through the
+// STOP key's while only half of it is loaded, so that one must stay near its own routine.
+bool is_harmless(Hook hook, Address value) {
+  constexpr AddressRange around_stop_routine{0xf6dd, 0xf6ff};
+  if (hook == Hook::StopKey) return around_stop_routine.contains(value);
+  return hook == Hook::Kernal && kernal::is_under_rom(value);
+}
+
 }  // namespace
 
-// A KERNAL vector that leads elsewhere into ROM only turns a key off.
 std::optional<Autostart> find_autostart(const Program& program) {
   for (const auto& [hook, address, usual] : hook_places) {
     const auto byte = [&](Address at, Address otherwise) {
       return program.contains(at) ? program.from(at)[0] : otherwise & 0xffU;
     };
     const Address value = byte(address, usual) | (byte(address + 1, usual >> 8U) << 8U);
-    const bool is_kernals = hook == Hook::StopKey || hook == Hook::Kernal;
-    if (value == usual || (is_kernals && kernal::is_under_rom(value))) continue;
+    if (value == usual || is_harmless(hook, value)) continue;
     return Autostart{hook, hook == Hook::Stack ? (value + 1) % memory_size : value};
   }
   return std::nullopt;

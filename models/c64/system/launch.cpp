@@ -73,9 +73,11 @@ Start start_up(C64& machine, const Machine& kind, const Medium& medium, const Pl
   const Program& program = *medium.program;
   if (firmware.roms.absent) return start_without_firmware(machine, kind, program, *plan.entry);
   if (plan.command == Sys) return start_with_sys(machine, program, *plan.entry);
-  if (plan.command == Load) return start_with_load(machine, program);
+  const LoadMessages messages =
+      medium.disk && peripherals.has_1541() ? LoadMessages::Printed : LoadMessages::None;
+  if (plan.command == Load) return start_with_load(machine, program, messages);
   if (plan.command == Hook) return start_at_hook(machine, program, *plan.autostart);
-  if (plan.command == Run) return start_with_run(machine, program, plan.entry);
+  if (plan.command == Run) return start_with_run(machine, program, plan.entry, messages);
   return start_during_load(machine, medium, firmware.is_open_roms(),
                            [&] { peripherals.plug_in_before_load(machine); });
 }
@@ -137,8 +139,7 @@ Launch launch_medium(const LaunchRequest& request) {
   std::unique_ptr<C64> machine = make_c64(*request.machine, firmware.roms, std::move(cartridge));
 
   Start start = start_up(*machine, *request.machine, medium, plan, firmware, peripherals);
-  if (plan.command == Plan::Command::Sys && !has_kernal(request.roms))
-    colour_as_commodore(*machine);
+  if (medium.program && firmware.is_open_roms()) colour_as_commodore(*machine, *medium.program);
   adopt_registers(*machine, request, start);
   const bool loads_slowly = plan.command == Plan::Command::SlowLoad;
   enter(*machine, request, start.registers, loads_slowly && medium.cassette);

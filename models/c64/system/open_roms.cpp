@@ -236,7 +236,7 @@ std::optional<Address> OpenRomsGuard::run_basic(C64& machine) const {
   const std::optional<BasicStart> start =
       find_basic_start({basic_start, Bytes(text.begin(), text.end())});
   if (!start) return std::nullopt;
-  if (basic_is_set_up_ && start->has_only_plain_sys) return NextStatement;
+  if (basic_is_set_up_ && start->is_plain_basic) return NextStatement;
   if (!start->sys) return std::nullopt;
   // Should it return, then it does so to an entry that is refused.
   push_return_address(machine, kernal::after_sys);

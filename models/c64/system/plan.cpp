@@ -14,8 +14,13 @@ namespace {
 Plan plan_for_autostart(const Medium& medium, Autostart autostart, bool has_users_kernal) {
   using enum Plan::Command;
   const auto [hook, target] = autostart;
-  if (hook == Autostart::Hook::StopKey)
+  if (hook == Autostart::Hook::StopKey) {
+    if (kernal::is_under_rom(target) && !medium.disk)
+      fail("it takes over in the middle of its LOAD, so it runs only from a disk image");
+    if (kernal::is_under_rom(target) && !has_users_kernal)
+      require_commodores_roms("it starts itself by way of the KERNAL's own code");
     return {medium.disk ? SlowLoad : Hook, {}, false, autostart};
+  }
   if (has_users_kernal) return {hook == Autostart::Hook::RunCommand ? Run : Load};
   if (hook == Autostart::Hook::Kernal) return {Load};
   if (hook == Autostart::Hook::RunCommand || kernal::is_under_rom(target))
@@ -27,9 +32,10 @@ Plan plan_for_autostart(const Medium& medium, Autostart autostart, bool has_user
 // number. So there the SYS is typed anew, unless more BASIC follows that Open ROMs can read.
 Plan plan_for_basic(const BasicStart& basic, bool has_users_kernal) {
   using enum Plan::Command;
-  if (has_users_kernal || (basic.goes_on && basic.has_only_plain_sys))
+  if (has_users_kernal || (basic.goes_on && basic.is_plain_basic))
     return {Run, basic.sys, basic.goes_on};
-  if (!basic.sys) require_commodores_roms("Open ROMs cannot work out the address after its SYS");
+  if (!basic.sys)
+    require_commodores_roms("Open ROMs cannot work out what follows its SYS or PRINT");
   return {Sys, basic.sys, basic.goes_on};
 }
 

@@ -13,6 +13,7 @@ namespace latchtrace::c64 {
 namespace {
 
 constexpr Address screen_start = 0x0400;
+constexpr Address text_colour = 0x0286;
 constexpr Address colours_start = 0xd800;
 constexpr std::size_t screen_cells = 1000;
 constexpr std::uint8_t light_blue = 14;
@@ -46,7 +47,7 @@ const Setting variables_after_boot[] = {
     {0x0037, {0x00, 0xa0}},  // the end of BASIC's memory
     {0x00c5, {0x40}},        // no key is held
     {0x00cb, {0x40, 0x01}},
-    {0x0286, {light_blue, 0x00, screen_start >> 8U}},
+    {text_colour, {light_blue, 0x00, screen_start >> 8U}},
     {kernal::irq_handler, {0x31, 0xea, 0x66, 0xfe, 0x47, 0xfe}},
 };
 
@@ -115,8 +116,9 @@ class Booter {
     }
   }
 
-  void load(const Program& program) {
+  void load(const Program& program, LoadMessages messages) {
     begin_load("*", DiskDrive::device_number);
+    if (messages == LoadMessages::Printed) print_in_load("\rSEARCHING FOR *\rLOADING");
     machine_.store(program.address, program.body);
     finish_load(machine_, program.end());
   }
@@ -159,6 +161,17 @@ class Booter {
   }
 
  private:
+  void print_in_load(std::string_view text) {
+    for (const char letter : text) {
+      push_return_address(machine_, *places_.load_routine);
+      CpuRegisters registers = machine_.cpu_registers();
+      registers.a = letter;
+      registers.pc = *places_.print_routine;
+      machine_.set_cpu_registers(registers);
+      if (!run_until({}, *places_.load_routine)) fail("the firmware cannot print");
+    }
+  }
+
   // Checks `done` once a frame. False if neither it nor `pc` comes within a few seconds.
   bool run_until(const std::function<bool()>& done, Address pc = EventLog::no_address) {
     constexpr unsigned max_frames = 500;
@@ -234,19 +247,22 @@ void enter_program(C64& machine, const Machine& kind, const CpuRegisters& regist
   wait_until_before_entry(0);
 }
 
-void colour_as_commodore(C64& machine) {
+void colour_as_commodore(C64& machine, const Program& program) {
+  constexpr Address border_colour = 0xd020;
+  machine.poke(border_colour, light_blue);
+  if (!program.contains(text_colour)) machine.store(text_colour, Bytes{light_blue});
   poke_all(machine, colours_start, Bytes(screen_cells, light_blue));
 }
 
-Start start_with_load(C64& machine, const Program& program) {
+Start start_with_load(C64& machine, const Program& program, LoadMessages messages) {
   Booter booter(machine);
-  booter.load(program);
+  booter.load(program, messages);
   return booter.start();
 }
 
 Start start_at_hook(C64& machine, const Program& program, Autostart autostart) {
   constexpr std::uint8_t stack_at_prompt = 0xfa;
-  Start start = start_with_load(machine, program);
+  Start start = start_with_load(machine, program, LoadMessages::None);
   start.registers.pc = autostart.target;
   start.registers.sp = stack_at_prompt;
   if (autostart.hook == Autostart::Hook::Stack)
@@ -274,9 +290,10 @@ Start start_during_load(C64& machine, const Medium& medium, bool is_open_roms,
   return start;
 }
 
-Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry) {
+Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry,
+                     LoadMessages messages) {
   Booter booter(machine);
-  booter.load(program);
+  booter.load(program, messages);
   booter.await_prompt();
   booter.type("RUN\r");
   if (entry) booter.run_to_entry(*entry);

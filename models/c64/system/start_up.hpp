@@ -15,17 +15,20 @@ struct Start {
   std::optional<Bytes> memory_at_prompt;
 };
 
+// Whether a LOAD that takes no time prints what a real one does. Demos fade that screen out.
+enum class LoadMessages : std::uint8_t { None, Printed };
+
 // Sets memory and the chips as a KERNAL leaves them after LOAD and SYS, without running one.
 Start start_without_firmware(C64& machine, const Machine& kind, const Program& program,
                              Address entry);
 
 // Each boots the firmware and types a command.
 Start start_with_sys(C64& machine, const Program& program, Address entry);
-// Open ROMs leave the colour RAM white, where programs count on Commodore's light blue.
-void colour_as_commodore(C64& machine);
+// Open ROMs leaves the text white and the border blue, where programs count on light blue.
+void colour_as_commodore(C64& machine, const Program& program);
 
 // For a program that takes control as it is loaded.
-Start start_with_load(C64& machine, const Program& program);
+Start start_with_load(C64& machine, const Program& program, LoadMessages messages);
 // The same, where the firmware would not come to the hook by itself.
 Start start_at_hook(C64& machine, const Program& program, Autostart autostart);
 // For one that does so before LOAD has ended, which therefore really runs. `plug_in` is called at
@@ -33,7 +36,8 @@ Start start_at_hook(C64& machine, const Program& program, Autostart autostart);
 Start start_during_load(C64& machine, const Medium& medium, bool is_open_roms,
                         const std::function<void()>& plug_in);
 // With an `entry`, BASIC runs until it gets there.
-Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry);
+Start start_with_run(C64& machine, const Program& program, std::optional<Address> entry,
+                     LoadMessages messages);
 
 // Nothing if only the firmware can start this cartridge.
 std::optional<Address> cartridge_entry(const Cartridge& cartridge);
