@@ -80,6 +80,18 @@ start lda #42 : sta $c000 : jmp *
   EXPECT_THAT(c64_error(c64_request("a", d64_of({{"A", program}}))), testing::HasSubstr("--rom"));
 }
 
+TEST_F(C64WithCommodoresRoms, EachVectorThatLoadOrRunUsesStartsAFile) {
+  for (const int vector : {0x302, 0x304, 0x308, 0x324, 0x326, 0x32c}) {
+    const Bytes program = assembled(fmt::format("*={}\n !word $c100", vector));
+    const Launch launch = launch_c64(request_for(program));
+    Frame frame;
+    for (int frames = 0; frames < 10 && launch.model->run({.pc = 0xc100}) == Halt::FrameEnd;
+         ++frames)
+      launch.model->take_frame(frame);
+    EXPECT_EQ(launch.model->pc(), 0xc100) << vector;
+  }
+}
+
 TEST_F(C64WithCommodoresRoms, ATapeStartsItself) {
   const Bytes program =
       assembled("*=$02f0\n lda $0341 : sta $c000 : jmp *\n *=$0300\n !word $e38b, $02f0");

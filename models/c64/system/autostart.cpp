@@ -17,11 +17,11 @@ constexpr HookPlace hook_places[] = {
     {Hook::Stack, kernal::return_from_load, 0xe177},
     {Hook::Kernal, kernal::irq_handler, 0xea31},
     {Hook::Kernal, kernal::print_handler, 0xf1ca},
+    {Hook::CloseFiles, 0x032c, 0xf32f},
     {Hook::MainLoop, 0x0302, 0xa483},
     {Hook::Kernal, 0x0324, 0xf157},      // CHRIN
     {Hook::RunCommand, 0x0304, 0xa57c},  // tokenising
     {Hook::RunCommand, 0x0308, 0xa7e4},  // the next statement
-    {Hook::RunCommand, 0x032c, 0xf32f},  // CLALL
     {Hook::RunCommand, 0x0300, 0xe38b},  // an error, and the end of a program
 };
 

@@ -11,11 +11,12 @@ namespace latchtrace::c64 {
 struct Autostart {
   // In the order in which Commodore's LOAD and BASIC come to them.
   enum class Hook : std::uint8_t {
-    StopKey,    // asked about before each byte
-    Stack,      // LOAD's return
-    Kernal,     // the interrupt, or the printing or reading at the prompt
-    MainLoop,   // BASIC's, at the prompt
-    RunCommand  // one that only a typed RUN goes through
+    StopKey,     // asked about before each byte
+    Stack,       // LOAD's return
+    Kernal,      // the interrupt, or the printing or reading at the prompt
+    CloseFiles,  // which BASIC does after a LOAD
+    MainLoop,    // BASIC's, at the prompt
+    RunCommand   // one that only a typed RUN goes through
   };
 
   Hook hook;

@@ -23,7 +23,9 @@ Plan plan_for_autostart(const Medium& medium, Autostart autostart, bool has_user
   }
   if (has_users_kernal) return {hook == Autostart::Hook::RunCommand ? Run : Load};
   if (hook == Autostart::Hook::Kernal) return {Load};
-  if (hook == Autostart::Hook::RunCommand || kernal::is_under_rom(target))
+  const bool needs_basic =
+      hook == Autostart::Hook::CloseFiles || hook == Autostart::Hook::RunCommand;
+  if (needs_basic || kernal::is_under_rom(target))
     require_commodores_roms("it starts itself in a way that Open ROMs does not have");
   return {Hook, {}, false, autostart};
 }
