@@ -34,6 +34,13 @@ bool have_same_events(const Trace& a, const Trace& b) {
   return true;
 }
 
+std::vector<FrameOutputs> all_outputs(const Trace& trace) {
+  std::vector<FrameOutputs> all;
+  for (std::size_t chunk = 0; chunk < trace.chunks().size(); ++chunk)
+    std::ranges::move(trace.outputs(chunk), std::back_inserter(all));
+  return all;
+}
+
 }  // namespace
 
 // ROMs that are meant for the other run of a pair must not change this one.
@@ -98,8 +105,8 @@ bool can_run_again(const Trace& trace, const std::vector<std::string>& roms) {
   }
 }
 
-std::optional<Trace> with_outputs(const Trace& trace, const std::vector<std::string>& roms,
-                                  const Progress& progress) {
+std::optional<Trace> by_todays_model(const Trace& trace, const std::vector<std::string>& roms,
+                                     const Progress& progress) {
   std::optional<Trace> again;
   try {
     again = record_again(trace, {.roms = roms, .loans = trace.header().loans}, progress);
@@ -108,6 +115,7 @@ std::optional<Trace> with_outputs(const Trace& trace, const std::vector<std::str
   } catch (const Error&) {
     return std::nullopt;
   }
+  if (trace.has_outputs() && all_outputs(trace) != all_outputs(*again)) return std::nullopt;
   return have_same_events(trace, *again) ? std::move(again) : std::nullopt;
 }
 

@@ -27,9 +27,10 @@ Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progr
 // False for a log, if firmware is missing, or if another version of the model recorded it.
 bool can_run_again(const Trace& trace, const std::vector<std::string>& roms);
 
-// For a trace of format version 1: the same run with its outputs, if today's model has its events.
-std::optional<Trace> with_outputs(const Trace& trace, const std::vector<std::string>& roms,
-                                  const Progress& progress = {});
+// For a trace that has no outputs, or keyframes of another model: the same run with both, if
+// today's model has its events and any outputs that it holds.
+std::optional<Trace> by_todays_model(const Trace& trace, const std::vector<std::string>& roms,
+                                     const Progress& progress = {});
 
 // For a run that ended by itself, in a trace that does not say what it was allowed: enough frames
 // for a slower build to end too.

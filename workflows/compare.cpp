@@ -29,8 +29,9 @@ std::vector<Lag> before_difference(std::vector<Lag> lags, const Judgement& outpu
 Comparison::Comparison(const Trace& a, const Trace& b, const DiffOptions& options)
     : given_{&a, &b} {
   for (const Side side : both_sides) {
-    if (!given_[side]->has_outputs() && !given_[other(side)]->header().model.empty()) {
-      again_[side] = with_outputs(*given_[side], options.roms[side], options.progress);
+    if (given_[other(side)]->header().model.empty()) continue;
+    if (!given_[side]->has_outputs() || !can_run_again(*given_[side], options.roms[side])) {
+      again_[side] = by_todays_model(*given_[side], options.roms[side], options.progress);
     }
   }
   Judgement outputs = judge_runs(run(Side::A), run(Side::B), options);

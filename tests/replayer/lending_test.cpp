@@ -151,25 +151,26 @@ TEST(RecordAgain, RepeatsARunWithItsUntilAndTheFramesThatItWasAllowed) {
   EXPECT_EQ(record_again(trace, {.input = held.input, .frames = 3}).summary().frames, 3);
 }
 
-TEST(WithOutputs, GivesThemToAStoredTraceOfVersion1) {
+TEST(TodaysModel, GivesOutputsToAStoredTraceOfVersion1) {
   const Trace old(source_path("tests/schemas/version-1/c64.ltr"));
   EXPECT_EQ(old.summary().format_version, 1);
   EXPECT_FALSE(old.has_outputs());
-  EXPECT_TRUE(can_run_again(old, {}));
   EXPECT_FALSE(Replay(old).seek(end_of(old)));
-  const std::optional<Trace> again = with_outputs(old, {});
+  const std::optional<Trace> again = by_todays_model(old, {});
   EXPECT_TRUE(again && again->has_outputs() && again->summary().frames == old.summary().frames);
+  EXPECT_TRUE(again && can_run_again(*again, {}));
 }
 
-TEST(WithOutputs, GivesNothingIfTheModelDoesOtherwise) {
+TEST(TodaysModel, GivesNothingIfItDoesOtherwise) {
   const Trace trace = record_c64("lda $dc00 : sta $10 : jmp *", {.frames = 2});
-  const auto rewritten = [&](const Header& header) {
+  const auto rewritten = [&](const Header& header,
+                             const std::optional<FrameOutputs>& outputs = {}) {
     return scratch_trace("old.ltr",
                          [&](const std::filesystem::path& path) {
                            OutputFile file(path);
                            TraceWriter writer(file, trace.machine());
                            FrameReader reader(trace);
-                           for (Frame frame; reader.next(frame);) writer.add_frame(frame);
+                           for (Frame frame; reader.next(frame);) writer.add_frame(frame, outputs);
                            writer.finish(header, trace.summary().stop);
                            file.commit();
                          },
@@ -178,13 +179,14 @@ TEST(WithOutputs, GivesNothingIfTheModelDoesOtherwise) {
   Header header = trace.header();
   header.model = "c64/0";
   EXPECT_FALSE(can_run_again(rewritten(header), {}));
-  EXPECT_TRUE(with_outputs(rewritten(header), {}));
+  EXPECT_TRUE(by_todays_model(rewritten(header), {}));
+  EXPECT_FALSE(by_todays_model(rewritten(header, FrameOutputs{.picture = 1}), {}));
   header.input = {{0, Device::Joystick2, 0, Fire}};
-  EXPECT_FALSE(with_outputs(rewritten(header), {}));
+  EXPECT_FALSE(by_todays_model(rewritten(header), {}));
   header = trace.header();
   header.firmware = {{"kernal", "mine.bin", 1, true}};
   EXPECT_FALSE(can_run_again(rewritten(header), {}));
-  EXPECT_FALSE(with_outputs(rewritten(header), {}));
+  EXPECT_FALSE(by_todays_model(rewritten(header), {}));
 }
 
 }  // namespace
