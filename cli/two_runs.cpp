@@ -1,7 +1,9 @@
 #include "cli/two_runs.hpp"
 
+#include "analysis/survey.hpp"
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
+#include "diff/printed_text.hpp"
 #include "recorder/stored_script.hpp"
 #include "workflows/known_file.hpp"
 
@@ -42,6 +44,9 @@ Trace open_noting(const Source& source) {
   Trace trace = open_run(source, ProgressBar("recording").progress());
   note_unused(source.options, {source.path});
   note_missed_until(source, trace);
+  const Stop& stop = trace.summary().stop;
+  if (const auto lines = printed_lines(stop); !lines.empty() && !was_cut(stop))
+    note(fmt::format("{} last printed: {}", trace.name(), lines.back()));
   if (const std::string missed = missed_event(trace.header()); !missed.empty()) note(missed);
   return trace;
 }

@@ -17,6 +17,7 @@
 #include "diff/explain/causes.hpp"
 #include "diff/match/aligned.hpp"
 #include "diff/outputs/checker.hpp"
+#include "diff/printed_text.hpp"
 #include "diff/reports.hpp"
 #include "recorder/stored_script.hpp"
 
@@ -350,6 +351,7 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
     judge_completeness(a, b, result);
   }
   note_what_was_missed(traces, changes, result);
+  if (own_models) note_printed_text(traces, result);
   return result;
 }
 

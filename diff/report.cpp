@@ -247,6 +247,7 @@ class ReportWriter {
 
   void adopted(const std::vector<Adoption>& all) {
     std::vector<std::string> items;
+    items.reserve(all.size());
     for (const Adoption& adoption : all)
       items.push_back(fmt::format("{} ({})", adoption.what, adoption.count));
     if (!all.empty()) line(fmt::format("inherited, and so adopted: {}", fmt::join(items, ", ")));

@@ -173,6 +173,9 @@ class Checker {
       difference.detail =
           fmt::format("the awaited write is of ${:02x} in {{0}}, and of ${:02x} in {{1}}",
                       stops.a.value.value_or(0), stops.b.value.value_or(0));
+    } else if (stops.a.reason == StopReason::Exit && stops.a.console != stops.b.console &&
+               traces_.a->has_outputs() && traces_.b->has_outputs()) {
+      difference.detail = "{0} and {1} leave different text behind";
     } else if (keeps_pace && apart >= longest_jitter) {
       difference.kind = Output::Pace;
       difference.detail = fmt::format("the run ends in frame {} of {{0}}, and in frame {} of {{1}}",

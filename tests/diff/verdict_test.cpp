@@ -359,5 +359,35 @@ rest    jsr frame : jsr frame : lda #[5|{}] : sta $d027 : jmp *)",
   EXPECT_EQ(with_sprite_colour(7)["verdict"], "diverged");
 }
 
+json diff_of_printers(char letter_a, char letter_b, std::string_view ending) {
+  const ScratchFolder folder;
+  const auto build = [&](const std::string& name, char letter) {
+    const std::string source =
+        fmt::format("move.l 4.w,a6\nmoveq #{},d0\njsr -516(a6)\n{}\n", int{letter}, ending);
+    return assemble_a500(folder.path(), name, source).string();
+  };
+  return json::parse(run_tool({"diff", build("a", letter_a), build("b", letter_b), "--frames", "3",
+                               "--only", "outputs", "--json"})
+                         .out);
+}
+
+TEST(PrintedText, IsPartOfAnExit) {
+  const json result = diff_of_printers('Y', '{', "moveq #0,d0\nrts");
+  EXPECT_EQ(result["verdict"], "diverged");
+  EXPECT_EQ(result["outputs"]["first"]["kind"], "end");
+  EXPECT_THAT(result["notes"], Contains("only b printed: {"));
+}
+
+TEST(PrintedText, OfAGameThatGoesOnIsOnlyNoted) {
+  const json result = diff_of_printers('Y', 'N', "1: bra 1b");
+  EXPECT_EQ(result["verdict"], "equivalent");
+  EXPECT_THAT(result["notes"], Contains("only a printed: Y"));
+}
+
+TEST(PrintedText, IsShownWhereBothBuildsGiveUp) {
+  EXPECT_THAT(diff_of_printers('N', 'N', "moveq #0,d0\nrts")["notes"],
+              Contains("both last printed: N"));
+}
+
 }  // namespace
 }  // namespace latchtrace::test
