@@ -1,11 +1,9 @@
 #include "analysis/chance.hpp"
 
 #include <algorithm>
-#include <set>
 #include <unordered_map>
 
 #include "analysis/operands.hpp"
-#include "analysis/waits.hpp"
 
 namespace latchtrace {
 
@@ -52,6 +50,8 @@ AddressRange firmware_clock(const Header& header) {
   }
   std::abort();
 }
+
+}  // namespace
 
 class ReadCollector {
  public:
@@ -143,13 +143,13 @@ class StirFinder {
     if (waits.idle_loop() == nullptr) look_for_exit();
   }
 
-  void finish(Chance& chance, std::set<Address>& bytes, std::set<Address>& code) {
+  void finish(Chance& chance) {
     for (const auto& [head, loop] : loops_) {
       // A loop that computes ends by itself. One that never ends is the idling between handlers.
       if (loop.counters.empty() || (!loop.polls && loop.has_ended)) continue;
-      code.insert(loop.code.begin(), loop.code.end());
+      chance.stirring_code.insert(loop.code.begin(), loop.code.end());
       for (const StirredWait::Counter& counter : loop.counters) {
-        if (!counter.is_register) bytes.insert(counter.address);
+        if (!counter.is_register) chance.stirred.insert(counter.address);
       }
       for (const auto& [pc, exit] : loop.exits) {
         if (!loop.code.contains(pc)) chance.exits.push_back({exit, loop.counters});
@@ -227,9 +227,45 @@ class StirFinder {
   std::array<unsigned, m68000_register::Count> steady_{};
 };
 
-// `code` is that of the waits.
-void collect_counters(const Trace& trace, const std::set<Address>& stirred,
-                      const std::set<Address>& code, Chance& chance, const Progress& progress) {
+struct ChanceFinder::State {
+  const Machine& machine;
+  ReadCollector reads;
+  StirFinder stirs;
+  AddressRange clock;
+  bool ticks = false;
+};
+
+ChanceFinder::ChanceFinder(const Header& header)
+    : state_(std::make_unique<State>(State{*header.machine, ReadCollector(*header.machine),
+                                           StirFinder(header.machine->cpu),
+                                           firmware_clock(header)})) {}
+
+ChanceFinder::~ChanceFinder() = default;
+
+void ChanceFinder::follow(const WaitFollower& waits, const Frame& frame, std::size_t index) {
+  State& state = *state_;
+  if (waits.in_main_program()) state.stirs.follow(waits, frame, index);
+  for (const Access access : frame.accesses_of(frame.steps[index])) {
+    if (access.is_chip()) state.reads.note(frame, index, access, waits.polls());
+    if (!state.clock.contains(access.address())) continue;
+    // A program that has switched the firmware off may keep its own variables there.
+    if (access.kind() == AccessKind::Write && !waits.in_main_program())
+      state.ticks = state.machine.is_rom_address(frame.steps[index].pc);
+    if (access.kind() == AccessKind::Read && waits.in_main_program() && state.ticks)
+      state.reads.note_clock(frame, index, access);
+  }
+}
+
+Chance ChanceFinder::finish(const WaitFollower& waits) {
+  Chance chance{.reads = state_->reads.take(waits.polls())};
+  state_->stirs.finish(chance);
+  return chance;
+}
+
+Chance with_counters(Chance chance, const Trace& trace, const Progress& progress) {
+  const std::set<Address>& stirred = chance.stirred;
+  const std::set<Address>& code = chance.stirring_code;
+  if (code.empty()) return chance;
   std::unordered_map<Address, std::optional<std::uint32_t>> bytes;
   for (const Address address : stirred) bytes[address];
   std::map<std::pair<Address, Address>, std::size_t> readers;  // by instruction and byte
@@ -276,38 +312,6 @@ void collect_counters(const Trace& trace, const std::set<Address>& stirred,
     });
   }
   std::erase_if(chance.exits, [](const StirredWait& exit) { return exit.counters.empty(); });
-}
-
-}  // namespace
-
-Chance chance_in(const Trace& trace, const Progress& progress) {
-  WaitFollower waits(trace.header());
-  ReadCollector reads(trace.machine());
-  StirFinder stirs(trace.machine().cpu);
-  const AddressRange clock = firmware_clock(trace.header());
-  bool ticks = false;
-  FrameReader reader(trace);
-  for (Frame frame; reader.next(frame); progress.advance(frame.number, trace.summary().frames)) {
-    for (std::size_t index = 0; index < frame.steps.size(); ++index) {
-      waits.follow(frame, index);
-      if (waits.in_main_program()) stirs.follow(waits, frame, index);
-      for (const Access access : frame.accesses_of(frame.steps[index])) {
-        if (access.is_chip()) reads.note(frame, index, access, waits.polls());
-        if (!clock.contains(access.address())) continue;
-        // A program that has switched the firmware off may keep its own variables there.
-
-        if (access.kind() == AccessKind::Write && !waits.in_main_program())
-          ticks = trace.machine().is_rom_address(frame.steps[index].pc);
-        if (access.kind() == AccessKind::Read && waits.in_main_program() && ticks)
-          reads.note_clock(frame, index, access);
-      }
-    }
-  }
-  Chance chance{reads.take(waits.polls()), {}, {}};
-  std::set<Address> stirred;
-  std::set<Address> code;
-  stirs.finish(chance, stirred, code);
-  if (!code.empty()) collect_counters(trace, stirred, code, chance, progress);
   return chance;
 }
 

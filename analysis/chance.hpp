@@ -4,10 +4,13 @@
 // or a counter that it stirs while it waits.
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "analysis/moment.hpp"
+#include "analysis/waits.hpp"
 #include "base/progress.hpp"
 #include "schemas/trace.hpp"
 
@@ -41,8 +44,28 @@ struct Chance {
   std::vector<ChanceRead> reads;
   std::vector<ChanceRead> readers;  // of one stirred byte each
   std::vector<StirredWait> exits;   // from waits, for counters that only the wait's own code reads
+  std::set<Address> stirred;        // the bytes among the counters
+  std::set<Address> stirring_code;
 };
 
-Chance chance_in(const Trace& trace, const Progress& progress);
+// Finds all but the counters' values, in a pass that its caller makes.
+class ChanceFinder {
+ public:
+  explicit ChanceFinder(const Header& header);
+  ChanceFinder(const ChanceFinder&) = delete;
+  ChanceFinder& operator=(const ChanceFinder&) = delete;
+  ~ChanceFinder();
+
+  // Every step, once `waits` has followed it.
+  void follow(const WaitFollower& waits, const Frame& frame, std::size_t index);
+  Chance finish(const WaitFollower& waits);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Adds `readers` and the values of `exits`. That takes a second pass, if any wait stirs a counter.
+Chance with_counters(Chance chance, const Trace& trace, const Progress& progress);
 
 }  // namespace latchtrace

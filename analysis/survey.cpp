@@ -194,10 +194,12 @@ void note_chip_access(const Machine& machine, const Frame& frame, const Step& st
 
 }  // namespace
 
-Survey survey_of(const Trace& trace, const Progress& progress) {
+Survey survey_of(const Trace& trace, WithChance with_chance, const Progress& progress) {
   Survey survey;
   WaitFollower waits(trace.header());
   SetUpFinder set_ups(survey, trace.machine());
+  std::optional<ChanceFinder> chance;
+  if (with_chance == WithChance::Yes) chance.emplace(trace.header());
   FrameReader reader(trace);
   Frame frame;
   while (reader.next(frame)) {
@@ -207,6 +209,7 @@ Survey survey_of(const Trace& trace, const Progress& progress) {
       const Step& step = frame.steps[index];
       waits.follow(frame, index);
       set_ups.follow(waits, frame, index);
+      if (chance) chance->follow(waits, frame, index);
       if (step.kind == StepKind::Interrupt) set_ups.note_handler(waits, frame, step);
       for (const Access access : frame.accesses_of(step)) {
         if (access.is_chip()) note_chip_access(trace.machine(), frame, step, access, keys, survey);
@@ -216,6 +219,7 @@ Survey survey_of(const Trace& trace, const Progress& progress) {
   }
   set_ups.end(frame, was_cut(trace.summary().stop));
   survey.polls = waits.polls();
+  if (chance) survey.chance = chance->finish(waits);
   return survey;
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/chance.hpp"
 #include "analysis/moment.hpp"
 #include "analysis/waits.hpp"
 #include "base/progress.hpp"
@@ -63,8 +64,11 @@ struct Survey {
   std::vector<SetUp> set_ups;
   std::map<const Latch*, std::vector<LatchReads>> latches;  // those with a register of their own
   std::unordered_map<std::uint64_t, Columns> effects;       // where each has fallen
+  std::optional<Chance> chance;
 };
 
-Survey survey_of(const Trace& trace, const Progress& progress);
+enum class WithChance : bool { No, Yes };
+
+Survey survey_of(const Trace& trace, WithChance with_chance, const Progress& progress);
 
 }  // namespace latchtrace

@@ -320,7 +320,10 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
   const Both<const Trace*> traces{&a, &b};
   const Scope scope = scope_of(a, b, options);
   const bool own_models = !is_foreign(a) && !is_foreign(b);
-  const ProgramChanges changes = own_models ? compare_programs(a, b) : ProgramChanges{};
+  result.changes = options.changes ? options.changes
+                                   : std::make_shared<const ProgramChanges>(
+                                         own_models ? compare_programs(a, b) : ProgramChanges{});
+  const ProgramChanges& changes = *result.changes;
   result.notes = result.outputs.notes;
   if (result.mode == DiffMode::Exact) {
     compare_in_exact_mode(traces, options, scope, result);

@@ -31,7 +31,8 @@ struct DiffOptions {
   std::size_t guess = 0;                // which of the likely causes to blame
   Both<std::vector<std::string>> roms;  // files: the firmware that the user chose for each run
   std::vector<Behaviour> known;         // differences between emulators to pass over
-  bool wants_kinds = false;             // also of two traces that hold every event
+  std::shared_ptr<const ProgramChanges> changes;  // if an earlier diff has found them
+  bool wants_kinds = false;                       // also of two traces that hold every event
   Progress progress;
 };
 
@@ -47,6 +48,7 @@ struct DiffResult {
   // For each likely cause of the first, what would put it right in each run.
   std::vector<Both<std::vector<Loan>>> remedies;
   bool blames_edit = false;  // the programs differ where its cause lies
+  std::shared_ptr<const ProgramChanges> changes;
   std::vector<Unreached> never_ran;
   bool missed_until = false;  // a run never came to the event that it was to stop at
 

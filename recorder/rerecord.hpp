@@ -18,6 +18,8 @@ struct Rerun {
   std::vector<Loan> loans;                       // the trace's own are not kept
   std::optional<std::vector<InputEvent>> input;  // by default the trace's script, or its input
   std::optional<std::uint64_t> frames;           // by default as many as it was allowed
+
+  bool operator==(const Rerun&) const = default;
 };
 
 // From the program, settings, symbols and `until` in its header, into a scratch trace of the same

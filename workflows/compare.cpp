@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "analysis/survey.hpp"
 #include "recorder/rerecord.hpp"
 #include "recorder/stored_script.hpp"
 #include "workflows/lending.hpp"
@@ -23,6 +24,19 @@ std::vector<Lag> before_difference(std::vector<Lag> lags, const Judgement& outpu
   std::erase_if(lags, [&](const Lag& lag) { return lag.from > frames_that_agree(outputs); });
   return lags;
 }
+
+Chance chance_in(const Trace& trace, const Survey& survey, const Progress& progress) {
+  std::optional<Chance> found = survey.chance;
+  if (!found) found = survey_of(trace, WithChance::Yes, progress).chance;
+  return with_counters(std::move(found).value_or(Chance{}), trace, progress);
+}
+
+// Run B with other input or loans.
+struct Attempt {
+  Rerun rerun;
+  std::unique_ptr<Trace> trace;  // null if it could not be recorded
+  Judgement outputs;
+};
 
 }  // namespace
 
@@ -51,17 +65,22 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
   std::optional<Waiver> random;
 
   // Keeps the new run if it agrees for longer or, unless `must_gain`, as long.
+  std::optional<Attempt> passed_over;  // may be asked for again, without `must_gain`
   const auto attempt = [&](const Rerun& next, bool must_gain) {
-    const std::unique_ptr<Trace> again = try_to_record(run(Side::B), next, options.progress);
-    if (!again) return false;
-    Judgement judged = judge_runs(a, *again, options, {outputs.surveys.a, {}});
-    if (frames_that_agree(judged) < frames_that_agree(outputs) ||
-        (must_gain && frames_that_agree(judged) == frames_that_agree(outputs))) {
+    if (!passed_over || passed_over->rerun != next) {
+      passed_over = {next, try_to_record(run(Side::B), next, options.progress)};
+      if (passed_over->trace)
+        passed_over->outputs = judge_runs(a, *passed_over->trace, options, {outputs.surveys.a, {}});
+    }
+    const std::uint64_t agreeing = frames_that_agree(passed_over->outputs);
+    if (!passed_over->trace || agreeing < frames_that_agree(outputs) ||
+        (must_gain && agreeing == frames_that_agree(outputs))) {
       return false;
     }
-    again_.b = std::move(*again);
-    outputs = std::move(judged);
+    again_.b = std::move(*passed_over->trace);
+    outputs = std::move(passed_over->outputs);
     rerun = next;
+    passed_over.reset();
     return true;
   };
   const auto shift_input = [&](const std::vector<Lag>& lags, bool must_gain) {
@@ -80,9 +99,9 @@ void Comparison::lend(const DiffOptions& options, Judgement& outputs) {
   std::optional<Chance> in_a;
   const auto lend_numbers = [&] {
     auto pending = std::async(std::launch::async, [&] {
-      return chance_in(run(Side::B), {.cancel = options.progress.cancel});
+      return chance_in(run(Side::B), *outputs.surveys.b, {.cancel = options.progress.cancel});
     });
-    if (!in_a) in_a = chance_in(a, options.progress);
+    if (!in_a) in_a = chance_in(a, *outputs.surveys.a, options.progress);
     const Chance in_b = pending.get();
     for (const bool comparisons : {false, true}) {
       RandomLoans lent =

@@ -11,8 +11,10 @@ namespace {
 // Each costs a recording and a comparison. A commit with more changes is a rewrite.
 constexpr std::size_t most_causes = 4;
 constexpr std::size_t most_guesses = 3;
-// An experiment runs to the end only if the outputs agree for so long past the difference.
+// An experiment first runs so far past the difference. While the outputs agree it is repeated, so
+// many times as long that all the shorter runs together cost little beside the last.
 constexpr std::uint64_t first_look = 50;  // frames
+constexpr std::uint64_t look_growth = 8;
 
 bool same_place(const Finding& one, const Finding& another) {
   return one.kind == another.kind && std::ranges::any_of(both_sides, [&](Side side) {
@@ -49,7 +51,7 @@ class Experiment {
     }
     if (remedy.a.empty() && remedy.b.empty()) return std::nullopt;
     for (std::uint64_t frames = std::max(before.first->frame.a, before.first->frame.b) + first_look;
-         ; frames = ~std::uint64_t{0}) {
+         ; frames *= look_growth) {
       Both<std::shared_ptr<Trace>> tried;
       Both<std::shared_ptr<const Survey>> surveys;
       bool is_whole = true;
@@ -60,7 +62,7 @@ class Experiment {
           continue;
         }
         Rerun rerun{.roms = options_.roms[side], .loans = loans[side]};
-        if (frames < given.summary().frames) rerun.frames = frames;
+        if (2 * frames < given.summary().frames) rerun.frames = frames;
         is_whole = is_whole && !rerun.frames;
         tried[side] = try_to_record(given, rerun, options_.progress);
         if (!tried[side]) return std::nullopt;
@@ -109,6 +111,7 @@ void prove_causes(Both<const Trace*> runs, const DiffOptions& given_options, Dif
       !std::ranges::all_of(both_sides, can_run))
     return;
   DiffOptions options = given_options;
+  options.changes = result.changes;
   options.mode = DiffMode::Aligned;  // with its one edit put right, a program is the other
   Experiment experiment(runs, options, result.outputs);
   std::optional<Judgement> after = experiment.try_guesses(result);

@@ -32,8 +32,8 @@ class Checker {
     const bool has_outputs = traces_.a->has_outputs() && traces_.b->has_outputs();
     result_.lags = {
         {options_.from.a, static_cast<std::int64_t>(options_.from.b - options_.from.a)}};
-    survey_both();
     if (same_beam && has_outputs) read_outputs();
+    survey_both();
     if (same_beam && options_.waives) find_lags();
     if (same_beam && has_outputs && !options_.only_collisions) {
       result_.compared = {Output::Picture, Output::Sound, Output::Collision, Output::Pace};
@@ -67,11 +67,13 @@ class Checker {
   }
 
   void survey_both() {
+    // Runs that may be lent numbers would otherwise have to be decoded once more.
+    const WithChance with_chance{digests_.a != digests_.b || voices_.a != voices_.b};
     const auto survey = [&](Side side, const Progress& progress) {
       const bool needed = options_.waives && !traces_[side]->header().model.empty();
       if (options_.surveys[side]) return options_.surveys[side];
-      return std::make_shared<const Survey>(needed ? survey_of(*traces_[side], progress)
-                                                   : Survey{});
+      return std::make_shared<const Survey>(
+          needed ? survey_of(*traces_[side], with_chance, progress) : Survey{});
     };
     auto of_b = std::async(std::launch::async, survey, Side::B,
                            Progress{.cancel = options_.progress.cancel});

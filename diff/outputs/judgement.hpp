@@ -36,6 +36,8 @@ struct PixelDifference {
 struct TimedSound {
   std::uint64_t frame = 0;
   SoundChange change{};
+
+  bool operator==(const TimedSound&) const = default;
 };
 
 struct OutputDifference {
