@@ -9,52 +9,27 @@ namespace {
 // than it shows. They all begin alike, and so does NOP.
 bool is_all_in_log(const Step& step) {
   constexpr std::uint32_t nop = 0x4e71;
-  return step.kind == StepKind::Instruction &&
-         (step.code >> 24U != 0x4e || step.code >> 16U == nop);
+  return step.code >> 24U != 0x4e || step.code >> 16U == nop;
 }
 
 }  // namespace
 
 bool IdleLoop::look_back() {
   patience_ = std::min(2 * patience_, most_patience);
-  const std::span<const Step> logged = bus_.log().steps();
-  for (std::size_t first = logged.size(); first > 0 && logged.size() - first < most_steps;) {
-    const Step& step = logged[--first];
-    if (step.stall != 0 || !is_all_in_log(step)) return false;
-    if (step.pc == cpu_.pc) return take_turn_from(first);
-  }
-  return false;
-}
-
-bool IdleLoop::take_turn_from(std::size_t first_step) {
-  const EventLog& log = bus_.log();
-  const std::span<const Step> turn = log.steps().subspan(first_step);
-  const Step start = turn.front();
-  const std::span<const Access> accesses = log.accesses_from(start);
   const auto is_repeatable = [&](Access access) {
-    return !access.is_write() && (!access.is_chip() || bus_.would_read(access, bus_.slot() + 1));
+    return !access.is_chip() || bus_.would_read(access, bus_.slot() + 1);
   };
-  if (start.code != cpu_.code() || accesses.size() > most_accesses ||
-      !std::ranges::all_of(accesses, is_repeatable) ||
-      !std::ranges::equal(log.before(first_step), cpu_.registers)) {
-    return false;
-  }
+  if (!turn_.take(bus_.log(), cpu_.pc, bus_.now(), is_all_in_log, is_repeatable)) return false;
 
-  pc_ = start.pc;
+  pc_ = cpu_.pc;
   patience_ = most_patience;
   map_number_ = bus_.map_number();
-  length_ = (log.offset_of(bus_.now()) - start.offset) / clocks_per_slot;
-  step_count_ = turn.size();
-  access_count_ = accesses.size();
+  length_ = turn_.length() / clocks_per_slot;
   claim_count_ = 0;
-  std::ranges::copy(accesses, accesses_.begin());
-  for (std::size_t i = 0; i < step_count_; ++i) {
-    Step& step = steps_[i] = turn[i];
-    step.offset -= start.offset;
-    step.first_access -= start.first_access;
-    std::ranges::copy(log.before(first_step + i + 1), rows_[i].begin());
+  for (std::size_t i = 0; i < steps().size(); ++i) {
+    const Step& step = steps()[i];
     for (std::size_t at = step.first_access; at < step.first_access + step.access_count; ++at) {
-      const Access access = accesses[at];
+      const Access access = turn_.accesses()[at];
       if (!bus_.is_contended(access.address())) continue;
       const Slot wanted = (step.offset + access.offset()) / clocks_per_slot + 1;
       claims_[claim_count_++] = {wanted, at, i, access.is_chip()};
@@ -67,9 +42,9 @@ bool IdleLoop::take_turn_from(std::size_t first_step) {
 // horizon. So once is enough to look at it.
 bool IdleLoop::is_at_start() const {
   const auto holds = [&](Access access) { return access.is_chip() || bus_.would_read(access, 0); };
-  return cpu_.pc == pc_ && bus_.map_number() == map_number_ && cpu_.code() == steps_[0].code &&
-         cpu_.registers == rows_[step_count_ - 1] &&
-         std::all_of(accesses_.begin(), accesses_.begin() + access_count_, holds);
+  return cpu_.pc == pc_ && bus_.map_number() == map_number_ &&
+         cpu_.code() == steps().front().code && cpu_.registers == turn_.registers().back() &&
+         std::ranges::all_of(turn_.accesses(), holds);
 }
 
 [[gnu::flatten]] bool IdleLoop::repeat() {
@@ -77,13 +52,13 @@ bool IdleLoop::is_at_start() const {
   if (outlook == Outlook::Same && !is_at_start()) outlook = Outlook::Changed;
   const bool repeats = outlook == Outlook::Same;
   for (EventLog& log = bus_.log(); outlook == Outlook::Same; outlook = foresee_turn()) {
-    log.repeat_steps(bus_.now(), steps(), {accesses_.data(), access_count_}, rows_.data());
+    turn_.log_again(log, bus_.now());
     for (const Wait& wait : std::span(waits_.data(), wait_count_)) {
-      log.put_off(step_count_ - wait.claim->step, access_count_ - wait.claim->access,
+      log.put_off(steps().size() - wait.claim->step, turn_.accesses().size() - wait.claim->access,
                   wait.slots * clocks_per_slot);
     }
     // An instruction that writes nothing ends with a fetch.
-    bus_.skip(length_ + delay_, accesses_[access_count_ - 1].value());
+    bus_.skip(length_ + delay_, turn_.accesses().back().value());
   }
   if (outlook == Outlook::Changed) give_up();
   return repeats;
@@ -101,7 +76,8 @@ IdleLoop::Outlook IdleLoop::foresee_turn() {
       waits_[wait_count_++] = {*wait, &claim};
       delay += *wait;
     }
-    if (claim.is_poll && !bus_.would_read(accesses_[claim.access], start + delay + claim.wanted))
+    if (claim.is_poll &&
+        !bus_.would_read(turn_.accesses()[claim.access], start + delay + claim.wanted))
       return Outlook::Changed;
   }
   delay_ = delay;

@@ -8,6 +8,7 @@
 #include "models/c64/processor_port.hpp"
 #include "models/c64/sid.hpp"
 #include "models/c64/vic/vic.hpp"
+#include "models/idle_turn.hpp"
 #include "models/mos6510/core.hpp"
 
 namespace latchtrace::c64 {
@@ -91,7 +92,15 @@ class Board final : public C64 {
 
  private:
   // Why an instruction needs more than executing.
-  enum PcMark : std::uint8_t { Trapped = 1, Lent = 2 };
+  enum PcMark : std::uint8_t { Trapped = 1, Lent = 2, Idles = 4 };
+
+  struct IdleLoop {
+    IdleTurn<mos6510_register::Count> turn;
+    std::uint16_t pc = 0;
+    Cycle since_poll = 0;  // as a turn ends
+    bool polls_masked = false;
+    bool is_always_masked = false;
+  };
 
   // A CIA, and the request that the log last heard of.
   struct WiredCia {
@@ -104,6 +113,13 @@ class Board final : public C64 {
   std::optional<Halt> check_clock(const RunLimits& limits);
   std::optional<Halt> check_pc(const RunLimits& limits);
   std::optional<Halt> follow_traps(const RunLimits& limits);
+
+  // board_idling.cpp
+  [[nodiscard]] bool would_read(Access access) const;
+  void look_for_idle_loop();
+  void forget_idle_loop() { pc_marks_[idle_.pc] &= ~Idles; }
+  // With the CPU at the loop's start. False if no whole turn can be foreseen.
+  bool repeat_idle_turns();
 
   // board.cpp
   [[nodiscard]] Cycle frame_length() const { return Cycle{machine_.lines} * machine_.columns; }
@@ -177,6 +193,8 @@ class Board final : public C64 {
   mutable std::array<std::uint32_t, mos6510_register::Count> register_row_{};
   std::unique_ptr<Traps> traps_;
   Lender* lender_ = nullptr;
+  IdleLoop idle_;
+  Cycle last_meddled_ = 0;  // when anything but the CPU last had a say in its course
   std::array<std::uint8_t, MemoryMap::ram_size> pc_marks_{};
 };
 

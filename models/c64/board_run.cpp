@@ -5,21 +5,35 @@
 
 namespace latchtrace::c64 {
 
+namespace {
+
+// Eight lines: a look that finds no idle loop costs about as much as two instructions.
+constexpr Cycle cycles_between_looks = 504;
+
+}  // namespace
+
 Halt Board::run(const RunLimits& limits) {
   const Address stop_pc = limits.pc;
-  next_check_ = now_;
+  next_check_ = last_meddled_ = now_;
+  forget_idle_loop();
   while (!cpu_.jammed()) {
     if (now_ >= next_check_) [[unlikely]] {
       if (const auto halt = check_clock(limits)) return *halt;
     }
-    if (((step_pc_ ^ cpu_.pc()) & crossing_bits_) != 0) [[unlikely]]
+    if (((step_pc_ ^ cpu_.pc()) & crossing_bits_) != 0) [[unlikely]] {
+      last_meddled_ = now_;
       traps_->crossed(*this, step_pc_);
+    }
     step_pc_ = cpu_.pc();
     if (cpu_.interrupt_due()) [[unlikely]] {
       cpu_.enter_interrupt();
     } else {
       if (cpu_.pc() == stop_pc || pc_marks_[cpu_.pc()] != 0) [[unlikely]] {
-        if (const auto halt = check_pc(limits)) return *halt;
+        if (pc_marks_[cpu_.pc()] == Idles) {
+          if (repeat_idle_turns()) continue;
+        } else if (const auto halt = check_pc(limits)) {
+          return *halt;
+        }
       }
       cpu_.execute();
     }
@@ -32,12 +46,14 @@ Halt Board::run(const RunLimits& limits) {
 std::optional<Halt> Board::check_clock(const RunLimits& limits) {
   if (now_ >= frame_end()) return Halt::FrameEnd;
   if (now_ >= limits.cycle) return Halt::CycleLimit;
-  next_check_ = std::min(frame_end(), limits.cycle);
+  next_check_ = std::min({frame_end(), limits.cycle, now_ + cycles_between_looks});
   update_interrupts();
+  look_for_idle_loop();
   return std::nullopt;
 }
 
 std::optional<Halt> Board::check_pc(const RunLimits& limits) {
+  last_meddled_ = now_;
   if (const auto halt = follow_traps(limits)) return halt;
   if ((pc_marks_[step_pc_] & Lent) != 0) lender_->serve(*this);
   return std::nullopt;

@@ -36,6 +36,10 @@ class InterruptInputs {
 
   // True for certain if either of the next two is; costs one comparison.
   [[nodiscard]] bool may_be_active(Cycle at) const { return at >= quiet_until_; }
+  // Before then no interrupt is due, unless a pin is driven anew.
+  [[nodiscard]] Cycle quiet_until(bool irq_masked) const {
+    return irq_masked ? nmi_edge_ : std::min(quiet_until_, nmi_edge_);
+  }
 
   // Cycles are asked about in rising order.
   bool irq_low(Cycle at) {

@@ -37,22 +37,32 @@ unsigned GraphicsFetches::address(int at) const {
   return {(*memory)[from], matrix->codes[entry], matrix->colours[entry], guessed};
 }
 
-[[gnu::flatten]] std::span<const Cell> GraphicsFetches::cells(Span wanted, CellRow& into) const {
-  const std::span<Cell> found = std::span(into).first(wanted.size());
-  const std::uint8_t mode = (*registers)[vic_register::Control1];
-  if (idle || ((mode | earlier_mode) & control1::Mode) != 0) {
-    for (int i = 0; i < wanted.size(); ++i) found[i] = cell(wanted.first + i);
-    return found;
+[[gnu::flatten]] void GraphicsFetches::cells(CellRow& into) const {
+  const std::span<Cell> found = std::span(into).first(columns.size());
+  const std::uint8_t mode = (*registers)[vic_register::Control1] & control1::Mode;
+  const auto fetch = [found, first = index, &entries = *matrix](auto pattern_of) {
+    unsigned step = 0;
+    for (Cell& each : found) {
+      const unsigned entry = (first + step) % MatrixRow::capacity;
+      const std::uint8_t code = entries.codes[entry];
+      each = {pattern_of(step++, code), code, entries.colours[entry]};
+    }
+  };
+  if (idle || mode != (earlier_mode & control1::Mode)) {
+    for (int i = 0; i < columns.size(); ++i) found[i] = cell(columns.first + i);
+  } else if ((mode & control1::Bitmap) != 0) {
+    const VideoMemory from = *memory;
+    const unsigned start = registers->bitmap() | row;
+    const unsigned mask = mode == control1::Bitmap ? ~0U : VideoMemory::extended_colour_mask;
+    fetch([=, first = counter](unsigned step, std::uint8_t) {
+      return from[(start | ((first + step) & counter_mask) << 3U) & mask];
+    });
+  } else {
+    // A character set lies within one page.
+    const std::uint8_t* const glyphs = memory->at(registers->characters() | row);
+    const unsigned mask = mode == 0 ? ~0U : VideoMemory::extended_colour_mask;
+    fetch([=](unsigned, std::uint8_t code) { return glyphs[(code << 3U) & mask]; });
   }
-  // A character set lies within one page.
-  const std::uint8_t* const glyphs = memory->at(registers->characters() | row);
-  const MatrixRow& entries = *matrix;
-  unsigned entry = index + wanted.first - columns.first;
-  for (Cell& each : found) {
-    const std::uint8_t code = entries.codes[entry % MatrixRow::capacity];
-    each = {glyphs[code << 3U], code, entries.colours[entry++ % MatrixRow::capacity]};
-  }
-  return found;
 }
 
 Foreground GraphicsPipeline::foreground(const GraphicsFetches& fetches, int now,

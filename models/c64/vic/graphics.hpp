@@ -22,6 +22,7 @@ struct Cell {
     bits.load(std::uint32_t{pattern} << 24U);
     return bits;
   }
+  bool operator==(const Cell&) const = default;
 };
 
 // The codes and colours that the last bad line fetched.
@@ -55,8 +56,8 @@ struct GraphicsFetches {
   [[nodiscard]] bool shows(int at) const { return !blanked && columns.covers(at); }
   [[nodiscard]] unsigned address(int at) const;
   [[nodiscard]] Cell cell(int at) const;
-  // The same for some of `columns` at once, but for Cell::guessed. They lie in `into`.
-  std::span<const Cell> cells(Span wanted, CellRow& into) const;
+  // The same for all of `columns` at once, but for Cell::guessed.
+  void cells(CellRow& into) const;
 
  private:
   [[nodiscard]] unsigned address_in_mode(int at, std::uint8_t mode) const;
@@ -144,12 +145,15 @@ class GraphicsPipeline {
   // Takes over what reaches it of a new mode just before pixel 0..8 of the cycle after the write.
   void settle(const Revision& revision, const VicRegisters& registers, int pixel);
 
+  bool operator==(const GraphicsPipeline&) const = default;
   void transfer(StateArchive& archive);
 
  private:
   struct Shifter {
     ShiftRegister bits;
     Cell cell;
+
+    bool operator==(const Shifter&) const = default;
   };
 
   static constexpr int delay = 2;

@@ -107,7 +107,8 @@ Painter::Painter(const Revision& revision, const VicRegisters& registers,
     : revision_(revision),
       registers_(registers),
       graphics_(graphics),
-      canvas_(picture_shape(revision), palette, drawing) {}
+      canvas_(picture_shape(revision), palette, drawing),
+      painted_(revision.visible_lines) {}
 
 void Painter::note_colour_write(unsigned index, Cycle now) {
   constexpr std::uint8_t light_grey = 15;
@@ -123,6 +124,8 @@ void Painter::paint(const PixelRun& run, Span open, std::uint8_t sprites_behind)
   const Span shown = run.pixels.within(visible_pixels);
   if (row >= revision_.visible_lines || shown.empty()) return;
   if (canvas_.keeps_pictures()) list_objects(run, shown, row);
+  if (!run.fetches.blanked && !run.fetches.columns.empty()) run.fetches.cells(cells_);
+  if (is_as_last_frame(run, open, row)) return canvas_.keep(row);
 
   const Layers layers{run, open, sprites_behind};
   Span rest = shown;
@@ -132,6 +135,24 @@ void Painter::paint(const PixelRun& run, Span open, std::uint8_t sprites_behind)
   }
   paint_layers(layers, rest, registers_);
   canvas_.put(row, shown.first - visible_pixels.first, ByteView(&line_[shown.first], shown.size()));
+}
+
+// If it is not, the row is taken to be painted now.
+bool Painter::is_as_last_frame(const PixelRun& run, Span open, int row) {
+  PaintedRow& painted = painted_[row];
+  if (!run.strips.empty() || run.pixels.first != 0 || run.pixels.end < visible_pixels.end) {
+    painted.setting.reset();
+    return false;
+  }
+  Setting setting{graphics_, open, run.fetches.blanked ? Span{} : run.fetches.columns};
+  std::memcpy(setting.colours.data(), &registers_.values[vic_register::BorderColour],
+              sizeof setting.colours);
+  const bool same_cells =
+      setting.fetched.empty() || std::memcmp(&painted.cells, &cells_, sizeof cells_) == 0;
+  if (same_cells && painted.setting == setting && !canvas_.is_blank(row)) return true;
+  painted.setting = setting;
+  if (!same_cells) painted.cells = cells_;
+  return false;
 }
 
 void Painter::paint_layers(const Layers& layers, Span pixels, const VicRegisters& colours) {
@@ -169,8 +190,9 @@ void Painter::paint_graphics(const PixelRun& run, Span pixels, const VicRegister
 // Nearly every pixel is painted here, so the loop is compiled for each of the usual modes.
 void Painter::paint_cells(const GraphicsFetches& fetches, Span pixels,
                           const VicRegisters& colours) {
-  GraphicsFetches::CellRow row;
-  const std::span<const Cell> cells = fetches.cells(graphics_.columns_shown_in(pixels), row);
+  const Span columns = graphics_.columns_shown_in(pixels);
+  const std::span<const Cell> cells =
+      std::span(cells_).subspan(columns.first - fetches.columns.first, columns.size());
   const Inks backgrounds = backgrounds_in(colours);
   std::uint8_t* const out = &line_[pixels.first];
   const GraphicsMode mode = graphics_.mode();

@@ -28,6 +28,21 @@ class Painter {
     std::uint8_t sprites_behind;
   };
 
+  // All that decides a row without sprites, but for its cells.
+  struct Setting {
+    GraphicsPipeline graphics;
+    Span open;
+    Span fetched;                           // columns
+    std::array<std::uint8_t, 5> colours{};  // the border and the backgrounds
+
+    bool operator==(const Setting&) const = default;
+  };
+  struct PaintedRow {
+    std::optional<Setting> setting;
+    GraphicsFetches::CellRow cells;
+  };
+
+  bool is_as_last_frame(const PixelRun& run, Span open, int row);
   void paint_layers(const Layers& layers, Span pixels, const VicRegisters& colours);
   void paint_graphics(const PixelRun& run, Span pixels, const VicRegisters& colours);
   void paint_cells(const GraphicsFetches& fetches, Span pixels, const VicRegisters& colours);
@@ -39,6 +54,8 @@ class Painter {
   const VicRegisters& registers_;
   GraphicsPipeline graphics_;
   Canvas canvas_;
+  std::vector<PaintedRow> painted_;
+  GraphicsFetches::CellRow cells_;  // of the run that is being painted
   // By pixel. It is written eight at a time, so what lies right of a span means nothing.
   std::array<std::uint8_t, no_pixel + pixels_per_column> line_{};
   Cycle stale_pixel_time_ = -1;

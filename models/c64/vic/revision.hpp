@@ -50,6 +50,7 @@ struct Span {
   [[nodiscard]] constexpr Span within(Span other) const {
     return {std::max(first, other.first), std::min(end, other.end)};
   }
+  bool operator==(const Span&) const = default;
 };
 
 // Where the beam is in a frame.

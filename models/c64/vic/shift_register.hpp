@@ -80,6 +80,7 @@ class ShiftRegister {
     pair_starts_ = pair_starts_ != (count % 2 != 0);
   }
 
+  bool operator==(const ShiftRegister&) const = default;
   void transfer(StateArchive& archive) { archive(bits_, pixel_, pair_starts_); }
 
  private:
