@@ -26,12 +26,14 @@ class WaitLoop {
   [[nodiscard]] bool wants(std::uint16_t pc, Cycle now) const {
     return pc == mark_.pc || now >= look_until_;
   }
-  // As in Brent's search for a cycle, each mark is kept twice as long as the one before.
+  // As in Brent's search for a cycle, each mark is kept twice as long as the one before. The
+  // first may lie in an interrupt's handler, and the second waits for a loop like the last one.
   void note(const State& state, Cycle now) {
     if (patience_ != 0 && state == mark_) {
-      period_ = now - marked_at_;
+      last_period_ = period_ = now - marked_at_;
     } else if (now >= look_until_) {
-      patience_ = std::clamp(2 * patience_, shortest_patience, longest_patience);
+      const Cycle wanted = patience_ == 0 ? 0 : std::max(2 * patience_, last_period_);
+      patience_ = std::clamp(wanted, shortest_patience, longest_patience);
       look_until_ = now + patience_;
       marked_at_ = now;
       mark_ = state;
@@ -50,6 +52,7 @@ class WaitLoop {
   Cycle look_until_ = 0;
   Cycle patience_ = 0;
   Cycle period_ = 0;
+  Cycle last_period_ = 0;
 };
 
 }  // namespace latchtrace::c64

@@ -111,7 +111,8 @@ class TrackReader {
 };
 
 void decode_track(ByteView cells, std::uint8_t track, Disk& disk) {
-  for (std::uint8_t sector = 0; sector < Disk::sectors_on_1541(track); ++sector)
+  const std::uint8_t sectors = Disk::sectors_on_1541(track);
+  for (std::uint8_t sector = 0; sector < sectors; ++sector)
     disk.set_block({track, sector}, {}, NoHeader);
   for (TrackReader reader(cells); reader.find_sync();) {
     const Bytes header = reader.bytes(6);
@@ -139,7 +140,7 @@ GcrDisk encode_gcr(const Disk& disk) {
   GcrDisk surface = unformatted_disk();
   for (std::uint8_t number = 1; !disk.block({number, 0}).empty(); ++number) {
     const std::size_t size = gcr_track_size(number);
-    const unsigned sectors = Disk::sectors_on_1541(number);
+    const std::uint8_t sectors = Disk::sectors_on_1541(number);
     Bytes track;
     for (std::uint8_t sector = 0; sector < sectors; ++sector) {
       append_sector(track, disk, {number, sector});
