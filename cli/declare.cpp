@@ -96,7 +96,7 @@ void declare_record(CLI::App& app, Action& chosen) {
                    "latchtrace record game.adf -o game.ltr --until game_over"},
                   run_record);
   add_argument(command, "PROGRAM", options.program,
-               "PRG, P00, T64, D64, CRT, Amiga executable or ADF");
+               "PRG, P00, T64, TAP, D64, D81, G64, CRT, Amiga executable or ADF");
   add_text(command, "-o,--output", options.output, "FILE", "The trace to write")->required();
   add_json_flag(command, options.json);
   add_record_options(command, options.recording);
