@@ -1,7 +1,6 @@
 // record and info
 
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -44,18 +43,9 @@ std::string missing_from(const Coverage& coverage, const Machine& machine) {
   return missing;
 }
 
-std::vector<std::string> printable_lines(const Stop& stop) {
-  std::vector<std::string> text;
-  std::istringstream lines(stop.console);
-  for (std::string line; std::getline(lines, line);) {
-    if (!trimmed(line).empty()) text.push_back(printable(trimmed(line)));
-  }
-  return text;
-}
-
 std::string console_text(const Stop& stop) {
   std::string text;
-  for (const std::string& line : printable_lines(stop))
+  for (const std::string& line : printed_lines(stop))
     text += fmt::format("{:<10}{}\n", text.empty() ? "printed" : "", line);
   return text;
 }
@@ -132,7 +122,7 @@ nlohmann::ordered_json info_json(const Trace& trace) {
           {"cycles", summary.cycles},
           {"frames", summary.frames},
           {"stop", stop},
-          {"console", printable_lines(summary.stop)},
+          {"console", printed_lines(summary.stop)},
           {"producer", header.producer},
           {"model", header.model},
           {"program", program},

@@ -17,6 +17,16 @@ void note_missed_until(const Source& source, const Trace& trace) {
                    describe(trace.header(), trace.summary().stop)));
 }
 
+// Two programs that quit over the same want would otherwise agree without a word.
+void note_last_words(const Trace& trace) {
+  constexpr std::size_t most_lines = 4;
+  const Stop& stop = trace.summary().stop;
+  if (stop.reason != StopReason::Exit && stop.reason != StopReason::Crash) return;
+  const std::vector<std::string> lines = printed_lines(stop);
+  for (const std::string& line : std::span(lines).last(std::min(lines.size(), most_lines)))
+    note(fmt::format("{} ended after it printed: {}", trace.name(), line));
+}
+
 // `--rom` also serves a trace's replay, and `--machine` and `--layout` a log's import.
 void note_unused(RecordOptions options, const std::vector<std::string>& paths) {
   options.roms.clear();
@@ -42,6 +52,7 @@ Trace open_noting(const Source& source) {
   Trace trace = open_run(source, ProgressBar("recording").progress());
   note_unused(source.options, {source.path});
   note_missed_until(source, trace);
+  note_last_words(trace);
   if (const std::string missed = missed_event(trace.header()); !missed.empty()) note(missed);
   return trace;
 }
@@ -55,6 +66,8 @@ std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
   note_unused(runs.recording_b, {runs.b});
   note_missed_until(a, traces.first);
   note_missed_until(b, traces.second);
+  note_last_words(traces.first);
+  note_last_words(traces.second);
   return traces;
 }
 

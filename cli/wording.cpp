@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "base/text.hpp"
 #include "replayer/names.hpp"
@@ -91,6 +92,15 @@ nlohmann::ordered_json place_json(const Header& header, const Place& place) {
     json["column"] = place.beam.column;
   }
   return json;
+}
+
+std::vector<std::string> printed_lines(const Stop& stop) {
+  std::vector<std::string> text;
+  std::istringstream lines(stop.console);
+  for (std::string line; std::getline(lines, line);) {
+    if (!trimmed(line).empty()) text.push_back(printable(trimmed(line)));
+  }
+  return text;
 }
 
 }  // namespace latchtrace::cli

@@ -27,6 +27,8 @@ std::string describe_code(const Header& header, Address pc);
 std::string describe(const Header& header, const Call& call);
 // "the program returned"
 std::string describe(const Header& header, const Stop& stop);
+// Those of Stop::console that are not blank, made safe for a terminal.
+std::vector<std::string> printed_lines(const Stop& stop);
 
 nlohmann::ordered_json code_json(const Header& header, Address pc);
 nlohmann::ordered_json place_json(const Header& header, const Place& place);

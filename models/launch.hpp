@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -22,6 +23,9 @@ struct LaunchRequest {
   // By option name. "entry": a decimal address. "file": the one to start from a disk or tape.
   // "chip-ram", "slow-ram", "fast-ram": in KB. "args": an Amiga program's arguments.
   std::map<std::string, std::string> settings;
+  // Is told of each path, from its own folder down, that an Amiga executable names. It may throw,
+  // so that a run with more `files` can take this one's place.
+  std::function<void(const std::string&)> on_path;
   // A keyframe will be restored at once, so a long boot may be left out, and with it the Launch's
   // loaded_hash, symbols and hunk_addresses.
   bool for_keyframe = false;

@@ -31,12 +31,6 @@ std::string name_without_gzip(const fs::path& packed) {
   return extension == ".gz" ? packed.stem() : packed.filename();
 }
 
-void check_folder_limits(std::string_view name, std::size_t files, std::uint64_t size) {
-  if (files <= max_folder_files && size <= max_folder_size) return;
-  fail("{}: it holds more than the limit of {} files or {} MB", name, max_folder_files,
-       max_folder_size >> 20U);
-}
-
 class ArchiveReader {
  public:
   explicit ArchiveReader(const NamedFile& file) : file_(file) {
@@ -104,6 +98,12 @@ class ArchiveReader {
 
 }  // namespace
 
+void check_folder_limits(std::string_view name, std::size_t files, std::uint64_t size) {
+  if (files <= max_folder_files && size <= max_folder_size) return;
+  fail("{}: it holds more than the limit of {} files or {} MB", name, max_folder_files,
+       max_folder_size >> 20U);
+}
+
 // An LHA header names its method, such as "-lh5-", after two bytes.
 bool is_archive(ByteView start) {
   const std::string_view text = as_text(start);
@@ -117,6 +117,18 @@ std::vector<NamedFile> files_in_archive(const NamedFile& archive) {
   return files;
 }
 
+// A downloaded folder may have a link to any file of the user's.
+bool belongs_to_folder(const fs::directory_entry& entry, const fs::path& folder) {
+  const fs::path& path = entry.path();
+  if (is_hidden(path.filename())) return false;
+  std::error_code is_broken;
+  if (!entry.is_regular_file(is_broken))
+    return entry.is_directory(is_broken) && !entry.is_symlink(is_broken);
+  if (entry.is_symlink(is_broken) && is_hidden(fs::relative(path, folder)))
+    return false;  // ".." too
+  return path.extension() != ".ltr";
+}
+
 std::vector<std::string> paths_in_folder(const fs::path& folder) {
   std::vector<std::string> paths;
   std::uint64_t size = 0;
@@ -124,9 +136,9 @@ std::vector<std::string> paths_in_folder(const fs::path& folder) {
   for (fs::recursive_directory_iterator walk(folder, error), end; walk != end;
        walk.increment(error)) {
     const fs::path& path = walk->path();
-    if (is_hidden(path.filename())) {
+    if (!belongs_to_folder(*walk, folder)) {
       walk.disable_recursion_pending();
-    } else if (walk->is_regular_file() && path.extension() != ".ltr") {
+    } else if (walk->is_regular_file()) {
       paths.push_back(path.lexically_relative(folder));
       size += walk->file_size();
       check_folder_limits(folder.string(), paths.size(), size);

@@ -1,6 +1,7 @@
 #include "recorder/recording.hpp"
 
 #include "models/c64/c64.hpp"
+#include "recorder/files_beside.hpp"
 #include "recorder/record.hpp"
 #include "recorder/request.hpp"
 #include "recorder/stored_script.hpp"
@@ -32,19 +33,19 @@ Recording::Recording(LaunchRequest request, RecordingPlan plan)
 
 Stop Recording::write(const fs::path& path, std::unique_ptr<OutputFile>& file,
                       const Progress& progress) {
-  const auto attempt = [&] {
-    file = std::make_unique<OutputFile>(path);
-    return write_to(*file, progress);
-  };
-  try {
-    return attempt();
-  } catch (const c64::FirmwareNeeded& need) {
-    if (fs::is_other(path) || !turn_to_open_roms(request_)) {
-      fail("{}: {}; give --firmware open-roms, or --rom", request_.program.name, need.what());
+  for (;; start()) {
+    try {
+      file = std::make_unique<OutputFile>(path);
+      return write_to(*file, progress);
+    } catch (const c64::FirmwareNeeded& need) {
+      if (fs::is_other(path) || !turn_to_open_roms(request_)) {
+        fail("{}: {}; give --firmware open-roms, or --rom", request_.program.name, need.what());
+      }
+    } catch (const FilesWanted& wanted) {
+      if (fs::is_other(path)) fail("{}: {}", request_.program.name, wanted.what());
+      wanted.add_to(request_, path);
     }
   }
-  start();
-  return attempt();
 }
 
 Trace Recording::write_scratch(const std::string& name, const Progress& progress) {
@@ -117,6 +118,8 @@ Halt Recording::run_frame(Frame& frame) {
     player_->watch(frame);
     return halt;
   } catch (const c64::FirmwareNeeded&) {
+    throw;
+  } catch (const FilesWanted&) {
     throw;
   } catch (const Error& error) {
     fail("{}: in frame {}: {}", request_.program.name, run_->frame(), error.what());

@@ -34,7 +34,7 @@ class Recording {
   Recording(LaunchRequest request, RecordingPlan plan);
 
   // Leaves the trace in `file`, not yet committed. A C64 program runs without firmware until it
-  // turns out to read a ROM, and then starts over.
+  // turns out to read a ROM, and then starts over. So does an Amiga program that wants more files.
   Stop write(const std::filesystem::path& path, std::unique_ptr<OutputFile>& file,
              const Progress& progress);
   // Into a file that has no name and goes with the Trace.

@@ -8,6 +8,7 @@
 #include "models/a500/media/hunk_file.hpp"
 #include "models/a500/system/default_memory.hpp"
 #include "recorder/archives.hpp"
+#include "recorder/files_beside.hpp"
 #include "recorder/own_roms.hpp"
 #include "recorder/release.hpp"
 #include "schemas/notation.hpp"
@@ -49,6 +50,15 @@ Launch launch_model(const LaunchRequest& request) {
       return launch_a500(request);
   }
   std::abort();
+}
+
+void settle_hardware(LaunchRequest& request) {
+  switch (request.machine->family) {
+    case Family::C64:
+      return;
+    case Family::A500:
+      return a500::settle_memory(request);
+  }
 }
 
 std::vector<std::string> symbol_files_beside(const fs::path& program, Family family) {
@@ -141,15 +151,18 @@ LaunchRequest make_request(const fs::path& program, const RecordOptions& options
   LaunchRequest request{.program = {program, read_file(program, max_program_size)},
                         .settings = options.settings};
   request.settings.erase("layout");  // which is a log's
-  if (is_archive(request.program.bytes)) unpack_program(request);
+  const bool is_packed = is_archive(request.program.bytes);
+  if (is_packed) unpack_program(request);
   request.machine = &choose_machine(request.program, options.machine);
   choose_roms(request, options);
-  if (request.machine->family == Family::A500) a500::settle_memory(request);
+  settle_hardware(request);
   if (!options.disks.empty()) request.disks = read_disks(options.disks);
   request.symbol_files = options.symbols.empty()
                              ? symbol_files_found(program, request)
                              : read_named_files(options.symbols, max_symbol_file_size);
   choose_files(request, options.folder);
+  if (options.folder.empty() && !is_packed && a500::is_executable(request.program.bytes))
+    offer_files_in(program.has_parent_path() ? program.parent_path() : ".", request);
   if (!options.entry.empty()) {
     const Address entry = resolve_entry(options.entry, request);
     request.settings["entry"] = std::to_string(entry);

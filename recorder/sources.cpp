@@ -69,8 +69,11 @@ void repeat_recording(Source& program, const Trace& trace) {
                             (setting.first == "firmware" && options.roms.empty());
     if (carries_on) options.settings.insert(setting);
   }
-  if (header.machine->family == Family::A500 && !header.firmware.empty()) {
-    options.settings.emplace(a500::announced_ram, "no");
+  switch (header.machine->family) {
+    case Family::C64:
+      break;
+    case Family::A500:
+      a500::keep_memory_of(header, options.settings);
   }
   if (options.frames) return;
 

@@ -4,7 +4,10 @@
 
 #include "models/a500/console_text.hpp"
 #include "models/a500/media/hunk_file.hpp"
+#include "models/a500/media/program.hpp"
 #include "models/a500/system/default_memory.hpp"
+#include "recorder/record.hpp"
+#include "recorder/request.hpp"
 #include "tests/a500_media/guest.hpp"
 
 namespace latchtrace::test {
@@ -106,6 +109,108 @@ TEST(Files, AnExecutableFindsThoseOfItsFolderByAnyOfTheirNames) {
                       .files = {{"music", Bytes(2'500'000)}, {"gfx/level", longwords({7})}}});
     EXPECT_THAT(guest.results(), ElementsAre(7)) << path;
   }
+}
+
+class FilesBeside : public testing::Test {
+ protected:
+  FilesBeside() {
+    for (const char* name : {"home/One.raw", "home/two.raw", "home/three.raw", "home/notes.txt",
+                             "home/.hidden", "home/gfx/a", "home/gfx/b", "home/libs/c", "secret"}) {
+      std::filesystem::create_directories(path(name).parent_path());
+      write_file(path(name), "data");
+    }
+    std::filesystem::create_symlink("../secret", path("home/link"));
+    std::filesystem::create_symlink("notes.txt", path("home/inner"));
+    std::filesystem::create_directory_symlink("..", path("home/up"));
+  }
+
+  std::filesystem::path path(std::string_view name) const { return folder_.path() / name; }
+
+  void write_game(const std::vector<std::string>& locks) const {
+    std::string source = "open dos.library\n";
+    for (const std::string& name : locks)
+      source +=
+          fmt::format("move.l #1f,d1\njsr -84(a6)\nbra 2f\n1: .asciz \"{}\"\n.even\n2:", name);
+    write_file(path("home/game"), as_text(program_of(source + "stay: bra stay")));
+  }
+
+  // Those in the trace of a program that locks these.
+  std::vector<std::string> files_for(const std::vector<std::string>& locks,
+                                     RecordOptions options = {}) const {
+    write_game(locks);
+    options.frames = options.roms.empty() ? 1 : 50;
+    const Trace trace = record_on_the_spot(path("home/game"), options, {});
+    std::vector<std::string> names;
+    for (const NamedFile& file : trace.header().files) names.push_back(file.name);
+    return names;
+  }
+
+ private:
+  ScratchFolder folder_;
+};
+
+TEST_F(FilesBeside, AProgramGetsThoseThatItNames) {
+  EXPECT_THAT(files_for({"one.RAW", "One.raw", "PROGDIR:gfx//gfx/a", "LIBS:c", "inner"}),
+              ElementsAre("One.raw", "gfx/a", "inner", "libs/c"));
+}
+
+TEST_F(FilesBeside, AFolderComesWholeAndSoDoesAKindAtItsSecondFile) {
+  EXPECT_THAT(files_for({"gfx/a", "gfx", "one.raw", "two.raw"}),
+              ElementsAre("One.raw", "gfx/a", "gfx/b", "three.raw", "two.raw"));
+}
+
+TEST_F(FilesBeside, NoPathOrLinkLeadsOutOfTheFolder) {
+  const std::vector<std::string> escapes{"/secret", "../secret", "gfx///secret", path("secret"),
+                                         "link",    "up/secret", "up",           ".hidden",
+                                         "",        ":",         "ram:notes.txt"};
+  EXPECT_THAT(files_for(escapes), testing::IsEmpty());
+  EXPECT_THAT(files_for({}, {.folder = path("home")}),
+              ElementsAre("One.raw", "game", "gfx/a", "gfx/b", "inner", "libs/c", "notes.txt",
+                          "three.raw", "two.raw"));
+}
+
+TEST_F(FilesBeside, NoneOfThemIsOverwritten) {
+  write_game({"notes.txt"});
+  EXPECT_REFUSED(record_to_file(path("home/game"), {}, path("home/notes.txt"), {}), "the output");
+  EXPECT_EQ(as_text(file_at(path("home/notes.txt"))), "data");
+}
+
+TEST_F(FilesBeside, ARunThatCannotStartOverNamesTheOption) {
+  write_game({"notes.txt"});
+  EXPECT_REFUSED(Guest(make_request(path("home/game"), {})).run(), "beside it; give --folder");
+}
+
+TEST_F(FilesBeside, TheyAreFoundUnderArosToo) {
+  REQUIRE_AROS();
+  const std::filesystem::path roms = std::getenv("AROS");
+  EXPECT_THAT(files_for({"gfx/a"}, {.roms = {roms / "rom.bin", roms / "ext.bin"}}),
+              ElementsAre("gfx/a"));
+}
+
+// It has more than a plain one's 128 bytes, and names dos.library.
+TEST(BootBlockWithAnIntro, IsTheProgramOnlyIfItOutlastsALogo) {
+  const auto starts_at = [](unsigned frames) {
+    const Bytes intro = program_of(fmt::format(R"(
+        open    graphics.library
+        move.w  #{},d7
+1:      jsr     -270(a6)                | WaitTOF
+        dbra    d7,1b
+        move.l  4.w,a6
+        lea     2f(pc),a1
+        jsr     -96(a6)                 | FindResident
+        move.l  d0,a0
+        move.l  22(a0),a0
+        moveq   #0,d0
+        rts
+        .space  128
+2:      .asciz  "dos.library")",
+                                               frames));
+    Bytes image = disk_of({{"game", program_of("rts")}});
+    a500::install_boot_code(image, a500::parse_hunks(intro, "intro").front().bytes);
+    return a500::find_program({"game.adf", image}).is_boot_block() ? "intro" : "game";
+  };
+  EXPECT_STREQ(starts_at(14 * 50), "game");
+  EXPECT_STREQ(starts_at(16 * 50), "intro");
 }
 
 TEST(Files, AFurtherDiskIsFoundByItsDriveOnceItIsIn) {
@@ -255,6 +360,17 @@ TEST(Console, HasRawPutCharAndTheSerialPortInUtf8) {
   Guest guest(program_of("move.b #0xe4,d0\njsr -516(a6)\nmove.w #0x121,0xdff030\nrts"));
   guest.run();
   EXPECT_EQ(guest.launch.model->console(), "\u00e4!");
+}
+
+TEST(Console, SaysThatTheSystemFontIsAStandIn) {
+  Guest guest(program_of(R"(
+        open    graphics.library
+        lea     font(pc),a0
+        jmp     -72(a6)                 | OpenFont
+font:   .long   name,0x80000
+name:   .asciz  "topaz.font")"));
+  guest.run();
+  EXPECT_THAT(guest.launch.model->console(), HasSubstr("other shapes without --rom"));
 }
 
 TEST(Console, KeepsTheEndOfALongText) {

@@ -4,6 +4,8 @@
 
 #include "base/text.hpp"
 #include "importer/import.hpp"
+#include "models/a500/media/dms.hpp"
+#include "models/a500/media/dms_unpacker.hpp"
 #include "models/a500/media/hunk_file.hpp"
 #include "models/c64/c64.hpp"
 #include "recorder/input_script.hpp"
@@ -118,8 +120,23 @@ void hunks(ByteView input) {
   launch({.machine = &machine_named("a500"), .program = file_of(input)});
 }
 
-// The input is the boot block, and then the blocks from the root on.
+// What lies behind the checksums of a DMS file: two tracks, as one may build on the other.
+void dms_tracks(ByteView input) {
+  constexpr unsigned methods = 7;
+  constexpr unsigned flag_sets = 8;
+  a500::DmsUnpacker unpacker;
+  for (ByteView track : {input.first(input.size() / 2), input.subspan(input.size() / 2)}) {
+    const unsigned method = take_choice(track, methods);
+    const unsigned flags = take_choice(track, flag_sets);
+    unpacker.unpack({track, method, flags, track.size(), track.size() / 2});
+  }
+}
+
+// The input is the boot block, and then the blocks from the root on; or a DMS file; or, after "TR",
+// its tracks.
 void adf(ByteView input) {
+  if (a500::is_dms(input)) return hunks(input);
+  if (as_text(input).starts_with("TR")) return dms_tracks(input.subspan(2));
   constexpr std::size_t image_size = 901120;
   constexpr std::size_t boot_size = 1024;
   Bytes image(input.begin(), input.end());

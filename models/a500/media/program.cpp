@@ -69,6 +69,7 @@ Program program_on_disk(const NamedFile& file, std::string_view wanted,
                   .is_started_by_disk = true};
   const BootBlock boot = kind_of_boot_block(*program.disk);
   if (boot == BootBlock::IsProgram && wanted.empty()) return program;
+  if (boot == BootBlock::MayStartDos && wanted.empty() && outlasts_a_logo(program)) return program;
 
   std::optional<Volume> volume = Volume::mount(*program.disk, file.name);
   if (!volume) {
@@ -99,7 +100,8 @@ void put_on_hard_disk(Program& program, std::span<const DiskFile> files) {
   program.hard_disk = std::make_shared<Bytes>(make_hard_disk(files, FileSystem::Fast));
   program.current_folder = program.hard_disk->size() / disk::block_size / 2;
   Volume volume = Volume::mount(*program.hard_disk, program.name, program.current_folder).value();
-  for (const char* name : {"progdir", "dh0"}) volume.assign(name, program.current_folder);
+  for (const std::string_view name : names_of_own_folder)
+    volume.assign(std::string(name), program.current_folder);
   program.file = volume.find(bare_program_path).value().block;
   program.volume = std::move(volume);
 }

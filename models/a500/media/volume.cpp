@@ -1,5 +1,7 @@
 #include "models/a500/media/volume.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -28,6 +30,24 @@ std::string counted_text(ByteView header, std::size_t at, std::size_t longest) {
 }
 
 }  // namespace
+
+std::string path_in_own_folder(std::string_view path) {
+  const std::size_t colon = path.find(':');
+  const std::string_view device = path.substr(0, colon == path.npos ? 0 : colon);
+  std::vector<std::string_view> names;
+  if (is_one_of(assigned_folders, device)) {
+    names.push_back(device);
+  } else if (!is_one_of(names_of_the_root, device) && !is_one_of(names_of_own_folder, device)) {
+    return "";
+  }
+  for (path.remove_prefix(colon + 1); !path.empty();) {
+    const std::string_view name = path.substr(0, path.find('/'));
+    if (name.empty() && names.empty()) return "";
+    name.empty() ? names.pop_back() : names.push_back(name);
+    path.remove_prefix(std::min(name.size() + 1, path.size()));
+  }
+  return fmt::format("{}", fmt::join(names, "/"));
+}
 
 bool is_disk_image(ByteView bytes) {
   const std::string_view text = as_text(bytes);

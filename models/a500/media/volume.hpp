@@ -75,6 +75,12 @@ class Volume {
   std::vector<std::pair<std::string, std::uint32_t>> assigns_;
 };
 
+// An executable's own folder is the root of its volume, which has these names too.
+inline constexpr std::string_view names_of_own_folder[] = {"progdir", "dh0"};
+// The names that lead to an AmigaDOS path from there, between slashes: "fonts/x" for "FONTS:x".
+// Empty for the folder itself, and for what is not below it.
+std::string path_in_own_folder(std::string_view path);
+
 // Whether the file looks like a floppy image, sound or not.
 bool is_disk_image(ByteView bytes);
 // The sectors of a whole double-density floppy, from an ADF or a DMS. Errors name `file`.

@@ -14,9 +14,7 @@ void settle_memory(LaunchRequest& request) {
   constexpr std::uint32_t most_fast = 8192;
   auto& settings = request.settings;
   if (request.roms.empty() || settings.contains(announced_ram)) return;
-  const bool is_chosen = settings.contains("chip-ram") || settings.contains("slow-ram") ||
-                         settings.contains("fast-ram");
-  settings[announced_ram] = is_chosen ? "chosen" : "default";
+  settings.emplace(announced_ram, has_chosen_memory(settings) ? "chosen" : "default");
   if (std::ranges::none_of(request.roms, is_aros, &NamedFile::bytes)) return;
 
   std::uint32_t chip = 0;
@@ -31,6 +29,17 @@ void settle_memory(LaunchRequest& request) {
   if (other > left_by_aros / 2)
     settings.emplace("fast-ram",
                      std::to_string(std::min(std::bit_ceil(other + left_by_aros), most_fast)));
+}
+
+void keep_memory_of(const Header& header, std::map<std::string, std::string>& settings) {
+  if (!header.firmware.empty()) settings.emplace(announced_ram, "no");
+}
+
+bool has_chosen_memory(const std::map<std::string, std::string>& settings) {
+  const auto origin = settings.find(announced_ram);
+  if (origin != settings.end() && origin->second == "default") return false;
+  return settings.contains("chip-ram") || settings.contains("slow-ram") ||
+         settings.contains("fast-ram");
 }
 
 }  // namespace latchtrace::a500

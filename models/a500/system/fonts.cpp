@@ -34,13 +34,15 @@ std::uint32_t open_font(System& os) {
   const Address font = loaded_font(os);
   if (font == 0 && font_name_asked(os) == system_font_name)
     os.refuse(fmt::format("topaz.font with {} rows", font_height_asked(os)));
+  if (font == os.longword(os.graphics + graphics_base::DefaultFont))
+    os.shortfalls.note_stand_in(system_font_name, "whose letters have other shapes without --rom");
   return font;
 }
 
 // A font's file is an executable with the TextFont near its start.
 std::uint32_t open_disk_font(System& os) {
   constexpr Address font_in_segment = 62;
-  if (const Address font = loaded_font(os)) return font;
+  if (loaded_font(os) != 0) return open_font(os);
   const std::string name = font_name_asked(os);
   const std::string path = fmt::format("{}{}/{}", name.find(':') == name.npos ? "fonts:" : "",
                                        name.substr(0, name.rfind('.')), font_height_asked(os));

@@ -73,6 +73,7 @@ std::optional<DiskEntry> locked_entry(const System& os, std::uint32_t lock) {
 
 // A program finds its own file by the name that it was told it has.
 std::optional<DiskEntry> entry_named(System& os, std::string_view path) {
+  os.shortfalls.note_path(path);
   const auto folder = locked_entry(os, os.longword(os.task + process::CurrentFolder));
   if (!folder) return std::nullopt;
   auto found = os.files.find(path, folder->block, os.machine().drive().number);

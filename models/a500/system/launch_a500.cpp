@@ -79,18 +79,18 @@ Entry entry_of(const LaunchRequest& request) {
 }
 
 Chosen chosen_by(const LaunchRequest& request) {
-  const auto& settings = request.settings;
-  const bool has_size = settings.contains("chip-ram") || settings.contains("slow-ram") ||
-                        settings.contains("fast-ram");
-  return {.files = !request.files.empty() || !is_executable(request.program.bytes),
-          .memory = has_size && text_setting(request, announced_ram) != "default"};
+  return {.files =
+              (!request.files.empty() && !request.on_path) || !is_executable(request.program.bytes),
+          .memory = has_chosen_memory(request.settings),
+          .on_path = request.on_path};
 }
 
 // A command that the built-in system cannot run may be a helper all the same.
 bool returns_soon_under_rom(Config config, const Program& program) try {
   if (returns_soon_without_firmware(program)) return true;
   config.disk = bootable(*program.disk);
-  return returns_soon(*boot_from_rom(config, program, {}, {}).machine, *config.machine);
+  const Booted booted = boot_from_rom(config, program, {}, {});
+  return run_for(helper_seconds, *booted.machine, *config.machine) == Halt::Exit;
 } catch (const Error&) {
   return false;
 }

@@ -33,7 +33,7 @@ bool is_extension(const NamedFile& rom) { return longword_at(rom.bytes, 4) == ro
 // Stops the machine where the program begins, and then where it returns to its caller or crashes.
 class ProgramWatch final : public Host, private Guest {
  public:
-  ProgramWatch(A500& machine, const Config& config, Program program, Chosen chosen)
+  ProgramWatch(A500& machine, const Config& config, Program program, const Chosen& chosen)
       : Guest(machine), system_(machine, config, program, chosen), program_(std::move(program)) {
     set_hooks();
   }
@@ -118,7 +118,7 @@ class ProgramWatch final : public Host, private Guest {
 // The watch belongs to the machine.
 std::pair<std::unique_ptr<A500>, const ProgramWatch*> watched_machine(const Config& config,
                                                                       const Program& program,
-                                                                      Chosen chosen) {
+                                                                      const Chosen& chosen) {
   std::unique_ptr<A500> machine = A500::create(config);
   auto host = std::make_unique<ProgramWatch>(*machine, config, program, chosen);
   const ProgramWatch* watch = host.get();
@@ -141,12 +141,10 @@ std::string_view boot_advice(const Config& config) {
 
 bool is_aros(ByteView rom) { return as_text(rom).find("AROS") != std::string_view::npos; }
 
-bool returns_soon(A500& machine, const Machine& kind) try {
-  constexpr Cycle patience_in_seconds = 2;
-  return run_unrecorded(machine, {.cycle = machine.now() + patience_in_seconds * kind.clock_hz}) ==
-         Halt::Exit;
+Halt run_for(Cycle seconds, A500& machine, const Machine& kind) try {
+  return run_unrecorded(machine, {.cycle = machine.now() + seconds * kind.clock_hz});
 } catch (const GaveUp&) {
-  return true;
+  return Halt::Exit;
 }
 
 Halt run_unrecorded(A500& machine, const RunLimits& limits) {
@@ -177,12 +175,12 @@ std::vector<Firmware> install_roms(Config& config, std::span<const NamedFile> ro
 }
 
 std::unique_ptr<A500> machine_for_keyframe(const Config& config, const Program& program,
-                                           Chosen chosen) {
+                                           const Chosen& chosen) {
   return watched_machine(config, program, chosen).first;
 }
 
 Booted boot_from_rom(const Config& config, const Program& program, const Entry& entry,
-                     Chosen chosen) {
+                     const Chosen& chosen) {
   const std::string_view advice = boot_advice(config);
   RunLimits limits{.cycle = Cycle{longest_boot_seconds} * config.machine->clock_hz};
   auto [machine, watch] = watched_machine(config, program, chosen);

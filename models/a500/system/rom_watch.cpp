@@ -48,7 +48,8 @@ std::string last_message(std::string_view text) {
 
 }  // namespace
 
-RomWatch::RomWatch(A500& machine, const Config& config, const Program& program, Chosen chosen)
+RomWatch::RomWatch(A500& machine, const Config& config, const Program& program,
+                   const Chosen& chosen)
     : Guest(machine),
       image_(program.hard_disk),
       hard_disk_(image_ ? ByteView(*image_) : ByteView()),
@@ -144,8 +145,11 @@ void RomWatch::enter(Call call) {
       return await(call, text(a(1)));
     case Call::Open:
     case Call::Lock:
-    case Call::LoadSeg:
-      return await(call, d(1) != 0 ? text(d(1)) : "");
+    case Call::LoadSeg: {
+      std::string path = d(1) != 0 ? text(d(1)) : "";
+      if (!is_booting_) shortfalls_.note_path(path);
+      return await(call, std::move(path));
+    }
     case Call::Write:
       if (is_console(from_bptr(d(1))) && d(3) <= max_program_size) {
         const Bytes letters = bytes(d(2), d(3));
@@ -245,6 +249,8 @@ void RomWatch::begin_program() {
 
 std::string RomWatch::boot_trouble() const {
   std::string trouble;
+  if (last_loaded_.empty() && !is_in_rom(machine().pc()))
+    trouble += "; the floppy's boot block has not returned, and may be waiting for input";
   if (!last_loaded_.empty())
     trouble += fmt::format("; the last command that it loaded is \"{}\"", printable(last_loaded_));
   if (const std::string said = last_message(boot_text_); !said.empty())

@@ -11,7 +11,7 @@ namespace latchtrace::a500 {
 // in vain. It serves the hard disk's sectors, and otherwise keeps out of the program's way.
 class RomWatch : public Guest {
  public:
-  RomWatch(A500& machine, const Config& config, const Program& program, Chosen chosen);
+  RomWatch(A500& machine, const Config& config, const Program& program, const Chosen& chosen);
 
   // The instructions that reached() must be told of, going by the system's tables as they are now.
   void find_entries();

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "models/a500/media/hunk_file.hpp"
+#include "models/a500/media/volume.hpp"
 #include "models/a500/system/structures.hpp"
 
 namespace latchtrace::a500 {
@@ -23,6 +24,16 @@ void Shortfalls::add(Shortfall shortfall) {
 
 void Shortfalls::forget(std::string_view name) {
   std::erase_if(all_, [&](const Shortfall& one) { return one.name == name; });
+}
+
+void Shortfalls::note_path(std::string_view path) const {
+  if (!chosen_.on_path) return;
+  if (const std::string below = path_in_own_folder(path); !below.empty()) chosen_.on_path(below);
+}
+
+void Shortfalls::note_stand_in(std::string_view name, std::string_view difference) {
+  forget(name);
+  add({.name = std::string(name), .text = fmt::format("opened {}, {}", name, difference)});
 }
 
 void Shortfalls::note_file(std::string_view path, bool is_found) {

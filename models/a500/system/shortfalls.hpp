@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace latchtrace::a500 {
 struct Chosen {
   bool files = false;  // a floppy, or --folder
   bool memory = false;
+  std::function<void(const std::string&)> on_path;  // LaunchRequest::on_path
 };
 
 // A program has quit for want of something that it was not given.
@@ -28,12 +30,18 @@ class Shortfalls {
   static constexpr Cycle patience_in_seconds = 5;
 
   Shortfalls(const A500& machine, const Machine& kind, Chosen chosen)
-      : machine_(machine), patience_(patience_in_seconds * kind.clock_hz), chosen_(chosen) {}
+      : machine_(machine),
+        patience_(patience_in_seconds * kind.clock_hz),
+        chosen_(std::move(chosen)) {}
 
+  // Before the system looks it up.
+  void note_path(std::string_view path) const;
   void note_file(std::string_view path, bool is_found);
   void note_memory(std::uint32_t size, std::uint32_t flags, bool is_found);
   // Or a device. With `needs_rom`, AROS would have had it.
   void note_library(std::string_view name, bool is_found, bool needs_rom = false);
+  // What the program was given in place of the real thing.
+  void note_stand_in(std::string_view name, std::string_view difference);
   // The program has printed something, and so may have explained itself.
   void note_output();
   void clear() { all_.clear(); }

@@ -146,10 +146,18 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
   return *addresses;
 }
 
+// A program that is refused counts as one that crashes.
+Halt trial_without_firmware(const Program& program, Cycle seconds) try {
+  const Machine& kind = machine_named("a500");
+  return run_for(seconds, *start_without_firmware({.machine = &kind}, program, {}).machine, kind);
+} catch (const Error&) {
+  return Halt::Crash;
+}
+
 }  // namespace
 
 Booted start_without_firmware(Config config, const Program& program, const Entry& entry,
-                              Chosen chosen) {
+                              const Chosen& chosen) {
   const Machine& kind = *config.machine;
   config.rom = Rom::instance().image();
   std::vector<Bytes> disks = config.further_disks;
@@ -189,11 +197,12 @@ Booted start_without_firmware(Config config, const Program& program, const Entry
   return booted;
 }
 
-bool returns_soon_without_firmware(const Program& program) try {
-  const Machine& kind = machine_named("a500");
-  return returns_soon(*start_without_firmware({.machine = &kind}, program, {}).machine, kind);
-} catch (const Error&) {
-  return false;
+bool returns_soon_without_firmware(const Program& program) {
+  return trial_without_firmware(program, helper_seconds) == Halt::Exit;
+}
+
+bool outlasts_a_logo(const Program& boot_block) {
+  return trial_without_firmware(boot_block, boot_logo_seconds) == Halt::CycleLimit;
 }
 
 }  // namespace latchtrace::a500

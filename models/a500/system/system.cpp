@@ -44,7 +44,7 @@ constexpr Listing listings[] = {{node_type::Library, exec_base::LibraryList},
 }  // namespace
 
 System::System(A500& machine, const Machine& kind, Program started,
-               std::vector<Bytes> further_disks, Chosen chosen)
+               std::vector<Bytes> further_disks, const Chosen& chosen)
     : Guest(machine),
       model(kind),
       program(std::move(started)),

@@ -19,7 +19,7 @@ namespace latchtrace::a500 {
 class System final : public Host, public Guest {
  public:
   System(A500& machine, const Machine& kind, Program started, std::vector<Bytes> further_disks,
-         Chosen chosen);
+         const Chosen& chosen);
 
   std::optional<Halt> reached(A500& machine, Address pc) override;
   [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }
