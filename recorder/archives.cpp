@@ -4,7 +4,9 @@
 #include <archive_entry.h>
 
 #include <algorithm>
+#include <clocale>
 #include <memory>
+#include <type_traits>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -31,12 +33,56 @@ std::string name_without_gzip(const fs::path& packed) {
   return extension == ".gz" ? packed.stem() : packed.filename();
 }
 
+// A header names its method, such as "-lh5-", after two bytes.
+bool is_lha(ByteView start) {
+  const std::string_view text = as_text(start);
+  return text.size() > 6 && text.substr(2, 3) == "-lh" && text[6] == '-';
+}
+
+// The Amiga's LhA keeps a file's protection bits where libarchive takes only one value in a header
+// of level 1.
+Bytes with_plain_lha_attributes(Bytes bytes) {
+  enum : std::size_t {
+    HeaderSize = 0,
+    Sum = 1,
+    Rest = 2,
+    DataSize = 7,
+    Attributes = 19,
+    Level = 20
+  };
+  constexpr std::uint8_t plain = 0x20;
+  for (std::size_t at = 0; at + Level < bytes.size();) {
+    const std::span header = std::span(bytes).subspan(at);
+    if (!is_lha(header) || header[Level] > 1) break;
+    header[Sum] += plain - std::exchange(header[Attributes], plain);
+    at += Rest + header[HeaderSize];
+    for (unsigned n = 0; n < 4; ++n) at += std::size_t{header[DataSize + n]} << 8 * n;
+  }
+  return bytes;
+}
+
+// libarchive spells names in the thread's locale, and gives up on those that it cannot.
+class Utf8Locale {
+ public:
+  Utf8Locale() = default;
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(before_); }
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<locale_t>, void (*)(locale_t)> utf8_{
+      newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr), freelocale};
+  locale_t before_ = uselocale(utf8_.get());
+};
+
 class ArchiveReader {
  public:
-  explicit ArchiveReader(const NamedFile& file) : file_(file) {
+  explicit ArchiveReader(const NamedFile& file)
+      : file_{file.name, with_plain_lha_attributes(file.bytes)} {
     archive_read_support_filter_gzip(archive_.get());
     archive_read_support_format_zip(archive_.get());
     archive_read_support_format_lha(archive_.get());
+    archive_read_set_format_option(archive_.get(), "lha", "hdrcharset", "ISO-8859-1");
     // By content, a disk image that begins with empty sectors would pass for an empty tar file.
     const std::string name = lower_case(file.name);
     if (name.ends_with(".tgz") || name.ends_with(".tar.gz")) {
@@ -44,7 +90,7 @@ class ArchiveReader {
     } else if (is_gzip(file.bytes)) {
       archive_read_support_format_raw(archive_.get());
     }
-    check(archive_read_open_memory(archive_.get(), file.bytes.data(), file.bytes.size()));
+    check(archive_read_open_memory(archive_.get(), file_.bytes.data(), file_.bytes.size()));
   }
 
   std::vector<NamedFile> files() {
@@ -91,7 +137,8 @@ class ArchiveReader {
     return bytes;
   }
 
-  const NamedFile& file_;
+  Utf8Locale locale_;
+  NamedFile file_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   std::uint64_t size_ = 0;
 };
@@ -104,11 +151,8 @@ void check_folder_limits(std::string_view name, std::size_t files, std::uint64_t
        max_folder_size >> 20U);
 }
 
-// An LHA header names its method, such as "-lh5-", after two bytes.
 bool is_archive(ByteView start) {
-  const std::string_view text = as_text(start);
-  const bool is_lha = text.size() > 6 && text.substr(2, 3) == "-lh" && text[6] == '-';
-  return is_gzip(start) || text.starts_with("PK\3\4") || is_lha;
+  return is_gzip(start) || as_text(start).starts_with("PK\3\4") || is_lha(start);
 }
 
 std::vector<NamedFile> files_in_archive(const NamedFile& archive) {

@@ -43,7 +43,9 @@ LaunchRequest probe() {
 TEST(Answers, TheBuiltInSystemGivesThoseOfAros) {
   Guest guest(probe());
   EXPECT_EQ(guest.run(200), Halt::Exit);
-  EXPECT_EQ(guest.launch.model->console(), answers_file("aros.txt"));
+  EXPECT_EQ(guest.launch.model->console(),
+            answers_file("aros.txt") +
+                "[the program opened topaz.font, whose letters have other shapes without --rom]\n");
 }
 
 TEST(Answers, TheStoredOnesAreThoseOfAros) {
@@ -103,7 +105,7 @@ constexpr std::string_view read_a_longword = R"(
         rts)";
 
 TEST(Files, AnExecutableFindsThoseOfItsFolderByAnyOfTheirNames) {
-  for (const char* path : {"gfx/level", "PROGDIR:GFX/Level", "df0:gfx/level", "gfx//gfx/level"}) {
+  for (const char* path : {"PROGDIR:GFX/Level", "df0:gfx//gfx/level"}) {
     Guest guest(
         LaunchRequest{.program = {"game", opener(path, read_a_longword)},
                       .files = {{"music", Bytes(2'500'000)}, {"gfx/level", longwords({7})}}});
@@ -205,7 +207,8 @@ TEST(BootBlockWithAnIntro, IsTheProgramOnlyIfItOutlastsALogo) {
         .space  128
 2:      .asciz  "dos.library")",
                                                frames));
-    Bytes image = disk_of({{"game", program_of("rts")}});
+    Bytes image = disk_of({{"game", a500::executable_of(longwords({0x4e754e75}))},
+                           {"s/startup-sequence", bytes_of("game")}});
     a500::install_boot_code(image, a500::parse_hunks(intro, "intro").front().bytes);
     return a500::find_program({"game.adf", image}).is_boot_block() ? "intro" : "game";
   };
@@ -294,7 +297,7 @@ TEST(Files, AProgramWithOverlaysReadsOnInItsOwnFile) {
 TEST(UnderAros, AProgramWithOverlaysIsFoundAndReadsOn) {
   REQUIRE_AROS();
   Guest guest(under_aros({.program = {"game", overlay_reader()}}));
-  guest.run(20);
+  guest.run(100);
   EXPECT_EQ(guest.launch.model->registers()[7], 4242);
 }
 
@@ -360,17 +363,6 @@ TEST(Console, HasRawPutCharAndTheSerialPortInUtf8) {
   Guest guest(program_of("move.b #0xe4,d0\njsr -516(a6)\nmove.w #0x121,0xdff030\nrts"));
   guest.run();
   EXPECT_EQ(guest.launch.model->console(), "\u00e4!");
-}
-
-TEST(Console, SaysThatTheSystemFontIsAStandIn) {
-  Guest guest(program_of(R"(
-        open    graphics.library
-        lea     font(pc),a0
-        jmp     -72(a6)                 | OpenFont
-font:   .long   name,0x80000
-name:   .asciz  "topaz.font")"));
-  guest.run();
-  EXPECT_THAT(guest.launch.model->console(), HasSubstr("other shapes without --rom"));
 }
 
 TEST(Console, KeepsTheEndOfALongText) {

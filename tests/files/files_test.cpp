@@ -212,8 +212,8 @@ TEST_F(Files, AKilledCommandsDraftGoesWithTheNextOutputAndALiveOneStays) {
   EXPECT_EQ(shell("ls -A | grep -c 'part$'").out, "3\n");
 }
 
-// A level 0 header, and the bytes as they are.
-Bytes lha_of(std::string_view name, ByteView bytes) {
+// A header of level 0 or 1 with no protection bits, and the bytes as they are.
+Bytes lha_of(std::string_view name, ByteView bytes, unsigned level = 0) {
   unsigned crc = 0;
   for (const std::uint8_t byte : bytes) {
     crc ^= byte;
@@ -225,10 +225,12 @@ Bytes lha_of(std::string_view name, ByteView bytes) {
   };
   add(bytes.size(), 4);
   add(bytes.size(), 4);
-  add(0, 6);
+  add(0, 5);
+  add(level, 1);
   add(name.size(), 1);
   lha.insert(lha.end(), name.begin(), name.end());
   add(crc, 2);
+  if (level == 1) add('A', 3);  // the system, and no further header
   lha[0] = lha.size() - 2;
   for (std::size_t i = 2; i < lha.size(); ++i) lha[1] += lha[i];
   lha.insert(lha.end(), bytes.begin(), bytes.end());
@@ -282,6 +284,24 @@ TEST_F(Files, AnExecutableTakesItsFolderButNothingHiddenAndNoTrace) {
   EXPECT_EQ(make_request(path("release.zip"), {}).files.front().name, "data/level");
   EXPECT_THAT([&] { make_request(path("game.exe"), {.folder = path("none")}); },
               ThrowsMessage<Error>(HasSubstr("none: cannot read the folder")));
+}
+
+TEST_F(Files, ADiffSaysWhatItsProgramsPrintedAsTheyQuit) {
+  assemble_a500(path(""), "game",
+                "move.l 4.w,a6\nmoveq #'?',d0\njsr -516(a6)\nmoveq #20,d0\nrts\n");
+  const Outcome diff = shell("$lt diff game.exe game.exe");
+  EXPECT_THAT(diff.err, HasSubstr("game.exe ended after it printed: ?\n"));
+  EXPECT_THAT(diff.err, HasSubstr("returned 20, for a failure"));
+}
+
+TEST_F(Files, AnAmigasLhaFileHasProtectionBitsCommentsAndLatin1Names) {
+  using namespace std::string_view_literals;
+  Bytes lha = lha_of("fran\347ais", Bytes(3), 1);
+  lha.pop_back();
+  std::ranges::copy(lha_of("game\0a comment"sv, Bytes(5), 1), std::back_inserter(lha));
+  EXPECT_THAT(
+      files_in_archive({"game.lha", lha}),
+      ElementsAre(Field(&NamedFile::name, "fran\u00e7ais"), Field(&NamedFile::name, "game")));
 }
 
 TEST_F(Files, DamagedAndOversizedArchivesAreRefused) {

@@ -46,7 +46,7 @@ class ProgramWatch final : public Host, private Guest {
     if (system_.take_change()) set_hooks();
     if (!has_begun_) return begins_at(pc) ? std::optional(Halt::Exit) : std::nullopt;
     if (pc != caller_ || a(7) != stack_after_) return std::nullopt;
-    system_.shortfalls().check_exit(d(0));
+    system_.check_exit();
     return Halt::Exit;
   }
   [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }

@@ -26,6 +26,7 @@ class RomWatch : public Guest {
   // Why a boot has not come to the program, as far as that has shown; or nothing.
   [[nodiscard]] std::string boot_trouble() const;
   [[nodiscard]] const Shortfalls& shortfalls() const { return shortfalls_; }
+  void check_exit() { shortfalls_.check_exit(d(0)); }
 
   void transfer(StateArchive& archive);
 

@@ -82,7 +82,8 @@ void Shortfalls::note_output() {
 }
 
 // Assembly programs leave anything in d0, so only a small number is taken for a failure.
-void Shortfalls::check_exit(std::uint32_t return_code) const {
+void Shortfalls::check_exit(std::uint32_t return_code) {
+  enum : std::uint32_t { ReturnsError = 10, ReturnsFailure = 20 };
   const bool has_failed =
       return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX);
   std::string reasons;
@@ -92,6 +93,8 @@ void Shortfalls::check_exit(std::uint32_t return_code) const {
     reasons += (reasons.empty() ? "" : "; and ") + one.text;
   }
   if (!reasons.empty()) throw GaveUp("the program quit after it " + reasons);
+  if (return_code == ReturnsError || return_code == ReturnsFailure)
+    add({.name = "result", .text = fmt::format("returned {}, for a failure", return_code)});
 }
 
 std::string Shortfalls::remarks() const {

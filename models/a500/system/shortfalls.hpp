@@ -47,7 +47,7 @@ class Shortfalls {
   void clear() { all_.clear(); }
 
   // As the program returns. Throws GaveUp if one of them is the likely reason.
-  void check_exit(std::uint32_t return_code) const;
+  void check_exit(std::uint32_t return_code);
   // Host::remarks()
   [[nodiscard]] std::string remarks() const;
 
