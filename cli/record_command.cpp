@@ -9,6 +9,7 @@
 #include "cli/info.hpp"
 #include "cli/outputs.hpp"
 #include "cli/wording.hpp"
+#include "diff/printed_text.hpp"
 #include "recorder/record.hpp"
 #include "recorder/sources.hpp"
 #include "recorder/stored_script.hpp"

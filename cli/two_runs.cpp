@@ -1,7 +1,9 @@
 #include "cli/two_runs.hpp"
 
+#include "analysis/survey.hpp"
 #include "cli/console.hpp"
 #include "cli/wording.hpp"
+#include "diff/printed_text.hpp"
 #include "recorder/stored_script.hpp"
 #include "workflows/known_file.hpp"
 
@@ -15,16 +17,6 @@ void note_missed_until(const Source& source, const Trace& trace) {
   note(fmt::format("{}: '{}' never came; after {}, {}", trace.name(), source.options.until,
                    counted(trace.summary().frames, "frame"),
                    describe(trace.header(), trace.summary().stop)));
-}
-
-// Two programs that quit over the same want would otherwise agree without a word.
-void note_last_words(const Trace& trace) {
-  constexpr std::size_t most_lines = 4;
-  const Stop& stop = trace.summary().stop;
-  if (stop.reason != StopReason::Exit && stop.reason != StopReason::Crash) return;
-  const std::vector<std::string> lines = printed_lines(stop);
-  for (const std::string& line : std::span(lines).last(std::min(lines.size(), most_lines)))
-    note(fmt::format("{} ended after it printed: {}", trace.name(), line));
 }
 
 // `--rom` also serves a trace's replay, and `--machine` and `--layout` a log's import.
@@ -52,7 +44,9 @@ Trace open_noting(const Source& source) {
   Trace trace = open_run(source, ProgressBar("recording").progress());
   note_unused(source.options, {source.path});
   note_missed_until(source, trace);
-  note_last_words(trace);
+  const Stop& stop = trace.summary().stop;
+  if (const auto lines = printed_lines(stop); !lines.empty() && !was_cut(stop))
+    note(fmt::format("{} last printed: {}", trace.name(), lines.back()));
   if (const std::string missed = missed_event(trace.header()); !missed.empty()) note(missed);
   return trace;
 }
@@ -66,8 +60,6 @@ std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
   note_unused(runs.recording_b, {runs.b});
   note_missed_until(a, traces.first);
   note_missed_until(b, traces.second);
-  note_last_words(traces.first);
-  note_last_words(traces.second);
   return traces;
 }
 

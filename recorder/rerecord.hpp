@@ -18,6 +18,8 @@ struct Rerun {
   std::vector<Loan> loans;                       // the trace's own are not kept
   std::optional<std::vector<InputEvent>> input;  // by default the trace's script, or its input
   std::optional<std::uint64_t> frames;           // by default as many as it was allowed
+
+  bool operator==(const Rerun&) const = default;
 };
 
 // From the program, settings, symbols and `until` in its header, into a scratch trace of the same
@@ -27,9 +29,10 @@ Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progr
 // False for a log, if firmware is missing, or if another version of the model recorded it.
 bool can_run_again(const Trace& trace, const std::vector<std::string>& roms);
 
-// For a trace of format version 1: the same run with its outputs, if today's model has its events.
-std::optional<Trace> with_outputs(const Trace& trace, const std::vector<std::string>& roms,
-                                  const Progress& progress = {});
+// For a trace that has no outputs, or keyframes of another model: the same run with both, if
+// today's model has its events and any outputs that it holds.
+std::optional<Trace> by_todays_model(const Trace& trace, const std::vector<std::string>& roms,
+                                     const Progress& progress = {});
 
 // For a run that ended by itself, in a trace that does not say what it was allowed: enough frames
 // for a slower build to end too.

@@ -130,6 +130,23 @@ TEST(A500Video, SixPlanesHalveTheColourOrModifyIt) {
   }
 }
 
+// As in vAmiga. The Scorpion engine parks its sprites so, and turns their DMA on late.
+TEST(A500Video, ASpriteThatBeginsInTheVerticalBlankIsNotFetchedAfterIt) {
+  for (const int first_line : {0, 30}) {
+    Rig rig;
+    rig.store(Rig::plane_address(1), Words(200, 0xffff));
+    rig.show_planes({0});
+    rig.point(reg::SPR0PTH, Rig::plane_address(1));
+    rig.set(reg::SPR0POS, (first_line << 8U) | 100);
+    rig.set(reg::SPR0POS + 2, 0x8000);
+    rig.show_dot(2, 200);
+    rig.set(reg::SPR0POS + 16, 0xf000 | 100);
+    rig.run_to(40);
+    rig.set(reg::DMACON, set_bits | dmacon::Sprites);
+    EXPECT_EQ((collisions(rig) & sprite0_meets_sprite2) != 0, first_line != 0) << first_line;
+  }
+}
+
 TEST(A500Video, APlaneIsLoggedAsOneBlockOfRows) {
   Rig rig;
   rig.set(reg::BPL1MOD, 24);

@@ -312,6 +312,32 @@ TEST(UnderAros, AnExecutableLargerThanAnyFloppyGetsFastRam) {
   EXPECT_EQ(guest.run(), Halt::Exit);
 }
 
+TEST(UnderAros, AProgramThatLeavesItsCodeToAProcessGoesOn) {
+  REQUIRE_AROS();
+  Guest guest(under_aros({.program = {"game", program_of(R"(
+        move.l  276(a6),a0
+        move.l  172(a0),a0
+        add.l   a0,a0
+        add.l   a0,a0
+        clr.l   60(a0)                  | the shell's list of its hunks
+        open    dos.library
+        move.l  #name,d1
+        moveq   #-1,d2
+        move.l  #child-4,d3
+        lsr.l   #2,d3
+        move.l  #4096,d4
+        jsr     -138(a6)                | CreateProc
+        moveq   #0,d0
+        rts
+name:   .asciz  "child"
+        .balign 4
+        .long   0
+child:  st      results
+        bra     child)")}}));
+  EXPECT_EQ(guest.run(50), Halt::FrameEnd);
+  EXPECT_EQ(guest.bytes(guest.address_of("results"), 1), Bytes{0xff});
+}
+
 TEST(UnderAros, WhatGoesWrongIsNamed) {
   REQUIRE_AROS();
   Guest alert(under_aros({.program = {"game", program_of("move.l #0x80010000,d7\njsr -108(a6)")}}));
@@ -354,6 +380,12 @@ TEST(GivingUp, OverALibraryCountsUnlessTheProgramGetsOnWithout) {
                  "lowlevel.library; boot it with --rom");
   EXPECT_EQ(Guest(program_of(gets_on + "moveq #0,d0\nrts")).run(), Halt::Exit);
   EXPECT_REFUSED(Guest(program_of(gets_on + "moveq #20,d0\nrts")).run(), "locale.library");
+}
+
+TEST(GivingUp, WithAFailureAndNoWordIsRemarkedOn) {
+  Guest guest(program_of("moveq #20,d0\nrts"));
+  guest.run();
+  EXPECT_EQ(guest.launch.model->console(), "[the program returned 20, for a failure]\n");
 }
 
 TEST(GivingUp, ByResettingTheMachineIsACrash) {

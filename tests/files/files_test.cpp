@@ -286,14 +286,6 @@ TEST_F(Files, AnExecutableTakesItsFolderButNothingHiddenAndNoTrace) {
               ThrowsMessage<Error>(HasSubstr("none: cannot read the folder")));
 }
 
-TEST_F(Files, ADiffSaysWhatItsProgramsPrintedAsTheyQuit) {
-  assemble_a500(path(""), "game",
-                "move.l 4.w,a6\nmoveq #'?',d0\njsr -516(a6)\nmoveq #20,d0\nrts\n");
-  const Outcome diff = shell("$lt diff game.exe game.exe");
-  EXPECT_THAT(diff.err, HasSubstr("game.exe ended after it printed: ?\n"));
-  EXPECT_THAT(diff.err, HasSubstr("returned 20, for a failure"));
-}
-
 TEST_F(Files, AnAmigasLhaFileHasProtectionBitsCommentsAndLatin1Names) {
   using namespace std::string_view_literals;
   Bytes lha = lha_of("fran\347ais", Bytes(3), 1);

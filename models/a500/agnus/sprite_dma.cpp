@@ -15,10 +15,11 @@ SpriteDma::SpriteDma(ChipBus& bus, const BeamCounter& beam, Denise& denise)
   }
 }
 
-// Every sprite fetches its position in the line that ends the vertical blank.
+// No sprite outlasts the vertical blank, and with DMA on each fetches its position as that ends.
 void SpriteDma::begin_line() {
   const int line = beam_.line();
   stopping_ = 0;
+  if (line == beam_.first_sprite_line()) showing_ = 0;
   if (line == beam_.first_sprite_line() && enabled_) {
     for (Channel& channel : channels_) channel.stop_line = line;
     named_lines_.set(line);

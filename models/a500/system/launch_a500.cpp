@@ -15,7 +15,7 @@ namespace a500 {
 namespace {
 
 // Changes whenever the machine or the built-in system behaves, or saves its state, differently.
-constexpr std::string_view model_name = "a500/2";
+constexpr std::string_view model_name = "a500/3";
 
 std::string_view text_setting(const LaunchRequest& request, const std::string& name) {
   const auto found = request.settings.find(name);

@@ -45,7 +45,7 @@ class ProgramWatch final : public Host, private Guest {
     }
     if (system_.take_change()) set_hooks();
     if (!has_begun_) return begins_at(pc) ? std::optional(Halt::Exit) : std::nullopt;
-    if (pc != caller_ || a(7) != stack_after_) return std::nullopt;
+    if (pc != caller_ || a(7) != stack_after_ || system_.has_detached()) return std::nullopt;
     system_.check_exit();
     return Halt::Exit;
   }

@@ -65,6 +65,7 @@ std::span<const RomWatch::Watched> RomWatch::watched() {
       {"dos.library", 48, Call::Write},         {"dos.library", 84, Call::Lock},
       {"dos.library", 150, Call::LoadSeg},      {"intuition.library", 360, Call::AskBriefly},
       {"intuition.library", 594, Call::Ask},    {hard_disk_device, 30, Call::HardDisk},
+      {"dos.library", 138, Call::StartProcess}, {"dos.library", 498, Call::StartProcess},
   };
   return all;
 }
@@ -159,6 +160,9 @@ void RomWatch::enter(Call call) {
         boot_text_.erase(0, boot_text_.size() - std::min(boot_text_.size(), longest_requester));
       }
       return;
+    case Call::StartProcess:
+      if (!is_booting_ && !is_in_rom(longword(a(7)))) has_started_process_ = true;
+      return;
     case Call::AskBriefly: {
       std::string lines;
       for (Address at = a(1); at != 0 && lines.size() < longest_requester;
@@ -247,6 +251,13 @@ void RomWatch::begin_program() {
   find_entries();
 }
 
+// It keeps the shell from unloading it: either all of its hunks, or those after the first.
+bool RomWatch::has_detached() const {
+  const Address task = longword(exec() + exec_base::ThisTask);
+  const Address hunks = from_bptr(longword(from_bptr(longword(task + process::Cli)) + cli::Module));
+  return has_started_process_ && (hunks == 0 || longword(hunks) == 0);
+}
+
 std::string RomWatch::boot_trouble() const {
   std::string trouble;
   if (last_loaded_.empty() && !is_in_rom(machine().pc()))
@@ -261,7 +272,7 @@ std::string RomWatch::boot_trouble() const {
 }
 
 void RomWatch::transfer(StateArchive& archive) {
-  archive(hard_disk_, entries_, handlers_);
+  archive(hard_disk_, entries_, handlers_, has_started_process_);
   archive.require(entries_.size() <= watched().size() && handlers_.size() <= Rom::vector_count);
   if (!archive.is_restoring()) return;
   is_booting_ = false;

@@ -26,6 +26,8 @@ class RomWatch : public Guest {
   // Why a boot has not come to the program, as far as that has shown; or nothing.
   [[nodiscard]] std::string boot_trouble() const;
   [[nodiscard]] const Shortfalls& shortfalls() const { return shortfalls_; }
+  // Whether the program, as it returns, has left its code to a process of its own.
+  [[nodiscard]] bool has_detached() const;
   void check_exit() { shortfalls_.check_exit(d(0)); }
 
   void transfer(StateArchive& archive);
@@ -39,6 +41,7 @@ class RomWatch : public Guest {
     Lock,
     LoadSeg,
     Write,
+    StartProcess,
     AskBriefly,
     Ask,
     HardDisk
@@ -78,6 +81,7 @@ class RomWatch : public Guest {
   std::vector<Pending> pending_;
   bool has_changed_ = false;
   bool is_booting_ = true;
+  bool has_started_process_ = false;
   std::string boot_text_;
   std::string last_loaded_;
 };
