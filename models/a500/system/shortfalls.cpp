@@ -77,6 +77,7 @@ void Shortfalls::relax(Refuses from, Refuses to) {
 }
 
 void Shortfalls::note_output() {
+  has_printed_ = true;
   relax(Refuses::UnlessExplained, Refuses::Never);
   relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
 }
@@ -93,7 +94,8 @@ void Shortfalls::check_exit(std::uint32_t return_code) {
     reasons += (reasons.empty() ? "" : "; and ") + one.text;
   }
   if (!reasons.empty()) throw GaveUp("the program quit after it " + reasons);
-  if (return_code == ReturnsError || return_code == ReturnsFailure)
+  const bool is_unexplained = all_.empty() && !has_printed_;
+  if (is_unexplained && (return_code == ReturnsError || return_code == ReturnsFailure))
     add({.name = "result", .text = fmt::format("returned {}, for a failure", return_code)});
 }
 

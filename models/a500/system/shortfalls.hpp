@@ -44,7 +44,10 @@ class Shortfalls {
   void note_stand_in(std::string_view name, std::string_view difference);
   // The program has printed something, and so may have explained itself.
   void note_output();
-  void clear() { all_.clear(); }
+  void clear() {
+    all_.clear();
+    has_printed_ = false;
+  }
 
   // As the program returns. Throws GaveUp if one of them is the likely reason.
   void check_exit(std::uint32_t return_code);
@@ -71,6 +74,7 @@ class Shortfalls {
   Cycle patience_;
   Chosen chosen_;
   std::vector<Shortfall> all_;
+  bool has_printed_ = false;
 };
 
 }  // namespace latchtrace::a500
