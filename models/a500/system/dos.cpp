@@ -229,13 +229,12 @@ Address new_counted_text(System& os, std::string_view letters, MemoryKind kind) 
   return os.new_text(static_cast<char>(letters.size()) + std::string(letters), kind);
 }
 
-// DOSBase leads by way of the RootNode and the DosInfo to the list of volumes.
-void list_volumes(System& os, Address dos) {
-  enum : Address { BaseRoot = 34, RootInfo = 24, RootSize = 56, InfoList = 4, InfoSize = 20 };
+// Gives the RootNode, which leads by way of the DosInfo to the list of volumes.
+Address list_volumes(System& os) {
+  enum : Address { RootInfo = 24, RootSize = 56, InfoList = 4, InfoSize = 20 };
   constexpr std::uint32_t volume_type = 2;
   const Address root = os.new_structure(RootSize, spare_memory);
   const Address info = os.new_structure(InfoSize, spare_memory);
-  os.put_longword(dos + BaseRoot, root);
   os.put_longword(root + RootInfo, to_bptr(info));
   Address link = info + InfoList;
   for (const Files::Key key : os.files.roots()) {
@@ -248,13 +247,16 @@ void list_volumes(System& os, Address dos) {
                     to_bptr(new_counted_text(os, os.files.entry(key).name, spare_memory)));
     os.put_longword(std::exchange(link, at + volume_node::Next), to_bptr(at));
   }
+  return root;
 }
 
 }  // namespace
 
 std::span<const Function> dos_functions() { return dos_table; }
 
+// Stored traces hold the addresses that this order gives.
 void set_up_dos(System& os) {
+  constexpr Address root_in_base = 34;
   for (Address* port : {&os.file_port, &os.console_port}) {
     init_port(os, *port = os.new_structure(port::Size, spare_memory), 0);
   }
@@ -274,18 +276,19 @@ void set_up_dos(System& os) {
                            command_line + cli::CurrentOutput})
     os.put_longword(at, output);
 
-  os.dos_resident = os.new_structure(resident::Size);
-  const Address dos = os.base_of("dos.library");
-  os.put_longword(os.dos_resident + resident::Name, os.longword(dos + node::Name));
-  os.put_longword(os.dos_resident + resident::Init, Rom::address_of(Routine::Exit));
-
-  list_volumes(os, dos);
+  const Address root = list_volumes(os);
   const bool has_file = os.program.file != 0;
   os.put_longword(os.task + process::CurrentFolder,
                   new_lock(os, has_file ? os.program.current_folder : Files::ram_root));
   if (has_file)
     os.put_longword(os.task + process::HomeFolder,
                     new_lock(os, os.files.entry(os.program.file).parent, spare_memory));
+
+  os.dos_resident = os.new_structure(resident::Size);
+  const Address dos = os.base_of("dos.library");
+  os.put_longword(os.dos_resident + resident::Name, os.longword(dos + node::Name));
+  os.put_longword(os.dos_resident + resident::Init, Rom::address_of(Routine::Exit));
+  os.put_longword(dos + root_in_base, root);
 }
 
 }  // namespace latchtrace::a500
