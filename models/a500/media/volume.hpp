@@ -44,6 +44,7 @@ class Volume {
                                      std::uint32_t root = disk::root_block);
 
   [[nodiscard]] std::uint32_t root() const { return root_; }
+  [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] ByteView image() const { return image_; }
   [[nodiscard]] std::optional<DiskEntry> child(std::uint32_t folder, std::string_view name) const;
   // What a path that begins with this name and a colon starts from.

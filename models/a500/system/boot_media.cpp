@@ -24,7 +24,7 @@ void collect_files(const Volume& volume, std::uint32_t folder, const std::string
   constexpr std::size_t longest_path = 255;
   for (const DiskEntry& entry : volume.list(folder)) {
     if (path.size() > longest_path || files.size() > most_files)
-      fail("the disk's folders contain each other");
+      fail("{}: its folders contain each other", volume.file());
     if (entry.is_folder) {
       collect_files(volume, entry.block, path + entry.name + "/", files);
     } else {

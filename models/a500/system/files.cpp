@@ -78,7 +78,8 @@ std::vector<DiskEntry> Files::ancestry(Key key) const {
   constexpr std::size_t deepest = 128;  // a path has 255 characters
   std::vector<DiskEntry> entries{entry(key)};
   while (entries.back().parent != 0) {
-    if (entries.size() == deepest) fail("the disk's folders contain each other");
+    if (entries.size() == deepest)
+      fail("{}: its folders contain each other", key < ram_root ? volume_of(key).file() : "RAM");
     entries.push_back(entry(entries.back().parent));
   }
   std::ranges::reverse(entries);
