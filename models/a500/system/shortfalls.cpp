@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "models/a500/media/hunk_file.hpp"
+#include "models/a500/media/volume.hpp"
 #include "models/a500/system/structures.hpp"
 
 namespace latchtrace::a500 {
@@ -23,6 +24,16 @@ void Shortfalls::add(Shortfall shortfall) {
 
 void Shortfalls::forget(std::string_view name) {
   std::erase_if(all_, [&](const Shortfall& one) { return one.name == name; });
+}
+
+void Shortfalls::note_path(std::string_view path) const {
+  if (!chosen_.on_path) return;
+  if (const std::string below = path_in_own_folder(path); !below.empty()) chosen_.on_path(below);
+}
+
+void Shortfalls::note_stand_in(std::string_view name, std::string_view difference) {
+  forget(name);
+  add({.name = std::string(name), .text = fmt::format("opened {}, {}", name, difference)});
 }
 
 void Shortfalls::note_file(std::string_view path, bool is_found) {
@@ -66,12 +77,14 @@ void Shortfalls::relax(Refuses from, Refuses to) {
 }
 
 void Shortfalls::note_output() {
+  has_printed_ = true;
   relax(Refuses::UnlessExplained, Refuses::Never);
   relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
 }
 
 // Assembly programs leave anything in d0, so only a small number is taken for a failure.
-void Shortfalls::check_exit(std::uint32_t return_code) const {
+void Shortfalls::check_exit(std::uint32_t return_code) {
+  enum : std::uint32_t { ReturnsError = 10, ReturnsFailure = 20 };
   const bool has_failed =
       return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX);
   std::string reasons;
@@ -81,6 +94,9 @@ void Shortfalls::check_exit(std::uint32_t return_code) const {
     reasons += (reasons.empty() ? "" : "; and ") + one.text;
   }
   if (!reasons.empty()) throw GaveUp("the program quit after it " + reasons);
+  const bool is_unexplained = all_.empty() && !has_printed_;
+  if (is_unexplained && (return_code == ReturnsError || return_code == ReturnsFailure))
+    add({.name = "result", .text = fmt::format("returned {}, for a failure", return_code)});
 }
 
 std::string Shortfalls::remarks() const {
