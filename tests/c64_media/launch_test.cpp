@@ -294,7 +294,7 @@ TEST(C64Drive, TakesTheDiskThatTheInputAsksFor) {
   };
   LaunchRequest request = c64_request("a.d64", disk(1), on_open_roms);
   request.disks = {{"b.d64", disk(2)}, {"c.g64", g64_of(disk(3))}};
-  const auto mark_with = [&](std::vector<InputEvent> input) {
+  const auto mark_with = [&](const std::vector<InputEvent>& input) {
     return C64Run(request, 20, input).memory(0xc010, 1)[0];
   };
   EXPECT_EQ(mark_with({}), 1);
