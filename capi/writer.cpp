@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <memory>
 #include <string>
@@ -104,7 +103,8 @@ logs::Call call_of(CallKind kind, std::uint64_t cycle, std::initializer_list<std
 }
 
 // Only a call that made sense goes into the journal.
-void make(latchtrace_writer& writer, const logs::Call& call) {
+template <class Call>
+void make(latchtrace_writer& writer, const Call& call) {
   writer.run.apply(call);
   if (writer.journal) writer.journal->add(call);
 }
@@ -117,14 +117,14 @@ int report(latchtrace_writer* writer, CallKind kind, std::uint64_t cycle,
 int report_step(latchtrace_writer* writer, CallKind kind, std::uint64_t cycle, std::uint32_t pc,
                 latchtrace::ByteView code, const std::uint32_t* registers) {
   return guarded(writer, [&] {
-    const std::uint32_t size = std::min(code.size(), latchtrace::InstructionBytes().size());
-    logs::Call call = call_of(kind, cycle, {pc, size, 0, 0, 0});
-    if (size != 0) std::memcpy(&call.words[2], code.data(), size);
-    if (registers != nullptr) {
-      const unsigned count = writer->run.machine().cpu.status + 1;
-      std::copy_n(registers, count, &call.words[call.count]);
-      call.count += count;
-    }
+    const std::size_t count = registers != nullptr ? writer->run.machine().cpu.status + 1 : 0;
+    const logs::StepCall call{
+        .kind = kind,
+        .has_cycle = cycle != LATCHTRACE_NO_CYCLE,
+        .cycle = static_cast<latchtrace::Cycle>(cycle),
+        .pc = pc,
+        .code = code.first(std::min(code.size(), latchtrace::InstructionBytes().size())),
+        .registers = {registers, count}};
     make(*writer, call);
   });
 }
@@ -241,6 +241,7 @@ int latchtrace_blit(latchtrace_writer* writer, uint64_t cycle, const latchtrace_
 int latchtrace_close(latchtrace_writer* writer) {
   const std::unique_ptr<latchtrace_writer> owned(writer);
   return guarded(writer, [&] {
+    if (writer->journal) writer->journal->wait_for_packing();
     writer->run.finish(latchtrace::StopReason::EndOfLog);
     writer->file.commit();
     if (writer->older) writer->older->leave_replaced();

@@ -96,8 +96,9 @@ void label_m68000(const InstructionFacts* facts, const Observation& step, Addres
 
 }  // namespace
 
-void label_accesses(Cpu cpu, const InstructionFacts* facts, const Observation& step, Address next,
-                    std::vector<ReportedAccess>& accesses) {
+[[gnu::noinline]] void label_accesses(Cpu cpu, const InstructionFacts* facts,
+                                      const Observation& step, Address next,
+                                      std::vector<ReportedAccess>& accesses) {
   const auto is_labelled = [](const ReportedAccess& access) {
     return access.kind != AccessKind::Read && access.kind != AccessKind::Write;
   };

@@ -15,8 +15,17 @@ void CalledRun::apply(const Call& call) {
   const auto& words = call.words;
   switch (call.kind) {
     case CallKind::Instruction:
-    case CallKind::Interrupt:
-      return add_step(call);
+    case CallKind::Interrupt: {
+      const ByteView code(reinterpret_cast<const std::uint8_t*>(&words[2]),
+                          std::min<std::size_t>(words[1], InstructionBytes().size()));
+      const std::size_t count = call.count > Call::first_register ? machine().cpu.status + 1 : 0;
+      return apply(StepCall{call.kind,
+                            call.cycle.has_value(),
+                            call.cycle.value_or(0),
+                            words[0],
+                            code,
+                            {&words[Call::first_register], count}});
+    }
     case CallKind::Beam:
       beam_ = {words[0], words[1]};
       return;
@@ -52,21 +61,24 @@ void CalledRun::apply(const Call& call) {
   if (!run_.is_empty()) waiting_.push_back(call);
 }
 
-void CalledRun::add_step(const Call& call) {
-  Observation seen{.pc = call.words[0], .cycle = call.cycle, .beam = std::exchange(beam_, {})};
-  seen.code.size = std::min<std::size_t>(call.words[1], seen.code.bytes.size());
-  std::memcpy(seen.code.bytes.data(), &call.words[2], seen.code.size);
-  if (call.count > Call::first_register) {
-    const unsigned count = machine().cpu.status + 1;
-    std::copy_n(&call.words[Call::first_register], count, seen.registers.values.begin());
-    seen.registers.known = (1U << count) - 1;
-    seen.registers.status_bits = ~0U;
-  }
+void CalledRun::apply(const StepCall& call) {
+  Observation& seen = run_.upcoming();
+  seen.pc = call.pc;
+  seen.cycle.reset();
+  if (call.has_cycle) seen.cycle = call.cycle;
+  seen.beam = std::exchange(beam_, {});
+  seen.code = {.size = static_cast<std::uint8_t>(call.code.size())};
+  std::copy_n(call.code.data(), call.code.size(), seen.code.bytes.data());
+  if (call.registers.empty()) seen.registers.values = {};
+  std::copy_n(call.registers.data(), call.registers.size(), seen.registers.values.data());
+  seen.registers.known = (1U << call.registers.size()) - 1;
+  seen.registers.status_bits = call.registers.empty() ? 0 : ~0U;
   if (run_.is_empty()) {
-    first_cycle_ = call.cycle;
-    is_timeless_ = !call.cycle && !seen.beam;
+    first_cycle_ = seen.cycle;
+    is_timeless_ = !seen.cycle && !seen.beam;
   }
-  call.kind == CallKind::Instruction ? run_.instruction(seen) : run_.interrupt(seen);
+  run_.add_upcoming(call.kind == CallKind::Instruction ? StepKind::Instruction
+                                                       : StepKind::Interrupt);
   for (const Call& extra : waiting_) add_extra(extra);
   waiting_.clear();
 }

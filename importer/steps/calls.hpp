@@ -51,6 +51,17 @@ struct Call {
   std::array<std::uint32_t, first_register + m68000_register::Count> words{};
 };
 
+// The call that nearly all are, as the emulator gave it.
+struct StepCall {
+  CallKind kind = CallKind::Instruction;
+  // No std::optional: a copy of one that has just been made stalls the processor.
+  bool has_cycle = false;
+  Cycle cycle = 0;
+  Address pc = 0;
+  ByteView code;        // no longer than InstructionBytes
+  Registers registers;  // all or none
+};
+
 // Makes a trace of calls.
 class CalledRun {
  public:
@@ -58,10 +69,10 @@ class CalledRun {
 
   [[nodiscard]] const Machine& machine() const { return run_.machine(); }
   void apply(const Call& call);
+  void apply(const StepCall& call);
   void finish(StopReason reason);
 
  private:
-  void add_step(const Call& call);
   void add_input(const Call& call);
   void add_extra(const Call& call);
   template <class Row>

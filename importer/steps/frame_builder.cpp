@@ -1,6 +1,7 @@
 #include "importer/steps/frame_builder.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace latchtrace::logs {
 
@@ -60,7 +61,7 @@ void FrameBuilder::advance_to(Cycle now, std::optional<Beam> beam) {
   if (origin - timing_.origin > timing_.length / 2) begin_machine_frame(origin, now);
 }
 
-void FrameBuilder::begin_machine_frame(Cycle origin, Cycle now) {
+[[gnu::noinline]] void FrameBuilder::begin_machine_frame(Cycle origin, Cycle now) {
   timing_.length = origin - timing_.origin;
   end_ = std::min(now, origin + timing_.length);
   write_frame();
@@ -78,13 +79,14 @@ void FrameBuilder::add_step(StepKind kind, Cycle at, Address pc, std::uint32_t c
   const std::uint32_t offset = offset_of(at);
   if (!frame_.steps.empty() && offset < frame_.steps.back().offset) reject("the clock goes back");
   append_registers();
-  frame_.steps.push_back({.offset = offset,
-                          .pc = pc,
-                          .code = code,
-                          .stall = stall,
-                          .first_access = static_cast<std::uint32_t>(frame_.accesses.size()),
-                          .access_count = 0,
-                          .kind = kind});
+  frame_.steps.resize(frame_.steps.size() + 1);
+  frame_.steps.back() = {.offset = offset,
+                         .pc = pc,
+                         .code = code,
+                         .stall = stall,
+                         .first_access = static_cast<std::uint32_t>(frame_.accesses.size()),
+                         .access_count = 0,
+                         .kind = kind};
 }
 
 void FrameBuilder::add_access(AccessKind kind, Width width, Space space, Address address,
@@ -107,11 +109,13 @@ void FrameBuilder::finish(const Header& header, const Stop& stop, Cycle end) {
 void FrameBuilder::append_registers() {
   const std::size_t count = machine_.cpu.register_names.size();
   const std::size_t end = frame_.registers.size();
+  // A copy of the whole row is quicker than one of the CPU's part.
+  frame_.registers.resize(end + registers_.values.size());
+  std::memcpy(frame_.registers.data() + end, registers_.values.data(), sizeof registers_.values);
   frame_.registers.resize(end + count);
-  std::copy_n(registers_.values.data(), count, frame_.registers.data() + end);
 }
 
-void FrameBuilder::write_frame() {
+[[gnu::noinline]] void FrameBuilder::write_frame() {
   append_registers();
   frame_.register_count = machine_.cpu.register_names.size();
   frame_.timing = timing_;

@@ -89,8 +89,8 @@ bool InstructionFacts::writes_status() const {
          (destination.kind == Operand::Kind::Register && destination.base == status);
 }
 
-std::optional<std::uint32_t> InstructionFacts::loaded(const RegisterRow& before,
-                                                      const RegisterRow& after) const {
+inline std::optional<std::uint32_t> InstructionFacts::loaded(const RegisterRow& before,
+                                                             const RegisterRow& after) const {
   const unsigned index = instruction_.destination.base;
   if (!after.has(index)) return std::nullopt;
   const std::uint32_t mask = mask_of_size(instruction_.size);

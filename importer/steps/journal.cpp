@@ -11,21 +11,26 @@
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 namespace latchtrace::logs {
 
-// Packed blocks follow it, each after its size. They hold the earlier calls.
+// The latest calls lie in two pages, which are filled in turns. Packed blocks follow, each after
+// its size, and hold the earlier ones.
 struct JournalStart {
-  static constexpr unsigned latest_bits = 18;
   static constexpr std::uint32_t this_version = 1;
+  // Starting the thread that packs a page takes a twentieth of the time in which one is filled.
+  using Page = std::array<std::uint8_t, 1U << 19U>;
 
   std::array<char, 8> magic{};
   std::uint64_t version = this_version;
-  // The size of the blocks above that of the latest calls: one store then says both.
-  std::uint64_t sizes = 0;
+  // Each has a size above a page's number, so that one store says both.
+  std::uint64_t filling = 0;    // the page that is being filled
+  std::uint64_t packed = 0;     // all blocks, and the page that comes after them
+  std::uint64_t full_size = 0;  // of the other page, while it is not yet packed
   std::array<char, 32> machine{};
-  std::array<char, 200> producer{};
-  std::array<std::uint8_t, (1U << latest_bits) - 256> latest{};
+  std::array<char, 184> producer{};
+  std::array<Page, 2> pages{};
 };
 
 namespace {
@@ -88,30 +93,70 @@ Journal::Journal(const std::filesystem::path& path, const Machine& machine,
   start_ = static_cast<JournalStart*>(mapped);
 }
 
-Journal::~Journal() { munmap(start_, sizeof *start_); }
-
-void Journal::add(const Call& call) {
-  const std::size_t size = call.count * sizeof call.words[0];
-  if (latest_size_ + sizeof(StoredCall) + size > start_->latest.size()) pack_latest();
-  const std::uint64_t clocks =
-      static_cast<std::uint64_t>(call.cycle.value_or(last_cycle_)) - last_cycle_;
-  last_cycle_ = call.cycle.value_or(last_cycle_);
-  const StoredCall stored{call.kind, call.count, call.cycle.has_value(),
-                          std::bit_cast<std::array<std::uint32_t, 2>>(clocks)};
-  std::uint8_t* at = start_->latest.data() + latest_size_;
-  std::memcpy(at, &stored, sizeof stored);
-  std::memcpy(at + sizeof stored, call.words.data(), size);
-  latest_size_ += sizeof stored + size;
-  std::atomic_ref(start_->sizes)
-      .store((packed_size_ << JournalStart::latest_bits) | latest_size_, std::memory_order_release);
+Journal::~Journal() {
+  if (packing_.valid()) packing_.wait();
+  munmap(start_, sizeof *start_);
 }
 
-void Journal::pack_latest() {
+inline std::uint8_t* Journal::begin_call(CallKind kind, bool has_cycle, Cycle cycle,
+                                         std::size_t words) {
+  const std::size_t size = sizeof(StoredCall) + words * sizeof(std::uint32_t);
+  if (page_size_ + size > sizeof(JournalStart::Page)) change_pages();
+  const std::uint64_t clocks =
+      has_cycle ? static_cast<std::uint64_t>(cycle) - std::exchange(last_cycle_, cycle) : 0;
+  std::uint8_t* at = start_->pages[page_].data() + std::exchange(page_size_, page_size_ + size);
+  const auto put = [at](std::size_t offset, auto field) {
+    std::memcpy(at + offset, &field, sizeof field);
+  };
+  put(offsetof(StoredCall, kind), kind);
+  put(offsetof(StoredCall, count), static_cast<std::uint8_t>(words));
+  put(offsetof(StoredCall, has_cycle), static_cast<std::uint16_t>(has_cycle));
+  put(offsetof(StoredCall, clocks), clocks);
+  return at + sizeof(StoredCall);
+}
+
+inline void Journal::commit() {
+  std::atomic_ref(start_->filling).store(page_size_ << 1U | page_, std::memory_order_release);
+}
+
+void Journal::add(const Call& call) {
+  std::memcpy(begin_call(call.kind, call.cycle.has_value(), call.cycle.value_or(0), call.count),
+              call.words.data(), call.count * sizeof call.words[0]);
+  commit();
+}
+
+void Journal::add(const StepCall& call) {
+  constexpr std::size_t word = sizeof(std::uint32_t);
+  std::uint8_t* at = begin_call(call.kind, call.has_cycle, call.cycle,
+                                Call::first_register + call.registers.size());
+  const std::uint32_t code_size = call.code.size();
+  std::memcpy(at, &call.pc, word);
+  std::memcpy(at + word, &code_size, word);
+  std::memset(at + 2 * word, 0, 3 * word);
+  std::copy_n(call.code.data(), code_size, at + 2 * word);
+  std::copy_n(reinterpret_cast<const std::uint8_t*>(call.registers.data()),
+              call.registers.size_bytes(), at + Call::first_register * word);
+  commit();
+}
+
+void Journal::wait_for_packing() {
+  if (packing_.valid()) packing_.get();
+}
+
+void Journal::change_pages() {
+  wait_for_packing();
+  start_->full_size = std::exchange(page_size_, 0);
+  const unsigned full = std::exchange(page_, page_ ^ 1U);
+  commit();
+  packing_ = std::async(std::launch::async, [this, full] { pack(full); });
+}
+
+void Journal::pack(unsigned page) {
   std::uint32_t size = 0;
-  block_.resize(sizeof size + ZSTD_compressBound(latest_size_));
+  block_.resize(sizeof size + ZSTD_compressBound(sizeof(JournalStart::Page)));
   const std::size_t packed =
       ZSTD_compress2(packer_.get(), block_.data() + sizeof size, block_.size() - sizeof size,
-                     start_->latest.data(), latest_size_);
+                     start_->pages[page].data(), start_->full_size);
   if (ZSTD_isError(packed) != 0) throw std::bad_alloc();
   size = packed;
   std::memcpy(block_.data(), &size, sizeof size);
@@ -122,9 +167,7 @@ void Journal::pack_latest() {
     fail_to_keep(path_);
   }
   packed_size_ += whole;
-  latest_size_ = 0;
-  // Before any of the old calls is overwritten.
-  std::atomic_ref(start_->sizes).store(packed_size_ << JournalStart::latest_bits);
+  std::atomic_ref(start_->packed).store(packed_size_ << 1U | (page ^ 1U));
 }
 
 void replay_journal(const std::function<std::size_t(std::span<char>)>& fill, OutputFile& trace) {
@@ -136,14 +179,17 @@ void replay_journal(const std::function<std::size_t(std::span<char>)>& fill, Out
   if (start->version != JournalStart::this_version)
     reject("it is damaged, or needs a newer latchtrace");
   const auto machine = std::ranges::find(machines(), text_in(start->machine), &Machine::name);
-  const std::size_t latest_size = start->sizes & ((1U << JournalStart::latest_bits) - 1);
-  if (machine == machines().end() || latest_size > start->latest.size()) reject("it is damaged");
+  const std::size_t page = start->filling & 1U;
+  if (machine == machines().end() ||
+      std::max(start->filling >> 1U, start->full_size) > sizeof(JournalStart::Page)) {
+    reject("it is damaged");
+  }
 
   CalledRun run(trace, *machine, std::string(text_in(start->producer)));
   std::uint64_t cycle = 0;
   Bytes packed;
-  Bytes calls(start->latest.size());
-  for (std::uint64_t done = 0; done < start->sizes >> JournalStart::latest_bits;) {
+  Bytes calls(sizeof(JournalStart::Page));
+  for (std::uint64_t done = 0; done < start->packed >> 1U;) {
     std::uint32_t size = 0;
     read(&size, sizeof size);
     if (size > ZSTD_compressBound(calls.size())) reject("it is damaged");
@@ -154,7 +200,9 @@ void replay_journal(const std::function<std::size_t(std::span<char>)>& fill, Out
     replay_calls(ByteView(calls).first(unpacked), cycle, run);
     done += sizeof size + size;
   }
-  replay_calls(ByteView(start->latest).first(latest_size), cycle, run);
+  if ((start->packed & 1U) != page)
+    replay_calls(ByteView(start->pages[page ^ 1U]).first(start->full_size), cycle, run);
+  replay_calls(ByteView(start->pages[page]).first(start->filling >> 1U), cycle, run);
   run.finish(StopReason::Interrupted);
 }
 

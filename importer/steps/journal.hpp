@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -27,18 +28,29 @@ class Journal {
   ~Journal();
 
   void add(const Call& call);
+  void add(const StepCall& call);
+  // Throws if a block could not be written.
+  void wait_for_packing();
 
  private:
-  void pack_latest();
+  // Gives the place of the call's words. They count once commit() is called.
+  std::uint8_t* begin_call(CallKind kind, bool has_cycle, Cycle cycle, std::size_t words);
+  void commit();
+  void change_pages();
+  void pack(unsigned page);
 
   std::filesystem::path path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> packer_;
   JournalStart* start_ = nullptr;  // mapped
-  std::uint64_t packed_size_ = 0;
-  std::size_t latest_size_ = 0;
+  unsigned page_ = 0;              // that is being filled
+  std::size_t page_size_ = 0;
   Cycle last_cycle_ = 0;
+
+  // The other page is packed on another thread, which alone uses these and `packer_` meanwhile.
+  std::uint64_t packed_size_ = 0;
   Bytes block_;
+  std::future<void> packing_;
 };
 
 inline constexpr std::string_view journal_magic = "\x89LTJ\r\n\x1a\n";

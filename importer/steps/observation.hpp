@@ -25,7 +25,7 @@ class BadLine : public BadEntry {
 };
 
 template <class... Args>
-[[noreturn]] void reject(fmt::format_string<Args...> format, Args&&... args) {
+[[noreturn, gnu::noinline]] void reject(fmt::format_string<Args...> format, Args&&... args) {
   throw BadEntry(fmt::format(format, std::forward<Args>(args)...));
 }
 

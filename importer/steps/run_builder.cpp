@@ -38,10 +38,10 @@ RunBuilder::RunBuilder(OutputFile& file, const Machine& machine, Habits habits)
       facts_(machine.cpu.id),
       interrupts_(machine.cpu.id) {}
 
-void RunBuilder::add(StepKind kind, const Observation& seen) {
-  Observation next = seen;
+void RunBuilder::add_upcoming(StepKind kind) {
+  Observation& next = upcoming();
   normalise(next);
-  if (!last_) {
+  if (is_empty()) {
     coverage_ = coverage_of(next);
     entry_ = next.pc;
     first_cycle_ = next.cycle;
@@ -50,9 +50,9 @@ void RunBuilder::add(StepKind kind, const Observation& seen) {
   }
   set_time(next);
 
-  if (last_ && last_kind_ == StepKind::Instruction) complete_instruction(kind, next);
-  if (last_ && last_kind_ == StepKind::Interrupt) write_interrupt(*last_, next.pc);
-  last_ = next;
+  if (!is_empty() && last_kind_ == StepKind::Instruction) complete_instruction(kind, next);
+  if (!is_empty() && last_kind_ == StepKind::Interrupt) write_interrupt(*last_, next.pc);
+  last_ = &next;
   last_kind_ = kind;
   reported_.clear();
   pointed_at_ = announced_ = gap_ = std::nullopt;
@@ -79,7 +79,7 @@ void RunBuilder::set_time(Observation& next) {
   if (next.beam && (next.beam->line > machine_.lines || next.beam->column > 2 * machine_.columns)) {
     reject("the {} has no line {}, column {}", machine_.name, next.beam->line, next.beam->column);
   }
-  const Cycle previous = last_ ? last_->cycle.value_or(0) : 0;
+  const Cycle previous = is_empty() ? 0 : last_->cycle.value_or(0);
   if (first_cycle_) {
     if (!next.cycle) reject("the cycle that earlier instructions show is missing");
     if (*next.cycle < 0 || *next.cycle > max_cycle) reject("the cycle is out of range");
@@ -92,12 +92,12 @@ void RunBuilder::set_time(Observation& next) {
   } else if (coverage_.beam) {
     if (!next.beam) reject("the beam position that earlier instructions show is missing");
     const Cycle offset = frames_.offset_of(*next.beam);
-    if (!last_) frame_origin_ = -offset;
+    if (is_empty()) frame_origin_ = -offset;
     if (previous - (frame_origin_ + offset) > frames_.frame_length() / 2) {
       frame_origin_ += frames_.frame_length();
     }
     next.cycle = std::max(previous, frame_origin_ + offset);
-    if (last_) next.beam.reset();
+    if (!is_empty()) next.beam.reset();
   }
   if (!coverage_.beam) next.beam.reset();
 }
@@ -147,7 +147,10 @@ void RunBuilder::write_step(StepKind kind, const Observation& state, std::uint32
   frames_.add_step(kind, state.cycle.value_or(0), state.pc, code);
 }
 
-void RunBuilder::write_instruction(const InstructionFacts& facts, const Observation& after) {
+// Flattened, since a small struct or std::optional that a call returns goes through memory, and
+// waits there for every store before it.
+[[gnu::flatten]] void RunBuilder::write_instruction(const InstructionFacts& facts,
+                                                    const Observation& after) {
   const Observation& state = *last_;
   const Cycle start = state.cycle.value_or(0);
   write_step(StepKind::Instruction, state, facts.step_code());
@@ -160,7 +163,7 @@ void RunBuilder::write_instruction(const InstructionFacts& facts, const Observat
   }
 
   const Cycle last_bus_cycle = std::max(start, after.cycle.value_or(0) - machine_.cpu.bus_clocks);
-  label_accesses(machine_.cpu.id, &facts, state, after.pc, reported_);
+  if (!reported_.empty()) label_accesses(machine_.cpu.id, &facts, state, after.pc, reported_);
   bool has_data = false;
   for (const ReportedAccess& access : reported_) {
     write_access(access, last_bus_cycle);
@@ -188,7 +191,7 @@ void RunBuilder::write_gap(const Observation& state, std::uint32_t count) {
 }
 
 void RunBuilder::access(const ReportedAccess& access) {
-  if (!last_) reject("an access comes before any instruction");
+  if (is_empty()) reject("an access comes before any instruction");
   const bool fits = std::has_single_bit(access.size) && access.size <= machine_.cpu.register_size;
   if (!fits) reject("this CPU makes no access of {} bytes", access.size);
   // A 6510 that waits for the bus repeats its read. No instruction needs one address more than
@@ -231,7 +234,7 @@ Space RunBuilder::space_of(Address address) const {
 }
 
 void RunBuilder::finish(Header header, StopReason reason) {
-  if (!last_) reject("there is no instruction");
+  if (is_empty()) reject("there is no instruction");
   Observation end = *last_;
   end.registers.known = 0;
   if (last_kind_ == StepKind::Interrupt) {

@@ -26,12 +26,21 @@ class RunBuilder {
   RunBuilder(OutputFile& file, const Machine& machine, Habits habits = {});
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
-  [[nodiscard]] bool is_empty() const { return !last_; }
+  [[nodiscard]] bool is_empty() const { return last_ == nullptr; }
   void set_habits(Habits habits) { habits_ = habits; }
 
-  void instruction(const Observation& seen) { add(StepKind::Instruction, seen); }
+  void instruction(const Observation& seen) {
+    upcoming() = seen;
+    add_upcoming(StepKind::Instruction);
+  }
   // `seen.pc` is the instruction that it put off.
-  void interrupt(const Observation& seen) { add(StepKind::Interrupt, seen); }
+  void interrupt(const Observation& seen) {
+    upcoming() = seen;
+    add_upcoming(StepKind::Interrupt);
+  }
+  // Either of those without the copy: the caller overwrites an earlier observation, and adds it.
+  [[nodiscard]] Observation& upcoming() { return seen_[last_ == seen_.data() ? 1 : 0]; }
+  void add_upcoming(StepKind kind);
   // The same where the log shows no state.
   void interrupt_at(Address put_off) { announced_ = put_off; }
   void expect_handler(Address handler) { interrupts_.expect_handler(handler); }
@@ -49,7 +58,6 @@ class RunBuilder {
   [[nodiscard]] FrameBuilder& frames() { return frames_; }
 
  private:
-  void add(StepKind kind, const Observation& seen);
   void normalise(Observation& next) const;
   void set_time(Observation& next);
   void complete_instruction(StepKind next_kind, const Observation& next);
@@ -74,7 +82,8 @@ class RunBuilder {
   Cycle frame_origin_ = 0;  // where the beam is the only clock
 
   // The step that waits for the state after it.
-  std::optional<Observation> last_;
+  std::array<Observation, 2> seen_;
+  const Observation* last_ = nullptr;  // one of those
   StepKind last_kind_ = StepKind::Instruction;
   std::vector<ReportedAccess> reported_;
   std::optional<Address> pointed_at_;

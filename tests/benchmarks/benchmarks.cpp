@@ -55,21 +55,25 @@ void time_decoding(benchmark::State& state, const fs::path& program) {
 void time_c_api(benchmark::State& state, const fs::path& program) {
   const Trace trace = record_for_benchmark(program, 300);
   std::vector<Frame> frames;
+  std::vector<InstructionBytes> codes;  // which an emulator has at hand
   FrameReader reader(trace);
-  for (Frame frame; reader.next(frame);) frames.push_back(frame);
+  for (Frame frame; reader.next(frame); frames.push_back(frame)) {
+    for (const Step& step : frame.steps)
+      codes.push_back(instruction_bytes(step, frame.accesses_of(step)));
+  }
   const ScratchFolder folder;
   const fs::path path = folder.path() / "api.ltr";
   while (state.KeepRunning()) {
     fs::remove(path);
     latchtrace_writer* writer =
         latchtrace_open(path.c_str(), std::string(trace.machine().name).c_str(), "a benchmark");
+    auto code = codes.begin();
     for (const Frame& frame : frames) {
-      for (std::size_t i = 0; i < frame.steps.size(); ++i) {
+      for (std::size_t i = 0; i < frame.steps.size(); ++i, ++code) {
         const Step& step = frame.steps[i];
         if (step.kind != StepKind::Instruction) continue;
-        const InstructionBytes code = instruction_bytes(step, frame.accesses_of(step));
-        latchtrace_instruction(writer, frame.cycle_of(step.offset), step.pc, code.data(),
-                               code.size(), frame.before(i).data());
+        latchtrace_instruction(writer, frame.cycle_of(step.offset), step.pc, code->data(),
+                               code->size(), frame.before(i).data());
       }
     }
     if (latchtrace_close(writer) != 0) state.SkipWithError(latchtrace_error());

@@ -97,7 +97,7 @@ latchtrace_writer* spin(const fs::path& path, unsigned turns, InFrame in_frame) 
 
 TEST_F(CApi, AKilledEmulatorLeavesEveryInstructionThatItReported) {
   GTEST_FLAG_SET(death_test_style, "fast");
-  for (const unsigned turns : {1, 20'000}) {
+  for (const unsigned turns : {1, 20'000, 100'000}) {
     const auto crash = [&] {
       spin(path_, turns, [](auto...) {});
       std::raise(SIGKILL);
