@@ -313,8 +313,10 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
   const std::string halts = result.halt_site == result.first_site ? first.detail + ": " : "";
   writer.line(halts + headline_of(first) + (is_inner ? "; the outputs agree" : ""), bold_red);
   writer.points(first);
-  if (result.outputs.first && result.outputs.first->detail != first.detail)
-    writer.line("  " + sentence_of(*result.outputs.first));
+  if (const std::optional<OutputDifference>& output = result.outputs.first;
+      output && (output->pixels || output->detail != first.detail)) {
+    writer.line("  " + sentence_of(*output));
+  }
   const Finding* write = result.first(Kind::Write);
   if (write != nullptr && write > &first && write->consequence) writer.effect(*write);
   writer.causes(first, second != nullptr ? causes_shown - 1 : causes_shown);

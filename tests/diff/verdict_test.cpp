@@ -359,6 +359,12 @@ rest    jsr frame : jsr frame : lda #[5|{}] : sta $d027 : jmp *)",
   EXPECT_EQ(with_sprite_colour(7)["verdict"], "diverged");
 }
 
+TEST_F(Verdict, TheReportCountsThePixelsThatDiffer) {
+  // The prelude's sprite is a block of 24 by 21 pixels.
+  const Outcome outcome = run_diff("main lda #[2|7] : sta $d027\n- jsr frame : jmp -", {});
+  EXPECT_THAT(outcome.out, HasSubstr("the picture differs in frame 0: 504 pixels, within x "));
+}
+
 json diff_of_printers(char letter_a, char letter_b, std::string_view ending) {
   const ScratchFolder folder;
   const auto build = [&](const std::string& name, char letter) {
