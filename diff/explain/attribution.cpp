@@ -567,7 +567,13 @@ void explain_further(Both<const Trace*> traces, std::span<Finding* const> findin
                (known.what == cause.what || (known.at && cause.at && known.at->pc == cause.at->pc &&
                                              cause.kind != Cause::Kind::Hardware));
       };
-      if (std::ranges::none_of(causes, repeats)) causes.push_back(std::move(cause));
+      const auto known = std::ranges::find_if(causes, repeats);
+      if (known == causes.end()) {
+        causes.push_back(std::move(cause));
+      } else if (finding->kind == Finding::Kind::LatchRead && cause.kind == Cause::Kind::Code &&
+                 cause.at && known->at && cause.at->frame >= known->at->frame) {
+        *known = std::move(cause);  // what that code did to the latch says more than that it is new
+      }
     }
     finding->causes = std::move(causes);
   }

@@ -365,6 +365,20 @@ TEST_F(Verdict, TheReportCountsThePixelsThatDiffer) {
   EXPECT_THAT(outcome.out, HasSubstr("the picture differs in frame 0: 504 pixels, within x "));
 }
 
+TEST_F(Verdict, AnAddedReadOfALatchIsSaidToHaveEmptiedIt) {
+  const Outcome outcome = run_diff(R"(
+main    lda #$80 : sta $07f9 : lda #100 : sta $d002 : sta $d003 : lda #3 : sta $d015
+-       jsr frame
+        [|jsr peek]
+        lda $d01e : sta $d020
+        jmp -
+peek    lda $d01e : sta $fb
+        rts)",
+                                   {});
+  EXPECT_THAT(outcome.out,
+              HasSubstr("an extra read of $D01E got $03 and emptied the latch first, at peek"));
+}
+
 json diff_of_printers(char letter_a, char letter_b, std::string_view ending) {
   const ScratchFolder folder;
   const auto build = [&](const std::string& name, char letter) {
