@@ -153,8 +153,10 @@ Status run_record(const RecordCommand& command) {
   if (is_stream && command.json)
     fail("{}: --json needs a file to read the trace back from", command.output);
 
-  const Stop stop = record_to_file(command.program, command.recording, command.output,
-                                   ProgressBar("recording").progress());
+  RecordOptions options = command.recording;
+  options.is_first_run = true;
+  const Stop stop =
+      record_to_file(command.program, options, command.output, ProgressBar("recording").progress());
   std::string missed;
   if (!is_stream) {
     const Trace trace(command.output);

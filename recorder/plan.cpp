@@ -50,7 +50,7 @@ void take_input_of(const Trace& trace, const LaunchRequest& request, std::vector
 }  // namespace
 
 RecordingPlan plan_for(LaunchRequest& request, const RecordOptions& options) {
-  RecordingPlan plan{.until = options.until};
+  RecordingPlan plan{.until = options.until, .is_first_run = options.is_first_run};
   const std::string& path = options.input;
   if (!path.empty() && (kind_of_source(path) == SourceKind::Trace || is_partial_trace_file(path))) {
     const Trace trace = open_trace(path);

@@ -25,6 +25,9 @@ struct RecordOptions {
   std::vector<std::string> pokes;    // ADDRESS=BYTES
   std::map<std::string, std::string> settings;  // the rest of LaunchRequest::settings
   bool may_use_own_roms = true;                 // the environment's, where no firmware is named
+  // Whether an Amiga run may start over with other memory, and is an error if it stalls. That is
+  // not for one that is held against an earlier run, or searched for mistakes: they are findings.
+  bool is_first_run = false;
 
   // These options, with whatever `other` sets in their place.
   [[nodiscard]] RecordOptions overridden_by(const RecordOptions& other) const;

@@ -1,5 +1,6 @@
 #include "recorder/recording.hpp"
 
+#include "models/a500/system/default_memory.hpp"
 #include "models/c64/c64.hpp"
 #include "recorder/files_beside.hpp"
 #include "recorder/record.hpp"
@@ -44,6 +45,9 @@ Stop Recording::write(const fs::path& path, std::unique_ptr<OutputFile>& file,
     } catch (const FilesWanted& wanted) {
       if (fs::is_other(path)) fail("{}: {}", request_.program.name, wanted.what());
       wanted.add_to(request_, path);
+    } catch (const a500::MemoryNeeded& need) {
+      if (fs::is_other(path) || !refit_memory(need))
+        throw a500::MemoryNeeded(in_this_frame(need), need.need());
     }
   }
 }
@@ -57,8 +61,22 @@ Trace Recording::write_scratch(const std::string& name, const Progress& progress
   return scratch_trace(name, write_whole, progress.cancel);
 }
 
+bool Recording::refit_memory(const a500::MemoryNeeded& need) {
+  return plan_.is_first_run && a500::refit_memory(request_, need.need());
+}
+
+Launch Recording::launch_with_enough_memory() {
+  for (;;) {
+    try {
+      return launch(request_);
+    } catch (const a500::MemoryNeeded& need) {
+      if (!refit_memory(need)) throw;
+    }
+  }
+}
+
 void Recording::start() {
-  Launch launched = launch(request_);
+  Launch launched = launch_with_enough_memory();
   header_ = {.machine = request_.machine,
              .producer = std::string(this_producer()),
              .model = std::move(launched.model_name),
@@ -79,6 +97,8 @@ void Recording::start() {
   player_ = std::make_unique<ScriptPlayer>(plan_.script, header_);
   run_ = std::make_unique<Run>(std::move(launched.model), header_);
   run_->draw(Drawing::Digests);
+  if (plan_.is_first_run && request_.machine->family == Family::A500)
+    watch_.emplace(run_->model(), request_);
   if (plan_.until.empty()) return;
   header_.settings["until"] = plan_.until;
   limits_ = limits_for(parse_event(plan_.until, header_), run_->model());
@@ -116,14 +136,24 @@ Halt Recording::run_frame(Frame& frame) {
     const Halt halt = run_->advance(limits_);
     run_->take_frame(frame);
     player_->watch(frame);
+    if (watch_ && halt == Halt::FrameEnd) {
+      watch_->watch(frame);
+      if (run_->frame() == plan_.frame_limit) watch_->check_end();
+    }
     return halt;
   } catch (const c64::FirmwareNeeded&) {
     throw;
   } catch (const FilesWanted&) {
     throw;
+  } catch (const a500::MemoryNeeded&) {
+    throw;
   } catch (const Error& error) {
-    fail("{}: in frame {}: {}", request_.program.name, run_->frame(), error.what());
+    throw Error(in_this_frame(error));
   }
+}
+
+std::string Recording::in_this_frame(const Error& error) const {
+  return fmt::format("{}: in frame {}: {}", request_.program.name, run_->frame(), error.what());
 }
 
 std::optional<Stop> Recording::stop_after(Halt halt, CancelToken cancel) {

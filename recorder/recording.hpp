@@ -5,6 +5,8 @@
 
 #include "base/files.hpp"
 #include "base/progress.hpp"
+#include "models/a500/system/run_watch.hpp"
+#include "models/a500/system/shortfalls.hpp"
 #include "models/launch.hpp"
 #include "recorder/run.hpp"
 #include "recorder/script_player.hpp"
@@ -19,6 +21,7 @@ struct RecordingPlan {
   std::string until;  // an event, or empty
   std::uint64_t frame_limit = 0;
   std::optional<SymbolTable> symbols;  // in place of those that the launch finds
+  bool is_first_run = false;           // as in RecordOptions
 };
 
 // Makes a run halt at `event`, if it is given these limits.
@@ -34,7 +37,8 @@ class Recording {
   Recording(LaunchRequest request, RecordingPlan plan);
 
   // Leaves the trace in `file`, not yet committed. A C64 program runs without firmware until it
-  // turns out to read a ROM, and then starts over. So does an Amiga program that wants more files.
+  // turns out to read a ROM, and then starts over. So does an Amiga program that wants more files
+  // or other memory.
   Stop write(const std::filesystem::path& path, std::unique_ptr<OutputFile>& file,
              const Progress& progress);
   // Into a file that has no name and goes with the Trace.
@@ -44,9 +48,12 @@ class Recording {
   [[nodiscard]] std::uint64_t frames_run() const { return run_->frame(); }
 
  private:
+  Launch launch_with_enough_memory();
+  bool refit_memory(const a500::MemoryNeeded& need);
   void start();
   Stop write_to(OutputFile& file, const Progress& progress);
   Halt run_frame(Frame& frame);
+  [[nodiscard]] std::string in_this_frame(const Error& error) const;
   std::optional<Stop> stop_after(Halt halt, CancelToken cancel);
 
   LaunchRequest request_;
@@ -55,6 +62,7 @@ class Recording {
   RunLimits limits_;
   std::unique_ptr<ScriptPlayer> player_;
   std::unique_ptr<Run> run_;
+  std::optional<a500::RunWatch> watch_;
 };
 
 }  // namespace latchtrace

@@ -137,10 +137,27 @@ std::pair<Trace, Trace> open_in_parallel(SourceKind kind, const Source& a, const
   return {std::move(*run_a), std::move(*run_b)};
 }
 
+// B's first try may fail for want of the memory that A turns out to get.
+std::pair<Trace, Trace> record_with_memory_of_a(const Source& a, Source& b,
+                                                const Progress& progress) {
+  std::optional<std::pair<Trace, Trace>> runs;
+  try {
+    runs = open_in_parallel(SourceKind::Program, a, b, progress);
+  } catch (const a500::MemoryNeeded&) {
+    if (a500::has_chosen_memory(b.options.settings)) throw;
+  }
+  Trace first = runs ? std::move(runs->first) : record_on_the_spot(a.path, a.options, progress);
+  const bool has_changed = a500::follow_refit(first.header(), b.options.settings);
+  if (runs && !has_changed) return {std::move(first), std::move(runs->second)};
+  return {std::move(first), record_on_the_spot(b.path, b.options, progress)};
+}
+
 // If only one build turns out to need firmware, the other gets it too: the boot leaves its text on
-// the screen, which is no difference between the two.
-std::pair<Trace, Trace> record_both(const Source& a, const Source& b, const Progress& progress) {
-  std::pair<Trace, Trace> runs = open_in_parallel(SourceKind::Program, a, b, progress);
+// the screen, which is no difference between the two. Memory is another matter: B gets what A
+// needs, and to need other memory than A is a difference.
+std::pair<Trace, Trace> record_both(Source a, Source b, const Progress& progress) {
+  a.options.is_first_run = true;
+  std::pair<Trace, Trace> runs = record_with_memory_of_a(a, b, progress);
   const auto follow = [&](Trace& own, Source source, const Trace& other, const Source& others) {
     const auto firmware = other.header().settings.find("firmware");
     if (firmware == other.header().settings.end() || others.options.settings.contains("firmware") ||

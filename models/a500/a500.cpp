@@ -97,6 +97,7 @@ class Amiga final : public A500 {
   }
 
   void set_host(std::unique_ptr<Host> host) override { host_ = std::move(host); }
+  [[nodiscard]] const Host& host() const override { return *host_; }
   void hook(std::vector<AddressRange> instructions) override;
   void print(std::string_view text) override {
     for (const char letter : text) bus().chips().console().put(letter);
@@ -106,6 +107,9 @@ class Amiga final : public A500 {
     bus().catch_up();
     const Drive& drive = bus().chips().drive();
     return {drive.has_disk(), drive.disk_number(), drive.changes()};
+  }
+  std::uint16_t last_written(Address address) override {
+    return bus().chips().last_written(register_at(address));
   }
   std::uint8_t read_cia(Address address) override {
     return bus().chips().read_cias(address, 0, bus().slot()) >> (address % 2 == 0 ? 8U : 0U);

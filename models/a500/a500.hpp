@@ -16,6 +16,8 @@ inline constexpr Address custom_base = 0xdff000;
 inline constexpr Address extension_rom_base = 0xe00000;
 inline constexpr Address rom_base = 0xf80000;
 
+constexpr bool is_in_rom(Address address) { return (address & 0xffffffU) >= extension_rom_base; }
+
 struct Config {
   const Machine* machine = nullptr;
   std::uint32_t chip_ram = 512 * kilobyte;  // 256 KB, 512 KB, 1 MB or 2 MB
@@ -49,6 +51,8 @@ class Host {
   [[nodiscard]] virtual std::string crash_reason() const = 0;
   // Lines to follow the console's text.
   [[nodiscard]] virtual std::string remarks() const = 0;
+  // Throws an Error if it knows why the program shows nothing.
+  virtual void check_blank() const = 0;
   // A keyframe does not hold the hooks, so a host that changes them sets them again.
   virtual void transfer(StateArchive& archive) = 0;
 };
@@ -61,12 +65,15 @@ class A500 : public Model {
   static std::unique_ptr<A500> create(Config config);
 
   virtual void set_host(std::unique_ptr<Host> host) = 0;
+  [[nodiscard]] virtual const Host& host() const = 0;
   virtual void hook(std::vector<AddressRange> instructions) = 0;
 
   // Adds Latin-1 text to console(), which also has what the serial port was sent.
   virtual void print(std::string_view text) = 0;
   virtual void clear_console() = 0;
   [[nodiscard]] virtual DriveState drive() = 0;
+  // To a custom chip, with the bits that it ignores.
+  [[nodiscard]] virtual std::uint16_t last_written(Address address) = 0;
 
   // None of these takes time or is logged as an access.
   // To RAM; bytes that fall elsewhere are dropped.

@@ -51,6 +51,7 @@ class Chipset {
   }
   void write(Register target, std::uint16_t value, Slot now);
   std::uint16_t peek(Register source, Slot now);
+  [[nodiscard]] std::uint16_t last_written(Register target) const { return written_[target / 2]; }
 
   std::uint16_t read_cias(Address address, std::uint16_t idle_lines, Slot now);
   void write_cias(Address address, std::uint16_t value, Slot now);

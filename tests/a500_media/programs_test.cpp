@@ -8,6 +8,7 @@
 #include "models/a500/system/default_memory.hpp"
 #include "recorder/record.hpp"
 #include "recorder/request.hpp"
+#include "recorder/sources.hpp"
 #include "tests/a500_media/guest.hpp"
 
 namespace latchtrace::test {
@@ -54,6 +55,19 @@ TEST(Answers, TheStoredOnesAreThoseOfAros) {
   Frame frame;
   while (guest.launch.model->run({}) == Halt::FrameEnd) guest.launch.model->take_frame(frame);
   EXPECT_EQ(guest.launch.model->console(), answers_file("aros.txt"));
+}
+
+TEST(Answers, DrawingGivesThePixelsOfAros) {
+  Guest guest(assembled(answers_file("drawing.s")));
+  EXPECT_EQ(guest.run(), Halt::Exit);
+  EXPECT_EQ(guest.launch.model->console(), answers_file("drawing.txt"));
+}
+
+TEST(Answers, TheStoredPixelsAreThoseOfAros) {
+  REQUIRE_AROS();
+  Guest guest(under_aros({.program = {"drawing", assembled(answers_file("drawing.s"))}}));
+  EXPECT_EQ(guest.run(500), Halt::Exit);
+  EXPECT_EQ(guest.launch.model->console(), answers_file("drawing.txt"));
 }
 
 TEST(Answers, FloatsHaveTheirDocumentedValuesAndFlags) {
@@ -352,7 +366,97 @@ TEST(GivingUp, OverAFileNamesItAndTheOption) {
   EXPECT_REFUSED(Guest(opener("gfx/level")).run(), "could not open \"gfx/level\"; --folder");
 }
 
-TEST(GivingUp, IsLeftToTheProgramIfItSaysWhy) {
+TEST(GivingUp, WithAComplaintQuotesIt) {
+  EXPECT_REFUSED(Guest(opener("Error", "move.l #name,d1\njmp -948(a6) | PutStr")).run(),
+                 "printed \"Error\" and quit after it could not open");
+}
+
+TEST(GivingUp, OverAFileOfAFloppyTakesAFailure) {
+  const auto on_floppy = [](std::string_view then) {
+    return disk_of({{"game", opener("Two:level", then)}});
+  };
+  EXPECT_EQ(Guest(on_floppy("rts")).run(), Halt::Exit);
+  EXPECT_REFUSED(Guest(on_floppy("moveq #20,d0\nrts")).run(), "Two:level");
+}
+
+TEST(GivingUp, IsWhatACrashIsWithinASecond) {
+  const auto after = [](unsigned ticks) {
+    return opener("level", fmt::format("move.l #{},d1\njsr -198(a6) | Delay\nillegal", ticks));
+  };
+  EXPECT_REFUSED(Guest(after(45)).run(100), "crashed (illegal instruction");
+  EXPECT_EQ(Guest(after(55)).run(100), Halt::Crash);
+}
+
+class FirstRun : public testing::Test {
+ protected:
+  std::string written(const Bytes& program, std::string_view name = "game") const {
+    write_file(folder_.path() / name, as_text(program));
+    return folder_.path() / name;
+  }
+  Trace record(const Bytes& program, RecordOptions options) const {
+    options.is_first_run = true;
+    return record_on_the_spot(written(program), options, {});
+  }
+
+  static Bytes with_copper_list_in(std::string_view section) {
+    return program_of(
+        fmt::format("move.l #list,0xdff080\n1: bra 1b\n{}\nlist: .long 0x01800f00,-2", section));
+  }
+
+ private:
+  ScratchFolder folder_;
+};
+
+TEST_F(FirstRun, StartsOverInChipRamIfTheCopperListStraysForTenFrames) {
+  const Bytes game = with_copper_list_in("");
+  EXPECT_THAT(record(game, {.frames = 10}).header().settings, testing::IsEmpty());
+  const Trace trace = record(game, {.frames = 11});
+  EXPECT_LT(trace.header().entry, 0x100000);
+  EXPECT_THAT(trace.summary().stop.console, HasSubstr("--slow-ram 0"));
+  EXPECT_GE(record(game, {.frames = 11, .settings = {{"slow-ram", "512"}}}).header().entry,
+            0xc00000);
+}
+
+TEST_F(FirstRun, GivesItsMemoryToTheSecondOfAPairButTakesNone) {
+  const Source strays{written(with_copper_list_in(""), "strays"), {.frames = 11}};
+  const Source sound{written(program_of("1: bra 1b"), "sound"), {.frames = 11}};
+  EXPECT_LT(open_runs(strays, sound, {}).second.header().entry, 0x100000);
+  EXPECT_GE(open_runs(sound, strays, {}).second.header().entry, 0xc00000);
+}
+
+TEST_F(FirstRun, GetsMoreMemoryAsFarAsAnA500HasIt) {
+  const auto asking = [](unsigned size) {
+    return program_of(fmt::format("move.l #{},d0\nmoveq #2,d1\njmp -198(a6)", size));
+  };
+  EXPECT_EQ(record(asking(600'000), {}).header().settings.at("chip-ram"), "1024");
+  EXPECT_REFUSED(record(asking(3'000'000), {}), "2930 KB of chip RAM");
+  EXPECT_EQ(record(assembled("rts\n.bss\n.space 900000"), {}).header().settings.at("slow-ram"),
+            "1536");
+}
+
+TEST_F(FirstRun, ThatStaysBlankForFiveSecondsNamesWhatItLacks) {
+  const Bytes game = opener("level", "move.l #999,d1\njmp -198(a6) | Delay");
+  EXPECT_EQ(record(game, {.frames = 245}).summary().stop.reason, StopReason::Frames);
+  EXPECT_REFUSED(record(game, {.frames = 255}), "shows nothing after it could not open \"level\"");
+}
+
+TEST_F(FirstRun, ThatHangsInARomNamesTheCall) {
+  REQUIRE_AROS();
+  const std::filesystem::path roms = std::getenv("AROS");
+  const Bytes game = program_of("open graphics.library\nmove.w #0x20,0xdff09a\njsr -270(a6)\nrts");
+  EXPECT_REFUSED(record(game, {.frames = 260, .roms = {roms / "rom.bin", roms / "ext.bin"}}),
+                 "graphics.library's WaitTOF (offset -270) has not returned");
+}
+
+TEST(BootBlock, FindsItselfInA4) {
+  Bytes image = disk_of({});
+  a500::install_boot_code(image, longwords({0x60fe60fe}));  // bra.s *
+  const Guest guest(image);
+  EXPECT_EQ(guest.launch.model->registers()[m68000_register::A0 + 4] + 12,
+            guest.launch.model->pc());
+}
+
+TEST(GivingUp, IsNotWhatAProgramDoesThatGoesOnToPrint) {
   Guest guest(opener("level", "move.l #name,d1\njmp -948(a6) | PutStr"));
   EXPECT_EQ(guest.run(), Halt::Exit);
   EXPECT_THAT(guest.launch.model->console(),

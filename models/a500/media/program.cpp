@@ -10,13 +10,15 @@ namespace {
 
 enum class BootBlock : std::uint8_t { NotBootable, StartsDos, MayStartDos, IsProgram };
 
-// A boot block starts AmigaDOS by looking up its name. That takes 90 bytes at most; one that is
-// longer does something else first, or instead.
+// A boot block starts AmigaDOS by looking up its name, which it may hide, with FindResident. That
+// takes 90 bytes at most; one that is longer does something else first, or instead.
 BootBlock kind_of_boot_block(ByteView image) {
   constexpr std::size_t longest_plain = 128;
+  constexpr std::string_view find_resident = "\x4e\xae\xff\xa0";  // jsr -96(a6)
   const std::string_view code = as_text(image.first(disk::boot_size));
   if (!code.starts_with("DOS") || disk::boot_sum(image) != ~0U) return BootBlock::NotBootable;
-  if (code.find("dos.library") == code.npos) return BootBlock::IsProgram;
+  if (code.find("dos.library") == code.npos)
+    return code.find(find_resident) == code.npos ? BootBlock::IsProgram : BootBlock::MayStartDos;
   return code.find_last_not_of('\0') < longest_plain ? BootBlock::StartsDos
                                                      : BootBlock::MayStartDos;
 }

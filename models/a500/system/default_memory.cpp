@@ -35,7 +35,53 @@ void keep_memory_of(const Header& header, std::map<std::string, std::string>& se
   if (!header.firmware.empty()) settings.emplace(announced_ram, "no");
 }
 
+// Slow RAM comes before fast, which would change the program's pace.
+bool refit_memory(LaunchRequest& request, MemoryNeed need) {
+  auto& settings = request.settings;
+  if (has_chosen_memory(settings)) return false;
+  const auto before = settings;
+  const auto is = [&](const char* name, std::string_view size) {
+    return before.contains(name) && before.at(name) == size;
+  };
+  const bool is_only_chip = need == MemoryNeed::OnlyChip || is(refitted_ram, "only-chip");
+  if (is_only_chip) settings["slow-ram"] = settings["fast-ram"] = "0";
+  if (is_only_chip || need == MemoryNeed::MoreChip) {
+    settings["chip-ram"] = before.contains("chip-ram") ? "2048" : "1024";
+  } else if (is("slow-ram", "1536")) {
+    settings["fast-ram"] = "8192";
+  } else {
+    settings["slow-ram"] = "1536";
+  }
+  if (settings == before) return false;
+  settings[refitted_ram] = is_only_chip ? "only-chip" : "more";
+  return true;
+}
+
+bool follow_refit(const Header& header, std::map<std::string, std::string>& settings) {
+  if (!header.settings.contains(refitted_ram) || has_chosen_memory(settings)) return false;
+  for (const auto& setting : header.settings) {
+    if (setting.first.ends_with("-ram")) settings.insert(setting);
+  }
+  return true;
+}
+
+std::string remark_on_memory(const std::map<std::string, std::string>& settings) {
+  const auto reason = settings.find(refitted_ram);
+  if (reason == settings.end()) return "";
+  std::string options;
+  for (const auto& [name, size] : settings) {
+    if (name == "chip-ram" || name == "slow-ram" || name == "fast-ram")
+      options += fmt::format(" --{} {}", name, size);
+  }
+  return fmt::format("[the program {}, so it was given{}]\n",
+                     reason->second == "more"
+                         ? "ran out of memory"
+                         : "had its display outside chip RAM, which `lint` explains",
+                     options);
+}
+
 bool has_chosen_memory(const std::map<std::string, std::string>& settings) {
+  if (settings.contains(refitted_ram)) return false;
   const auto origin = settings.find(announced_ram);
   if (origin != settings.end() && origin->second == "default") return false;
   return settings.contains("chip-ram") || settings.contains("slow-ram") ||

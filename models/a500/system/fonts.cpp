@@ -8,12 +8,6 @@
 namespace latchtrace::a500 {
 namespace {
 
-// clang-format off
-namespace text_font {
-enum : Address { Height = 20, Flags = 23, Width = 24, Baseline = 26, BoldSmear = 28, First = 32,
-                 Last = 33, Glyphs = 34, RowSize = 38, Places = 40, Size = 52 };
-}
-// clang-format on
 constexpr std::string_view system_font_name = "topaz.font";
 
 // a0 is a TextAttr: a name and a height.
@@ -34,8 +28,7 @@ std::uint32_t open_font(System& os) {
   const Address font = loaded_font(os);
   if (font == 0 && font_name_asked(os) == system_font_name)
     os.refuse(fmt::format("topaz.font with {} rows", font_height_asked(os)));
-  if (font == os.longword(os.graphics + graphics_base::DefaultFont))
-    os.shortfalls.note_stand_in(system_font_name, "whose letters have other shapes without --rom");
+  note_font(os, font);
   return font;
 }
 
@@ -66,13 +59,17 @@ constexpr Function font_table[] = {
 
 std::span<const Function> font_functions() { return font_table; }
 
-void set_font(System& os, Address rast_port, Address font) {
-  enum : Address { Font = 52, Height = 58, Width = 60, Baseline = 62 };
+void set_font(System& os, Address port, Address font) {
   if (font == 0) return;
-  os.put_longword(rast_port + Font, font);
-  os.put_word(rast_port + Height, os.word(font + text_font::Height));
-  os.put_word(rast_port + Width, os.word(font + text_font::Width));
-  os.put_word(rast_port + Baseline, os.word(font + text_font::Baseline));
+  os.put_longword(port + rast_port::Font, font);
+  os.put_word(port + rast_port::TextHeight, os.word(font + text_font::Height));
+  os.put_word(port + rast_port::TextWidth, os.word(font + text_font::Width));
+  os.put_word(port + rast_port::TextBaseline, os.word(font + text_font::Baseline));
+}
+
+void note_font(System& os, Address font) {
+  if (font == os.longword(os.graphics + graphics_base::DefaultFont))
+    os.shortfalls.note_stand_in(system_font_name, "whose letters have other shapes without --rom");
 }
 
 // Its rows are as long as those of Kickstart's, which some programs take for granted.

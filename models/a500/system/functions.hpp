@@ -27,8 +27,12 @@ std::span<const Function> ffp_functions();
 std::span<const Function> double_functions();
 std::span<const Function> single_functions();
 std::span<const Function> keymap_functions();
-std::span<const Function> font_functions();    // of graphics and diskfont
-std::span<const Function> raster_functions();  // of graphics
+std::span<const Function> font_functions();         // of graphics and diskfont
+std::span<const Function> raster_functions();       // of graphics
+std::span<const Function> view_functions();         // of graphics
+std::span<const Function> colour_functions();       // of graphics
+std::span<const Function> copper_list_functions();  // of graphics
+std::span<const Function> drawing_functions();      // of graphics
 std::span<const Function> graphics_functions();
 std::span<const Function> intuition_functions();
 
@@ -72,7 +76,23 @@ Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags
 void init_port(System& os, Address at, std::uint8_t signal);
 // As LoadSeg, for a file that exists.
 std::uint32_t load_file(System& os, const DiskEntry& file);
-void set_font(System& os, Address rast_port, Address font);
+void set_font(System& os, Address port, Address font);
+// Remarks on the font if it is our stand-in.
+void note_font(System& os, Address font);
+// These do what the function of graphics.library with a like name does.
+void init_bitmap(System& os, Address at, std::uint8_t depth, std::uint16_t width,
+                 std::uint16_t height);
+void init_rast_port(System& os, Address at);
+void init_view(System& os, Address at);
+void init_view_port(System& os, Address at);
+void make_view_port(System& os, Address shown, Address port);
+void merge_view(System& os, Address shown);
+void load_view(System& os, Address shown);
+void free_view_port_lists(System& os, Address port);
+Address new_colour_map(System& os, std::uint16_t count);
+void free_colour_map(System& os, Address map);
+// Those that the Copper is to load for a ViewPort.
+std::vector<std::uint16_t> colours_of(const System& os, Address port);
 void cause(System& os, Address handler);
 // Carries out the packet in a message to the file system, and sends it back.
 void serve_packet(System& os, Address sent);

@@ -1,16 +1,11 @@
-// graphics.library and intuition.library, as far as taking the display away from them goes.
+// graphics.library, as far as taking the display away from it goes.
 
+#include "models/a500/system/copper_lists.hpp"
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/system.hpp"
 
 namespace latchtrace::a500 {
 namespace {
-
-constexpr std::uint32_t copper_end = 0xfffffffe;
-
-constexpr std::uint32_t copper_move(Address chip, std::uint16_t value) {
-  return ((chip - custom_base) << 16U) | value;
-}
 
 // clang-format off
 // The first read is for the early Agnus, whose BBUSY is late.
@@ -29,74 +24,13 @@ constexpr std::uint16_t beam_position_code[] = {
 };
 // clang-format on
 
-void show_view(System& os, Address shown) {
-  const Address lists = os.longword((shown != 0 ? shown : os.blank_view) + view::LongFrameList);
-  const Address start = os.longword(lists + copper_list::Start);
-  os.put_longword(os.graphics + graphics_base::ActiveView, shown);
-  os.put_longword(os.graphics + graphics_base::LongFrameList, start);
-  os.put_longword(os.graphics + graphics_base::ShortFrameList, start);
-}
-
 constexpr Function graphics_table[] = {
-    {"LoadView", [](System& os) { show_view(os, os.a(1)); }},
+    {"LoadView", [](System& os) { load_view(os, os.a(1)); }},
     {"WaitTOF", [](System& os) { os.wait_for_frames(1); }, stub::waits},
     {"WaitBlit", nullptr, wait_blit_code},
     {"VBeamPos", nullptr, beam_position_code},
     {"OwnBlitter"},
     {"DisownBlitter"},
-};
-
-// Programs ask for the size of the display in this way. Only the numbers are filled in.
-std::uint32_t describe_workbench(System& os) {
-  enum Screen : Address {
-    Width = 12,
-    Height = 14,
-    BarHeight = 30,
-    ViewWidth = 68,
-    ViewHeight = 70,
-    ViewModes = 76,
-    RowSize = 184,
-    Rows = 186,
-    Depth = 189,
-    Size = 346
-  };
-  constexpr std::uint16_t workbench_type = 1;
-  constexpr std::uint16_t hires = 0x8000;
-  if ((os.d(1) & 0xffffU) != workbench_type)
-    os.refuse("intuition.library's GetScreenData for a custom screen");
-  const std::uint16_t width = os.word(os.graphics + graphics_base::DisplayColumns);
-  const std::uint16_t height = os.word(os.graphics + graphics_base::DisplayRows);
-  Bytes screen(Size);
-  const std::pair<Address, unsigned> words[] = {
-      {Width, width},     {Height, height},     {ViewWidth, width}, {ViewHeight, height},
-      {ViewModes, hires}, {RowSize, width / 8}, {Rows, height}};
-  for (const auto& [at, value] : words) {
-    screen[at] = value >> 8U;
-    screen[at + 1] = value;
-  }
-  screen[BarHeight] = 10;
-  screen[Depth] = 2;
-  screen.resize(std::min<std::size_t>(os.d(0) & 0xffffU, Size));
-  os.deliver(os.a(0), screen);
-  return 1;
-}
-
-void give_current_time(System& os) {
-  os.put_longword(os.a(0), os.frames / os.frame_rate());
-  os.put_longword(os.a(1), os.frames % os.frame_rate() * 1'000'000 / os.frame_rate());
-}
-
-// There is no Workbench screen, so none needs closing or rebuilding.
-constexpr Function intuition_table[] = {
-    {"CloseWorkBench", [](System& os) { os.give(1); }},
-    {"OpenWorkBench", [](System& os) { os.give(1); }},
-    {"GetScreenData", gives<describe_workbench>},
-    {"CurrentTime", give_current_time},
-    {"WBenchToBack"},
-    {"WBenchToFront"},
-    {"RemakeDisplay"},
-    {"RethinkDisplay"},
-    {"ViewAddress", [](System& os) { os.give(os.blank_view); }},
 };
 
 Address new_copper_list(System& os, const std::vector<std::uint32_t>& instructions) {
@@ -129,11 +63,18 @@ void write_pointer(System& os, Address chip, Address value) {
 }  // namespace
 
 std::span<const Function> graphics_functions() { return graphics_table; }
-std::span<const Function> intuition_functions() { return intuition_table; }
+
+void load_view(System& os, Address shown) {
+  const bool has_list = shown != 0 && os.longword(shown + view::LongFrameList) != 0;
+  const Address lists = os.longword((has_list ? shown : os.blank_view) + view::LongFrameList);
+  const Address start = os.longword(lists + copper_list::Start);
+  os.put_longword(os.graphics + graphics_base::ActiveView, shown);
+  os.put_longword(os.graphics + graphics_base::LongFrameList, start);
+  os.put_longword(os.graphics + graphics_base::ShortFrameList, start);
+}
 
 void set_up_graphics(System& os) {
   enum DisplayFlag : std::uint16_t { Ntsc = 1, Pal = 4 };
-  constexpr std::uint16_t no_planes = 0x0200;
   os.graphics = os.base_of("graphics.library", graphics_base::Size);
   os.put_word(os.graphics + graphics_base::DisplayFlags, os.is_ntsc() ? Ntsc : Pal);
   os.put_word(os.graphics + graphics_base::DisplayRows, os.is_ntsc() ? 200 : 256);
@@ -145,7 +86,7 @@ void set_up_graphics(System& os) {
   os.put_longword(lists + copper_list::Start, blank);
   os.blank_view = os.new_structure(view::Size);
   os.put_longword(os.blank_view + view::LongFrameList, lists);
-  show_view(os, os.blank_view);
+  load_view(os, os.blank_view);
 
   const Address start = new_start_list(os);
   os.put_longword(os.graphics + graphics_base::CopperStart, start);

@@ -83,6 +83,14 @@ std::vector<Address> Guest::nodes(Address header) const {
   return found;
 }
 
+std::vector<Address> Guest::chain(Address first) const {
+  constexpr std::size_t longest = 256;
+  std::vector<Address> found;
+  for (Address at = first; at != 0 && found.size() < longest; at = longword(at))
+    found.push_back(at);
+  return found;
+}
+
 Address Guest::first_node(Address header) const {
   const Address first = longword(header + list::Head);
   return longword(first + node::Next) != 0 ? first : 0;

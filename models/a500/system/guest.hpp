@@ -18,6 +18,8 @@ class Guest {
 
   [[nodiscard]] std::uint32_t d(unsigned n) const { return cpu(m68000_register::D0 + n); }
   [[nodiscard]] std::uint32_t a(unsigned n) const { return cpu(m68000_register::A0 + n); }
+  // Its low word, as which coordinates are passed.
+  [[nodiscard]] int signed_d(unsigned n) const { return static_cast<std::int16_t>(d(n)); }
   [[nodiscard]] std::uint32_t status() const { return cpu(m68000_register::Status); }
   void set_d(unsigned n, std::uint32_t value) {
     machine_.set_register(m68000_register::D0 + n, value);
@@ -31,6 +33,7 @@ class Guest {
 
   [[nodiscard]] std::uint8_t byte(Address at) const;
   [[nodiscard]] std::uint16_t word(Address at) const;
+  [[nodiscard]] int signed_word(Address at) const { return static_cast<std::int16_t>(word(at)); }
   [[nodiscard]] std::uint32_t longword(Address at) const;
   [[nodiscard]] Bytes bytes(Address at, std::uint32_t size) const;
   // Up to its zero. AmigaDOS takes no name that is longer than the default.
@@ -50,6 +53,8 @@ class Guest {
   void new_list(Address header);
   // A list that has been overwritten ends early.
   [[nodiscard]] std::vector<Address> nodes(Address header) const;
+  // Of structures that begin with a link to the next.
+  [[nodiscard]] std::vector<Address> chain(Address first) const;
   // These give 0 if there is no such node.
   [[nodiscard]] Address first_node(Address header) const;
   [[nodiscard]] Address find_name(Address header, std::string_view name) const;

@@ -79,9 +79,11 @@ Entry entry_of(const LaunchRequest& request) {
 }
 
 Chosen chosen_by(const LaunchRequest& request) {
-  return {.files =
-              (!request.files.empty() && !request.on_path) || !is_executable(request.program.bytes),
+  const bool has_folder = !request.files.empty() && !request.on_path;
+  return {.files = has_folder || !is_executable(request.program.bytes),
+          .folder = has_folder,
           .memory = has_chosen_memory(request.settings),
+          .memory_remark = remark_on_memory(request.settings),
           .on_path = request.on_path};
 }
 

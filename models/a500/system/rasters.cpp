@@ -1,5 +1,4 @@
-// graphics.library's bitmaps and RastPorts, as programs with Copper lists of their own
-// use them.
+// graphics.library's bitmaps and RastPorts.
 
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/system.hpp"
@@ -7,36 +6,9 @@
 namespace latchtrace::a500 {
 namespace {
 
-// clang-format off
-namespace bitmap { enum : Address { RowSize = 0, Rows = 2, Flags = 4, Depth = 5, Planes = 8 }; }
-namespace rast_port {
-enum : Address { BitMap = 4, Mask = 24, Pen = 25, BackPen = 26, OutlinePen = 27, Mode = 28,
-                 LinePattern = 34, X = 36, Y = 38, Size = 100 };
-}
-// clang-format on
-
 std::uint32_t row_size_of(std::uint16_t width) { return (width + 15U) / 16 * 2; }
 
 std::uint32_t raster_size(const System& os) { return row_size_of(os.d(0)) * (os.d(1) & 0xffffU); }
-
-void init_bitmap(System& os) {
-  constexpr std::uint8_t is_standard = 8;
-  os.put_word(os.a(0) + bitmap::RowSize, row_size_of(os.d(1)));
-  os.put_word(os.a(0) + bitmap::Rows, os.d(2));
-  os.put_longword(os.a(0) + bitmap::Flags, 0);
-  os.put_byte(os.a(0) + bitmap::Flags, is_standard);
-  os.put_byte(os.a(0) + bitmap::Depth, os.d(0));
-}
-
-void init_rast_port(System& os) {
-  constexpr std::uint8_t jam_2 = 1;
-  os.put_bytes(os.a(1), Bytes(rast_port::Size));
-  for (const Address field : {rast_port::Mask, rast_port::Pen, rast_port::OutlinePen})
-    os.put_byte(os.a(1) + field, 0xff);
-  os.put_byte(os.a(1) + rast_port::Mode, jam_2);
-  os.put_word(os.a(1) + rast_port::LinePattern, 0xffff);
-  set_font(os, os.a(1), os.longword(os.graphics + graphics_base::DefaultFont));
-}
 
 template <Address Field>
 void set_rast_port_field(System& os) {
@@ -46,6 +18,7 @@ void set_rast_port_field(System& os) {
 void move_pen(System& os) {
   os.put_word(os.a(1) + rast_port::X, os.d(0));
   os.put_word(os.a(1) + rast_port::Y, os.d(1));
+  os.put_byte(os.a(1) + rast_port::LinePatternBit, 15);
 }
 
 void clear_block(System& os) {
@@ -60,12 +33,12 @@ void clear_block(System& os) {
 }
 
 constexpr Function raster_table[] = {
-    {"InitBitMap", init_bitmap},
+    {"InitBitMap", [](System& os) { init_bitmap(os, os.a(0), os.d(0), os.d(1), os.d(2)); }},
     {"AllocRaster",
      [](System& os) { os.give(allocate_for_program(os, raster_size(os), memory_flag::Chip)); }},
     {"FreeRaster", [](System& os) { os.heap.release(os.a(0), raster_size(os)); }},
     {"BltClear", clear_block},
-    {"InitRastPort", init_rast_port},
+    {"InitRastPort", [](System& os) { init_rast_port(os, os.a(1)); }},
     {"SetAPen", set_rast_port_field<rast_port::Pen>},
     {"SetBPen", set_rast_port_field<rast_port::BackPen>},
     {"SetDrMd", set_rast_port_field<rast_port::Mode>},
@@ -75,5 +48,25 @@ constexpr Function raster_table[] = {
 }  // namespace
 
 std::span<const Function> raster_functions() { return raster_table; }
+
+void init_bitmap(System& os, Address at, std::uint8_t depth, std::uint16_t width,
+                 std::uint16_t height) {
+  constexpr std::uint8_t is_standard = 8;
+  os.put_word(at + bitmap::RowSize, row_size_of(width));
+  os.put_word(at + bitmap::Rows, height);
+  os.put_longword(at + bitmap::Flags, 0);
+  os.put_byte(at + bitmap::Flags, is_standard);
+  os.put_byte(at + bitmap::Depth, depth);
+}
+
+void init_rast_port(System& os, Address at) {
+  constexpr std::uint8_t jam_2 = 1;
+  os.put_bytes(at, Bytes(rast_port::Size));
+  for (const Address field : {rast_port::Mask, rast_port::Pen, rast_port::OutlinePen})
+    os.put_byte(at + field, 0xff);
+  os.put_byte(at + rast_port::Mode, jam_2);
+  os.put_word(at + rast_port::LinePattern, 0xffff);
+  set_font(os, at, os.longword(os.graphics + graphics_base::DefaultFont));
+}
 
 }  // namespace latchtrace::a500

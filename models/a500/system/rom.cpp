@@ -39,7 +39,8 @@ std::span<const Library> libraries() {
   static const std::vector<Function> dos =
       joined({dos_functions(), stream_functions(), path_functions(), segment_functions()});
   static const std::vector<Function> graphics =
-      joined({graphics_functions(), raster_functions(), font_functions()});
+      joined({graphics_functions(), raster_functions(), font_functions(), view_functions(),
+              colour_functions(), copper_list_functions(), drawing_functions()});
   static const std::vector<Function> console = joined({device_functions(), keymap_functions()});
   static const std::vector<Function> timer = joined({device_functions(), timer_functions()});
   static const a500::Library all[] = {
@@ -137,6 +138,13 @@ const RomSlot* Rom::slot_at(Address address) const {
 
 Address Rom::entry_of(std::string_view name) const {
   return slot_address(std::ranges::find(slots_, name, &RomSlot::name) - slots_.begin());
+}
+
+std::string_view Rom::name_of(std::string_view library, unsigned offset) const {
+  const auto found = std::ranges::find_if(slots_, [&](const RomSlot& slot) {
+    return slot.library != nullptr && slot.library->name == library && slot.offset == offset;
+  });
+  return found == slots_.end() || found->name == "-" ? "function" : found->name;
 }
 
 std::vector<Address> Rom::entries_of(const Library& library) const {

@@ -21,6 +21,12 @@ namespace stub {
 
 inline constexpr std::uint16_t returns[] = {0x4e75};     // rts
 inline constexpr std::uint16_t calls_back[] = {0x4ed5};  // jmp (a5)
+// For d1 passes. The nop keeps the loop off the instruction at which the host acts.
+inline constexpr std::uint16_t takes_time[] = {
+    0x4e71,          //        nop
+    0x51c9, 0xfffe,  // again: dbra d1,again
+    0x4e75,          //        rts
+};
 // Goes with System::wait_until().
 inline constexpr std::uint16_t waits[] = {
     0x6708,          // again: beq.s done
@@ -93,6 +99,8 @@ class Rom {
   [[nodiscard]] const RomSlot* slot_at(Address address) const;
   // In the order of its jump table.
   [[nodiscard]] std::vector<Address> entries_of(const Library& library) const;
+  // "function", if it has no name that we know.
+  [[nodiscard]] std::string_view name_of(std::string_view library, unsigned offset) const;
   // Of the first function with that name.
   [[nodiscard]] Address entry_of(std::string_view name) const;
 

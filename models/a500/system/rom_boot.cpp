@@ -40,6 +40,7 @@ class ProgramWatch final : public Host, private Guest {
 
   std::optional<Halt> reached(A500& /*machine*/, Address pc) override {
     if (auto guru = system_.reached(pc)) {
+      if (has_begun_) system_.check_crash(*guru);
       crash_reason_ = std::move(*guru);
       return Halt::Crash;
     }
@@ -51,6 +52,7 @@ class ProgramWatch final : public Host, private Guest {
   }
   [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }
   [[nodiscard]] std::string remarks() const override { return system_.shortfalls().remarks(); }
+  void check_blank() const override { system_.shortfalls().check_blank(); }
   void transfer(StateArchive& archive) override {
     archive(caller_, stack_after_, system_);
     has_begun_ = true;

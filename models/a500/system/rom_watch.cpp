@@ -16,8 +16,6 @@ namespace {
 constexpr std::size_t longest_requester = 300;
 constexpr std::uint32_t return_at_once = 0x70004e75;  // moveq #0,d0; rts
 
-bool is_in_rom(Address address) { return (address & 0xffffffU) >= extension_rom_base; }
-
 // These commands free memory by taking planes from Kickstart 1.3's screen. Under AROS they hang.
 bool shrinks_the_screen(std::string_view path) {
   const std::string name = lower_case(path.substr(path.find_last_of(":/") + 1));
@@ -59,13 +57,14 @@ RomWatch::RomWatch(A500& machine, const Config& config, const Program& program,
 
 std::span<const RomWatch::Watched> RomWatch::watched() {
   static constexpr Watched all[] = {
-      {"exec.library", 108, Call::Alert},       {"exec.library", 198, Call::Allocate},
-      {"exec.library", 408, Call::OpenLibrary}, {"exec.library", 552, Call::OpenLibrary},
-      {"exec.library", 684, Call::Allocate},    {"dos.library", 30, Call::Open},
-      {"dos.library", 48, Call::Write},         {"dos.library", 84, Call::Lock},
-      {"dos.library", 150, Call::LoadSeg},      {"intuition.library", 360, Call::AskBriefly},
-      {"intuition.library", 594, Call::Ask},    {hard_disk_device, 30, Call::HardDisk},
-      {"dos.library", 138, Call::StartProcess}, {"dos.library", 498, Call::StartProcess},
+      {"exec.library", 108, Call::Alert},         {"exec.library", 198, Call::Allocate},
+      {"exec.library", 408, Call::OpenLibrary},   {"exec.library", 552, Call::OpenLibrary},
+      {"exec.library", 684, Call::Allocate},      {"dos.library", 30, Call::Open},
+      {"dos.library", 48, Call::Write},           {"dos.library", 84, Call::Lock},
+      {"dos.library", 150, Call::LoadSeg},        {"intuition.library", 360, Call::AskBriefly},
+      {"intuition.library", 594, Call::Ask},      {hard_disk_device, 30, Call::HardDisk},
+      {"dos.library", 138, Call::StartProcess},   {"dos.library", 498, Call::StartProcess},
+      {"graphics.library", 210, Call::MergeView},
   };
   return all;
 }
@@ -155,13 +154,16 @@ void RomWatch::enter(Call call) {
       if (is_console(from_bptr(d(1))) && d(3) <= max_program_size) {
         const Bytes letters = bytes(d(2), d(3));
         machine().print(as_text(letters));
-        shortfalls_.note_output();
+        shortfalls_.note_output(as_text(letters));
         if (is_booting_) boot_text_ += as_text(letters);
         boot_text_.erase(0, boot_text_.size() - std::min(boot_text_.size(), longest_requester));
       }
       return;
     case Call::StartProcess:
       if (!is_booting_ && !is_in_rom(longword(a(7)))) has_started_process_ = true;
+      return;
+    case Call::MergeView:
+      if (is_aros_ && !is_booting_ && !is_in_rom(longword(a(7)))) shortfalls_.note_view();
       return;
     case Call::AskBriefly: {
       std::string lines;
@@ -249,6 +251,19 @@ void RomWatch::begin_program() {
   shortfalls_.clear();
   machine().clear_console();
   find_entries();
+}
+
+// AROS names a function that it lacks on the serial port, and then raises an alert.
+void RomWatch::check_crash(std::string_view reason) const {
+  const std::string console = machine().console();
+  const std::string said = last_message(
+      std::string_view(console).substr(0, console.size() - shortfalls_.remarks().size()));
+  if (is_aros_ && said.ends_with("is not implemented."))
+    throw GaveUp(
+        fmt::format("AROS lacks what the program calls: \"{}\"; run it without --rom, or with a "
+                    "Kickstart image",
+                    said));
+  shortfalls_.check_crash(reason);
 }
 
 // It keeps the shell from unloading it: either all of its hunks, or those after the first.

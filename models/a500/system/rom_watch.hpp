@@ -28,6 +28,8 @@ class RomWatch : public Guest {
   [[nodiscard]] const Shortfalls& shortfalls() const { return shortfalls_; }
   // Whether the program, as it returns, has left its code to a process of its own.
   [[nodiscard]] bool has_detached() const;
+  // These throw GaveUp for an ending that is not the program's own fault.
+  void check_crash(std::string_view reason) const;
   void check_exit() { shortfalls_.check_exit(d(0)); }
 
   void transfer(StateArchive& archive);
@@ -42,6 +44,7 @@ class RomWatch : public Guest {
     LoadSeg,
     Write,
     StartProcess,
+    MergeView,
     AskBriefly,
     Ask,
     HardDisk

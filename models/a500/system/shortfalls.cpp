@@ -1,5 +1,8 @@
 #include "models/a500/system/shortfalls.hpp"
 
+#include <algorithm>
+#include <sstream>
+
 #include "base/text.hpp"
 #include "models/a500/media/hunk_file.hpp"
 #include "models/a500/media/volume.hpp"
@@ -13,6 +16,15 @@ std::string last_name_in(std::string_view path) {
   return ":" + lower_case(path.substr(path.find_last_of(":/") + 1));
 }
 
+// A program that explains itself in other words still has its return code to do so.
+bool reports_failure(std::string_view line) {
+  constexpr std::string_view phrases[] = {
+      "cannot", "can not",   "can't",   "could not", "couldn't", "unable",     "error",
+      "fail",   "not found", "missing", "require",   "need",     "not enough", "out of mem"};
+  const std::string text = lower_case(line);
+  return std::ranges::any_of(phrases, [&](auto phrase) { return text.find(phrase) != text.npos; });
+}
+
 }  // namespace
 
 void Shortfalls::add(Shortfall shortfall) {
@@ -20,6 +32,7 @@ void Shortfalls::add(Shortfall shortfall) {
   if (all_.size() == most_kept) all_.erase(all_.begin() + most_kept / 2);
   shortfall.at = machine_.now();
   all_.push_back(std::move(shortfall));
+  printed_since_.clear();
 }
 
 void Shortfalls::forget(std::string_view name) {
@@ -38,11 +51,12 @@ void Shortfalls::note_stand_in(std::string_view name, std::string_view differenc
 
 void Shortfalls::note_file(std::string_view path, bool is_found) {
   forget(last_name_in(path));
-  if (is_found) return relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
+  if (is_found) return note_success();
+  const Refuses if_given = chosen_.folder ? Refuses::Never : Refuses::WithFailure;
   add({.name = last_name_in(path),
        .text = fmt::format("could not open \"{}\"{}", printable(path),
                            chosen_.files ? "" : "; --folder gives an executable its files"),
-       .refuses = chosen_.files ? Refuses::Never : Refuses::UnlessExplained});
+       .refuses = chosen_.files ? if_given : Refuses::UntilItPrints});
 }
 
 // A program that is refused often asks again, for another kind or for less. One that asks for more
@@ -52,9 +66,10 @@ void Shortfalls::note_memory(std::uint32_t size, std::uint32_t flags, bool is_fo
   std::erase_if(all_, [&](const Shortfall& one) {
     return one.name.empty() && (!is_found || size >= one.size / 2);
   });
-  if (is_found) return relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
+  if (is_found) return note_success();
   const bool is_chip = (flags & memory_flag::Chip) != 0;
   add({.size = size,
+       .need = is_chip ? MemoryNeed::MoreChip : MemoryNeed::MoreOfAny,
        .text =
            fmt::format("could not get {} KB of {}", (size + kilobyte - 1) / kilobyte,
                        is_chip ? "chip RAM; see --chip-ram" : "RAM; see --slow-ram and --fast-ram"),
@@ -70,37 +85,99 @@ void Shortfalls::note_library(std::string_view name, bool is_found, bool needs_r
        .refuses = Refuses::UntilItGetsOn});
 }
 
-void Shortfalls::relax(Refuses from, Refuses to) {
+void Shortfalls::note_view() { has_made_view_ = true; }
+
+void Shortfalls::relax(Refuses from) {
   for (Shortfall& one : all_) {
-    if (one.refuses == from) one.refuses = to;
+    if (one.refuses == from) one.refuses = Refuses::WithFailure;
   }
 }
 
-void Shortfalls::note_output() {
+void Shortfalls::note_success() {
+  relax(Refuses::UntilItGetsOn);
+  for (Shortfall& one : all_) one.has_got_on = true;
+}
+
+void Shortfalls::note_output(std::string_view letters) {
+  constexpr std::size_t most_kept = 1024;
   has_printed_ = true;
-  relax(Refuses::UnlessExplained, Refuses::Never);
-  relax(Refuses::UntilItGetsOn, Refuses::WithFailure);
+  printed_since_ += letters.substr(0, most_kept - printed_since_.size());
+  relax(Refuses::UntilItPrints);
+  relax(Refuses::UntilItGetsOn);
+}
+
+void Shortfalls::clear() {
+  all_.clear();
+  printed_since_.clear();
+  has_printed_ = has_made_view_ = false;
+}
+
+bool Shortfalls::is_within(Cycle seconds, const Shortfall& one) const {
+  return machine_.now() - one.at <= seconds * second_;
+}
+
+std::string Shortfalls::complaint() const {
+  std::istringstream lines(printed_since_);
+  for (std::string line; std::getline(lines, line);) {
+    if (reports_failure(line)) return printable(trimmed(line));
+  }
+  return "";
+}
+
+void Shortfalls::blame(std::string_view ending,
+                       const std::function<bool(const Shortfall&)>& counts) const {
+  std::string reasons;
+  std::optional<MemoryNeed> need;
+  for (const Shortfall& one : all_) {
+    if (one.refuses == Refuses::Never || !counts(one)) continue;
+    reasons += (reasons.empty() ? "" : "; and ") + one.text;
+    if (one.name.empty()) need = one.need;
+  }
+  if (reasons.empty()) return;
+  const std::string said = complaint();
+  const std::string message =
+      fmt::format("the program {}{} after it {}",
+                  said.empty() ? "" : "printed \"" + said + "\" and ", ending, reasons);
+  if (need) throw MemoryNeeded(message, *need);
+  throw GaveUp(message);
+}
+
+void Shortfalls::check_crash(std::string_view reason) const {
+  const bool has_complained = !complaint().empty();
+  blame(fmt::format("crashed ({})", reason), [&](const Shortfall& one) {
+    if (has_complained || one.refuses == Refuses::Always)
+      return is_within(patience_in_seconds, one);
+    return !one.has_got_on && is_within(crash_patience_in_seconds, one);
+  });
+}
+
+void Shortfalls::check_blank() const {
+  if (has_made_view_) {
+    throw GaveUp(
+        "the program shows nothing: AROS does not display the view that it made with MrgCop; run "
+        "it without --rom, or with a Kickstart image");
+  }
+  const bool has_complained = !complaint().empty();
+  blame("shows nothing", [&](const Shortfall& one) { return has_complained || !one.has_got_on; });
 }
 
 // Assembly programs leave anything in d0, so only a small number is taken for a failure.
 void Shortfalls::check_exit(std::uint32_t return_code) {
   enum : std::uint32_t { ReturnsError = 10, ReturnsFailure = 20 };
   const bool has_failed =
-      return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX);
-  std::string reasons;
-  for (const Shortfall& one : all_) {
-    if (one.refuses == Refuses::WithFailure && !has_failed) continue;
-    if (one.refuses == Refuses::Never || machine_.now() - one.at > patience_) continue;
-    reasons += (reasons.empty() ? "" : "; and ") + one.text;
-  }
-  if (!reasons.empty()) throw GaveUp("the program quit after it " + reasons);
+      (return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX)) ||
+      !complaint().empty();
+  blame("quit", [&](const Shortfall& one) {
+    return (has_failed || one.refuses != Refuses::WithFailure) &&
+           is_within(patience_in_seconds, one);
+  });
   const bool is_unexplained = all_.empty() && !has_printed_;
   if (is_unexplained && (return_code == ReturnsError || return_code == ReturnsFailure))
     add({.name = "result", .text = fmt::format("returned {}, for a failure", return_code)});
 }
 
 std::string Shortfalls::remarks() const {
-  std::string lines;
+  std::string lines = chosen_.memory_remark;
   for (const Shortfall& one : all_) lines += fmt::format("[the program {}]\n", one.text);
   return lines;
 }

@@ -11,8 +11,10 @@ namespace latchtrace::a500 {
 
 // What the user has chosen. A program that gives up over that does so in a run that was asked for.
 struct Chosen {
-  bool files = false;  // a floppy, or --folder
+  bool files = false;   // a floppy, or --folder
+  bool folder = false;  // the latter
   bool memory = false;
+  std::string memory_remark;                        // on sizes that were chosen for the user
   std::function<void(const std::string&)> on_path;  // LaunchRequest::on_path
 };
 
@@ -22,17 +24,29 @@ class GaveUp : public Error {
   using Error::Error;
 };
 
+enum class MemoryNeed : std::uint8_t { MoreChip, MoreOfAny, OnlyChip };
+
+// It may get on in a machine with other memory.
+class MemoryNeeded : public GaveUp {
+ public:
+  MemoryNeeded(const std::string& message, MemoryNeed need) : GaveUp(message), need_(need) {}
+  [[nodiscard]] MemoryNeed need() const { return need_; }
+
+ private:
+  MemoryNeed need_;
+};
+
 // The files, memory and libraries that a program asked for in vain. They only explain a run, and
 // are no part of a keyframe.
 class Shortfalls {
  public:
   // A program that quits later than this has got on without.
   static constexpr Cycle patience_in_seconds = 5;
+  // One that uses a null handle crashes at once; a later crash is its own.
+  static constexpr Cycle crash_patience_in_seconds = 1;
 
   Shortfalls(const A500& machine, const Machine& kind, Chosen chosen)
-      : machine_(machine),
-        patience_(patience_in_seconds * kind.clock_hz),
-        chosen_(std::move(chosen)) {}
+      : machine_(machine), second_(kind.clock_hz), chosen_(std::move(chosen)) {}
 
   // Before the system looks it up.
   void note_path(std::string_view path) const;
@@ -42,39 +56,50 @@ class Shortfalls {
   void note_library(std::string_view name, bool is_found, bool needs_rom = false);
   // What the program was given in place of the real thing.
   void note_stand_in(std::string_view name, std::string_view difference);
-  // The program has printed something, and so may have explained itself.
-  void note_output();
-  void clear() {
-    all_.clear();
-    has_printed_ = false;
-  }
+  // It has merged a view of its own under AROS.
+  void note_view();
+  // The program may explain itself.
+  void note_output(std::string_view letters);
+  void clear();
 
-  // As the program returns. Throws GaveUp if one of them is the likely reason.
+  // Each throws GaveUp if a shortfall is the likely reason: as the program returns, as it crashes,
+  // and when it has left the display blank.
   void check_exit(std::uint32_t return_code);
+  void check_crash(std::string_view reason) const;
+  void check_blank() const;
   // Host::remarks()
   [[nodiscard]] std::string remarks() const;
 
  private:
   // When quitting over it is an error. Programs try libraries that they can do without, so one
-  // counts only until the program gets on with something, or if it then returns a failure.
-  enum class Refuses : std::uint8_t { Never, UnlessExplained, UntilItGetsOn, WithFailure, Always };
+  // counts only until the program gets on with something, or if it then reports a failure.
+  enum class Refuses : std::uint8_t { Never, WithFailure, UntilItPrints, UntilItGetsOn, Always };
   struct Shortfall {
     std::string name;  // of what would make it good; empty for memory
     std::uint32_t size = 0;
+    MemoryNeed need = MemoryNeed::MoreOfAny;
     std::string text;
     Refuses refuses = Refuses::Never;
     Cycle at = 0;
+    bool has_got_on = false;  // with other files or memory
   };
 
   void add(Shortfall shortfall);
-  void relax(Refuses from, Refuses to);
+  void relax(Refuses from);
+  void note_success();
   void forget(std::string_view name);
+  [[nodiscard]] bool is_within(Cycle seconds, const Shortfall& one) const;
+  // The line with which the program has reported a failure since the last shortfall, if any.
+  [[nodiscard]] std::string complaint() const;
+  void blame(std::string_view ending, const std::function<bool(const Shortfall&)>& counts) const;
 
   const A500& machine_;
-  Cycle patience_;
+  Cycle second_;
   Chosen chosen_;
   std::vector<Shortfall> all_;
+  std::string printed_since_;
   bool has_printed_ = false;
+  bool has_made_view_ = false;
 };
 
 }  // namespace latchtrace::a500

@@ -120,6 +120,7 @@ std::vector<Address> load_boot_block(System& os) {
                          ? usual_boot_block
                          : os.new_structure(disk::boot_size, MemoryKind::Chip);
   os.set_a(1, boot_request(os, at));
+  os.set_a(4, at);  // as Kickstart 1.3 happens to leave it
   fill_spare_memory(os);
   return {at};
 }
@@ -135,10 +136,13 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
     std::uint32_t sizes[3] = {};
     for (const Hunk& hunk : os.program.hunks)
       sizes[static_cast<unsigned>(hunk.memory)] += hunk.size;
-    fail(
-        "{}: it does not fit in memory: it needs {} KB of chip RAM, {} KB of other RAM and {} KB "
-        "of either; see --chip-ram, --slow-ram and --fast-ram",
-        os.program.name, sizes[1] / kilobyte, sizes[2] / kilobyte, sizes[0] / kilobyte);
+    const bool lacks_chip = sizes[1] > os.heap.largest(MemoryKind::Chip);
+    throw MemoryNeeded(
+        fmt::format("{}: it does not fit in memory: it needs {} KB of chip RAM, {} KB of other RAM "
+                    "and {} KB "
+                    "of either; see --chip-ram, --slow-ram and --fast-ram",
+                    os.program.name, sizes[1] / kilobyte, sizes[2] / kilobyte, sizes[0] / kilobyte),
+        lacks_chip ? MemoryNeed::MoreChip : MemoryNeed::MoreOfAny);
   }
   const Address command_line = from_bptr(os.longword(os.task + process::Cli));
   os.put_longword(command_line + cli::Module, to_bptr(addresses->front() - 4));

@@ -61,8 +61,33 @@ namespace input_event {
 enum : Address { Next = 0, Class = 4, Code = 6, Qualifiers = 8, Size = 22 };
 inline constexpr std::uint8_t raw_key = 1;
 }
-namespace view { enum : Address { LongFrameList = 4, Size = 18 }; }
-namespace copper_list { enum : Address { Start = 4, Size = 10 }; }
+namespace view {
+enum : Address { ViewPort = 0, LongFrameList = 4, Top = 12, Left = 14, Modes = 16, Size = 18 };
+}
+namespace view_port {
+enum : Address { Next = 0, ColourMap = 4, DisplayList = 8, UserLists = 20, Width = 24, Height = 26,
+                 Left = 28, Top = 30, Modes = 32, SpritePriorities = 34, Raster = 36, Size = 40 };
+}
+namespace view_mode {
+enum : std::uint16_t { Interlace = 4, SecondInFront = 0x40, DualPlayfield = 0x400,
+                       HoldAndModify = 0x800, Hidden = 0x2000, Hires = 0x8000 };
+}
+namespace raster_info { enum : Address { Next = 0, BitMap = 4, X = 8, Y = 10, Size = 12 }; }
+namespace copper_list { enum : Address { Start = 4, Room = 8, Size = 10 }; }
+namespace bitmap {
+enum : Address { RowSize = 0, Rows = 2, Flags = 4, Depth = 5, Planes = 8, Size = 40 };
+}
+namespace rast_port {
+enum : Address { Layer = 0, BitMap = 4, AreaPattern = 8, Mask = 24, Pen = 25, BackPen = 26,
+                 OutlinePen = 27, Mode = 28, AreaPatternSize = 29, LinePatternBit = 30,
+                 LinePattern = 34, X = 36, Y = 38, Font = 52, TextHeight = 58, TextWidth = 60,
+                 TextBaseline = 62, TextSpacing = 64, Size = 100 };
+}
+namespace text_font {
+enum : Address { Height = 20, Flags = 23, Width = 24, Baseline = 26, BoldSmear = 28, First = 32,
+                 Last = 33, Glyphs = 34, RowSize = 38, Places = 40, Advances = 44, Kerning = 48,
+                 Size = 52 };
+}
 
 namespace node_type {
 enum : std::uint8_t { Interrupt = 2, Device = 3, Port = 4, Message = 5, Reply = 7, Resource = 8,
@@ -74,11 +99,12 @@ enum : std::uint32_t { Public = 1, Chip = 2, Fast = 4, Clear = 1U << 16U, Larges
 }
 
 namespace chip_register {
-enum : Address { Potgo = 0xdff034, Cop1lc = 0xdff080, Cop2lc = 0xdff084, Copjmp1 = 0xdff088,
-                 Copjmp2 = 0xdff08a,
+enum : Address { Dmaconr = 0xdff002, Potgo = 0xdff034, Cop1lc = 0xdff080, Cop2lc = 0xdff084,
+                 Copjmp1 = 0xdff088, Copjmp2 = 0xdff08a,
                  Diwstrt = 0xdff08e, Diwstop = 0xdff090, Ddfstrt = 0xdff092, Ddfstop = 0xdff094,
                  Dmacon = 0xdff096, Intena = 0xdff09a, Intreq = 0xdff09c, Adkcon = 0xdff09e,
-                 Bplcon0 = 0xdff100, Bplcon2 = 0xdff104, Spr0pt = 0xdff120,
+                 Bpl1pt = 0xdff0e0, Bplcon0 = 0xdff100, Bplcon1 = 0xdff102, Bplcon2 = 0xdff104,
+                 Bpl1mod = 0xdff108, Spr0pt = 0xdff120, Color00 = 0xdff180,
                  CiaAPra = 0xbfe001, CiaADdra = 0xbfe201, CiaASdr = 0xbfec01, CiaAIcr = 0xbfed01,
                  CiaBPra = 0xbfd000, CiaBPrb = 0xbfd100, CiaBDdra = 0xbfd200, CiaBDdrb = 0xbfd300,
                  CiaBIcr = 0xbfdd00, CiaATodLow = 0xbfe801, CiaBTodLow = 0xbfd800,

@@ -159,7 +159,7 @@ void System::wait_for_frames(std::uint32_t count) {
 
 void System::print(std::string_view letters) {
   machine().print(letters);
-  shortfalls.note_output();
+  shortfalls.note_output(letters);
 }
 
 void System::exit(std::uint32_t return_code) {
@@ -168,6 +168,7 @@ void System::exit(std::uint32_t return_code) {
 }
 
 void System::crash(std::string reason) {
+  shortfalls.check_crash(reason);
   crash_reason_ = std::move(reason);
   halt_ = Halt::Crash;
 }

@@ -24,6 +24,7 @@ class System final : public Host, public Guest {
   std::optional<Halt> reached(A500& machine, Address pc) override;
   [[nodiscard]] std::string crash_reason() const override { return crash_reason_; }
   [[nodiscard]] std::string remarks() const override { return shortfalls.remarks(); }
+  void check_blank() const override { shortfalls.check_blank(); }
   void transfer(StateArchive& archive) override;
 
   // Cleared memory for a structure of the system's. Throws an Error if there is none.
