@@ -448,6 +448,35 @@ TEST_F(FirstRun, ThatHangsInARomNamesTheCall) {
                  "graphics.library's WaitTOF (offset -270) has not returned");
 }
 
+// 1,000 samples of 710 colour clocks, twice: 20 frames of 71,051.
+TEST(AudioDevice, PlaysAWriteForItsCyclesAndThenStops) {
+  Guest guest(program_of(R"(
+        lea     name(pc),a0
+        lea     request(pc),a1
+        jsr     -444(a6)                | OpenDevice
+        move.w  #3,28(a1)
+        move.b  #0x10,30(a1)
+        move.l  #0x20000,34(a1)
+        move.l  #1000,38(a1)
+        move.l  20(a1),a6
+        jsr     -30(a6)                 | BeginIO
+        move.l  4.w,a6
+        bsr     1f
+        jsr     -474(a6)                | WaitIO
+1:      moveq   #15,d0
+        and.w   0xdff002,d0
+        keep
+        rts
+request: .space 34
+        .long   wanted,1
+        .word   710,64,2
+wanted: .byte   4
+name:   .asciz  "audio.device")"));
+  guest.run(30);
+  EXPECT_THAT(guest.frames.size(), testing::AllOf(testing::Ge(20), testing::Le(21)));
+  EXPECT_EQ(guest.bytes(guest.address_of("results"), 8), longwords({4, 0}));
+}
+
 TEST(BootBlock, FindsItselfInA4) {
   Bytes image = disk_of({});
   a500::install_boot_code(image, longwords({0x60fe60fe}));  // bra.s *

@@ -1,4 +1,5 @@
-// exec.library's I/O calls and the small devices. Every request but a timer's is finished at once.
+// exec.library's I/O calls and the small devices. Every request but a timer's or a sound's is
+// finished at once.
 
 #include <algorithm>
 
@@ -92,14 +93,7 @@ void do_io(System& os) {
   give_error(os, os.a(1));
 }
 
-void abort_io(System& os) {
-  const Address request = os.a(1);
-  if (std::erase_if(os.devices.timers,
-                    [&](const auto& timer) { return timer.request == request; }) == 0)
-    return;
-  os.put_byte(request + io_request::Error, Aborted);
-  reply(os, request);
-}
+void abort_io(System& os) { end_early(os, os.a(1), Aborted); }
 
 void send_io(System& os) {
   os.put_byte(os.a(1) + io_request::Flags, 0);

@@ -17,6 +17,7 @@ enum IoError : std::int8_t {
   OpenFailed = -1,
   Aborted = -2,
   BadLength = -4,
+  NoChannel = -10,
   ChannelsTaken = -11,
   NoDisk = 29,
   BadUnit = 32,
@@ -41,9 +42,10 @@ struct DeviceState {
   struct Timer {
     Cycle due = 0;
     Address request = 0;
-    bool is_fine = false;  // otherwise it waits for a vertical blank
+    bool is_fine = false;       // otherwise it waits for a vertical blank
+    std::uint8_t channels = 0;  // that play until then
 
-    void transfer(StateArchive& archive) { archive(due, request, is_fine); }
+    void transfer(StateArchive& archive) { archive(due, request, is_fine, channels); }
   };
 
   std::vector<Timer> timers;
@@ -64,9 +66,12 @@ IoResult audio_command(System& os, Address request, std::uint16_t command);
 IoError allocate_channels(System& os, Address request);
 void free_channels(System& os, Address request);
 
-// A request for a time stays in DeviceState::timers until finish_timers() replies to it.
+// A request for a time, or a sound, stays in DeviceState::timers until finish_timers() replies to
+// it.
 IoResult timer_command(System& os, Address request, std::uint16_t command);
 void finish_timers(System& os);
+// Replies to it now, if it is pending.
+void end_early(System& os, Address request, IoError result);
 // Whether one ends before a vertical blank can be counted on.
 bool is_timer_nearly_due(const System& os);
 

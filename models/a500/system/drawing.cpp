@@ -143,6 +143,12 @@ void draw_template(System& os) {
   pens.surface.charge();
 }
 
+// By convention, these two ask for the source and for its inverse.
+constexpr std::uint8_t minterms_under_mask(std::uint8_t asked) {
+  if (asked == 0xe0) return 0xc0;
+  return asked == 0x20 ? 0x30 : asked;
+}
+
 // In the Blitter's terms, which d6 is in, A is the mask, B the source and C the target. Gives the
 // number of planes.
 unsigned blit(System& os, const Surface& source, Surface target, Address mask) {
@@ -156,7 +162,7 @@ unsigned blit(System& os, const Surface& source, Surface target, Address mask) {
   std::vector<Stencil> planes;
   while (planes.size() < std::min(source.depth(), target.depth()))
     planes.push_back(source.copy_of(planes.size(), from));
-  const std::uint32_t minterms = os.d(6);
+  const std::uint32_t minterms = mask != 0 ? minterms_under_mask(os.d(6)) : os.d(6);
   target.paint(box, [&](unsigned plane, int x, int y, bool old) {
     if (plane >= planes.size() || (mask != 0 && !stencil.at(x - box.x, y - box.y))) return old;
     const unsigned term = 4U + (planes[plane].at(x - box.x, y - box.y) ? 2 : 0) + (old ? 1 : 0);

@@ -260,7 +260,7 @@ void RomWatch::check_crash(std::string_view reason) const {
       std::string_view(console).substr(0, console.size() - shortfalls_.remarks().size()));
   if (is_aros_ && said.ends_with("is not implemented."))
     throw GaveUp(
-        fmt::format("AROS lacks what the program calls: \"{}\"; run it without --rom, or with a "
+        fmt::format("AROS lacks what the program calls: \"{}\"; try no ROM, or a "
                     "Kickstart image",
                     said));
   shortfalls_.check_crash(reason);

@@ -145,6 +145,7 @@ void Shortfalls::blame(std::string_view ending,
 void Shortfalls::check_crash(std::string_view reason) const {
   const bool has_complained = !complaint().empty();
   blame(fmt::format("crashed ({})", reason), [&](const Shortfall& one) {
+    if (one.need == MemoryNeed::MoreChip) return true;  // nothing else can have served instead
     if (has_complained || one.refuses == Refuses::Always)
       return is_within(patience_in_seconds, one);
     return !one.has_got_on && is_within(crash_patience_in_seconds, one);

@@ -103,6 +103,7 @@ enum : Address { Dmaconr = 0xdff002, Potgo = 0xdff034, Cop1lc = 0xdff080, Cop2lc
                  Copjmp1 = 0xdff088, Copjmp2 = 0xdff08a,
                  Diwstrt = 0xdff08e, Diwstop = 0xdff090, Ddfstrt = 0xdff092, Ddfstop = 0xdff094,
                  Dmacon = 0xdff096, Intena = 0xdff09a, Intreq = 0xdff09c, Adkcon = 0xdff09e,
+                 Aud0lc = 0xdff0a0, Aud0len = 0xdff0a4, Aud0per = 0xdff0a6, Aud0vol = 0xdff0a8,
                  Bpl1pt = 0xdff0e0, Bplcon0 = 0xdff100, Bplcon1 = 0xdff102, Bplcon2 = 0xdff104,
                  Bpl1mod = 0xdff108, Spr0pt = 0xdff120, Color00 = 0xdff180,
                  CiaAPra = 0xbfe001, CiaADdra = 0xbfe201, CiaASdr = 0xbfec01, CiaAIcr = 0xbfed01,

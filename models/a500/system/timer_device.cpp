@@ -53,6 +53,11 @@ std::uint32_t compare_time(System& os) {
   return std::clamp<std::int64_t>(lead, -1, 1);
 }
 
+void finish_timer(System& os, const DeviceState::Timer& timer) {
+  if (timer.channels != 0) os.machine().write_chip(chip_register::Dmacon, timer.channels);
+  reply(os, timer.request);
+}
+
 constexpr Function timer_table[] = {
     {"AddTime", add_time<1>},
     {"SubTime", add_time<-1>},
@@ -85,11 +90,21 @@ void finish_timers(System& os) {
   const bool is_vertical_blank = os.machine().pc() == Rom::address_of(Routine::VerticalBlank);
   for (const DeviceState::Timer& timer : std::exchange(os.devices.timers, {})) {
     if (timer.due <= os.machine().now() && (timer.is_fine || is_vertical_blank)) {
-      reply(os, timer.request);
+      finish_timer(os, timer);
     } else {
       os.devices.timers.push_back(timer);
     }
   }
+}
+
+void end_early(System& os, Address request, IoError result) {
+  auto& timers = os.devices.timers;
+  const auto found = std::ranges::find(timers, request, &DeviceState::Timer::request);
+  if (found == timers.end()) return;
+  const DeviceState::Timer timer = *found;
+  timers.erase(found);
+  os.put_byte(request + io_request::Error, result);
+  finish_timer(os, timer);
 }
 
 bool is_timer_nearly_due(const System& os) {
