@@ -77,6 +77,8 @@ Launch Recording::launch_with_enough_memory() {
 
 void Recording::start() {
   Launch launched = launch_with_enough_memory();
+  if (plan_.is_first_run && request_.machine->family == Family::A500)
+    watch_.emplace(request_, launched);
   header_ = {.machine = request_.machine,
              .producer = std::string(this_producer()),
              .model = std::move(launched.model_name),
@@ -97,8 +99,6 @@ void Recording::start() {
   player_ = std::make_unique<ScriptPlayer>(plan_.script, header_);
   run_ = std::make_unique<Run>(std::move(launched.model), header_);
   run_->draw(Drawing::Digests);
-  if (plan_.is_first_run && request_.machine->family == Family::A500)
-    watch_.emplace(run_->model(), request_);
   if (plan_.until.empty()) return;
   header_.settings["until"] = plan_.until;
   limits_ = limits_for(parse_event(plan_.until, header_), run_->model());

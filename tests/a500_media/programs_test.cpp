@@ -399,8 +399,12 @@ class FirstRun : public testing::Test {
   }
 
   static Bytes with_copper_list_in(std::string_view section) {
-    return program_of(
-        fmt::format("move.l #list,0xdff080\n1: bra 1b\n{}\nlist: .long 0x01800f00,-2", section));
+    return program_of(fmt::format(
+        "move.l #list,0xdff080\n1: bra 1b\n.section {},\"aw\"\nlist: .long 0x01800f00,-2",
+        section));
+  }
+  static bool has_list_in_chip_ram(const Trace& trace) {
+    return trace.header().symbols.find("list").value() < 0x200000;
   }
 
  private:
@@ -408,20 +412,20 @@ class FirstRun : public testing::Test {
 };
 
 TEST_F(FirstRun, StartsOverInChipRamIfTheCopperListStraysForTenFrames) {
-  const Bytes game = with_copper_list_in("");
-  EXPECT_THAT(record(game, {.frames = 10}).header().settings, testing::IsEmpty());
+  const Bytes game = with_copper_list_in(".public");
+  EXPECT_FALSE(has_list_in_chip_ram(record(game, {.frames = 10})));
   const Trace trace = record(game, {.frames = 11});
-  EXPECT_LT(trace.header().entry, 0x100000);
+  EXPECT_TRUE(has_list_in_chip_ram(trace));
   EXPECT_THAT(trace.summary().stop.console, HasSubstr("--slow-ram 0"));
-  EXPECT_GE(record(game, {.frames = 11, .settings = {{"slow-ram", "512"}}}).header().entry,
-            0xc00000);
+  EXPECT_FALSE(
+      has_list_in_chip_ram(record(game, {.frames = 11, .settings = {{"slow-ram", "512"}}})));
 }
 
 TEST_F(FirstRun, GivesItsMemoryToTheSecondOfAPairButTakesNone) {
-  const Source strays{written(with_copper_list_in(""), "strays"), {.frames = 11}};
-  const Source sound{written(program_of("1: bra 1b"), "sound"), {.frames = 11}};
-  EXPECT_LT(open_runs(strays, sound, {}).second.header().entry, 0x100000);
-  EXPECT_GE(open_runs(sound, strays, {}).second.header().entry, 0xc00000);
+  const Source strays{written(with_copper_list_in(".public"), "strays"), {.frames = 11}};
+  const Source sound{written(with_copper_list_in(".data"), "sound"), {.frames = 11}};
+  EXPECT_TRUE(has_list_in_chip_ram(open_runs(strays, strays).second));
+  EXPECT_FALSE(has_list_in_chip_ram(open_runs(sound, strays).second));
 }
 
 TEST_F(FirstRun, GetsMoreMemoryAsFarAsAnA500HasIt) {
@@ -430,8 +434,9 @@ TEST_F(FirstRun, GetsMoreMemoryAsFarAsAnA500HasIt) {
   };
   EXPECT_EQ(record(asking(600'000), {}).header().settings.at("chip-ram"), "1024");
   EXPECT_REFUSED(record(asking(3'000'000), {}), "2930 KB of chip RAM");
-  EXPECT_EQ(record(assembled("rts\n.bss\n.space 900000"), {}).header().settings.at("slow-ram"),
-            "1536");
+  EXPECT_EQ(
+      record(a500::executable_of(Bytes(900'000)), {.frames = 1}).header().settings.at("slow-ram"),
+      "1536");
 }
 
 TEST_F(FirstRun, ThatStaysBlankForFiveSecondsNamesWhatItLacks) {

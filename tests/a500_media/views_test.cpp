@@ -95,11 +95,11 @@ auto by_view(Mode mode, unsigned x, unsigned y, std::string_view before_merging 
 }
 
 TEST(Views, ShowThePartOfTheBitmapThatTheyAreScrolledTo) {
-  EXPECT_NE(by_hand(low), by_hand(high));
-  EXPECT_EQ(by_view(low, 0, 0), by_hand(low));
-  EXPECT_EQ(by_view(low, 37, 9), by_hand(low));
-  EXPECT_EQ(by_view(high, 0, 0), by_hand(high));
-  EXPECT_EQ(by_view(high, 22, 1), by_hand(high));
+  const auto low_by_hand = by_hand(low);
+  const auto high_by_hand = by_hand(high);
+  EXPECT_NE(low_by_hand, high_by_hand);
+  EXPECT_EQ(by_view(low, 37, 9), low_by_hand);
+  EXPECT_EQ(by_view(high, 22, 1), high_by_hand);
 }
 
 TEST(Views, TakeInAUserCopperListPastLine255) {

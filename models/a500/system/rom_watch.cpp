@@ -259,10 +259,8 @@ void RomWatch::check_crash(std::string_view reason) const {
   const std::string said = last_message(
       std::string_view(console).substr(0, console.size() - shortfalls_.remarks().size()));
   if (is_aros_ && said.ends_with("is not implemented."))
-    throw GaveUp(
-        fmt::format("AROS lacks what the program calls: \"{}\"; try no ROM, or a "
-                    "Kickstart image",
-                    said));
+    throw GaveUp(fmt::format(
+        "AROS lacks what the program calls: \"{}\"; try a Kickstart image, or no ROM", said));
   shortfalls_.check_crash(reason);
 }
 

@@ -21,15 +21,18 @@ bool may_wait_long(std::string_view library, std::string_view function) {
 
 }  // namespace
 
-// Only a loader decides by itself where code and data go; a boot block's program chooses.
-RunWatch::RunWatch(Model& model, const LaunchRequest& request)
-    : Guest(dynamic_cast<A500&>(model)),
+// A boot block, or a program that asks for chip RAM throughout, has not left its place to chance.
+RunWatch::RunWatch(const LaunchRequest& request, const Launch& launched)
+    : Guest(dynamic_cast<A500&>(*launched.model)),
       longest_stall_(longest_stall_seconds * request.machine->clock_hz),
       has_rom_(!request.roms.empty()),
-      last_shown_(model.now()),
-      last_active_(model.now()) {
-  if (has_chosen_memory(request.settings) || model.pc() < fast_ram_base) return;
-  for (const RamRegion& ram : model.ram()) {
+      last_shown_(machine().now()),
+      last_active_(machine().now()) {
+  const auto is_in_chip_ram = [](Address hunk) { return hunk < fast_ram_base; };
+  if (has_chosen_memory(request.settings) ||
+      std::ranges::all_of(launched.hunk_addresses, is_in_chip_ram))
+    return;
+  for (const RamRegion& ram : machine().ram()) {
     if (ram.address >= fast_ram_base && !ram.bytes.empty())
       other_ram_.push_back({ram.address, static_cast<Address>(ram.address + ram.bytes.size() - 1)});
   }

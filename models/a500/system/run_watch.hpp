@@ -15,8 +15,7 @@ class RunWatch : private Guest {
   // No call of the system takes this long unless it waits for the disk or the user.
   static constexpr Cycle longest_stall_seconds = 5;
 
-  // `model` is the one that was launched for `request`.
-  RunWatch(Model& model, const LaunchRequest& request);
+  RunWatch(const LaunchRequest& request, const Launch& launched);
 
   // Throws MemoryNeeded for an executable whose display lies outside chip RAM.
   void watch(const Frame& frame);

@@ -52,7 +52,7 @@ void Shortfalls::note_stand_in(std::string_view name, std::string_view differenc
 void Shortfalls::note_file(std::string_view path, bool is_found) {
   forget(last_name_in(path));
   if (is_found) return note_success();
-  const Refuses if_given = chosen_.folder ? Refuses::Never : Refuses::WithFailure;
+  const Refuses if_given = chosen_.folder ? Refuses::Never : Refuses::WithFailureAtOnce;
   add({.name = last_name_in(path),
        .text = fmt::format("could not open \"{}\"{}", printable(path),
                            chosen_.files ? "" : "; --folder gives an executable its files"),
@@ -95,7 +95,10 @@ void Shortfalls::relax(Refuses from) {
 
 void Shortfalls::note_success() {
   relax(Refuses::UntilItGetsOn);
-  for (Shortfall& one : all_) one.has_got_on = true;
+  for (Shortfall& one : all_) {
+    one.has_got_on = true;
+    if (one.refuses == Refuses::WithFailureAtOnce) one.refuses = Refuses::Never;
+  }
 }
 
 void Shortfalls::note_output(std::string_view letters) {
@@ -169,7 +172,7 @@ void Shortfalls::check_exit(std::uint32_t return_code) {
       (return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX)) ||
       !complaint().empty();
   blame("quit", [&](const Shortfall& one) {
-    return (has_failed || one.refuses != Refuses::WithFailure) &&
+    return (has_failed || one.refuses > Refuses::WithFailure) &&
            is_within(patience_in_seconds, one);
   });
   const bool is_unexplained = all_.empty() && !has_printed_;

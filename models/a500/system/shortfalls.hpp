@@ -72,8 +72,16 @@ class Shortfalls {
 
  private:
   // When quitting over it is an error. Programs try libraries that they can do without, so one
-  // counts only until the program gets on with something, or if it then reports a failure.
-  enum class Refuses : std::uint8_t { Never, WithFailure, UntilItPrints, UntilItGetsOn, Always };
+  // counts only until the program gets on with something, or if it then reports a failure. A
+  // floppy is as its author made it, so a file that it lacks takes a failure before the next file.
+  enum class Refuses : std::uint8_t {
+    Never,
+    WithFailureAtOnce,
+    WithFailure,
+    UntilItPrints,
+    UntilItGetsOn,
+    Always
+  };
   struct Shortfall {
     std::string name;  // of what would make it good; empty for memory
     std::uint32_t size = 0;

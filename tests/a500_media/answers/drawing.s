@@ -105,7 +105,7 @@ start:  library dos.library,dos
         call    636,5,16,30,2,20,10,0xe0
         sum     BltMaskBitMapRastPort
         call    348,2
-        call    396,3,-2,4,4,50,28
+        call    396,-3,2,4,4,50,28
         sum     ScrollRaster
         lea     corners,a0
         call    54,5
