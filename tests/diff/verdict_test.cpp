@@ -379,6 +379,18 @@ peek    lda $d01e : sta $fb
               HasSubstr("an extra read of $D01E got $03 and emptied the latch first, at peek"));
 }
 
+TEST_F(Verdict, GraphicsWithoutALabelDoNotTakeThatOfTheCodeBeforeThem) {
+  const auto symbol_with = [&](std::string_view label) {
+    const json result =
+        diff(fmt::format("main lda #$c0 : sta $07f8\n- jsr frame : jmp -\n*= $2800\n{} !byte 1\n*= "
+                         "$3000\n!byte [$ff|$7f]",
+                         label));
+    return result.at("first").at("b").value("symbol", "");
+  };
+  EXPECT_EQ(symbol_with("shapes"), "shapes+2048");
+  EXPECT_EQ(symbol_with(""), "");
+}
+
 json diff_of_printers(char letter_a, char letter_b, std::string_view ending) {
   const ScratchFolder folder;
   const auto build = [&](const std::string& name, char letter) {

@@ -89,6 +89,24 @@ struct EditBounds {
   }
 };
 
+// An assembler fills the way to a fixed address with zeros, and the data there may have no label.
+// One that the video chip could fetch from is aligned.
+bool lies_past_padding(const Header& header, const std::vector<MemoryImage>& memory,
+                       Address address) {
+  constexpr Address least_padding = 1024;
+  constexpr Address sprite_alignment = 64;
+  const Symbol* symbol = header.symbols.symbol_at(address);
+  if (symbol == nullptr || header.machine->relocates_programs ||
+      symbol->address % sprite_alignment == 0)
+    return false;
+  Address zeros = 0;
+  for (Address at = symbol->address; at < address && zeros < least_padding; ++at) {
+    const std::uint8_t* byte = byte_in(memory, at);
+    zeros = byte != nullptr && *byte == 0 ? zeros + 1 : 0;
+  }
+  return zeros == least_padding;
+}
+
 }  // namespace
 
 Sameness sameness_of(LeadFinder& finder, Both<Address> address, Both<Cycle> when) {
@@ -146,6 +164,7 @@ Lead lead_to_loaded_data(LeadFinder& finder, const ChipInput& input, bool from_d
     Point& point =
         lead.loaded[side].emplace(copper_point(history, address, 0, 0, input.when[side]));
     point.by_copper = false;
+    if (lies_past_padding(history.header(), memory[side], address)) point.symbol.clear();
     point.value = first == 0 ? input.value[side] : *byte_in(memory[side], address);
     point.address = address;
     point.target = name_of_data(history.header(), address);
