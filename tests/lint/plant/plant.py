@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""Plants mistakes in released programs, and counts those that lint finds.
+
+A mistake is a patch to code that the program runs. It counts if `diff --only outputs` tells the
+patched program from its control. It is found if lint then reports a rule for its kind at a place
+where the control has no such finding.
+
+Each line of LIST has a PRG or an Amiga executable that is not packed, and options for `record`.
+"""
+
+import argparse
+import hashlib
+import json
+import random
+import re
+import shlex
+import subprocess
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import amiga
+import c64
+from program import Mistake, Piece, Program, hunks_of, is_amiga, with_room
+
+# Of a listing, how often each address is executed, and which are read or written.
+TALLY = """/^ *[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+  / { ran[$6]++; next }
+$5 == "read" || $5 == "write" { touched[$6] }
+END { for (at in ran) print at, ran[at]; for (at in touched) print substr(at, 2), 0 }"""
+
+
+class Subject:
+    """Traces and verdicts stay in `folder`, so that a second study only lints again."""
+
+    def __init__(self, tool: str, line: str, folder: Path) -> None:
+        path, *self.options = shlex.split(line)
+        self.tool, self.path, self.folder = tool, Path(path), folder
+
+    def run(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([self.tool, *arguments], capture_output=True, text=True,
+                              errors="replace", check=False)
+
+    def record(self, image: bytes) -> Path:
+        name = hashlib.sha256(image + shlex.join(self.options).encode()).hexdigest()[:10]
+        program, trace = (self.folder / (name + suffix) for suffix in (self.path.suffix, ".ltr"))
+        if not trace.exists():
+            program.write_bytes(image)
+            self.run("record", program, "-o", trace, *self.options)
+        return trace
+
+    def study(self) -> Program:
+        image = self.path.read_bytes()
+        if is_amiga(image):
+            image = with_room(image, amiga.ROOM)
+        trace = self.record(image)
+        pieces = [Piece(2, len(image) - 2, int.from_bytes(image[:2], "little"))]
+        if is_amiga(image):
+            pieces = hunks_of(image)
+            for number, hunk in enumerate(pieces):
+                peek = self.run("replay", trace, "--to", "instruction:0", "--peek", f"hunk{number}:1")
+                hunk.address = int(re.findall(r"^ +\$(\w+)", peek.stdout, re.MULTILINE)[-1], 16)
+        tally = trace.with_suffix(".tally")
+        if not tally.exists():
+            with subprocess.Popen([self.tool, "show", trace], stdout=subprocess.PIPE) as listing:
+                tally.write_bytes(subprocess.check_output(["awk", TALLY], stdin=listing.stdout))
+        rows = [(int(at, 16), int(n)) for at, n in re.findall(r"^([0-9a-f]+) (\d+)$",
+                                                              tally.read_text(), re.MULTILINE)]
+        frames = json.loads(self.run("info", trace, "--json").stdout)["frames"]
+        return Program(image, pieces, {at: n for at, n in rows if n}, {at for at, _ in rows}, frames)
+
+    def changes_outputs(self, control: Path, faulty: Path) -> bool:
+        verdict = faulty.with_suffix(".diff")
+        if not verdict.exists():
+            verdict.write_text(str(self.run("diff", control, faulty, "--only", "outputs").returncode))
+        return verdict.read_text() == "1"
+
+    @cache
+    def findings(self, trace: Path) -> set[tuple[str, int]]:
+        report = json.loads(self.run("lint", trace, "--json").stdout)
+        return {(finding["rule"], finding["at"]["pc"]) for finding in report["findings"]}
+
+    def new_rules(self, program: Program, mistake: Mistake) -> tuple[Path, set[str] | None]:
+        """The faulty trace, and the rules that only it breaks; None if no output changes."""
+        control, faulty = (self.record(program.patched(p)) for p in (mistake.control, mistake.patch))
+        if not self.changes_outputs(control, faulty):
+            return faulty, None
+        return faulty, {rule for rule, _ in self.findings(faulty) - self.findings(control)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("list", type=Path, metavar="LIST")
+    parser.add_argument("folder", type=Path, help="for the patched programs and their traces")
+    parser.add_argument("--tool", default="build/latchtrace")
+    parser.add_argument("--each", type=int, default=2, help="mistakes of a kind in a program")
+    parser.add_argument("--seed", default="1")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+
+    counts: dict[str, Counter[str]] = {}
+    for line in options.list.read_text().splitlines():
+        subject = Subject(options.tool, line, options.folder)
+        program = subject.study()
+        machine, kinds = ("a500", amiga.KINDS) if is_amiga(program.image) else ("c64", c64.KINDS)
+        for kind, rules, planter in kinds:
+            mistakes = list(planter(program))
+            random.Random(options.seed + kind).shuffle(mistakes)
+            for mistake in mistakes[:options.each]:
+                trace, new = subject.new_rules(program, mistake)
+                outcome = ("harmless" if new is None else "found" if new & set(rules.split())
+                           else "another rule" if new else "missed")
+                for row in (f"{machine}: {kind}", "total"):
+                    counts.setdefault(row, Counter())[outcome] += 1
+                if new is not None and outcome != "found":
+                    print(f"{outcome}: {subject.path}, {kind}, at "
+                          f"{program.address_of(at) if (at := min(mistake.patch)) > 64 else 0:#x}, "
+                          f"{trace} {' '.join(new)}", flush=True)
+    for row, count in sorted(counts.items()):
+        print(f"{row:45}", *(f"{name} {count[name]:3}"
+                             for name in ("harmless", "found", "another rule", "missed")), sep="  ")
+
+
+if __name__ == "__main__":
+    main()
