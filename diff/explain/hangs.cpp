@@ -7,6 +7,7 @@
 
 #include "analysis/decode_cache.hpp"
 #include "analysis/handler_nesting.hpp"
+#include "analysis/runtime.hpp"
 #include "diff/explain/circumstances.hpp"
 #include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/registers.hpp"
@@ -125,7 +126,10 @@ class HangWatcher {
     if (nesting_.depth() == 0) {
       follow_loop(frame, index);
     } else {
-      if (!handler_) handler_ = step.pc;
+      // The firmware's dispatcher is named only if it leads to none of the program's code.
+      if (!handler_ ||
+          (is_in_rom(history_.trace(), *handler_) && !is_in_rom(history_.trace(), step.pc)))
+        handler_ = step.pc;
       handler_in_line_[machine_.beam(frame.timing, step.offset).line] = *handler_;
       for (const Access access : frame.accesses_of(step)) {
         if (access.kind() != AccessKind::Write) continue;
@@ -166,7 +170,10 @@ class HangWatcher {
     for (const auto& [pc, test] : tests_) {
       std::optional<AwaitedLine> awaited = line_awaited_by(test);
       if (!awaited || (awaited->was_seen && !(awaited->is_low_byte && reads_ninth_bit_))) continue;
-      if (awaited->was_seen) awaited = {awaited->number + 0x100};  // it tests that bit apart
+      // It tests the ninth bit apart, afterwards or first.
+      const auto is_low = [](const LineTest::Sample& sample) { return sample.line < 0x100; };
+      if (awaited->was_seen || (awaited->is_low_byte && std::ranges::none_of(test.samples, is_low)))
+        awaited = {awaited->number + 0x100};
       if (awaited->number >= machine_.lines) {
         return say(Cause::Kind::Hardware,
                    fmt::format(
