@@ -28,6 +28,13 @@ class KeyframeMemory {
     return bytes;
   }
 
+  // Of up to four bytes, the most significant first.
+  [[nodiscard]] std::uint32_t number(Address address, std::size_t size) const {
+    std::uint32_t value = 0;
+    for (const std::uint8_t byte : view(address, size)) value = value << 8U | byte;
+    return value;
+  }
+
  private:
   std::vector<MemoryImage> images_;
 };

@@ -25,9 +25,15 @@ LintJob lint_job_of(const LintCommand& command) {
   if (command.run.empty() == command.case_name.empty())
     fail("lint takes a trace or a program, or else --case NAME");
   LintJob job{.source = {command.run, command.recording}};
-  if (command.case_name.empty() && command.suite.empty() && !golden::nearest_suite_file())
-    return job;
-  const golden::Suite suite = golden::open_suite(command.suite);
+  const bool needs_suite = !command.case_name.empty() || !command.suite.empty();
+  if (!needs_suite && !golden::nearest_suite_file()) return job;
+  golden::Suite suite;
+  try {
+    suite = golden::open_suite(command.suite);
+  } catch (const Error& error) {
+    if (needs_suite) throw;
+    note(std::string(error.what()) + "; so the suite turns off no finding");
+  }
   job.suite = suite.file;
   if (command.case_name.empty()) {
     job.silences = golden::silences_for(suite, command.run);
@@ -50,6 +56,8 @@ Status run_lint(const LintCommand& command) {
 
   const Trace trace = open_noting(job.source);
   std::vector<LintFinding> findings = lint(trace, ProgressBar("checking").progress());
+  if (!suits_every_rule(trace.header()))
+    note("this trace is not a whole recording, so only the rules about latches were checked");
   if (const std::size_t silenced = remove_silenced(findings, job.silences, trace.header()))
     note(counted(silenced, "finding") + " turned off");
   if (!command.sarif.empty())

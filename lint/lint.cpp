@@ -62,6 +62,8 @@ std::string_view name_of(LintRule rule) {
   return lint_rules()[static_cast<std::size_t>(rule)].name;
 }
 
+bool suits_every_rule(const Header& header) { return header.coverage == Coverage{}; }
+
 std::vector<LintFinding> lint(const Trace& trace, const Progress& progress) {
   const Coverage& coverage = trace.header().coverage;
   if (!coverage.chips || !coverage.accesses || !coverage.code || !coverage.beam) {
@@ -72,8 +74,7 @@ std::vector<LintFinding> lint(const Trace& trace, const Progress& progress) {
   }
   ReadAhead reader(trace);
   LintContext context(trace);
-  // Another emulator's trace may hold all that the rules about latches need, and not all the rest.
-  const bool is_whole = coverage == Coverage{};
+  const bool is_whole = suits_every_rule(trace.header());
   std::vector<std::unique_ptr<Watcher>> watchers;
   for (WatcherMaker* make : watcher_makers) {
     if (!is_whole && make != watch_latches) continue;

@@ -58,6 +58,9 @@ struct LintFinding {
   std::uint64_t count = 1;
 };
 
+// Another emulator's trace may hold all that the rules about latches need, and not all the rest.
+bool suits_every_rule(const Header& header);
+
 // In order of time.
 // Throws an Error if the trace holds too little to judge, as another emulator's log may.
 std::vector<LintFinding> lint(const Trace& trace, const Progress& progress = {});

@@ -30,7 +30,9 @@ nlohmann::ordered_json lint_json(const std::vector<LintFinding>& findings) {
     entry["message"] = finding.message;
     entry["advice"] = finding.advice;
     entry["count"] = finding.count;
-    if (finding.related) entry["related"] = json_of(*finding.related);
+    if (!finding.related) continue;
+    entry["related"] = json_of(*finding.related);
+    entry["relation"] = finding.relation;
   }
   nlohmann::ordered_json report;
   report["findings"] = std::move(list);

@@ -96,7 +96,9 @@ bool ReadRules::check_thrown_away(const Emptying& earlier, const LatchRead& read
   // Emptying the latch is right when it holds hits from before the scene was set up.
   const bool sets_up = (hit->is_left && !hit->is_multiplexed) || earlier.sprites_placed ||
                        (earlier.is_first && !earlier.is_habit);
-  if (thief.uses.used() == 0 && sets_up) return false;
+  // A multiplexer begins a frame so, as its sprites then stand for other objects.
+  const bool starts_afresh = hit->is_multiplexed && hit->frame < thief.when.at.frame();
+  if (thief.uses.used() == 0 && (sets_up || starts_afresh)) return false;
   if (auto* complaint = complain(complaints_, LintRule::HitsThrownAway, *read.latch, read.when)) {
     complaint->finding.message =
         fmt::format("this test of {} misses that {} met: an earlier read got {} and threw {} away",
@@ -121,7 +123,7 @@ bool ReadRules::check_read_twice(const Emptying& earlier, const LatchRead& read)
   const bool polls =
       first.when.pc == read.when.pc && (read.uses.wanted() & ~first.uses.used()) == 0;
   if (!is_same_frame || polls || earlier.sprites_drawn || first.uses.used() == 0 ||
-      read.uses.used() == 0 || read.uses.accumulated || (first.set_bits() & ~read.value) == 0) {
+      read.uses.accumulated || (first.set_bits() & ~read.value & read.uses.used()) == 0) {
     return false;
   }
   if (auto* complaint = complain(complaints_, LintRule::ReadTwice, *read.latch, read.when)) {

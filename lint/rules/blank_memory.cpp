@@ -9,8 +9,7 @@ namespace {
 // The KERNAL clears the first kilobyte and the screen, and BASIC the start of its program. It does
 // not touch the sprite pointers. A cartridge starts before all that, and banks its ROM in at will.
 std::vector<AddressRange> blank_in_c64(const Header& header) {
-  if (as_text(header.program).starts_with("C64 CARTRIDGE"))
-    return {{0x0002, 0x7fff}, {0xc000, 0xdfff}};
+  if (is_cartridge(header)) return {{0x0002, 0x7fff}, {0xc000, 0xdfff}};
   return {{0x07e8, 0x07ff}, {0x0803, 0xffff}};
 }
 
@@ -32,6 +31,10 @@ std::vector<AddressRange> blank_in_amiga(const Header& header, const KeyframeMem
 }
 
 }  // namespace
+
+bool is_cartridge(const Header& header) {
+  return as_text(header.program).starts_with("C64 CARTRIDGE");
+}
 
 std::vector<AddressRange> blank_at_entry(const Header& header, const KeyframeMemory& memory,
                                          Registers registers) {

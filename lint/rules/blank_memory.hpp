@@ -10,6 +10,8 @@
 
 namespace latchtrace {
 
+bool is_cartridge(const Header& header);
+
 // At the entry: what neither the loader nor the firmware has written.
 std::vector<AddressRange> blank_at_entry(const Header& header, const KeyframeMemory& memory,
                                          Registers registers);

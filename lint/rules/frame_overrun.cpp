@@ -25,13 +25,34 @@ constexpr std::uint32_t lines_of_jitter = 4;
 constexpr unsigned longest_period = 4;  // frames
 // A turn that is later than this sets up a level or loads.
 constexpr unsigned most_frames_late = 3;
-// One late turn may be a change of scene.
+// One late turn may set up a new life, and so may two in a run of more turns than this.
 constexpr std::uint64_t fewest_misses = 2;
+constexpr std::uint64_t turns_of_a_long_run = 600;
+// A program whose picture changes in so many frames animates it.
+constexpr std::size_t changes_of_an_animation = 16;
 // A loop that is late more often does not keep the rate at all.
 constexpr std::uint64_t turns_on_time_for_a_miss = 2;
 constexpr std::uint64_t fewest_turns_on_time = 12;
-constexpr std::size_t most_misses_examined = 8;
-constexpr std::size_t most_beats = 256;
+constexpr std::size_t most_misses_kept = 64;
+constexpr std::size_t most_misses_examined = 8;  // each needs a second look at the trace
+// An instruction may wait for several lines. One that keeps no time at all must not crowd out the
+// rest.
+constexpr std::ptrdiff_t most_beats_of_a_place = 32;
+constexpr std::size_t most_beats = 4096;
+
+// None, if the trace holds no outputs.
+std::vector<std::uint64_t> frames_with_a_new_picture(const Trace& trace) {
+  std::vector<std::uint64_t> frames;
+  std::uint64_t last = 0;
+  for (std::size_t chunk = 0; trace.has_outputs() && chunk < trace.chunks().size(); ++chunk) {
+    std::uint64_t frame = trace.chunks()[chunk].first_frame;
+    for (const FrameOutputs& outputs : trace.outputs(chunk)) {
+      if (std::exchange(last, outputs.picture) != outputs.picture) frames.push_back(frame);
+      ++frame;
+    }
+  }
+  return frames;
+}
 
 class FrameOverrun : public Watcher {
  public:
@@ -66,9 +87,12 @@ class FrameOverrun : public Watcher {
 
   void finish() override {
     for (const auto& [key, beat] : beats_) {
-      if (beat.misses >= fewest_misses && beat.on_time >= fewest_turns_on_time &&
-          beat.on_time >= turns_on_time_for_a_miss * beat.misses) {
-        examine(beat);
+      for (const Tally& tally : beat.tallies) {
+        const std::uint64_t fewest = fewest_misses + (tally.on_time > turns_of_a_long_run ? 1 : 0);
+        if (tally.misses >= fewest && tally.on_time >= fewest_turns_on_time &&
+            tally.on_time >= turns_on_time_for_a_miss * tally.misses) {
+          examine(tally);
+        }
       }
     }
   }
@@ -95,18 +119,21 @@ class FrameOverrun : public Watcher {
     unsigned period = 0;
     unsigned frames = 0;
   };
+  struct Tally {
+    std::uint64_t on_time = 0;
+    std::uint64_t misses = 0;
+    std::vector<Miss> first_misses;
+  };
   struct Beat {
     bool is_handler = false;
     Instant last;
     Instant before;
-    std::uint64_t exits = 0;         // of its poll, by then
-    std::uint64_t exits_a_turn = 0;  // in the last turn that was on time
-    unsigned period = 0;             // in frames
-    unsigned steady = 0;             // turns in a row that took that long
-    std::optional<Miss> unproved;    // until the loop is on time again
-    std::uint64_t on_time = 0;
-    std::uint64_t misses = 0;
-    std::vector<Miss> first_misses;
+    std::uint64_t exits = 0;                        // of its poll, by then
+    std::uint64_t exits_a_turn = 0;                 // in the last turn that was on time
+    unsigned period = 0;                            // in frames
+    unsigned steady = 0;                            // turns in a row that took that long
+    std::optional<Miss> unproved;                   // until the loop is on time again
+    std::array<Tally, longest_period + 1> tallies;  // by period
   };
 
   void learn(const Frame& frame) {
@@ -191,7 +218,9 @@ class FrameOverrun : public Watcher {
       if (frames && is_recent) return take_turn(beat, now, *frames, exits);
       if (!is_recent) stalest = each;
     }
-    if (stalest == end && beats_.size() == most_beats) return;
+    if (stalest == end &&
+        (beats_.size() == most_beats || std::distance(first, end) == most_beats_of_a_place))
+      return;
     Beat& beat = (stalest != end ? stalest : beats_.emplace(now.at.pc(), Beat{}))->second;
     beat.is_handler = is_handler;
     beat.last = now;
@@ -205,11 +234,12 @@ class FrameOverrun : public Watcher {
     const std::optional<Miss> earlier = std::exchange(beat.unproved, std::nullopt);
     if (frames == beat.period) {
       ++beat.steady;
-      ++beat.on_time;
+      Tally& tally = beat.tallies.at(frames);
+      ++tally.on_time;
       beat.exits_a_turn = exits_in_turn;
       if (earlier) {
-        ++beat.misses;
-        if (beat.first_misses.size() < most_misses_examined) beat.first_misses.push_back(*earlier);
+        ++tally.misses;
+        if (tally.first_misses.size() < most_misses_kept) tally.first_misses.push_back(*earlier);
       }
     } else if (frames > beat.period && (beat.steady > 0 || earlier)) {
       // Of several late turns in a row, the first stands for all.
@@ -243,25 +273,41 @@ class FrameOverrun : public Watcher {
     return exits_in_turn <= beat.exits_a_turn || lasts_a_turn(long_work_);
   }
 
-  void examine(const Beat& beat) {
+  // A picture that stands still, in a program that moves it at other times, cannot stutter.
+  bool is_unseen(const Miss& miss) {
+    if (!changes_) changes_ = frames_with_a_new_picture(context_.trace);
+    const std::uint64_t reach = 2 * miss.period;
+    const auto changes_in = [&](std::uint64_t from) {
+      const auto next = std::ranges::lower_bound(*changes_, from);
+      return next != changes_->end() && *next <= from + reach;
+    };
+    const std::uint64_t began = miss.ended.frame() - miss.frames;
+    return changes_->size() >= changes_of_an_animation &&
+           !(changes_in(began - std::min(began, reach)) && changes_in(miss.ended.frame() + 1));
+  }
+
+  void examine(const Tally& tally) {
     FrameCache frames(context_.trace, longest_period);
+    std::uint64_t examined = 0;
     std::uint64_t explained = 0;
-    for (const Miss& miss : beat.first_misses) {
+    for (const Miss& miss : tally.first_misses) {
+      if (is_unseen(miss)) continue;
+      if (++examined > most_misses_examined) return;
       const Lateness lateness = explain_lateness(frames, sites_, miss.turns);
       if ((lateness.taker || lateness.covering_handler) && ++explained == fewest_misses)
-        return complain(beat, miss, lateness);
+        return complain(tally, miss, lateness);
     }
   }
 
-  void complain(const Beat& beat, const Miss& miss, const Lateness& lateness) {
+  void complain(const Tally& tally, const Miss& miss, const Lateness& lateness) {
     const Header& header = context_.header();
     Complaint* complaint = context_.complaints.add(LintRule::FrameOverrun, miss.ended);
     if (complaint == nullptr) return;
     const std::string facts = fmt::format(
         "this {} comes round {} {} times, and is late {} times; in frame {} a turn takes {} frames",
-        beat.is_handler ? "handler" : "loop",
-        miss.period == 1 ? "in one frame" : fmt::format("in {} frames", miss.period), beat.on_time,
-        beat.misses, miss.ended.frame(), miss.frames);
+        miss.turns.is_of_main_program ? "loop" : "handler",
+        miss.period == 1 ? "in one frame" : fmt::format("in {} frames", miss.period), tally.on_time,
+        tally.misses, miss.ended.frame(), miss.frames);
     if (const std::optional<TimeTaker>& taker = lateness.taker) {
       const std::string who = taker->routine
                                   ? place_of_code(header, *taker->routine)
@@ -273,8 +319,10 @@ class FrameOverrun : public Watcher {
     } else if (const std::optional<Moment>& entry = lateness.covering_handler) {
       const Moment handler =
           context_.start_of_handler(context_.history.frame(entry->frame()), entry->step());
-      complaint->say(fmt::format("{}, as its line passes inside the interrupt handler {}", facts,
-                                 place_of_code(header, handler.pc())),
+      const std::string who = context_.is_firmware(handler.pc())
+                                  ? "the firmware's interrupt handler"
+                                  : "the interrupt handler " + place_of_code(header, handler.pc());
+      complaint->say(fmt::format("{}, as its line passes inside {}", facts, who),
                      "turn that interrupt off, or accept any line from the awaited one on");
       complaint->relate("covered by", handler);
     }
@@ -302,6 +350,7 @@ class FrameOverrun : public Watcher {
 
   std::multimap<Address, Beat> beats_;
   std::pair<const Beat*, Cycle> last_miss_;
+  std::optional<std::vector<std::uint64_t>> changes_;  // of the picture, once they are wanted
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/effects.hpp"
 #include "analysis/register_watch.hpp"
 #include "diff/explain/collision_hardware.hpp"
 #include "lint/watchers.hpp"
@@ -28,8 +29,10 @@ class HandlerClobbersRegister : public Watcher {
       if (first.kind == StepKind::Interrupt) level.watch = RegisterWatch(cpu_);
       for (std::size_t step = span.begin; step < span.end && level.watch.watched() != 0; ++step) {
         if ((uses_.of(frame, step) & level.watch.watched()) == 0) continue;
-        if (const auto used = level.watch.follow(instruction_at(cpu_.id, frame, step)))
-          complain(*used, level.changes.at(*used), index.moment(step));
+        const isa::Instruction user = instruction_at(cpu_.id, frame, step);
+        const auto used = level.watch.follow(user);
+        if (used && !awaits_change(frame, step, user))
+          complain(*used, level.changes.at(*used), index.moment(step), user);
       }
       if (span.ended) {
         ended_ = span.ended;
@@ -53,7 +56,7 @@ class HandlerClobbersRegister : public Watcher {
   // What a second look at one handler's change to one register has shown.
   struct Writer {
     Moment at;
-    bool is_meant = false;
+    bool updates = false;  // it counts in the register, or sets bits in it
   };
 
   // A scheduler that resumes another task at the same instruction does so on another stack.
@@ -68,7 +71,18 @@ class HandlerClobbersRegister : public Watcher {
     }
   }
 
-  // A handler that counts in a register, or sets bits in it, shares it on purpose.
+  // A loop that does nothing but test registers can only be ended by a handler.
+  [[nodiscard]] bool awaits_change(const Frame& frame, std::size_t step,
+                                   const isa::Instruction& user) const {
+    if (user.registers_written != 0 || is_memory(user.source) || is_memory(user.destination))
+      return false;
+    if (step + 1 == frame.steps.size() || frame.steps[step + 1].kind != StepKind::Instruction)
+      return true;  // in doubt
+    const isa::Instruction next = instruction_at(cpu_.id, frame, step + 1);
+    return next.flow == isa::Flow::Branch && next.registers_written == 0 &&
+           next.destination.value == frame.steps[step].pc;
+  }
+
   Writer first_writer(std::uint8_t number, const Change& change) {
     for (std::uint64_t at = change.entry.frame(); at <= change.exit.frame(); ++at) {
       const Frame& frame = context_.history.frame(at);
@@ -88,11 +102,15 @@ class HandlerClobbersRegister : public Watcher {
     return {change.exit};
   }
 
-  void complain(std::uint8_t number, const Change& change, Moment use) {
+  void complain(std::uint8_t number, const Change& change, Moment use,
+                const isa::Instruction& user) {
     const auto [writer, is_new] = writers_.try_emplace({change.exit.pc(), number});
     if (is_new && writers_.size() <= Complaints::most_of_a_rule)
       writer->second = first_writer(number, change);
-    if (writer->second.is_meant || !writer->second.at) return;
+    // A 68000 has registers to spare for a count of frames, which the program only looks at.
+    const bool is_shared = writer->second.updates && cpu_.id == Cpu::M68000 &&
+                           (user.registers_written >> number & 1U) == 0;
+    if (is_shared || !writer->second.at) return;
     if (context_.is_firmware(writer->second.at.pc()) && context_.is_firmware(use.pc())) return;
 
     // All that one handler fails to restore is one mistake.

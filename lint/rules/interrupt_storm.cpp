@@ -5,6 +5,7 @@
 #include "analysis/operands.hpp"
 #include "diff/explain/collision_hardware.hpp"
 #include "lint/watchers.hpp"
+#include "lint/written_registers.hpp"
 
 namespace latchtrace {
 
@@ -13,6 +14,10 @@ namespace {
 // One stray entry as a program sets up does no harm. In this many frames, it is the handler's
 // habit.
 constexpr std::uint64_t frames_of_a_habit = 8;
+// An Amiga's handler may well come back at once: it serves one of the sources of its level at a
+// time, or clears INTREQ before the CIA has let go. This many times in a row, it serves none.
+constexpr unsigned repeats_of_a_storm = 3;
+constexpr Address intreq = 0xdff09c;
 // A handler that waits for the beam itself sets its own pace, and is entered this often at most.
 constexpr std::uint64_t paced_entries_a_frame = 8;
 
@@ -52,12 +57,22 @@ class InterruptStorm : public Watcher {
           entry.is_served |= (dropped & sources_of(vector)) != 0;
       }
     };
+    auto write = index.chip_writes().begin();
+    const auto write_until = [&](Cycle cycle) {
+      for (; write != index.chip_writes().end() && write->cycle <= cycle; ++write) {
+        if (write->chip_register != intreq || (write->value & amiga::set_bits) != 0) continue;
+        for (auto& [vector, entry] : entries_)
+          entry.has_tried |= (write->value & sources_of(vector)) != 0;
+      }
+    };
     for (const StepSpan& span : index.spans()) {
       if (span.depth == 0) note_main_program(frame, span.end - 1);
       if (frame.steps[span.begin].kind != StepKind::Interrupt) continue;
       request_until(frame.steps[span.begin].offset);
+      write_until(span.handler->cycle);
       enter(frame, *span.handler);
     }
+    write_until(std::numeric_limits<Cycle>::max());
     request_until(~0U);
   }
 
@@ -77,10 +92,11 @@ class InterruptStorm : public Watcher {
   struct Entry {
     std::uint32_t sources = 0;
     bool is_served = false;  // a source of that vector has stopped asking since
+    bool has_tried = false;  // to acknowledge one, in INTREQ
     Moment handler;
     Cycle began = 0;
-    Address storm = 0;  // the handler that began it
-    bool is_repeat = false;
+    Address storm = 0;     // the handler that began it
+    unsigned repeats = 0;  // in a row
   };
   struct Storm {
     Moment at;
@@ -99,14 +115,13 @@ class InterruptStorm : public Watcher {
 
   // Those that share a vector. An NMI that is not acknowledged never comes again.
   [[nodiscard]] std::uint32_t sources_of(Address vector) const {
-    constexpr std::uint32_t by_level[] = {0, 0x0007, 0x0008, 0x0070, 0x0780, 0x1800, 0x2000, 0};
     constexpr Address nmi_vector = 0xfffa;
     constexpr std::uint32_t irq_sources = 0x1f;
     switch (machine_.family) {
       case Family::C64:
         return vector == nmi_vector ? 0 : irq_sources;
       case Family::A500:
-        return by_level[vector / 4 % std::size(by_level)];
+        return amiga_interrupts_by_level[vector / 4 % std::size(amiga_interrupts_by_level)];
     }
     std::abort();
   }
@@ -116,14 +131,15 @@ class InterruptStorm : public Watcher {
     Entry now{.sources = handler.sources & requesting_ & sources_of(handler.vector),
               .handler = context_.start_of_handler(frame, handler.at.step()),
               .began = handler.cycle};
-    now.is_repeat = last.sources != 0 && !last.is_served;
-    if (now.is_repeat) {
-      now.storm = last.is_repeat ? last.storm : last.handler.pc();
+    if (last.sources != 0 && !last.is_served) {
+      now.repeats = std::min(last.repeats + 1, repeats_of_a_storm);
+      now.storm = last.repeats != 0 ? last.storm : last.handler.pc();
       Storm& storm = storms_.try_emplace(now.storm, Storm{last.handler, last.sources, !main_idles_})
                          .first->second;
       ++storm.entries;
-      storm.frames += std::exchange(storm.last_frame, frame.number) != frame.number ? 1 : 0;
-      if (last.is_repeat) storm.time += now.began - last.began;
+      if (now.repeats == repeats_of_a_storm) storm.time += now.began - last.began;
+      if (now.repeats == repeats_of_a_storm || !last.has_tried)
+        storm.frames += std::exchange(storm.last_frame, frame.number) != frame.number ? 1 : 0;
     }
     last = now;
   }

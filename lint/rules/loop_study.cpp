@@ -11,6 +11,8 @@ namespace {
 // A wait that cc65 compiled, with its calls of the runtime, has fewer.
 constexpr std::size_t most_instructions_of_a_wait = 96;
 constexpr std::size_t most_readers = 32;
+// A loop that never waits stores hundreds of times in a frame; one over all sprites, this often.
+constexpr std::uint64_t most_paced_stores_a_frame = 16;
 
 }  // namespace
 
@@ -55,7 +57,10 @@ bool LoopStudy::follow(const Frame& frame, std::size_t step) {
     slots_.at(std::countr_zero(left)) = from;
   }
   for (const Access access : frame.accesses_of(at)) {
-    if (access.kind() == AccessKind::Write && !access.is_chip()) stored_[access.address()] = from;
+    if (access.kind() != AccessKind::Write) continue;
+    if (!access.is_chip()) stored_[access.address()] = from;
+    const bool is_push = (instruction.registers_written & stack) != 0;
+    site.changes += access.is_chip() || (from.counts && !is_push) ? 1 : 0;
   }
   return code_.size() <= most_instructions_of_a_wait &&
          stored_.size() <= most_instructions_of_a_wait && readers_.size() < most_readers;
@@ -87,6 +92,12 @@ LoopStudy::Sources LoopStudy::sources_of_read(const Frame& frame, std::size_t st
   reader->at = now;
   reader->changes |= reader->access.value() != access.value();
   return {.reads = 1U << (reader - readers_.begin())};
+}
+
+bool LoopStudy::works_in_step(std::uint64_t frames) const {
+  return std::ranges::any_of(code_, [&](const auto& entry) {
+    return entry.second.changes != 0 && entry.second.changes <= frames * most_paced_stores_a_frame;
+  });
 }
 
 std::vector<LoopStudy::Exit> LoopStudy::exits() const {

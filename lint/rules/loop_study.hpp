@@ -44,6 +44,9 @@ class LoopStudy {
 
   [[nodiscard]] const std::vector<Reader>& readers() const { return readers_; }
   [[nodiscard]] std::vector<Exit> exits() const;
+  // Whether it changes something at a pace that it has waited for, as a main loop does. A wait that
+  // flashes the border or stirs a random number does so as fast as it can.
+  [[nodiscard]] bool works_in_step(std::uint64_t frames) const;
   [[nodiscard]] bool holds(Address pc) const { return code_.contains(pc); }
 
  private:
@@ -51,6 +54,7 @@ class LoopStudy {
     Moment at;                                   // the last time
     std::optional<std::array<Address, 2>> ways;  // of a branch
     Sources decided_by;
+    std::uint64_t changes = 0;  // how often it wrote to a chip, or stepped a variable
   };
 
   Sources sources_of_read(const Frame& frame, std::size_t step, const isa::Instruction& instruction,

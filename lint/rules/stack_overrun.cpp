@@ -7,6 +7,7 @@
 #include "analysis/paged_table.hpp"
 #include "diff/explain/collision_hardware.hpp"
 #include "lint/watchers.hpp"
+#include "schemas/blit_area.hpp"
 
 namespace latchtrace {
 
@@ -23,35 +24,40 @@ constexpr std::int64_t stack_page = 0x100;
 class StackOverrun : public Watcher {
  public:
   explicit StackOverrun(LintContext& context) : context_(context), cpu_(context.machine().cpu) {
-    for (const Segment& segment : context.header().symbols.segments()) {
-      const Address size = std::min(segment.size, cpu_.address_mask);
-      for (Address at = segment.address; at < segment.address + size; ++at) uses_[at] = Use::Data;
-    }
+    for (const Segment& segment : context.header().symbols.segments())
+      note_data(segment.address, segment.size);
   }
 
   void watch(const FrameIndex& index) override {
     const Frame& frame = index.frame();
+    if (frame.number == 0) find_given_stack(frame);
+    for (const Transfer& transfer : frame.transfers) note_data(transfer.address, transfer.size);
     for (const StepAccess& made : index.data()) {
       const Access access = made.access;
-      if (access.is_chip()) continue;
+      if (access.is_chip() && !(floor_ && access.is_write())) continue;
       if (cpu_.id == Cpu::Mos6510) {
         if (access.address() / stack_page == 1) on_6510_access(index, made);
       } else if (access.is_write()) {
         const Address after = frame.after(made.step)[cpu_.stack_pointer] & cpu_.address_mask;
-        on_write(index, made,
-                 access.address() - after < largest_push && is_68000_push(frame, made));
+        const bool is_push = access.address() - after < largest_push && is_68000_push(frame, made);
+        if (is_push && floor_) check_floor(index, made, *floor_);
+        if (!access.is_chip()) on_write(index, made, is_push);
       } else if (const Use* use = uses_.find(access.address());
-                 use != nullptr && *use == Use::Overrun) {
+                 use != nullptr && *use >= Use::Overrun) {
         on_68000_read(index, made);
       }
     }
     if (deepest_) check_code(index);
+    if (deepest_ && context_.machine().has_blitter) check_dma(frame, *deepest_);
+    copper_moves_.clear();
+    for (const CopperWrite& write : frame.copper_writes) copper_moves_.push_back(write.source);
   }
 
  private:
   static constexpr Address largest_push = 64;  // a MOVEM of all registers
 
-  enum class Use : std::uint8_t { None, Data, Overrun };
+  // Data that is overrun holds an entry of the stack, until a 68000 has pulled that again.
+  enum class Use : std::uint8_t { None, Data, Overrun, Pulled };
   // Of a 6510's stack.
   struct Slot {
     std::optional<std::int64_t> height;  // at which it was pushed, counting past any wrap
@@ -59,19 +65,90 @@ class StackOverrun : public Watcher {
     Moment clobbered;  // since, by a store to the data that it had overrun
   };
 
+  void note_data(Address address, std::uint32_t size) {
+    constexpr Address page = PagedTable<Use>::page_size;
+    for (Address left = std::min(size, cpu_.address_mask); left != 0;) {
+      const Address part = std::min(left, page - address % page);
+      std::fill_n(&uses_[address], part, Use::Data);
+      address += part;
+      left -= part;
+    }
+  }
+
   [[nodiscard]] bool is_68000_push(const Frame& frame, StepAccess made) {
     const Registers before = frame.before(made.step);
     const Address after = frame.after(made.step)[cpu_.stack_pointer] & cpu_.address_mask;
-    const bool calls =
-        made.step + 1 == frame.steps.size() ||
-        frame.steps[made.step + 1].pc - frame.steps[made.step].pc > sizeof(InstructionBytes);
-    if (calls) last_call_ = after;
+    const Step& step = frame.steps[made.step];
+    constexpr std::uint32_t bsr = 0x61;
+    constexpr std::uint32_t jsr = 0x4e80;
+    if (step.kind == StepKind::Interrupt || step.code >> 24U == bsr ||
+        step.code >> 22U == jsr >> 6U)
+      last_call_ = after;
     const bool switches =
         ((before[cpu_.status] ^ frame.after(made.step)[cpu_.status]) & cpu_.supervisor_bit) != 0;
     const Address from =
         before[switches ? std::size_t{m68000_register::InactiveSp} : cpu_.stack_pointer];
     return made.access.address() < (from & cpu_.address_mask) &&
            after - last_call_ + reach_of_a_call <= 2 * reach_of_a_call;
+  }
+
+  // AmigaDOS puts the size of a program's stack above its return address.
+  void find_given_stack(const Frame& frame) {
+    const std::vector<Segment>& segments = context_.header().symbols.segments();
+    if (segments.empty() || !segments.front().hunk || !context_.trace.chunks().front().has_keyframe)
+      return;
+    const Address top = frame.before(0)[cpu_.stack_pointer];
+    stack_size_ = KeyframeMemory(context_.trace.keyframe(0)).number(top + 4, 4);
+    if (stack_size_ != 0 && stack_size_ < top) floor_ = top - stack_size_;
+  }
+
+  // What lies below that stack is somebody else's, whether or not the run goes on to use it.
+  void check_floor(const FrameIndex& index, StepAccess made, Address floor) {
+    if (floor - made.access.address() - 1 >= live_stack_size) return;
+    const Frame& frame = index.frame();
+    std::size_t step = made.step;
+    while (step > 0 && frame.before(step)[cpu_.stack_pointer] < floor) --step;
+    const Address from = frame.before(step)[cpu_.stack_pointer];
+    // A program may load the pointer with a stack of its own that happens to lie there.
+    const bool has_grown =
+        from - floor <= stack_size_ &&
+        (instruction_at(cpu_.id, frame, step).registers_read >> cpu_.stack_pointer & 1U) != 0;
+    floor_.reset();
+    if (Complaint* complaint = has_grown ? add(index.moment(step)) : nullptr) {
+      complaint->say(
+          fmt::format("the stack outgrows the {} bytes that the system gave the program, and "
+                      "overwrites what lies below {}",
+                      stack_size_, hex_of(floor, 3)),
+          "bound the recursion, keep large variables off the stack, or switch to a larger one");
+    }
+  }
+
+  // The Copper no longer makes a MOVE that has been overwritten, so it is looked for a frame
+  // earlier.
+  void check_dma(const Frame& frame, Address deepest) {
+    const AddressRange stack{deepest, deepest + reach_of_a_call};
+    const auto check = [&](AddressRange fetched, std::string_view how, auto is_fetched) {
+      for (Address at = std::max(fetched.first, stack.first);
+           at <= std::min(fetched.last, stack.last); ++at) {
+        if (uses_[at] >= Use::Overrun && is_fetched(at)) return complain_of_data({}, at, how);
+      }
+    };
+    const auto always = [](Address) { return true; };
+    for (const Address move : copper_moves_) check({move, move + 3}, "run by the Copper", always);
+    for (const Displayed& area : frame.displayed) {
+      Address row = area.address;
+      for (std::uint32_t n = 0; n < area.rows && area.width != 0; ++n, row += area.stride)
+        check({row, row + area.width - 1}, "shown", always);
+    }
+    for (const Blit& blit : frame.blits) {
+      for (const BlitChannel source : {BlitChannel::A, BlitChannel::B}) {
+        if (const std::optional<AddressRange> bounds = blit_bounds(blit, source);
+            bounds && !draws_line(blit))
+          check(*bounds, "blitted", [&](Address at) {
+            return blit_touches(blit, source, {at, at});
+          });
+      }
+    }
   }
 
   void on_write(const FrameIndex& index, StepAccess made, bool is_push) {
@@ -91,12 +168,16 @@ class StackOverrun : public Watcher {
       const Address top = frame.before(made.step)[pointer] & cpu_.address_mask;
       return made.access.address() - top < live_stack_size;
     };
-    const Address above =
-        made.access.address() - (frame.before(made.step)[cpu_.stack_pointer] & cpu_.address_mask);
-    if (above < largest_push &&
-        frame.after(made.step)[cpu_.stack_pointer] > frame.before(made.step)[cpu_.stack_pointer])
+    const Address address = made.access.address();
+    const Address from = frame.before(made.step)[cpu_.stack_pointer] & cpu_.address_mask;
+    const Address to = frame.after(made.step)[cpu_.stack_pointer] & cpu_.address_mask;
+    if (address - from < largest_push && to > from) {
+      if (address < to) uses_[address] = uses_[made.access.range().last] = Use::Pulled;
       return;
-    if (is_live_in(cpu_.stack_pointer) || is_live_in(m68000_register::InactiveSp)) {
+    }
+    // A pointer may lead into a routine's frame, or into the stack of a task that is put off.
+    if (uses_[address] != Use::Pulled || is_live_in(cpu_.stack_pointer) ||
+        is_live_in(m68000_register::InactiveSp)) {
       const isa::Instruction& instruction = decoded_.of(frame, frame.steps[made.step]);
       if (!is_absolute(is_memory(instruction.source) ? instruction.source
                                                      : instruction.destination))
@@ -147,7 +228,7 @@ class StackOverrun : public Watcher {
     move_to(made.access.address(), height_);
     const Moment now = index.moment(made.step);
     if (slot.height > height_ && now.frame() - slot.pushed.frame() <= frames_of_a_runaway)
-      complain_of_wrap(now, {}, "the stack fills all its 256 bytes within a frame, and wraps");
+      complain_of_runaway(now, index.frame().steps[made.step]);
     if (slot.height > height_ && !wrapped_) wrapped_ = now;
     slot = {height_--, now};
     on_write(index, made, true);
@@ -186,7 +267,7 @@ class StackOverrun : public Watcher {
     for (const Step& step : index.frame().steps) {
       if (step.pc - deepest >= size || step.kind != StepKind::Instruction) continue;
       const Moment now = index.moment(&step - index.frame().steps.data());
-      if (uses_[step.pc] == Use::Overrun && pushes_[step.pc] < now)
+      if (uses_[step.pc] >= Use::Overrun && pushes_[step.pc] < now)
         complain_of_data(now, step.pc, "run");
     }
   }
@@ -200,8 +281,9 @@ class StackOverrun : public Watcher {
     return context_.complaints.add(LintRule::StackOverrun, place_);
   }
 
+  // `use` is nothing for DMA.
   void complain_of_data(Moment use, Address address, std::string_view how) {
-    if (context_.is_firmware(use.pc())) return;
+    if (use && context_.is_firmware(use.pc())) return;
     uses_[address] = Use::None;
     Complaint* complaint = add(pushes_[address]);
     if (complaint == nullptr) return;
@@ -210,13 +292,25 @@ class StackOverrun : public Watcher {
                     hex_of(address, cpu_.id == Cpu::Mos6510 ? 2 : 3),
                     name_of_data(context_.header(), address), how),
         "give the stack more room, move the data out of its way, or nest less deeply");
-    complaint->relate(fmt::format("{} by", how), use);
+    if (use) complaint->relate(fmt::format("{} by", how), use);
   }
 
-  void complain_of_wrap(Moment push, Moment pull, std::string message) {
+  void complain_of_runaway(Moment push, const Step& step) {
+    constexpr std::string_view wraps =
+        "the stack fills all its 256 bytes within a frame, and wraps";
+    if (step.kind != StepKind::Instruction || step.code != 0)
+      return complain_of_wrap(push, {}, wraps);
+    if (Complaint* complaint = add(push)) {
+      complaint->say(
+          fmt::format("the program has crashed into a `brk` that leads to itself: {}", wraps),
+          "find the jump or the vector that led here, with `show`");
+    }
+  }
+
+  void complain_of_wrap(Moment push, Moment pull, std::string_view message) {
     Complaint* complaint = add(push);
     if (complaint == nullptr) return;
-    complaint->say(std::move(message),
+    complaint->say(std::string(message),
                    "bound the recursion, and match each push or call with one pull or return");
     if (pull) complaint->relate("pulled by", pull);
   }
@@ -228,6 +322,9 @@ class StackOverrun : public Watcher {
   PagedTable<Moment> pushes_;       // that overran data
   std::optional<Address> deepest_;  // of those, in the stack that last made one
   Address last_call_ = 0;           // a 68000's stack pointer after it
+  std::optional<Address> floor_;    // of the stack that an Amiga's program was given
+  Address stack_size_ = 0;
+  std::vector<Address> copper_moves_;  // of the frame before
   std::array<Slot, stack_page> slots_;
   std::int64_t height_ = 0;  // of a 6510's next push
   Moment wrapped_;

@@ -12,8 +12,11 @@ namespace {
 
 // The innermost routine is named that has this much of the extra time.
 constexpr double least_share_of_lateness = 0.6;
-// While a scene goes on, this much of the code of one turn runs in the next two as well.
+// While a scene goes on, this much of the code of the two turns before a late one runs in the two
+// after it as well. Two, since a game may wait twice in each of its own turns.
 constexpr double least_share_of_a_scene = 0.5;
+// A turn that works for less of its period than this is late because it chose to wait.
+constexpr double least_busy_share = 0.25;
 constexpr Address no_routine = ~Address{0};
 
 struct TimeSpent {
@@ -35,7 +38,7 @@ class TurnProfile {
         due_(turns.late_began + turns.period),
         line_(clocks_per_line(*header.machine)) {}
 
-  // False once the turn after the late one is over.
+  // False once the two turns after the late one are over.
   bool follow(const Frame& frame, std::size_t index) {
     const Step& step = frame.steps[index];
     const Cycle now = frame.cycle_of(step.offset);
@@ -43,26 +46,35 @@ class TurnProfile {
     const Moment at(frame.number, index, step.pc);
     if (step.kind == StepKind::Interrupt && in_main_) entry_ = at;
     in_main_ = waits_.in_main_program();
+    const bool reads_beam = std::ranges::any_of(frame.accesses_of(step), [&](Access access) {
+      return access.is_chip() && !access.is_write() &&
+             machine_.signal_at(access.address()) == Signal::Beam;
+    });
     if (in_main_ && polls_.contains(step.pc)) {
       last_poll_ = now;
-      polls_beam_ = std::ranges::any_of(frame.accesses_of(step), [&](Access access) {
-        return access.is_chip() && machine_.signal_at(access.address()) == Signal::Beam;
-      });
+      polls_beam_ = reads_beam;
     }
-    const bool waits = in_main_ && now - last_poll_ < line_;
+    // A handler may wait for the beam too, as one that fades the colours does.
+    if (!in_main_ && reads_beam) last_handlers_poll_ = now;
+    const bool waits = now - (in_main_ ? last_poll_ : last_handlers_poll_) < line_;
     if (in_main_ && now < due_ - line_) was_waiting_ = waits && polls_beam_;
     if (!in_main_ && was_waiting_ && std::abs(now - due_) <= line_) covering_ = entry_;
 
     const std::uint32_t end =
         index + 1 < frame.steps.size() ? frame.steps[index + 1].offset : frame.end_offset;
     const bool sleeps = end - step.offset - step.stall > 2 * line_;
-    if (now >= turns_.usual_began) {
-      const std::size_t turn = now < turns_.late_began ? 0 : now < turns_.late_ended ? 1 : 2;
-      if (in_main_ == turns_.is_of_main_program) turns_run_in_[step.pc] |= 1U << turn;
-      if (turn < 2 && !waits && !sleeps) add(at, turn, end - step.offset);
+    const std::size_t turn = now < turns_.late_began ? 0 : now < turns_.late_ended ? 1 : 2;
+    if (now >= turns_.usual_began && turn < 2 && !waits && !sleeps)
+      add(at, turn, end - step.offset);
+    if (now >= turns_.usual_began - turns_.period && turn != 1 &&
+        in_main_ == turns_.is_of_main_program) {
+      // Every scene may call the same routine to wait.
+      const std::vector<Call>& calls = calls_.calls();
+      const Address caller = calls.empty() || calls.back().is_interrupt ? 0 : calls.back().site;
+      scenes_[{caller, step.pc}].at(turn / 2) = true;
     }
     calls_.follow(frame, index);
-    return now < turns_.late_ended + turns_.period;
+    return now < turns_.late_ended + 2 * turns_.period;
   }
 
   [[nodiscard]] Lateness result() const {
@@ -70,6 +82,7 @@ class TurnProfile {
     if (!is_same_scene()) return {};
     const auto all = routines_.find(no_routine);
     if (all == routines_.end() || all->second.extra() <= line_) return {};
+    if (all->second.turns[1] < least_busy_share * turns_.period) return {};
     auto taker = all;
     for (auto each = routines_.begin(); each != routines_.end(); ++each) {
       const bool has_most = each->second.extra() >= least_share_of_lateness * all->second.extra();
@@ -87,14 +100,13 @@ class TurnProfile {
 
  private:
   [[nodiscard]] bool is_same_scene() const {
-    constexpr unsigned in_all_three = 7;
     double before = 0;
     double after = 0;
     double always = 0;
-    for (const auto& [pc, turns] : turns_run_in_) {
-      before += turns & 1U;
-      after += turns >> 2U;
-      always += turns == in_all_three ? 1 : 0;
+    for (const auto& [place, ran] : scenes_) {
+      before += ran[0] ? 1 : 0;
+      after += ran[1] ? 1 : 0;
+      always += ran[0] && ran[1] ? 1 : 0;
     }
     return always >= least_share_of_a_scene * std::max(before, after);
   }
@@ -127,10 +139,12 @@ class TurnProfile {
   Cycle line_;
   std::map<Address, TimeSpent> routines_;                          // with what they call
   std::map<std::pair<Address, Address>, TimeSpent> instructions_;  // by routine and address
-  std::map<Address, unsigned> turns_run_in_;                       // a bit for each of the three
+  // By call and address: whether it ran before the late turn, and after it.
+  std::map<std::pair<Address, Address>, std::array<bool, 2>> scenes_;
   bool in_main_ = true;
   Moment entry_;  // of the outermost handler
   Cycle last_poll_ = 0;
+  Cycle last_handlers_poll_ = 0;
   bool polls_beam_ = false;
   bool was_waiting_ = false;  // when the main program last ran before it was due
   std::optional<Moment> covering_;
@@ -140,8 +154,9 @@ class TurnProfile {
 
 Lateness explain_lateness(FrameCache& frames, const PollSites& polls, const TurnPair& turns) {
   TurnProfile profile(frames.trace().header(), polls, turns);
-  // The frame before shows which flags the handlers set.
-  for (std::uint64_t number = std::max<std::uint64_t>(turns.first_frame, 1) - 1;
+  // The turn before the usual one shows the scene, and the frame before that which flags are set.
+  const std::uint64_t lead = turns.period / frames.trace().machine().frame_clocks() + 1;
+  for (std::uint64_t number = std::max(turns.first_frame, lead) - lead;
        const SharedFrame frame = frames.get(number); ++number) {
     for (std::size_t step = 0; step < frame->steps.size(); ++step) {
       if (!profile.follow(*frame, step)) return profile.result();

@@ -4,9 +4,9 @@
 
 #include "analysis/undefined_bits.hpp"
 #include "diff/explain/collision_hardware.hpp"
-#include "diff/explain/registers.hpp"
 #include "lint/rules/blank_memory.hpp"
 #include "lint/watchers.hpp"
+#include "lint/written_registers.hpp"
 #include "schemas/blit_area.hpp"
 
 namespace latchtrace {
@@ -23,6 +23,10 @@ constexpr unsigned looks_at_a_copy = 2;
 // a split screen shows only a part.
 constexpr double least_blank_share = 0.125;
 constexpr double least_blank_share_of_a_part = 0.9;
+
+constexpr Address hunk_header_size = 8;
+// Players park a channel on a word or two that nobody hears.
+constexpr std::uint32_t shortest_sample = 32;  // bytes
 
 // Calls `visit` with each of `rows` runs of `width` bytes.
 void visit_rows(std::int64_t first, std::uint32_t width, std::uint32_t rows, std::int64_t stride,
@@ -81,7 +85,9 @@ class UninitialisedRead : public Watcher {
       if (span.ended) bits_.restore(flags_.at(span.ended->depth - 1));
     }
     for (const ChipWrite& write : index.chip_writes()) note(write);
-    if (frame.number % frames_between_looks == 0) look_at_display(frame);
+    if (frame.number % frames_between_looks != 0) return;
+    look_at_display(frame);
+    listen();
   }
 
  private:
@@ -102,21 +108,27 @@ class UninitialisedRead : public Watcher {
     for (const AddressRange blank : blank_at_entry(context_.header(), at_entry_, frame.before(0)))
       bits_.undefine(blank);
     for (const Segment& segment : context_.header().symbols.segments())
-      visit_rows(segment.address, segment.size, 1, 0, [&](AddressRange all) { bits_.define(all); });
+      define_loaded(segment.address, segment.size);
     for (const InputEvent& event : context_.header().input) {
       const auto poked = static_cast<Address>(event.code) & machine_.cpu.address_mask;
       if (event.device == Device::Poke) bits_.define({poked, poked});
     }
+    c64_ram_ = at_entry_.read(0, 1U << 16U);
+    c64_ram_[processor_port] = default_banks;
     constexpr Address exec_pointer = 4;
-    for (const std::uint8_t byte : at_entry_.read(exec_pointer, 4))
-      exec_base_ = exec_base_ << 8U | byte;
+    exec_base_ = at_entry_.number(exec_pointer, 4);
+  }
+
+  // An Amiga's loader puts a hunk's size and the link to the next in front of it.
+  void define_loaded(Address address, std::uint32_t size) {
+    const Address header = machine_.relocates_programs ? std::min(address, hunk_header_size) : 0;
+    visit_rows(address - header, size + header, 1, 0, [&](AddressRange all) { bits_.define(all); });
   }
 
   // A whole frame's at its start, which errs on the side of silence.
   void define_by_dma(const Frame& frame) {
     const auto define = [&](AddressRange range) { bits_.define(range); };
-    for (const Transfer& transfer : frame.transfers)
-      visit_rows(transfer.address, transfer.size, 1, 0, define);
+    for (const Transfer& transfer : frame.transfers) define_loaded(transfer.address, transfer.size);
     for (const Blit& blit : frame.blits) {
       const std::optional<AddressRange> bounds = blit_bounds(blit, BlitChannel::D);
       if (!bounds || draws_line(blit)) continue;
@@ -131,7 +143,7 @@ class UninitialisedRead : public Watcher {
     const Access access = made.access;
     if (access.is_chip()) return;
     if (machine_.family == Family::C64) {
-      if (access.address() == 1 && access.is_write()) port_ = access.value();
+      if (access.is_write()) c64_ram_[access.address() % c64_ram_.size()] = access.value();
     } else if (made.step >= next_step_ && frame.steps[made.step].code >> 24U == call_or_return) {
       follow_library(frame, made.step);
     }
@@ -149,15 +161,14 @@ class UninitialisedRead : public Watcher {
   bool is_known(Access access) {
     const Address address = access.address();
     if (machine_.family == Family::C64) {
-      const std::uint32_t banks = port_ & default_banks;
+      const std::uint32_t banks = c64_ram_[processor_port] & default_banks;
       const bool in_basic = address >> 13U == 5 && (banks & 3U) == 3;
       const bool in_kernal = address >> 13U == 7 && (banks & 2U) != 0;
       const bool in_io = address >> 12U == 0xd && (banks & 3U) != 0;
       if (in_basic || in_kernal || in_io) return true;
     }
     if (bits_.origin_of(address) || allocation_of(address)) return false;
-    const ByteView was = at_entry_.view(address, 1);
-    if (!was.empty() && was.front() == access.value() >> (access.is_word() ? 8U : 0U)) return false;
+    if (at_entry_.number(address, access.range().size()) == access.value()) return false;
     bits_.define(access.range());
     return true;
   }
@@ -230,8 +241,9 @@ class UninitialisedRead : public Watcher {
 
   void note(const ChipWrite& write) {
     const Address target = write.chip_register;
-    if (target - vic::sprite_x <= vic::sprite_x_high - vic::sprite_x) {
-      sprite_places_.at(target - vic::sprite_x) = write.value;
+    registers_.note(write);
+    if (target - amiga::audlc < paula_stream::channels * paula_stream::channel_stride) {
+      shown_by_.insert_or_assign(target, write);
     } else if (target == vic::sprite_enable) {
       shown_by_.insert_or_assign(vic::sprite_enable, write);
     } else if (target == vic::memory_layout || target == vic::bank_port) {
@@ -246,15 +258,59 @@ class UninitialisedRead : public Watcher {
   [[nodiscard]] bool is_in_window(std::uint32_t sprite) const {
     constexpr AddressRange columns{24, 343};
     constexpr AddressRange lines{50, 249};
-    const std::uint32_t x = sprite_places_.at(2 * sprite) | (sprite_places_.back() >> sprite & 1U)
-                                                                << 8U;
-    return columns.contains(x) && lines.contains(sprite_places_.at(2 * sprite + 1));
+    const std::uint32_t x = registers_[vic::sprite_x + 2 * sprite] |
+                            (registers_[vic::sprite_x_high] >> sprite & 1U) << 8U;
+    return columns.contains(x) && lines.contains(registers_[vic::sprite_y + 2 * sprite]);
   }
 
   [[nodiscard]] Address selector_of(const Displayed& area) const {
     const bool is_sprite = area.layer == Layer::Sprite || area.layer == Layer::SpritePointer;
     if (machine_.family == Family::C64) return is_sprite ? vic::sprite_enable : vic::memory_layout;
     return (is_sprite ? amiga::sprpt : amiga::bplpt) + 4 * area.number;
+  }
+
+  // In two of its four banks, the VIC-II sees that in place of the RAM.
+  [[nodiscard]] bool is_character_rom(const Displayed& area) const {
+    return machine_.family == Family::C64 && (area.address & 0x7000U) == 0x1000;
+  }
+
+  // The colour of a space is not seen.
+  [[nodiscard]] std::optional<Address> first_shown_colour(const Frame& frame,
+                                                          const Displayed& colours,
+                                                          AddressRange row) const {
+    const auto screen = std::ranges::find(frame.displayed, Layer::Screen, &Displayed::layer);
+    const bool is_text =
+        screen != frame.displayed.end() && (registers_[vic::control1] & vic::bitmap_mode) == 0;
+    for (;; ++row.first) {
+      const std::optional<Address> cell = bits_.first_copy(row, vic::colour_bits);
+      if (!cell || !is_text) return cell;
+      if (c64_ram_[(screen->address + *cell - colours.address) % c64_ram_.size()] != ' ')
+        return cell;
+      row.first = *cell;
+    }
+  }
+
+  void listen() {
+    for (unsigned channel = 0; channel < paula_stream::channels; ++channel) {
+      const Address pointer = WrittenRegisters::sample_pointer(channel);
+      const Address sample = registers_.pointer(pointer) & machine_.cpu.address_mask;
+      const std::uint32_t size = 2 * registers_[pointer + amiga::audlen - amiga::audlc];
+      const bool is_blank = registers_.is_audible(channel) && size >= shortest_sample &&
+                            bits_.undefined_bytes({sample, sample}) != 0 &&
+                            bits_.undefined_bytes({sample, sample + size - 1}) == size;
+      unsigned& looks = blank_samples_.at(channel);
+      looks = is_blank ? looks + 1 : 0;
+      const auto writer = shown_by_.find(pointer);
+      if (looks != looks_at_blank || writer == shown_by_.end()) continue;
+      if (Complaint* complaint =
+              context_.complaints.add(LintRule::UninitialisedRead, writer->second)) {
+        complaint->say(
+            fmt::format(
+                "sound channel {} plays {} bytes from {}, which nothing has loaded or written",
+                channel, size, name_of_data(context_.header(), sample)),
+            advice_for(sample));
+      }
+    }
   }
 
   void look_at_display(const Frame& frame) {
@@ -267,14 +323,13 @@ class UninitialisedRead : public Watcher {
     for (const Displayed& area : frame.displayed) {
       const bool is_hidden =
           selector_of(area) == vic::sprite_enable && !is_in_window(area.number % 8);
-      // Which of its characters a screen uses is not known.
-      if (area.layer == Layer::Characters || is_hidden) continue;
+      if (is_hidden || is_character_rom(area)) continue;
       Shown& sum = shown[{area.layer, area.number}];
       visit_rows(area.address, area.width, area.rows, area.stride, [&](AddressRange row) {
         const std::uint32_t blank = bits_.undefined_bytes(row);
         const bool is_colour = area.layer == Layer::Colours;
-        if (blank != 0 && !sum.copy)
-          sum.copy = bits_.first_copy(row, is_colour ? vic::colour_bits : 0xff);
+        if (blank != 0 && !sum.copy && area.layer != Layer::Characters)
+          sum.copy = is_colour ? first_shown_colour(frame, area, row) : bits_.first_copy(row, 0xff);
         if (sum.blank == 0) sum.area = area;
         sum.blank += is_colour ? 0 : blank;
         sum.size += row.size();
@@ -282,6 +337,8 @@ class UninitialisedRead : public Watcher {
     }
     std::erase_if(shown, [&](const auto& entry) {
       const Shown& sum = entry.second;
+      // Which of its characters a screen uses is not known.
+      if (sum.area.layer == Layer::Characters) return sum.blank < sum.size;
       const bool is_part = is_split && is_main_layer(sum.area);
       return !sum.copy &&
              sum.blank <= sum.size * (is_part ? least_blank_share_of_a_part : least_blank_share);
@@ -314,6 +371,7 @@ class UninitialisedRead : public Watcher {
     if (allocation && selector != shown_by_.end()) complaint->relate("shown by", selector->second);
   }
 
+  static constexpr Address processor_port = 1;
   static constexpr std::uint32_t default_banks = 7;
   static constexpr std::uint32_t call_or_return = 0x4e;  // the first byte of JSR and RTS
 
@@ -327,8 +385,9 @@ class UninitialisedRead : public Watcher {
   std::array<UndefinedBits::Flags, HandlerNesting::deepest + 2> flags_;  // of the code put off
   std::map<Address, Moment> first_reads_;  // that mattered: all reads of a byte are one mistake
 
-  std::uint32_t port_ = default_banks;  // the 6510's
-  std::array<std::uint8_t, vic::sprite_x_high - vic::sprite_x + 1> sprite_places_{};
+  Bytes c64_ram_;  // as loaded or last stored, with the 6510's port
+  WrittenRegisters registers_;
+  std::array<unsigned, paula_stream::channels> blank_samples_{};  // at so many looks in a row
 
   Address exec_base_ = 0;
   std::optional<std::pair<LibraryCall, Moment>> allocating_;

@@ -50,19 +50,19 @@ def small_stacks(program: Program) -> Iterator[Mistake]:
     stub = first.offset + first.size - ROOM
     for call in program.in_most_frames(rb"\x61\x00(..)"):
         target = call.start(1) + struct.unpack(">h", call[1])[0]
-        last = max((at for at in program.touched | set(program.counts)
+        last = max((at for at in program.touched
                     if 0 <= at - first.address < first.size - ROOM), default=0)
         top = first.offset + (last - first.address & ~1) + 2
         if not 0 < stub + ROOM - min(target, call.start(), top) < 0x8000 or call.start() > stub:
             continue
 
-        def hook(stack: int) -> Patch:
-            # move.l sp,save; lea stack(pc),sp; bsr target; move.l save(pc),sp; rts
-            body = (b"\x2f\x08\x41\xfa\x00\x1c\x20\x8f\x20\x5f\x4f\xfa"
-                    + struct.pack(">h", stack - stub - 12) + b"\x61\x00"
+        def hook(load_stack: bytes) -> Patch:
+            # It keeps sp in the long word after its code.
+            body = (b"\x2f\x08\x41\xfa\x00\x1c\x20\x8f\x20\x5f" + load_stack + b"\x61\x00"
                     + struct.pack(">h", target - stub - 16) + b"\x2e\x7a\x00\x0c\x58\x8f\x4e\x75")
             return {call.start(1): struct.pack(">h", stub - call.start(1)), stub: body}
-        yield Mistake(hook(top))
+        yield Mistake(hook(b"\x4f\xfa" + struct.pack(">h", top - stub - 12)),  # lea top(pc),sp
+                      hook(b"\x4f\xef\0\0"))  # lea 0(sp),sp
 
 
 def far_pointers(program: Program) -> Iterator[Mistake]:
@@ -91,11 +91,13 @@ def registers_not_saved(program: Program) -> Iterator[Mistake]:
 def read_modify_writes(program: Program) -> Iterator[Mistake]:
     """`move.w #n,d(an)` becomes `ori.w`, or the wrong one of two twins is read."""
     for match in program.matches(b"(" + MOVE_TO_OFFSET + rb")..(?:\x00[\x40-\x74\x96]|\x01[\x00-\xbe])"):
-        if match[1][0] >> 1 & 7 >= 5:
+        if program.use_of(match).reaches_chips:
             yield Mistake({match.start(): bytes([0, 0x68 | match[1][0] >> 1 & 7])})
-    for readable, written in ((b"\x02", b"\x96"), (b"\x1c", b"\x9a"), (b"\x1e", b"\x9c")):
-        yield from program.replaced(
-            rb"[\x30-\x3f](?:[\x2d\x2e\xed\xee]\x00|[\x39\xf9]\x00\xdf\xf0)(" + readable + b")", written)
+    twins = {b"\x02": b"\x96", b"\x1c": b"\x9a", b"\x1e": b"\x9c"}
+    for match in program.matches(rb"[\x30-\x3f](?:[\x2d\x2e\xed\xee]\x00|[\x39\xf9]\x00\xdf\xf0)"
+                                 rb"([\x02\x1c\x1e])"):
+        if program.use_of(match).reaches_chips:
+            yield Mistake({match.start(1): twins[match[1]]})
 
 
 KINDS: list[tuple[str, str, Callable[[Program], Iterator[Mistake]]]] = [
@@ -108,8 +110,8 @@ KINDS: list[tuple[str, str, Callable[[Program], Iterator[Mistake]]]] = [
     ("no Blitter DMA", "wait-never-ends", lambda p: without_bits(p, b"\x96", 0x40)),
     ("an interrupt never allowed", "wait-never-ends", lambda p: without_bits(p, b"\x9a", 0x30)),
     ("a line that does not exist", "wait-never-ends",
-     lambda p: p.replaced(rb"(?:\x0c[\x80-\x87]|[\xb0-\xbe]\xbc|[\x20-\x2e]\x3c)"
-                          rb"\x00([\x00\x01][^\x00])\x00", b"\x01\x50")),
+     lambda p: p.replaced(rb"(?:\x0c[\x80-\x87]|[\xb0-\xbe]\xbc)\x00([\x00\x01][^\x00])\x00"
+                          rb"[\x65\x66\x6d][\xe0-\xfe]", b"\x01\x50")),
     ("a write-only register read", "write-only-read", read_modify_writes),
     ("a register not restored", "handler-clobbers-register", registers_not_saved),
     ("a stack just above data", "stack-overrun", small_stacks),

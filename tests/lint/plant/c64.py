@@ -8,6 +8,7 @@ from program import Mistake, Patch, Program
 NOP = b"\xea"
 STORE = rb"[\x8c\x8d\x8e]"
 ABSOLUTE = rb"[\x0d\x0e\x2c\x2d\x2e\x4d\x4e\x6d\x6e\x8c-\x8e\xac-\xae\xcc-\xce\xec-\xee]"
+HABIT = 50  # executions: what runs less often sets up
 UNDER_IO = 0xd000
 
 
@@ -66,9 +67,11 @@ def moved_variables(program: Program, to: int) -> Iterator[Mistake]:
     uses = list(program.matches(ABSOLUTE + rb"(..)"))
     for name in sorted({use[1] for use in uses if use[0][0] in b"\x8d\xce\xee"}):
         address = int.from_bytes(name, "little")
-        is_code = any(address - n in program.counts for n in range(3))
+        is_code = any(address - n in program.ran for n in range(3))
         if body.address <= address < min(body.address + body.size, UNDER_IO) and not is_code:
             own = [use for use in uses if use[1] == name]
+            if all(use[0][0] in b"\x8c\x8d\x8e" for use in own):
+                continue  # a chip reads it, and not the program
             # One that is also reached through an index cannot be moved alone.
             near = b"|".join(re.escape(word(address - n)) for n in range(16))
             if not any(program.matches(rb"[\x19-\x1e\x39-\x3e\x59-\x5e\x79-\x7e\x99\x9d\xb9-\xbe"
@@ -104,9 +107,18 @@ def wrapped_vectors(program: Program) -> Iterator[Mistake]:
 def flags_never_set(program: Program) -> Iterator[Mistake]:
     waits = rb"[\xad\xcd](..)[\xf0\xd0]\xfb|[\xa5\xc5](.)[\xf0\xd0]\xfc"
     for wait in program.matches(waits):
-        stores = rb"[\x8c-\x8e\xee]" if wait[1] else rb"[\x84-\x86\xe6]"
+        stores = (rb"(?:\xa9[^\0](?=\x8d)|(?=\xee))(." if wait[1]
+                  else rb"(?:\xa9[^\0](?=\x85)|(?=\xe6))(.")
         if wait[1] not in (b"\x12\xd0", b"\x11\xd0"):
-            yield from program.blanked(b"(" + stores + re.escape(wait[1] or wait[2]) + b")", NOP)
+            yield from program.blanked(stores + re.escape(wait[1] or wait[2]) + b")", NOP, HABIT)
+
+
+def interrupts_never_allowed(program: Program) -> Iterator[Mistake]:
+    """All the `cli`s go, or all stores to $D01A: one that is left would make up for the rest."""
+    for pattern in (rb"(\x58)", b"(" + STORE + rb"\x1a\xd0)"):
+        if patch := {at: new for each in program.blanked(pattern, NOP)
+                     for at, new in each.patch.items()}:
+            yield Mistake(patch)
 
 
 def restores_forgotten(program: Program) -> Iterator[Mistake]:
@@ -120,12 +132,11 @@ def restores_forgotten(program: Program) -> Iterator[Mistake]:
 # What is planted, the rules that name it, and how.
 KINDS: list[tuple[str, str, Callable[[Program], Iterator[Mistake]]]] = [
     ("no acknowledgement", "interrupt-storm",
-     lambda p: p.blanked(rb"([\x8c-\x8e\x0e\x4e\xce\xee]\x19\xd0)", NOP)),
+     lambda p: p.blanked(rb"([\x8c-\x8e\x0e\x4e\xce\xee]\x19\xd0)", NOP, HABIT)),
     ("the CIA left on", "interrupt-storm",
      lambda p: p.blanked(rb"(" + STORE + rb"\x0d\xdc)", NOP)),
     ("a register not restored", "handler-clobbers-register", restores_forgotten),
-    ("an interrupt never allowed", "wait-never-ends",
-     lambda p: p.blanked(rb"(\x58|" + STORE + rb"\x1a\xd0)", NOP)),
+    ("an interrupt never allowed", "wait-never-ends", interrupts_never_allowed),
     ("a flag never set", "wait-never-ends", flags_never_set),
     ("a variable never set", "uninitialised-read", unset_variables),
     ("the SID read back", "write-only-read",

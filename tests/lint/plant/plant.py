@@ -21,12 +21,15 @@ from pathlib import Path
 
 import amiga
 import c64
-from program import Mistake, Piece, Program, hunks_of, is_amiga, with_room
+from program import Mistake, Piece, Program, Use, hunks_of, is_amiga, with_room
 
-# Of a listing, how often each address is executed, and which are read or written.
-TALLY = """/^ *[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+  / { ran[$6]++; next }
-$5 == "read" || $5 == "write" { touched[$6] }
-END { for (at in ran) print at, ran[at]; for (at in touched) print substr(at, 2), 0 }"""
+# From a listing: each address that is executed, in how many frames, how often, and whether it reads
+# an Amiga's chips; and each that is read or written.
+TALLY = """/^ *[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+  / {
+  pc = $6; ran[pc]++; if (last[pc] != $3 "") { last[pc] = $3 ""; frames[pc]++ }; next }
+$5 == "read" || $5 == "write" { touched[$6]; if ($6 ~ /^.dff/) chip[pc] = 1 }
+END { for (at in ran) print at, frames[at], ran[at], chip[at] + 0
+      for (at in touched) print substr(at, 2), 0, 0, 0 }"""
 
 
 class Subject:
@@ -63,10 +66,11 @@ class Subject:
         if not tally.exists():
             with subprocess.Popen([self.tool, "show", trace], stdout=subprocess.PIPE) as listing:
                 tally.write_bytes(subprocess.check_output(["awk", TALLY], stdin=listing.stdout))
-        rows = [(int(at, 16), int(n)) for at, n in re.findall(r"^([0-9a-f]+) (\d+)$",
-                                                              tally.read_text(), re.MULTILINE)]
-        frames = json.loads(self.run("info", trace, "--json").stdout)["frames"]
-        return Program(image, pieces, {at: n for at, n in rows if n}, {at for at, _ in rows}, frames)
+        rows = [(int(at, 16), Use(int(frames), int(times), chip == "1")) for at, frames, times, chip
+                in re.findall(r"^([0-9a-f]+) (\d+) (\d+) (\d)$", tally.read_text(), re.MULTILINE)]
+        length = json.loads(self.run("info", trace, "--json").stdout)["frames"]
+        return Program(image, pieces, {at: use for at, use in rows if use.times},
+                       {at for at, _ in rows}, length)
 
     def changes_outputs(self, control: Path, faulty: Path) -> bool:
         verdict = faulty.with_suffix(".diff")

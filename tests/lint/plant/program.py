@@ -26,10 +26,18 @@ class Piece:
 
 
 @dataclass
+class Use:
+    """Of an instruction."""
+    frames: int
+    times: int
+    reaches_chips: bool
+
+
+@dataclass
 class Program:
     image: bytes
     pieces: list[Piece]
-    counts: dict[int, int]  # how often each address was executed
+    ran: dict[int, Use]  # by address
     touched: set[int]  # addresses that were read or written
     frames: int
 
@@ -41,19 +49,24 @@ class Program:
         """Those that begin at an instruction that ran."""
         compiled = re.compile(pattern, re.DOTALL)
         for piece in self.pieces:
-            for address in sorted(self.counts):
+            for address in sorted(self.ran):
                 if 0 <= address - piece.address < piece.size:
                     if match := compiled.match(self.image, piece.offset + address - piece.address):
                         yield match
 
+    def use_of(self, match: re.Match[bytes]) -> Use:
+        return self.ran[self.address_of(match.start())]
+
     def in_most_frames(self, pattern: bytes) -> Iterator[re.Match[bytes]]:
+        """And once in each."""
         for match in self.matches(pattern):
-            if 0.4 < self.counts[self.address_of(match.start())] / self.frames <= 1:
+            use = self.use_of(match)
+            if use.frames > 0.4 * self.frames and use.times < 1.1 * use.frames:
                 yield match
 
-    def blanked(self, pattern: bytes, nop: bytes) -> Iterator[Mistake]:
-        """Each group of a match becomes NOPs."""
-        for match in self.matches(pattern):
+    def blanked(self, pattern: bytes, nop: bytes, times: int = 1) -> Iterator[Mistake]:
+        """Each group of a match that ran so many times becomes NOPs."""
+        for match in (m for m in self.matches(pattern) if self.use_of(m).times >= times):
             yield Mistake({match.start(n): nop * (len(group) // len(nop))
                            for n, group in enumerate(match.groups(), 1) if group})
 

@@ -1,0 +1,134 @@
+#include "lint/rules/code_reach.hpp"
+
+#include "analysis/effects.hpp"
+
+namespace latchtrace {
+
+namespace {
+
+constexpr Address reach_of_an_index = 256;
+// The C64's, in RAM and for the KERNAL; and the 68000's.
+constexpr AddressRange vectors_6510[] = {{0x0314, 0x0319}, {0xfffa, 0xffff}};
+constexpr AddressRange vectors_68000[] = {{0x64, 0x7f}};
+
+bool is_store(const isa::Instruction& instruction) {
+  using enum isa::Action;
+  const isa::Action action = instruction.action;
+  return instruction.flow == isa::Flow::Next && is_memory(instruction.destination) &&
+         action != None && action != Compare && action != Test && action != TestMask &&
+         action != TestBit;
+}
+
+bool is_direct(const isa::Operand& operand) {
+  return is_absolute(operand) && !operand.through_pointer;
+}
+
+}  // namespace
+
+std::optional<KeyframeMemory> memory_at_end(History& history) {
+  const Trace& trace = history.trace();
+  const std::uint64_t last = trace.summary().frames - 1;
+  const std::size_t first_chunk = keyframe_before(trace, last);
+  if (!trace.chunks()[first_chunk].has_keyframe) return std::nullopt;
+  Keyframe keyframe = trace.keyframe(first_chunk);
+  const auto store = [&](Address address, std::uint8_t value) {
+    if (std::uint8_t* byte = byte_in(keyframe.memory, address)) *byte = value;
+  };
+  const auto replay_stores = [&](const Frame& frame) {
+    for (const Access access : frame.accesses) {
+      if (access.kind() != AccessKind::Write || access.is_chip()) continue;
+      store(access.address(), access.value() >> 8U);
+      store(access.range().last, access.value());
+    }
+  };
+  for (std::size_t chunk = first_chunk; chunk < trace.chunks().size(); ++chunk)
+    history.scan(chunk, last, replay_stores);
+  return KeyframeMemory(std::move(keyframe));
+}
+
+std::optional<AddressRange> named_store(const isa::Instruction& instruction) {
+  const isa::Operand& place = instruction.destination;
+  if (!is_store(instruction) || !is_direct(place)) return std::nullopt;
+  const Address size = place.index != isa::Operand::no_register
+                           ? reach_of_an_index
+                           : std::max<Address>(instruction.size, 1);
+  return AddressRange{place.value, place.value + size - 1};
+}
+
+std::optional<Address> address_taken(const isa::Instruction& instruction) {
+  const isa::Operand& source = instruction.source;
+  const bool takes = instruction.action == isa::Action::LoadAddress
+                         ? is_absolute(source)
+                         : source.kind == isa::Operand::Kind::Immediate && instruction.size == 4;
+  return takes ? std::optional(source.value) : std::nullopt;
+}
+
+isa::Instruction CodeReach::decoded(Address pc) const {
+  return isa::decode(context_.machine().cpu.id, pc, memory_.view(pc, sizeof(InstructionBytes)));
+}
+
+void CodeReach::explore(Address entry) {
+  const CpuLayout& cpu = context_.machine().cpu;
+  for (std::vector<Address> pending{entry}; !pending.empty();) {
+    const Address pc = pending.back() & cpu.address_mask;
+    pending.pop_back();
+    if (!seen_.insert(pc).second) continue;
+    if (context_.is_firmware(pc)) {
+      enters_firmware_ = true;
+      has_new_way_into_firmware_ |= !ran_.contains(pc);
+      continue;
+    }
+    if (memory_.view(pc, 1).empty()) continue;
+    const isa::Instruction instruction = decoded(pc);
+    const Address next = pc + instruction.length;
+    note_stores(pc, instruction);
+    using enum isa::Flow;
+    const isa::Flow flow = instruction.flow;
+    if (flow == Next || flow == Branch || flow == Call) pending.push_back(next);
+    if (flow == Branch || flow == Jump || flow == Call) {
+      const isa::Operand& target = instruction.destination;
+      const bool is_known = is_direct(target) && target.index == isa::Operand::no_register;
+      if (is_known) pending.push_back(target.value);
+      jumps_unseen_ |= !is_known;
+      jump_targets_.insert(pc + cpu.opcode_size);
+    }
+    jumps_unseen_ |= pushes(instruction, cpu) && decoded(next).flow == Return;
+  }
+}
+
+void CodeReach::note_stores(Address pc, const isa::Instruction& instruction) {
+  if (const std::optional<Address> address = address_taken(instruction)) taken_.push_back(*address);
+  const bool has_run = ran_.contains(pc);
+  const isa::Operand& place = instruction.destination;
+  if (const std::optional<AddressRange> bytes = named_store(instruction)) {
+    if (!has_run || place.index == isa::Operand::no_register) stores_.push_back({pc, *bytes});
+  } else if (is_store(instruction) && !has_run) {
+    stores_through_pointer_ |= place.base != context_.machine().cpu.stack_pointer;
+  }
+}
+
+std::optional<Address> CodeReach::named_writer(AddressRange bytes) const {
+  const auto found = std::ranges::find_if(
+      stores_, [&](const Store& store) { return store.bytes.overlaps(bytes); });
+  return found == stores_.end() ? std::nullopt : std::optional(found->pc);
+}
+
+bool CodeReach::may_point_to(Address address) const {
+  return std::ranges::any_of(taken_,
+                             [&](Address base) { return address - base < reach_of_an_index; });
+}
+
+bool CodeReach::is_open() const {
+  const std::span<const AddressRange> vectors = context_.machine().cpu.id == Cpu::Mos6510
+                                                    ? std::span<const AddressRange>(vectors_6510)
+                                                    : vectors_68000;
+  // Handlers that hand on to each other in every frame have all been seen.
+  const auto redirects = [&](const Store& store) {
+    const auto is_hit = [&](AddressRange vector) { return vector.overlaps(store.bytes); };
+    return jump_targets_.contains(store.bytes.first) ||
+           (!ran_.contains(store.pc) && std::ranges::any_of(vectors, is_hit));
+  };
+  return jumps_unseen_ || std::ranges::any_of(stores_, redirects);
+}
+
+}  // namespace latchtrace
