@@ -28,7 +28,7 @@ constexpr unsigned most_frames_late = 3;
 // One late turn may set up a new life, and so may two in a run of more turns than this.
 constexpr std::uint64_t fewest_misses = 2;
 constexpr std::uint64_t turns_of_a_long_run = 600;
-// A program whose picture changes in so many frames animates it.
+// A picture that changes so many times in twice as many frames is moving.
 constexpr std::size_t changes_of_an_animation = 16;
 // A loop that is late more often does not keep the rate at all.
 constexpr std::uint64_t turns_on_time_for_a_miss = 2;
@@ -40,7 +40,7 @@ constexpr std::size_t most_misses_examined = 8;  // each needs a second look at 
 constexpr std::ptrdiff_t most_beats_of_a_place = 32;
 constexpr std::size_t most_beats = 4096;
 
-// None, if the trace holds no outputs.
+// None, if the trace holds no outputs or the picture never moves.
 std::vector<std::uint64_t> frames_with_a_new_picture(const Trace& trace) {
   std::vector<std::uint64_t> frames;
   std::uint64_t last = 0;
@@ -51,7 +51,11 @@ std::vector<std::uint64_t> frames_with_a_new_picture(const Trace& trace) {
       ++frame;
     }
   }
-  return frames;
+  for (std::size_t n = changes_of_an_animation; n < frames.size(); ++n) {
+    if (frames[n] - frames[n - changes_of_an_animation] <= 2 * changes_of_an_animation)
+      return frames;
+  }
+  return {};
 }
 
 class FrameOverrun : public Watcher {
@@ -282,7 +286,7 @@ class FrameOverrun : public Watcher {
       return next != changes_->end() && *next <= from + reach;
     };
     const std::uint64_t began = miss.ended.frame() - miss.frames;
-    return changes_->size() >= changes_of_an_animation &&
+    return !changes_->empty() &&
            !(changes_in(began - std::min(began, reach)) && changes_in(miss.ended.frame() + 1));
   }
 

@@ -51,6 +51,8 @@ bool LoopStudy::follow(const Frame& frame, std::size_t step) {
     from.counts |= instruction.registers_written != 0;
     site.ways = {at.pc + instruction.length, instruction.destination.value};
     site.decided_by = site.decided_by | from;
+  } else if (instruction.flow == isa::Flow::Jump || instruction.flow == isa::Flow::Call) {
+    dispatch_ = dispatch_ | from;
   }
   for (RegisterSet left = instruction.registers_written | set_of_flags(instruction.flags_written);
        left != 0; left &= left - 1) {

@@ -44,6 +44,8 @@ class LoopStudy {
 
   [[nodiscard]] const std::vector<Reader>& readers() const { return readers_; }
   [[nodiscard]] std::vector<Exit> exits() const;
+  // What chooses the targets of its jumps and calls.
+  [[nodiscard]] Sources dispatch() const { return dispatch_; }
   // Whether it changes something at a pace that it has waited for, as a main loop does. A wait that
   // flashes the border or stirs a random number does so as fast as it can.
   [[nodiscard]] bool works_in_step(std::uint64_t frames) const;
@@ -65,6 +67,7 @@ class LoopStudy {
   std::map<Address, Site> code_;
   std::vector<Reader> readers_;
   std::map<Address, Sources> stored_;
+  Sources dispatch_;
   std::array<Sources, m68000_register::Count + 5> slots_;  // as the bits of a RegisterSet
 };
 

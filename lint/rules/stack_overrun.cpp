@@ -98,6 +98,7 @@ class StackOverrun : public Watcher {
     if (segments.empty() || !segments.front().hunk || !context_.trace.chunks().front().has_keyframe)
       return;
     const Address top = frame.before(0)[cpu_.stack_pointer];
+    ceiling_ = top + largest_push;
     stack_size_ = KeyframeMemory(context_.trace.keyframe(0)).number(top + 4, 4);
     if (stack_size_ != 0 && stack_size_ < top) floor_ = top - stack_size_;
   }
@@ -166,7 +167,8 @@ class StackOverrun : public Watcher {
     const Frame& frame = index.frame();
     const auto is_live_in = [&](std::size_t pointer) {
       const Address top = frame.before(made.step)[pointer] & cpu_.address_mask;
-      return made.access.address() - top < live_stack_size;
+      const Address address = made.access.address();
+      return address - top < live_stack_size && (top > ceiling_ || address <= ceiling_);
     };
     const Address address = made.access.address();
     const Address from = frame.before(made.step)[cpu_.stack_pointer] & cpu_.address_mask;
@@ -323,6 +325,7 @@ class StackOverrun : public Watcher {
   std::optional<Address> deepest_;  // of those, in the stack that last made one
   Address last_call_ = 0;           // a 68000's stack pointer after it
   std::optional<Address> floor_;    // of the stack that an Amiga's program was given
+  Address ceiling_ = 0;
   Address stack_size_ = 0;
   std::vector<Address> copper_moves_;  // of the frame before
   std::array<Slot, stack_page> slots_;

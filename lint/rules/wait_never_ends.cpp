@@ -16,6 +16,7 @@ namespace {
 // In this time each line has passed often, each timer has run out and any blit has ended.
 constexpr std::uint64_t frames_studied = 24;
 constexpr std::uint64_t fewest_frames_studied = 6;  // of a short run
+constexpr Address bytes_after_a_wait = 24;
 
 class WaitNeverEnds : public Watcher {
  public:
@@ -46,21 +47,29 @@ class WaitNeverEnds : public Watcher {
       if (sources.counts) return;
       reads |= sources.reads;
     }
+    if (reads == 0) return;
     std::vector<Reader> awaited;
-    for (; reads != 0; reads &= reads - 1)
-      awaited.push_back(loop_.readers().at(std::countr_zero(reads)));
+    for (std::uint32_t left : {reads, loop_.dispatch().reads & ~reads}) {
+      for (; left != 0; left &= left - 1)
+        awaited.push_back(loop_.readers().at(std::countr_zero(left)));
+    }
     const auto reads_chip = [](const Reader& reader) { return reader.access.is_chip(); };
     // A variable that is compared with the beam is a number, and not what the loop waits for.
     const auto chip = std::ranges::find_if(awaited, reads_chip);
-    if (awaited.empty() || !std::ranges::all_of(awaited, [&](const Reader& reader) {
+    if (!std::ranges::all_of(awaited, [&](const Reader& reader) {
           return reads_chip(reader) ? is_hopeless(reader) : stands_still(reader);
         })) {
       return;
     }
 
-    const FlagWriters writers(context_, activity_, registers_, [this](Address pc) {
-      return in_main_[pc % in_main_.size()].pc == pc;
-    });
+    // What comes straight after the wait, and takes the flag back, is the main program's too.
+    const auto is_of_main = [&](Address pc) {
+      const auto follows = [&](const Reader& reader) {
+        return pc - reader.at.pc() < bytes_after_a_wait;
+      };
+      return in_main_[pc % in_main_.size()].pc == pc || std::ranges::any_of(awaited, follows);
+    };
+    const FlagWriters writers(context_, activity_, registers_, is_of_main);
     // A key that quits may be left to a program whose game is never run.
     for (const Reader& reader : awaited) {
       if (chip != awaited.end()) break;
