@@ -6,7 +6,9 @@ namespace latchtrace {
 
 namespace {
 
-constexpr Address reach_of_an_index = 256;
+// A table with an entry for each of a C64's keys, or for each of an Amiga's key codes.
+constexpr Address reach_of_an_index = 64;
+constexpr Address reach_of_a_pointer = 256;
 // The C64's, in RAM and for the KERNAL; and the 68000's.
 constexpr AddressRange vectors_6510[] = {{0x0314, 0x0319}, {0xfffa, 0xffff}};
 constexpr AddressRange vectors_68000[] = {{0x64, 0x7f}};
@@ -46,6 +48,14 @@ std::optional<KeyframeMemory> memory_at_end(History& history) {
   return KeyframeMemory(std::move(keyframe));
 }
 
+isa::Instruction instruction_in(const KeyframeMemory& memory, Cpu cpu, Address pc) {
+  return isa::decode(cpu, pc, memory.view(pc, sizeof(InstructionBytes)));
+}
+
+bool is_fixed(const isa::Operand& operand) {
+  return is_direct(operand) && operand.index == isa::Operand::no_register;
+}
+
 std::optional<AddressRange> named_store(const isa::Instruction& instruction) {
   const isa::Operand& place = instruction.destination;
   if (!is_store(instruction) || !is_direct(place)) return std::nullopt;
@@ -63,10 +73,6 @@ std::optional<Address> address_taken(const isa::Instruction& instruction) {
   return takes ? std::optional(source.value) : std::nullopt;
 }
 
-isa::Instruction CodeReach::decoded(Address pc) const {
-  return isa::decode(context_.machine().cpu.id, pc, memory_.view(pc, sizeof(InstructionBytes)));
-}
-
 void CodeReach::explore(Address entry) {
   const CpuLayout& cpu = context_.machine().cpu;
   for (std::vector<Address> pending{entry}; !pending.empty();) {
@@ -79,7 +85,7 @@ void CodeReach::explore(Address entry) {
       continue;
     }
     if (memory_.view(pc, 1).empty()) continue;
-    const isa::Instruction instruction = decoded(pc);
+    const isa::Instruction instruction = instruction_in(memory_, cpu.id, pc);
     const Address next = pc + instruction.length;
     note_stores(pc, instruction);
     using enum isa::Flow;
@@ -87,12 +93,13 @@ void CodeReach::explore(Address entry) {
     if (flow == Next || flow == Branch || flow == Call) pending.push_back(next);
     if (flow == Branch || flow == Jump || flow == Call) {
       const isa::Operand& target = instruction.destination;
-      const bool is_known = is_direct(target) && target.index == isa::Operand::no_register;
+      const bool is_known = is_fixed(target);
       if (is_known) pending.push_back(target.value);
       jumps_unseen_ |= !is_known;
       jump_targets_.insert(pc + cpu.opcode_size);
     }
-    jumps_unseen_ |= pushes(instruction, cpu) && decoded(next).flow == Return;
+    jumps_unseen_ |=
+        pushes(instruction, cpu) && instruction_in(memory_, cpu.id, next).flow == Return;
   }
 }
 
@@ -102,20 +109,27 @@ void CodeReach::note_stores(Address pc, const isa::Instruction& instruction) {
   const isa::Operand& place = instruction.destination;
   if (const std::optional<AddressRange> bytes = named_store(instruction)) {
     if (!has_run || place.index == isa::Operand::no_register) stores_.push_back({pc, *bytes});
-  } else if (is_store(instruction) && !has_run) {
-    stores_through_pointer_ |= place.base != context_.machine().cpu.stack_pointer;
+  } else if (is_store(instruction) && !has_run &&
+             place.base != context_.machine().cpu.stack_pointer) {
+    stores_through_pointer_ = true;
+    // With no offset, the register is a pointer of the moment and not the base of all variables.
+    if (place.value != 0) offset_stores_.emplace_back(pc, place);
   }
 }
 
-std::optional<Address> CodeReach::named_writer(AddressRange bytes) const {
-  const auto found = std::ranges::find_if(
-      stores_, [&](const Store& store) { return store.bytes.overlaps(bytes); });
-  return found == stores_.end() ? std::nullopt : std::optional(found->pc);
+std::optional<Address> CodeReach::writer_of(AddressRange bytes, const isa::Operand& operand) const {
+  for (const Store& store : stores_) {
+    if (store.bytes.overlaps(bytes)) return store.pc;
+  }
+  for (const auto& [pc, place] : offset_stores_) {
+    if (place == operand) return pc;
+  }
+  return std::nullopt;
 }
 
 bool CodeReach::may_point_to(Address address) const {
   return std::ranges::any_of(taken_,
-                             [&](Address base) { return address - base < reach_of_an_index; });
+                             [&](Address base) { return address - base < reach_of_a_pointer; });
 }
 
 bool CodeReach::is_open() const {

@@ -12,7 +12,10 @@ namespace latchtrace {
 // The last keyframe with the CPU's stores since, but not what DMA has brought. Nothing without one.
 std::optional<KeyframeMemory> memory_at_end(History& history);
 
-// The bytes that an instruction stores to by their address. An index may reach 256 of them.
+isa::Instruction instruction_in(const KeyframeMemory& memory, Cpu cpu, Address pc);
+// It is always the same place in memory.
+bool is_fixed(const isa::Operand& operand);
+// The bytes that an instruction stores to by their address; with an index, those of a small table.
 std::optional<AddressRange> named_store(const isa::Instruction& instruction);
 // The address that a 68000's instruction puts in a register or in memory.
 std::optional<Address> address_taken(const isa::Instruction& instruction);
@@ -26,8 +29,10 @@ class CodeReach {
 
   void explore(Address entry);
 
-  // An instruction that has the address of one of these bytes in it, and stores there.
-  [[nodiscard]] std::optional<Address> named_writer(AddressRange bytes) const;
+  // An instruction that stores to one of these bytes by its address, or by the same offset from the
+  // same register as `operand`.
+  [[nodiscard]] std::optional<Address> writer_of(AddressRange bytes,
+                                                 const isa::Operand& operand) const;
   // Whether an instruction that has not run stores through a pointer; and one that may lead here.
   [[nodiscard]] bool stores_through_pointer() const { return stores_through_pointer_; }
   [[nodiscard]] bool may_point_to(Address address) const;
@@ -43,7 +48,6 @@ class CodeReach {
     AddressRange bytes;
   };
 
-  [[nodiscard]] isa::Instruction decoded(Address pc) const;
   void note_stores(Address pc, const isa::Instruction& instruction);
 
   LintContext& context_;
@@ -51,6 +55,7 @@ class CodeReach {
   const std::unordered_set<Address>& ran_;
   std::unordered_set<Address> seen_;
   std::vector<Store> stores_;
+  std::vector<std::pair<Address, isa::Operand>> offset_stores_;
   std::vector<Address> taken_;
   std::unordered_set<Address> jump_targets_;  // where in each jump or call its target begins
   bool stores_through_pointer_ = false;

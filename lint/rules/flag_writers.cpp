@@ -1,5 +1,6 @@
 #include "lint/rules/flag_writers.hpp"
 
+#include "analysis/effects.hpp"
 #include "lint/rules/blank_memory.hpp"
 
 namespace latchtrace {
@@ -77,24 +78,39 @@ FlagWriters::FlagWriters(LintContext& context, const InterruptActivity& activity
   }
 }
 
-bool FlagWriters::may_be_written(Flag flag) const {
+bool FlagWriters::may_be_written(const Flag& flag) const {
   if (!reaches_ || !memory_) return may_be_interrupted_;
   const CodeReach& live = reaches_->live;
-  if (live.named_writer(flag.bytes) || firmware_may_write(flag)) return true;
+  const bool is_named = is_fixed(flag.operand);
+  if (live.writer_of(flag.bytes, flag.operand) || firmware_may_write(flag)) return true;
   // An Amiga's system hands pointers to the handlers that it calls, and calls some only for input.
   const bool has_system = context_.machine().family == Family::A500 && live.enters_firmware();
-  if (live.stores_through_pointer() && (!flag.is_absolute || live.may_point_to(flag.bytes.first)))
+  if (live.stores_through_pointer() && (!is_named || live.may_point_to(flag.bytes.first)))
     return true;
   if (!live.is_open() && !has_system) return false;
-  return !flag.is_absolute || is_named_elsewhere(*memory_, flag.bytes);
+  return !is_named || is_named_elsewhere(*memory_, flag.bytes);
 }
 
-std::optional<Address> FlagWriters::dormant_writer(AddressRange bytes) const {
-  if (!reaches_ || reaches_->live.named_writer(bytes)) return std::nullopt;
-  return reaches_->dormant.named_writer(bytes);
+std::optional<Address> FlagWriters::dormant_writer(const Flag& flag) const {
+  if (!reaches_ || reaches_->live.writer_of(flag.bytes, flag.operand)) return std::nullopt;
+  return reaches_->dormant.writer_of(flag.bytes, flag.operand);
 }
 
-bool FlagWriters::firmware_may_write(Flag flag) const {
+// A store that takes the flag back, after this or another wait for it, is the main program's.
+bool FlagWriters::follows_wait(const KeyframeMemory& memory, Address pc, AddressRange bytes) const {
+  constexpr Address reach = 24;
+  const CpuLayout& cpu = context_.machine().cpu;
+  for (Address head = pc - std::min(pc, reach); head < pc; head += cpu.opcode_size) {
+    const isa::Instruction read = instruction_in(memory, cpu.id, head);
+    const isa::Operand& operand = is_memory(read.source) ? read.source : read.destination;
+    if (!is_fixed(operand) || !bytes.contains(operand.value)) continue;
+    const isa::Instruction branch = instruction_in(memory, cpu.id, head + read.length);
+    if (branch.flow == isa::Flow::Branch && branch.destination.value == head) return true;
+  }
+  return false;
+}
+
+bool FlagWriters::firmware_may_write(const Flag& flag) const {
   if (!may_be_interrupted_ || !reaches_ || !reaches_->live.enters_firmware()) return false;
   const Address address = flag.bytes.first;
   switch (context_.machine().family) {
@@ -119,8 +135,7 @@ bool FlagWriters::is_named_elsewhere(const KeyframeMemory& memory, AddressRange 
   constexpr Address size_of_a_record = 16;
   const CpuLayout& cpu = context_.machine().cpu;
   const auto names = [&](Address pc) {
-    const isa::Instruction instruction =
-        isa::decode(cpu.id, pc, memory.view(pc, sizeof(InstructionBytes)));
+    const isa::Instruction instruction = instruction_in(memory, cpu.id, pc);
     const auto is_near = [&](std::optional<Address> base, Address size) {
       return base && bytes.first - *base < size && !has_run(*base);
     };
@@ -128,7 +143,8 @@ bool FlagWriters::is_named_elsewhere(const KeyframeMemory& memory, AddressRange 
     const std::optional<AddressRange> stored = named_store(instruction);
     // In 64 KB, something always looks like an indexed store that comes near.
     const Address reach = cpu.id == Cpu::Mos6510 ? size_of_a_record : size_of_a_table;
-    if (stored && stored->overlaps(bytes) && bytes.last - stored->first < reach) return true;
+    if (stored && stored->overlaps(bytes) && bytes.last - stored->first < reach)
+      return !follows_wait(memory, pc, bytes);
     if (cpu.id == Cpu::Mos6510) return false;
     const bool is_operand = has_run(pc - 2) || has_run(pc - 4);
     return is_near(address_taken(instruction), size_of_a_table) ||

@@ -20,7 +20,7 @@ class FlagWriters {
  public:
   struct Flag {
     AddressRange bytes;
-    bool is_absolute = false;  // the wait has its address in the instruction
+    isa::Operand operand;  // by which the wait reads it
     bool is_read_by_firmware = false;
   };
 
@@ -32,14 +32,16 @@ class FlagWriters {
   ~FlagWriters() = default;
 
   // In doubt, it may.
-  [[nodiscard]] bool may_be_written(Flag flag) const;
+  [[nodiscard]] bool may_be_written(const Flag& flag) const;
   // The store of a handler that is installed and whose interrupt does not come, if no other has
   // one.
-  [[nodiscard]] std::optional<Address> dormant_writer(AddressRange bytes) const;
+  [[nodiscard]] std::optional<Address> dormant_writer(const Flag& flag) const;
 
  private:
-  [[nodiscard]] bool firmware_may_write(Flag flag) const;
+  [[nodiscard]] bool firmware_may_write(const Flag& flag) const;
   [[nodiscard]] bool is_named_elsewhere(const KeyframeMemory& memory, AddressRange bytes) const;
+  [[nodiscard]] bool follows_wait(const KeyframeMemory& memory, Address pc,
+                                  AddressRange bytes) const;
   [[nodiscard]] bool has_run(Address pc) const {
     return ran_in_main_(pc) || activity_.code.contains(pc);
   }

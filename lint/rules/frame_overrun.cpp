@@ -280,7 +280,7 @@ class FrameOverrun : public Watcher {
   // A picture that stands still, in a program that moves it at other times, cannot stutter.
   bool is_unseen(const Miss& miss) {
     if (!changes_) changes_ = frames_with_a_new_picture(context_.trace);
-    const std::uint64_t reach = 2 * miss.period;
+    constexpr std::uint64_t reach = 12;  // frames: the slowest of animations
     const auto changes_in = [&](std::uint64_t from) {
       const auto next = std::ranges::lower_bound(*changes_, from);
       return next != changes_->end() && *next <= from + reach;

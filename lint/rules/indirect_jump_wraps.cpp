@@ -61,8 +61,9 @@ class IndirectJumpWraps : public Watcher {
     const Cycle now = history.time_of(jump.at);
     const std::optional<Write> stored = history.writes().last(byte_at(next), now);
     if (!stored) {
-      const bool is_prepared =
-          history.writes().last(byte_at(start), now) && is_programs(jump.target);
+      const bool is_prepared = history.writes().last(byte_at(start), now) &&
+                               history.writes().last(byte_at(jump.vector), now) &&
+                               is_programs(jump.target);
       if (is_prepared || !is_programs(next)) return;
     }
     const std::optional<std::uint8_t> high =

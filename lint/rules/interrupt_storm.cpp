@@ -13,7 +13,7 @@ namespace {
 
 // One stray entry as a program sets up does no harm. In this many frames, it is the handler's
 // habit.
-constexpr std::uint64_t frames_of_a_habit = 8;
+constexpr std::uint64_t frames_of_a_habit = 4;
 // An Amiga's handler may well come back at once: it serves one of the sources of its level at a
 // time, or clears INTREQ before the CIA has let go. This many times in a row, it serves none.
 constexpr unsigned repeats_of_a_storm = 3;

@@ -81,10 +81,7 @@ LoopStudy::Sources LoopStudy::sources_of_read(const Frame& frame, std::size_t st
     if (readers_.size() == most_readers) return {.counts = true};
     const isa::Operand& operand =
         is_memory(instruction.source) ? instruction.source : instruction.destination;
-    Reader added{.access = access,
-                 .is_absolute = is_absolute(operand) &&
-                                operand.index == isa::Operand::no_register &&
-                                !operand.through_pointer};
+    Reader added{.access = access, .operand = operand};
     for (unsigned bit = 0; access.is_chip() && bit < 8 * access.range().size(); ++bit) {
       if (uses_bits_read(machine_, frame, step, 1U << bit))
         added.bits_used |= 1U << (bit + lane_of(machine_, access));

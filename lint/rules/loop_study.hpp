@@ -28,7 +28,7 @@ class LoopStudy {
     Moment at;  // the last time
     Access access{};
     std::uint32_t bits_used = 0;  // of a chip's register
-    bool is_absolute = false;
+    isa::Operand operand;
     bool changes = false;  // what it reads
   };
   // A branch whose other way leads to code that has not run.

@@ -6,7 +6,7 @@
 #include "analysis/effects.hpp"
 #include "analysis/paged_table.hpp"
 #include "diff/explain/collision_hardware.hpp"
-#include "lint/watchers.hpp"
+#include "lint/rules/code_reach.hpp"
 #include "schemas/blit_area.hpp"
 
 namespace latchtrace {
@@ -208,9 +208,18 @@ class StackOverrun : public Watcher {
       if (is_live && is_overrun) slot.clobbered = index.moment(made.step);
       if (!is_live) slot = {};
       on_write(index, made, false);
-    } else if (is_overrun) {
+    } else if (is_overrun ||
+               (slot.height && uses_[address] == Use::None && is_variable(frame, made))) {
+      if (!is_overrun) pushes_[address] = slot.pushed;
       complain_of_data(index.moment(made.step), address, "read");
     }
+  }
+
+  // One that is read by its address before it has ever been written.
+  [[nodiscard]] bool is_variable(const Frame& frame, StepAccess made) {
+    const isa::Instruction& instruction = decoded_.of(frame, frame.steps[made.step]);
+    return instruction.flow == isa::Flow::Next &&
+           is_fixed(is_memory(instruction.source) ? instruction.source : instruction.destination);
   }
 
   // Counts on past a wrap. Where `txs` has moved the pointer, the stack begins afresh.

@@ -16,7 +16,6 @@ namespace {
 // In this time each line has passed often, each timer has run out and any blit has ended.
 constexpr std::uint64_t frames_studied = 24;
 constexpr std::uint64_t fewest_frames_studied = 6;  // of a short run
-constexpr Address bytes_after_a_wait = 24;
 
 class WaitNeverEnds : public Watcher {
  public:
@@ -62,24 +61,21 @@ class WaitNeverEnds : public Watcher {
       return;
     }
 
-    // What comes straight after the wait, and takes the flag back, is the main program's too.
-    const auto is_of_main = [&](Address pc) {
-      const auto follows = [&](const Reader& reader) {
-        return pc - reader.at.pc() < bytes_after_a_wait;
-      };
-      return in_main_[pc % in_main_.size()].pc == pc || std::ranges::any_of(awaited, follows);
+    const FlagWriters writers(context_, activity_, registers_, [this](Address pc) {
+      return in_main_[pc % in_main_.size()].pc == pc;
+    });
+    const auto flag_of = [&](const Reader& reader) {
+      return FlagWriters::Flag{reader.access.range(), reader.operand,
+                               context_.is_firmware(reader.at.pc())};
     };
-    const FlagWriters writers(context_, activity_, registers_, is_of_main);
     // A key that quits may be left to a program whose game is never run.
     for (const Reader& reader : awaited) {
       if (chip != awaited.end()) break;
-      if (const std::optional<Address> store = writers.dormant_writer(reader.access.range()))
+      if (const std::optional<Address> store = writers.dormant_writer(flag_of(reader)))
         return complain(reader, store);
     }
     const auto may_change = [&](const Reader& reader) {
-      return !reads_chip(reader) &&
-             writers.may_be_written(
-                 {reader.access.range(), reader.is_absolute, context_.is_firmware(reader.at.pc())});
+      return !reads_chip(reader) && writers.may_be_written(flag_of(reader));
     };
     if (std::ranges::none_of(awaited, may_change))
       complain(chip != awaited.end() ? *chip : awaited.front(), std::nullopt);
