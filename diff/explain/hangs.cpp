@@ -170,8 +170,8 @@ class HangWatcher {
     for (const auto& [pc, test] : tests_) {
       std::optional<AwaitedLine> awaited = line_awaited_by(test);
       if (!awaited || (awaited->was_seen && !(awaited->is_low_byte && reads_ninth_bit_))) continue;
-      // It tests the ninth bit apart, afterwards or first.
-      const auto is_low = [](const LineTest::Sample& sample) { return sample.line < 0x100; };
+      // It tests the ninth bit apart: afterwards, or first, when the beam may just have wrapped.
+      const auto is_low = [](const LineTest::Sample& sample) { return sample.line - 1 < 0xff; };
       if (awaited->was_seen || (awaited->is_low_byte && std::ranges::none_of(test.samples, is_low)))
         awaited = {awaited->number + 0x100};
       if (awaited->number >= machine_.lines) {
