@@ -73,6 +73,28 @@ std::optional<Address> address_taken(const isa::Instruction& instruction) {
   return takes ? std::optional(source.value) : std::nullopt;
 }
 
+bool follows_wait(const KeyframeMemory& memory, const CpuLayout& cpu, Address pc,
+                  AddressRange bytes) {
+  constexpr Address reach = 24;
+  constexpr unsigned instructions_after_a_wait = 4;
+  for (Address head = pc - std::min(pc, reach); head < pc; head += cpu.opcode_size) {
+    const isa::Instruction read = instruction_in(memory, cpu.id, head);
+    const isa::Operand& operand = is_memory(read.source) ? read.source : read.destination;
+    if (!is_fixed(operand) || !bytes.contains(operand.value)) continue;
+    const isa::Instruction branch = instruction_in(memory, cpu.id, head + read.length);
+    if (branch.flow != isa::Flow::Branch || branch.destination.value != head) continue;
+    Address at = head + read.length + branch.length;
+    for (unsigned n = 0; n < instructions_after_a_wait && at != pc; ++n) {
+      const isa::Instruction next = instruction_in(memory, cpu.id, at);
+      const bool jumps = next.flow == isa::Flow::Jump && is_fixed(next.destination);
+      if (!jumps && next.flow != isa::Flow::Next) break;
+      at = jumps ? next.destination.value : at + next.length;
+    }
+    if (at == pc) return true;
+  }
+  return false;
+}
+
 void CodeReach::explore(Address entry) {
   const CpuLayout& cpu = context_.machine().cpu;
   for (std::vector<Address> pending{entry}; !pending.empty();) {
@@ -119,7 +141,9 @@ void CodeReach::note_stores(Address pc, const isa::Instruction& instruction) {
 
 std::optional<Address> CodeReach::writer_of(AddressRange bytes, const isa::Operand& operand) const {
   for (const Store& store : stores_) {
-    if (store.bytes.overlaps(bytes)) return store.pc;
+    if (store.bytes.overlaps(bytes) &&
+        !follows_wait(memory_, context_.machine().cpu, store.pc, bytes))
+      return store.pc;
   }
   for (const auto& [pc, place] : offset_stores_) {
     if (place == operand) return pc;

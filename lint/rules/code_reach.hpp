@@ -19,6 +19,10 @@ bool is_fixed(const isa::Operand& operand);
 std::optional<AddressRange> named_store(const isa::Instruction& instruction);
 // The address that a 68000's instruction puts in a register or in memory.
 std::optional<Address> address_taken(const isa::Instruction& instruction);
+// Whether `pc` comes straight after a loop that waits for these bytes. A store there takes the flag
+// back, and ends no wait.
+bool follows_wait(const KeyframeMemory& memory, const CpuLayout& cpu, Address pc,
+                  AddressRange bytes);
 
 class CodeReach {
  public:

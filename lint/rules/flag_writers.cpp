@@ -96,20 +96,6 @@ std::optional<Address> FlagWriters::dormant_writer(const Flag& flag) const {
   return reaches_->dormant.writer_of(flag.bytes, flag.operand);
 }
 
-// A store that takes the flag back, after this or another wait for it, is the main program's.
-bool FlagWriters::follows_wait(const KeyframeMemory& memory, Address pc, AddressRange bytes) const {
-  constexpr Address reach = 24;
-  const CpuLayout& cpu = context_.machine().cpu;
-  for (Address head = pc - std::min(pc, reach); head < pc; head += cpu.opcode_size) {
-    const isa::Instruction read = instruction_in(memory, cpu.id, head);
-    const isa::Operand& operand = is_memory(read.source) ? read.source : read.destination;
-    if (!is_fixed(operand) || !bytes.contains(operand.value)) continue;
-    const isa::Instruction branch = instruction_in(memory, cpu.id, head + read.length);
-    if (branch.flow == isa::Flow::Branch && branch.destination.value == head) return true;
-  }
-  return false;
-}
-
 bool FlagWriters::firmware_may_write(const Flag& flag) const {
   if (!may_be_interrupted_ || !reaches_ || !reaches_->live.enters_firmware()) return false;
   const Address address = flag.bytes.first;
@@ -144,7 +130,7 @@ bool FlagWriters::is_named_elsewhere(const KeyframeMemory& memory, AddressRange 
     // In 64 KB, something always looks like an indexed store that comes near.
     const Address reach = cpu.id == Cpu::Mos6510 ? size_of_a_record : size_of_a_table;
     if (stored && stored->overlaps(bytes) && bytes.last - stored->first < reach)
-      return !follows_wait(memory, pc, bytes);
+      return !follows_wait(memory, cpu, pc, bytes);
     if (cpu.id == Cpu::Mos6510) return false;
     const bool is_operand = has_run(pc - 2) || has_run(pc - 4);
     return is_near(address_taken(instruction), size_of_a_table) ||

@@ -40,8 +40,6 @@ class FlagWriters {
  private:
   [[nodiscard]] bool firmware_may_write(const Flag& flag) const;
   [[nodiscard]] bool is_named_elsewhere(const KeyframeMemory& memory, AddressRange bytes) const;
-  [[nodiscard]] bool follows_wait(const KeyframeMemory& memory, Address pc,
-                                  AddressRange bytes) const;
   [[nodiscard]] bool has_run(Address pc) const {
     return ran_in_main_(pc) || activity_.code.contains(pc);
   }

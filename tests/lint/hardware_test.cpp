@@ -67,7 +67,7 @@ std::vector<std::string> amiga(const std::string& code, std::uint64_t frames = 1
         .macro waitblit
 9:      btst #6,2(a5); bne 9b
         .endm
-        lea 0xdff000,a5; move.w #0x7fff,0x9a(a5); move.w #0x7fff,0x96(a5); move.w #0x8240,0x96(a5)
+first:  lea 0xdff000,a5; move.w #0x7fff,0x9a(a5); move.w #0x7fff,0x96(a5); move.w #0x8240,0x96(a5)
         move.l #-1,0x44(a5); move.l #0,0x60(a5); move.l #0,0x64(a5); bra start
 frame:  cmp.b #199,6(a5); bne frame
 poll:   cmp.b #200,6(a5); bne poll; rts
@@ -151,6 +151,20 @@ list:   .word 0x100,0x1200,0xe0,{},0xe2,0,0xffff,0xfffe)",
   EXPECT_THAT(show_from(0), IsEmpty());
 }
 
+TEST(DmaOutsideChipRam, ASpriteIsMissedOnlyIfItHadAPosition) {
+  const auto with_control = [](std::string_view words) {
+    return amiga(fmt::format(R"(
+        move.w #0x8120,0x96(a5)
+set:    move.l #sprite,0x120(a5); bsr frame; bra set
+        .section .fast,"aw"
+sprite: .word {},-1,0,0,0)",
+                             words),
+                 4);
+  };
+  EXPECT_THAT(with_control("0x6060,0x6100"), says_only("dma-outside-chip-ram at set", "SPR0PTH"));
+  EXPECT_THAT(with_control("0,0"), IsEmpty());
+}
+
 TEST(WriteOnlyRead, AnAmigaRegisterIsReadThroughItsTwin) {
   const auto doing = [](const std::string& code) {
     return amiga("it: " + code + "\nend: bra end", 2);
@@ -214,6 +228,26 @@ TEST(UninitialisedRead, OneByteThatIsCopiedToTheScreenIsAnOutput) {
   EXPECT_THAT(c64("read lda $c000 : and #$f0 : sta $d900 : jmp *"), IsEmpty());
 }
 
+TEST(UninitialisedRead, ACharacterSetMustBeLoadedAndTheColourOfASpaceIsNotSeen) {
+  EXPECT_THAT(c64(" lda #$1c\nshow sta $d018 : jmp *", 34), says_only("at show", "character set"));
+  EXPECT_THAT(c64(" lda #$1c : sta $d018 : sta $3000 : jmp *", 34), IsEmpty());
+  const std::string colour = " sta $0700\nread lda $c000 : sta $db00 : jmp *";
+  EXPECT_THAT(c64(" lda #1 :" + colour), says_only("at read", "colour RAM"));
+  EXPECT_THAT(c64(" lda #32 :" + colour), IsEmpty());
+}
+
+TEST(UninitialisedRead, ASampleMustBeFilledButTheLoaderFillsTheSegmentList) {
+  const auto playing = [](int words) {
+    return amiga(fmt::format("move.l first-4,d0; beq set\nset: move.l #0x70000,0xa0(a5)\n"
+                             "move.w #{},0xa4(a5); move.l #0x01000040,0xa6(a5)\n"
+                             "move.w #0x8001,0x96(a5)\nend: bra end",
+                             words),
+                 26);
+  };
+  EXPECT_THAT(playing(100), says_only("uninitialised-read at set", "plays 200 bytes"));
+  EXPECT_THAT(playing(1), IsEmpty());
+}
+
 TEST(UninitialisedRead, AllocMemClearsOnlyOnRequest) {
   const auto allocating = [](std::string_view flags) {
     return amiga(
@@ -244,6 +278,19 @@ TEST(DecimalInHandler, AResultThatIsTheSameOrIsDroppedDoesNoHarm) {
   EXPECT_THAT(beside_a_decimal_loop("sec : lda #$10 : sbc #1 : bcc + : nop\n+ lda #0"), IsEmpty());
 }
 
+TEST(DecimalInHandler, OnlyTheProgramsOwnCldCounts) {
+  const auto through_the_kernal = [](const std::string& first) {
+    return c64(
+        " lda #$37 : sta 1 : lda #<irq : sta $0314 : lda #>irq : sta $0315\n"
+        " lda #$81 : sta $dc0d : cli : sed : jmp *\nirq " +
+            first + " : clc : lda #9\nsum adc #7 : sta $d000 : jmp $ea31",
+        4);
+  };
+  EXPECT_THAT(through_the_kernal("nop"),
+              says_only("decimal-in-handler at sum", "gives $16, not $10"));
+  EXPECT_THAT(through_the_kernal("cld"), IsEmpty());
+}
+
 TEST(HandlerClobbersRegister, ALiveRegisterMustBeRestored) {
   const std::string main = " +raster 100\nmain ldx #3 : jsr frame\nuse stx $d020 : jmp main\n";
   EXPECT_THAT(
@@ -263,6 +310,18 @@ TEST(HandlerClobbersRegister, ACounterInARegisterIsSharedOnPurpose) {
   EXPECT_THAT(amiga(main + "move.l #0x10005,d6; rte", 4), IsEmpty());
 }
 
+TEST(HandlerClobbersRegister, ALoopMayWaitForARegisterButNotCountInOneThatAHandlerSteps) {
+  const std::string handler = "\nirq inx : asl $d019 : rti";
+  EXPECT_THAT(c64(" +raster 100\nmain ldx #0\n- cpx #0 : beq - : jmp main" + handler, 4),
+              IsEmpty());
+  EXPECT_THAT(c64(" +raster 100\nmain sta $0400,x : inx : jmp main" + handler, 4),
+              says_only("handler-clobbers-register at irq"));
+  EXPECT_THAT(amiga("vertb\nmain: dbra d1,main; bra main\n"
+                    "irq: addq.w #1,d1; move.w #0x20,0x9c(a5); rte",
+                    4),
+              says_only("handler-clobbers-register at irq", "d1"));
+}
+
 TEST(InterruptStorm, AHandlerMustAcknowledge) {
   const std::string main = " +raster 100\nmain inc count : jmp main\n";
   EXPECT_THAT(c64(main + "irq inc flag : rti", 4),
@@ -276,6 +335,17 @@ TEST(InterruptStorm, AHandlerMustAcknowledge) {
 
 TEST(InterruptStorm, AHandlerThatPacesItselfStarvesNobodyInAnIdleProgram) {
   EXPECT_THAT(c64(" +raster 100 : jmp *\nirq jsr frame : inc count : rti"), IsEmpty());
+}
+
+TEST(InterruptStorm, OneIdleEntryMoreIsNoStorm) {
+  const std::string timer = R"(
+        move.l #irq,0x78; move.b #0,0xbfd400; move.b #40,0xbfd500; move.b #0x81,0xbfdd00
+        move.b #0x11,0xbfde00; move.w #0xe000,0x9a(a5)
+main:   addq.w #1,count; bra main
+irq:    move.w #0x2000,0x9c(a5)
+)";
+  EXPECT_THAT(amiga(timer + "tst.b 0xbfdd00; rte", 8), IsEmpty());
+  EXPECT_THAT(amiga(timer + "rte", 8), says_only("interrupt-storm at irq", "EXTER", "starves"));
 }
 
 TEST(WaitNeverEnds, TheLineMustExistAndNotBeCovered) {
@@ -309,6 +379,51 @@ TEST(WaitNeverEnds, WaitingForThePlayerOrCountingOrIdlingIsNoMistake) {
   EXPECT_THAT(c64(" +raster 100\n- lda flag : beq - : rts\n"
                   "irq pha : lda $dc00 : and #16 : bne + : inc flag\n+ asl $d019 : pla : rti"),
               IsEmpty());
+}
+
+TEST(WaitNeverEnds, SaysWhyAHandlerOrATimerDoesNotRun) {
+  const std::string wait =
+      " +raster 44 : lda #$9b : sta $d011\nwait lda flag : beq wait : dec flag : inc $0400 : jmp "
+      "wait\n"
+      "irq inc flag : asl $d019 : rti";
+  EXPECT_THAT(c64(wait), IsEmpty());
+  EXPECT_THAT(c64(wait, 20, "c64-ntsc"),
+              says_only("at wait", "at irq", "line 300", "does not exist"));
+  EXPECT_THAT(c64(" lda #9 : sta $dd05\nwait lda $dd05 : bne wait : rts"),
+              says_only("at wait", "$DD05", "stopped"));
+  EXPECT_THAT(c64("wait bit $d011 : bpl wait : lda $d012 : cmp #64 : bne wait : rts"),
+              says_only("line 320"));
+  EXPECT_THAT(amiga("lea count,a4; move.l #irq,0x6c; move.w #0x8020,0x9a(a5)\n"
+                    "wait: tst.w 2(a4); beq wait; rts\nirq: st 2(a4); rte"),
+              says_only("at wait", "at irq", "master switch"));
+}
+
+TEST(WaitNeverEnds, OnlyCodeThatAHandlerCanReachMaySetTheFlag) {
+  const auto on_fire = [](const std::string& code) {
+    return c64(
+        " +raster 100\nwait lda flag : beq wait : rts\n"
+        "irq pha : lda $dc00 : and #16 : bne + : " +
+        code + "\n+ asl $d019 : pla : rti\n !fill 32\nraise inc flag : rts\nvector !word raise");
+  };
+  EXPECT_THAT(on_fire("inc count"), says_only("wait-never-ends at wait"));
+  EXPECT_THAT(on_fire("jsr raise"), IsEmpty());
+  EXPECT_THAT(on_fire("jmp (vector)"), IsEmpty());
+  EXPECT_THAT(on_fire("sta count,x"), IsEmpty());
+}
+
+TEST(WaitNeverEnds, AKeyMayStartAHandlerThatHasNeverRun) {
+  EXPECT_THAT(c64(" lda #<nmi : sta $fffa : lda #>nmi : sta $fffb\n- lda flag : beq - : rts\n"
+                  "nmi inc flag : rti"),
+              IsEmpty());
+  EXPECT_THAT(amiga("move.l #key,0x68; move.w #0xc008,0x9a(a5)\n1: tst.b canvas+69; beq 1b; rts\n"
+                    "key: lea canvas,a0; st (a0,d0.w); rte"),
+              IsEmpty());
+}
+
+TEST(WaitNeverEnds, AMainLoopWithABranchThatIsNeverTakenDoesNotWait) {
+  EXPECT_THAT(c64("- jsr frame : inc $d020 : lda flag : beq - : rts"), IsEmpty());
+  EXPECT_THAT(c64("- jsr frame : inc count : lda $d012 : cmp #9 : bne - : rts"), IsEmpty());
+  EXPECT_THAT(c64("- inc $d020\nwait lda flag : beq - : rts"), says_only("at wait"));
 }
 
 TEST(WaitNeverEnds, TheBlitterNeedsItsDma) {
@@ -368,6 +483,34 @@ TEST(StackOverrun, AWrapCountsIfItLosesAnything) {
       says_only("stack-overrun", "pulled by"));
 }
 
+TEST(StackOverrun, AVariableMayLieInTheStacksWayBeforeItIsWritten) {
+  EXPECT_THAT(recursing(9, "use lda $01f0"), says_only("stack-overrun at call, read by use"));
+  EXPECT_THAT(recursing(9, " tsx : lda $0100,x"), IsEmpty());
+}
+
+TEST(StackOverrun, TheStackThatTheSystemGaveHasAnEnd) {
+  const auto reserving = [](int bytes) {
+    return amiga(fmt::format("grow: link a6,#-{}; bsr frame\nend: bra end", bytes), 2);
+  };
+  EXPECT_THAT(reserving(17000), says_only("stack-overrun at grow", "16384 bytes"));
+  EXPECT_THAT(reserving(16000), IsEmpty());
+}
+
+TEST(StackOverrun, TheDisplayUsesDataTooButAnotherTaskMayLookAtAStack) {
+  const auto with_stack_at = [](int offset) {
+    return amiga(fmt::format(R"(
+        bsr frame; move.l #0xd081e0c1,0x8e(a5); move.l #0x003800d0,0x92(a5); move.w #0x1200,0x100(a5)
+        move.w #0x8100,0x96(a5); move.l sp,a3; lea canvas+{},sp
+call:   bsr 1f
+1:      move.l sp,a0; move.l a3,sp; move.l (a0),d0
+2:      move.l #canvas+2000,0xe0(a5); bsr frame; bra 2b)",
+                             offset),
+                 3);
+  };
+  EXPECT_THAT(with_stack_at(2040), says_only("stack-overrun at call", "shown"));
+  EXPECT_THAT(with_stack_at(1000), IsEmpty());
+}
+
 // Each `every` frames, `think` takes about 20 lines for each of `length`.
 std::vector<std::string> thinking(int every, int length, const std::string& wait = " jsr frame") {
   return c64(fmt::format(R"(
@@ -407,6 +550,30 @@ main    lda #9 : sta count
 think   ldy #20
 -       dex : bne - : dey : bne - : rts)",
                   60),
+              IsEmpty());
+}
+
+TEST(FrameOverrun, AStillSceneOfAMovingProgramCannotStutter) {
+  const auto then = [](const std::string& scene) {
+    return c64(R"(
+-       jsr frame : inc $d020 : inc flag : lda flag : cmp #20 : bne -
+main    jsr frame : )" +
+                   scene + R"( : inc count : lda count : and #15 : bne main
+        ldy #20
+-       dex : bne - : dey : bne - : jmp main)",
+               90);
+  };
+  EXPECT_THAT(then("inc $d020"), says_only("frame-overrun"));
+  EXPECT_THAT(then("nop"), IsEmpty());
+}
+
+TEST(FrameOverrun, AGameMayWaitTwiceInATurnAndAHandlerMayWaitForTheBeam) {
+  EXPECT_THAT(thinking(5, 20, " jsr frame : jsr frame"), says_only("frame-overrun", "think"));
+  EXPECT_THAT(c64(R"(
+        +raster 20 : jmp *
+irq     inc count : lda count : and #7 : bne + : jsr frame : jsr frame
++       asl $d019 : rti)",
+                  50),
               IsEmpty());
 }
 

@@ -103,6 +103,16 @@ TEST(Lint, ReadingAfterEachZoneOfAMultiplexerIsCorrect) {
               IsEmpty());
 }
 
+TEST(Lint, ASecondReadMissesOnlyTheBitsThatItUses) {
+  const auto testing_next = [](int mask) {
+    return lint_of({.loop = fmt::format(" lda $d01e : sta copy\n"
+                                        "read lda $d01e : and #{} : beq + : inc hits\n+",
+                                        mask)});
+  };
+  EXPECT_THAT(testing_next(1), ElementsAre("read-twice D01E read"));
+  EXPECT_THAT(testing_next(4), IsEmpty());
+}
+
 TEST(Lint, WaitingForACollisionIsCorrect) {
   EXPECT_THAT(lint_of({.loop = " ldx #9\n- lda $d01e : beq + : inc hits\n+ dex : bne -"}),
               IsEmpty());

@@ -71,6 +71,17 @@ TEST_F(LintInAProject, ASuiteCanExpectACleanLint) {
   EXPECT_EQ(tool({"golden", "check"}).status, 0);
 }
 
+TEST_F(LintInAProject, ASuiteThatDoesNotAskIsNotLinted) {
+  write_suite("", "expect = { stop = 'frames' }");
+  EXPECT_EQ(tool({"golden", "check"}).status, 0);
+}
+
+TEST_F(LintInAProject, ABrokenSuiteStopsLintOnlyIfItWasAskedFor) {
+  write_suite("frames = [", "");
+  EXPECT_EQ(findings_with({}), 2);
+  EXPECT_EQ(tool({"lint", "my src/game.exe", "--suite", "latchtrace.toml"}).status, 2);
+}
+
 TEST_F(LintInAProject, AMistypedRuleOrCaseIsAnError) {
   write_suite("lint-off = ['write-only']", "");
   const test::Outcome outcome = tool({"golden", "check"});
