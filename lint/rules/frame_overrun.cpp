@@ -69,6 +69,7 @@ class FrameOverrun : public Watcher {
   void watch(const FrameIndex& index) override {
     const Frame& frame = index.frame();
     learn(frame);
+    handlers_in_frame_ = 0;
     const std::span<const StepAccess> data = index.data();
     auto made = data.begin();
     for (const StepSpan& span : index.spans()) {
@@ -200,6 +201,7 @@ class FrameOverrun : public Watcher {
       last_poll_ = handler.cycle;
       strike({last_main_step_.at, handler.cycle}, ++stops_, false);
     }
+    if (++handlers_in_frame_ > most_beats_of_a_place) return;  // a storm, or one for each line
     strike({context_.start_of_handler(frame, span.begin), handler.cycle}, 0, true);
   }
 
@@ -347,6 +349,7 @@ class FrameOverrun : public Watcher {
   Instant last_main_step_;
   bool has_stopped_ = false;  // with that step
   std::uint64_t stops_ = 0;
+  std::ptrdiff_t handlers_in_frame_ = 0;
   Cycle last_poll_ = 0;
   // When the last of each that took more than a frame began and ended.
   std::pair<Cycle, Cycle> long_work_;

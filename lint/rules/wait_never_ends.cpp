@@ -16,6 +16,7 @@ namespace {
 // In this time each line has passed often, each timer has run out and any blit has ended.
 constexpr std::uint64_t frames_studied = 24;
 constexpr std::uint64_t fewest_frames_studied = 6;  // of a short run
+constexpr std::uint64_t frames_that_show_work = 2;
 
 class WaitNeverEnds : public Watcher {
  public:
@@ -37,6 +38,9 @@ class WaitNeverEnds : public Watcher {
       }
     }
     if (frame.number >= first_studied_ && is_wait_) study(index);
+    // Most small loops are main loops, and show it at once.
+    if (frame.number + 1 == first_studied_ + frames_that_show_work)
+      is_wait_ = is_wait_ && !loop_.works_in_step(frames_that_show_work);
   }
 
   void finish() override {
@@ -61,6 +65,7 @@ class WaitNeverEnds : public Watcher {
       return;
     }
 
+    if (std::ranges::all_of(awaited, reads_chip)) return complain(*chip, std::nullopt);
     const FlagWriters writers(context_, activity_, registers_, [this](Address pc) {
       return in_main_[pc % in_main_.size()].pc == pc;
     });
@@ -174,6 +179,16 @@ class WaitNeverEnds : public Watcher {
     return frame;
   }
 
+  // The same instruction, in the second whole frame of the wait.
+  Moment soon_after_the_start(Moment late) {
+    const Frame& frame = context_.history.frame(std::min(first_frame() + 2, late.frame()));
+    const auto step = std::ranges::find_if(frame.steps, [&](const Step& each) {
+      return each.pc == late.pc() && each.kind == StepKind::Instruction;
+    });
+    return step == frame.steps.end() ? late
+                                     : Moment(frame.number, step - frame.steps.begin(), late.pc());
+  }
+
   [[nodiscard]] std::string advice_for(Access access) const {
     if (!access.is_chip()) {
       return !activity_.vectors.empty()
@@ -220,7 +235,8 @@ class WaitNeverEnds : public Watcher {
   }
 
   void complain(const Reader& reader, std::optional<Address> dormant_store) {
-    Complaint* complaint = context_.complaints.add(LintRule::WaitNeverEnds, reader.at);
+    const Moment at = soon_after_the_start(reader.at);
+    Complaint* complaint = context_.complaints.add(LintRule::WaitNeverEnds, at);
     if (complaint == nullptr) return;
     const Access access = reader.access;
     const std::string what = access.is_chip()
@@ -239,7 +255,7 @@ class WaitNeverEnds : public Watcher {
     } else if (access.is_chip() && machine_.facts_of(access.address()).use == ChipUse::Timer) {
       why = fmt::format("the loop waits for the timer at {}, which is stopped", what);
     } else {
-      for (const Cause& cause : reason_for_hang(context_.trace, Side::A, reader.at)) {
+      for (const Cause& cause : reason_for_hang(context_.trace, Side::A, at)) {
         why += (why.empty() ? "" : "; ") + cause.what;
         if (cause.at && !cause.at->by_copper && !complaint->related)
           complaint->relate("the store", cause.at->moment());
