@@ -260,6 +260,10 @@ class WaitNeverEnds : public Watcher {
         if (cause.at && !cause.at->by_copper && !complaint->related)
           complaint->relate("the store", cause.at->moment());
       }
+      const bool awaits_blit =
+          access.is_chip() && machine_.signal_at(access.address()) == Signal::Job;
+      if (why.empty() && awaits_blit && (register_value(machine_, access) & amiga::master_dma) == 0)
+        why = "the loop waits for the Blitter, and DMACONR shows that all DMA is off";
       if (why.empty()) why = fmt::format("what the loop waits for in {} never comes", what);
     }
     if (access.is_chip())

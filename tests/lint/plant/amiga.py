@@ -70,8 +70,8 @@ def far_pointers(program: Program) -> Iterator[Mistake]:
     for at in range(20, 20 + 4 * long_at(program.image, 8), 4):
         if program.image[at] >> 6 == 1:
             yield Mistake({at: bytes([program.image[at] & 0x3f])})
-    yield from program.replaced(rb"(?:\x72|\x22\x3c\x00[\x00\x01]\x00)([\x02\x03]).{0,12}\x4e\xae\xff\x3a",
-                                b"\x01")
+    alloc_mem = rb"(?:\x72|\x22\x3c\x00[\x00\x01]\x00)([\x02\x03]).{0,12}\x4e\xae\xff\x3a"
+    yield from program.replaced(alloc_mem, b"\x01")
 
 
 def registers_not_saved(program: Program) -> Iterator[Mistake]:
@@ -90,7 +90,8 @@ def registers_not_saved(program: Program) -> Iterator[Mistake]:
 
 def read_modify_writes(program: Program) -> Iterator[Mistake]:
     """`move.w #n,d(an)` becomes `ori.w`, or the wrong one of two twins is read."""
-    for match in program.matches(b"(" + MOVE_TO_OFFSET + rb")..(?:\x00[\x40-\x74\x96]|\x01[\x00-\xbe])"):
+    registers = rb"(?:\x00[\x40-\x74\x96]|\x01[\x00-\xbe])"
+    for match in program.matches(b"(" + MOVE_TO_OFFSET + b").." + registers):
         if program.use_of(match).reaches_chips:
             yield Mistake({match.start(): bytes([0, 0x68 | match[1][0] >> 1 & 7])})
     twins = {b"\x02": b"\x96", b"\x1c": b"\x9a", b"\x1e": b"\x9c"}

@@ -33,7 +33,8 @@ def loaded(program: Program, address: int, data: bytes) -> Patch:
 
 def before_a_call(program: Program, code: Callable[[int, bool], bytes]) -> Iterator[Mistake]:
     """`code`, given its address and whether it is to be faulty, runs before a routine."""
-    if (at := spare(program, 64)) is None:
+    at = spare(program, 64) or 0
+    if not at:
         return
     for call in program.in_most_frames(rb"\x20(..)"):
         def hook(faulty: bool) -> Patch:
@@ -99,8 +100,8 @@ def variables_under_the_stack(program: Program) -> Iterator[Mistake]:
 def wrapped_vectors(program: Program) -> Iterator[Mistake]:
     if (at := spare(program, 4, 0xfd)) is not None:
         for jump in program.matches(rb"\x4c(..)"):
-            faulty, safe = ({jump.start(): b"\x6c" + word(vector)} | loaded(program, vector, jump[1])
-                            for vector in (at + 2, at))
+            faulty, safe = ({jump.start(): b"\x6c" + word(place)} | loaded(program, place, jump[1])
+                            for place in (at + 2, at))
             yield Mistake(faulty, safe)
 
 
@@ -125,8 +126,8 @@ def restores_forgotten(program: Program) -> Iterator[Mistake]:
     yield from program.blanked(rb"\x68(\xa8)\x68\xaa\x68\x40", NOP)
     yield from program.blanked(rb"\x68(\xaa)\x68\x40", NOP)
     yield from program.replaced(rb"\x68(\xa8\x68\xaa)\x68\x40", b"\xaa\x68\xa8")
-    yield from program.blanked(rb"([\xa0\xa2\xa4\xa6\xa9\xa5].)(?:[\xa0\xa2\xa4\xa6\xa9\xa5].)*\x40",
-                               NOP)
+    load = rb"[\xa0\xa2\xa4\xa6\xa9\xa5]."
+    yield from program.blanked(b"(" + load + b")(?:" + load + rb")*\x40", NOP)
 
 
 # What is planted, the rules that name it, and how.

@@ -60,7 +60,7 @@ class Subject:
         if is_amiga(image):
             pieces = hunks_of(image)
             for number, hunk in enumerate(pieces):
-                peek = self.run("replay", trace, "--to", "instruction:0", "--peek", f"hunk{number}:1")
+                peek = self.run("replay", trace, "--to", "instruction:0", f"--peek=hunk{number}:1")
                 hunk.address = int(re.findall(r"^ +\$(\w+)", peek.stdout, re.MULTILINE)[-1], 16)
         tally = trace.with_suffix(".tally")
         if not tally.exists():
@@ -75,7 +75,8 @@ class Subject:
     def changes_outputs(self, control: Path, faulty: Path) -> bool:
         verdict = faulty.with_suffix(".diff")
         if not verdict.exists():
-            verdict.write_text(str(self.run("diff", control, faulty, "--only", "outputs").returncode))
+            diff = self.run("diff", control, faulty, "--only", "outputs")
+            verdict.write_text(str(diff.returncode))
         return verdict.read_text() == "1"
 
     @cache
@@ -85,7 +86,8 @@ class Subject:
 
     def new_rules(self, program: Program, mistake: Mistake) -> tuple[Path, set[str] | None]:
         """The faulty trace, and the rules that only it breaks; None if no output changes."""
-        control, faulty = (self.record(program.patched(p)) for p in (mistake.control, mistake.patch))
+        control = self.record(program.patched(mistake.control))
+        faulty = self.record(program.patched(mistake.patch))
         if not self.changes_outputs(control, faulty):
             return faulty, None
         return faulty, {rule for rule, _ in self.findings(faulty) - self.findings(control)}
@@ -116,9 +118,7 @@ def main() -> None:
                 for row in (f"{machine}: {kind}", "total"):
                     counts.setdefault(row, Counter())[outcome] += 1
                 if new is not None and outcome != "found":
-                    print(f"{outcome}: {subject.path}, {kind}, at "
-                          f"{program.address_of(at) if (at := min(mistake.patch)) > 64 else 0:#x}, "
-                          f"{trace} {' '.join(new)}", flush=True)
+                    print(f"{outcome}: {subject.path}, {kind}: {trace}", *new, flush=True)
     for row, count in sorted(counts.items()):
         print(f"{row:45}", *(f"{name} {count[name]:3}"
                              for name in ("harmless", "found", "another rule", "missed")), sep="  ")
