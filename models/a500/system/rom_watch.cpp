@@ -48,7 +48,8 @@ std::string last_message(std::string_view text) {
 
 }  // namespace
 
-RomWatch::RomWatch(A500& machine, const Config& config, const Program& program, Chosen chosen)
+RomWatch::RomWatch(A500& machine, const Config& config, const Program& program,
+                   const Chosen& chosen)
     : Guest(machine),
       image_(program.hard_disk),
       hard_disk_(image_ ? ByteView(*image_) : ByteView()),
@@ -64,6 +65,7 @@ std::span<const RomWatch::Watched> RomWatch::watched() {
       {"dos.library", 48, Call::Write},         {"dos.library", 84, Call::Lock},
       {"dos.library", 150, Call::LoadSeg},      {"intuition.library", 360, Call::AskBriefly},
       {"intuition.library", 594, Call::Ask},    {hard_disk_device, 30, Call::HardDisk},
+      {"dos.library", 138, Call::StartProcess}, {"dos.library", 498, Call::StartProcess},
   };
   return all;
 }
@@ -144,8 +146,11 @@ void RomWatch::enter(Call call) {
       return await(call, text(a(1)));
     case Call::Open:
     case Call::Lock:
-    case Call::LoadSeg:
-      return await(call, d(1) != 0 ? text(d(1)) : "");
+    case Call::LoadSeg: {
+      std::string path = d(1) != 0 ? text(d(1)) : "";
+      if (!is_booting_) shortfalls_.note_path(path);
+      return await(call, std::move(path));
+    }
     case Call::Write:
       if (is_console(from_bptr(d(1))) && d(3) <= max_program_size) {
         const Bytes letters = bytes(d(2), d(3));
@@ -154,6 +159,9 @@ void RomWatch::enter(Call call) {
         if (is_booting_) boot_text_ += as_text(letters);
         boot_text_.erase(0, boot_text_.size() - std::min(boot_text_.size(), longest_requester));
       }
+      return;
+    case Call::StartProcess:
+      if (!is_booting_ && !is_in_rom(longword(a(7)))) has_started_process_ = true;
       return;
     case Call::AskBriefly: {
       std::string lines;
@@ -243,8 +251,17 @@ void RomWatch::begin_program() {
   find_entries();
 }
 
+// It keeps the shell from unloading it: either all of its hunks, or those after the first.
+bool RomWatch::has_detached() const {
+  const Address task = longword(exec() + exec_base::ThisTask);
+  const Address hunks = from_bptr(longword(from_bptr(longword(task + process::Cli)) + cli::Module));
+  return has_started_process_ && (hunks == 0 || longword(hunks) == 0);
+}
+
 std::string RomWatch::boot_trouble() const {
   std::string trouble;
+  if (last_loaded_.empty() && !is_in_rom(machine().pc()))
+    trouble += "; the floppy's boot block has not returned, and may be waiting for input";
   if (!last_loaded_.empty())
     trouble += fmt::format("; the last command that it loaded is \"{}\"", printable(last_loaded_));
   if (const std::string said = last_message(boot_text_); !said.empty())
@@ -255,7 +272,7 @@ std::string RomWatch::boot_trouble() const {
 }
 
 void RomWatch::transfer(StateArchive& archive) {
-  archive(hard_disk_, entries_, handlers_);
+  archive(hard_disk_, entries_, handlers_, has_started_process_);
   archive.require(entries_.size() <= watched().size() && handlers_.size() <= Rom::vector_count);
   if (!archive.is_restoring()) return;
   is_booting_ = false;

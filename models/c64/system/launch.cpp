@@ -73,10 +73,12 @@ Start start_up(C64& machine, const Machine& kind, const Medium& medium, const Pl
   const Program& program = *medium.program;
   if (firmware.roms.absent) return start_without_firmware(machine, kind, program, *plan.entry);
   if (plan.command == Sys) return start_with_sys(machine, program, *plan.entry);
-  if (plan.command == Load) return start_with_load(machine, program);
+  const LoadMessages messages =
+      medium.disk && peripherals.has_1541() ? LoadMessages::Printed : LoadMessages::None;
+  if (plan.command == Load) return start_with_load(machine, program, messages);
   if (plan.command == Hook) return start_at_hook(machine, program, *plan.autostart);
-  if (plan.command == Run) return start_with_run(machine, program, plan.entry);
-  return start_during_load(machine, medium, firmware.is_open_roms,
+  if (plan.command == Run) return start_with_run(machine, program, plan.entry, messages);
+  return start_during_load(machine, medium, firmware.is_open_roms(),
                            [&] { peripherals.plug_in_before_load(machine); });
 }
 
@@ -97,9 +99,9 @@ void install_traps(C64& machine, Medium medium, const Plan& plan, const RomSet& 
   if (medium.program) surroundings.program_end = medium.program->end();
   if (medium.program && plan.entry)
     places.loose_ends = find_loose_ends(*medium.program, *plan.entry);
-  if (firmware.is_open_roms) {
+  if (firmware.is_open_roms()) {
     surroundings.open_roms.emplace(start.memory_at_prompt, places.caller);
-    places.vector_jumps = OpenRomsGuard::find_vector_jumps(firmware.roms.kernal);
+    places.vector_uses = OpenRomsGuard::find_vector_uses(firmware.roms.kernal);
     for (const Address jump : {kernal::listen, kernal::talk})
       places.device_calls.push_back(word_at(firmware.roms.kernal, jump + 1 - kernal::rom_start));
     places.caller_needs_basic = plan.basic_goes_on && plan.command == Plan::Command::Sys;
@@ -137,8 +139,7 @@ Launch launch_medium(const LaunchRequest& request) {
   std::unique_ptr<C64> machine = make_c64(*request.machine, firmware.roms, std::move(cartridge));
 
   Start start = start_up(*machine, *request.machine, medium, plan, firmware, peripherals);
-  if (plan.command == Plan::Command::Sys && !has_kernal(request.roms))
-    colour_as_commodore(*machine);
+  if (medium.program && firmware.is_open_roms()) colour_as_commodore(*machine, *medium.program);
   adopt_registers(*machine, request, start);
   const bool loads_slowly = plan.command == Plan::Command::SlowLoad;
   enter(*machine, request, start.registers, loads_slowly && medium.cassette);
