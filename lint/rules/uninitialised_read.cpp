@@ -242,15 +242,15 @@ class UninitialisedRead : public Watcher {
   void note(const ChipWrite& write) {
     const Address target = write.chip_register;
     registers_.note(write);
-    if (target - amiga::audlc < paula_stream::channels * paula_stream::channel_stride) {
+    const bool is_of_sound =
+        target - amiga::audlc < paula_stream::channels * paula_stream::channel_stride;
+    const bool is_of_display = target - amiga::bplpt < amiga::sprpos - amiga::bplpt &&
+                               target % 4 == 0 &&
+                               index_->frame().number % frames_between_looks == 0;
+    if (is_of_sound || is_of_display || target == vic::sprite_enable) {
       shown_by_.insert_or_assign(target, write);
-    } else if (target == vic::sprite_enable) {
-      shown_by_.insert_or_assign(vic::sprite_enable, write);
     } else if (target == vic::memory_layout || target == vic::bank_port) {
       shown_by_.insert_or_assign(vic::memory_layout, write);
-    } else if (target - amiga::bplpt < amiga::sprpos - amiga::bplpt && target % 4 == 0 &&
-               index_->frame().number % frames_between_looks == 0) {
-      shown_by_.insert_or_assign(target, write);
     }
   }
 

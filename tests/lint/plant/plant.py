@@ -82,7 +82,9 @@ class Subject:
     @cache
     def findings(self, trace: Path) -> set[tuple[str, int]]:
         report = json.loads(self.run("lint", trace, "--json").stdout)
-        return {(finding["rule"], finding["at"]["pc"]) for finding in report["findings"]}
+        # A loop that is late anyway has one finding, which then names another routine.
+        return {(each["rule"], each["related" if each["rule"] == "frame-overrun" else "at"]["pc"])
+                for each in report["findings"]}
 
     def new_rules(self, program: Program, mistake: Mistake) -> tuple[Path, set[str] | None]:
         """The faulty trace, and the rules that only it breaks; None if no output changes."""
