@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <unordered_map>
 
 #include "isa/instruction.hpp"
@@ -21,7 +22,9 @@ class DecodeCache {
     const auto [found, is_new] = entries_.try_emplace(step.pc);
     Entry& entry = found->second;
     const std::size_t length = entry.decoded.instruction.length;
-    if (is_new || !std::equal(bytes.begin(), bytes.begin() + length, entry.bytes.begin())) {
+    // With a predicate it is a short loop, and not a call of memcmp.
+    if (is_new ||
+        !std::equal(bytes.begin(), bytes.begin() + length, entry.bytes.begin(), std::equal_to())) {
       entry = {bytes, decode(step.pc, bytes)};
     }
     return entry.decoded;
