@@ -11,6 +11,8 @@ namespace {
 // A wait that cc65 compiled, with its calls of the runtime, has fewer.
 constexpr std::size_t most_instructions_of_a_wait = 96;
 constexpr std::size_t most_readers = 32;
+// A loop that never waits stores hundreds of times in a frame; one over all sprites, this often.
+constexpr std::uint64_t most_paced_stores_a_frame = 16;
 
 }  // namespace
 
@@ -49,13 +51,18 @@ bool LoopStudy::follow(const Frame& frame, std::size_t step) {
     from.counts |= instruction.registers_written != 0;
     site.ways = {at.pc + instruction.length, instruction.destination.value};
     site.decided_by = site.decided_by | from;
+  } else if (instruction.flow == isa::Flow::Jump || instruction.flow == isa::Flow::Call) {
+    dispatch_ = dispatch_ | from;
   }
   for (RegisterSet left = instruction.registers_written | set_of_flags(instruction.flags_written);
        left != 0; left &= left - 1) {
     slots_.at(std::countr_zero(left)) = from;
   }
   for (const Access access : frame.accesses_of(at)) {
-    if (access.kind() == AccessKind::Write && !access.is_chip()) stored_[access.address()] = from;
+    if (access.kind() != AccessKind::Write) continue;
+    if (!access.is_chip()) stored_[access.address()] = from;
+    const bool is_push = (instruction.registers_written & stack) != 0;
+    site.changes += access.is_chip() || (from.counts && !is_push) ? 1 : 0;
   }
   return code_.size() <= most_instructions_of_a_wait &&
          stored_.size() <= most_instructions_of_a_wait && readers_.size() < most_readers;
@@ -74,10 +81,7 @@ LoopStudy::Sources LoopStudy::sources_of_read(const Frame& frame, std::size_t st
     if (readers_.size() == most_readers) return {.counts = true};
     const isa::Operand& operand =
         is_memory(instruction.source) ? instruction.source : instruction.destination;
-    Reader added{.access = access,
-                 .is_absolute = is_absolute(operand) &&
-                                operand.index == isa::Operand::no_register &&
-                                !operand.through_pointer};
+    Reader added{.access = access, .operand = operand};
     for (unsigned bit = 0; access.is_chip() && bit < 8 * access.range().size(); ++bit) {
       if (uses_bits_read(machine_, frame, step, 1U << bit))
         added.bits_used |= 1U << (bit + lane_of(machine_, access));
@@ -87,6 +91,12 @@ LoopStudy::Sources LoopStudy::sources_of_read(const Frame& frame, std::size_t st
   reader->at = now;
   reader->changes |= reader->access.value() != access.value();
   return {.reads = 1U << (reader - readers_.begin())};
+}
+
+bool LoopStudy::works_in_step(std::uint64_t frames) const {
+  return std::ranges::any_of(code_, [&](const auto& entry) {
+    return entry.second.changes != 0 && entry.second.changes <= frames * most_paced_stores_a_frame;
+  });
 }
 
 std::vector<LoopStudy::Exit> LoopStudy::exits() const {

@@ -385,7 +385,7 @@ TEST_F(Verdict, GraphicsWithoutALabelDoNotTakeThatOfTheCodeBeforeThem) {
         diff(fmt::format("main lda #$c0 : sta $07f8\n- jsr frame : jmp -\n*= $2800\n{} !byte 1\n*= "
                          "$3000\n!byte [$ff|$7f]",
                          label));
-    return result["first"]["b"]["symbol"];
+    return result.at("first").at("b").value("symbol", "");
   };
   EXPECT_EQ(symbol_with("shapes"), "shapes+2048");
   EXPECT_EQ(symbol_with(""), "");
