@@ -73,11 +73,9 @@ std::string remark_on_memory(const std::map<std::string, std::string>& settings)
     if (name == "chip-ram" || name == "slow-ram" || name == "fast-ram")
       options += fmt::format(" --{} {}", name, size);
   }
-  return fmt::format("[the program {}, so it was given{}]\n",
-                     reason->second == "more"
-                         ? "ran out of memory"
-                         : "had its display outside chip RAM, which `lint` explains",
-                     options);
+  return fmt::format(
+      "[the program {}, so it was given{}]\n",
+      reason->second == "more" ? "ran out of memory" : "had its display outside chip RAM", options);
 }
 
 bool has_chosen_memory(const std::map<std::string, std::string>& settings) {

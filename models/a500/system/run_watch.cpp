@@ -11,6 +11,9 @@
 namespace latchtrace::a500 {
 namespace {
 
+// No sprite shows without one.
+bool is_plane(const Displayed& area) { return area.layer != Layer::Sprite; }
+
 // These come back when the disk or the user is ready.
 bool may_wait_long(std::string_view library, std::string_view function) {
   constexpr std::string_view of_exec[] = {"Wait",        "WaitPort",       "WaitIO",    "DoIO",
@@ -39,7 +42,7 @@ RunWatch::RunWatch(const LaunchRequest& request, const Launch& launched)
 }
 
 void RunWatch::watch(const Frame& frame) {
-  if (!frame.displayed.empty()) last_shown_ = machine().now();
+  if (std::ranges::any_of(frame.displayed, is_plane)) last_shown_ = machine().now();
   if (has_rom_) follow_calls(frame);
   stray_frames_ = has_stray_display(frame) ? stray_frames_ + 1 : 0;
   if (stray_frames_ > longest_stray_frames) {
@@ -56,8 +59,7 @@ bool RunWatch::points_outside_chip_ram(Address pointer) const {
 bool RunWatch::has_stray_display(const Frame& frame) const {
   constexpr std::uint16_t copper_runs = 0x0280;  // in DMACON
   const auto is_stray_plane = [&](const Displayed& area) {
-    return area.layer != Layer::Sprite &&
-           points_outside_chip_ram(chip_register::Bpl1pt + 4 * area.number);
+    return is_plane(area) && points_outside_chip_ram(chip_register::Bpl1pt + 4 * area.number);
   };
   const auto is_second_list = [](const CopperWrite& write) {
     return write.address == chip_register::Copjmp2;
