@@ -38,6 +38,9 @@ class Subject:
     def __init__(self, tool: str, line: str, folder: Path) -> None:
         path, *self.options = shlex.split(line)
         self.tool, self.path, self.folder = tool, Path(path), folder
+        # With no size given, `record` would move a hunk that strays back into chip RAM.
+        if self.path.read_bytes().startswith(b"\0\0\3\xf3") and "-ram" not in line:
+            self.options += ["--slow-ram", "512"]
 
     def run(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run([self.tool, *arguments], capture_output=True, text=True,
