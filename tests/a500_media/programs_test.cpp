@@ -482,6 +482,51 @@ name:   .asciz  "audio.device")"));
   EXPECT_EQ(guest.bytes(guest.address_of("results"), 8), longwords({4, 0}));
 }
 
+TEST(DiskLibrary, IsInitialisedOnceAndOpenedEachTime) {
+  const Bytes library = assembled(R"(
+        rts
+tag:    .word   0x4afc
+        .long   tag,end
+        .byte   0x80,7,9,0
+        .long   name,name,1f
+1:      .long   48,functions,fields,init
+functions: .word -1,opens-functions,0,0,0,value-functions,-1
+fields: .byte   0x80,40                 | a longword at 40
+        .long   100
+        .word   0
+init:   move.l  d0,a0
+        add.l   #10,40(a0)
+        rts
+opens:  addq.l  #1,40(a6)
+        move.l  a6,d0
+        rts
+value:  move.l  40(a6),d0
+        rts
+name:   .asciz  "own.library"
+end:)");
+  const std::string use = "move.l 4.w,a6\nopen own.library\njsr -30(a6)\nkeep\n";
+  Guest guest(LaunchRequest{.program = {"game", program_of(use + use + "rts")},
+                            .files = {{"libs/own.library", library}}});
+  EXPECT_THAT(guest.results(), ElementsAre(111, 112));
+}
+
+TEST(StartUpCode, FindsItsListOfHunksInA3) {
+  const Guest guest(assembled("move.l a3,a4\nrts"));
+  EXPECT_EQ(guest.launch.model->registers()[m68000_register::A0 + 3] + 4, guest.launch.model->pc());
+}
+
+TEST(StartUpCode, FindsALibraryThatNobodyHasOpened) {
+  EXPECT_THAT(Guest(program_of(R"(
+        lea     378(a6),a0
+        lea     name(pc),a1
+        jsr     -276(a6)                | FindName
+        keep
+        rts
+name:   .asciz  "intuition.library")"))
+                  .results(),
+              ElementsAre(testing::Ne(0)));
+}
+
 TEST(BootBlock, FindsItselfInA4) {
   Bytes image = disk_of({});
   a500::install_boot_code(image, longwords({0x60fe60fe}));  // bra.s *

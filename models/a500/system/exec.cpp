@@ -1,10 +1,7 @@
 // exec.library: lists, libraries and the task.
 
-#include <algorithm>
-
-#include "base/text.hpp"
 #include "models/a500/system/functions.hpp"
-#include "models/a500/system/handles.hpp"
+#include "models/a500/system/system.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -15,22 +12,12 @@ void rem_tail(System& os) {
   os.give(last != os.a(0) ? last : 0);
 }
 
-// Kickstart 1.3 lacks these too, so most programs that try them can do without.
-constexpr std::string_view libraries_of_aros[] = {"gadtools.library", "keymap.library",
-                                                  "lowlevel.library", "nonvolatile.library",
-                                                  "workbench.library"};
-
-// Whatever version is asked for: a newer function is then refused by name, where a failure to open
-// would only make the program give up without a word.
-void open_library(System& os) {
+// A library joins exec's list only when it is first asked for.
+std::uint32_t find_node(System& os) {
   const std::string name = os.text(os.a(1));
-  const Address base = os.base_of(name);
-  if (base == 0 && name.ends_with(".library") &&
-      (entry_named(os, "libs:" + name) || entry_named(os, name))) {
-    os.refuse(fmt::format("exec.library's OpenLibrary to load {} from the disk", printable(name)));
-  }
-  os.shortfalls.note_library(name, base != 0, std::ranges::count(libraries_of_aros, name) > 0);
-  os.give(base);
+  if (os.a(0) == os.exec + exec_base::LibraryList || os.a(0) == os.exec + exec_base::ResourceList)
+    os.base_of(name);
+  return os.find_name(os.a(0), name);
 }
 
 void set_function(System& os) {
@@ -77,11 +64,8 @@ constexpr Function exec_table[] = {
     {"Remove", [](System& os) { os.remove(os.a(1)); }},
     {"RemHead", [](System& os) { os.give(os.take_first(os.a(0))); }},
     {"RemTail", rem_tail},
-    {"FindName", [](System& os) { os.give(os.find_name(os.a(0), os.text(os.a(1)))); }},
+    {"FindName", gives<find_node>},
 
-    {"OpenLibrary", open_library},
-    {"OldOpenLibrary", open_library},
-    {"CloseLibrary"},
     {"OpenResource", [](System& os) { os.give(os.base_of(os.text(os.a(1)))); }},
     {"FindResident",
      [](System& os) { os.give(os.text(os.a(1)) == "dos.library" ? os.dos_resident : 0); }},

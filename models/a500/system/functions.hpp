@@ -13,6 +13,7 @@ std::span<const Function> memory_functions();      // of exec
 std::span<const Function> formatting_functions();  // of exec
 std::span<const Function> message_functions();     // of exec
 std::span<const Function> interrupt_functions();   // of exec
+std::span<const Function> library_functions();     // of exec
 std::span<const Function> io_functions();          // of exec
 std::span<const Function> device_functions();
 std::span<const Function> cia_functions();

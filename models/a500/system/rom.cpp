@@ -35,7 +35,7 @@ std::span<const Library> libraries() {
   constexpr std::string_view of_cia = "AddICRVector RemICRVector AbleICR SetICR";
   static const std::vector<Function> exec =
       joined({exec_functions(), memory_functions(), formatting_functions(), message_functions(),
-              interrupt_functions(), io_functions()});
+              interrupt_functions(), library_functions(), io_functions()});
   static const std::vector<Function> dos =
       joined({dos_functions(), stream_functions(), path_functions(), segment_functions()});
   static const std::vector<Function> graphics =

@@ -125,6 +125,13 @@ std::vector<Address> load_boot_block(System& os) {
   return {at};
 }
 
+// AmigaDOS leaves the list of hunks in a3, and the smallest unpackers begin with a MOVE.L from it.
+// Other programs find 0 there, as they do in traces of version 1, which thus still replay.
+constexpr bool reads_a3(std::uint16_t opcode) {
+  const unsigned mode = opcode >> 3U & 7U;
+  return opcode >> 12U == 2 && (opcode & 7U) == 3 && mode >= 1 && mode <= 5;
+}
+
 std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
   const std::string arguments = os.program.arguments + '\n';
   os.set_a(0, os.new_text(arguments));
@@ -144,6 +151,7 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
                     os.program.name, sizes[1] / kilobyte, sizes[2] / kilobyte, sizes[0] / kilobyte),
         lacks_chip ? MemoryNeed::MoreChip : MemoryNeed::MoreOfAny);
   }
+  if (reads_a3(os.word(addresses->front()))) os.set_a(3, addresses->front() - 4);
   const Address command_line = from_bptr(os.longword(os.task + process::Cli));
   os.put_longword(command_line + cli::Module, to_bptr(addresses->front() - 4));
   os.put_longword(command_line + cli::DefaultStack, os.longword(os.task + process::StackSize) / 4);

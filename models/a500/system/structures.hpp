@@ -18,7 +18,9 @@ constexpr Address from_bptr(std::uint32_t bptr) { return bptr * 4; }
 namespace node { enum : Address { Next = 0, Previous = 4, Type = 8, Priority = 9, Name = 10 }; }
 namespace list { enum : Address { Head = 0, Tail = 4, Last = 8, Size = 14 }; }
 namespace library { enum : Address { NegativeSize = 16, PositiveSize = 18, Version = 20 }; }
-namespace resident { enum : Address { Name = 14, Init = 22, Size = 26 }; }
+namespace resident {
+enum : Address { Self = 2, Flags = 10, Version = 11, Name = 14, Init = 22, Size = 26 };
+}
 namespace memory_header {
 enum : Address { Attributes = 14, First = 16, Lower = 20, Upper = 24, Free = 28, Size = 32 };
 }

@@ -96,26 +96,30 @@ Address System::new_text(std::string_view letters, MemoryKind kind) {
   return at;
 }
 
-Address System::base_of(std::string_view name, std::uint32_t size, MemoryKind kind) {
+Address System::new_library(std::span<const Address> entries, std::uint32_t size, MemoryKind kind) {
   constexpr std::uint16_t jmp = 0x4ef9;
-  const auto found = std::ranges::find(libraries(), name, &Library::name);
-  if (found == libraries().end()) return 0;
-  Address& base = bases_[found - libraries().begin()];
-  if (base != 0) return base;
-
-  const std::vector<Address> entries = Rom::instance().entries_of(*found);
   const std::uint32_t table_size = (6 * entries.size() + 3) / 4 * 4;
-  base = new_structure(table_size + size, kind) + table_size;
+  const Address base = new_structure(table_size + size, kind) + table_size;
   Address at = base;
   for (const Address entry : entries) {
     put_word(at -= 6, jmp);
     put_longword(at + 2, entry);
   }
+  put_word(base + library::NegativeSize, table_size);
+  put_word(base + library::PositiveSize, size);
+  return base;
+}
+
+Address System::base_of(std::string_view name, std::uint32_t size, MemoryKind kind) {
+  const auto found = std::ranges::find(libraries(), name, &Library::name);
+  if (found == libraries().end()) return 0;
+  Address& base = bases_[found - libraries().begin()];
+  if (base != 0) return base;
+
+  base = new_library(Rom::instance().entries_of(*found), size, kind);
   const Listing listing = listings[static_cast<unsigned>(found->kind)];
   put_byte(base + node::Type, listing.node_type);
   put_longword(base + node::Name, new_text(name, kind));
-  put_word(base + library::NegativeSize, table_size);
-  put_word(base + library::PositiveSize, size);
   put_word(base + library::Version, Rom::version);
   if (exec != 0) append(exec + listing.list, base);
   return base;

@@ -30,6 +30,9 @@ class System final : public Host, public Guest {
   // Cleared memory for a structure of the system's. Throws an Error if there is none.
   Address new_structure(std::uint32_t size, MemoryKind kind = MemoryKind::Any);
   Address new_text(std::string_view letters, MemoryKind kind = MemoryKind::Any);
+  // Gives the base, which lies behind a table of jumps to `entries`.
+  Address new_library(std::span<const Address> entries, std::uint32_t size,
+                      MemoryKind kind = MemoryKind::Any);
   // The base of a library, device or resource, which is made when first asked for; 0 if the
   // system has none of that name.
   Address base_of(std::string_view name, std::uint32_t size = 64,
