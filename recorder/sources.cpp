@@ -137,6 +137,11 @@ std::pair<Trace, Trace> open_in_parallel(SourceKind kind, const Source& a, const
   return {std::move(*run_a), std::move(*run_b)};
 }
 
+Trace record_as(Source source, bool is_first_run, const Progress& progress) {
+  source.options.is_first_run = is_first_run;
+  return record_on_the_spot(source.path, source.options, progress);
+}
+
 // B's first try may fail for want of the memory that A turns out to get.
 std::pair<Trace, Trace> record_with_memory_of_a(const Source& a, Source& b,
                                                 const Progress& progress) {
@@ -147,6 +152,11 @@ std::pair<Trace, Trace> record_with_memory_of_a(const Source& a, Source& b,
     if (a500::has_chosen_memory(b.options.settings)) throw;
   }
   Trace first = runs ? std::move(runs->first) : record_on_the_spot(a.path, a.options, progress);
+  // Chip RAM alone would hide the fault that B has mended.
+  if (runs && a500::display_strayed(first.header()) &&
+      !a500::display_strayed(record_as(b, true, progress).header())) {
+    return {record_as(a, false, progress), std::move(runs->second)};
+  }
   const bool has_changed = a500::follow_refit(first.header(), b.options.settings);
   if (runs && !has_changed) return {std::move(first), std::move(runs->second)};
   return {std::move(first), record_on_the_spot(b.path, b.options, progress)};

@@ -426,6 +426,7 @@ TEST_F(FirstRun, GivesItsMemoryToTheSecondOfAPairButTakesNone) {
   const Source sound{written(with_copper_list_in(".data"), "sound"), {.frames = 11}};
   EXPECT_TRUE(has_list_in_chip_ram(open_runs(strays, strays).second));
   EXPECT_FALSE(has_list_in_chip_ram(open_runs(sound, strays).second));
+  EXPECT_FALSE(has_list_in_chip_ram(open_runs(strays, sound).first));
 }
 
 TEST_F(FirstRun, GetsMoreMemoryAsFarAsAnA500HasIt) {

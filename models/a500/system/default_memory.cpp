@@ -65,6 +65,11 @@ bool follow_refit(const Header& header, std::map<std::string, std::string>& sett
   return true;
 }
 
+bool display_strayed(const Header& header) {
+  const auto reason = header.settings.find(refitted_ram);
+  return reason != header.settings.end() && reason->second == "only-chip";
+}
+
 std::string remark_on_memory(const std::map<std::string, std::string>& settings) {
   const auto reason = settings.find(refitted_ram);
   if (reason == settings.end()) return "";

@@ -21,6 +21,8 @@ void keep_memory_of(const Header& header, std::map<std::string, std::string>& se
 bool refit_memory(LaunchRequest& request, MemoryNeed need);
 // Gives another run the sizes of a trace for which that was done, unless it has the user's.
 bool follow_refit(const Header& header, std::map<std::string, std::string>& settings);
+// Whether it was done because the display lay outside chip RAM.
+bool display_strayed(const Header& header);
 // A line for the console if that has been done, or nothing.
 std::string remark_on_memory(const std::map<std::string, std::string>& settings);
 // Whether the sizes in the settings are the user's.
