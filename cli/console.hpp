@@ -36,6 +36,8 @@ class ProgressBar {
   // Draws this bar, and is cancelled by a signal.
   [[nodiscard]] Progress progress();
   void erase();
+  // Only while one thread draws it.
+  void relabel(std::string label) { label_ = std::move(label); }
 
  private:
   using Clock = std::chrono::steady_clock;

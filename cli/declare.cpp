@@ -70,24 +70,6 @@ void add_stretch(CLI::App& command, TraceStretch& stretch) {
   add_text(command, "--to", stretch.to, "POSITION", "Stop just before this");
 }
 
-void add_two_runs(CLI::App& command, TwoRuns& runs) {
-  add_choice(command, "--mode", runs.mode, "exact|aligned",
-             "Default: exact for one program, aligned for two");
-  add_choice(command, "--only", runs.only, "outputs|latches",
-             "Judge only by what a player could tell, or by reads of collision latches");
-  add_repeatable(command, "--ignore", runs.ignore, "SYMBOL/RANGE", "Pass over an intended change");
-  add_text(command, "--known", runs.known, "FILE",
-           "Pass over the kinds of difference between emulators that it lists");
-  add_text(command, "--from", runs.from, "POSITION", "Report nothing before this");
-  add_recording(command, runs.recording, "--",
-                "Recording (--a-NAME or --b-NAME for one side only)");
-  add_recording(command, runs.recording_a, "--a-", "");
-  add_recording(command, runs.recording_b, "--b-", "");
-  add_layout(command, "--layout", runs.recording);
-  add_layout(command, "--a-layout", runs.recording_a)->group("");
-  add_layout(command, "--b-layout", runs.recording_b)->group("");
-}
-
 void declare_record(CLI::App& app, Action& chosen) {
   auto [command, options] =
       add_command(app, chosen,
@@ -350,6 +332,24 @@ CLI::Option* add_layout(CLI::App& command, const char* name, RecordOptions& opti
       ->allow_extra_args(false);
 }
 
+void add_two_runs(CLI::App& command, TwoRuns& runs) {
+  add_choice(command, "--mode", runs.mode, "exact|aligned",
+             "Default: exact for one program, aligned for two");
+  add_choice(command, "--only", runs.only, "outputs|latches",
+             "Judge only by what a player could tell, or by reads of collision latches");
+  add_repeatable(command, "--ignore", runs.ignore, "SYMBOL/RANGE", "Pass over an intended change");
+  add_text(command, "--known", runs.known, "FILE",
+           "Pass over the kinds of difference between emulators that it lists");
+  add_text(command, "--from", runs.from, "POSITION", "Report nothing before this");
+  add_recording(command, runs.recording, "--",
+                "Recording (--a-NAME or --b-NAME for one side only)");
+  add_recording(command, runs.recording_a, "--a-", "");
+  add_recording(command, runs.recording_b, "--b-", "");
+  add_layout(command, "--layout", runs.recording);
+  add_layout(command, "--a-layout", runs.recording_a)->group("");
+  add_layout(command, "--b-layout", runs.recording_b)->group("");
+}
+
 void add_record_options(CLI::App& command, RecordOptions& options) {
   add_recording(command, options, "--", "Recording");
 }
@@ -362,7 +362,7 @@ Status run_command_line(int argc, const char* const* argv) {
   app.get_formatter()->label("REQUIRED", "(required)");
 
   Action chosen;
-  for (const auto declare : {declare_demo, declare_record, declare_diff, declare_lint, declare_info,
+  for (const auto declare : {declare_demo, declare_record, declare_play, declare_hunt, declare_diff, declare_lint, declare_info,
                              declare_show, declare_replay, declare_view, declare_last_write}) {
     declare(app, chosen);
   }

@@ -9,8 +9,8 @@
 #include <functional>
 #include <memory>
 
-#include "cli/status.hpp"
-#include "recorder/record_options.hpp"
+#include "cli/commands.hpp"
+#include "cli/workflow_commands.hpp"
 
 namespace latchtrace::cli {
 
@@ -61,8 +61,14 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string&
 // It becomes the setting "layout".
 CLI::Option* add_layout(CLI::App& command, const char* name, RecordOptions& options);
 void add_record_options(CLI::App& command, RecordOptions& options);
+// The options of a comparison, and those above for both sides and for each.
+void add_two_runs(CLI::App& command, TwoRuns& runs);
+std::vector<CLI::Option*> add_search_options(CLI::App& command, SearchOptions& options,
+                                             const char* seconds_help);
 void add_json_flag(CLI::App& command, bool& json);
 
+void declare_play(CLI::App& app, Action& chosen);
+void declare_hunt(CLI::App& app, Action& chosen);
 void declare_lint(CLI::App& app, Action& chosen);
 // import, golden, bisect and conform.
 void declare_workflows(CLI::App& app, Action& chosen);

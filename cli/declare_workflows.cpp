@@ -54,10 +54,16 @@ void declare_golden(CLI::App& app, Action& chosen) {
 
   auto [init, init_options] = add_command(
       golden, chosen,
-      {"init", "Write a first latchtrace.toml", "latchtrace golden init build/game.prg"},
+      {"init", "Write a first latchtrace.toml", "latchtrace golden init build/game.prg\nlatchtrace golden init build/game.prg --hunt"},
       run_golden_init);
   init.add_option("PROGRAM", init_options.names, "Default: those here and one folder down")
       ->type_name("");
+  CLI::Option* hunt =
+      init.add_flag("--hunt", init_options.hunt,
+                    "Search for a few scripts that cover each program, and record their goldens");
+  for (CLI::Option* option :
+       add_search_options(init, init_options.search, "How long to search in each program (20)"))
+    option->needs(hunt);
   add_suite_options(init, init_options);
 
   declare_golden_job(golden, chosen,

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
+#include "cli/search_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/wording.hpp"
 #include "cli/workflow_commands.hpp"
@@ -111,9 +112,34 @@ nlohmann::ordered_json json_of_listed(const golden::Case& listed) {
           {"compare", listed.compare.empty() ? Json() : Json(listed.compare)}};
 }
 
+Status start_suite_by_hunting(const GoldenCommand& command) {
+  constexpr std::uint64_t usual_seconds = 20;
+  constexpr std::uint64_t longest_case = 3000;  // a minute, so that a suite stays quick to check
+  const auto find_scripts = [&](const std::filesystem::path& program) {
+    ProgressBar bar("hunting");
+    hunt::Cover cover =
+        hunt::hunt_cover({program, {.frames = longest_case, .may_use_own_roms = false}},
+                         hunt_options(command.search, usual_seconds, bar));
+    bar.erase();
+    note(cover.scripts.empty()
+             ? fmt::format("{}: no input made a difference", program.string())
+             : fmt::format("{}: {} for {} of its instructions, where {} run with no input",
+                           program.string(), counted(cover.scripts.size(), "script"),
+                           grouped(cover.instructions), grouped(cover.without_input)));
+    return std::move(cover.scripts);
+  };
+  const Interruptible until_written(signal_token());
+  const golden::Suite suite = golden::start_suite(command.suite, command.names, find_scripts);
+  const Status status = run_golden_job({.suite = suite.file, .json = command.json}, golden::Job::Record);
+  note(fmt::format("commit {} and its folder golden; `latchtrace golden check` tests a later build",
+                   suite.file.string()));
+  return status;
+}
+
 }  // namespace
 
 Status run_golden_init(const GoldenCommand& command) {
+  if (command.hunt) return start_suite_by_hunting(command);
   const golden::Suite suite = golden::start_suite(command.suite, command.names);
   if (command.json) {
     print_json({{"file", path_json(suite.file)}, {"cases", suite.cases.size()}});

@@ -58,18 +58,23 @@ std::pair<Trace, Trace> open_noting(const TwoRuns& runs) {
   return traces;
 }
 
-Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs, bool wants_kinds) {
-  ProgressBar bar("comparing");
+DiffOptions diff_options_of(const TwoRuns& runs) {
   DiffOptions options{
       .only_latches = runs.only == "latches",
       .only_outputs = runs.only == "outputs",
       .ignore = runs.ignore,
       .from = runs.from,
       .roms = {source_of(runs, Side::A).options.roms, source_of(runs, Side::B).options.roms},
-      .known = read_known(runs.known),
-      .wants_kinds = wants_kinds,
-      .progress = bar.progress()};
+      .known = read_known(runs.known)};
   if (!runs.mode.empty()) options.mode = runs.mode == "exact" ? DiffMode::Exact : DiffMode::Aligned;
+  return options;
+}
+
+Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs, bool wants_kinds) {
+  ProgressBar bar("comparing");
+  DiffOptions options = diff_options_of(runs);
+  options.wants_kinds = wants_kinds;
+  options.progress = bar.progress();
   return {a, b, options};
 }
 

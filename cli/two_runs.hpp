@@ -14,6 +14,7 @@ Source source_of(const TwoRuns& runs, Side side);
 Trace open_noting(const Source& source);
 std::pair<Trace, Trace> open_noting(const TwoRuns& runs);
 
+DiffOptions diff_options_of(const TwoRuns& runs);
 Comparison compare_as_asked(const Trace& a, const Trace& b, const TwoRuns& runs,
                             bool wants_kinds = false);
 

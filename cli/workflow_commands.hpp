@@ -21,6 +21,14 @@ struct ImportCommand {
 };
 Status run_import(const ImportCommand& command);
 
+// What `hunt` and `golden init` have in common.
+struct SearchOptions {
+  std::optional<std::uint64_t> seconds;
+  std::optional<std::uint64_t> tries;
+  std::optional<std::uint64_t> seed;
+  std::optional<std::uint64_t> jobs;
+};
+
 struct GoldenCommand {
   std::vector<std::string> names;  // for `init`, programs
   std::string suite;
@@ -28,6 +36,8 @@ struct GoldenCommand {
   std::string junit;
   std::string keep;
   std::optional<std::uint64_t> jobs;
+  bool hunt = false;
+  SearchOptions search;
   bool json = false;
 };
 Status run_golden_init(const GoldenCommand& command);

@@ -104,6 +104,17 @@ Json json_of(const Judgement& outputs) {
   return json;
 }
 
+Json json_of(const std::vector<Unreached>& places) {
+  Json list = Json::array();
+  for (const Unreached& place : places) {
+    list.push_back({{"side", place.side == Side::A ? "a" : "b"},
+                         {"symbol", printable(place.symbol)},
+                         {"address", place.address},
+                         {"bytes", place.bytes}});
+  }
+  return list;
+}
+
 Json json_of(const DiffResult& result) {
   Json json;
   json["verdict"] = name_of(result.verdict);
@@ -114,13 +125,7 @@ Json json_of(const DiffResult& result) {
     waivers.push_back(
         {{"rule", name_of(waiver.rule)}, {"count", waiver.count}, {"at", json_or_null(waiver.at)}});
   }
-  Json& never_ran = json["neverRan"] = Json::array();
-  for (const Unreached& place : result.never_ran) {
-    never_ran.push_back({{"side", place.side == Side::A ? "a" : "b"},
-                         {"symbol", printable(place.symbol)},
-                         {"address", place.address},
-                         {"bytes", place.bytes}});
-  }
+  json["neverRan"] = json_of(result.never_ran);
   json["first"] = json_or_null(result.first());
   json["firstComparison"] = json_or_null(result.first(Finding::Kind::Comparison));
   json["firstLatchRead"] = json_or_null(result.first(Finding::Kind::LatchRead));

@@ -12,6 +12,7 @@ nlohmann::ordered_json json_of(const Point& point);
 nlohmann::ordered_json json_of(const Finding& finding);
 nlohmann::ordered_json json_of(const DifferenceKind& kind);
 nlohmann::ordered_json json_of(const Judgement& outputs);
+nlohmann::ordered_json json_of(const std::vector<Unreached>& places);
 nlohmann::ordered_json json_of(const DiffResult& result);
 
 struct ReportStyle {

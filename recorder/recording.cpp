@@ -16,8 +16,27 @@ RunLimits limits_for(Position event, Model& model) {
   return {};
 }
 
+std::optional<StopReason> reason_for(Halt halt) {
+  if (halt == Halt::FrameEnd) return std::nullopt;
+  return halt == Halt::Exit    ? StopReason::Exit
+         : halt == Halt::Crash ? StopReason::Crash
+                               : StopReason::Until;
+}
+
+Stop stop_of(Model& model, StopReason reason) {
+  return {.reason = reason,
+          .value = model.log().watched_value(),
+          .pc = model.pc(),
+          .detail = reason == StopReason::Crash ? model.crash_reason() : "",
+          .console = model.console()};
+}
+
 bool turn_to_open_roms(LaunchRequest& request) {
   return request.settings.try_emplace("firmware", "open-roms").second;
+}
+
+void refuse_for_firmware(const std::string& program, const Error& need) {
+  fail("{}: {}; give --firmware open-roms, or --rom", program, need.what());
 }
 
 Recording::Recording(LaunchRequest request, RecordingPlan plan)
@@ -39,9 +58,8 @@ Stop Recording::write(const fs::path& path, std::unique_ptr<OutputFile>& file,
   try {
     return attempt();
   } catch (const c64::FirmwareNeeded& need) {
-    if (fs::is_other(path) || !turn_to_open_roms(request_)) {
-      fail("{}: {}; give --firmware open-roms, or --rom", request_.program.name, need.what());
-    }
+    if (fs::is_other(path) || !turn_to_open_roms(request_))
+      refuse_for_firmware(request_.program.name, need);
   }
   start();
   return attempt();
@@ -125,18 +143,10 @@ Halt Recording::run_frame(Frame& frame) {
 
 std::optional<Stop> Recording::stop_after(Halt halt, CancelToken cancel) {
   Model& model = run_->model();
-  const auto because = [&](StopReason reason) {
-    return Stop{.reason = reason,
-                .value = model.log().watched_value(),
-                .pc = model.pc(),
-                .detail = reason == StopReason::Crash ? model.crash_reason() : "",
-                .console = model.console()};
-  };
-  if (halt == Halt::Exit) return because(StopReason::Exit);
-  if (halt == Halt::Crash) return because(StopReason::Crash);
-  if (halt != Halt::FrameEnd || model.log().watched_value()) return because(StopReason::Until);
-  if (run_->frame() == plan_.frame_limit) return because(StopReason::Frames);
-  if (cancel.requested()) return because(StopReason::Interrupted);
+  if (const auto reason = reason_for(halt)) return stop_of(model, *reason);
+  if (model.log().watched_value()) return stop_of(model, StopReason::Until);
+  if (run_->frame() == plan_.frame_limit) return stop_of(model, StopReason::Frames);
+  if (cancel.requested()) return stop_of(model, StopReason::Interrupted);
   return std::nullopt;
 }
 

@@ -24,8 +24,13 @@ struct RecordingPlan {
 // Makes a run halt at `event`, if it is given these limits.
 RunLimits limits_for(Position event, Model& model);
 
+// Nothing for Halt::FrameEnd, after which a run goes on.
+std::optional<StopReason> reason_for(Halt halt);
+Stop stop_of(Model& model, StopReason reason);
+
 // For a C64 program that has turned out to read a ROM. False if its firmware was chosen already.
 bool turn_to_open_roms(LaunchRequest& request);
+[[noreturn]] void refuse_for_firmware(const std::string& program, const Error& need);
 
 // One run on its way into a trace. Everything that can be refused is refused by the constructor,
 // before any output exists.

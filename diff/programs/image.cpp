@@ -101,13 +101,10 @@ void Image::find_code() {
     if (!ran && (found.flow >= isa::Flow::Trap || opcode == 0 || opcode == 0xff)) continue;
     code_.push_back(pc);
     if (falls_through(found.flow)) waiting.push_back(pc + found.length);
-    const isa::Operand& target = found.destination;
-    if (found.flow == isa::Flow::Next || found.flow > isa::Flow::Call || !is_absolute(target) ||
-        target.through_pointer || target.index != isa::Operand::no_register) {
-      continue;
-    }
-    waiting.push_back(target.value);
-    if (found.flow == isa::Flow::Call) routines_.push_back(target.value);
+    const std::optional<Address> target = fixed_target(found);
+    if (!target) continue;
+    waiting.push_back(*target);
+    if (found.flow == isa::Flow::Call) routines_.push_back(*target);
   }
   std::ranges::sort(code_);
   std::ranges::sort(routines_);

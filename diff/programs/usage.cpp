@@ -94,15 +94,15 @@ class ReadWatch {
 
 // The KERNAL scans the keyboard for every program. One that wants a key takes it from the head of
 // the buffer, by any routine, or looks at what the scan left.
-bool takes_input(const Trace& trace, Address pc, Access read) {
+bool takes_input(const Machine& machine, Access read, const std::function<bool()>& by_firmware) {
   constexpr Address key_buffer = 0x0277;
   constexpr Address scan_results[] = {0x91, 0xc5, 0xc6, 0xcb, 0x028d};
-  const bool is_port = read.is_chip() && trace.machine().signal_at(read.address()) == Signal::Input;
-  switch (trace.machine().family) {
+  const bool is_port = read.is_chip() && machine.signal_at(read.address()) == Signal::Input;
+  switch (machine.family) {
     case Family::C64:
       if (read.address() == key_buffer) return true;
       return (is_port || std::ranges::count(scan_results, read.address()) != 0) &&
-             !is_in_rom(trace, pc);
+             !by_firmware();
     case Family::A500:
       return is_port;
   }
@@ -135,7 +135,7 @@ bool left_input_unread(const Trace& trace) {
             (!access.is_chip() && access.address() >= system_variables_end))
           continue;
         if (asked.insert(std::uint64_t{step.pc} << 32U | access.address()).second &&
-            takes_input(trace, step.pc, access))
+            takes_input(trace.machine(), access, [&] { return is_in_rom(trace, step.pc); }))
           return false;
       }
     }

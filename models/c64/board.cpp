@@ -145,7 +145,7 @@ void Board::plug_in(std::unique_ptr<Datasette> datasette) {
 void Board::lend(Lender& lender) {
   lender_ = &lender;
   for (Address pc = 0; pc < pc_marks_.size(); ++pc) {
-    if (lender.lends_to(pc)) pc_marks_[pc] |= Lent;
+    pc_marks_[pc] = (pc_marks_[pc] & ~Lent) | (lender.lends_to(pc) ? Lent : 0);
   }
   lender.patch_entry(*this);
 }

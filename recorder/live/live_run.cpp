@@ -8,7 +8,22 @@
 
 namespace latchtrace {
 
+namespace {
+
+LaunchRequest for_keyframe(LaunchRequest request) {
+  request.for_keyframe = true;
+  request.symbol_files.clear();
+  return request;
+}
+
+}  // namespace
+
 LiveRun::LiveRun(const LaunchRequest& request) : LiveRun(request, launch(request)) {}
+
+LiveRun::LiveRun(LaunchRequest request, SavedRunPointer from)
+    : LiveRun(for_keyframe(std::move(request))) {
+  restore(std::move(from));
+}
 
 LiveRun::LiveRun(const LaunchRequest& request, Launch launched)
     : names_{.machine = request.machine,
@@ -40,6 +55,17 @@ void LiveRun::stop_at(Position event) {
   limits_ = limits_for(event, run_.model());
 }
 
+void LiveRun::keep_drawing(Drawing drawing) {
+  drawing_ = drawing;
+  run_.draw(drawing);
+}
+
+void LiveRun::lend(std::vector<Loan> loans) {
+  if (loans.empty() && !lender_) return;
+  lender_ = std::make_unique<Lender>(std::move(loans), names_.machine->cpu);
+  model().lend(*lender_);
+}
+
 SavedRunPointer LiveRun::save() {
   SavedRun saved{.frame = frame(), .cycle = run_.now(), .held = held_};
   for (const RamRegion& region : run_.model().ram()) {
@@ -63,18 +89,21 @@ SavedRunPointer LiveRun::save() {
 }
 
 void LiveRun::restore(SavedRunPointer saved) {
-  auto page = saved->pages.begin();
+  std::size_t number = 0;
   for (MemoryImage& image : whole_.keyframe.memory) {
-    for (auto at = image.bytes.begin(); at != image.bytes.end(); ++page)
-      at = std::ranges::copy(**page, at).out;
+    for (std::size_t at = 0; at < image.bytes.size(); at += SavedRun::page_size, ++number) {
+      if (!restored_ || restored_->pages[number] != saved->pages[number])
+        std::ranges::copy(*saved->pages[number], &image.bytes[at]);
+    }
   }
   whole_.frame = saved->frame;
   whole_.cycle = saved->cycle;
   whole_.keyframe.state = saved->state;
   run_.restore(whole_);
   if (stop_) stop_at(*stop_);
+  if (drawing_ != Drawing::Off) run_.draw(drawing_);
   held_ = saved->held;
-  latest_ = std::move(saved);
+  restored_ = latest_ = std::move(saved);
 }
 
 }  // namespace latchtrace

@@ -25,6 +25,8 @@ using SavedRunPointer = std::shared_ptr<const SavedRun>;
 class LiveRun {
  public:
   explicit LiveRun(const LaunchRequest& request);
+  // A second run of that request, which is spared the boot.
+  LiveRun(LaunchRequest request, SavedRunPointer from);
 
   // Runs a frame with just these controls held. Any other halt than FrameEnd ends the run.
   Halt step(const Controls& held);
@@ -33,8 +35,13 @@ class LiveRun {
   // Makes the run end as `--until` would.
   void stop_at(Position event);
 
+  // From now on, and after each restore(), which otherwise stops any drawing.
+  void keep_drawing(Drawing drawing);
+  // In place of any earlier loans. Their lists count from now, and are no part of what is saved.
+  void lend(std::vector<Loan> loans);
+
   SavedRunPointer save();
-  // Drawing stops. `saved` may come from any run of the same request.
+  // `saved` may come from any run of the same request.
   void restore(SavedRunPointer saved);
 
   [[nodiscard]] const Frame& last_frame() const { return frame_; }
@@ -43,18 +50,22 @@ class LiveRun {
   // Enough of a header to resolve addresses in.
   [[nodiscard]] const Header& names() const { return names_; }
   [[nodiscard]] Run& run() { return run_; }
+  [[nodiscard]] Model& model() { return run_.model(); }
 
  private:
   LiveRun(const LaunchRequest& request, Launch launched);
 
   Header names_;
+  std::unique_ptr<Lender> lender_;
   Run run_;
+  Drawing drawing_ = Drawing::Off;
   std::optional<Position> stop_;
   RunLimits limits_;
   Controls held_;
   Frame frame_;
-  MachineSnapshot whole_;  // for its buffers
-  SavedRunPointer latest_;
+  MachineSnapshot whole_;     // has the memory of `restored_`
+  SavedRunPointer restored_;  // last
+  SavedRunPointer latest_;    // saved or restored
 };
 
 }  // namespace latchtrace

@@ -59,6 +59,14 @@ void add_move(Moves& moves, const Move& move) {
   }
 }
 
+Moves joined(std::span<const Move> first, std::span<const Move> second) {
+  Moves moves;
+  for (const std::span<const Move> part : {first, second}) {
+    for (const Move& move : part) add_move(moves, move);
+  }
+  return moves;
+}
+
 std::uint64_t length_of(std::span<const Move> moves) {
   std::uint64_t frames = 0;
   for (const Move& move : moves) frames += move.frames;

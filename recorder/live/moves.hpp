@@ -38,6 +38,7 @@ std::vector<InputEvent> changes_between(const Controls& before, const Controls& 
 
 // Joins it to the last one if that holds the same.
 void add_move(Moves& moves, const Move& move);
+Moves joined(std::span<const Move> first, std::span<const Move> second);
 std::uint64_t length_of(std::span<const Move> moves);
 Moves first_frames_of(std::span<const Move> moves, std::uint64_t frames);
 

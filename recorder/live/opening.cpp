@@ -2,11 +2,18 @@
 
 #include <algorithm>
 
+#include "recorder/plan.hpp"
+#include "recorder/request.hpp"
+#include "recorder/rerecord.hpp"
 #include "recorder/script_writer.hpp"
+#include "recorder/sources.hpp"
 
 namespace latchtrace {
 
 namespace {
+
+// Five minutes, for an `after` or a position to come.
+constexpr std::uint64_t usual_opening_limit = 15'000;
 
 std::string lines_to_keep(const InputScript& script) {
   std::string text;
@@ -58,8 +65,37 @@ std::string Opening::script_with(std::span<const Move> moves) const {
                      std::max<std::uint64_t>(end + length_of(moves), 1));
 }
 
-Opening play_opening(LiveRun& run, const RecordingPlan& plan, std::string_view at,
-                     const Progress& progress) {
+OpeningPlan plan_opening(const std::string& program, RecordOptions options, std::string at) {
+  const SourceKind kind = kind_of_source(program);
+  if (kind == SourceKind::Log) fail("{}: this is a log, and holds no program to run", program);
+  OpeningPlan plan{.at = std::move(at)};
+  std::optional<SymbolTable> symbols;
+  if (kind == SourceKind::Trace) {
+    const Trace trace(program);
+    plan.request = request_again(trace, options.roms);
+    symbols = trace.header().symbols;
+    if (options.input.empty()) options.input = program;
+  } else {
+    plan.request = make_request(program, options);
+  }
+  plan.recording = plan_for(plan.request, options);
+  if (symbols) plan.recording.symbols = std::move(symbols);
+  require_disks(plan.recording.script, plan.request.disks.size());
+
+  std::uint64_t& limit = plan.recording.frame_limit;
+  if (!options.frames) limit = std::max(limit, usual_opening_limit);
+  if (!options.input.empty() && kind_of_source(options.input) == SourceKind::Trace) {
+    const Summary summary = Trace(options.input).summary();
+    if (!options.frames) limit = std::max(limit, summary.frames);
+    const std::uint64_t whole = summary.frames - (ends_with_a_whole_frame(summary.stop) ? 0 : 1);
+    if (plan.at.empty()) plan.at = fmt::format("frame:{}", whole);
+  }
+  return plan;
+}
+
+Opening play_opening(LiveRun& run, const OpeningPlan& opening_plan, const Progress& progress) {
+  const RecordingPlan& plan = opening_plan.recording;
+  const std::string& at = opening_plan.at;
   Header names = run.names();
   if (plan.symbols) names.symbols = *plan.symbols;
   Opening opening{.family = names.machine->family};
@@ -73,6 +109,7 @@ Opening play_opening(LiveRun& run, const RecordingPlan& plan, std::string_view a
   if (!at.empty() && end > plan.frame_limit)
     fail("{}: '{}' never came in {} frames", names.program_name, at, plan.frame_limit);
 
+  if (!plan.until.empty()) run.stop_at(parse_event(plan.until, names));
   ScriptPlayer player(script, names);
   std::vector<InputEvent> given;
   const auto play = [&](const std::vector<InputEvent>& events) {
@@ -81,8 +118,10 @@ Opening play_opening(LiveRun& run, const RecordingPlan& plan, std::string_view a
     opening.halt = run.step(events);
     player.watch(run.last_frame());
   };
+  // Pokes at the entry are never left out.
+  const std::uint64_t earliest_end = std::max<std::uint64_t>(end, script.entry_pokes.empty() ? 0 : 1);
   while (opening.halt == Halt::FrameEnd &&
-         (run.frame() < end || (at.empty() && !player.is_over())) &&
+         (run.frame() < earliest_end || (at.empty() && !player.is_over())) &&
          (player.awaited() == nullptr || run.frame() < plan.frame_limit)) {
     play(player.due(run.frame()));
   }

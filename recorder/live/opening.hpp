@@ -4,6 +4,7 @@
 
 #include "base/progress.hpp"
 #include "recorder/live/live_run.hpp"
+#include "recorder/record_options.hpp"
 #include "recorder/recording.hpp"
 
 namespace latchtrace {
@@ -20,9 +21,19 @@ struct Opening {
   [[nodiscard]] std::string script_with(std::span<const Move> moves) const;
 };
 
-// Plays the plan's input to its end, or to the start of the frame that holds the position `at`.
+// A program, and what is played on it first.
+struct OpeningPlan {
+  LaunchRequest request;
+  RecordingPlan recording;
+  std::string at;  // the position at which that ends; empty for the end of its script
+};
+
+// `program` may be a trace. Its run is then repeated, to the end if `at` is empty, and so is that
+// of a trace that is given as the input.
+OpeningPlan plan_opening(const std::string& program, RecordOptions options, std::string at);
+
+// Plays the plan's input to its end, or to the start of the frame that holds its position.
 // Throws if that, or the event of an `after`, does not come within the plan's frame limit.
-Opening play_opening(LiveRun& run, const RecordingPlan& plan, std::string_view at,
-                     const Progress& progress);
+Opening play_opening(LiveRun& run, const OpeningPlan& opening_plan, const Progress& progress);
 
 }  // namespace latchtrace

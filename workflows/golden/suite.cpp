@@ -287,7 +287,14 @@ Suite parse_suite(std::string_view text, const fs::path& file) {
   return suite;
 }
 
-std::string first_suite_text(const std::vector<fs::path>& programs) {
+std::string new_case_name(std::string stem, std::set<std::string>& taken) {
+  std::ranges::replace_if(stem, std::not_fn(is_name_character), '_');
+  std::string name = stem;
+  for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
+  return name;
+}
+
+std::string first_suite_text(const std::vector<FirstCase>& cases) {
   std::string text =
       R"(# `latchtrace golden record` makes a golden trace of each case, and `latchtrace golden check` holds
 # every later build against it. Paths are relative to this file.
@@ -295,17 +302,13 @@ std::string first_suite_text(const std::vector<fs::path>& programs) {
 [defaults]
 frames = 500
 )";
-  std::set<std::string> names;
-  for (const fs::path& program : programs) {
-    std::string stem = program.stem();
-    std::ranges::replace_if(
-        stem, [](char c) { return !is_name_character(c); }, '_');
-    std::string name = stem;
-    for (int copy = 2; !names.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
-    text += fmt::format("\n[[case]]\nname = {}\nprogram = {}\n", toml_quoted(name),
-                        toml_quoted(program));
+  for (const FirstCase& one : cases) {
+    text += fmt::format("\n[[case]]\nname = {}\nprogram = {}\n", toml_quoted(one.name),
+                        toml_quoted(one.program));
+    if (!one.input.empty())
+      text += fmt::format("input = {}\nframes = {}\n", toml_quoted(one.input), one.frames);
   }
-  if (programs.empty()) text += "\n# [[case]]\n# name = \"game\"\n# program = \"build/game.prg\"\n";
+  if (cases.empty()) text += "\n# [[case]]\n# name = \"game\"\n# program = \"build/game.prg\"\n";
   return text + R"(# input = "walk-right.input"      # joystick and keys, by frame
 # until = "game_over"             # stop here, before the frames are up
 # compare = "outputs"             # or "latches", "exact" or "aligned"

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -110,7 +111,16 @@ struct Suite {
 // Errors name the file and the line.
 Suite parse_suite(std::string_view text, const std::filesystem::path& file);
 
-// A first suite, with a case for each of these programs, which are relative to its folder.
-std::string first_suite_text(const std::vector<std::filesystem::path>& programs);
+// Its paths are relative to the suite's folder.
+struct FirstCase {
+  std::string name;
+  std::filesystem::path program;
+  std::filesystem::path input;  // or empty
+  std::uint64_t frames = 0;     // of that
+};
+
+// A name for a case, made from `stem`, that is not among `taken`. It is added there.
+std::string new_case_name(std::string stem, std::set<std::string>& taken);
+std::string first_suite_text(const std::vector<FirstCase>& cases);
 
 }  // namespace latchtrace::golden

@@ -105,21 +105,43 @@ std::vector<const Case*> choose_cases(const Suite& suite, const std::vector<std:
   return chosen;
 }
 
-Suite start_suite(const fs::path& path, const std::vector<std::string>& programs) {
+Suite start_suite(const fs::path& path, const std::vector<std::string>& programs, const ScriptFinder& find_scripts) {
   const Suite place{.file = path.empty() || fs::is_directory(path) ? path / suite_file_name : path};
   if (fs::exists(place.file)) fail("{} exists already", place.file.string());
   for (const std::string& program : programs) make_request(program, {});
   std::vector<fs::path> found(programs.begin(), programs.end());
   if (found.empty()) found = programs_below(place.folder());
-  for (fs::path& program : found) {
-    program = fs::absolute(program).lexically_normal().lexically_relative(
+  if (found.empty() && find_scripts) fail("there is no program here or one folder down to hunt in");
+
+  OutputFile suite_file(place.file);
+  std::vector<FirstCase> cases;
+  std::vector<std::pair<fs::path, std::string>> scripts;
+  std::set<std::string> names;
+  for (const fs::path& program : found) {
+    const fs::path relative = fs::absolute(program).lexically_normal().lexically_relative(
         fs::absolute(place.folder()).lexically_normal());
+    cases.push_back({new_case_name(program.stem(), names), relative});
+    if (!find_scripts) continue;
+    for (hunt::Script& script : find_scripts(program)) {
+      FirstCase played{.program = relative, .frames = script.frames};
+      do {
+        played.name = new_case_name(program.stem().string() + "-play", names);
+        played.input = fs::path("golden") / (played.name + ".input");
+      } while (fs::exists(place.folder() / played.input));
+      scripts.emplace_back(place.folder() / played.input, std::move(script.text));
+      cases.push_back(std::move(played));
+    }
   }
-  const std::string text = first_suite_text(found);
+  const std::string text = first_suite_text(cases);
   Suite suite = parse_suite(text, place.file);
-  OutputFile file(place.file);
-  file.write(text);
-  file.commit();
+  for (const auto& [script_path, script] : scripts) {
+    fs::create_directories(script_path.parent_path());
+    OutputFile file(script_path);
+    file.write(script);
+    file.commit();
+  }
+  suite_file.write(text);
+  suite_file.commit();
   return suite;
 }
 

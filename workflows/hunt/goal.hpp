@@ -1,0 +1,88 @@
+#pragma once
+
+// What a hunt is for. The search itself only looks for what is new.
+
+#include "workflows/hunt/search.hpp"
+
+namespace latchtrace::hunt {
+
+// Some moves from a kept state.
+struct Try {
+  NodeId start = Tree::root;
+  Moves moves;
+  Halt halt = Halt::FrameEnd;
+  Suspect end;  // the same, from the last state of it that was kept
+  bool follows_target = false;  // one had run on the way to its start
+  bool ran_target = false;
+  bool has_new_code = false;
+  bool has_new_target_code = false;
+};
+
+// Watches the tries of one job.
+class Lookout {
+ public:
+  virtual ~Lookout() = default;
+
+  // `run` stands at the try's start.
+  virtual void begin(const Try& /*attempt*/, LiveRun& /*run*/) {}
+  virtual void after_frame(LiveRun& /*run*/, Halt /*halt*/) {}
+  // Adds to the suspects. It may do with `run` as it likes.
+  virtual void review(const Try& /*attempt*/, LiveRun& /*run*/) {}
+
+  // Records the script and judges it, as the user's own command will. `way` is a node on it.
+  virtual std::optional<Find> check(const Moves& /*moves*/, NodeId /*way*/, LiveRun& /*run*/,
+                                    CancelToken /*cancel*/) {
+    return std::nullopt;
+  }
+  // Without a recording, and so only a guess: in which frame the moves show something like `find`.
+  virtual std::optional<std::uint64_t> glance(const Moves& /*moves*/, const Find& /*find*/,
+                                              LiveRun& /*run*/) {
+    return std::nullopt;
+  }
+  // How many times as long as a plain run each of those two takes.
+  [[nodiscard]] virtual unsigned cost_of_check() const { return 1; }
+  [[nodiscard]] virtual unsigned cost_of_glance() const { return 1; }
+};
+
+struct Finished {
+  Moves moves;
+  Find find;
+};
+
+class Goal {
+ public:
+  virtual ~Goal() = default;
+
+  // Tries the program with no input, and sets the search's targets. Throws if it cannot be judged.
+  virtual std::optional<Finished> prepare(CancelToken /*cancel*/) { return std::nullopt; }
+  virtual std::unique_ptr<Lookout> new_lookout() { return std::make_unique<Lookout>(); }
+  // What is worth reporting if the search finds nothing.
+  virtual std::optional<Finished> last_resort() { return std::nullopt; }
+  // Adds what took too long to work out for each suspect.
+  virtual void explain(Finished& /*finished*/, CancelToken /*cancel*/) {}
+  // Nothing if that is just the code which never ran.
+  virtual std::optional<std::vector<Unreached>> never_ran() { return std::nullopt; }
+};
+
+// The moves with which a goal is first tried: as long as a run that is not told how long.
+inline Moves no_input(const Build& build) {
+  const std::uint64_t frames = std::min(RecordOptions::default_frames, build.most_frames());
+  return {{.frames = static_cast<std::uint32_t>(frames)}};
+}
+
+// All must outlive the goal.
+std::unique_ptr<Goal> divergence_goal(Search& search, const Build& second, DiffOptions options);
+std::unique_ptr<Goal> trouble_goal(Search& search, TroubleOptions options);
+// For the event at which the search's build ends.
+std::unique_ptr<Goal> arrival_goal(Search& search);
+
+// A glance for a find that ends the run.
+inline std::optional<std::uint64_t> frame_of_halt(const Build& build, const Moves& moves,
+                                                  LiveRun& run, std::initializer_list<Halt> halts) {
+  run.restore(build.start());
+  const Halt halt = play_moves(run, moves, [](Halt) { return true; });
+  if (std::ranges::count(halts, halt) == 0) return std::nullopt;
+  return run.last_frame().number;
+}
+
+}  // namespace latchtrace::hunt

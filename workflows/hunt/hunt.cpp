@@ -1,0 +1,131 @@
+#include "workflows/hunt/hunt.hpp"
+
+#include "models/c64/c64.hpp"
+#include "workflows/hunt/cover.hpp"
+#include "workflows/hunt/finish.hpp"
+#include "workflows/hunt/jobs.hpp"
+#include "workflows/hunt/unreached.hpp"
+
+namespace latchtrace::hunt {
+
+namespace {
+
+// For each second that a hunt is given, shortening may run the machine for so many clocks. That
+// takes about a fifth of it.
+constexpr std::uint64_t shortening_clocks = 80'000'000;
+constexpr std::chrono::seconds most_time_counted{600};
+// For a find that comes at the last moment.
+constexpr std::chrono::seconds least_time_to_shorten{2};
+
+// As in a recording, a C64 program runs without firmware until it turns out to read a ROM.
+template <class Hunt>
+auto with_needed_firmware(const Source& program, const HuntOptions& options, Hunt hunt) {
+  const Interruptible until_reported(options.cancel);
+  const Clock::time_point began = Clock::now();
+  for (const bool on_open_roms : {false, true}) {
+    try {
+      return hunt(on_open_roms, began);
+    } catch (const c64::FirmwareNeeded& need) {
+      if (on_open_roms) refuse_for_firmware(program.path, need);
+    }
+  }
+  std::abort();
+}
+
+Finished finish(Finished found, Search& search, Goal& goal, const HuntOptions& options,
+                Clock::time_point began) {
+  Tally tally = tally_of(search, began);
+  tally.has_found = true;
+  if (options.listener) options.listener(tally);
+  const FinishingLimits limits{
+      .frames = std::min(options.time, most_time_counted).count() * shortening_clocks /
+                search.build.machine().frame_clocks(),
+      .deadline = std::max(began + options.time, Clock::now() + least_time_to_shorten),
+      .cancel = options.cancel};
+  found = with_short_script(std::move(found), search, *goal.new_lookout(), *search.build.new_run(),
+                            limits);
+  try {
+    goal.explain(found, options.cancel);
+  } catch (const Interrupted&) {  // the find stands without its causes
+  }
+  return found;
+}
+
+std::vector<Unreached> never_ran_in(Search& search, Goal& goal) {
+  if (std::optional<std::vector<Unreached>> places = goal.never_ran()) return std::move(*places);
+  if (!search.build.start()) return {};
+  const std::unique_ptr<LiveRun> run = search.build.new_run();
+  run->restore(search.tree[search.tree.latest_with_code()].state);
+  return unreached_code(search.code, search.build.names(), *run);
+}
+
+HuntResult pursue(Search& search, Goal& goal, bool can_search, const HuntOptions& options,
+                  Clock::time_point began) {
+  HuntResult result;
+  std::optional<Finished> found = goal.prepare(options.cancel);
+  if (!found && can_search) found = run_jobs(search, goal, options, began, result.notes);
+  if (!found && !can_search)
+    result.notes.emplace_back("the run ends within the input that it starts with");
+  result.tally = tally_of(search, began);
+  found = found ? finish(std::move(*found), search, goal, options, began) : goal.last_resort();
+  if (found) {
+    result.script = search.build.script_of(found->moves);
+    result.find = std::move(found->find);
+  }
+  result.controls = search.repertoire.heeded_names();
+  result.never_ran = never_ran_in(search, goal);
+  return result;
+}
+
+}  // namespace
+
+std::string_view name_of(Find::Kind kind) {
+  constexpr std::string_view names[] = {"divergence", "crash", "hang", "lint", "reached"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+HuntResult hunt_divergence(const Both<Source>& builds, const DiffOptions& comparing,
+                           const HuntOptions& options) {
+  if (builds.a.options.input != builds.b.options.input)
+    fail("both builds are given one script, so they must start with the same --input");
+  return with_needed_firmware(builds.a, options, [&](bool on_open_roms, Clock::time_point began) {
+    Build first(builds.a, on_open_roms, options.cancel);
+    const Build second(builds.b, on_open_roms, options.cancel);
+    if (builds.a.options.pokes != builds.b.options.pokes) first.keep_pokes_out_of_scripts();
+    Search search(first);
+    return pursue(search, *divergence_goal(search, second, comparing),
+                  first.start() && second.start(), options, began);
+  });
+}
+
+HuntResult hunt_trouble(const Source& program, const TroubleOptions& trouble,
+                        const HuntOptions& options) {
+  return with_needed_firmware(program, options, [&](bool on_open_roms, Clock::time_point began) {
+    const Build build(program, on_open_roms, options.cancel);
+    Search search(build);
+    return pursue(search, *trouble_goal(search, trouble), build.start() != nullptr, options, began);
+  });
+}
+
+HuntResult hunt_event(Source program, const std::string& event, const HuntOptions& options) {
+  program.options.until = event;
+  return with_needed_firmware(program, options, [&](bool on_open_roms, Clock::time_point began) {
+    const Build build(program, on_open_roms, options.cancel);
+    Search search(build);
+    return pursue(search, *arrival_goal(search), build.start() != nullptr, options, began);
+  });
+}
+
+Cover hunt_cover(const Source& program, const HuntOptions& options) {
+  return with_needed_firmware(program, options, [&](bool on_open_roms, Clock::time_point began) {
+    const Build build(program, on_open_roms, options.cancel);
+    if (!build.start()) return Cover{};
+    Search search(build);
+    Goal nothing;
+    std::vector<std::string> notes;
+    run_jobs(search, nothing, options, began, notes);
+    return choose_cover(search, options.cancel);
+  });
+}
+
+}  // namespace latchtrace::hunt

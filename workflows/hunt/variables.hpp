@@ -1,0 +1,58 @@
+#pragma once
+
+// A program's variables, found without symbols: the bytes that an instruction stores to which
+// stores to few others. That leaves out screens, buffers and stacks.
+
+#include <bitset>
+#include <unordered_map>
+
+#include "recorder/live/live_run.hpp"
+
+namespace latchtrace::hunt {
+
+// Of the variables, by their numbers. One that is taken later may have more.
+using Values = Bytes;
+
+class Variables {
+ public:
+  explicit Variables(const Machine& machine) : machine_(machine) {}
+
+  // Learns from the frame's stores.
+  void study(const Frame& frame);
+  [[nodiscard]] Values read(Model& model) const;
+  // The numbers of those that never had their value before. `before` is from earlier in that run.
+  std::vector<std::size_t> note(const Values& before, const Values& now);
+
+  // It seldom changes and has few values, like a level, a room, or whether a key was picked up.
+  [[nodiscard]] bool is_slow(std::size_t number) const;
+  [[nodiscard]] std::uint8_t first_value(std::size_t number) const {
+    return variables_[number].first_value;
+  }
+
+ private:
+  struct Variable {
+    Address address = 0;
+    bool is_register = false;
+    std::uint8_t first_value = 0;
+    std::uint16_t value_count = 0;
+    std::uint32_t writers = 0;  // none once they have all turned out to fill buffers
+    std::uint64_t changes = 0;
+    std::bitset<256> values;
+  };
+  struct Writer {
+    std::vector<Address> keys;  // of what it wrote
+    std::size_t counted = 0;    // how many of those it has been made a writer of
+    bool fills_buffer = false;
+  };
+
+  [[nodiscard]] bool may_be_variable(Access write, Registers registers) const;
+  void count_in(Writer& writer);
+
+  const Machine& machine_;
+  std::vector<Variable> variables_;
+  std::unordered_map<Address, std::size_t> numbers_;  // by key
+  std::unordered_map<Address, Writer> writers_;       // by pc
+  std::uint64_t notes_ = 0;
+};
+
+}  // namespace latchtrace::hunt
