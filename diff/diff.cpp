@@ -17,6 +17,7 @@
 #include "diff/explain/causes.hpp"
 #include "diff/match/aligned.hpp"
 #include "diff/outputs/checker.hpp"
+#include "diff/printed_text.hpp"
 #include "diff/reports.hpp"
 #include "recorder/stored_script.hpp"
 
@@ -319,7 +320,10 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
   const Both<const Trace*> traces{&a, &b};
   const Scope scope = scope_of(a, b, options);
   const bool own_models = !is_foreign(a) && !is_foreign(b);
-  const ProgramChanges changes = own_models ? compare_programs(a, b) : ProgramChanges{};
+  result.changes = options.changes ? options.changes
+                                   : std::make_shared<const ProgramChanges>(
+                                         own_models ? compare_programs(a, b) : ProgramChanges{});
+  const ProgramChanges& changes = *result.changes;
   result.notes = result.outputs.notes;
   if (result.mode == DiffMode::Exact) {
     compare_in_exact_mode(traces, options, scope, result);
@@ -350,6 +354,7 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
     judge_completeness(a, b, result);
   }
   note_what_was_missed(traces, changes, result);
+  if (own_models) note_printed_text(traces, result);
   return result;
 }
 
