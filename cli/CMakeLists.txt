@@ -8,6 +8,7 @@ embed_files(
   c64/faulty.lbl c64/repaired.prg c64/repaired.lbl)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+list(FILTER sources EXCLUDE REGEX /cli/player/main.cpp$)
 add_executable(latchtrace ${sources} ${examples})
 set_target_properties(latchtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 own_headers(latchtrace PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -24,6 +25,19 @@ add_custom_command(
   COMMAND latchtrace manual man > latchtrace.1
   COMMAND latchtrace manual bash > latchtrace.bash
   COMMAND latchtrace manual fish > latchtrace.fish)
+
+# The window of `latchtrace play`, which looks for it in its own folder.
+pkg_check_modules(sdl IMPORTED_TARGET sdl2)
+if(sdl_FOUND)
+  add_executable(latchtrace-play player/main.cpp)
+  set_target_properties(latchtrace-play PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  own_headers(latchtrace-play PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/player)
+  target_link_libraries(latchtrace-play PRIVATE PkgConfig::sdl)
+  # This also keeps it from the precompiled headers, which SDL's macros would not fit.
+  target_compile_options(latchtrace-play PRIVATE -O1)
+  add_dependencies(latchtrace latchtrace-play)
+  install(TARGETS latchtrace-play)
+endif()
 
 install(TARGETS latchtrace)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/latchtrace.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

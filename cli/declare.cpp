@@ -362,8 +362,9 @@ Status run_command_line(int argc, const char* const* argv) {
   app.get_formatter()->label("REQUIRED", "(required)");
 
   Action chosen;
-  for (const auto declare : {declare_demo, declare_record, declare_play, declare_hunt, declare_diff, declare_lint, declare_info,
-                             declare_show, declare_replay, declare_view, declare_last_write}) {
+  for (const auto declare :
+       {declare_demo, declare_record, declare_play, declare_hunt, declare_diff, declare_lint,
+        declare_info, declare_show, declare_replay, declare_view, declare_last_write}) {
     declare(app, chosen);
   }
   declare_routine_question(

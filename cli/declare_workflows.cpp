@@ -54,7 +54,8 @@ void declare_golden(CLI::App& app, Action& chosen) {
 
   auto [init, init_options] = add_command(
       golden, chosen,
-      {"init", "Write a first latchtrace.toml", "latchtrace golden init build/game.prg\nlatchtrace golden init build/game.prg --hunt"},
+      {"init", "Write a first latchtrace.toml",
+       "latchtrace golden init build/game.prg\nlatchtrace golden init build/game.prg --hunt"},
       run_golden_init);
   init.add_option("PROGRAM", init_options.names, "Default: those here and one folder down")
       ->type_name("");

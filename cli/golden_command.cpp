@@ -130,7 +130,8 @@ Status start_suite_by_hunting(const GoldenCommand& command) {
   };
   const Interruptible until_written(signal_token());
   const golden::Suite suite = golden::start_suite(command.suite, command.names, find_scripts);
-  const Status status = run_golden_job({.suite = suite.file, .json = command.json}, golden::Job::Record);
+  const Status status =
+      run_golden_job({.suite = suite.file, .json = command.json}, golden::Job::Record);
   note(fmt::format("commit {} and its folder golden; `latchtrace golden check` tests a later build",
                    suite.file.string()));
   return status;

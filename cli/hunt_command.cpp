@@ -45,8 +45,8 @@ HuntResult hunt_as_asked(const HuntCommand& command, const hunt::HuntOptions& op
 
 std::string find_report(const HuntCommand& command, const HuntResult& result) {
   const Find& find = *result.find;
-  const std::string start = fmt::format("{}: {}, ", printable(command.output),
-                                        counted(result.script.frames, "frame"));
+  const std::string start =
+      fmt::format("{}: {}, ", printable(command.output), counted(result.script.frames, "frame"));
   switch (find.kind) {
     case Find::Kind::Divergence:
       return start + "on which the builds diverge\n\n" +
@@ -76,7 +76,8 @@ std::string never_ran_line(const HuntCommand& command, const std::vector<Unreach
   std::vector<std::string> names;
   std::uint64_t bytes = 0;
   for (const Unreached& place : places) {
-    const std::string name = place.symbol.empty() ? fmt::format("${:04x}", place.address) : place.symbol;
+    const std::string name =
+        place.symbol.empty() ? fmt::format("${:04x}", place.address) : place.symbol;
     if (std::ranges::count(names, name) == 0) names.push_back(name);
     bytes += place.bytes;
   }
@@ -88,16 +89,19 @@ std::string never_ran_line(const HuntCommand& command, const std::vector<Unreach
 std::string hunt_report(const HuntCommand& command, const HuntResult& result, std::uint64_t seed) {
   constexpr std::size_t most_controls = 16;
   const hunt::Tally& tally = result.tally;
-  std::string report = result.find            ? find_report(command, result) + "\n"
-                       : !command.b.empty()   ? "found no input on which the builds diverge\n"
-                       : command.reach.empty() ? "found no crash, hang or lint finding\n"
-                                               : fmt::format("found no input with which '{}' comes\n",
-                                                             printable(command.reach));
+  std::string report =
+      result.find          ? find_report(command, result) + "\n"
+      : !command.b.empty() ? "found no input on which the builds diverge\n"
+      : command.reach.empty()
+          ? "found no crash, hang or lint finding\n"
+          : fmt::format("found no input with which '{}' comes\n", printable(command.reach));
   if (tally.tries == 0) return report + (result.find ? "that took no search\n" : "");
-  report += fmt::format("{} {} of {} in {:.1f} s, with seed {}, ran {} of its instructions\n",
-                        grouped(tally.tries), tally.tries == 1 ? "try" : "tries",
-                        counted(tally.frames, "frame"), tally.seconds, seed, grouped(tally.instructions));
-  if (!result.controls.empty()) report += "it heeds " + first_few(result.controls, most_controls) + "\n";
+  report +=
+      fmt::format("{} {} of {} in {:.1f} s, with seed {}, ran {} of its instructions\n",
+                  grouped(tally.tries), tally.tries == 1 ? "try" : "tries",
+                  counted(tally.frames, "frame"), tally.seconds, seed, grouped(tally.instructions));
+  if (!result.controls.empty())
+    report += "it heeds " + first_few(result.controls, most_controls) + "\n";
   return report + never_ran_line(command, result.never_ran);
 }
 
@@ -128,11 +132,13 @@ Status run_hunt(const HuntCommand& command) {
   constexpr std::uint64_t usual_seconds = 60;
   for (const Side side : both_sides) {
     const Source source = source_of(command, side);
-    if (!source.path.empty()) refuse_to_overwrite(command.output, files_read(source.path, source.options));
+    if (!source.path.empty())
+      refuse_to_overwrite(command.output, files_read(source.path, source.options));
   }
   refuse_to_overwrite(command.output, {command.known});
   if (equal_ignoring_case(std::filesystem::path(command.output).extension().string(), ".ltr"))
-    fail("{}: hunt writes an input script, and `record --input` makes a trace of that", command.output);
+    fail("{}: hunt writes an input script, and `record --input` makes a trace of that",
+         command.output);
 
   const Interruptible until_written(signal_token());
   OutputFile file(command.output);

@@ -103,9 +103,6 @@ nlohmann::ordered_json info_json(const Trace& trace) {
   using Json = nlohmann::ordered_json;
   const Header& header = trace.header();
   const Summary& summary = trace.summary();
-  Json stop{{"reason", name_of(summary.stop.reason)}, {"value", nullptr}, {"pc", summary.stop.pc}};
-  if (summary.stop.value) stop["value"] = *summary.stop.value;
-  if (!summary.stop.detail.empty()) stop["detail"] = summary.stop.detail;
   Json firmware = Json::array();
   for (const Firmware& rom : header.firmware) {
     firmware.push_back({{"role", rom.role}, {"name", rom.name}, {"hash", hash_text(rom.hash)}});
@@ -122,7 +119,7 @@ nlohmann::ordered_json info_json(const Trace& trace) {
           {"instructions", summary.instructions},
           {"cycles", summary.cycles},
           {"frames", summary.frames},
-          {"stop", stop},
+          {"stop", stop_json(summary.stop)},
           {"console", printed_lines(summary.stop)},
           {"producer", header.producer},
           {"model", header.model},

@@ -72,6 +72,14 @@ std::string describe(const Header& header, const Stop& stop) {
   return {};
 }
 
+nlohmann::ordered_json stop_json(const Stop& stop) {
+  nlohmann::ordered_json json{
+      {"reason", name_of(stop.reason)}, {"value", nullptr}, {"pc", stop.pc}};
+  if (stop.value) json["value"] = *stop.value;
+  if (!stop.detail.empty()) json["detail"] = stop.detail;
+  return json;
+}
+
 nlohmann::ordered_json code_json(const Header& header, Address pc) {
   nlohmann::ordered_json code{{"pc", pc}};
   const std::string symbol = header.symbols.describe(pc);

@@ -28,6 +28,7 @@ std::string describe(const Header& header, const Call& call);
 // "the program returned"
 std::string describe(const Header& header, const Stop& stop);
 
+nlohmann::ordered_json stop_json(const Stop& stop);
 nlohmann::ordered_json code_json(const Header& header, Address pc);
 nlohmann::ordered_json place_json(const Header& header, const Place& place);
 

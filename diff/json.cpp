@@ -108,9 +108,9 @@ Json json_of(const std::vector<Unreached>& places) {
   Json list = Json::array();
   for (const Unreached& place : places) {
     list.push_back({{"side", place.side == Side::A ? "a" : "b"},
-                         {"symbol", printable(place.symbol)},
-                         {"address", place.address},
-                         {"bytes", place.bytes}});
+                    {"symbol", printable(place.symbol)},
+                    {"address", place.address},
+                    {"bytes", place.bytes}});
   }
   return list;
 }

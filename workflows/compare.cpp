@@ -25,12 +25,6 @@ std::vector<Lag> before_difference(std::vector<Lag> lags, const Judgement& outpu
   return lags;
 }
 
-Chance chance_in(const Trace& trace, const Survey& survey, const Progress& progress) {
-  std::optional<Chance> found = survey.chance;
-  if (!found) found = survey_of(trace, WithChance::Yes, progress).chance;
-  return with_counters(std::move(found).value_or(Chance{}), trace, progress);
-}
-
 // Run B with other input or loans.
 struct Attempt {
   Rerun rerun;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/survey.hpp"
 #include "recorder/stored_script.hpp"
 
 namespace latchtrace {
@@ -115,6 +116,12 @@ void lend_counters(const StirredWait& a, const StirredWait& b, RandomLoans& lent
 }
 
 }  // namespace
+
+Chance chance_in(const Trace& trace, const Survey& survey, const Progress& progress) {
+  std::optional<Chance> found = survey.chance;
+  if (!found) found = survey_of(trace, WithChance::Yes, progress).chance;
+  return with_counters(std::move(found).value_or(Chance{}), trace, progress);
+}
 
 RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance,
                          bool comparisons) {

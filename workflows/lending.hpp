@@ -11,6 +11,9 @@
 
 namespace latchtrace {
 
+// `survey` is of that run, and spares a pass if it looked for chance.
+Chance chance_in(const Trace& run, const Survey& survey, const Progress& progress);
+
 struct RandomLoans {
   std::vector<Loan> loans;
   std::uint64_t count = 0;  // of numbers

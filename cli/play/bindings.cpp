@@ -53,7 +53,8 @@ Bytes keys_of(Family family, std::string_view name) {
   if (find_key(family, name)) return {code(name)};
   for (const StandIn& stand_in : stand_ins) {
     if (stand_in.host != name || !find_key(family, stand_in.key)) continue;
-    return stand_in.with_shift ? Bytes{code("shift"), code(stand_in.key)} : Bytes{code(stand_in.key)};
+    return stand_in.with_shift ? Bytes{code("shift"), code(stand_in.key)}
+                               : Bytes{code(stand_in.key)};
   }
   if (!remove_prefix(name, "keypad ")) return {};
   const std::string on_keypad = "kp" + std::string(name);
@@ -113,8 +114,9 @@ void Bindings::add_to(Controls& held, const std::string& name) const {
 }
 
 Controls Bindings::take_controls() {
-  std::erase_if(presses_,
-                [](const Press& press) { return !press.is_down && press.frames >= shortest_press; });
+  std::erase_if(presses_, [](const Press& press) {
+    return !press.is_down && press.frames >= shortest_press;
+  });
   Controls held{.right = take_step(right_), .down = take_step(down_)};
   // The mouse and the first joystick share a port.
   if (port_ == Port::First) held = {};

@@ -25,8 +25,8 @@ bool play_in(const PlayWindow& window, Session& session, std::uint64_t last_fram
   Transport transport(session, last_frame);
   bool has_opened = false;
   for (Clock::time_point due = Clock::now(); !transport.is_over() && !signal_token().requested();) {
-    const auto events =
-        window.show(session.picture(), transport.title(), machine.has_mouse && !transport.is_paused());
+    const auto events = window.show(session.picture(), transport.title(),
+                                    machine.has_mouse && !transport.is_paused());
     if (!events) return has_opened;
     has_opened = true;
     for (const player::Event& event : *events) transport.handle(event);

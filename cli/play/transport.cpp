@@ -24,7 +24,8 @@ void Transport::handle(const player::Event& event) {
   is_closed_ |= event.kind == Kind::Closed;
   if (event.kind == Kind::Motion && !is_paused()) bindings_.move_mouse(event.right, event.down);
   if (event.kind != Kind::Down && event.kind != Kind::Up) return;
-  const std::string name = lower_case({event.name.data(), strnlen(event.name.data(), event.name.size())});
+  const std::string name =
+      lower_case({event.name.data(), strnlen(event.name.data(), event.name.size())});
   if (handle_own_key(name, event.kind == Kind::Down)) return;
   event.kind == Kind::Down ? bindings_.press(name) : bindings_.release(name);
   if (event.kind == Kind::Down && state_ == State::AwaitingInput) state_ = State::Playing;
@@ -78,7 +79,8 @@ bool Transport::is_over() const {
 }
 
 std::string Transport::title() const {
-  const std::string doing = session_.has_ended() ? "; " + describe(session_.names(), session_.stop())
+  const std::string doing = session_.has_ended()
+                                ? "; " + describe(session_.names(), session_.stop())
                             : state_ == State::AwaitingInput ? "; any control goes on"
                             : state_ == State::Paused        ? "; paused"
                                                              : "";

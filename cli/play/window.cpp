@@ -23,7 +23,8 @@ PlayWindow::PlayWindow() {
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   std::string protocol = player::protocol_argument;
   const std::array<char*, 3> arguments{path.data(), protocol.data(), nullptr};
-  const int error = posix_spawn(&child_, path.c_str(), &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawn(&child_, path.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   socket_ = ends[0];

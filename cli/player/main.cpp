@@ -22,7 +22,8 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 template <class T>
 T* opened(T* made) {
-  if (made == nullptr) throw std::runtime_error(std::string("cannot open a window: ") + SDL_GetError());
+  if (made == nullptr)
+    throw std::runtime_error(std::string("cannot open a window: ") + SDL_GetError());
   return made;
 }
 
@@ -47,9 +48,9 @@ class Window {
     const int height = static_cast<int>(first.height * first.pixels_per_x);
     const int width = static_cast<int>(first.width);
     const int zoom = first.pixels_per_x == 1 ? 2 : 1;
-    window_.reset(opened(SDL_CreateWindow(first.title.data(), SDL_WINDOWPOS_CENTERED,
-                                          SDL_WINDOWPOS_CENTERED, zoom * width, zoom * height,
-                                          SDL_WINDOW_RESIZABLE)));
+    window_.reset(
+        opened(SDL_CreateWindow(first.title.data(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+                                zoom * width, zoom * height, SDL_WINDOW_RESIZABLE)));
     renderer_.reset(opened(SDL_CreateRenderer(window_.get(), -1, 0)));
     SDL_RenderSetLogicalSize(renderer_.get(), width, height);
     texture_.reset(opened(SDL_CreateTexture(renderer_.get(), SDL_PIXELFORMAT_XRGB8888,
@@ -88,7 +89,8 @@ class Window {
         break;
       case SDL_KEYDOWN:
       case SDL_KEYUP:
-        if (event.key.repeat == 0) add(event.type == SDL_KEYDOWN, SDL_GetKeyName(event.key.keysym.sym));
+        if (event.key.repeat == 0)
+          add(event.type == SDL_KEYDOWN, SDL_GetKeyName(event.key.keysym.sym));
         break;
       case SDL_MOUSEBUTTONDOWN:
       case SDL_MOUSEBUTTONUP:
@@ -96,7 +98,8 @@ class Window {
         add(event.type == SDL_MOUSEBUTTONDOWN, "Mouse " + std::to_string(event.button.button));
         break;
       case SDL_MOUSEMOTION:
-        if (has_mouse) events_.push_back({Event::Kind::Motion, event.motion.xrel, event.motion.yrel});
+        if (has_mouse)
+          events_.push_back({Event::Kind::Motion, event.motion.xrel, event.motion.yrel});
         break;
       case SDL_CONTROLLERDEVICEADDED:
         SDL_GameControllerOpen(event.cdevice.which);
@@ -119,7 +122,8 @@ class Window {
   // An analogue stick closes a switch when it is half way over.
   void tilt(const std::string& less, const std::string& more, int value) {
     constexpr int half_way = SDL_JOYSTICK_AXIS_MAX / 2;
-    for (const auto& [name, is_closed] : {std::pair(less, value < -half_way), {more, value > half_way}}) {
+    for (const auto& [name, is_closed] :
+         {std::pair(less, value < -half_way), {more, value > half_way}}) {
       if (std::exchange(tilted_[name], is_closed) != is_closed) add(is_closed, "Stick " + name);
     }
   }

@@ -101,8 +101,7 @@ bool takes_input(const Machine& machine, Access read, const std::function<bool()
   switch (machine.family) {
     case Family::C64:
       if (read.address() == key_buffer) return true;
-      return (is_port || std::ranges::count(scan_results, read.address()) != 0) &&
-             !by_firmware();
+      return (is_port || std::ranges::count(scan_results, read.address()) != 0) && !by_firmware();
     case Family::A500:
       return is_port;
   }

@@ -119,7 +119,8 @@ Opening play_opening(LiveRun& run, const OpeningPlan& opening_plan, const Progre
     player.watch(run.last_frame());
   };
   // Pokes at the entry are never left out.
-  const std::uint64_t earliest_end = std::max<std::uint64_t>(end, script.entry_pokes.empty() ? 0 : 1);
+  const std::uint64_t earliest_end =
+      std::max<std::uint64_t>(end, script.entry_pokes.empty() ? 0 : 1);
   while (opening.halt == Halt::FrameEnd &&
          (run.frame() < earliest_end || (at.empty() && !player.is_over())) &&
          (player.awaited() == nullptr || run.frame() < plan.frame_limit)) {

@@ -105,7 +105,8 @@ std::vector<const Case*> choose_cases(const Suite& suite, const std::vector<std:
   return chosen;
 }
 
-Suite start_suite(const fs::path& path, const std::vector<std::string>& programs, const ScriptFinder& find_scripts) {
+Suite start_suite(const fs::path& path, const std::vector<std::string>& programs,
+                  const ScriptFinder& find_scripts) {
   const Suite place{.file = path.empty() || fs::is_directory(path) ? path / suite_file_name : path};
   if (fs::exists(place.file)) fail("{} exists already", place.file.string());
   for (const std::string& program : programs) make_request(program, {});

@@ -21,7 +21,8 @@ std::vector<const Case*> choose_cases(const Suite& suite, const std::vector<std:
                                       std::string_view shard);
 
 // Never replaces a file. With no programs given, it takes those that it finds below the folder.
-// Each has a case with no input, and one for each script that `find_scripts` gives, if there is that.
+// Each has a case with no input, and one for each script that `find_scripts` gives, if there is
+// that.
 using ScriptFinder = std::function<std::vector<hunt::Script>(const std::filesystem::path& program)>;
 Suite start_suite(const std::filesystem::path& path, const std::vector<std::string>& programs,
                   const ScriptFinder& find_scripts = {});

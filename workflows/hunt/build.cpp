@@ -9,10 +9,10 @@ constexpr std::uint64_t usual_most_frames = 15'000;
 
 }  // namespace
 
-Build::Build(Source source, bool on_open_roms, CancelToken cancel)
-    : source_(std::move(source)) {
+Build::Build(Source source, bool on_open_roms, CancelToken cancel) : source_(std::move(source)) {
   if (kind_of_source(source_.path) != SourceKind::Program)
-    fail("{}: a hunt takes programs; give a trace to start from with --input", source_.path.string());
+    fail("{}: a hunt takes programs; give a trace to start from with --input",
+         source_.path.string());
   OpeningPlan plan = plan_opening(source_.path, source_.options, "");
   if (on_open_roms) turn_to_open_roms(plan.request);
   request_ = plan.request;

@@ -10,7 +10,7 @@ namespace latchtrace::hunt {
 
 // What a frame added to a CodeMap.
 struct CodeNews {
-  std::vector<Address> exits;  // instructions that went on to where they never had
+  std::vector<Address> exits;      // instructions that went on to where they never had
   std::uint32_t instructions = 0;  // of those, the program's own that had never run
   bool ran_target = false;
 };

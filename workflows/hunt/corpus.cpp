@@ -72,9 +72,11 @@ Moves Corpus::moves_in(const fs::path& file) const {
   const InputScript script = read_input_script(text, file.string(), opening.family);
   if (script.names_addresses()) fail("{}: it has an `after` or a `poke` of its own", file.string());
   require_disks(script, search_.build.further_disks());
-  const std::vector<InputEvent> events = ScriptPlayer(script, search_.build.names()).all_remaining();
+  const std::vector<InputEvent> events =
+      ScriptPlayer(script, search_.build.names()).all_remaining();
   const std::uint64_t first = opening.end - opening.origin;
-  const std::uint64_t end = script.frames ? *script.frames - std::min(*script.frames, opening.origin)
+  const std::uint64_t end = script.frames
+                                ? *script.frames - std::min(*script.frames, opening.origin)
                             : events.empty() ? 0
                                              : events.back().frame + 1;
   return moves_of(events, first, std::min(end, first + search_.build.most_frames()));

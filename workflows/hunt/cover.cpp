@@ -40,12 +40,14 @@ Cover choose_cover(Search& search, CancelToken cancel) {
     candidates.emplace_back(std::move(moves), std::move(instructions));
   }
   std::vector<Address> idle;
-  unless_refused(search, [&] { idle = instructions_of(build, *run, {{.frames = longest}}, cancel); });
+  unless_refused(search,
+                 [&] { idle = instructions_of(build, *run, {{.frames = longest}}, cancel); });
 
   Cover cover{.without_input = idle.size()};
   std::set<Address> covered;
   const auto gain_of = [&](const auto& candidate) -> std::size_t {
-    return std::ranges::count_if(candidate.second, [&](Address pc) { return !covered.contains(pc); });
+    return std::ranges::count_if(candidate.second,
+                                 [&](Address pc) { return !covered.contains(pc); });
   };
   while (!candidates.empty() && cover.scripts.size() < most_cover_scripts) {
     const auto& best = *std::ranges::max_element(candidates, {}, gain_of);

@@ -94,14 +94,13 @@ class DivergenceGoal : public Goal {
     const DiffResult& result = pair.comparison.result();
     std::shared_ptr<const ChanceSources> found;
     if (std::ranges::count(result.outputs.waivers, WaiverRule::Random, &Waiver::rule) != 0) {
-      found = std::make_shared<ChanceSources>(
-          chance_sources(pair.runs.first, pair.comparison.run(Side::B), cancel));
+      found = std::make_shared<ChanceSources>(chance_sources(pair.comparison, cancel));
     }
     const std::lock_guard lock(search.mutex);
     std::erase_if(never_ran_, [&](const Unreached& place) {
       return std::ranges::none_of(result.never_ran, [&](const Unreached& still) {
-        return still.side == place.side &&
-               (place.symbol.empty() ? still.address == place.address : still.symbol == place.symbol);
+        return still.side == place.side && (place.symbol.empty() ? still.address == place.address
+                                                                 : still.symbol == place.symbol);
       });
     });
     if (!found || count_of(*found) <= count_of(*sources)) return;
@@ -123,12 +122,15 @@ class DivergenceGoal : public Goal {
 class DivergenceLookout : public Lookout {
  public:
   explicit DivergenceLookout(DivergenceGoal& goal)
-      : goal_(goal), search_(goal.search), twin_(*goal.builds.a, *goal.builds.b, goal.second_code) {}
+      : goal_(goal),
+        search_(goal.search),
+        twin_(*goal.builds.a, *goal.builds.b, goal.second_code) {}
 
   // Where the builds may have parted already, the twin will be wanted.
   void begin(const Try& attempt, LiveRun& run) override {
     take_.reset();
-    if (attempt.follows_target && !last_twin_to(attempt.start).differs) take_.emplace(run, sources());
+    if (attempt.follows_target && !last_twin_to(attempt.start).differs)
+      take_.emplace(run, sources());
   }
   void after_frame(LiveRun& run, Halt halt) override {
     if (take_) take_->after_frame(run, halt);
@@ -154,7 +156,8 @@ class DivergenceLookout : public Lookout {
       search_.suspects.add(Suspicion::Fair, attempt.end);
     } else if (difference && difference->first) {
       search_.suspects.add(Suspicion::Slight, attempt.end);
-    } else if (may_have_parted && (attempt.has_new_code || (!difference && attempt.follows_target))) {
+    } else if (may_have_parted &&
+               (attempt.has_new_code || (!difference && attempt.follows_target))) {
       search_.suspects.add(Suspicion::Routine, attempt.end);
     }
   }
@@ -164,7 +167,8 @@ class DivergenceLookout : public Lookout {
     const JudgedPair pair(goal_.builds, moves, goal_.options_with(cancel, false));
     goal_.learn_from(pair, cancel);
     std::optional<Find> find = pair.find();
-    if (!find && &pair.comparison.run(Side::B) != &pair.runs.second) bring_in_step(pair.comparison, way);
+    if (!find && &pair.comparison.run(Side::B) != &pair.runs.second)
+      bring_in_step(pair.comparison, way);
     return find;
   }
 
@@ -254,7 +258,8 @@ class DivergenceLookout : public Lookout {
     }
     const std::vector<SavedRunPointer> states = twin_.states_in(comparison.run(Side::B), frames);
     const std::lock_guard lock(search_.mutex);
-    for (std::size_t n = 0; n < states.size(); ++n) search_.tree.set_twin(nodes[n], states[n], false);
+    for (std::size_t n = 0; n < states.size(); ++n)
+      search_.tree.set_twin(nodes[n], states[n], false);
   }
 
   DivergenceGoal& goal_;

@@ -84,7 +84,8 @@ void Explorer::probe(bool all) {
   const std::vector<Control>& controls = search_.repertoire.controls();
   std::vector<std::size_t> chosen;
   std::unique_lock lock(search_.mutex);
-  const Start start = start_at(all ? search_.tree.choose_to_probe(dice_) : search_.tree.choose(dice_));
+  const Start start =
+      start_at(all ? search_.tree.choose_to_probe(dice_) : search_.tree.choose(dice_));
   for (std::size_t control = 0; control < controls.size(); ++control) {
     // A joystick may be read through a table, with no branch to give it away.
     const bool is_usual = controls[control].instrument == Instrument::Joystick2;
@@ -116,7 +117,8 @@ void Explorer::learn(std::span<const std::size_t> controls, std::span<const Effe
     return search_.repertoire.controls()[controls[n]].instrument == Instrument::Keyboard;
   };
   std::map<std::uint64_t, std::size_t> keys_alike;
-  for (std::size_t n = 0; n < controls.size(); ++n) keys_alike[effects[n].footprint] += is_key(n) ? 1 : 0;
+  for (std::size_t n = 0; n < controls.size(); ++n)
+    keys_alike[effects[n].footprint] += is_key(n) ? 1 : 0;
   const bool probed_all = controls.size() == search_.repertoire.controls().size();
   for (std::size_t n = 0; n < controls.size(); ++n) {
     const std::uint64_t footprint = effects[n].footprint;
@@ -124,7 +126,8 @@ void Explorer::learn(std::span<const std::size_t> controls, std::span<const Effe
     const bool stands_out =
         footprint != idle.footprint && (!is_key(n) || keys_alike[footprint] <= most_keys_alike);
     const bool moves = effects[n].values != idle.values && search_.places.is_moved_by(controls[n]);
-    if ((probed_all || !is_key(n)) && (stands_out || moves)) search_.repertoire.note_heeded(controls[n]);
+    if ((probed_all || !is_key(n)) && (stands_out || moves))
+      search_.repertoire.note_heeded(controls[n]);
   }
   search_.places.choose_coordinates();
 }

@@ -55,7 +55,8 @@ class Finisher {
 
   bool adopt(const Moves& moves) {
     if (moves == best_.moves) return true;
-    spent_ += (search_.build.script_of(moves).frames + overhead_of_a_check) * lookout_.cost_of_check();
+    spent_ +=
+        (search_.build.script_of(moves).frames + overhead_of_a_check) * lookout_.cost_of_check();
     std::optional<Find> find =
         or_nothing([&] { return lookout_.check(moves, Tree::root, run_, limits_.cancel); });
     if (!find || !are_alike(*find, best_.find)) return false;
@@ -89,8 +90,8 @@ class Finisher {
     return situations;
   }
 
-  // False if a glance sees something else than a check does. Some of the time is held back, since that
-  // may show only at the end.
+  // False if a glance sees something else than a check does. Some of the time is held back, since
+  // that may show only at the end.
   bool shorten_by_glances() {
     constexpr std::uint64_t frames_of_jitter = 2;
     const std::optional<std::uint64_t> seen = glance(best_.moves);
@@ -100,8 +101,8 @@ class Finisher {
       return frame ? std::optional(frames_to(*frame)) : std::nullopt;
     };
     const auto has_time = [&] { return may_go_on() && spent_ < limits_.frames / 4 * 3; };
-    return settle(shortened(best_.moves, {shows, has_time,
-                                          or_nothing([&] { return situations_in(best_.moves); })}));
+    return settle(shortened(
+        best_.moves, {shows, has_time, or_nothing([&] { return situations_in(best_.moves); })}));
   }
 
   void shorten_by_checks() {

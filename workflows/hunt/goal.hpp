@@ -11,7 +11,7 @@ struct Try {
   NodeId start = Tree::root;
   Moves moves;
   Halt halt = Halt::FrameEnd;
-  Suspect end;  // the same, from the last state of it that was kept
+  Suspect end;                  // the same, from the last state of it that was kept
   bool follows_target = false;  // one had run on the way to its start
   bool ran_target = false;
   bool has_new_code = false;

@@ -95,7 +95,8 @@ class Job {
       corpus_->share(scripts_of_an_exchange);
       corpus_->look();
     }
-    const bool has_time = has_time_for(Work::Importing, share_of_importing, frames_imported_at_once);
+    const bool has_time =
+        has_time_for(Work::Importing, share_of_importing, frames_imported_at_once);
     return has_time ? corpus_->take() : std::nullopt;
   }
 
@@ -162,8 +163,8 @@ std::optional<Finished> run_jobs(Search& search, Goal& goal, const HuntOptions& 
   if (corpus) {
     corpus->share(scripts_at_the_end);
     if (const std::vector<std::string>& complaints = corpus->complaints(); !complaints.empty()) {
-      notes.push_back(fmt::format("passed over {} of the corpus's files, first {}", complaints.size(),
-                                  complaints.front()));
+      notes.push_back(fmt::format("passed over {} of the corpus's files, first {}",
+                                  complaints.size(), complaints.front()));
     }
   }
   if (!search.first_refusal.empty())

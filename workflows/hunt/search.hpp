@@ -29,7 +29,9 @@ struct Search {
     targets = std::move(chosen);
     for (const Address pc : targets.instructions) code.mark_target(pc);
   }
-  std::atomic<std::uint64_t>& frames_of(Work work) { return frames[static_cast<std::size_t>(work)]; }
+  std::atomic<std::uint64_t>& frames_of(Work work) {
+    return frames[static_cast<std::size_t>(work)];
+  }
 
   const Build& build;
   Targets targets;

@@ -29,7 +29,8 @@ class Shortener {
     for (Moves before; before != best_ && how_.may_go_on();) {
       before = best_;
       for (const Simplification simplify : simplifications) change(0, best_.size(), simplify);
-      for (std::size_t size = std::bit_floor(best_.size()); size != 0; size /= 2) cut_stretches(size);
+      for (std::size_t size = std::bit_floor(best_.size()); size != 0; size /= 2)
+        cut_stretches(size);
       for (std::size_t index = best_.size(); index-- > 0;) trim(index);
     }
     return best_;
@@ -65,7 +66,8 @@ class Shortener {
   // All at once if that works, and otherwise each half.
   void cut_detours() {
     std::map<std::uint64_t, std::size_t> last_visits;
-    for (std::size_t at = 0; at < how_.situations.size(); ++at) last_visits[how_.situations[at]] = at;
+    for (std::size_t at = 0; at < how_.situations.size(); ++at)
+      last_visits[how_.situations[at]] = at;
     std::vector<Detour> detours;
     for (std::size_t at = 0; at < how_.situations.size(); ++at) {
       const std::size_t back = last_visits[how_.situations[at]];
@@ -101,8 +103,8 @@ class Shortener {
   }
 
   void trim(std::size_t index) {
-    for (std::uint32_t cut = index < best_.size() ? std::bit_floor(best_[index].frames) : 0; cut != 0;
-         cut /= 2) {
+    for (std::uint32_t cut = index < best_.size() ? std::bit_floor(best_[index].frames) : 0;
+         cut != 0; cut /= 2) {
       change(index, index + 1, [&](Move& move) { move.frames -= move.frames > cut ? cut : 0; });
     }
     for (const Simplification simplify : simplifications) change(index, index + 1, simplify);

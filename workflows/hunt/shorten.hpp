@@ -15,7 +15,8 @@ struct Shortening {
   std::vector<std::uint64_t> situations;
 };
 
-// Leaves out detours, devices, stretches of time and single switches, for as long as it still shows.
+// Leaves out detours, devices, stretches of time and single switches, for as long as it still
+// shows.
 Moves shortened(const Moves& moves, const Shortening& shortening);
 
 }  // namespace latchtrace::hunt

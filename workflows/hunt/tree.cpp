@@ -78,7 +78,8 @@ Tree::Weights Tree::weights_of(NodeId id) const {
 
 Tree::Weights Tree::total_weights() const {
   Weights totals{};
-  for (const NodeId id : kept_) std::ranges::transform(totals, weights_of(id), totals.begin(), std::plus());
+  for (const NodeId id : kept_)
+    std::ranges::transform(totals, weights_of(id), totals.begin(), std::plus());
   return totals;
 }
 
@@ -91,8 +92,8 @@ NodeId Tree::choose(Dice& dice) {
   }
   const std::size_t reason = dice.weighted(shares);
   double rest = dice.fraction() * totals[reason];
-  const auto found = std::ranges::find_if(
-      kept_, [&](NodeId id) { return (rest -= weights_of(id)[reason]) < 0; });
+  const auto found =
+      std::ranges::find_if(kept_, [&](NodeId id) { return (rest -= weights_of(id)[reason]) < 0; });
   NodeId chosen = found != kept_.end() ? *found : root;
 
   // The more often a state was tried in vain, the likelier it is that the player is doomed there.
@@ -111,8 +112,9 @@ NodeId Tree::choose_to_probe(Dice& dice) {
   for (const NodeId id : kept_)
     weights.push_back(nodes_[id].is_probed ? 0 : std::sqrt(nodes_[id].new_instructions));
   // A program may take a while to look at its input, in which it runs nothing new.
-  const NodeId chosen =
-      std::ranges::max(weights) > 0 && !dice.one_in(3) ? kept_[dice.weighted(weights)] : choose(dice);
+  const NodeId chosen = std::ranges::max(weights) > 0 && !dice.one_in(3)
+                            ? kept_[dice.weighted(weights)]
+                            : choose(dice);
   nodes_[chosen].is_probed = true;
   return chosen;
 }

@@ -74,7 +74,7 @@ class Tree {
   void drop_least_useful();
 
   std::deque<Node> nodes_;
-  std::vector<NodeId> kept_;           // those that have their states
+  std::vector<NodeId> kept_;            // those that have their states
   std::vector<NodeId> latest_holders_;  // by variable
   std::size_t bytes_ = 0;               // of the states
 };

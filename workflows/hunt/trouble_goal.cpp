@@ -45,10 +45,11 @@ class TroubleLookout : public Lookout {
       // A mistake may depend on values alone, so now and then any try is looked at.
       constexpr std::uint64_t tries_to_a_sample = 64;
       if (!attempt.has_new_code && ++plain_tries_ % tries_to_a_sample != 0) return;
-      suspicion = !attempt.has_new_code ? Suspicion::Routine
-                  : attempt.halt == Halt::FrameEnd && ignores_input(search_, run, frames_to_seem_deaf)
-                      ? Suspicion::Fair
-                      : Suspicion::Slight;
+      suspicion =
+          !attempt.has_new_code ? Suspicion::Routine
+          : attempt.halt == Halt::FrameEnd && ignores_input(search_, run, frames_to_seem_deaf)
+              ? Suspicion::Fair
+              : Suspicion::Slight;
     }
     const std::lock_guard lock(search_.mutex);
     search_.suspects.add(suspicion, attempt.end);
@@ -60,15 +61,17 @@ class TroubleLookout : public Lookout {
     if (find || !test_.options.counts_hangs) return find;
     const std::optional<std::uint64_t> frame = frame_of_hang(search_, moves, run);
     if (!frame) return std::nullopt;
-    return Find{Find::Kind::Hang, *frame,
-                fmt::format("it last looks at its input in frame {}, and over a minute later is at {}",
-                            *frame, place_name(search_.build.names(), run.model().pc()))};
+    return Find{
+        Find::Kind::Hang, *frame,
+        fmt::format("it last looks at its input in frame {}, and over a minute later is at {}",
+                    *frame, place_name(search_.build.names(), run.model().pc()))};
   }
 
   std::optional<std::uint64_t> glance(const Moves& moves, const Find& find, LiveRun& run) override {
     if (find.kind == Find::Kind::Crash)
       return frame_of_halt(search_.build, moves, run, {Halt::Crash});
-    if (find.kind != Find::Kind::Hang || !frame_of_halt(search_.build, moves, run, {Halt::FrameEnd}))
+    if (find.kind != Find::Kind::Hang ||
+        !frame_of_halt(search_.build, moves, run, {Halt::FrameEnd}))
       return std::nullopt;
     const std::uint64_t last = run.last_frame().number;
     return ignores_input(search_, run, frames_to_seem_deaf) ? std::optional(last) : std::nullopt;
@@ -96,7 +99,9 @@ class TroubleGoal : public Goal {
     without_input_ = {moves, std::move(*find)};
     return std::nullopt;
   }
-  std::unique_ptr<Lookout> new_lookout() override { return std::make_unique<TroubleLookout>(test_); }
+  std::unique_ptr<Lookout> new_lookout() override {
+    return std::make_unique<TroubleLookout>(test_);
+  }
   std::optional<Finished> last_resort() override { return without_input_; }
 
  private:

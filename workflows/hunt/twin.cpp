@@ -15,10 +15,12 @@ std::uint64_t picture_after(LiveRun& run, Halt halt) {
 
 }  // namespace
 
-ChanceSources chance_sources(const Trace& a, const Trace& b, CancelToken cancel) {
-  ChanceSources sources{chance_in(a, {.cancel = cancel}), chance_in(b, {.cancel = cancel})};
+ChanceSources chance_sources(const Comparison& comparison, CancelToken cancel) {
+  ChanceSources sources;
   for (const Side side : both_sides) {
     Chance& chance = sources[side];
+    chance = chance_in(comparison.run(side), *comparison.result().outputs.surveys[side],
+                       {.cancel = cancel});
     chance.exits.clear();
     std::erase_if(chance.reads, [](const ChanceRead& read) { return read.only_compared; });
     for (std::vector<ChanceRead>* reads : {&chance.reads, &chance.readers}) {
@@ -52,7 +54,8 @@ void Take::after_frame(LiveRun& run, Halt halt) {
         if (read.first.pc() != step.pc) continue;
         for (const Access access : frame.accesses_of(step)) {
           if (access.kind() != AccessKind::Read || !access.range().contains(read.address)) continue;
-          const bool is_high_byte = read.in_memory && access.is_word() && access.address() == read.address;
+          const bool is_high_byte =
+              read.in_memory && access.is_word() && access.address() == read.address;
           read.values.push_back(access.value() >> (is_high_byte ? 8U : 0U));
           read.times.emplace_back(frame.number, index, step.pc);
         }

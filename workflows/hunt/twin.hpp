@@ -4,6 +4,7 @@
 // so what it sees is only a reason for `diff` to look.
 
 #include "analysis/chance.hpp"
+#include "workflows/compare.hpp"
 #include "workflows/hunt/build.hpp"
 #include "workflows/hunt/code_map.hpp"
 
@@ -11,7 +12,7 @@ namespace latchtrace::hunt {
 
 // Where each build takes random numbers, with no numbers in it.
 using ChanceSources = Both<Chance>;
-ChanceSources chance_sources(const Trace& a, const Trace& b, CancelToken cancel);
+ChanceSources chance_sources(const Comparison& comparison, CancelToken cancel);
 
 // What the first build showed in some frames, and the random numbers that it took.
 class Take {

@@ -25,7 +25,8 @@ std::map<Address, unsigned> walk_from(const CodeMap& code, const Header& names, 
       continue;
     InstructionBytes bytes{};
     for (Address i = 0; i < bytes.size(); ++i)
-      bytes[i] = machine.chip_addresses.contains(pc) ? ram_byte(ram, pc + i) : run.model().peek(pc + i);
+      bytes[i] =
+          machine.chip_addresses.contains(pc) ? ram_byte(ram, pc + i) : run.model().peek(pc + i);
     const isa::Instruction found = isa::decode(machine.cpu.id, pc, bytes);
     if (!code.has_run(pc)) {
       // A branch that is always taken may have data after it.

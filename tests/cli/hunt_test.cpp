@@ -1,0 +1,182 @@
+#include "tests/cli/small_games.hpp"
+
+namespace latchtrace::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+class Hunt : public SmallGames {
+ protected:
+  // Its scripts are short and its tries counted, so it does the same on a host of any speed.
+  nlohmann::json hunt(std::vector<std::string> arguments, int status, int tries = 3000,
+                      int frames = 60) const {
+    arguments.insert(arguments.begin(),
+                     {"hunt", "-o", "found", "--jobs", "1", "--seconds", "600", "--tries",
+                      std::to_string(tries), "--frames", std::to_string(frames)});
+    return json_from(arguments, status);
+  }
+};
+
+TEST_F(Hunt, FindsTheInputOnWhichBuildsDivergeAndDiffRepeatsIt) {
+  c64("old", after_secret(" lda #1\n sta $d020"));
+  c64("new", after_secret(" lda #2\n sta $d020"));
+  const nlohmann::json result = hunt({"old.prg", "new.prg"}, 1);
+  EXPECT_EQ(result["diff"]["verdict"], "diverged");
+  EXPECT_LE(result["frames"], 6);  // three moves, the frame of the entry, and the picture's own
+  EXPECT_THAT(result["controls"], Contains("joy2 up"));
+  EXPECT_EQ(json_from({"diff", "old.prg", "new.prg", "--input", "found"}, 1)["first"],
+            result["diff"]["first"]);
+}
+
+TEST_F(Hunt, EquivalentBuildsGiveNoFindAndItNamesTheChangeThatNeverRan) {
+  const std::string game = R"(
+ beq next
+ lda $d012
+ eor $dc04
+ sta $d020
+ lda row
+ beq next
+unreachable
+ lda #)";
+  c64("old", game + "1\n sta $d021");
+  c64("new", " nop\n nop\n" + game + "2\n sta $d021");
+  const nlohmann::json result = hunt({"old.prg", "new.prg"}, 0, 25, 20);
+  EXPECT_EQ(result["found"], false);
+  ASSERT_EQ(result["neverRan"].size(), 1);
+  EXPECT_EQ(result["neverRan"][0]["symbol"], "unreachable");
+  EXPECT_THAT(files(), Not(Contains("found")));
+}
+
+TEST_F(Hunt, FindsACrashAndTheSameSeedFindsItTheSameWay) {
+  c64("game", after_secret(" !byte 2"));
+  const nlohmann::json first = hunt({"game.prg", "--seed", "5"}, 1);
+  EXPECT_EQ(first["kind"], "crash");
+  EXPECT_EQ(
+      json_from({"record", "game.prg", "--input", "found", "-o", "run.ltr"}, 0)["stop"]["reason"],
+      "crash");
+  EXPECT_EQ(hunt({"game.prg", "--seed", "5"}, 1)["search"]["frames"], first["search"]["frames"]);
+}
+
+TEST_F(Hunt, FindsAHangAndALintFindingUnlessTheyAreTurnedOff) {
+  c64("hangs", " and #16\n beq next\nstuck jmp stuck");
+  EXPECT_THAT(hunt({"hangs.prg"}, 1, 100, 3)["detail"].get<std::string>(), HasSubstr("stuck"));
+  EXPECT_EQ(hunt({"hangs.prg", "--off", "hang"}, 0, 10, 3)["found"], false);
+
+  c64("guesses", " and #16\n beq next\n lda $c000\n beq next\n inc $d020");
+  EXPECT_EQ(hunt({"guesses.prg"}, 1, 100, 3)["findings"][0]["rule"], "uninitialised-read");
+  hunt({"guesses.prg", "--off", "uninitialised-read"}, 0, 10, 3);
+}
+
+// Every step runs the same code, and the way out leads first away from it, to the key.
+TEST_F(Hunt, WalksAMazeWithAKeyAndADoor) {
+  c64("maze", R"(
+ ldx column
+ ldy row
+ lsr
+ bcc +
+ dey
++ lsr
+ bcc +
+ iny
++ lsr
+ bcc +
+ dex
++ lsr
+ bcc +
+ inx
++ txa
+ clc
+ adc rows+1,y
+ stx $02
+ tax
+ lda map+9,x
+ ora count
+ cmp #"K"
+ bne +
+ lda #1
+ sta count
+ lda #"!"
++ cmp #"E"
+ beq +
+ cmp #"%"
+ beq out
+ ora #1
+ cmp #"!"
+ bne next
++ sty row
+ lda $02
+ sta column
+ jmp next
+out jmp out
+rows !byte 0, 8, 16, 24, 32, 40, 48
+map !text "########", "#   #  K", "# # # ##", "# #   ##", "#D######", "#     %#", "########")");
+  const nlohmann::json result = hunt({"maze.prg", "--reach", "out"}, 0, 20'000, 400);
+  EXPECT_EQ(result["kind"], "reached");
+  output({"record", "maze.prg", "--input", "found", "--until", "out", "-o", "run.ltr"});
+}
+
+TEST_F(Hunt, FindsTheKeyThatAnAmigaProgramWaitsFor) {
+  // The keyboard sends F5's code, $54, turned left by a bit and inverted.
+  a500("game",
+       " cmp.b #0x57,0xbfec01\n bne.s 2f\nstarted: nop\n2: bset #6,0xbfee01\n"
+       " moveq #60,d0\n3: dbra d0,3b\n bclr #6,0xbfee01");
+  hunt({"game.exe", "--reach", "started"}, 0, 3000, 8);
+  EXPECT_THAT(text_of("found"), AllOf(HasSubstr("key f5"), Not(HasSubstr("joy"))));
+}
+
+TEST_F(Hunt, GoesOnFromAScriptAndKeepsItsLines) {
+  c64("game", " ldx row\n beq next\n and #8\n beq next\nthere nop");
+  write_file(path("start"), "after next  # no input does this\n2 poke row 1\n");
+  EXPECT_EQ(hunt({"game.prg", "--reach", "there"}, 1, 10, 10)["neverRan"][0]["symbol"], "next");
+  hunt({"game.prg", "--reach", "there", "--input", "start"}, 0);
+  EXPECT_THAT(text_of("found"), AllOf(HasSubstr(text_of("start")), HasSubstr("right")));
+  output({"record", "game.prg", "--input", "found", "--until", "there", "-o", "run.ltr"});
+}
+
+TEST_F(Hunt, ALaterHuntStartsFromTheCorpus) {
+  c64("game", after_secret(" inc row"));
+  hunt({"game.prg", "--reach", "write:$c000", "--corpus", "corpus", "--seed", "1"}, 1, 300, 20);
+  write_file(path("corpus/junk.input"), "no script");
+  const nlohmann::json later =
+      hunt({"game.prg", "--reach", "unlocked", "--corpus", "corpus"}, 0, 8);
+  EXPECT_EQ(later["found"], true);
+}
+
+TEST_F(Hunt, SeveralJobsFindItToo) {
+  c64("old", after_secret(" lda #1\n sta $d020"));
+  c64("new", after_secret(" lda #2\n sta $d020"));
+  output({"hunt", "old.prg", "new.prg", "-o", "found", "-j", "3", "--frames", "30", "--seconds",
+          "600"},
+         1);
+  output({"diff", "old.prg", "new.prg", "--input", "found"}, 1);
+}
+
+TEST_F(Hunt, RefusesWhatItCannotDoBeforeItSearches) {
+  c64("game", " nop");
+  const std::pair<std::vector<std::string>, const char*> mistakes[] = {
+      {{"game.prg", "-o", "game.prg"}, "an input of the command"},
+      {{"game.prg", "-o", "nowhere/found"}, "cannot write"},
+      {{"game.prg", "-o", "found.ltr"}, "writes an input script"},
+      {{"game.prg", "-o", "found", "--reach", "nothing"}, "nothing"},
+      {{"game.prg", "game.prg", "-o", "found", "--reach", "next"}, "excludes"},
+      {{"game.prg", "-o", "found", "--jobs", "9999"}, "at most 256"}};
+  for (auto [arguments, cause] : mistakes) {
+    arguments.insert(arguments.begin(), "hunt");
+    const Outcome outcome = tool(arguments);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
+}
+
+TEST_F(Hunt, GoldenInitMakesASuiteThatCatchesWhatNeedsInput) {
+  c64("game", " and #16\n beq next\n lda #1\n sta $d020");
+  output({"golden", "init", "--hunt", "--tries", "12", "--jobs", "1", "--seconds", "600"});
+  c64("game", " and #16\n beq next\n lda #2\n sta $d020");
+  EXPECT_THAT(output({"golden", "check", "game-play*"}, 1), HasSubstr("failed   game-play"));
+}
+
+}  // namespace
+}  // namespace latchtrace::test

@@ -1,0 +1,87 @@
+#pragma once
+
+// Programs whose answers to input are known from their text.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/cli/tool_fixture.hpp"
+
+namespace latchtrace::test {
+
+class SmallGames : public ToolTest {
+ protected:
+  // `each_frame` runs with joystick 2's closed switches in `stick` and in A, and ends at `next`.
+  // `start` runs once, with `count`, `column` and `row` at 0.
+  void c64(const std::string& name, const std::string& each_frame,
+           const std::string& start = "") const {
+    assemble_c64(path(""), name, R"(
+stick = $fb
+count = $fc
+column = $fd
+row = $fe
+ * = $0801
+ !byte $0b, $08, 0, 0, $9e, "2", "0", "6", "1", 0, 0, 0
+ sei
+ lda #0
+ sta $dc02
+ sta $dc03
+ sta count
+ sta column
+ sta row
+)" + start + R"(
+next
+- lda $d012
+ cmp #251
+ beq -
+- lda $d012
+ cmp #251
+ bne -
+ lda $dc00
+ eor #$ff
+ and #$1f
+ sta stick
+)" + each_frame + "\n jmp next\n");
+  }
+
+  void a500(const std::string& name, const std::string& each_frame) const {
+    assemble_a500(path(""), name, R"(
+ .text
+start:
+ move.w #0x7fff,0xdff09a
+next:
+ move.w #0x0020,0xdff09c
+1: btst #5,0xdff01f
+ beq.s 1b
+)" + each_frame + "\n bra next\n");
+  }
+
+  // Runs `code` once up, down and fire have come in that order, with nothing else between.
+  static std::string after_secret(const std::string& code) {
+    return R"(
+ beq next
+ ldx count
+ cmp secret+1,x
+ beq +
+ cmp secret,x
+ beq next
+ ldx #$ff
++ inx
+ stx count
+ cpx #3
+ bne next
+ lda #0
+ sta count
+unlocked
+)" + code + R"(
+ jmp next
+secret !byte 0, 1, 2, 16)";
+  }
+
+  nlohmann::json json_from(std::vector<std::string> arguments, int status) const {
+    arguments.emplace_back("--json");
+    return nlohmann::json::parse(output(std::move(arguments), status));
+  }
+  std::string text_of(const std::string& name) const { return read_text(path(name)); }
+};
+
+}  // namespace latchtrace::test
