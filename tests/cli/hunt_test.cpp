@@ -65,7 +65,7 @@ TEST_F(Hunt, FindsAHangAndALintFindingUnlessTheyAreTurnedOff) {
   EXPECT_THAT(hunt({"hangs.prg"}, 1, 100, 3)["detail"].get<std::string>(), HasSubstr("stuck"));
   EXPECT_EQ(hunt({"hangs.prg", "--off", "hang"}, 0, 10, 3)["found"], false);
 
-  c64("guesses", " and #16\n beq next\n lda $c000\n beq next\n inc $d020");
+  c64("guesses", " and #16\n beq next\n lda $c000\n sta $d020");
   EXPECT_EQ(hunt({"guesses.prg"}, 1, 100, 3)["findings"][0]["rule"], "uninitialised-read");
   hunt({"guesses.prg", "--off", "uninitialised-read"}, 0, 10, 3);
 }
@@ -113,7 +113,7 @@ TEST_F(Hunt, WalksAMazeWithAKeyAndADoor) {
 out jmp out
 rows !byte 0, 8, 16, 24, 32, 40, 48
 map !text "########", "#   #  K", "# # # ##", "# #   ##", "#D######", "#     %#", "########")");
-  const nlohmann::json result = hunt({"maze.prg", "--reach", "out"}, 0, 20'000, 400);
+  const nlohmann::json result = hunt({"maze.prg", "--reach", "out"}, 0, 20'000, 200);
   EXPECT_EQ(result["kind"], "reached");
   output({"record", "maze.prg", "--input", "found", "--until", "out", "-o", "run.ltr"});
 }

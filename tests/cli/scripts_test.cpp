@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/cli/small_games.hpp"
 
 namespace latchtrace::test {
@@ -31,7 +33,9 @@ lives !byte 3, 3)");
   std::string memory_after(std::vector<std::string> recording, const std::string& range) const {
     recording.insert(recording.begin(), {"record", "-o", "run.ltr"});
     output(recording);
-    return json_from({"replay", "run.ltr", "--peek", range}, 0)["memory"][range];
+    const std::vector<int> bytes =
+        json_from({"replay", "run.ltr", "--peek", range}, 0)["memory"][range];
+    return fmt::format("{:02x}", fmt::join(bytes, ""));
   }
 };
 

@@ -141,24 +141,25 @@ class DivergenceLookout : public Lookout {
     const bool is_sample = attempt.ran_target && std::has_single_bit(++goal_.tries_at_targets);
     const std::optional<TwinDifference> difference =
         wants_twin(attempt) ? follow(attempt, run) : std::nullopt;
-    const bool has_new_target_code =
-        attempt.has_new_target_code ||
-        (difference && std::ranges::any_of(difference->news.exits, [&](Address pc) {
-           return goal_.second_code.is_target(pc);
-         }));
+    const bool is_new_in_twin =
+        difference && std::ranges::any_of(difference->news.exits, [&](Address pc) {
+          return goal_.second_code.is_target(pc);
+        });
     const bool may_have_parted =
         attempt.follows_target || attempt.ran_target || !search_.targets.are_all;
 
     const std::lock_guard lock(search_.mutex);
-    if (difference && difference->lasts) {
-      search_.suspects.add(Suspicion::Strong, attempt.end);
-    } else if (has_new_target_code || is_sample) {
-      search_.suspects.add(Suspicion::Fair, attempt.end);
-    } else if (difference && difference->first) {
-      search_.suspects.add(Suspicion::Slight, attempt.end);
+    Suspects& suspects = search_.suspects;
+    if (difference && difference->first) {
+      suspects.add(difference->lasts ? Suspicion::Strong : Suspicion::Slight,
+                   {attempt.start, first_frames_of(attempt.moves, difference->frames)});
+    }
+    if (difference && difference->lasts) return;
+    if (attempt.at_new_target_code || is_new_in_twin || is_sample) {
+      suspects.add(Suspicion::Fair, attempt.at_new_target_code.value_or(attempt.end));
     } else if (may_have_parted &&
-               (attempt.has_new_code || (!difference && attempt.follows_target))) {
-      search_.suspects.add(Suspicion::Routine, attempt.end);
+               (attempt.at_new_code || (!difference && attempt.follows_target))) {
+      suspects.add(Suspicion::Routine, attempt.at_new_code.value_or(attempt.end));
     }
   }
 
@@ -209,7 +210,7 @@ class DivergenceLookout : public Lookout {
     constexpr std::uint64_t tries_to_a_sample = 16;
     return attempt.follows_target || attempt.ran_target ||
            (!search_.targets.are_all &&
-            (attempt.has_new_code || ++plain_tries_ % tries_to_a_sample == 0));
+            (attempt.at_new_code || ++plain_tries_ % tries_to_a_sample == 0));
   }
 
   Take take_of(LiveRun& run, const SavedRunPointer& start, const Moves& moves) {
@@ -232,10 +233,19 @@ class DivergenceLookout : public Lookout {
       known.states = {run.save(), before.lasts ? nullptr : twin_.save()};
       const std::lock_guard lock(search_.mutex);
       search_.tree.set_twin(attempt.start, known.states.b, before.lasts);
+      before.frames = 0;
       if (before.lasts) return before;
     }
     if (!take_) take_ = take_of(run, known.states.a, attempt.moves);
-    TwinDifference difference = twin_.follow(*take_, known.states.b, attempt.moves);
+    std::unique_lock lock(search_.mutex);
+    Tree& tree = search_.tree;
+    std::vector<std::uint64_t> stops;
+    stops.reserve(attempt.kept.size());
+    for (const NodeId id : attempt.kept) stops.push_back(tree[id].length - tree[attempt.start].length);
+    lock.unlock();
+    TwinDifference difference = twin_.follow(*take_, known.states.b, attempt.moves, stops);
+    lock.lock();
+    for (std::size_t n = 0; n < difference.states.size(); ++n) tree.set_twin(attempt.kept[n], difference.states[n], false);
     if (!difference.first) difference.first = before.first;
     std::ranges::copy(before.news.exits, std::back_inserter(difference.news.exits));
     return difference;

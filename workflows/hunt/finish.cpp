@@ -82,7 +82,11 @@ class Finisher {
     run_.restore(search_.build.start());
     std::vector<std::uint64_t> situations;
     for (std::size_t index = 0; index <= moves.size(); ++index) {
-      situations.push_back(search_.places.situation(search_.variables.read(run_.model())));
+      // A program may act only when a switch closes, so it matters what is held.
+      const std::uint64_t held =
+          mixed(run_.held().sticks[0] | run_.held().sticks[1] << 8U, hash_of(run_.held().keys));
+      situations.push_back(
+          mixed(search_.places.situation(search_.variables.read(run_.model())), held));
       if (index == moves.size() ||
           play_moves(run_, {&moves[index], 1}, [](Halt) { return true; }) != Halt::FrameEnd)
         break;

@@ -12,10 +12,12 @@ struct Try {
   Moves moves;
   Halt halt = Halt::FrameEnd;
   Suspect end;                  // the same, from the last state of it that was kept
+  std::vector<NodeId> kept;
   bool follows_target = false;  // one had run on the way to its start
   bool ran_target = false;
-  bool has_new_code = false;
-  bool has_new_target_code = false;
+
+  std::optional<Suspect> at_new_target_code;  // the last
+  std::optional<Suspect> at_new_code;
 };
 
 // Watches the tries of one job.

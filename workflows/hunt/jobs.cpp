@@ -9,13 +9,21 @@ namespace latchtrace::hunt {
 
 namespace {
 
-// What each kind of work may take, for each frame of playing.
-constexpr double share_of_probing_all = 0.15;
-constexpr double share_of_probing_heeded = 0.08;
+// What each kind of work may take, for each frame of playing and roaming.
+constexpr double share_of_probing_all = 0.1;
+constexpr double share_of_probing_heeded = 0.05;
+constexpr double share_of_probing_a_grid = 1;
 constexpr double share_of_importing = 2;
 constexpr double share_of_checking = 0.6;
+// Roaming finds most of a game's code quickly, and after that little.
+constexpr double share_of_early_roaming = 0.65;
+constexpr double share_of_late_roaming = 0.3;
+constexpr std::uint64_t frames_of_early_roaming = 100'000;
 // Enough for the scripts of an earlier hunt to come first.
 constexpr std::uint64_t frames_imported_at_once = 20'000;
+
+// Enough for a few suspects near the start.
+constexpr std::uint64_t frames_checked_at_once = 4000;
 
 // After a suspect, for its effect to show.
 constexpr std::uint32_t frames_of_aftermath = 50;
@@ -53,12 +61,24 @@ class Job {
 
  private:
   bool has_time_for(Work work, double share, std::uint64_t advance = 0) {
-    return search_.frames_of(work) < advance + share * search_.frames_of(Work::Playing);
+    return search_.frames_of(work) < advance + share * frames_played();
+  }
+
+  std::uint64_t frames_played() {
+    return search_.frames_of(Work::Playing) + search_.frames_of(Work::Roaming);
+  }
+
+  bool has_time_to_step() {
+    const std::lock_guard lock(search_.mutex);
+    return has_time_for(Work::ProbingHeeded, search_.tree.keeps_up_with_spots()
+                                                 ? share_of_probing_a_grid
+                                                 : share_of_probing_heeded);
   }
 
   std::optional<Suspect> next_suspect() {
     const std::lock_guard lock(search_.mutex);
-    return search_.suspects.take(has_time_for(Work::Checking, share_of_checking));
+    return search_.suspects.take(
+        has_time_for(Work::Checking, share_of_checking, frames_checked_at_once));
   }
 
   std::optional<Finished> check(const Suspect& suspect) {
@@ -79,10 +99,15 @@ class Job {
     if (options_.blind) return explorer_.play_blindly();
     if (const std::optional<Moves> moves = exchange()) {
       explorer_.replay(*moves);
-    } else if (has_time_for(Work::ProbingHeeded, share_of_probing_heeded)) {
+    } else if (has_time_to_step()) {
       explorer_.probe(false);
     } else if (has_time_for(Work::ProbingAll, share_of_probing_all)) {
       explorer_.probe(true);
+    } else if (has_time_for(Work::Roaming,
+                            search_.frames_of(Work::Roaming) < frames_of_early_roaming
+                                ? share_of_early_roaming
+                                : share_of_late_roaming)) {
+      explorer_.roam();
     } else {
       explorer_.play_at_random();
     }
@@ -90,8 +115,8 @@ class Job {
 
   std::optional<Moves> exchange() {
     if (corpus_ == nullptr) return std::nullopt;
-    if (search_.frames_of(Work::Playing) >= next_exchange_) {
-      next_exchange_ = search_.frames_of(Work::Playing) + frames_between_exchanges;
+    if (frames_played() >= next_exchange_) {
+      next_exchange_ = frames_played() + frames_between_exchanges;
       corpus_->share(scripts_of_an_exchange);
       corpus_->look();
     }
@@ -116,7 +141,8 @@ Tally tally_of(Search& search, Clock::time_point began) {
   Tally tally{.seconds = std::chrono::duration<double>(Clock::now() - began).count(),
               .tries = search.tries,
               .instructions = search.code.instruction_count()};
-  for (const Work work : {Work::Playing, Work::ProbingAll, Work::ProbingHeeded, Work::Importing})
+  for (const Work work :
+       {Work::Playing, Work::Roaming, Work::ProbingAll, Work::ProbingHeeded, Work::Importing})
     tally.frames += search.frames_of(work);
   return tally;
 }

@@ -1,5 +1,7 @@
 #include "workflows/hunt/places.hpp"
 
+#include <cmath>
+
 #include "workflows/hunt/code_map.hpp"
 
 namespace latchtrace::hunt {
@@ -9,11 +11,18 @@ namespace {
 constexpr std::size_t most_coordinates = 6;  // two words, and a copy of their low bytes
 constexpr int least_evidence = 2;
 constexpr unsigned region_shift = 3;  // a region of pixels is then a character
-constexpr std::size_t visited_bits = std::size_t{1} << 26U;
+constexpr std::size_t visit_slots = std::size_t{1} << 24U;
+
+// In quarters of a doubling, on which the first few seconds are all alike.
+std::uint8_t lateness_of(std::uint64_t frames) {
+  constexpr double head_start = 256;
+  return static_cast<std::uint8_t>(4 * std::log2(static_cast<double>(frames) + head_start));
+}
+constexpr unsigned much_sooner = 3;
 
 }  // namespace
 
-Places::Places(const Variables& variables) : variables_(variables), visited_(visited_bits) {}
+Places::Places(const Variables& variables) : variables_(variables), visits_(visit_slots) {}
 
 void Places::learn(std::size_t control, const Values& with, const Values& without) {
   for (std::size_t number = 0; number < std::min(with.size(), without.size()); ++number) {
@@ -40,7 +49,8 @@ void Places::choose_coordinates() {
       contrary += std::min(response.rises, response.falls);
     }
     const int evidence = std::min(steady.rises, steady.falls) - contrary;
-    if (evidence >= least_evidence) ranked.emplace_back(-evidence, number);
+    if (evidence >= least_evidence && !variables_.is_scratch(number))
+      ranked.emplace_back(-evidence, number);
   }
   std::ranges::sort(ranked);
   ranked.resize(std::min(ranked.size(), most_coordinates));
@@ -67,12 +77,14 @@ std::uint64_t Places::spot(const Values& values, unsigned shift) const {
 
 // Each slow variable counts by itself, as their combinations would be endless. How many have left
 // their first values tells a player with both keys from one with either.
-bool Places::is_new(std::uint64_t place, const Values& values) {
+bool Places::is_new(std::uint64_t place, const Values& values, std::uint8_t lateness) {
   bool is_new = false;
   const auto mark = [&](std::uint64_t circumstance) {
-    auto bit = visited_[mixed(place, circumstance) % visited_bits];
-    is_new |= !bit;
-    bit = true;
+    std::uint8_t& visit = visits_[mixed(place, circumstance) % visit_slots];
+    if (visit != 0 && visit < lateness + much_sooner) return;
+    visited_ += visit == 0 ? 1 : 0;
+    visit = lateness;
+    is_new = true;
   };
   std::uint64_t moved = 0;
   for (std::size_t number = 0; number < values.size(); ++number) {
@@ -84,10 +96,15 @@ bool Places::is_new(std::uint64_t place, const Values& values) {
   return is_new;
 }
 
-Places::News Places::visit(const Values& values) {
+Places::News Places::visit(const Values& values, std::uint64_t frames) {
   if (coordinates_.empty()) return News::None;
-  const bool new_region = is_new(spot(values, region_shift), values);
-  const bool new_spot = is_new(spot(values, 0), values);
+  // In a table that is too full, nothing would ever be new.
+  if (visited_ > visit_slots / 2) {
+    std::ranges::fill(visits_, 0);
+    visited_ = 0;
+  }
+  const bool new_region = is_new(spot(values, region_shift), values, lateness_of(frames));
+  const bool new_spot = is_new(spot(values, 0), values, lateness_of(frames));
   return new_region ? News::Region : new_spot ? News::Spot : News::None;
 }
 

@@ -15,7 +15,15 @@ namespace latchtrace::hunt {
 
 // What the time goes on. It is shared out by frames and not by the clock, so that a seed decides
 // everything that one job does.
-enum class Work : std::uint8_t { Playing, ProbingAll, ProbingHeeded, Importing, Checking, Count };
+enum class Work : std::uint8_t {
+  Playing,
+  Roaming,
+  ProbingAll,
+  ProbingHeeded,
+  Importing,
+  Checking,
+  Count
+};
 
 struct Search {
   explicit Search(const Build& searched)

@@ -5,7 +5,7 @@ namespace latchtrace::hunt {
 namespace {
 
 constexpr std::size_t most_waiting = 64;
-// Of the two strongest kinds.
+// Of the strongest kind.
 constexpr std::uint64_t checks_on_credit = 2;
 
 }  // namespace
@@ -24,7 +24,7 @@ std::optional<Suspect> Suspects::take(bool may_take_time) {
   for (std::size_t rank = 0; rank < queues_.size(); ++rank) {
     Queue& queue = queues_[rank];
     const bool on_credit =
-        rank <= static_cast<std::size_t>(Suspicion::Fair) && queue.taken < checks_on_credit;
+        rank == static_cast<std::size_t>(Suspicion::Strong) && queue.taken < checks_on_credit;
     const std::uint64_t turn = (queue.taken + 1) << rank;
     if (queue.waiting.empty() || !(may_take_time || on_credit) || turn >= soonest) continue;
     chosen = &queue;

@@ -20,8 +20,8 @@ struct Suspect {
 class Suspects {
  public:
   void add(Suspicion suspicion, Suspect suspect);
-  // The latest of the kind whose turn it is. Unless `may_take_time`, only of a kind that has hardly
-  // been wrong yet.
+  // The latest of the kind whose turn it is. Unless `may_take_time`, only a strong one,
+  // and only while those have hardly been wrong.
   std::optional<Suspect> take(bool may_take_time);
 
  private:

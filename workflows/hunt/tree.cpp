@@ -119,6 +119,38 @@ NodeId Tree::choose_to_probe(Dice& dice) {
   return chosen;
 }
 
+NodeId Tree::choose_to_roam_from(std::uint64_t most_frames, Dice& dice) {
+  const auto promise = [&](NodeId id) {
+    const Node& node = nodes_[id];
+    return node.length <= most_frames && !node.is_roamed ? node.length : 0;
+  };
+  NodeId chosen =
+      dice.one_in(2) ? *std::ranges::max_element(kept_, {}, promise) : latest_with_code();
+  if (promise(chosen) == 0 || dice.one_in(3)) chosen = choose(dice);
+  nodes_[chosen].is_roamed = true;
+  return chosen;
+}
+
+NodeId Tree::choose_to_step_from(Dice& dice) {
+  constexpr std::size_t most_waiting_spots = 128;
+  constexpr std::uint32_t most_rounds = 4;  // of steps from a spot, which differ in their lengths
+  std::vector<NodeId> least_tried;
+  std::uint32_t least = most_rounds - 1;
+  for (const NodeId id : kept_) {
+    const Node& node = nodes_[id];
+    if (node.merits.of[Merits::Spot] == 0 || node.steps_tried > least) continue;
+    if (node.steps_tried < std::exchange(least, node.steps_tried)) least_tried.clear();
+    least_tried.push_back(id);
+  }
+  keeps_up_with_spots_ =
+      !least_tried.empty() && (least != 0 || least_tried.size() <= most_waiting_spots);
+  if (!keeps_up_with_spots_) return choose(dice);
+  const NodeId chosen =
+      dice.one_in(2) ? least_tried.back() : least_tried[dice.below(least_tried.size())];
+  ++nodes_[chosen].steps_tried;
+  return chosen;
+}
+
 // Those with new code go last, and the others by how likely they are to be chosen.
 void Tree::drop_least_useful() {
   const Weights totals = total_weights();

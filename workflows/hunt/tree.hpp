@@ -33,7 +33,9 @@ struct Node {
 
   std::uint32_t tries = 0;
   std::uint32_t latest_values = 0;  // of how many variables it has the last new one
-  bool is_probed = false;           // with every control
+  std::uint32_t steps_tried = 0;    // how often each heeded control was tried from it
+  bool is_roamed = false;
+  bool is_probed = false;  // with every control
 
   // The second build, after the same input. It is run only where that may show something.
   SavedRunPointer twin;
@@ -56,6 +58,12 @@ class Tree {
   NodeId choose(Dice& dice);
   // One with new code that has not been probed, or else any. It is marked as probed.
   NodeId choose_to_probe(Dice& dice);
+  // Often the furthest that is no further than `most_frames`, or the last with new code.
+  NodeId choose_to_roam_from(std::uint64_t most_frames, Dice& dice);
+  // Of those at a new spot, one from which the fewest single steps have been tried; or else any.
+  NodeId choose_to_step_from(Dice& dice);
+  // There are spots, and so few that steps from each can be tried: the game is played on a grid.
+  [[nodiscard]] bool keeps_up_with_spots() const { return keeps_up_with_spots_; }
 
   // From the root, which is left out.
   [[nodiscard]] std::vector<NodeId> line_to(NodeId id) const;
@@ -76,7 +84,8 @@ class Tree {
   std::deque<Node> nodes_;
   std::vector<NodeId> kept_;            // those that have their states
   std::vector<NodeId> latest_holders_;  // by variable
-  std::size_t bytes_ = 0;               // of the states
+  bool keeps_up_with_spots_ = false;
+  std::size_t bytes_ = 0;  // of the states
 };
 
 }  // namespace latchtrace::hunt

@@ -44,15 +44,17 @@ class TroubleLookout : public Lookout {
     if (attempt.halt != Halt::Crash) {
       // A mistake may depend on values alone, so now and then any try is looked at.
       constexpr std::uint64_t tries_to_a_sample = 64;
-      if (!attempt.has_new_code && ++plain_tries_ % tries_to_a_sample != 0) return;
+      if (!attempt.at_new_code && ++plain_tries_ % tries_to_a_sample != 0) return;
       suspicion =
-          !attempt.has_new_code ? Suspicion::Routine
+          !attempt.at_new_code ? Suspicion::Routine
           : attempt.halt == Halt::FrameEnd && ignores_input(search_, run, frames_to_seem_deaf)
               ? Suspicion::Fair
               : Suspicion::Slight;
     }
     const std::lock_guard lock(search_.mutex);
-    search_.suspects.add(suspicion, attempt.end);
+    search_.suspects.add(suspicion, suspicion == Suspicion::Slight
+                                        ? attempt.at_new_code.value_or(attempt.end)
+                                        : attempt.end);
   }
 
   std::optional<Find> check(const Moves& moves, NodeId /*way*/, LiveRun& run,

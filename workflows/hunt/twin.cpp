@@ -8,6 +8,7 @@ namespace {
 
 // A value that is seen a frame sooner or later differs in one picture.
 constexpr std::uint64_t frames_that_last = 3;
+constexpr std::uint64_t frames_that_settle_it = 16;
 
 std::uint64_t picture_after(LiveRun& run, Halt halt) {
   return halt == Halt::FrameEnd ? run.run().picture_digest() : static_cast<std::uint64_t>(halt);
@@ -67,7 +68,7 @@ void Take::after_frame(LiveRun& run, Halt halt) {
 Twin::Twin(const Build& first, const Build& second, CodeMap& code)
     : builds_{&first, &second}, code_(code), run_(second.new_run()) {}
 
-TwinDifference Twin::follow(const Take& take, SavedRunPointer start, std::span<const Move> moves) {
+TwinDifference Twin::follow(const Take& take, SavedRunPointer start, std::span<const Move> moves, std::span<const std::uint64_t> stops) {
   run_->restore(std::move(start));
   run_->run().draw(Drawing::Digests);
   run_->lend(random_loans({&builds_.a->names(), &builds_.b->names()},
@@ -82,10 +83,20 @@ TwinDifference Twin::follow(const Take& take, SavedRunPointer start, std::span<c
     const bool differs = picture_after(*run_, own) != take.pictures_[frame] && frame != 0;
     in_a_row = differs ? in_a_row + 1 : 0;
     if (differs && !difference.first) difference.first = frame;
-    return ++frame < take.pictures_.size();
+    ++frame;
+    if (differs && (difference.frames == 0 || in_a_row >= frames_that_last))
+      difference.frames = frame;
+    if (difference.states.size() < stops.size() && stops[difference.states.size()] == frame)
+      difference.states.push_back(differs || own != Halt::FrameEnd ? nullptr : run_->save());
+    return frame < take.pictures_.size() && in_a_row < frames_that_settle_it;
   });
-  if (halt != take.halt_ && !difference.first) difference.first = frame - 1;
-  difference.lasts = halt != take.halt_ || in_a_row >= frames_that_last;
+  const bool ends_otherwise =
+      halt != (frame == take.pictures_.size() ? take.halt_ : Halt::FrameEnd);
+  if (ends_otherwise) {
+    difference.first = difference.first.value_or(frame - 1);
+    difference.frames = frame;
+  }
+  difference.lasts = ends_otherwise || in_a_row >= frames_that_last;
   return difference;
 }
 

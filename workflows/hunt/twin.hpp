@@ -33,16 +33,19 @@ class Take {
 
 struct TwinDifference {
   std::optional<std::uint64_t> first;  // frame, from the start of the take
-  bool lasts = false;                  // to its end
-  CodeNews news;                       // in the second build
+  bool lasts = false;
+  std::uint64_t frames = 0;  // that it took to show
+  std::vector<SavedRunPointer> states;  // at the stops that it came to; null where it differed
+  CodeNews news;             // in the second build
 };
 
 class Twin {
  public:
   Twin(const Build& first, const Build& second, CodeMap& code);
 
-  // Plays the moves of `take` from `start`, with its random numbers.
-  TwinDifference follow(const Take& take, SavedRunPointer start, std::span<const Move> moves);
+  // Plays the moves of `take` from `start`, with its random numbers. It saves its state after each
+// of `stops` frames, which are in order.
+  TwinDifference follow(const Take& take, SavedRunPointer start, std::span<const Move> moves, std::span<const std::uint64_t> stops = {});
   // Where follow() ended, if the difference does not last.
   SavedRunPointer save() { return run_->save(); }
   // The states of a run of the second build at these frames, which are in order, as far as it went.

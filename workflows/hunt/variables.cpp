@@ -30,6 +30,30 @@ bool Variables::may_be_variable(Access write, Registers registers) const {
 }
 
 void Variables::study(const Frame& frame) {
+  find_writers(frame);
+  find_scratch(frame);
+}
+
+void Variables::find_scratch(const Frame& frame) {
+  enum class Use : std::uint8_t { None, Written, Counted };
+  std::vector<Use> uses(variables_.size());
+  for (const Access access : frame.accesses) {
+    if ((access.kind() != AccessKind::Read && access.kind() != AccessKind::Write) ||
+        access.is_chip())
+      continue;
+    for (Address at = access.range().first; at <= access.range().last; ++at) {
+      if (!low_address_bits_[at % low_address_bits_.size()]) continue;
+      const auto found = numbers_.find(at);
+      if (found == numbers_.end() || uses[found->second] == Use::Counted) continue;
+      Variable& variable = variables_[found->second];
+      const Use before =
+          std::exchange(uses[found->second], access.is_write() ? Use::Written : Use::Counted);
+      if (!access.is_write()) ++(before == Use::Written ? variable.read_back : variable.read_first);
+    }
+  }
+}
+
+void Variables::find_writers(const Frame& frame) {
   std::vector<Writer*> changed;
   for (std::size_t index = 0; index < frame.steps.size(); ++index) {
     const Step& step = frame.steps[index];
@@ -61,6 +85,7 @@ void Variables::count_in(Writer& writer) {
     const auto [place, is_new] = numbers_.try_emplace(key, variables_.size());
     if (is_new) variables_.push_back({key & ~chip_space, (key & chip_space) != 0});
     ++variables_[place->second].writers;
+    low_address_bits_.set(key % low_address_bits_.size());
   }
 }
 
@@ -87,16 +112,23 @@ std::vector<std::size_t> Variables::note(const Values& before, const Values& now
     variable.values[value] = true;
     if (variable.value_count++ == 0) {
       variable.first_value = value;
-    } else {
+    } else if (!is_scratch(number)) {
       fresh.push_back(number);
     }
   }
   return fresh;
 }
 
+// A frame may end in the middle of a routine, which then reads its scratch first in the next.
+bool Variables::is_scratch(std::size_t number) const {
+  constexpr std::uint64_t reads_back_to_one_first = 4;
+  const Variable& variable = variables_[number];
+  return variable.read_back > reads_back_to_one_first * (variable.read_first + 1);
+}
+
 bool Variables::is_slow(std::size_t number) const {
   const Variable& variable = variables_[number];
-  return variable.writers != 0 && variable.value_count > 1 &&
+  return variable.writers != 0 && !is_scratch(number) && variable.value_count > 1 &&
          variable.value_count <= most_slow_values &&
          variable.changes * notes_to_a_slow_change <= notes_;
 }

@@ -17,7 +17,7 @@ class Variables {
  public:
   explicit Variables(const Machine& machine) : machine_(machine) {}
 
-  // Learns from the frame's stores.
+  // Learns from the frame's stores and loads.
   void study(const Frame& frame);
   [[nodiscard]] Values read(Model& model) const;
   // The numbers of those that never had their value before. `before` is from earlier in that run.
@@ -25,6 +25,8 @@ class Variables {
 
   // It seldom changes and has few values, like a level, a room, or whether a key was picked up.
   [[nodiscard]] bool is_slow(std::size_t number) const;
+  // Frames that read it have nearly always written it first, so it carries nothing over.
+  [[nodiscard]] bool is_scratch(std::size_t number) const;
   [[nodiscard]] std::uint8_t first_value(std::size_t number) const {
     return variables_[number].first_value;
   }
@@ -37,6 +39,8 @@ class Variables {
     std::uint16_t value_count = 0;
     std::uint32_t writers = 0;  // none once they have all turned out to fill buffers
     std::uint64_t changes = 0;
+    std::uint64_t read_first = 0;  // in so many of the frames that were studied
+    std::uint64_t read_back = 0;
     std::bitset<256> values;
   };
   struct Writer {
@@ -46,12 +50,15 @@ class Variables {
   };
 
   [[nodiscard]] bool may_be_variable(Access write, Registers registers) const;
+  void find_writers(const Frame& frame);
+  void find_scratch(const Frame& frame);
   void count_in(Writer& writer);
 
   const Machine& machine_;
   std::vector<Variable> variables_;
   std::unordered_map<Address, std::size_t> numbers_;  // by key
   std::unordered_map<Address, Writer> writers_;       // by pc
+  std::bitset<0x10000> low_address_bits_;             // of them all, which spares most look-ups
   std::uint64_t notes_ = 0;
 };
 
