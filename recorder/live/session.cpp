@@ -1,7 +1,5 @@
 #include "recorder/live/session.hpp"
 
-#include "models/c64/c64.hpp"
-
 namespace latchtrace {
 
 namespace {
@@ -20,7 +18,6 @@ Session::Session(OpeningPlan plan, const Progress& progress) : plan_(std::move(p
   start_over(progress);
 }
 
-// As in a recording, a C64 program runs without firmware until it turns out to read a ROM.
 void Session::start_over(const Progress& progress) {
   try {
     run_ = std::make_unique<LiveRun>(plan_.request);
@@ -31,8 +28,8 @@ void Session::start_over(const Progress& progress) {
     if (has_ended()) return;
     saved_[opening_.end] = run_->save();
     if (played_ != 0) catch_up();
-  } catch (const c64::FirmwareNeeded& need) {
-    if (!turn_to_open_roms(plan_.request)) refuse_for_firmware(plan_.request.program.name, need);
+  } catch (const Error&) {
+    make_up_for_lack({&plan_, 1});
     start_over(progress);
   }
 }
@@ -44,8 +41,8 @@ void Session::step(const Controls& held) {
   try {
     try {
       run_frame(held);
-    } catch (const c64::FirmwareNeeded&) {
-      if (!turn_to_open_roms(plan_.request)) throw;
+    } catch (const Error&) {
+      make_up_for_lack({&plan_, 1});
       start_over({});
     }
   } catch (const Error&) {

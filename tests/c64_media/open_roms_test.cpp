@@ -44,6 +44,49 @@ TEST(C64OpenRoms, AnyOtherWayInIsRefused) {
   }
 }
 
+TEST(C64OpenRoms, LookingUpOneOfCommodoresTablesIsRefused) {
+  for (const char* code : {" ldx #3 : lda $ecf0,x : rts", " ldy #60 : ldx $eb81,y : rts"}) {
+    EXPECT_THAT(c64_error(with_open_roms(sys_program(code))),
+                AllOf(HasSubstr("does not have Commodore's table"), HasSubstr("--rom")))
+        << code;
+  }
+  EXPECT_EQ(left_at_c000(sys_program(R"(
+      ldx #0
+-     lda $ec00,x : sta $ec00,x : inx : bne -
+      lda #42 : sta $ecf0 : sei : lda #$35 : sta 1 : lda $ecf0,x : sta $c000 : jmp *)")),
+            42);
+}
+
+TEST(C64OpenRoms, AHandlerMayLieInTheZeroPage) {
+  const auto with_handler = [](int vector, std::string_view start) {
+    return left_at_c000(sys_program(fmt::format(R"(
+      sei : lda #$4c : sta $fb : lda #<+ : sta $fc : lda #>+ : sta $fd
+      lda #$fb : sta {0} : lda #0 : sta {0} + 1 : {1} : jmp *
++     lda #42 : sta $c000 : jmp *)",
+                                                vector, start)));
+  };
+  EXPECT_EQ(with_handler(0x314, "cli"), 42);
+  EXPECT_EQ(with_handler(0x318, "sta $dd05 : lda #$81 : sta $dd0d : lda #$11 : sta $dd0e"), 42);
+}
+
+TEST(C64OpenRoms, TheSignAfterSecondTellsWhetherTheDeviceIsThere) {
+  const auto sign_for = [](int device) {
+    const Bytes program = sys_program(fmt::format(
+        " lda #{} : jsr $ed0c : lda #$6f : jsr $edb9 : php : pla : and #$80 : sta $c000 : rts",
+        device));
+    return left_at_c000(d64_of({{"A", program}}));
+  };
+  EXPECT_EQ(sign_for(8), 0);
+  EXPECT_EQ(sign_for(9), 0x80);
+}
+
+TEST(C64OpenRoms, ACrashNamesTheFirmware) {
+  const Bytes program = sys_program(" !byte 2");
+  EXPECT_THAT(C64Run(with_open_roms(program)).launch.model->crash_reason(), HasSubstr("--rom"));
+  EXPECT_EQ(C64Run(c64_request("a", program)).launch.model->crash_reason(),
+            "the CPU jammed at $080d");
+}
+
 TEST(C64OpenRoms, RamUnderTheRomsIsTheProgramsOwn) {
   EXPECT_EQ(left_at_c000(sys_program(R"(
       sei : lda #$35 : sta 1 : lda #$60 : sta $e123 : jsr $e123 : sta $c000 : jmp *)")),
@@ -60,6 +103,22 @@ TEST(C64OpenRoms, ASysWithAnExpressionStartsOrIsRefused) {
                             R"(1,8,0,0,$9e,"2048",$aa,"64:",$99)", R"(1,8,0,0,"?!")"}) {
     EXPECT_THAT(c64_error(with_open_roms(program(lines))), HasSubstr("--rom")) << lines;
   }
+}
+
+TEST(C64OpenRoms, APrintOfMoreThanOneStringIsRefused) {
+  const auto program = [](std::string_view operands) {
+    return assembled(fmt::format("*=$0801\n !text 1,8,0,0,$99,{},0,0,0", operands));
+  };
+  for (const char* operands : {R"(34,"A",34,";")", R"("A")", R"(34,"A",34,",",34,"B")"})
+    EXPECT_THAT(c64_error(with_open_roms(program(operands))), HasSubstr("PRINT")) << operands;
+  const C64Run run(with_open_roms(program(R"(34,$93,";",34,":",$99,":",$99,34,"B")")), 20);
+  EXPECT_THAT(run.memory(0x400, 1), ElementsAre(';'));
+  EXPECT_THAT(run.memory(0x450, 1), ElementsAre(2));
+}
+
+TEST(C64OpenRoms, TheBorderAndTheTextAreLightBlue) {
+  EXPECT_EQ(left_at_c000(sys_program(" lda $d020 : sta $c000 : rts")), 0xfe);
+  EXPECT_EQ(left_at_c000(sys_program(" lda $0286 : sta $c000 : rts")), 14);
 }
 
 // Each writes another SYS line, as a packer does, and has BASIC run it.

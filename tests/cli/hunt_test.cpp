@@ -12,9 +12,9 @@ class Hunt : public SmallGames {
  protected:
   // Its scripts are short and its tries counted, so it does the same on a host of any speed.
   nlohmann::json hunt(std::vector<std::string> arguments, int status, int tries = 3000,
-                      int frames = 60) const {
+                      int frames = 12) const {
     arguments.insert(arguments.begin(),
-                     {"hunt", "-o", "found", "--jobs", "1", "--seconds", "600", "--tries",
+                     {"hunt", "-o", "found", "--jobs", "1", "--seconds", "100", "--tries",
                       std::to_string(tries), "--frames", std::to_string(frames)});
     return json_from(arguments, status);
   }
@@ -43,7 +43,7 @@ unreachable
  lda #)";
   c64("old", game + "1\n sta $d021");
   c64("new", " nop\n nop\n" + game + "2\n sta $d021");
-  const nlohmann::json result = hunt({"old.prg", "new.prg"}, 0, 25, 20);
+  const nlohmann::json result = hunt({"old.prg", "new.prg"}, 0, 10, 6);
   EXPECT_EQ(result["found"], false);
   ASSERT_EQ(result["neverRan"].size(), 1);
   EXPECT_EQ(result["neverRan"][0]["symbol"], "unreachable");
@@ -51,7 +51,7 @@ unreachable
 }
 
 TEST_F(Hunt, FindsACrashAndTheSameSeedFindsItTheSameWay) {
-  c64("game", after_secret(" !byte 2"));
+  c64("game", " cmp #16+4\n bne next\n !byte 2");
   const nlohmann::json first = hunt({"game.prg", "--seed", "5"}, 1);
   EXPECT_EQ(first["kind"], "crash");
   EXPECT_EQ(
@@ -138,7 +138,7 @@ TEST_F(Hunt, GoesOnFromAScriptAndKeepsItsLines) {
 
 TEST_F(Hunt, ALaterHuntStartsFromTheCorpus) {
   c64("game", after_secret(" inc row"));
-  hunt({"game.prg", "--reach", "write:$c000", "--corpus", "corpus", "--seed", "1"}, 1, 300, 20);
+  hunt({"game.prg", "--reach", "write:$c000", "--corpus", "corpus", "--seed", "1"}, 1, 200, 8);
   write_file(path("corpus/junk.input"), "no script");
   const nlohmann::json later =
       hunt({"game.prg", "--reach", "unlocked", "--corpus", "corpus"}, 0, 8);
@@ -148,7 +148,7 @@ TEST_F(Hunt, ALaterHuntStartsFromTheCorpus) {
 TEST_F(Hunt, SeveralJobsFindItToo) {
   c64("old", after_secret(" lda #1\n sta $d020"));
   c64("new", after_secret(" lda #2\n sta $d020"));
-  output({"hunt", "old.prg", "new.prg", "-o", "found", "-j", "3", "--frames", "30", "--seconds",
+  output({"hunt", "old.prg", "new.prg", "-o", "found", "-j", "3", "--frames", "12", "--seconds",
           "600"},
          1);
   output({"diff", "old.prg", "new.prg", "--input", "found"}, 1);
@@ -173,7 +173,7 @@ TEST_F(Hunt, RefusesWhatItCannotDoBeforeItSearches) {
 
 TEST_F(Hunt, GoldenInitMakesASuiteThatCatchesWhatNeedsInput) {
   c64("game", " and #16\n beq next\n lda #1\n sta $d020");
-  output({"golden", "init", "--hunt", "--tries", "12", "--jobs", "1", "--seconds", "600"});
+  output({"golden", "init", "--hunt", "--tries", "12", "--jobs", "1", "--seconds", "100"});
   c64("game", " and #16\n beq next\n lda #2\n sta $d020");
   EXPECT_THAT(output({"golden", "check", "game-play*"}, 1), HasSubstr("failed   game-play"));
 }

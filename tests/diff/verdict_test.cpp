@@ -359,6 +359,38 @@ rest    jsr frame : jsr frame : lda #[5|{}] : sta $d027 : jmp *)",
   EXPECT_EQ(with_sprite_colour(7)["verdict"], "diverged");
 }
 
+TEST_F(Verdict, TheReportCountsThePixelsThatDiffer) {
+  // The prelude's sprite is a block of 24 by 21 pixels.
+  const Outcome outcome = run_diff("main lda #[2|7] : sta $d027\n- jsr frame : jmp -", {});
+  EXPECT_THAT(outcome.out, HasSubstr("the picture differs in frame 0: 504 pixels, within x "));
+}
+
+TEST_F(Verdict, AnAddedReadOfALatchIsSaidToHaveEmptiedIt) {
+  const Outcome outcome = run_diff(R"(
+main    lda #$80 : sta $07f9 : lda #100 : sta $d002 : sta $d003 : lda #3 : sta $d015
+-       jsr frame
+        [|jsr peek]
+        lda $d01e : sta $d020
+        jmp -
+peek    lda $d01e : sta $fb
+        rts)",
+                                   {});
+  EXPECT_THAT(outcome.out,
+              HasSubstr("an extra read of $D01E got $03 and emptied the latch first, at peek"));
+}
+
+TEST_F(Verdict, GraphicsWithoutALabelDoNotTakeThatOfTheCodeBeforeThem) {
+  const auto symbol_with = [&](std::string_view label) {
+    const json result =
+        diff(fmt::format("main lda #$c0 : sta $07f8\n- jsr frame : jmp -\n*= $2800\n{} !byte 1\n*= "
+                         "$3000\n!byte [$ff|$7f]",
+                         label));
+    return result.at("first").at("b").value("symbol", "");
+  };
+  EXPECT_EQ(symbol_with("shapes"), "shapes+2048");
+  EXPECT_EQ(symbol_with(""), "");
+}
+
 json diff_of_printers(char letter_a, char letter_b, std::string_view ending) {
   const ScratchFolder folder;
   const auto build = [&](const std::string& name, char letter) {

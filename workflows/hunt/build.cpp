@@ -9,14 +9,8 @@ constexpr std::uint64_t usual_most_frames = 15'000;
 
 }  // namespace
 
-Build::Build(Source source, bool on_open_roms, CancelToken cancel) : source_(std::move(source)) {
-  if (kind_of_source(source_.path) != SourceKind::Program)
-    fail("{}: a hunt takes programs; give a trace to start from with --input",
-         source_.path.string());
-  OpeningPlan plan = plan_opening(source_.path, source_.options, "");
-  if (on_open_roms) turn_to_open_roms(plan.request);
-  request_ = plan.request;
-
+Build::Build(Source source, const OpeningPlan& plan, CancelToken cancel)
+    : source_(std::move(source)), request_(plan.request) {
   LiveRun run(request_);
   names_ = run.names();
   if (plan.recording.symbols) names_.symbols = *plan.recording.symbols;

@@ -9,7 +9,7 @@ namespace latchtrace::hunt {
 // A program, brought to the point at which the search takes over. Threads may share it.
 class Build {
  public:
-  Build(Source source, bool on_open_roms, CancelToken cancel);
+  Build(Source source, const OpeningPlan& plan, CancelToken cancel);
 
   [[nodiscard]] const Source& source() const { return source_; }
   [[nodiscard]] const Header& names() const { return names_; }

@@ -241,11 +241,13 @@ class DivergenceLookout : public Lookout {
     Tree& tree = search_.tree;
     std::vector<std::uint64_t> stops;
     stops.reserve(attempt.kept.size());
-    for (const NodeId id : attempt.kept) stops.push_back(tree[id].length - tree[attempt.start].length);
+    for (const NodeId id : attempt.kept)
+      stops.push_back(tree[id].length - tree[attempt.start].length);
     lock.unlock();
     TwinDifference difference = twin_.follow(*take_, known.states.b, attempt.moves, stops);
     lock.lock();
-    for (std::size_t n = 0; n < difference.states.size(); ++n) tree.set_twin(attempt.kept[n], difference.states[n], false);
+    for (std::size_t n = 0; n < difference.states.size(); ++n)
+      tree.set_twin(attempt.kept[n], difference.states[n], false);
     if (!difference.first) difference.first = before.first;
     std::ranges::copy(before.news.exits, std::back_inserter(difference.news.exits));
     return difference;

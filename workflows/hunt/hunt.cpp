@@ -1,6 +1,5 @@
 #include "workflows/hunt/hunt.hpp"
 
-#include "models/c64/c64.hpp"
 #include "workflows/hunt/cover.hpp"
 #include "workflows/hunt/finish.hpp"
 #include "workflows/hunt/jobs.hpp"
@@ -17,19 +16,28 @@ constexpr std::chrono::seconds most_time_counted{600};
 // For a find that comes at the last moment.
 constexpr std::chrono::seconds least_time_to_shorten{2};
 
-// As in a recording, a C64 program runs without firmware until it turns out to read a ROM.
+// Starts over, in the time that is left, whenever a program turns out to need more than it has.
 template <class Hunt>
-auto with_needed_firmware(const Source& program, const HuntOptions& options, Hunt hunt) {
+auto hunt_in(std::initializer_list<Source> programs, const HuntOptions& options, Hunt hunt) {
   const Interruptible until_reported(options.cancel);
   const Clock::time_point began = Clock::now();
-  for (const bool on_open_roms : {false, true}) {
+  std::vector<OpeningPlan> plans;
+  for (const Source& program : programs) {
+    if (kind_of_source(program.path) != SourceKind::Program)
+      fail("{}: a hunt takes programs; give a trace to start from with --input",
+           program.path.string());
+    plans.push_back(plan_opening(program.path, program.options, ""));
+  }
+  for (;;) {
     try {
-      return hunt(on_open_roms, began);
-    } catch (const c64::FirmwareNeeded& need) {
-      if (on_open_roms) refuse_for_firmware(program.path, need);
+      std::vector<Build> builds;
+      for (const Source& program : programs)
+        builds.emplace_back(program, plans[builds.size()], options.cancel);
+      return hunt(std::span(builds), began);
+    } catch (const Error&) {
+      make_up_for_lack(plans);
     }
   }
-  std::abort();
 }
 
 Finished finish(Finished found, Search& search, Goal& goal, const HuntOptions& options,
@@ -84,24 +92,26 @@ std::string_view name_of(Find::Kind kind) {
   return names[static_cast<std::size_t>(kind)];
 }
 
-HuntResult hunt_divergence(const Both<Source>& builds, const DiffOptions& comparing,
+HuntResult hunt_divergence(const Both<Source>& sources, const DiffOptions& comparing,
                            const HuntOptions& options) {
-  if (builds.a.options.input != builds.b.options.input)
+  if (sources.a.options.input != sources.b.options.input)
     fail("both builds are given one script, so they must start with the same --input");
-  return with_needed_firmware(builds.a, options, [&](bool on_open_roms, Clock::time_point began) {
-    Build first(builds.a, on_open_roms, options.cancel);
-    const Build second(builds.b, on_open_roms, options.cancel);
-    if (builds.a.options.pokes != builds.b.options.pokes) first.keep_pokes_out_of_scripts();
-    Search search(first);
-    return pursue(search, *divergence_goal(search, second, comparing),
-                  first.start() && second.start(), options, began);
-  });
+  return hunt_in({sources.a, sources.b}, options,
+                 [&](std::span<Build> builds, Clock::time_point began) {
+                   Build& first = builds[0];
+                   const Build& second = builds[1];
+                   if (sources.a.options.pokes != sources.b.options.pokes)
+                     first.keep_pokes_out_of_scripts();
+                   Search search(first);
+                   return pursue(search, *divergence_goal(search, second, comparing),
+                                 first.start() && second.start(), options, began);
+                 });
 }
 
 HuntResult hunt_trouble(const Source& program, const TroubleOptions& trouble,
                         const HuntOptions& options) {
-  return with_needed_firmware(program, options, [&](bool on_open_roms, Clock::time_point began) {
-    const Build build(program, on_open_roms, options.cancel);
+  return hunt_in({program}, options, [&](std::span<Build> builds, Clock::time_point began) {
+    const Build& build = builds[0];
     Search search(build);
     return pursue(search, *trouble_goal(search, trouble), build.start() != nullptr, options, began);
   });
@@ -109,16 +119,16 @@ HuntResult hunt_trouble(const Source& program, const TroubleOptions& trouble,
 
 HuntResult hunt_event(Source program, const std::string& event, const HuntOptions& options) {
   program.options.until = event;
-  return with_needed_firmware(program, options, [&](bool on_open_roms, Clock::time_point began) {
-    const Build build(program, on_open_roms, options.cancel);
+  return hunt_in({program}, options, [&](std::span<Build> builds, Clock::time_point began) {
+    const Build& build = builds[0];
     Search search(build);
     return pursue(search, *arrival_goal(search), build.start() != nullptr, options, began);
   });
 }
 
 Cover hunt_cover(const Source& program, const HuntOptions& options) {
-  return with_needed_firmware(program, options, [&](bool on_open_roms, Clock::time_point began) {
-    const Build build(program, on_open_roms, options.cancel);
+  return hunt_in({program}, options, [&](std::span<Build> builds, Clock::time_point began) {
+    const Build& build = builds[0];
     if (!build.start()) return Cover{};
     Search search(build);
     Goal nothing;

@@ -64,7 +64,7 @@ struct HuntResult {
 };
 
 // For input on which `diff` with these options says that the builds diverge.
-HuntResult hunt_divergence(const Both<Source>& builds, const DiffOptions& comparing,
+HuntResult hunt_divergence(const Both<Source>& sources, const DiffOptions& comparing,
                            const HuntOptions& options);
 
 struct TroubleOptions {

@@ -1,6 +1,7 @@
 #include "workflows/hunt/search.hpp"
 
 #include "models/c64/c64.hpp"
+#include "recorder/files_beside.hpp"
 
 namespace latchtrace::hunt {
 
@@ -10,6 +11,8 @@ void unless_refused(Search& search, const std::function<void()>& work) {
   } catch (const Interrupted&) {
     throw;
   } catch (const c64::FirmwareNeeded&) {
+    throw;
+  } catch (const FilesWanted&) {
     throw;
   } catch (const Error& error) {
     const std::lock_guard lock(search.mutex);

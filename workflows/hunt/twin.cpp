@@ -68,7 +68,8 @@ void Take::after_frame(LiveRun& run, Halt halt) {
 Twin::Twin(const Build& first, const Build& second, CodeMap& code)
     : builds_{&first, &second}, code_(code), run_(second.new_run()) {}
 
-TwinDifference Twin::follow(const Take& take, SavedRunPointer start, std::span<const Move> moves, std::span<const std::uint64_t> stops) {
+TwinDifference Twin::follow(const Take& take, SavedRunPointer start, std::span<const Move> moves,
+                            std::span<const std::uint64_t> stops) {
   run_->restore(std::move(start));
   run_->run().draw(Drawing::Digests);
   run_->lend(random_loans({&builds_.a->names(), &builds_.b->names()},

@@ -11,7 +11,7 @@ namespace latchtrace::a500 {
 // in vain. It serves the hard disk's sectors, and otherwise keeps out of the program's way.
 class RomWatch : public Guest {
  public:
-  RomWatch(A500& machine, const Config& config, const Program& program, Chosen chosen);
+  RomWatch(A500& machine, const Config& config, const Program& program, const Chosen& chosen);
 
   // The instructions that reached() must be told of, going by the system's tables as they are now.
   void find_entries();
@@ -26,6 +26,9 @@ class RomWatch : public Guest {
   // Why a boot has not come to the program, as far as that has shown; or nothing.
   [[nodiscard]] std::string boot_trouble() const;
   [[nodiscard]] const Shortfalls& shortfalls() const { return shortfalls_; }
+  // Whether the program, as it returns, has left its code to a process of its own.
+  [[nodiscard]] bool has_detached() const;
+  void check_exit() { shortfalls_.check_exit(d(0)); }
 
   void transfer(StateArchive& archive);
 
@@ -38,6 +41,7 @@ class RomWatch : public Guest {
     Lock,
     LoadSeg,
     Write,
+    StartProcess,
     AskBriefly,
     Ask,
     HardDisk
@@ -77,6 +81,7 @@ class RomWatch : public Guest {
   std::vector<Pending> pending_;
   bool has_changed_ = false;
   bool is_booting_ = true;
+  bool has_started_process_ = false;
   std::string boot_text_;
   std::string last_loaded_;
 };
