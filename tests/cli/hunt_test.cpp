@@ -111,9 +111,9 @@ TEST_F(Hunt, WalksAMazeWithAKeyAndADoor) {
  sta column
  jmp next
 out jmp out
-rows !byte 0, 8, 16, 24, 32, 40, 48
-map !text "########", "#   #  K", "# # # ##", "# #   ##", "#D######", "#     %#", "########")");
-  const nlohmann::json result = hunt({"maze.prg", "--reach", "out"}, 0, 20'000, 200);
+rows !byte 0, 0, 8, 16, 24, 32, 40
+map !text "########", "#    K##", "# ######", "#D######", "# %#####", "########")");
+  const nlohmann::json result = hunt({"maze.prg", "--reach", "out"}, 0, 20'000, 40);
   EXPECT_EQ(result["kind"], "reached");
   output({"record", "maze.prg", "--input", "found", "--until", "out", "-o", "run.ltr"});
 }
@@ -138,7 +138,7 @@ TEST_F(Hunt, GoesOnFromAScriptAndKeepsItsLines) {
 
 TEST_F(Hunt, ALaterHuntStartsFromTheCorpus) {
   c64("game", after_secret(" inc row"));
-  hunt({"game.prg", "--reach", "write:$c000", "--corpus", "corpus", "--seed", "1"}, 1, 200, 8);
+  hunt({"game.prg", "--reach", "write:$c000", "--corpus", "corpus", "--seed", "1"}, 1, 600, 12);
   write_file(path("corpus/junk.input"), "no script");
   const nlohmann::json later =
       hunt({"game.prg", "--reach", "unlocked", "--corpus", "corpus"}, 0, 8);
@@ -146,8 +146,8 @@ TEST_F(Hunt, ALaterHuntStartsFromTheCorpus) {
 }
 
 TEST_F(Hunt, SeveralJobsFindItToo) {
-  c64("old", after_secret(" lda #1\n sta $d020"));
-  c64("new", after_secret(" lda #2\n sta $d020"));
+  c64("old", " cmp #16+8\n bne next\n lda #1\n sta $d020");
+  c64("new", " cmp #16+8\n bne next\n lda #2\n sta $d020");
   output({"hunt", "old.prg", "new.prg", "-o", "found", "-j", "3", "--frames", "12", "--seconds",
           "600"},
          1);

@@ -247,12 +247,12 @@ void Explorer::keep_if_new() {
 
   std::unique_lock lock(search_.mutex);
   Values values = search_.variables.read(run_.model());
-  const std::vector<std::size_t> fresh = search_.variables.note(values_, values);
+  const Lateness lateness(run_.frame() - search_.build.opening().end, search_.build.most_frames());
+  const std::vector<std::size_t> fresh = search_.variables.note(values_, values, lateness);
   values_ = std::move(values);
   if (std::ranges::any_of(fresh, [&](std::size_t n) { return search_.variables.is_slow(n); }))
     merit[Merits::Code] = std::max(merit[Merits::Code], merit_of_slow_value);
-  const Places::News place =
-      search_.places.visit(values_, run_.frame() - search_.build.opening().end);
+  const Places::News place = search_.places.visit(values_, lateness);
   lock.unlock();
 
   if (place == Places::News::Region) merit[Merits::Region] = 1;

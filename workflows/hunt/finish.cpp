@@ -8,8 +8,6 @@ namespace {
 
 // A verdict may need to see that a difference lasts, or that a loop does not end.
 constexpr std::uint32_t frames_to_be_sure[] = {0, 4, 50};
-// What setting up a recording costs, in frames.
-constexpr std::uint64_t overhead_of_a_check = 50;
 
 bool are_alike(const Find& a, const Find& b) {
   return a.kind == b.kind &&
@@ -55,8 +53,7 @@ class Finisher {
 
   bool adopt(const Moves& moves) {
     if (moves == best_.moves) return true;
-    spent_ +=
-        (search_.build.script_of(moves).frames + overhead_of_a_check) * lookout_.cost_of_check();
+    spent_ += frames_to_check(search_.build, lookout_, moves);
     std::optional<Find> find =
         or_nothing([&] { return lookout_.check(moves, Tree::root, run_, limits_.cancel); });
     if (!find || !are_alike(*find, best_.find)) return false;

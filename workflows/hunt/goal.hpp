@@ -46,6 +46,13 @@ class Lookout {
   [[nodiscard]] virtual unsigned cost_of_glance() const { return 1; }
 };
 
+// What a check costs, in the frames that could be played in that time.
+inline std::uint64_t frames_to_check(const Build& build, const Lookout& lookout,
+                                     const Moves& moves) {
+  constexpr std::uint64_t setting_up = 50;
+  return (setting_up + build.opening().end + length_of(moves)) * lookout.cost_of_check();
+}
+
 struct Finished {
   Moves moves;
   Find find;

@@ -87,8 +87,7 @@ class Job {
     lock.unlock();
     add_move(moves, {.frames = frames_of_aftermath});
     moves = first_frames_of(moves, search_.build.most_frames());
-    search_.frames_of(Work::Checking) +=
-        (search_.build.opening().end + length_of(moves)) * lookout_->cost_of_check();
+    search_.frames_of(Work::Checking) += frames_to_check(search_.build, *lookout_, moves);
     std::optional<Find> find;
     unless_refused(search_, [&] { find = lookout_->check(moves, suspect.node, *run_, stop_); });
     if (!find) return std::nullopt;

@@ -1,7 +1,5 @@
 #include "workflows/hunt/places.hpp"
 
-#include <cmath>
-
 #include "workflows/hunt/code_map.hpp"
 
 namespace latchtrace::hunt {
@@ -12,13 +10,6 @@ constexpr std::size_t most_coordinates = 6;  // two words, and a copy of their l
 constexpr int least_evidence = 2;
 constexpr unsigned region_shift = 3;  // a region of pixels is then a character
 constexpr std::size_t visit_slots = std::size_t{1} << 24U;
-
-// In quarters of a doubling, on which the first few seconds are all alike.
-std::uint8_t lateness_of(std::uint64_t frames) {
-  constexpr double head_start = 256;
-  return static_cast<std::uint8_t>(4 * std::log2(static_cast<double>(frames) + head_start));
-}
-constexpr unsigned much_sooner = 3;
 
 }  // namespace
 
@@ -77,14 +68,12 @@ std::uint64_t Places::spot(const Values& values, unsigned shift) const {
 
 // Each slow variable counts by itself, as their combinations would be endless. How many have left
 // their first values tells a player with both keys from one with either.
-bool Places::is_new(std::uint64_t place, const Values& values, std::uint8_t lateness) {
+bool Places::is_new(std::uint64_t place, const Values& values, Lateness lateness) {
   bool is_new = false;
   const auto mark = [&](std::uint64_t circumstance) {
-    std::uint8_t& visit = visits_[mixed(place, circumstance) % visit_slots];
-    if (visit != 0 && visit < lateness + much_sooner) return;
-    visited_ += visit == 0 ? 1 : 0;
-    visit = lateness;
-    is_new = true;
+    Lateness& visit = visits_[mixed(place, circumstance) % visit_slots];
+    visited_ += visit.is_never() ? 1 : 0;
+    is_new |= lateness.improves(visit);
   };
   std::uint64_t moved = 0;
   for (std::size_t number = 0; number < values.size(); ++number) {
@@ -96,15 +85,15 @@ bool Places::is_new(std::uint64_t place, const Values& values, std::uint8_t late
   return is_new;
 }
 
-Places::News Places::visit(const Values& values, std::uint64_t frames) {
+Places::News Places::visit(const Values& values, Lateness lateness) {
   if (coordinates_.empty()) return News::None;
   // In a table that is too full, nothing would ever be new.
   if (visited_ > visit_slots / 2) {
-    std::ranges::fill(visits_, 0);
+    std::ranges::fill(visits_, Lateness());
     visited_ = 0;
   }
-  const bool new_region = is_new(spot(values, region_shift), values, lateness_of(frames));
-  const bool new_spot = is_new(spot(values, 0), values, lateness_of(frames));
+  const bool new_region = is_new(spot(values, region_shift), values, lateness);
+  const bool new_spot = is_new(spot(values, 0), values, lateness);
   return new_region ? News::Region : new_spot ? News::Spot : News::None;
 }
 

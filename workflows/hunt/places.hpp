@@ -20,9 +20,8 @@ class Places {
   void choose_coordinates();
   [[nodiscard]] bool is_moved_by(std::size_t control) const;
 
-  // A place is new again when any slow variable has a value that it never had there, and when it
-  // is reached much sooner than before. `frames` is how long that took.
-  News visit(const Values& values, std::uint64_t frames);
+  // A place is new again when any slow variable has a value that it never had there.
+  News visit(const Values& values, Lateness lateness);
   [[nodiscard]] bool are_at_one_spot(const Values& a, const Values& b) const {
     return spot(a, 0) == spot(b, 0);
   }
@@ -36,15 +35,15 @@ class Places {
   };
 
   [[nodiscard]] std::uint64_t spot(const Values& values, unsigned shift) const;
-  bool is_new(std::uint64_t place, const Values& values, std::uint8_t lateness);
+  bool is_new(std::uint64_t place, const Values& values, Lateness lateness);
 
   const Variables& variables_;
   std::map<std::size_t, std::map<std::size_t, Response>> responses_;  // by variable and control
   std::vector<std::size_t> coordinates_;
   std::uint64_t rounds_ = 0;
   std::uint64_t next_choice_ = 0;  // in rounds
-  Bytes visits_;                   // by a hash: how late the visit that counted was, or 0
-  std::size_t visited_ = 0;        // of those
+  std::vector<Lateness> visits_;   // by a hash
+  std::size_t visited_ = 0;        // how many of those are in use
 };
 
 }  // namespace latchtrace::hunt

@@ -18,8 +18,9 @@ std::uint8_t random_stick(double fire_share, Dice& dice) {
   if (dice.one_in(5)) {
     stick = dice.one_of<std::uint8_t>({0, 0, Up | Left, Up | Right, Down | Left, Down | Right});
   }
-  if (dice.fraction() < fire_share) stick |= dice.one_in(16) ? Fire2 : Fire;
-  return stick;
+  if (dice.fraction() >= fire_share) return stick;
+  // Menus often take the button only by itself.
+  return (dice.one_in(4) ? 0 : stick) | (dice.one_in(16) ? Fire2 : Fire);
 }
 
 Controls random_mouse(double fire_share, Dice& dice) {

@@ -101,16 +101,20 @@ Values Variables::read(Model& model) const {
   return values;
 }
 
-std::vector<std::size_t> Variables::note(const Values& before, const Values& now) {
+std::vector<std::size_t> Variables::note(const Values& before, const Values& now,
+                                         Lateness lateness) {
   ++notes_;
   std::vector<std::size_t> fresh;
   for (std::size_t number = 0; number < now.size(); ++number) {
     Variable& variable = variables_[number];
     const std::uint8_t value = now[number];
     if (number < before.size() && before[number] != value) ++variable.changes;
-    if (variable.values[value]) continue;
-    variable.values[value] = true;
-    if (variable.value_count++ == 0) {
+    const bool is_first = variable.values[value].is_never();
+    // A counter or a random number has all its values sooner and sooner, to no end.
+    if ((!is_first && variable.value_count > most_slow_values) ||
+        !lateness.improves(variable.values[value]))
+      continue;
+    if (is_first && variable.value_count++ == 0) {
       variable.first_value = value;
     } else if (!is_scratch(number)) {
       fresh.push_back(number);

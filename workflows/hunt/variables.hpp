@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "recorder/live/live_run.hpp"
+#include "workflows/hunt/lateness.hpp"
 
 namespace latchtrace::hunt {
 
@@ -21,7 +22,7 @@ class Variables {
   void study(const Frame& frame);
   [[nodiscard]] Values read(Model& model) const;
   // The numbers of those that never had their value before. `before` is from earlier in that run.
-  std::vector<std::size_t> note(const Values& before, const Values& now);
+  std::vector<std::size_t> note(const Values& before, const Values& now, Lateness lateness);
 
   // It seldom changes and has few values, like a level, a room, or whether a key was picked up.
   [[nodiscard]] bool is_slow(std::size_t number) const;
@@ -41,7 +42,7 @@ class Variables {
     std::uint64_t changes = 0;
     std::uint64_t read_first = 0;  // in so many of the frames that were studied
     std::uint64_t read_back = 0;
-    std::bitset<256> values;
+    std::array<Lateness, 256> values;
   };
   struct Writer {
     std::vector<Address> keys;  // of what it wrote
