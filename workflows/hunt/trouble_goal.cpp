@@ -29,9 +29,8 @@ struct TroubleTest {
       return needs_no_input.contains({finding.rule, finding.at.pc});
     });
     if (findings.empty()) return std::nullopt;
-    return Find{.kind = Find::Kind::Lint,
-                .frame = findings.front().at.frame,
-                .findings = std::move(findings)};
+    const std::uint64_t frame = findings.front().at.frame;
+    return Find{.kind = Find::Kind::Lint, .frame = frame, .findings = std::move(findings)};
   }
 };
 
