@@ -50,6 +50,23 @@ unreachable
   EXPECT_THAT(files(), Not(Contains("found")));
 }
 
+// Frame by frame, the two differ in every picture.
+TEST_F(Hunt, ASlowerSetUpIsNoFindAndHidesNone) {
+  const auto build = [&](const std::string& name, int rounds, int colour) {
+    c64(name,
+        " inc column\n ldx column\n stx $d020\n and #16\n beq next\n lda #" +
+            std::to_string(colour) + "\n sta $d021",
+        " ldy #" + std::to_string(rounds) +
+            "\n ldx #0\n txa\n- sta $c000,x\n inx\n bne -\n dey\n bne -");
+  };
+  build("old", 10, 1);
+  build("slow", 34, 1);
+  build("faulty", 34, 2);
+  EXPECT_EQ(hunt({"old.prg", "slow.prg"}, 0, 6, 12)["found"], false);
+  hunt({"old.prg", "faulty.prg"}, 1, 3000, 12);
+  EXPECT_THAT(text_of("found"), HasSubstr("fire"));
+}
+
 TEST_F(Hunt, FindsACrashAndTheSameSeedFindsItTheSameWay) {
   c64("game", " cmp #16+4\n bne next\n !byte 2");
   const nlohmann::json first = hunt({"game.prg", "--seed", "5"}, 1);

@@ -9,8 +9,15 @@ namespace {
 // A verdict may need to see that a difference lasts, or that a loop does not end.
 constexpr std::uint32_t frames_to_be_sure[] = {0, 4, 50};
 
+// Where a divergence is first seen. A shorter script must not trade it for another one.
+std::optional<Address> site_of(const Find& find) {
+  const Finding* first = find.diff ? find.diff->first() : nullptr;
+  if (first == nullptr) return std::nullopt;
+  return (first->a ? first->a : first->b).value_or(Point{}).pc;
+}
+
 bool are_alike(const Find& a, const Find& b) {
-  return a.kind == b.kind &&
+  return a.kind == b.kind && site_of(a) == site_of(b) &&
          (a.kind != Find::Kind::Lint || a.findings.front().rule == b.findings.front().rule);
 }
 

@@ -27,6 +27,7 @@ constexpr std::uint64_t frames_checked_at_once = 4000;
 
 // After a suspect, for its effect to show.
 constexpr std::uint32_t frames_of_aftermath = 50;
+constexpr std::uint32_t frames_to_end_a_set_up = 150;
 
 constexpr std::uint64_t frames_between_exchanges = 10'000;
 constexpr std::size_t scripts_of_an_exchange = 2;
@@ -89,7 +90,14 @@ class Job {
     moves = first_frames_of(moves, search_.build.most_frames());
     search_.frames_of(Work::Checking) += frames_to_check(search_.build, *lookout_, moves);
     std::optional<Find> find;
-    unless_refused(search_, [&] { find = lookout_->check(moves, suspect.node, *run_, stop_); });
+    unless_refused(search_, [&] {
+      find = lookout_->check(moves, suspect.node, *run_, stop_);
+      // Runs that are cut off in the middle of a set-up may differ only in how far they have come.
+      if (find && find->kind == Find::Kind::Divergence &&
+          !lookout_->check(joined(moves, Moves{{.frames = frames_to_end_a_set_up}}), suspect.node,
+                           *run_, stop_))
+        find.reset();
+    });
     if (!find) return std::nullopt;
     return Finished{std::move(moves), std::move(*find)};
   }
