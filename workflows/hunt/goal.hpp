@@ -49,7 +49,7 @@ class Lookout {
 // What a check costs, in the frames that could be played in that time.
 inline std::uint64_t frames_to_check(const Build& build, const Lookout& lookout,
                                      const Moves& moves) {
-  constexpr std::uint64_t setting_up = 50;
+  constexpr std::uint64_t setting_up = 100;
   return (setting_up + build.opening().end + length_of(moves)) * lookout.cost_of_check();
 }
 
