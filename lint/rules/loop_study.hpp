@@ -28,7 +28,7 @@ class LoopStudy {
     Moment at;  // the last time
     Access access{};
     std::uint32_t bits_used = 0;  // of a chip's register
-    bool is_absolute = false;
+    isa::Operand operand;
     bool changes = false;  // what it reads
   };
   // A branch whose other way leads to code that has not run.
@@ -44,6 +44,11 @@ class LoopStudy {
 
   [[nodiscard]] const std::vector<Reader>& readers() const { return readers_; }
   [[nodiscard]] std::vector<Exit> exits() const;
+  // What chooses the targets of its jumps and calls.
+  [[nodiscard]] Sources dispatch() const { return dispatch_; }
+  // Whether it changes something at a pace that it has waited for, as a main loop does. A wait that
+  // flashes the border or stirs a random number does so as fast as it can.
+  [[nodiscard]] bool works_in_step(std::uint64_t frames) const;
   [[nodiscard]] bool holds(Address pc) const { return code_.contains(pc); }
 
  private:
@@ -51,6 +56,7 @@ class LoopStudy {
     Moment at;                                   // the last time
     std::optional<std::array<Address, 2>> ways;  // of a branch
     Sources decided_by;
+    std::uint64_t changes = 0;  // how often it wrote to a chip, or stepped a variable
   };
 
   Sources sources_of_read(const Frame& frame, std::size_t step, const isa::Instruction& instruction,
@@ -61,6 +67,7 @@ class LoopStudy {
   std::map<Address, Site> code_;
   std::vector<Reader> readers_;
   std::map<Address, Sources> stored_;
+  Sources dispatch_;
   std::array<Sources, m68000_register::Count + 5> slots_;  // as the bits of a RegisterSet
 };
 
