@@ -60,6 +60,7 @@ std::vector<std::string> paths_brought_by(const fs::path& found, const fs::path&
 FilesWanted::FilesWanted(fs::path home, std::string_view wanted, std::vector<std::string> paths)
     : Error(fmt::format("it reads \"{}\", which lies beside it; give --folder {}",
                         printable(wanted), home.string())),
+      wanted_(wanted),
       home_(std::move(home)),
       paths_(std::move(paths)) {}
 
@@ -76,6 +77,14 @@ void FilesWanted::add_to(LaunchRequest& request, const fs::path& output) const {
   }
   std::ranges::sort(request.files, {}, &NamedFile::name);
   offer_files_in(home_, request);
+}
+
+void FilesWanted::add_own_to(LaunchRequest& request) const {
+  try {
+    if (request.on_path) request.on_path(wanted_);
+  } catch (const FilesWanted& own) {
+    own.add_to(request, {});
+  }
 }
 
 void offer_files_in(const fs::path& home, LaunchRequest& request) {

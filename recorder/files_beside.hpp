@@ -18,7 +18,11 @@ class FilesWanted : public Error {
   // Makes `request` that of a run which has them. Throws an Error if one is the file `output`.
   void add_to(LaunchRequest& request, const std::filesystem::path& output) const;
 
+  // The same for any build of the program, from the folder that its request is offered.
+  void add_own_to(LaunchRequest& request) const;
+
  private:
+  std::string wanted_;
   std::filesystem::path home_;
   std::vector<std::string> paths_;  // in it
 };
