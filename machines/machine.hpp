@@ -113,8 +113,10 @@ struct Machine {
   bool has_blitter;
   bool has_mouse;
 
-  bool relocates_programs;                              // a loader chooses where they lie
-  std::span<const std::string_view> symbol_extensions;  // of the files looked for beside a program
+  bool relocates_programs;  // a loader chooses where they lie
+  // Of the files looked for beside a program. Of two names for one address, the earlier file's is
+  // shown.
+  std::span<const std::string_view> symbol_extensions;
   // A seek runs the model over a chunk at most, and each chunk spells out its code and data anew.
   std::uint32_t frames_per_chunk;
 

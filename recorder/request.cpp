@@ -61,8 +61,8 @@ void settle_hardware(LaunchRequest& request) {
   }
 }
 
-std::vector<std::string> symbol_files_beside(const fs::path& program, Family family) {
-  std::vector<std::string> paths = symbol_file_names(program, family);
+std::vector<std::string> symbol_files_beside(const fs::path& program, const Machine& machine) {
+  std::vector<std::string> paths = symbol_file_names(program, machine);
   std::erase_if(paths, [](const std::string& path) {
     std::error_code ignored;
     return !fs::is_regular_file(path, ignored);
@@ -98,11 +98,10 @@ std::vector<NamedFile> read_disks(const std::vector<std::string>& paths) {
 }
 
 std::vector<NamedFile> symbol_files_found(const fs::path& program, const LaunchRequest& request) {
-  const Family family = request.machine->family;
   std::vector<NamedFile> found =
-      read_named_files(symbol_files_beside(program, family), max_symbol_file_size);
+      read_named_files(symbol_files_beside(program, *request.machine), max_symbol_file_size);
   for (const std::string& name :
-       symbol_file_names(fs::path(request.program.name).filename(), family)) {
+       symbol_file_names(fs::path(request.program.name).filename(), *request.machine)) {
     const auto packed = std::ranges::find(request.files, name, &NamedFile::name);
     if (packed != request.files.end()) found.push_back(*packed);
   }
@@ -193,7 +192,7 @@ std::vector<std::string> files_read(const std::string& program, const RecordOpti
   add(options.roms);
   add(options.disks);
   for (const Family family : {Family::C64, Family::A500}) {
-    add(symbol_files_beside(program, family));
+    add(symbol_files_beside(program, usual_machine(family)));
     add(own_roms(family));
   }
   if (!options.folder.empty()) {

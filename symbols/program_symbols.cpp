@@ -63,23 +63,12 @@ bool is_binary(ByteView bytes) {
          !text.starts_with("\xfe\xff");
 }
 
-// Of two names for one address, that of the earlier kind of file is shown.
-std::vector<std::string_view> symbol_extensions(Family family) {
-  switch (family) {
-    case Family::C64:
-      return {".dbg", ".elf", ".lbl", ".vs",  ".sym", ".labels",
-              ".map", ".lst", ".LBL", ".SYM", ".DBG"};
-    case Family::A500:
-      return {".elf", ".map", ".lst", ".LST"};
-  }
-  std::abort();
-}
-
 }  // namespace
 
-std::vector<std::string> symbol_file_names(const std::filesystem::path& program, Family family) {
+std::vector<std::string> symbol_file_names(const std::filesystem::path& program,
+                                           const Machine& machine) {
   std::vector<std::string> names;
-  for (const std::string_view extension : symbol_extensions(family))
+  for (const std::string_view extension : machine.symbol_extensions)
     names.push_back(std::filesystem::path(program).replace_extension(extension));
   // llvm-mos writes game.prg.elf.
   if (program.has_extension()) names.push_back(program.string() + ".elf");

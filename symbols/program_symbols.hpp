@@ -7,7 +7,8 @@
 namespace latchtrace {
 
 // The names under which a program's symbol files may lie beside it.
-std::vector<std::string> symbol_file_names(const std::filesystem::path& program, Family family);
+std::vector<std::string> symbol_file_names(const std::filesystem::path& program,
+                                           const Machine& machine);
 
 // Whether a file that has such a name is to be read. A game's level may be called game.map, and a
 // packed executable may lie beside the ELF file of what it unpacks.

@@ -64,7 +64,7 @@ constexpr ChipRange a500_chips[] = {
 constexpr AddressRange a500_roms[] = {{0xe00000, 0xffffff}};
 
 constexpr std::string_view a500_playfields[] = {"playfield 1", "playfield 2"};
-constexpr std::string_view a500_symbol_extensions[] = {".lst", ".LST"};
+constexpr std::string_view a500_symbol_extensions[] = {".elf", ".map", ".lst", ".LST"};
 
 constexpr std::uint32_t ntsc_amiga_lines = 263;
 

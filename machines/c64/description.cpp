@@ -52,8 +52,8 @@ constexpr BlockPointer c64_block_pointers[] = {
 };
 
 constexpr std::string_view c64_playfields[] = {"foreground"};
-constexpr std::string_view c64_symbol_extensions[] = {".dbg",    ".lbl", ".vs",  ".sym",
-                                                      ".labels", ".LBL", ".SYM", ".DBG"};
+constexpr std::string_view c64_symbol_extensions[] = {
+    ".dbg", ".elf", ".lbl", ".vs", ".sym", ".labels", ".map", ".lst", ".LBL", ".SYM", ".DBG"};
 
 Address unmirror_c64_register(Address address) {
   if (AddressRange{0xd000, 0xd3ff}.contains(address)) return address & 0xd03fU;  // VIC-II
