@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include <mutex>
+
 #include "recorder/plan.hpp"
 #include "recorder/recording.hpp"
 #include "recorder/request.hpp"
@@ -42,13 +44,25 @@ Trace record_on_the_spot(const fs::path& program, const RecordOptions& options,
   return recording_of(program, options).write_scratch(program, progress);
 }
 
+namespace {
+
+// Under a sanitizer's allocator, the first call sets up glibc's, which two threads must not do at
+// once.
+void release_free_memory() {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  malloc_trim(0);
+}
+
+}  // namespace
+
 Trace scratch_trace(const std::string& name, const std::function<void(const fs::path&)>& write,
                     CancelToken cancel) {
   const Interruptible until_removed(cancel);
   const ScratchFolder folder;
   const fs::path path = folder.path() / "run.ltr";
   write(path);
-  malloc_trim(0);  // the encoder's thread has gone, and no other would use its heap
+  release_free_memory();  // the encoder's thread has gone, and no other would use its heap
   cancel.throw_if_requested();
   return Trace(path, name);
 }

@@ -12,7 +12,7 @@
 namespace latchtrace {
 
 // `survey` is of that run, and spares a pass if it looked for chance.
-Chance chance_in(const Trace& run, const Survey& survey, const Progress& progress);
+Chance chance_in(const Trace& trace, const Survey& survey, const Progress& progress);
 
 struct RandomLoans {
   std::vector<Loan> loans;
