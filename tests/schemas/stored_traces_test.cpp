@@ -46,5 +46,34 @@ TEST(StoredTraces, Version1OfTheA500OpensWhole) {
   EXPECT_EQ(digest_of(trace), 5223986198789419143U);
 }
 
+std::uint64_t digest_of_outputs(const Trace& trace) {
+  std::vector<std::uint64_t> numbers;
+  for (std::size_t chunk = 0; chunk < trace.chunks().size(); ++chunk) {
+    for (const FrameOutputs& frame : trace.outputs(chunk)) {
+      numbers.push_back(frame.picture);
+      for (const SoundChange& change : frame.sound)
+        numbers.insert(numbers.end(), {change.offset, change.address, change.value});
+    }
+  }
+  return hash_of(
+      {reinterpret_cast<const std::uint8_t*>(numbers.data()), std::span(numbers).size_bytes()});
+}
+
+TEST(StoredTraces, Version2OfTheC64OpensWhole) {
+  const Trace trace(test::source_path("tests/schemas/version-2/c64.ltr"));
+  EXPECT_EQ(trace.summary().format_version, 2);
+  EXPECT_EQ(trace.summary().frames, 260);
+  EXPECT_EQ(digest_of(trace), 8243787461349263946U);
+  EXPECT_EQ(digest_of_outputs(trace), 935062076072770208U);
+}
+
+TEST(StoredTraces, Version2OfTheA500OpensWhole) {
+  const Trace trace(test::source_path("tests/schemas/version-2/a500.ltr"));
+  EXPECT_EQ(trace.summary().format_version, 2);
+  EXPECT_EQ(trace.summary().frames, 130);
+  EXPECT_EQ(digest_of(trace), 8601864929302905501U);
+  EXPECT_EQ(digest_of_outputs(trace), 2871219408636643996U);
+}
+
 }  // namespace
 }  // namespace latchtrace

@@ -6,7 +6,8 @@ namespace latchtrace::hunt {
 
 namespace {
 
-constexpr std::size_t most_state_bytes = std::size_t{512} << 20U;
+// With the machines and the checks beside them, a hunt then fits in 200 MB.
+constexpr std::size_t most_state_bytes = std::size_t{96} << 20U;
 constexpr std::size_t most_states = 8192;  // each choice goes through them all
 
 // In the order of Merits::Reason.
