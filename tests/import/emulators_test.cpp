@@ -207,6 +207,34 @@ irq     lda $dc0d : rti)");
   EXPECT_THAT(new_kinds(diff("game.prg", log_with(jiffy + 1))), testing::Not(IsEmpty()));
 }
 
+// BIT does not show the timer's flag, but clears it. So a timer that runs out in the other half of
+// the loop is never seen.
+TEST_F(Emulators, AFlagThatStaysClearAlsoTellsThePhaseOfTheTimer) {
+  for (const bool loads_first : {false, true}) {
+    const std::string reads[] = {"bit $dc0d", "lda $dc0d"};
+    assemble(
+        fmt::format("sei : lda #$0b : sta $d011 : lda #$7f : sta $dc0d : lda #0\n- {} : !fill 20, "
+                    "$ea\n{} : !fill 20, $ea\njmp -",
+                    reads[loads_first ? 1 : 0], reads[loads_first ? 0 : 1]));
+    ScriptedLog log(260, 0);
+    log.run("78", 2);
+    log.status |= 4;
+    log.store(0xd011, 0x0b);
+    log.store(0xdc0d, 0x7f);
+    log.load("a900", 2, 0);
+    const int loop = log.pc;
+    for (int turn = 0; turn < 220; ++turn) {
+      for (const bool loads : {loads_first, !loads_first}) {
+        log.run(loads ? "ad0ddc" : "2c0ddc", 4);
+        for (int nop = 0; nop < 20; ++nop) log.run("ea", 2);
+      }
+      log.run(fmt::format("4c{:02x}08", loop & 0xff), 3);
+      log.pc = loop;
+    }
+    EXPECT_THAT(new_kinds(diff("game.prg", log)), IsEmpty()) << loads_first;
+  }
+}
+
 // BA is low for sprite 0 in cycles 55 to 59, counted from 1, of 21 lines from its Y on.
 TEST_F(Emulators, TheModelSaysWhichSpriteWasNotFetched) {
   assemble("sei : lda #20 : sta $d001 : lda #1 : sta $d015\ndone jmp done");

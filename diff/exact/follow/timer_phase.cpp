@@ -26,7 +26,7 @@ void TimerPhase::note_write(Address address, std::uint8_t value) {
   if ((value & cia::Timer::ForceLoad) != 0) is_inherited_ = false;
 }
 
-void TimerPhase::vote(Cycle counter, Cycle count) {
+void TimerPhase::vote(Cycle counter, Cycle count, int weight) {
   const c64::JiffyTimer timer = machine_.jiffy_timer();
   const Cycle period = timer.latch + 1;
   const Cycle phases = std::ssize(changes_) - 1;
@@ -34,13 +34,13 @@ void TimerPhase::vote(Cycle counter, Cycle count) {
   // A timer that had run for longer stands lower.
   const Cycle least = has_run_ + timer.counter - (counter + count - 1);
   for (Cycle first = (least % period - period) % period; first < phases; first += period) {
-    ++changes_[std::clamp<Cycle>(first, 0, phases)];
-    --changes_[std::clamp<Cycle>(first + count, 0, phases)];
+    changes_[std::clamp<Cycle>(first, 0, phases)] += weight;
+    changes_[std::clamp<Cycle>(first + count, 0, phases)] -= weight;
   }
 }
 
-void TimerPhase::note_underflow(Cycle after, Cycle by) {
-  if (runs_) vote(after + 1 - (machine_.now() - 1), by - after);
+void TimerPhase::note_underflow(Cycle after, Cycle by, int weight) {
+  if (runs_) vote(after + 1 - (machine_.now() - 1), by - after, weight);
 }
 
 void TimerPhase::note_request(Cycle after, Cycle by) {
@@ -50,8 +50,12 @@ void TimerPhase::note_request(Cycle after, Cycle by) {
 
 void TimerPhase::note_flag(bool is_set) {
   const Cycle now = machine_.now() - 1;
-  if (is_set) note_underflow(flag_cleared_, now);
+  note_underflow(flag_cleared_, now, is_set ? 1 : -1);
   flag_cleared_ = now;
+}
+
+void TimerPhase::note_chip_read(Address address) {
+  if (address == jiffy_cia + cia::InterruptControl) flag_cleared_ = machine_.now() - 1;
 }
 
 void TimerPhase::note_read(bool is_high, std::uint8_t value) {
@@ -65,10 +69,13 @@ void TimerPhase::note_read(bool is_high, std::uint8_t value) {
 }
 
 std::uint32_t TimerPhase::likeliest() const {
-  std::vector<std::int64_t> votes(changes_.size());
-  std::partial_sum(changes_.begin(), changes_.end(), votes.begin());
+  std::vector<std::int64_t> votes(changes_.size() - 1);  // the last change is past the last phase
+  std::partial_sum(changes_.begin(), changes_.end() - 1, votes.begin());
   const auto most = std::ranges::max_element(votes);
-  return *most > votes[has_run_] ? most - votes.begin() : has_run_;
+  if (*most <= votes[has_run_]) return has_run_;
+  // The ends of a stretch that is equally likely are known only to a cycle or two.
+  const auto end = std::find_if(most, votes.end(), [&](auto each) { return each != *most; });
+  return (most - votes.begin()) + (end - most - 1) / 2;
 }
 
 }  // namespace latchtrace::exact

@@ -7,7 +7,8 @@
 namespace latchtrace::exact {
 
 // How long the KERNAL's timer had run, at the entry, in the emulator behind a log. Each of its
-// interrupts and reads votes for the phases that would explain it.
+// interrupts and reads votes for the phases that would explain it, or against those that it rules
+// out.
 class TimerPhase {
  public:
   // `has_run` is the phase that the model was started with.
@@ -23,14 +24,16 @@ class TimerPhase {
   void note_read(bool is_high, std::uint8_t value);
   // Or it read and cleared the timer's flag.
   void note_flag(bool is_set);
+  // After those, and also where the log shows no value, as the read may clear that flag.
+  void note_chip_read(Address address);
 
   // The model's own, unless another explains more.
   [[nodiscard]] std::uint32_t likeliest() const;
 
  private:
   // For `count` counts from `counter` on, as the timer stands now.
-  void vote(Cycle counter, Cycle count);
-  void note_underflow(Cycle after, Cycle by);
+  void vote(Cycle counter, Cycle count, int weight = 1);
+  void note_underflow(Cycle after, Cycle by, int weight = 1);
 
   c64::C64& machine_;
   std::uint32_t has_run_;

@@ -18,6 +18,8 @@ namespace kernal = c64::kernal;
 constexpr Cycle spare_steps = 30'000;
 // What Commodore's KERNAL takes for a carry out of the jiffy clock's low byte.
 constexpr Cycle jiffy_carry_cycles = 7;
+// A bad line and all sprites. Untraced code that takes longer than that may have been interrupted.
+constexpr Cycle longest_stall = 63;
 
 constexpr Address serial_port = 0xdd00;
 constexpr std::uint8_t attention_bit = 0x08;
@@ -50,6 +52,7 @@ void UntracedCode::note_step(Passage& passage) {
       passage.used_cursor = passage.used_cursor || !knows_cursor_;
       passage.read_row = passage.read_row || address == kernal::cursor_row;
     }
+    if (access.is_chip() && !access.is_write()) context_.timer.note_chip_read(address);
     if (access.kind() != AccessKind::Write) continue;
     if (access.is_chip() && address == serial_port && (access.value() & attention_bit) != 0)
       passage.used_drive = true;
@@ -99,6 +102,8 @@ void UntracedCode::judge(const Passage& passage, const HeldStep& next, Cycle at)
   const Cycle in_log = at - context_.ran.start;
   const bool arrived = machine.pc() == next.step().pc;
   if (arrived && in_model == in_log) return;
+  if (in_log - in_model > longest_stall)
+    context_.timer.note_request(context_.ran.start, context_.ran.start + in_model);
   if (passage.used_cursor) return context_.tally.adopt(Inherited::Cursor);
   if (passage.counted_jiffy && !context_.knows_jiffies &&
       (!arrived || in_log - in_model >= jiffy_carry_cycles - c64::bus_notice)) {

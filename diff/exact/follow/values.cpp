@@ -246,8 +246,9 @@ class ValueJudge {
         is_latch ? context_.model.take_collisions(address) : std::vector<LatchSet>();
     const std::optional<std::uint8_t> value =
         logged_operand(is_counter(machine_, address) ? Nearness::Count : Nearness::Bits);
+    if (value && on_time_ && shows_result_) vote_on_timer(address, *value);
+    context_.timer.note_chip_read(address);
     if (!value) return after_ != ran_.after ? report_result() : void();
-    if (on_time_ && shows_result_) vote_on_timer(address, *value);
     const std::uint8_t bits = *value ^ read_->value();
     if (bits == 0) return;
     const ChipRole role = machine_.role_of(address);
