@@ -79,12 +79,14 @@ void FilesWanted::add_to(LaunchRequest& request, const fs::path& output) const {
   offer_files_in(home_, request);
 }
 
-void FilesWanted::add_own_to(LaunchRequest& request) const {
+bool FilesWanted::add_own_to(LaunchRequest& request, const fs::path& output) const {
   try {
     if (request.on_path) request.on_path(wanted_);
   } catch (const FilesWanted& own) {
-    own.add_to(request, {});
+    own.add_to(request, output);
+    return true;
   }
+  return false;
 }
 
 void offer_files_in(const fs::path& home, LaunchRequest& request) {

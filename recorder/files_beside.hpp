@@ -15,13 +15,13 @@ class FilesWanted : public Error {
  public:
   FilesWanted(std::filesystem::path home, std::string_view wanted, std::vector<std::string> paths);
 
-  // Makes `request` that of a run which has them. Throws an Error if one is the file `output`.
-  void add_to(LaunchRequest& request, const std::filesystem::path& output) const;
-
-  // The same for any build of the program, from the folder that its request is offered.
-  void add_own_to(LaunchRequest& request) const;
+  // Makes `request`, of any build of the program, that of a run which has them from the folder that
+  // it is offered. False if it lacks none. Throws an Error if one is the file `output`.
+  bool add_own_to(LaunchRequest& request, const std::filesystem::path& output) const;
 
  private:
+  void add_to(LaunchRequest& request, const std::filesystem::path& output) const;
+
   std::string wanted_;
   std::filesystem::path home_;
   std::vector<std::string> paths_;  // in it

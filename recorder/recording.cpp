@@ -1,8 +1,7 @@
 #include "recorder/recording.hpp"
 
-#include "models/a500/system/default_memory.hpp"
-#include "models/c64/c64.hpp"
-#include "recorder/files_beside.hpp"
+#include "models/a500/system/shortfalls.hpp"
+#include "recorder/lack.hpp"
 #include "recorder/record.hpp"
 #include "recorder/request.hpp"
 #include "recorder/stored_script.hpp"
@@ -33,14 +32,6 @@ Stop stop_of(Model& model, StopReason reason) {
           .console = model.console()};
 }
 
-bool turn_to_open_roms(LaunchRequest& request) {
-  return request.settings.try_emplace("firmware", "open-roms").second;
-}
-
-void refuse_for_firmware(const std::string& program, const Error& need) {
-  fail("{}: {}; give --firmware open-roms, or --rom", program, need.what());
-}
-
 Recording::Recording(LaunchRequest request, RecordingPlan plan)
     : request_(std::move(request)), plan_(std::move(plan)) {
   if (plan_.frame_limit == 0 || plan_.frame_limit > RecordOptions::max_frames) {
@@ -57,15 +48,8 @@ Stop Recording::write(const fs::path& path, std::unique_ptr<OutputFile>& file,
     try {
       file = std::make_unique<OutputFile>(path);
       return write_to(*file, progress);
-    } catch (const c64::FirmwareNeeded& need) {
-      if (fs::is_other(path) || !turn_to_open_roms(request_))
-        refuse_for_firmware(request_.program.name, need);
-    } catch (const FilesWanted& wanted) {
-      if (fs::is_other(path)) fail("{}: {}", request_.program.name, wanted.what());
-      wanted.add_to(request_, path);
-    } catch (const a500::MemoryNeeded& need) {
-      if (fs::is_other(path) || !refit_memory(need))
-        throw a500::MemoryNeeded(in_this_frame(need), need.need());
+    } catch (const Error&) {
+      make_up_for_lack(request_, {path, plan_.is_first_run});
     }
   }
 }
@@ -79,22 +63,18 @@ Trace Recording::write_scratch(const std::string& name, const Progress& progress
   return scratch_trace(name, write_whole, progress.cancel);
 }
 
-bool Recording::refit_memory(const a500::MemoryNeeded& need) {
-  return plan_.is_first_run && a500::refit_memory(request_, need.need());
-}
-
-Launch Recording::launch_with_enough_memory() {
+Launch Recording::launch_with_all_it_needs() {
   for (;;) {
     try {
       return launch(request_);
-    } catch (const a500::MemoryNeeded& need) {
-      if (!refit_memory(need)) throw;
+    } catch (const Error&) {
+      make_up_for_lack(request_, {.may_refit_memory = plan_.is_first_run});
     }
   }
 }
 
 void Recording::start() {
-  Launch launched = launch_with_enough_memory();
+  Launch launched = launch_with_all_it_needs();
   if (plan_.is_first_run && request_.machine->family == Family::A500)
     watch_.emplace(request_, launched);
   header_ = {.machine = request_.machine,
@@ -159,13 +139,10 @@ Halt Recording::run_frame(Frame& frame) {
       if (run_->frame() == plan_.frame_limit) watch_->check_end();
     }
     return halt;
-  } catch (const c64::FirmwareNeeded&) {
-    throw;
-  } catch (const FilesWanted&) {
-    throw;
-  } catch (const a500::MemoryNeeded&) {
-    throw;
+  } catch (const a500::MemoryNeeded& need) {
+    throw a500::MemoryNeeded(in_this_frame(need), need.need());
   } catch (const Error& error) {
+    if (is_lack(error)) throw;
     throw Error(in_this_frame(error));
   }
 }

@@ -6,7 +6,6 @@
 #include "base/files.hpp"
 #include "base/progress.hpp"
 #include "models/a500/system/run_watch.hpp"
-#include "models/a500/system/shortfalls.hpp"
 #include "models/launch.hpp"
 #include "recorder/run.hpp"
 #include "recorder/script_player.hpp"
@@ -31,19 +30,13 @@ RunLimits limits_for(Position event, Model& model);
 std::optional<StopReason> reason_for(Halt halt);
 Stop stop_of(Model& model, StopReason reason);
 
-// For a C64 program that has turned out to read a ROM. False if its firmware was chosen already.
-bool turn_to_open_roms(LaunchRequest& request);
-[[noreturn]] void refuse_for_firmware(const std::string& program, const Error& need);
-
 // One run on its way into a trace. Everything that can be refused is refused by the constructor,
 // before any output exists.
 class Recording {
  public:
   Recording(LaunchRequest request, RecordingPlan plan);
 
-  // Leaves the trace in `file`, not yet committed. A C64 program runs without firmware until it
-  // turns out to read a ROM, and then starts over. So does an Amiga program that wants more files
-  // or other memory.
+  // Leaves the trace in `file`, not yet committed. It starts over if the program lacks something.
   Stop write(const std::filesystem::path& path, std::unique_ptr<OutputFile>& file,
              const Progress& progress);
   // Into a file that has no name and goes with the Trace.
@@ -53,8 +46,7 @@ class Recording {
   [[nodiscard]] std::uint64_t frames_run() const { return run_->frame(); }
 
  private:
-  Launch launch_with_enough_memory();
-  bool refit_memory(const a500::MemoryNeeded& need);
+  Launch launch_with_all_it_needs();
   void start();
   Stop write_to(OutputFile& file, const Progress& progress);
   Halt run_frame(Frame& frame);

@@ -10,25 +10,36 @@ namespace latchtrace {
 
 namespace {
 
-LaunchRequest for_keyframe(LaunchRequest request) {
+Launch launch_again(LaunchRequest request, const Booted& booted) {
   request.for_keyframe = true;
   request.symbol_files.clear();
-  return request;
+  Launch launched = launch(request);
+  launched.hunk_addresses = booted.hunk_addresses;
+  return launched;
+}
+
+std::optional<a500::RunWatch> watch_of(const LaunchRequest& request, const Launch& launched,
+                                       Watching watching) {
+  if (watching == Watching::Nothing || request.machine->family != Family::A500) return std::nullopt;
+  return std::make_optional<a500::RunWatch>(request, launched);
 }
 
 }  // namespace
 
-LiveRun::LiveRun(const LaunchRequest& request) : LiveRun(request, launch(request)) {}
+LiveRun::LiveRun(const LaunchRequest& request, Watching watching)
+    : LiveRun(request, launch(request), watching) {}
 
-LiveRun::LiveRun(LaunchRequest request, SavedRunPointer from)
-    : LiveRun(for_keyframe(std::move(request))) {
-  restore(std::move(from));
+LiveRun::LiveRun(const LaunchRequest& request, const Booted& booted)
+    : LiveRun(request, launch_again(request, booted), booted.watching) {
+  restore(booted.entry);
 }
 
-LiveRun::LiveRun(const LaunchRequest& request, Launch launched)
+LiveRun::LiveRun(const LaunchRequest& request, Launch launched, Watching watching)
     : names_{.machine = request.machine,
              .program_name = std::filesystem::path(request.program.name).filename(),
              .symbols = std::move(launched.symbols)},
+      hunk_addresses_(launched.hunk_addresses),
+      watch_(watch_of(request, launched, watching)),
       run_(std::move(launched.model), std::vector<InputEvent>()) {
   for (const RamRegion& region : run_.model().ram())
     whole_.keyframe.memory.push_back({region.address, Bytes(region.bytes.size())});
@@ -47,6 +58,7 @@ Halt LiveRun::step(std::span<const InputEvent> events) {
   }
   const Halt halt = run_.advance(limits_);
   run_.take_frame(frame_);
+  if (watch_ && halt == Halt::FrameEnd) watch_->watch(frame_);
   return halt == Halt::FrameEnd && run_.model().log().watched_value() ? Halt::WatchedWrite : halt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "models/a500/system/run_watch.hpp"
 #include "models/launch.hpp"
 #include "recorder/live/moves.hpp"
 #include "recorder/run.hpp"
@@ -21,12 +22,25 @@ struct SavedRun {
 };
 using SavedRunPointer = std::shared_ptr<const SavedRun>;
 
+// As RecordOptions::is_first_run: whether an Amiga's display outside chip RAM is a lack.
+enum class Watching : std::uint8_t { Nothing, Display };
+
+// What a second run of a request takes from the first, to be spared the boot.
+struct Booted {
+  SavedRunPointer entry;
+  std::vector<Address> hunk_addresses;
+  Watching watching = Watching::Nothing;
+};
+
 // A run whose input is decided as it goes, and which can go back. It writes no trace.
 class LiveRun {
  public:
-  explicit LiveRun(const LaunchRequest& request);
-  // A second run of that request, which is spared the boot.
-  LiveRun(LaunchRequest request, SavedRunPointer from);
+  LiveRun(const LaunchRequest& request, Watching watching);
+  LiveRun(const LaunchRequest& request, const Booted& booted);
+  // Before any frame has run.
+  Booted booted() {
+    return {save(), hunk_addresses_, watch_ ? Watching::Display : Watching::Nothing};
+  }
 
   // Runs a frame with just these controls held. Any other halt than FrameEnd ends the run.
   Halt step(const Controls& held);
@@ -53,9 +67,11 @@ class LiveRun {
   [[nodiscard]] Model& model() { return run_.model(); }
 
  private:
-  LiveRun(const LaunchRequest& request, Launch launched);
+  LiveRun(const LaunchRequest& request, Launch launched, Watching watching);
 
   Header names_;
+  std::vector<Address> hunk_addresses_;
+  std::optional<a500::RunWatch> watch_;
   std::unique_ptr<Lender> lender_;
   Run run_;
   Drawing drawing_ = Drawing::Off;

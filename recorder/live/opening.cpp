@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "models/c64/c64.hpp"
-#include "recorder/files_beside.hpp"
 #include "recorder/plan.hpp"
 #include "recorder/request.hpp"
 #include "recorder/rerecord.hpp"
@@ -93,18 +91,6 @@ OpeningPlan plan_opening(const std::string& program, RecordOptions options, std:
     if (plan.at.empty()) plan.at = fmt::format("frame:{}", whole);
   }
   return plan;
-}
-
-void make_up_for_lack(std::span<OpeningPlan> plans) {
-  try {
-    throw;
-  } catch (const c64::FirmwareNeeded& need) {
-    bool has_turned = false;
-    for (OpeningPlan& plan : plans) has_turned |= turn_to_open_roms(plan.request);
-    if (!has_turned) refuse_for_firmware(plans.front().request.program.name, need);
-  } catch (const FilesWanted& wanted) {
-    for (OpeningPlan& plan : plans) wanted.add_own_to(plan.request);
-  }
 }
 
 Opening play_opening(LiveRun& run, const OpeningPlan& opening_plan, const Progress& progress) {

@@ -32,10 +32,6 @@ struct OpeningPlan {
 // of a trace that is given as the input.
 OpeningPlan plan_opening(const std::string& program, RecordOptions options, std::string at);
 
-// For a handler. If the run has turned out to need firmware, or files that lie beside it, the plans
-// get them, and it is to start over as a recording does. Any other exception is thrown again.
-void make_up_for_lack(std::span<OpeningPlan> plans);
-
 // Plays the plan's input to its end, or to the start of the frame that holds its position.
 // Throws if that, or the event of an `after`, does not come within the plan's frame limit.
 Opening play_opening(LiveRun& run, const OpeningPlan& opening_plan, const Progress& progress);

@@ -1,5 +1,7 @@
 #include "recorder/live/session.hpp"
 
+#include "recorder/lack.hpp"
+
 namespace latchtrace {
 
 namespace {
@@ -20,7 +22,7 @@ Session::Session(OpeningPlan plan, const Progress& progress) : plan_(std::move(p
 
 void Session::start_over(const Progress& progress) {
   try {
-    run_ = std::make_unique<LiveRun>(plan_.request);
+    run_ = std::make_unique<LiveRun>(plan_.request, Watching::Display);
     run_->keep_drawing(Drawing::ForPeople);
     opening_ = play_opening(*run_, plan_, progress);
     halt_ = opening_.halt;
@@ -29,7 +31,7 @@ void Session::start_over(const Progress& progress) {
     saved_[opening_.end] = run_->save();
     if (played_ != 0) catch_up();
   } catch (const Error&) {
-    make_up_for_lack({&plan_, 1});
+    make_up_for_lack(plan_.request);
     start_over(progress);
   }
 }
@@ -42,7 +44,7 @@ void Session::step(const Controls& held) {
     try {
       run_frame(held);
     } catch (const Error&) {
-      make_up_for_lack({&plan_, 1});
+      make_up_for_lack(plan_.request);
       start_over({});
     }
   } catch (const Error&) {

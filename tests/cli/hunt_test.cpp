@@ -144,6 +144,28 @@ TEST_F(Hunt, FindsTheKeyThatAnAmigaProgramWaitsFor) {
   EXPECT_THAT(text_of("found"), AllOf(HasSubstr("key f5"), Not(HasSubstr("joy"))));
 }
 
+TEST_F(Hunt, GivesAnAmigaProgramTheMemoryThatItTurnsOutToNeed) {
+  const std::string on_fire = " btst #7,0xbfe001\n bne next\n";
+  a500("large",
+       on_fire +
+           "started: illegal\n .section .bss.MEMF_CHIP,\"aw\",@nobits\n .space 700000\n .text");
+  hunt({"large.exe", "--reach", "started"}, 0);
+  output({"record", "large.exe", "--input", "found", "--until", "started", "-o", "run.ltr"});
+  EXPECT_THAT(hunt({"large.exe"}, 1)["notes"][0].get<std::string>(), HasSubstr("--chip-ram 1024"));
+
+  // Its Copper list shows only from chip RAM, which it has once the list has strayed for a while.
+  a500("stray", on_fire + R"(
+ lea list,a0
+ move.l a0,0xdff080
+ move.w #0x8280,0xdff096
+ cmp.l #0x200000,a0
+ bcc next
+shown: bra next
+list: .long 0x01800f00,-2)");
+  hunt({"stray.exe", "--reach", "shown"}, 0, 3000, 30);
+  output({"record", "stray.exe", "--input", "found", "--until", "shown", "-o", "run.ltr"});
+}
+
 TEST_F(Hunt, GoesOnFromAScriptAndKeepsItsLines) {
   c64("game", " ldx row\n beq next\n and #8\n beq next\nthere nop");
   write_file(path("start"), "after next  # no input does this\n2 poke row 1\n");

@@ -11,11 +11,11 @@ constexpr std::uint64_t usual_most_frames = 15'000;
 
 Build::Build(Source source, const OpeningPlan& plan, CancelToken cancel)
     : source_(std::move(source)), request_(plan.request) {
-  LiveRun run(request_);
+  LiveRun run(request_, source_.options.is_first_run ? Watching::Display : Watching::Nothing);
   names_ = run.names();
   if (plan.recording.symbols) names_.symbols = *plan.recording.symbols;
   if (!source_.options.until.empty()) end_ = parse_event(source_.options.until, names_);
-  entry_ = run.save();
+  booted_ = run.booted();
   opening_ = play_opening(run, plan, {.cancel = cancel});
   if (opening_.halt == Halt::FrameEnd) start_ = run.save();
 
@@ -29,7 +29,7 @@ Build::Build(Source source, const OpeningPlan& plan, CancelToken cancel)
 }
 
 std::unique_ptr<LiveRun> Build::new_run() const {
-  auto run = std::make_unique<LiveRun>(request_, entry_);
+  auto run = std::make_unique<LiveRun>(request_, booted_);
   if (end_) run->stop_at(*end_);
   return run;
 }

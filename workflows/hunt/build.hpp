@@ -1,5 +1,6 @@
 #pragma once
 
+#include "recorder/lack.hpp"
 #include "recorder/live/opening.hpp"
 #include "recorder/sources.hpp"
 #include "workflows/hunt/hunt.hpp"
@@ -16,7 +17,7 @@ class Build {
   [[nodiscard]] const Machine& machine() const { return *names_.machine; }
   [[nodiscard]] std::size_t further_disks() const { return request_.disks.size(); }
   [[nodiscard]] const Opening& opening() const { return opening_; }
-  [[nodiscard]] const SavedRunPointer& entry() const { return entry_; }
+  [[nodiscard]] const SavedRunPointer& entry() const { return booted_.entry; }
   // Null if the run ended in the opening.
   [[nodiscard]] const SavedRunPointer& start() const { return start_; }
   // Of the moves of one script.
@@ -27,6 +28,8 @@ class Build {
   [[nodiscard]] Script script_of(std::span<const Move> moves) const;
   // For a script that also serves a build with other pokes.
   void keep_pokes_out_of_scripts() { opening_.pokes.clear(); }
+  // For checks that do not refit an Amiga's memory. Returns a remark if it has been.
+  std::string keep_memory_in_checks() { return follow_refit(request_, source_.options); }
 
  private:
   Source source_;
@@ -34,7 +37,7 @@ class Build {
   Header names_;
   std::optional<Position> end_;
   Opening opening_;
-  SavedRunPointer entry_;
+  Booted booted_;
   SavedRunPointer start_;
   std::uint64_t most_frames_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "workflows/hunt/hunt.hpp"
 
+#include "base/text.hpp"
+#include "recorder/lack.hpp"
 #include "workflows/hunt/cover.hpp"
 #include "workflows/hunt/finish.hpp"
 #include "workflows/hunt/jobs.hpp"
@@ -16,6 +18,12 @@ constexpr std::chrono::seconds most_time_counted{600};
 // For a find that comes at the last moment.
 constexpr std::chrono::seconds least_time_to_shorten{2};
 
+// As `record` and `diff` take their first program.
+Source as_first_run(Source program) {
+  program.options.is_first_run = true;
+  return program;
+}
+
 // Starts over, in the time that is left, whenever a program turns out to need more than it has.
 template <class Hunt>
 auto hunt_in(std::initializer_list<Source> programs, const HuntOptions& options, Hunt hunt) {
@@ -28,6 +36,9 @@ auto hunt_in(std::initializer_list<Source> programs, const HuntOptions& options,
            program.path.string());
     plans.push_back(plan_opening(program.path, program.options, ""));
   }
+  std::vector<LaunchRequest*> requests;
+  requests.reserve(plans.size());
+  for (OpeningPlan& plan : plans) requests.push_back(&plan.request);
   for (;;) {
     try {
       std::vector<Build> builds;
@@ -35,7 +46,7 @@ auto hunt_in(std::initializer_list<Source> programs, const HuntOptions& options,
         builds.emplace_back(program, plans[builds.size()], options.cancel);
       return hunt(std::span(builds), began);
     } catch (const Error&) {
-      make_up_for_lack(plans);
+      make_up_for_lack(requests);
     }
   }
 }
@@ -96,7 +107,7 @@ HuntResult hunt_divergence(const Both<Source>& sources, const DiffOptions& compa
                            const HuntOptions& options) {
   if (sources.a.options.input != sources.b.options.input)
     fail("both builds are given one script, so they must start with the same --input");
-  return hunt_in({sources.a, sources.b}, options,
+  return hunt_in({as_first_run(sources.a), sources.b}, options,
                  [&](std::span<Build> builds, Clock::time_point began) {
                    Build& first = builds[0];
                    const Build& second = builds[1];
@@ -111,31 +122,37 @@ HuntResult hunt_divergence(const Both<Source>& sources, const DiffOptions& compa
 HuntResult hunt_trouble(const Source& program, const TroubleOptions& trouble,
                         const HuntOptions& options) {
   return hunt_in({program}, options, [&](std::span<Build> builds, Clock::time_point began) {
-    const Build& build = builds[0];
+    Build& build = builds[0];
+    const std::string remark = build.keep_memory_in_checks();
     Search search(build);
-    return pursue(search, *trouble_goal(search, trouble), build.start() != nullptr, options, began);
+    HuntResult result =
+        pursue(search, *trouble_goal(search, trouble), build.start() != nullptr, options, began);
+    if (!remark.empty()) result.notes.emplace_back(trimmed(remark));
+    return result;
   });
 }
 
 HuntResult hunt_event(Source program, const std::string& event, const HuntOptions& options) {
   program.options.until = event;
-  return hunt_in({program}, options, [&](std::span<Build> builds, Clock::time_point began) {
-    const Build& build = builds[0];
-    Search search(build);
-    return pursue(search, *arrival_goal(search), build.start() != nullptr, options, began);
-  });
+  return hunt_in(
+      {as_first_run(program)}, options, [&](std::span<Build> builds, Clock::time_point began) {
+        const Build& build = builds[0];
+        Search search(build);
+        return pursue(search, *arrival_goal(search), build.start() != nullptr, options, began);
+      });
 }
 
 Cover hunt_cover(const Source& program, const HuntOptions& options) {
-  return hunt_in({program}, options, [&](std::span<Build> builds, Clock::time_point began) {
-    const Build& build = builds[0];
-    if (!build.start()) return Cover{};
-    Search search(build);
-    Goal nothing;
-    std::vector<std::string> notes;
-    run_jobs(search, nothing, options, began, notes);
-    return choose_cover(search, options.cancel);
-  });
+  return hunt_in({as_first_run(program)}, options,
+                 [&](std::span<Build> builds, Clock::time_point began) {
+                   const Build& build = builds[0];
+                   if (!build.start()) return Cover{};
+                   Search search(build);
+                   Goal nothing;
+                   std::vector<std::string> notes;
+                   run_jobs(search, nothing, options, began, notes);
+                   return choose_cover(search, options.cancel);
+                 });
 }
 
 }  // namespace latchtrace::hunt

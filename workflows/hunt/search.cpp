@@ -1,7 +1,6 @@
 #include "workflows/hunt/search.hpp"
 
-#include "models/c64/c64.hpp"
-#include "recorder/files_beside.hpp"
+#include "recorder/lack.hpp"
 
 namespace latchtrace::hunt {
 
@@ -10,11 +9,8 @@ void unless_refused(Search& search, const std::function<void()>& work) {
     work();
   } catch (const Interrupted&) {
     throw;
-  } catch (const c64::FirmwareNeeded&) {
-    throw;
-  } catch (const FilesWanted&) {
-    throw;
   } catch (const Error& error) {
+    if (is_lack(error)) throw;
     const std::lock_guard lock(search.mutex);
     if (search.first_refusal.empty()) search.first_refusal = error.what();
   }
