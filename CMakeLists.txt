@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   latchtrace
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Records, replays and diffs Commodore 64 and Amiga 500 runs"
   LANGUAGES C CXX)
 
