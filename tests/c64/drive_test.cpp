@@ -184,8 +184,10 @@ irq     lda #$10 : sta $1800 : jmp *)");
   EXPECT_FALSE(bench->held(1040).data);
 }
 
-// It counts an interrupt every 10,000 cycles, and sends the count when the clock line falls.
+// It counts an interrupt every 10,000 cycles, and sends the count when the clock line falls. Its
+// handler calls an RTS at the address that is to be added.
 constexpr std::string_view count_while_idle = R"(
+        lda #$60 : sta $0300
         lda #$40 : sta $1c0b : lda #$c0 : sta $1c0e
         lda #<9998 : sta $1c04 : lda #>9998 : sta $1c05 : cli
 -       ldy #9
@@ -193,11 +195,15 @@ constexpr std::string_view count_while_idle = R"(
         lda $1800 : and #4 : beq -
 --      lda $1800 : and #4 : bne --
         lda 1 : jsr send : jmp -
-irq     inc 1 : bit $1c04 : rti)";
+in_rom  rts
+irq     inc 1 : bit $1c04 : jsr callee : rti
+callee = )";
 
-TEST(C64Drive1541, SleepLosesNoInterruptAndDoesNotShowInItsState) {
-  DriveBench left_alone(count_while_idle);
-  DriveBench watched(count_while_idle);
+// After two seconds. Being watched meanwhile must not show in the drive's state.
+std::uint8_t interrupts_counted(const char* callee) {
+  const std::string code = std::string(count_while_idle) + callee;
+  DriveBench left_alone(code);
+  DriveBench watched(code);
   std::mt19937 random(1541);
   while (watched.now < 2'000'000) {
     watched->held(watched.now += 4 + random() % 3000);
@@ -207,7 +213,16 @@ TEST(C64Drive1541, SleepLosesNoInterruptAndDoesNotShowInItsState) {
   EXPECT_EQ(watched.state(), left_alone.state());
   left_alone->host_pulls({.clock = true}, left_alone.now += 10);
   left_alone->host_pulls({}, left_alone.now += 500);
-  EXPECT_EQ(left_alone.receive(), 200);
+  return left_alone.receive();
+}
+
+TEST(C64Drive1541, SleepLosesNoInterruptWhileCodeRunsFromRam) {
+  EXPECT_EQ(interrupts_counted("$0300"), 200);
+}
+
+// The 17th is the one at which it stopped.
+TEST(C64Drive1541, ItsClockStopsOnceOnlyItsRomHasRunForAWhile) {
+  EXPECT_EQ(interrupts_counted("in_rom"), 17);
 }
 
 }  // namespace

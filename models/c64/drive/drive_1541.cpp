@@ -100,6 +100,7 @@ void Drive1541::hear_host(Cycle until) {
     if (change->lines.attention != heard_.attention)
       serial_via_.change_ca1(change->lines.attention, change->at);
     heard_ = change->lines;
+    quiet_interrupts_ = 0;
     wait_loop_.disturb();
   }
   unheard_.erase(unheard_.begin(), change);
@@ -177,6 +178,7 @@ void Drive1541::write_chip(std::uint16_t address) {
   } else if (via.port_b() != outputs) {
     earlier_outputs_ = outputs;
     outputs_changed_at_ = now_;
+    quiet_interrupts_ = 0;
   }
   wire_interrupts();
 }
@@ -194,7 +196,7 @@ void Drive1541::control_mechanism() {
 void Drive1541::transfer(StateArchive& archive, Cycle now) {
   if (!archive.is_restoring()) settle(now);
   archive(now_, origin_, cpu_, data_bus_, ram_, heard_, unheard_, earlier_outputs_,
-          outputs_changed_at_);
+          outputs_changed_at_, quiet_interrupts_);
   archive.require_within(-StateArchive::longest_run, StateArchive::longest_run, origin_);
   archive.require_within(own_time(now) - longest_instruction, own_time(now) + longest_instruction,
                          now_);

@@ -9,7 +9,9 @@
 namespace latchtrace::c64 {
 
 // A 1541 that runs its own ROM. It stays behind the C64, whose changes of the lines wait in a
-// queue, and catches up when the C64 looks. Nothing that it does is logged.
+// queue, and catches up when the C64 looks. Nothing that it does is logged. Once its DOS has
+// nothing left to do, its clock stands still until a line or the disk changes. That moves only the
+// phase of its timers against the C64's, which has another crystal anyway.
 class Drive1541 final : public DiskDrive {
  public:
   using Rom = std::array<std::uint8_t, 0x4000>;
@@ -65,6 +67,10 @@ class Drive1541 final : public DiskDrive {
   static constexpr std::uint16_t rom_start = 0x8000;
   static constexpr std::uint16_t mirror_size = 0x2000;  // A13 and A14 are not decoded
 
+  // The DOS takes up a job at its next interrupt, and turns the motor on for it. This is a quarter
+  // of a second.
+  static constexpr std::uint8_t interrupts_until_idle = 16;
+
   struct HostChange {
     Cycle at = 0;
     SerialLines lines;
@@ -79,6 +85,7 @@ class Drive1541 final : public DiskDrive {
 
   // drive_1541_run.cpp
   void run_steps_before(Cycle limit);
+  bool stays_idle();
 
   [[nodiscard]] Cycle own_time(Cycle host_time, Cycle nanoseconds = 0) const;
   void catch_up(Cycle limit);
@@ -100,6 +107,8 @@ class Drive1541 final : public DiskDrive {
   NoLog log_;
   std::uint64_t ram_hash_ = 0;  // only its changes count
   WaitLoop wait_loop_;
+  // Since code last ran from RAM, the motor turned, or a line or the disk changed.
+  std::uint8_t quiet_interrupts_ = 0;
   std::array<std::uint8_t, 0x800> ram_{};
   Rom rom_;
 

@@ -19,14 +19,28 @@ void Drive1541::run_steps_before(Cycle limit) {
     } else if (wait_loop_.wants(cpu_.pc(), now_)) {
       wait_loop_.note({cpu_.pc(), ram_hash_, cpu_.register_row()}, now_);
     }
+    if (cpu_.pc() < rom_start) quiet_interrupts_ = 0;
     if (cpu_.interrupt_due()) [[unlikely]] {
       wait_loop_.disturb();
+      if (stays_idle()) {
+        origin_ -= limit - now_;
+        return;
+      }
       cpu_.enter_interrupt();
     } else {
       cpu_.execute();
     }
   }
   now_ = std::max(now_, limit);
+}
+
+// At an interrupt, which it counts if it is to be taken.
+bool Drive1541::stays_idle() {
+  turn_disk(now_);
+  if (!mechanism_.is_at_rest()) quiet_interrupts_ = 0;
+  if (quiet_interrupts_ >= interrupts_until_idle) return unheard_.empty();
+  ++quiet_interrupts_;
+  return false;
 }
 
 }  // namespace latchtrace::c64
