@@ -114,9 +114,13 @@ inline std::uint8_t Board::read_io(std::uint16_t address) {
     case IoChip::Cartridge:
       break;
   }
-  const auto value =
-      map_.cartridge() != nullptr ? map_.cartridge()->read_io(address) : std::nullopt;
-  return value ? *value : vic_.last_fetch(now_);
+  const std::uint8_t open_bus = vic_.last_fetch(now_);
+  if (map_.cartridge() == nullptr) return open_bus;
+  if (map_.cartridge()->read_io(address)) {
+    vic_.catch_up(now_);
+    select_memory();
+  }
+  return map_.cartridge()->peek_io(address, open_bus);
 }
 
 std::uint8_t Board::read_cia(WiredCia& cia, std::uint16_t address) {
@@ -175,7 +179,7 @@ std::uint8_t Board::peek_io(std::uint16_t address) {
     case IoChip::Cartridge:
       break;
   }
-  return map_.cartridge() != nullptr ? map_.cartridge()->read_io(address).value_or(0) : 0;
+  return map_.cartridge() != nullptr ? map_.cartridge()->peek_io(address, 0) : 0;
 }
 
 void Board::write_slowly(AccessKind kind, std::uint16_t address, std::uint8_t value) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
+
 namespace latchtrace::c64 {
 namespace {
 
@@ -10,6 +12,13 @@ constexpr Address second_io_page = 0xdf00;
 
 constexpr std::uint8_t ocean_bank_bits = 0x3f;
 constexpr std::uint8_t magic_desk_off = 0x80;
+
+constexpr std::uint8_t gmod2_bank_bits = 0x3f;
+constexpr std::uint8_t gmod2_eeprom_input = 0x10;
+constexpr std::uint8_t gmod2_eeprom_clock = 0x20;
+constexpr std::uint8_t gmod2_selects_eeprom = 0x40;  // and turns the ROM off
+constexpr std::uint8_t gmod2_eeprom_output = 0x80;
+constexpr std::uint8_t gmod2_writes_flash = 0xc0;
 
 constexpr std::uint8_t easyflash_bank_bits = 0x3f;
 constexpr Address easyflash_control = 0x02;
@@ -52,9 +61,18 @@ const Cartridge::Window& Cartridge::rom_high() const {
   return flash_[1].identifies() ? flash_identity : banks_[bank_].high;
 }
 
-std::optional<std::uint8_t> Cartridge::read_io(Address address) const {
-  if (kind_ != Kind::EasyFlash || address < second_io_page) return std::nullopt;
-  return ram_[address % ram_.size()];
+std::uint8_t Cartridge::peek_io(Address address, std::uint8_t open_bus) const {
+  if (address >= second_io_page) return kind_ == Kind::EasyFlash ? ram_[address % ram_.size()] : open_bus;
+  if (kind_ != Kind::Gmod2 || lines_.exrom) return open_bus;
+  return (open_bus & ~gmod2_eeprom_output) | (eeprom_.output() ? gmod2_eeprom_output : 0);
+}
+
+bool Cartridge::read_io(Address address) {
+  if (address >= second_io_page) return false;
+  if (kind_ == Kind::SimonsBasic) return std::exchange(lines_.game, false);
+  if (kind_ != Kind::GameSystem && kind_ != Kind::Dinamic) return false;
+  select(address);
+  return true;
 }
 
 bool Cartridge::write_io(Address address, std::uint8_t value) {
@@ -64,13 +82,25 @@ bool Cartridge::write_io(Address address, std::uint8_t value) {
   }
   switch (kind_) {
     case Kind::Normal:
+    case Kind::Dinamic:
       return false;
+    case Kind::SimonsBasic:
+      lines_.game = true;
+      break;
+    case Kind::GameSystem:
+      select(address);
+      break;
+    case Kind::Gmod2:
+      control_gmod2(value);
+      break;
     case Kind::Ocean:
       select(value & ocean_bank_bits);
       break;
     case Kind::MagicDesk:
+    case Kind::MagicDesk16:
       select(value & ~magic_desk_off);
       lines_.exrom = (value & magic_desk_off) == 0;
+      lines_.game = lines_.exrom && kind_ == Kind::MagicDesk16;
       break;
     case Kind::EasyFlash:
       if ((address & easyflash_control) == 0) {
@@ -82,6 +112,16 @@ bool Cartridge::write_io(Address address, std::uint8_t value) {
       break;
   }
   return true;
+}
+
+void Cartridge::control_gmod2(std::uint8_t value) {
+  if ((value & gmod2_writes_flash) == gmod2_writes_flash)
+    fail("the program turns on writing to its GMod2's flash, which is not modelled");
+  select(value & gmod2_bank_bits);
+  lines_.exrom = (value & gmod2_selects_eeprom) == 0;
+  eeprom_.drive({.select = !lines_.exrom,
+                 .clock = (value & gmod2_eeprom_clock) != 0,
+                 .data = (value & gmod2_eeprom_input) != 0});
 }
 
 // Programming and erasing take no time, so a program that polls for their end finds it at once.
@@ -119,6 +159,7 @@ void Cartridge::rewrite(unsigned bank) {
 
 void Cartridge::transfer(StateArchive& archive) {
   archive(lines_.game, lines_.exrom, bank_, ram_, flash_, rewritten_);
+  if (kind_ == Kind::Gmod2) archive(eeprom_);
   select(bank_);
   if (archive.is_restoring()) {
     if (originals_.empty() && !rewritten_.empty()) originals_ = banks_;

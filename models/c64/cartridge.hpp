@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <vector>
 
+#include "models/c64/cartridge_eeprom.hpp"
 #include "models/c64/cartridge_flash.hpp"
 #include "models/state_archive.hpp"
 
@@ -14,7 +14,7 @@ class Cartridge {
   static constexpr std::size_t window_size = 0x2000;
   using Window = std::array<std::uint8_t, window_size>;
 
-  enum class Kind : std::uint8_t { Normal, Ocean, MagicDesk, EasyFlash };
+  enum class Kind : std::uint8_t { Normal, SimonsBasic, Ocean, GameSystem, Dinamic, MagicDesk, EasyFlash, Gmod2, MagicDesk16 };
 
   // True for a line that the cartridge pulls low. GAME alone is Ultimax mode.
   struct Lines {
@@ -41,9 +41,10 @@ class Cartridge {
   [[nodiscard]] const Window& rom_low() const;
   [[nodiscard]] const Window& rom_high() const;
 
-  // $DE00 to $DFFF. A read has no side effect, and gives nothing if it leaves the bus open.
-  [[nodiscard]] std::optional<std::uint8_t> read_io(Address address) const;
-  // True if the lines or the windows may have changed.
+  // $DE00 to $DFFF. `open_bus` shows in the bits that nothing drives.
+  [[nodiscard]] std::uint8_t peek_io(Address address, std::uint8_t open_bus) const;
+  // Each is true if the lines or the windows may have changed.
+  bool read_io(Address address);
   bool write_io(Address address, std::uint8_t value);
   // A write that selects ROML or ROMH, which happens only in Ultimax mode. The windows may
   // change.
@@ -55,6 +56,7 @@ class Cartridge {
   // Bank bits that no ROM is wired to are ignored.
   void select(unsigned bank) { bank_ = bank % banks_.size(); }
 
+  void control_gmod2(std::uint8_t value);
   void erase(Window Bank::*chip, unsigned first_bank, unsigned count);
   void rewrite(unsigned bank);
 
@@ -64,6 +66,7 @@ class Cartridge {
   std::uint8_t bank_ = 0;
   std::array<std::uint8_t, 0x100> ram_{};  // an EasyFlash's, at $DF00
   std::array<FlashCommands, 2> flash_;
+  SerialEeprom eeprom_;  // a GMod2's
   // Keyframes hold only the banks that have been written to.
   std::vector<std::uint8_t> rewritten_;
   std::vector<Bank> originals_;

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "models/c64/media/media.hpp"
+#include "models/c64/c64.hpp"
 #include "tests/c64_media/images.hpp"
 #include "tests/support/support.hpp"
 
@@ -346,13 +347,62 @@ TEST(C64Cartridge, EachKindStartsWithoutFirmwareAndSwitchesItsBanks) {
   EXPECT_THAT(marks(crt_of(0, 1, 0, {first, {0, 0xe000, cartridge_bank(0xe000, 0)}})),
               ElementsAre(10, 10));
   EXPECT_THAT(marks(crt_of(5, 0, 0, {first, second})), ElementsAre(11, 10));
-  EXPECT_THAT(marks(crt_of(19, 0, 1, {first, second})), ElementsAre(11, 10));
+  for (const std::uint8_t type : {19, 60, 85})
+    EXPECT_THAT(marks(crt_of(type, 0, 1, {first, second})), ElementsAre(11, 10)) << +type;
   EXPECT_THAT(
       marks(crt_of(32, 1, 0,
                    {first, second, {0, 0xa000, cartridge_bank(0xe000, 0, "lda #7 : sta $de02")}})),
       ElementsAre(11, 10));
   EXPECT_THAT(c64_error(c64_request("a.crt", crt_of(1, 0, 1, {first}))),
               HasSubstr("type 1 is not modelled"));
+}
+
+// What `code` leaves in A. It runs from RAM, where $bfff is 9. Each ROM ends with its own mark.
+std::uint8_t result_with_cartridge(std::uint8_t type, std::string_view code) {
+  const Bytes program = assembled(fmt::format(R"(*=$8000
+      !word start, start : !byte $c3,$c2,$cd,'8','0'
+start ldx #0 : lda #9 : sta $bfff
+-     lda code,x : sta $0200,x : inx : bne -
+      jmp $0200
+code  !pseudopc $0200 {{
+{}
+      sta $0300 : !byte 2
+}}
+      *=$9fff
+      !byte 10)", code));
+  const std::vector<CrtChip> chips{{0, 0x8000, {program.begin() + 2, program.end()}},
+                                   {0, 0xa000, Bytes(0x2000, 20)},
+                                   {1, 0x8000, Bytes(0x2000, 11)}};
+  return C64Run(c64_request("a.crt", crt_of(type, 0, 1, chips))).memory(0x0300, 1)[0];
+}
+
+TEST(C64Cartridge, SomeAreSwitchedByTheAddressOrByReading) {
+  EXPECT_EQ(result_with_cartridge(15, " lda #0 : sta $de01 : lda $9fff"), 11);
+  EXPECT_EQ(result_with_cartridge(17, " lda $de01 : lda $9fff"), 11);
+  EXPECT_EQ(result_with_cartridge(17, " lda #1 : sta $de01 : lda $9fff"), 10);
+  EXPECT_EQ(result_with_cartridge(4, " lda $de00 : sta $de00 : lda $bfff"), 20);
+  EXPECT_THROW(result_with_cartridge(4, " lda $de00 : lda $bfff"), c64::FirmwareNeeded);
+  EXPECT_EQ(result_with_cartridge(85, " lda $bfff"), 20);
+}
+
+// The commands are those of the M93C86's data sheet.
+TEST(C64Cartridge, AGmod2KeepsWordsInItsEepromOnceWritingIsAllowed) {
+  const auto read_back = [](std::string_view allow) {
+    return result_with_cartridge(60, fmt::format(R"(
+      {} : jsr end
+      lda #%00010100 : jsr send : lda #6 : jsr send : lda #$5a : jsr send : jsr send : jsr end
+      lda #%00011000 : jsr send : lda #5 : jsr send
+      jsr send : jsr send : jsr send : lda 2 : jmp +
+end   ldx #0 : stx $de00 : rts
+send  pha : ldy #8
+-     asl : ldx #$40 : bcc ++ : ldx #$50
+++    stx $de00 : pha : txa : ora #$20 : sta $de00 : lda $de00 : asl : rol 2 : pla : dey : bne -
+      pla : rts
++)", allow));
+  };
+  EXPECT_EQ(read_back("lda #%00010011 : jsr send : jsr send"), 0x5a);
+  EXPECT_EQ(read_back("nop"), 0xff);
+  EXPECT_THROW(result_with_cartridge(60, " lda #$c0 : sta $de00"), Error);
 }
 
 TEST(C64Cartridge, TheRomsDecideTheModeAndNotTheHeader) {

@@ -31,22 +31,36 @@ std::size_t big_endian(ByteView bytes, std::size_t at, std::size_t size) {
   return value;
 }
 
-Cartridge::Kind cartridge_kind(std::size_t hardware_type) {
-  switch (hardware_type) {
-    case 0:
-      return Cartridge::Kind::Normal;
-    case 5:
-      return Cartridge::Kind::Ocean;
-    case 19:
-      return Cartridge::Kind::MagicDesk;
-    case 32:
-      return Cartridge::Kind::EasyFlash;
-    default:
-      fail(
-          "cartridge type {} is not modelled; normal, Ultimax, Ocean, Magic Desk and EasyFlash "
-          "cartridges are",
-          hardware_type);
+struct CartridgeType {
+  std::size_t number;
+  std::string_view name;
+  Cartridge::Kind kind;
+  std::optional<Cartridge::Lines> lines;  // at power-on; nothing if the ROMs decide
+};
+
+constexpr Cartridge::Lines eight_kb{.game = false, .exrom = true};
+constexpr Cartridge::Lines sixteen_kb{.game = true, .exrom = true};
+constexpr Cartridge::Lines ultimax{.game = true, .exrom = false};
+
+constexpr CartridgeType cartridge_types[] = {
+    {0, "normal", Cartridge::Kind::Normal},
+    {4, "Simons' BASIC", Cartridge::Kind::SimonsBasic, sixteen_kb},
+    {5, "Ocean", Cartridge::Kind::Ocean},
+    {15, "C64 Game System", Cartridge::Kind::GameSystem, eight_kb},
+    {17, "Dinamic", Cartridge::Kind::Dinamic, eight_kb},
+    {19, "Magic Desk", Cartridge::Kind::MagicDesk, eight_kb},
+    {32, "EasyFlash", Cartridge::Kind::EasyFlash, ultimax},
+    {60, "GMod2", Cartridge::Kind::Gmod2, eight_kb},
+    {85, "Magic Desk 16", Cartridge::Kind::MagicDesk16, sixteen_kb},
+};
+
+const CartridgeType& cartridge_type(std::size_t number) {
+  std::string names;
+  for (const CartridgeType& type : cartridge_types) {
+    if (type.number == number) return type;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", type.name);
   }
+  fail("cartridge type {} is not modelled; these are: {}", number, names);
 }
 
 // Bank numbers are address lines, so there is a power of two of them.
@@ -108,7 +122,6 @@ CartridgeRoms read_chips(ByteView rest, Cartridge::Kind kind) {
 
 // Headers are often wrong, so the ROMs' places decide. An Ultimax's upper ROM may be put at $A000.
 Cartridge::Lines lines_of_normal(const CartridgeRoms& roms, Cartridge::Lines claimed) {
-  constexpr Cartridge::Lines ultimax{.game = true, .exrom = false};
   constexpr Address ultimax_rom = 0xe000;
   const bool has_upper_rom = roms.end > low_window + Cartridge::window_size;
   const bool starts_from_kernal = Cartridge::has_signature(roms.banks[0].low);
@@ -121,21 +134,17 @@ Cartridge::Lines lines_of_normal(const CartridgeRoms& roms, Cartridge::Lines cla
 
 Cartridge parse_crt(ByteView bytes) {
   if (bytes.size() < crt_header_size) fail("it ends inside its CRT header: it is cut short");
-  const Cartridge::Kind kind = cartridge_kind(big_endian(bytes, crt_hardware_type, 2));
+  const CartridgeType& type = cartridge_type(big_endian(bytes, crt_hardware_type, 2));
+  const Cartridge::Kind kind = type.kind;
   // Some tools give the header's length as $20, and write $40 bytes.
   const std::size_t start =
       std::clamp(big_endian(bytes, crt_header_length, 4), crt_header_size, bytes.size());
   CartridgeRoms roms = read_chips(bytes.subspan(start), kind);
   std::vector<Cartridge::Bank>& banks = roms.banks;
-  Cartridge::Lines lines =
-      lines_of_normal(roms, {.game = bytes[crt_game] == 0, .exrom = bytes[crt_exrom] == 0});
-  if (kind == Cartridge::Kind::Ocean)
-    lines = {.game = banks.size() < largest_ocean_banks, .exrom = true};
-  if (kind == Cartridge::Kind::MagicDesk) lines = {.game = false, .exrom = true};
-  if (kind == Cartridge::Kind::EasyFlash) {
-    lines = {.game = true, .exrom = false};
-    make_room_for_bank(banks, flash_banks - 1);
-  }
+  Cartridge::Lines lines = type.lines.value_or(
+      lines_of_normal(roms, {.game = bytes[crt_game] == 0, .exrom = bytes[crt_exrom] == 0}));
+  if (kind == Cartridge::Kind::Ocean) lines = banks.size() < largest_ocean_banks ? sixteen_kb : eight_kb;
+  if (kind == Cartridge::Kind::EasyFlash) make_room_for_bank(banks, flash_banks - 1);
   return {kind, lines, std::move(banks)};
 }
 
