@@ -35,6 +35,15 @@ TEST(C64OpenRoms, WellKnownInnerEntriesWork) {
             7);
 }
 
+TEST(C64OpenRoms, PrintsCapitalsAndTheLastGraphicsAsCommodoresDo) {
+  EXPECT_EQ(left_at_c000(sys_program(
+                " lda #$27 : sta $d018 : lda #142 : jsr $ffd2 : lda $d018 : sta $c000 : rts")),
+            0x25);
+  EXPECT_EQ(left_at_c000(sys_program(
+                " jsr $e544 : lda #229 : jsr $ffd2 : lda $0400 : sta $c000 : rts")),
+            101);
+}
+
 TEST(C64OpenRoms, AnyOtherWayInIsRefused) {
   for (const char* code : {" jsr $bc44", " jmp $e5cd", " lda #$b3 : pha : lda #$90 : pha : rts",
                            " lda #$4f : sta $0314 : jmp *"}) {

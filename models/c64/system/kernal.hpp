@@ -10,8 +10,10 @@ inline constexpr Address program_start = 0x2b;
 inline constexpr Address program_end = 0x2d;
 inline constexpr Address text_pointer = 0x7a;
 inline constexpr Address io_status = 0x90;
+inline constexpr Address verifies = 0x93;
 inline constexpr Address open_file_count = 0x98;
 inline constexpr Address output_device = 0x9a;
+inline constexpr Address messages = 0x9d;  // bit 7 is set at the prompt
 inline constexpr AddressRange jiffy_clock{0xa0, 0xa2};  // the low byte comes last
 inline constexpr Address load_end = 0xae;
 inline constexpr Address name_length = 0xb7;

@@ -24,6 +24,13 @@ void poke_all(C64& machine, Address address, ByteView bytes) {
   for (const std::uint8_t byte : bytes) machine.poke(address++, byte);
 }
 
+void go_to(C64& machine, Address pc) {
+  CpuRegisters registers = machine.cpu_registers();
+  if (registers.pc == pc) return;
+  registers.pc = pc;
+  machine.set_cpu_registers(registers);
+}
+
 void push_return_address(C64& machine, Address address) {
   CpuRegisters registers = machine.cpu_registers();
   const Bytes bytes = word_bytes(address - 1);
@@ -42,6 +49,19 @@ Address find_rts(C64& machine) {
     if (machine.peek(at) == rts_opcode) return at;
   }
   fail("the KERNAL ROM has no RTS instruction");
+}
+
+bool print_load_messages(C64& machine, bool is_found) {
+  constexpr Address print_searching = 0xf5af;
+  constexpr Address print_loading = 0xf5d2;
+  const bool is_commodores = machine.peek(after_load_messages - 1) == kernal::verifies &&
+                             machine.peek(print_searching + 1) == kernal::messages;
+  if (!is_commodores || (machine.memory()[kernal::messages] & 0x80U) == 0) return false;
+  machine.store(kernal::verifies, Bytes{0});
+  push_return_address(machine, after_load_messages);
+  if (is_found) push_return_address(machine, print_loading);
+  go_to(machine, print_searching);
+  return true;
 }
 
 void finish_load(C64& machine, Address end) {

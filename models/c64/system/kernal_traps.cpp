@@ -51,7 +51,7 @@ void KernalTraps::install(C64& machine, Surroundings surroundings, Places places
   }
   addresses.insert(addresses.end(), places.device_calls.begin(), places.device_calls.end());
   if (surroundings.serial_device != nullptr)
-    addresses.insert(addresses.end(), {kernal::ciout, kernal::chkin, kernal::chkout});
+    addresses.insert(addresses.end(), {kernal::ciout, kernal::chkin, kernal::chkout, after_load_messages});
   machine.set_traps(
       std::make_unique<KernalTraps>(machine, std::move(surroundings), std::move(places)),
       addresses);
@@ -79,7 +79,9 @@ Traps::Outcome KernalTraps::reached_rom(C64& machine, Address pc) {
   if (std::ranges::count(places_.device_calls, pc) != 0) call_device(machine);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
   if (std::ranges::binary_search(places_.vector_uses, pc)) open_roms_->check_vector(machine);
-  if (pc == places_.load_routine) serve_load(machine);
+  if (pc == places_.load_routine && machine.cpu_registers().a == 0) serve_load(machine, false);
+  if (pc == after_load_messages && !open_roms_ && machine.memory()[kernal::verifies] == 0)
+    serve_load(machine, true);
   if (pc == places_.break_handler) {
     // Code that only a vector leads to has no known loose ends, but soon meets a BRK past the file.
     constexpr Address reach = 16;
@@ -149,24 +151,25 @@ void KernalTraps::select_file(const C64& machine) {
   }
 }
 
-// VERIFY, other devices, and a file that takes over in the middle of its LOAD are left to the
-// KERNAL.
-void KernalTraps::serve_load(C64& machine) {
+// Other devices, and a file that takes over in the middle of its LOAD, are left to the KERNAL. The
+// messages count: a program that types commands for the user leaves lines free for them.
+void KernalTraps::serve_load(C64& machine, bool has_printed) {
   const unsigned device = machine.memory()[kernal::device];
   const bool from_disk = serial_device_ && device == DiskDrive::device_number;
   const bool from_tape =
       !tape_.empty() && (device == kernal::tape_device || device == DiskDrive::device_number);
-  if (machine.cpu_registers().a != 0 || !(from_disk || from_tape)) return;
+  if (!from_disk && !from_tape) return;
   const std::string name = file_name_of_call(machine);
   const std::optional<Program> file = from_disk ? read_from_disk(name) : read_from_tape(name);
-  if (!file) return refuse_load(machine);
   const bool relocates = machine.memory()[kernal::secondary_address] == 0;
-  const std::optional<Autostart> autostart = relocates ? std::nullopt : find_autostart(*file);
+  const std::optional<Autostart> autostart = relocates || !file ? std::nullopt : find_autostart(*file);
   if (from_disk && autostart && autostart->hook == Autostart::Hook::StopKey) {
     if (!open_roms_) return;
     fail("\"{}\" takes over from Commodore's LOAD: give the KERNAL and BASIC with --rom",
          printable(name));
   }
+  if (from_disk && !has_printed && print_load_messages(machine, file.has_value())) return;
+  if (!file) return refuse_load(machine);
   const Address address = relocates ? word_at(machine.memory(), kernal::load_start) : file->address;
   const ByteView body =
       ByteView(file->body).first(std::min<std::size_t>(file->body.size(), memory_size - address));

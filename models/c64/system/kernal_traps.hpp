@@ -49,7 +49,7 @@ class KernalTraps : public Traps {
   void check_loose_end(const C64& machine, Address pc) const;
   void call_device(C64& machine);
   void select_file(const C64& machine);
-  void serve_load(C64& machine);
+  void serve_load(C64& machine, bool has_printed);
   std::optional<Program> read_from_disk(std::string_view name);
   std::optional<Program> read_from_tape(std::string_view name);
 

@@ -101,13 +101,6 @@ bool is_return(C64& machine, Address from, Address to) {
   return opcode == rti_opcode || (opcode == rts_opcode && machine.peek(to - 3) == jsr_opcode);
 }
 
-void go_to(C64& machine, Address pc) {
-  CpuRegisters registers = machine.cpu_registers();
-  if (registers.pc == pc) return;
-  registers.pc = pc;
-  machine.set_cpu_registers(registers);
-}
-
 Address point_at_colours(C64& machine) {
   constexpr Address colour_line = 0xf3;
   const Address line = word_at(machine.memory(), kernal::cursor.first);
@@ -134,6 +127,25 @@ Address report_no_stop_key(C64& machine) {
 }
 
 }  // namespace
+
+// Each is found by its code, so a release that has it right is left alone.
+void mend_open_roms(std::span<std::uint8_t> kernal_rom) {
+  struct Fault {
+    Bytes code;
+    std::size_t offset;
+    std::uint8_t mended;
+  };
+  const Fault faults[] = {
+      // CHR$(142), for capitals, keeps the bit of $D018 that it should clear, and clears the rest.
+      {{0xad, 0x18, 0xd0, 0x29, 0x02, 0x8d, 0x18, 0xd0}, 4, 0xfd},
+      // CHR$(224) to CHR$(254) come out as reversed punctuation, and not as graphics.
+      {{0xc9, 0xe0, 0xb0, 0x07, 0xc9, 0xc0, 0x90, 0x03, 0x29, 0x7f}, 1, 0xff},
+  };
+  for (const auto& [code, offset, mended] : faults) {
+    const auto found = std::search(kernal_rom.begin(), kernal_rom.end(), code.begin(), code.end());
+    if (found != kernal_rom.end()) found[offset] = mended;
+  }
+}
 
 OpenRomsGuard::OpenRomsGuard(const std::optional<Bytes>& booted_memory,
                              std::optional<Address> caller)

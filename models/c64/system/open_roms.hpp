@@ -7,6 +7,9 @@
 
 namespace latchtrace::c64 {
 
+// Corrects the faults in its printing that garble a program's screen.
+void mend_open_roms(std::span<std::uint8_t> kernal_rom);
+
 // Open ROMs has Commodore's documented calls, and only some of its inner addresses. This leads a
 // program from the well-known others to a routine that does the same, and refuses the rest.
 class OpenRomsGuard {
