@@ -97,7 +97,7 @@ class Cc65Debug {
     for (Cc65Record scope = linked("scope", symbol.number("scope"));
          !scope.text("name").empty() && path.size() < max_name_size;
          scope = linked("scope", scope.number("parent"))) {
-      path.insert(0, fmt::format("{:.255}.", scope.text("name")));
+      path.insert(0, fmt::format("{:.{}}.", scope.text("name"), max_name_size));
     }
     return path;
   }

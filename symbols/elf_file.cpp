@@ -9,8 +9,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "symbols/fields.hpp"
 #include "symbols/linked.hpp"
-#include "symbols/symbol_files.hpp"
 
 namespace latchtrace {
 namespace {
@@ -78,10 +78,10 @@ class ElfFile {
         const char* text = elf_strptr(elf_.get(), header.sh_link, symbol.st_name);
         const auto home = sections_.find(symbol.st_shndx);
         if (text == nullptr || home == sections_.end() || (symbol.st_size != 0) != sized) continue;
-        const std::string_view name = std::string_view(text).substr(0, c64::max_name_size);
+        const std::string name = source_name_of(text);
         LinkedSection& section = home->second;
         if (name.empty() || name.starts_with(".L") || !section.contains(symbol.st_value)) continue;
-        section.symbols.push_back({std::string(name), static_cast<Address>(symbol.st_value)});
+        section.symbols.push_back({name, static_cast<Address>(symbol.st_value)});
         const std::uint64_t end = symbol.st_value + symbol.st_size;
         if (sized && section.contains(end))
           section.symbols.push_back({"", static_cast<Address>(end)});
@@ -122,7 +122,7 @@ class ElfFile {
       if (section.bytes.empty() || !section.contains(address) || !section.contains(end - 1))
         continue;
       section.lines.push_back({static_cast<Address>(address),
-                               static_cast<std::uint32_t>(end - address), c64::file_name_of(path),
+                               static_cast<std::uint32_t>(end - address), file_name_of(path),
                                static_cast<std::uint32_t>(line)});
       return;
     }

@@ -39,7 +39,7 @@ void read_assignment(std::string_view line, std::vector<std::string>& scopes, Na
   if (!opens_scope) return;
   if (scopes.size() == max_namespace_depth)
     fail("its scopes are nested more than {} deep", max_namespace_depth);
-  scopes.push_back(full_name.substr(0, 255) + '.');
+  scopes.push_back(full_name.substr(0, max_name_size) + '.');
 }
 
 // xa's "start, 0x080d, 0, 0x0000".
@@ -63,7 +63,7 @@ void read_labels(TextLines lines, Names& into) {
     const std::string command = lower_case(take_field(rest, label_blanks));
     if ((command == "al" || command == "add_label") && rest.find('=') == std::string_view::npos) {
       read_vice_label(rest, i + 1, into);
-    } else if (line == "}") {
+    } else if (line.starts_with('}')) {
       if (!scopes.empty()) scopes.pop_back();
     } else if (!read_xa_label(line, into)) {
       read_assignment(line, scopes, into);
@@ -92,7 +92,7 @@ void read_dasm_symbols(TextLines lines, Names& into) {
   for (const auto& [address, name] : locals) {
     const auto after = globals.upper_bound(address);
     const std::string_view scope = after == globals.begin() ? "" : std::prev(after)->second;
-    into.add_symbol(fmt::format("{:.255}{}", scope, name), address);
+    into.add_symbol(fmt::format("{}{}", scope.substr(0, max_name_size), name), address);
   }
 }
 

@@ -3,18 +3,17 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "symbols/fields.hpp"
 #include "symbols/linked.hpp"
-#include "symbols/symbol_files.hpp"
 
 namespace latchtrace {
 namespace {
 
-using c64::TextLines;
 using Words = std::vector<std::string_view>;
 
 Words words_of(std::string_view line) {
   Words words;
-  while (!trimmed(line).empty()) words.push_back(c64::take_field(line, " \t"));
+  while (!trimmed(line).empty()) words.push_back(take_field(line, " \t"));
   return words;
 }
 
@@ -24,8 +23,8 @@ class MapBuilder {
   // Null if it takes up no memory.
   LinkedSection* add_section(std::string_view name, std::string_view address,
                              std::string_view size) {
-    const auto first = c64::parse_bare_hex(address);
-    const auto length = c64::parse_bare_hex(size);
+    const auto first = parse_bare_hex(address);
+    const auto length = parse_bare_hex(size);
     const auto is_named = [&](std::string_view start) { return name.starts_with(start); };
     if (!first || length.value_or(0) == 0 || std::ranges::any_of(unloaded, is_named) ||
         sections_.size() == max_linked_sections) {
@@ -36,10 +35,9 @@ class MapBuilder {
   }
 
   static void add_symbol(LinkedSection* section, std::string_view name, std::string_view address) {
-    const auto at = c64::parse_bare_hex(address);
+    const auto at = parse_bare_hex(address);
     if (section == nullptr || !at || !section->contains(*at)) return;
-    section->symbols.push_back(
-        {std::string(name.substr(0, c64::max_name_size)), static_cast<Address>(*at)});
+    section->symbols.push_back({source_name_of(name), static_cast<Address>(*at)});
   }
 
   LinkedSections take() { return {sections_.begin(), sections_.end()}; }
@@ -103,9 +101,9 @@ void read_vlink_map(TextLines lines, MapBuilder& map) {
     if (const std::size_t size = line.find("(size "); size != line.npos) {
       std::string_view numbers = line.substr(size + std::string_view("(size ").size());
       std::string_view name = line.substr(0, size);
-      const std::string_view address = c64::take_field(name, " \t");
+      const std::string_view address = take_field(name, " \t");
       unnamed.emplace(trimmed(name),
-                      map.add_section(trimmed(name), address, c64::take_field(numbers, ",)")));
+                      map.add_section(trimmed(name), address, take_field(numbers, ",)")));
     } else if (line = trimmed(line); line.ends_with(':') && remove_prefix(line, "Symbols of ")) {
       const std::string_view name = line.substr(0, line.size() - 1);
       const auto found = unnamed.lower_bound(name);  // sections of two kinds may share a name

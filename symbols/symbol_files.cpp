@@ -104,22 +104,6 @@ void Names::add_line(std::uint64_t address, std::uint64_t size, std::string_view
                    .line = static_cast<std::uint32_t>(line)});
 }
 
-std::optional<std::uint64_t> parse_bare_hex(std::string_view digits) {
-  if (!remove_prefix(digits, "$")) remove_prefix(digits, "0x");
-  return parse_number("$" + std::string(digits));
-}
-
-std::string file_name_of(std::string_view path) {
-  return std::string(path.substr(path.find_last_of("/\\") + 1, max_name_size));
-}
-
-std::string_view take_field(std::string_view& text, std::string_view separators) {
-  text = trimmed(text);
-  const std::string_view field = text.substr(0, text.find_first_of(separators));
-  text.remove_prefix(std::min(field.size() + 1, text.size()));
-  return trimmed(field);
-}
-
 bool holds_names(const NamedFile& file) {
   Names names;
   read_symbol_file(file, names);

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "models/launch.hpp"
+#include "symbols/fields.hpp"
 
 namespace latchtrace::c64 {
-
-inline constexpr std::size_t max_name_size = 255;
 
 struct Names {
   std::vector<Symbol> symbols;
@@ -29,8 +26,6 @@ Names read_symbol_files(const std::vector<NamedFile>& files);
 // Whether it is of a known format, and names something. A mistake in such a file is still an error.
 bool holds_names(const NamedFile& file);
 
-using TextLines = std::span<const std::string_view>;
-
 // VICE's `al` commands; the symbol lists of ACME, 64tass, xa and KickAssembler.
 void read_labels(TextLines lines, Names& into);
 // dasm's -s.
@@ -46,13 +41,5 @@ void read_kick_debug(TextLines lines, Names& into);
 
 // Whether cc65 could have made the name up, as it does `L00A4`.
 bool is_generated_label(std::string_view name);
-
-// With or without `$` or `0x`.
-std::optional<std::uint64_t> parse_bare_hex(std::string_view digits);
-std::string file_name_of(std::string_view path);
-
-// Removes the text up to the first of `separators` from `text`, and that separator, and returns the
-// text without the space around it.
-std::string_view take_field(std::string_view& text, std::string_view separators);
 
 }  // namespace latchtrace::c64

@@ -37,6 +37,26 @@ TEST(C64Symbols, ScopesBecomeDottedNames) {
   EXPECT_EQ(table.find("after"), 0x0820);
 }
 
+// As llvm-mos and gcc write them.
+TEST(C64Symbols, MangledNamesBecomeDottedNames) {
+  const std::pair<const char*, const char*> names[] = {
+      {"_Z12draw_settlerP7Settler", "draw_settler"},
+      {"_ZL4seed", "seed"},
+      {"_ZZ4pathhhE5queue", "path.queue"},
+      {"_ZNK5Enemy4moveEh", "Enemy.move"},
+      {"_ZN12_GLOBAL__N_14stepEv", "step"},
+      {"_Z5clampIiET_S0_", "clamp"},
+      {"_ZTV5Enemy", "_ZTV5Enemy"},
+      {"_Zap", "_Zap"}};
+  for (const auto& [mangled, name] : names) EXPECT_EQ(source_name_of(mangled), name);
+}
+
+TEST(C64Symbols, ALevelEditorsMapHoldsNoNames) {
+  std::string json = "[\n";
+  for (int i = 0; i < 100; ++i) json += "  {\n    \"tile\": 3\n  },\n";
+  EXPECT_FALSE(c64::holds_names({"game.map", bytes_of(json)}));
+}
+
 TEST(C64Symbols, AcmesReportGivesSourceLines) {
   const ScratchFolder folder;
   write_file(folder.path() / "main.a", "*=$0810\n lda #1\n!source \"more.a\"\n rts\n");
