@@ -20,7 +20,7 @@ EVENT     ADDRESS (about to be executed) or write:ADDRESS
 POSITION  EVENT, frame:N, cycle:N or instruction:N, from 0 at the entry
 
 Exit status: 0 for identical, equivalent or success; 1 for diverged, a failed
-check or a lint finding; 2 for any error.)";
+check, a lint finding or a hunt's find; 2 for any error.)";
 
 // `prefix` is "--" or "--a-". An empty `group` leaves them out of the help.
 void add_recording(CLI::App& command, RecordOptions& options, const std::string& prefix,
@@ -52,7 +52,7 @@ void add_recording(CLI::App& command, RecordOptions& options, const std::string&
       add_setting("firmware", "own|open-roms|none",
                   "Default: the ROMs in LATCHTRACE_C64_ROMS or LATCHTRACE_A500_ROMS, or else "
                   "open-roms if a C64 program reads a ROM"),
-      add_setting("file", "NAME", "The program to start from a disk or tape"),
+      add_setting("file", "NAME", "The program to start from a disk, tape or archive"),
       add_setting("chip-ram", "KB", "Amiga (512)"),
       add_setting("slow-ram", "KB", "Amiga (512)"),
       add_setting("fast-ram", "KB", "Amiga (0)"),
@@ -78,7 +78,8 @@ void declare_record(CLI::App& app, Action& chosen) {
                    "latchtrace record game.adf -o game.ltr --until game_over"},
                   run_record);
   add_argument(command, "PROGRAM", options.program,
-               "PRG, P00, T64, TAP, D64, D81, G64, CRT, Amiga executable or ADF");
+               "PRG, P00, T64, TAP, D64, D81, G64, CRT, Amiga executable, ADF or DMS; also in a "
+               "gzip, zip or LHA file");
   add_text(command, "-o,--output", options.output, "FILE", "The trace to write")->required();
   add_json_flag(command, options.json);
   add_record_options(command, options.recording);

@@ -31,10 +31,7 @@ void import_to_file(const ImportCommand& command) {
 
 Status run_import(const ImportCommand& command) {
   refuse_to_overwrite(command.output, {command.log});
-  std::error_code ignored;
-  const bool is_stream = std::filesystem::is_other(command.output, ignored);
-  if (is_stream && command.json)
-    fail("{}: --json needs a file to read the trace back from", command.output);
+  const bool is_stream = goes_to_stream(command.output, command.json);
   import_to_file(command);
   if (is_stream) return Status::Success;
 

@@ -1,6 +1,7 @@
 #include "cli/outputs.hpp"
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/signals.hpp"
 
 namespace latchtrace::cli {
@@ -14,9 +15,15 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
   }
 }
 
+bool goes_to_stream(const std::string& trace, bool wants_json) {
+  std::error_code ignored;
+  const bool is_stream = std::filesystem::is_other(trace, ignored);
+  if (is_stream && wants_json) fail("{}: --json needs a file to read the trace back from", trace);
+  return is_stream;
+}
+
 void write_output(const std::string& path, std::string_view content) {
-  write_output(path,
-               ByteView(reinterpret_cast<const std::uint8_t*>(content.data()), content.size()));
+  write_output(path, as_bytes(content));
 }
 
 void write_output(const std::string& path, ByteView content) {

@@ -145,10 +145,7 @@ Status run_info(const InfoCommand& command) {
 
 Status run_record(const RecordCommand& command) {
   refuse_to_overwrite(command.output, files_read(command.program, command.recording));
-  std::error_code ignored;
-  const bool is_stream = std::filesystem::is_other(command.output, ignored);
-  if (is_stream && command.json)
-    fail("{}: --json needs a file to read the trace back from", command.output);
+  const bool is_stream = goes_to_stream(command.output, command.json);
 
   RecordOptions options = command.recording;
   options.is_first_run = true;

@@ -53,7 +53,6 @@ MachineState state_of(Replay& replay, const Trace& trace, const Place& place,
   return {.place = place,
           .registers = {model.registers().begin(), model.registers().end()},
           .next = describe_instruction(trace.header(), pc, code).text,
-
           .memory = std::move(peeks)};
 }
 

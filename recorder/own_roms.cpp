@@ -19,18 +19,22 @@ const char* own_roms_variable(Family family) {
   std::abort();
 }
 
-std::vector<std::string> own_roms(Family family) {
-  const char* variable = own_roms_variable(family);
-  const char* value = std::getenv(variable);
+std::vector<std::string> own_rom_paths(Family family) {
+  const char* value = std::getenv(own_roms_variable(family));
   std::istringstream list(value != nullptr ? value : "");
   std::vector<std::string> paths;
   for (std::string item; std::getline(list, item, ':');) {
-    const std::string path(trimmed(item));
-    if (path.empty()) continue;
+    if (!trimmed(item).empty()) paths.emplace_back(trimmed(item));
+  }
+  return paths;
+}
+
+std::vector<std::string> own_roms(Family family) {
+  std::vector<std::string> paths = own_rom_paths(family);
+  for (const std::string& path : paths) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored))
-      fail("{}: {} lists it, but it is not a file", path, variable);
-    paths.push_back(path);
+      fail("{}: {} lists it, but it is not a file", path, own_roms_variable(family));
   }
   return paths;
 }

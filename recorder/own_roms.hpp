@@ -13,5 +13,7 @@ namespace latchtrace {
 const char* own_roms_variable(Family family);
 // The variable lists files, with colons between them.
 std::vector<std::string> own_roms(Family family);
+// The same, whether they exist or not.
+std::vector<std::string> own_rom_paths(Family family);
 
 }  // namespace latchtrace

@@ -16,28 +16,26 @@ namespace {
 
 using Members = std::vector<const NamedFile*>;
 
-constexpr std::string_view disk_extensions[] = {".d64", ".d81", ".g64", ".adf", ".adz", ".dms"};
+constexpr std::string_view disk_extensions[] = {".d64", ".d71", ".d81", ".g64",
+                                                ".adf", ".adz", ".dms"};
 constexpr std::string_view c64_file_extensions[] = {".prg", ".p00", ".t64", ".tap", ".crt"};
 // An Amiga's libraries and drivers are hunk files too.
 constexpr std::string_view driver_extensions[] = {".library", ".device", ".font", ".datatype"};
 constexpr std::size_t max_names_listed = 10;
 
-std::string extension_of(const NamedFile& file) {
-  return lower_case(fs::path(file.name).extension().string());
-}
-
-bool has_one_of(std::span<const std::string_view> extensions, const NamedFile& file) {
-  return std::ranges::find(extensions, extension_of(file)) != extensions.end();
+bool has_one_of(std::span<const std::string_view> extensions, const fs::path& name) {
+  return std::ranges::count(extensions, lower_case(name.extension().string())) != 0;
 }
 
 bool can_be_started(const NamedFile& file) {
-  return has_one_of(disk_extensions, file) || has_one_of(c64_file_extensions, file) ||
-         (a500::is_executable(file.bytes) && !has_one_of(driver_extensions, file));
+  return has_program_extension(file.name) ||
+         (a500::is_executable(file.bytes) && !has_one_of(driver_extensions, file.name));
 }
 
 // Disks of one set are named alike but for one place, as "side1" and "side2" or "a" and "b" are.
 bool are_of_one_set(const NamedFile& first, const NamedFile& other) {
-  if (!has_one_of(disk_extensions, first) || first.name.size() != other.name.size()) return false;
+  if (!has_one_of(disk_extensions, first.name) || first.name.size() != other.name.size())
+    return false;
   const auto [in_first, in_other] = std::ranges::mismatch(first.name, other.name);
   return in_first != first.name.end() && std::equal(in_first + 1, first.name.end(), in_other + 1);
 }
@@ -77,6 +75,10 @@ NamedFile taken_out(const NamedFile& member, const NamedFile& archive) {
 }
 
 }  // namespace
+
+bool has_program_extension(const fs::path& name) {
+  return has_one_of(disk_extensions, name) || has_one_of(c64_file_extensions, name);
+}
 
 Release release_in(const NamedFile& archive, std::string_view wanted) {
   const std::vector<NamedFile> files = files_in_archive(archive);

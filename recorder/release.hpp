@@ -2,6 +2,7 @@
 
 // Which of an archive's files is the program, and which go with it.
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct Release {
   std::vector<NamedFile> files;  // in the program's folder and below, by their paths from there
   bool is_the_wanted = false;    // otherwise the name that was asked for may be on the disk
 };
+
+// That of a disk, a tape, a cartridge or a C64 program. An Amiga executable has none of its own.
+bool has_program_extension(const std::filesystem::path& name);
 
 // `wanted` is a path or a name in the archive, or empty. Errors name the archive, and the programs
 // to choose from.

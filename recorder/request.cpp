@@ -6,9 +6,9 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "models/a500/media/hunk_file.hpp"
-#include "models/a500/system/default_memory.hpp"
 #include "recorder/archives.hpp"
 #include "recorder/files_beside.hpp"
+#include "recorder/hardware.hpp"
 #include "recorder/own_roms.hpp"
 #include "recorder/release.hpp"
 #include "schemas/notation.hpp"
@@ -50,15 +50,6 @@ Launch launch_model(const LaunchRequest& request) {
       return launch_a500(request);
   }
   std::abort();
-}
-
-void settle_hardware(LaunchRequest& request) {
-  switch (request.machine->family) {
-    case Family::C64:
-      return;
-    case Family::A500:
-      return a500::settle_memory(request);
-  }
 }
 
 std::vector<std::string> symbol_files_beside(const fs::path& program, const Machine& machine) {
@@ -193,7 +184,7 @@ std::vector<std::string> files_read(const std::string& program, const RecordOpti
   add(options.disks);
   for (const Family family : {Family::C64, Family::A500}) {
     add(symbol_files_beside(program, usual_machine(family)));
-    add(own_roms(family));
+    add(own_rom_paths(family));
   }
   if (!options.folder.empty()) {
     for (const std::string& path : paths_in_folder(options.folder))

@@ -27,8 +27,10 @@ bool is_partial_trace_file(const std::filesystem::path& path);
 // Whole or partial.
 Trace open_trace(const std::filesystem::path& path);
 
-// Opens a trace, records a program on the spot, or imports a log.
-Trace open_run(const Source& source, const Progress& progress = {});
+// Opens a trace, records a program on the spot, or imports a log. `other_side` is the likely
+// machine of a log that names none.
+Trace open_run(const Source& source, const Progress& progress = {},
+               const Machine* other_side = nullptr);
 
 // Both at once. A program that is paired with a trace or a log is recorded to match it, as far as
 // its own options leave that open.

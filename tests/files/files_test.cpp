@@ -322,6 +322,19 @@ TEST_F(Files, RomsNamedInTheEnvironmentServeARecordingAndItsReplay) {
               HasSubstr("LATCHTRACE_C64_ROMS lists no ROM"));
 }
 
+TEST_F(Files, TheOtherMachinesRomsNeedNotBeThere) {
+  make_prg("game");
+  make("LATCHTRACE_A500_ROMS=gone.rom $lt record game.prg -o t.ltr --frames 2");
+}
+
+TEST_F(Files, AProgramThatIsHeldAgainstATraceGetsItsDisks) {
+  make_prg("game");
+  write("data.d64", std::string(174848, '\0'));
+  make("$lt record game.prg --disk data.d64 -o t.ltr --frames 2");
+  const auto [recorded, repeated] = open_runs({path("t.ltr")}, {path("game.prg")});
+  EXPECT_THAT(repeated.header().disks, ElementsAre(Field(&NamedFile::name, "data.d64")));
+}
+
 TEST_F(Files, ATraceOrASuiteThatWasMadeWithoutThemDoesWithout) {
   make_prg("game", "sei\nlda #$33\nsta 1\nlda $d000\nsta $d020\nwait jmp wait\n");
   write("mine.bin", std::string(4096, '\x5a'));

@@ -9,12 +9,11 @@ namespace latchtrace::golden {
 namespace {
 
 Picture decode_png(ByteView bytes, const std::string& name) {
-  constexpr std::uint32_t max_side = 4096;
   png_image image{.version = PNG_IMAGE_VERSION};
   if (png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()) == 0) {
     fail("{}: {}", name, printable(image.message));
   }
-  if (image.width > max_side || image.height > max_side) {
+  if (image.width > max_picture_side || image.height > max_picture_side) {
     png_image_free(&image);
     fail("{}: it is larger than any picture of these machines", name);
   }

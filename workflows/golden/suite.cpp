@@ -14,7 +14,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::uint32_t any_value = 0xffffffff;
-constexpr std::uint32_t max_picture_side = 4096;
 
 std::string label_of(TomlTable& table, std::string_view kind) {
   const std::string name = table.text("name");
@@ -111,6 +110,8 @@ ExpectedPicture read_picture(TomlTable& table) {
   if (picture.file.empty() == picture.rows.empty())
     table.refuse("a picture needs 'file' or 'rows'");
   for (const std::string& row : picture.rows) {
+    if (std::max(row.size(), picture.rows.size()) * picture.scale > max_picture_side)
+      table.refuse("'rows' make a larger picture than any of these machines");
     const auto has_colour = [&](char c) { return picture.colours.contains(c); };
     if (row.empty() || row.size() != picture.rows[0].size() ||
         !std::ranges::all_of(row, has_colour)) {

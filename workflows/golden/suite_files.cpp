@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "recorder/release.hpp"
 #include "recorder/request.hpp"
 #include "schemas/notation.hpp"
 
@@ -29,13 +30,11 @@ std::pair<std::uint64_t, std::uint64_t> parse_shard(std::string_view text) {
 }
 
 bool is_likely_program(const fs::path& path) {
-  constexpr std::string_view extensions[] = {".prg", ".p00", ".t64", ".d64",
-                                             ".crt", ".adf", ".exe", ""};
-  const std::string extension = lower_case(path.extension().string());
-  if (std::ranges::count(extensions, extension) == 0) return false;
+  // An Amiga's executables often have no extension, and anything at all can pass for a PRG.
+  const bool must_be_amiga =
+      !path.has_extension() || lower_case(path.extension().string()) == ".exe";
+  if (!must_be_amiga && !has_program_extension(path)) return false;
   try {
-    // An Amiga's executables often have no extension, and anything at all can pass for a PRG.
-    const bool must_be_amiga = extension.empty() || extension == ".exe";
     return make_request(path, {}).machine->family == Family::A500 || !must_be_amiga;
   } catch (const Error&) {
     return false;

@@ -14,7 +14,6 @@ namespace html {
 namespace {
 
 constexpr std::size_t most_sites = 300;
-constexpr Side sides[] = {Side::A, Side::B};
 
 std::string_view kind_in_words(Finding::Kind kind) {
   constexpr std::array words = {"comparison", "latch read", "write", "timing",
@@ -215,7 +214,7 @@ class PageWriter {
     Markup rows;
     for (const ContextRow& row : site.context) {
       Markup cells;
-      for (const Side side : sides) {
+      for (const Side side : both_sides) {
         const std::optional<Point>& point = side == Side::A ? row.a : row.b;
         cells +=
             point ? markup(R"(<td class="muted">{}</td><td>{}</td>)", point->place(), point->text)

@@ -89,7 +89,7 @@ Markup pictures(const ShownRuns& runs, const Finding& read, std::size_t id) {
   const Both<std::uint64_t> frames = hit ? Both<std::uint64_t>{hit->time.a.frame, hit->time.b.frame}
                                          : Both<std::uint64_t>{read.a->frame, read.b->frame};
   Markup figures;
-  for (const Side side : {Side::A, Side::B}) {
+  for (const Side side : both_sides) {
     try {
       figures += figure_of(runs[side], side, frames[side], hit,
                            fmt::format("picture-{}{}", id, class_of(side)));

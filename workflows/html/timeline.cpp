@@ -40,7 +40,7 @@ Markup collision_rows(const ShownRuns& runs, std::uint64_t frames) {
                                                  collisions_by_column(runs.b.trace, per_column)};
   const std::uint64_t tallest = std::max(std::ranges::max(columns.a), std::ranges::max(columns.b));
   Markup rows;
-  for (const Side side : {Side::A, Side::B}) {
+  for (const Side side : both_sides) {
     Markup bars = markup(R"(<span class="recorded" style="width:{:.2f}%"></span>)",
                          percent(runs[side].trace.summary().frames, frames));
     for (std::size_t n = 0; n < columns[side].size(); ++n) {
