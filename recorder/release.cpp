@@ -81,7 +81,7 @@ bool has_program_extension(const fs::path& name) {
 }
 
 Release release_in(const NamedFile& archive, std::string_view wanted) {
-  const std::vector<NamedFile> files = files_in_archive(archive);
+  std::vector<NamedFile> files = files_in_archive(archive);
   Members all;
   for (const NamedFile& file : files) all.push_back(&file);
   Members named =
@@ -96,10 +96,14 @@ Release release_in(const NamedFile& archive, std::string_view wanted) {
 
   Release release{.program = taken_out(program, archive), .is_the_wanted = !named.empty()};
   const std::string folder = fs::path(program.name).remove_filename();
-  for (const NamedFile& file : files) {
-    if (are_of_one_set(program, file)) release.disks.push_back(taken_out(file, archive));
+  std::uint64_t size = release.program.bytes.size();
+  for (NamedFile& file : files) {
+    if (are_of_one_set(program, file)) {
+      size += release.disks.emplace_back(taken_out(file, archive)).bytes.size();
+      check_folder_limits(archive.name, release.disks.size(), size);
+    }
     if (&file != &program && file.name.starts_with(folder))
-      release.files.push_back({file.name.substr(folder.size()), file.bytes});
+      release.files.push_back({file.name.substr(folder.size()), std::move(file.bytes)});
   }
   return release;
 }

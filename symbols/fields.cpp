@@ -6,9 +6,18 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace latchtrace {
+
+std::vector<std::string_view> lines_of_symbol_file(const NamedFile& file) {
+  const std::size_t lines =
+      std::max(std::ranges::count(file.bytes, '\n'), std::ranges::count(file.bytes, '\r'));
+  if (lines > max_symbol_file_lines)
+    fail("{}: it has more than the limit of {} lines", file.name, max_symbol_file_lines);
+  return text_lines(file.bytes, file.name);
+}
 
 std::optional<std::uint64_t> parse_bare_hex(std::string_view digits) {
   if (!remove_prefix(digits, "$")) remove_prefix(digits, "0x");

@@ -7,12 +7,20 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "schemas/header.hpp"
 
 namespace latchtrace {
 
 using TextLines = std::span<const std::string_view>;
 
 inline constexpr std::size_t max_name_size = 255;
+// A trace's header has room for about as many names.
+inline constexpr std::size_t max_symbol_file_lines = 1'000'000;
+
+// Errors name the file.
+std::vector<std::string_view> lines_of_symbol_file(const NamedFile& file);
 
 // With or without `$` or `0x`.
 std::optional<std::uint64_t> parse_bare_hex(std::string_view digits);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "symbols/fields.hpp"
 
 namespace latchtrace {
 namespace {
@@ -51,7 +51,7 @@ std::optional<std::vector<PlaceInHunk>> places_of(std::span<const a500::Hunk> hu
 
 std::optional<LinkedSections> read_linked(const NamedFile& file) {
   if (is_elf(file.bytes)) return read_elf(file);
-  return read_linker_map(text_lines(file.bytes, file.name));
+  return read_linker_map(lines_of_symbol_file(file));
 }
 
 bool add_linked(std::span<a500::Hunk> hunks, const LinkedSections& sections) {

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "symbols/fields.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -165,7 +166,7 @@ Listed read_old_format(std::span<const std::string_view> lines) {
 }
 
 Listed read_either_format(const NamedFile& listing) {
-  const std::vector<std::string_view> lines = text_lines(listing.bytes, listing.name);
+  const std::vector<std::string_view> lines = lines_of_symbol_file(listing);
   Listed listed = read_wide_format(lines);
   return listed.code.empty() ? read_old_format(lines) : listed;
 }

@@ -39,7 +39,7 @@ bool read_symbol_file(const NamedFile& file, Names& into) {
     add_sections(*linked, into);
     return true;
   }
-  const std::vector<std::string_view> lines = text_lines(file.bytes, file.name);
+  const std::vector<std::string_view> lines = lines_of_symbol_file(file);
   try {
     if (any_line_has(lines, "<C64debugger")) {
       read_kick_debug(lines, into);

@@ -57,6 +57,11 @@ TEST(C64Symbols, ALevelEditorsMapHoldsNoNames) {
   EXPECT_FALSE(c64::holds_names({"game.map", bytes_of(json)}));
 }
 
+TEST(C64Symbols, AFileOfTooManyLinesIsRefused) {
+  EXPECT_THAT([] { table_of(std::string(max_symbol_file_lines + 1, '\n')); },
+              ThrowsMessage<Error>(HasSubstr("names: it has more than the limit")));
+}
+
 TEST(C64Symbols, AcmesReportGivesSourceLines) {
   const ScratchFolder folder;
   write_file(folder.path() / "main.a", "*=$0810\n lda #1\n!source \"more.a\"\n rts\n");

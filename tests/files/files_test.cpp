@@ -307,6 +307,12 @@ TEST_F(Files, DamagedAndOversizedArchivesAreRefused) {
   make(fmt::format("head -c {} /dev/zero | gzip -1 > big.adz", max_folder_size + 1));
   EXPECT_THAT([&] { files_in_archive(file("big.adz")); },
               ThrowsMessage<Error>(HasSubstr("big.adz: it holds more than the limit")));
+  make(
+      fmt::format("head -c {} /dev/zero | gzip -1 | tee 1.adz > 2.adz;"
+                  "python3 -m zipfile -c set.zip 1.adz 2.adz",
+                  max_folder_size / 2 + 1));
+  EXPECT_THAT([&] { release_in(file("set.zip"), ""); },
+              ThrowsMessage<Error>(HasSubstr("set.zip: it holds more than the limit")));
 }
 
 TEST_F(Files, RomsNamedInTheEnvironmentServeARecordingAndItsReplay) {

@@ -230,7 +230,14 @@ TEST_F(GoldenGame, AScreenshotServesAsTheExpectedPicture) {
 }
 
 TEST_F(GoldenGame, AMistakeInTheSuiteIsNamedWithItsLine) {
-  const std::pair<const char*, const char*> cases[] = {
+  std::string deep_key = "a";
+  for (int part = 0; part < 300; ++part) deep_key += ".'.'";
+  const std::pair<std::string, const char*> cases[] = {
+      {deep_key + " = 1", "a key has more than 256 parts"},
+      {"until = '" + std::string(300, '.') + "'\nx = 1", "'x' means nothing here"},
+      {"expect.picture = { scale = 16, colours = { x = 0 }, rows = '" + std::string(300, 'x') +
+           "' }",
+       "a larger picture than any"},
       {"untill = 'hold'", "latchtrace.toml:4: 'untill' means nothing here"},
       {"frames = 'ten'", "latchtrace.toml:4: 'frames' takes numbers"},
       {"compare = 'fuzzy'", "'compare' is one of exact, aligned, latches"},

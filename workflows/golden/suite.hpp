@@ -17,7 +17,7 @@
 namespace latchtrace::golden {
 
 inline constexpr std::string_view suite_file_name = "latchtrace.toml";
-inline constexpr std::size_t max_suite_size = 16U << 20U;
+inline constexpr std::size_t max_suite_size = 2U << 20U;  // parsing takes sixty times as much
 inline constexpr std::uint32_t max_picture_side = 4096;
 inline constexpr std::size_t max_expected_size = 16U << 20U;  // of an oracle's file
 

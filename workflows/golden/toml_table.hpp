@@ -13,7 +13,28 @@
 
 namespace latchtrace::golden {
 
+// toml++ bounds the depth of arrays, but recurses without a bound on a key such as `a.b.c`.
+inline void refuse_deep_keys(std::string_view text, const std::filesystem::path& file) {
+  constexpr unsigned most_dots = TOML_MAX_NESTED_VALUES;
+  unsigned dots = 0;
+  char closer = 0;  // of the string or comment that is open
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\n') {
+      dots = closer = 0;
+    } else if (closer != 0) {
+      if (c == '\\' && closer == '"') ++at;
+      if (c == closer) closer = 0;
+    } else if (c == '"' || c == '\'' || c == '#') {
+      closer = c == '#' ? '\n' : c;
+    } else if (c == '.' && ++dots > most_dots) {
+      fail("{}: a key has more than {} parts", file.string(), most_dots);
+    }
+  }
+}
+
 inline toml::table parse_toml(std::string_view text, const std::filesystem::path& file) {
+  refuse_deep_keys(text, file);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

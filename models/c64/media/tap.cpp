@@ -74,6 +74,7 @@ std::vector<std::uint32_t> parse_tap(ByteView bytes) {
   if (bytes.size() < header_size) fail("it ends inside its TAP header: it is cut short");
   if (bytes[version] > 1) fail("TAP version {} is not a C64's, which is 0 or 1", bytes[version]);
   std::vector<std::uint32_t> pulses;
+  pulses.reserve(bytes.size());
   for (std::size_t at = header_size; at < bytes.size(); ++at) {
     std::uint32_t cycles = bytes[at] != 0 ? bytes[at] * cycles_per_unit : pause;
     if (bytes[at] == 0 && bytes[version] == 1) {
