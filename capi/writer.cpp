@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <fstream>
 #include <memory>
 #include <string>
@@ -114,19 +116,36 @@ int report(latchtrace_writer* writer, CallKind kind, std::uint64_t cycle,
   return guarded(writer, [&] { make(*writer, call_of(kind, cycle, words)); });
 }
 
+// It is put together in numbers: a wide read of bytes that were just stored one by one would stall.
+logs::Code code_of(const std::uint8_t* bytes, std::size_t size) {
+  static_assert(std::endian::native == std::endian::little);
+  struct [[gnu::packed]] {
+    std::uint64_t first = 0;
+    std::uint32_t rest = 0;  // two bytes, and the size
+  } code;
+  constexpr std::size_t longest = sizeof(latchtrace::InstructionBytes);
+  size = bytes == nullptr ? 0 : std::min(size, longest);
+  if (size >= sizeof code.first) {
+    std::uint64_t first = 0;
+    std::memcpy(&first, bytes, sizeof first);
+    code.first = first;
+    for (std::size_t i = size; i-- > sizeof first;) code.rest = code.rest << 8U | bytes[i];
+  } else {
+    for (std::size_t i = size; i-- > 0;) code.first = code.first << 8U | bytes[i];
+  }
+  code.rest |= size << 16U;
+  return std::bit_cast<logs::Code>(code);
+}
+
 int report_step(latchtrace_writer* writer, CallKind kind, std::uint64_t cycle, std::uint32_t pc,
-                latchtrace::ByteView code, const std::uint32_t* registers) {
-  return guarded(writer, [&] {
-    const std::size_t count = registers != nullptr ? writer->run.machine().cpu.status + 1 : 0;
-    const logs::StepCall call{
-        .kind = kind,
-        .has_cycle = cycle != LATCHTRACE_NO_CYCLE,
-        .cycle = static_cast<latchtrace::Cycle>(cycle),
-        .pc = pc,
-        .code = code.first(std::min(code.size(), latchtrace::InstructionBytes().size())),
-        .registers = {registers, count}};
-    make(*writer, call);
-  });
+                const logs::Code& code, const std::uint32_t* registers) {
+  const logs::StepCall call{.kind = kind,
+                            .has_cycle = cycle != LATCHTRACE_NO_CYCLE,
+                            .cycle = static_cast<latchtrace::Cycle>(cycle),
+                            .pc = pc,
+                            .code = code,
+                            .registers = registers};
+  return guarded(writer, [&] { make(*writer, call); });
 }
 
 constexpr std::uint32_t pair_of(std::uint16_t upper, std::uint16_t lower) {
@@ -153,10 +172,10 @@ latchtrace_writer* latchtrace_open(const char* path, const char* machine, const 
   }
 }
 
-int latchtrace_instruction(latchtrace_writer* writer, uint64_t cycle, uint32_t pc,
-                           const uint8_t* code, size_t code_size, const uint32_t* registers) {
-  return report_step(writer, CallKind::Instruction, cycle, pc,
-                     {code, code == nullptr ? 0 : code_size}, registers);
+[[gnu::flatten]] int latchtrace_instruction(latchtrace_writer* writer, uint64_t cycle, uint32_t pc,
+                                            const uint8_t* code, size_t code_size,
+                                            const uint32_t* registers) {
+  return report_step(writer, CallKind::Instruction, cycle, pc, code_of(code, code_size), registers);
 }
 
 int latchtrace_interrupt(latchtrace_writer* writer, uint64_t cycle, uint32_t pc,

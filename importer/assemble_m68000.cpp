@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "importer/assembler.hpp"
 #include "importer/scanner.hpp"
-#include "isa/m68000_opcode.hpp"
+#include "isa/m68000_operands.hpp"
 
 namespace latchtrace::logs {
 
@@ -159,12 +159,6 @@ bool operand_fits(Field field, const WrittenOperand& written, Address pc) {
   }
 }
 
-std::uint16_t reversed_list(std::uint32_t mask) {
-  std::uint16_t reversed = 0;
-  for (unsigned i = 0; i < 16; ++i) reversed |= ((mask >> i) & 1U) << (15 - i);
-  return reversed;
-}
-
 void append_extension(Code& code, const m68000::Opcode& opcode, Mode mode,
                       const WrittenOperand& written, Address pc) {
   using m68000::Operation;
@@ -192,7 +186,7 @@ void append_extension(Code& code, const m68000::Opcode& opcode, Mode mode,
       return code.append_word(from_here);
     case Mode::RegisterList: {
       const bool descends = opcode.destination.mode == Mode::PreDecrement;
-      return code.append_word(descends ? reversed_list(written.value) : written.value);
+      return code.append_word(descends ? m68000::mirrored(written.value) : written.value);
     }
     default:
       return;

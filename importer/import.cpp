@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "importer/line_reader.hpp"
+#include "importer/log_file.hpp"
 #include "importer/log_parser.hpp"
 #include "importer/steps/journal.hpp"
 
@@ -145,7 +146,7 @@ std::vector<std::string> log_formats() {
 bool is_partial_trace(ByteView start) { return as_text(start).starts_with(logs::journal_magic); }
 
 bool looks_like_log(ByteView start) {
-  const std::string_view text(reinterpret_cast<const char*>(start.data()), start.size());
+  const std::string_view text = as_text(start);
   const auto is_text = [](std::uint8_t c) {
     return c >= ' ' || c == '\t' || c == '\n' || c == '\r' || c == '\f' || c == '\x1b';
   };

@@ -18,9 +18,12 @@ inline constexpr std::array<std::uint8_t, 256> digit_values = [] {
 }();
 
 constexpr unsigned digit_value(char c) { return digit_values[static_cast<std::uint8_t>(c)]; }
+constexpr bool is_hex(char c) { return digit_value(c) != not_a_digit; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_letter(char c) { return static_cast<unsigned>((c | 0x20) - 'a') < 26; }
 constexpr bool is_name_character(char c) { return is_letter(c) || digit_value(c) < 10 || c == '_'; }
+
+constexpr bool is_flag_character(char c) { return is_name_character(c) || c == '.' || c == '-'; }
 
 // Reads a line from left to right. A call that finds something else than it asks for takes nothing.
 class Scanner {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "importer/fields.hpp"
+#include "importer/assembler.hpp"
+#include "importer/flag_letters.hpp"
 #include "importer/log_parser.hpp"
 #include "importer/scanner.hpp"
 

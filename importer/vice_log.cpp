@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "importer/fields.hpp"
+#include "importer/flag_letters.hpp"
 #include "importer/log_parser.hpp"
 #include "importer/scanner.hpp"
 
@@ -137,7 +137,7 @@ ViceSurvey survey_vice_log(std::span<const std::string_view> head) {
 
 // VICE's clock starts with the beam at the top.
 Beam beam_by_vice_clock(const Machine& machine, Cycle clock) {
-  return machine.beam({}, clock % (Cycle{machine.lines} * machine.columns));
+  return machine.beam({}, clock % machine.frame_clocks());
 }
 
 const Machine& machine_of_vice_log(const LogStart& start, const ViceSurvey& survey) {

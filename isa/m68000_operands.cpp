@@ -64,13 +64,13 @@ WholeOperand read_operand(WordStream& words, Field field, unsigned size) {
   }
 }
 
+}  // namespace
+
 std::uint16_t mirrored(std::uint16_t bits) {
   std::uint16_t result = 0;
   for (unsigned bit = 0; bit < 16; ++bit) result |= ((bits >> bit) & 1U) << (15 - bit);
   return result;
 }
-
-}  // namespace
 
 WholeInstruction read_instruction(Address pc, ByteView bytes) {
   WordStream words(pc, bytes);

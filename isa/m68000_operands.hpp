@@ -24,6 +24,9 @@ struct WholeInstruction {
   std::uint8_t length = 0;
 };
 
+// A list of registers as MOVEM writes it for -(An), or back.
+std::uint16_t mirrored(std::uint16_t bits);
+
 // Bytes missing from `bytes` count as zero.
 WholeInstruction read_instruction(Address pc, ByteView bytes);
 

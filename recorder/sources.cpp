@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "importer/import.hpp"
-#include "importer/line_reader.hpp"
+#include "importer/log_file.hpp"
 #include "recorder/archives.hpp"
 
 namespace latchtrace {

@@ -141,13 +141,13 @@ class BusTableParser : public LineParser {
     constexpr std::size_t fewest_bits = 8;
     std::vector<bool> is_binary(radices_.size(), true);
     bool is_hexadecimal = false;
-    const auto is_digit = [](char c) { return digit_value(c) != not_a_digit; };
+
     for (const std::string_view row : rows) {
       if (!split(row) || cells_.size() < radices_.size()) continue;
       for (const Wire& wire : capture_.wires()) {
         const std::string_view cell = cells_[wire.signal];
         if (wire.pin > Pin::DataOut || wire.is_one_bit || cell.empty() ||
-            !std::ranges::all_of(cell, is_digit))
+            !std::ranges::all_of(cell, is_hex))
           continue;
         if (cell.size() >= fewest_bits && cell.find_first_not_of("01") == std::string_view::npos)
           continue;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "importer/bus/decoder.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::logs {
 
@@ -37,14 +38,8 @@ struct Exception {
 
 // Those that can come after its last prefetch.
 unsigned writes_of(const isa::Instruction& instruction) {
-  using enum isa::Action;
-  const isa::Action action = instruction.action;
-  if (instruction.destination.kind != Operand::Kind::Memory || action == None ||
-      action == Compare || action == Test || action == TestBit ||
-      instruction.source.kind == Operand::Kind::RegisterList) {
-    return 0;
-  }
-  return instruction.size == 4 || action == LoadAddress ? 2 : 1;
+  if (!stores(instruction) || instruction.source.kind == Operand::Kind::RegisterList) return 0;
+  return instruction.size == 4 ? 2 : 1;
 }
 
 // Those that must come before its last prefetch, though they be of the same address.

@@ -14,6 +14,9 @@ namespace latchtrace::logs {
 namespace {
 
 constexpr std::size_t longest_plan = 8;
+// Both count for less than plain cycles, or a capture at twice the rate would fit as well.
+constexpr double belief_in_a_wait = 0.7;
+constexpr double belief_in_an_irregular_step = 0.8;
 
 struct Mos6510Step {
   struct Use {
@@ -47,11 +50,12 @@ class Mos6510Decoder : public BusDecoder {
       last_end_.reset();
       return at + 1;
     }
-    // A wait is believed less than a plain cycle, or a capture at twice the rate would fit too.
+
     const auto cycles = static_cast<double>(step->end - at);
     const auto planned = static_cast<double>(step->use_count);
-    explained_ += step->use_count != 0 ? planned + 0.7 * (cycles - planned)
-                                       : (goes_on_plausibly(*step) ? 0.8 * cycles : 0);
+    explained_ += step->use_count != 0
+                      ? planned + belief_in_a_wait * (cycles - planned)
+                      : (goes_on_plausibly(*step) ? belief_in_an_irregular_step * cycles : 0);
     if (options_.run != nullptr) report(*step, at);
     last_end_ = cycles_[step->end - 1].time + 1;
     return step->end;

@@ -151,9 +151,8 @@ void Sampler::take(const Sample& sample) {
                  .is_write = is_write,
                  .is_sync = sampling_.uses_sync && sample[Pin::Sync] != 0};
   if (sampling_.pin == Pin::Cycle) {
-    constexpr std::uint64_t largest = std::uint64_t{1} << 60U;
-    cycle.time =
-        std::min(sample[Pin::Cycle], largest) / static_cast<std::uint64_t>(sampling_.period);
+    cycle.time = std::min<std::uint64_t>(sample[Pin::Cycle], max_cycle) /
+                 static_cast<std::uint64_t>(sampling_.period);
   }
   if (awaiting_data_) {
     awaiting_data_->data = data_of(sample, false);

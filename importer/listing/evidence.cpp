@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "importer/steps/bus_plan.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::logs {
 
@@ -65,9 +66,7 @@ bool could_change(const CpuLayout& cpu, const isa::Instruction& instruction,
                   const RegisterRow& before, const RegisterRow& after) {
   const isa::Operand& target = instruction.destination;
   const bool to_register = target.kind == OperandKind::Register;
-  const bool sets_status = instruction.flow >= isa::Flow::InterruptReturn ||
-                           instruction.action == isa::Action::SetFlags ||
-                           (to_register && target.base == cpu.status);
+  const bool sets_status = isa::sets_status(instruction, cpu);
   std::uint32_t may_change = instruction.registers_written;
   if (instruction.flow >= isa::Flow::Call || (sets_status && cpu.supervisor_bit != 0)) {
     may_change |= 1U << cpu.stack_pointer;

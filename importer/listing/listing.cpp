@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "isa/mos6510_opcodes.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::logs {
 
@@ -15,7 +16,6 @@ constexpr std::size_t held_entries = 32768;
 // So many votes overrule `--layout`, which may have been meant for the other log of a diff.
 constexpr unsigned overwhelming = 8;
 constexpr std::size_t most_handlers = 4096;
-constexpr Cycle largest_clock = Cycle{1} << 60;
 
 bool is_repeatable(const isa::Instruction& instruction) {
   return (instruction.registers_read & instruction.registers_written) == 0 &&
@@ -64,13 +64,18 @@ Listing::Listing(RunBuilder& run, const Layout& layout, Presumptions presumption
       presumptions_(presumptions),
       evidence_(machine_.cpu) {}
 
+void Listing::add(const Step& step, std::uint64_t line) {
+  const std::optional<Cycle>& cycle = step.seen.cycle;
+  if (cycle && (*cycle < 0 || *cycle > max_cycle)) reject("the cycle is out of range");
+  settled_ ? pass_on(step) : hold(step, line);
+}
+
 void Listing::add(const Entry& entry, std::uint64_t line) {
-  const Step* step = std::get_if<Step>(&entry);
-  if (step != nullptr && step->seen.cycle &&
-      (*step->seen.cycle < 0 || *step->seen.cycle > largest_clock)) {
-    reject("the cycle is out of range");
-  }
-  if (settled_) return pass_on(entry);
+  if (const auto* step = std::get_if<Step>(&entry)) return add(*step, line);
+  settled_ ? pass_on(entry) : hold(entry, line);
+}
+
+void Listing::hold(const Entry& entry, std::uint64_t line) {
   held_.push_back({entry, line});
   if (held_.size() == held_entries) settle({});
 }
@@ -263,9 +268,9 @@ void Listing::pass_on(const Step& step) {
   const bool is_shifted = address_is_next_ || state_ == StateTime::After ||
                           (clock_.kind != ClockKind::Start && clock_.kind != ClockKind::None);
   Listed listed{step.seen};
-  if (is_shifted || !state_is_sure_)
-    listed.instruction = instruction_of(machine_.cpu.id, step.seen);
-  if (!state_is_sure_ && !is_interrupt && listed.seen.registers.known != 0) {
+  const bool is_evidence = !state_is_sure_ && !is_interrupt && step.seen.registers.known != 0;
+  if (is_shifted || is_evidence) listed.instruction = instruction_of(machine_.cpu.id, step.seen);
+  if (is_evidence) {
     evidence_.add(listed.seen, listed.instruction);
     const std::optional<StateTime> state = evidence_.verdict(overwhelming);
     state_is_sure_ = state.has_value();
@@ -275,7 +280,7 @@ void Listing::pass_on(const Step& step) {
     }
   }
 
-  Observation start = step.seen;
+  Observation& start = run_.upcoming() = step.seen;
   const bool goes_on = listed.instruction.length != 0 && listed.instruction.flow == isa::Flow::Next;
   if (address_is_next_ && goes_on) start.pc -= listed.instruction.length;
   if (address_is_next_ && !goes_on && last_) start.pc = last_->seen.pc;
@@ -286,7 +291,7 @@ void Listing::pass_on(const Step& step) {
   const bool has_address = !address_is_next_ || goes_on || (last_ && !entered);
   dropped_last_ = !has_registers || !has_time || !has_address;
   if (dropped_last_ && last_) run_.gap(1);
-  if (!dropped_last_) is_interrupt ? run_.interrupt(start) : run_.instruction(start);
+  if (!dropped_last_) run_.add_upcoming(is_interrupt ? StepKind::Interrupt : StepKind::Instruction);
   last_ = listed;
   last_was_interrupt_ = is_interrupt;
 }
@@ -306,9 +311,6 @@ bool Listing::follows_interrupt(const Listed& listed) const {
       state_ == StateTime::After ? listed.instruction : last_->instruction;
   const RegisterRow& earlier = last.registers;
   const RegisterRow& later = listed.seen.registers;
-  const bool sets_status = between.flow >= isa::Flow::InterruptReturn ||
-                           between.action == isa::Action::SetFlags ||
-                           between.destination.base == cpu.status;
   if (cpu.id == Cpu::Mos6510 && earlier.has(cpu.stack_pointer)) {
     const std::uint32_t pulled = between.flow == isa::Flow::Return            ? 2
                                  : between.flow == isa::Flow::InterruptReturn ? 3
@@ -318,7 +320,8 @@ bool Listing::follows_interrupt(const Listed& listed) const {
            ((fall + pulled - bytes_pushed(cpu, between)) & cpu.stack_mask) ==
                interrupt_entry(cpu.id).frame_size;
   }
-  if (cpu.id == Cpu::M68000 && (earlier.status_bits & cpu.interrupt_mask) != 0 && !sets_status) {
+  if (cpu.id == Cpu::M68000 && (earlier.status_bits & cpu.interrupt_mask) != 0 &&
+      !sets_status(between, cpu)) {
     return (later[cpu.status] & cpu.interrupt_mask) > (earlier[cpu.status] & cpu.interrupt_mask);
   }
   if (address_is_next_) return false;
@@ -344,7 +347,7 @@ bool Listing::set_time(Observation& start, Listed& listed, bool entered) {
   if (clock_.kind == ClockKind::None) start.cycle = std::nullopt;
   const bool beam_is_late = clock_.kind == ClockKind::End ||
                             (clock_.kind == ClockKind::Length && state_ == StateTime::After);
-  const Duration duration = clock_.kind == ClockKind::Start
+  const Duration duration = clock_.kind == ClockKind::Start || clock_.kind == ClockKind::None
                                 ? Duration{}
                                 : duration_of(machine_.cpu.id, seen, listed.instruction);
   const Cycle least = duration.least;
@@ -366,7 +369,7 @@ bool Listing::set_time(Observation& start, Listed& listed, bool entered) {
   const bool has_last = last_ && last_->seen.cycle;
   ticks_ +=
       is_counter && has_last ? ticks_between(machine_, clock_, *last_->seen.cycle, logged) : logged;
-  if (ticks_ > largest_clock) reject("the cycle is out of range");
+  if (ticks_ > max_cycle) reject("the cycle is out of range");
   const Cycle now = clock_.clocks(ticks_);
   listed.length = now - previous;
   if (clock_.kind == ClockKind::Start || clock_.kind == ClockKind::PreviousLength) {

@@ -38,6 +38,7 @@ class Listing {
   Listing(RunBuilder& run, const Layout& layout, Presumptions presumptions);
 
   // `line` is for messages.
+  void add(const Step& step, std::uint64_t line);
   void add(const Entry& entry, std::uint64_t line);
   // A last line that has no end may be cut short, and is dropped if it makes no sense.
   void finish(Header header, std::optional<std::uint64_t> cut_line);
@@ -54,6 +55,7 @@ class Listing {
     bool follows_gap = false;
   };
 
+  void hold(const Entry& entry, std::uint64_t line);
   void settle(std::optional<std::uint64_t> cut_line);
   void fill_in_first_registers();
   void settle_address(std::span<const Listed> sample);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "importer/steps/bus_plan.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::logs {
 
@@ -62,12 +63,7 @@ unsigned bytes_read_for_use(const isa::Instruction& instruction) {
   if (instruction.destination.kind == Kind::RegisterList) {
     return std::popcount(instruction.destination.value) * instruction.size;
   }
-  const bool only_stores = instruction.destination.kind == Kind::Memory &&
-                           instruction.source.kind != Kind::Memory &&
-                           instruction.flow == isa::Flow::Next &&
-                           (instruction.action == isa::Action::Move || instruction.condition != 0 ||
-                            instruction.mnemonic == "sf");
-  return only_stores ? 0 : ~0U;
+  return only_stores(instruction) ? 0 : ~0U;
 }
 
 void label_m68000(const InstructionFacts* facts, const Observation& step, Address next,
@@ -96,9 +92,8 @@ void label_m68000(const InstructionFacts* facts, const Observation& step, Addres
 
 }  // namespace
 
-[[gnu::noinline]] void label_accesses(Cpu cpu, const InstructionFacts* facts,
-                                      const Observation& step, Address next,
-                                      std::vector<ReportedAccess>& accesses) {
+void label_accesses(Cpu cpu, const InstructionFacts* facts, const Observation& step, Address next,
+                    std::vector<ReportedAccess>& accesses) {
   const auto is_labelled = [](const ReportedAccess& access) {
     return access.kind != AccessKind::Read && access.kind != AccessKind::Write;
   };

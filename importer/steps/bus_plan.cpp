@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "isa/mos6510_opcodes.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::logs {
 
@@ -16,9 +17,8 @@ using mos6510::Operation;
 BusPlan operand_cycles(Operation operation) {
   using enum Operation;
   using enum BusRole;
-  constexpr Operation modifies[] = {Asl, Lsr, Rol, Ror, Inc, Dec, Slo, Sre, Rla, Rra, Isc, Dcp};
   constexpr Operation stores[] = {Sta, Stx, Sty, Sax, Sha, Shx, Shy, Tas};
-  if (std::ranges::count(modifies, operation) != 0) return {Load, WriteBack, Store};
+  if (isa::modifies(operation)) return {Load, WriteBack, Store};
   if (std::ranges::count(stores, operation) != 0) return {Store};
   if (operation == Jmp) return {};
   return {operation == Nop ? IdleLoad : Load};

@@ -14,18 +14,6 @@ CalledRun::CalledRun(OutputFile& file, const Machine& machine, std::string produ
 void CalledRun::apply(const Call& call) {
   const auto& words = call.words;
   switch (call.kind) {
-    case CallKind::Instruction:
-    case CallKind::Interrupt: {
-      const ByteView code(reinterpret_cast<const std::uint8_t*>(&words[2]),
-                          std::min<std::size_t>(words[1], InstructionBytes().size()));
-      const std::size_t count = call.count > Call::first_register ? machine().cpu.status + 1 : 0;
-      return apply(StepCall{call.kind,
-                            call.cycle.has_value(),
-                            call.cycle.value_or(0),
-                            words[0],
-                            code,
-                            {&words[Call::first_register], count}});
-    }
     case CallKind::Beam:
       beam_ = {words[0], words[1]};
       return;
@@ -61,18 +49,24 @@ void CalledRun::apply(const Call& call) {
   if (!run_.is_empty()) waiting_.push_back(call);
 }
 
-void CalledRun::apply(const StepCall& call) {
+[[gnu::flatten]] void CalledRun::apply(const StepCall& call) {
   Observation& seen = run_.upcoming();
   seen.pc = call.pc;
   seen.cycle.reset();
   if (call.has_cycle) seen.cycle = call.cycle;
-  seen.beam = std::exchange(beam_, {});
-  seen.code = {.size = static_cast<std::uint8_t>(call.code.size())};
-  std::copy_n(call.code.data(), call.code.size(), seen.code.bytes.data());
-  if (call.registers.empty()) seen.registers.values = {};
-  std::copy_n(call.registers.data(), call.registers.size(), seen.registers.values.data());
-  seen.registers.known = (1U << call.registers.size()) - 1;
-  seen.registers.status_bits = call.registers.empty() ? 0 : ~0U;
+  seen.beam.reset();
+  if (beam_) std::swap(seen.beam, beam_);
+  seen.code = call.code;
+  if (call.registers == nullptr) {
+    seen.registers = {};
+  } else {
+    with_cpu(machine().cpu.id, [&](auto cpu) {
+      constexpr std::size_t count = layout_of(cpu).status + 1;
+      std::memcpy(seen.registers.values.data(), call.registers, count * sizeof *call.registers);
+      seen.registers.known = (1U << count) - 1;
+      seen.registers.status_bits = ~0U;
+    });
+  }
   if (run_.is_empty()) {
     first_cycle_ = seen.cycle;
     is_timeless_ = !seen.cycle && !seen.beam;
@@ -108,9 +102,7 @@ void CalledRun::add_input(const Call& call) {
     reject("there are more than {} input events", most_events);
   if (is_timeless_) reject("input needs cycles or the beam, to say in which frame it comes");
   FrameBuilder& frames = run_.frames();
-  const Frame& frame = frames.frame();
-  const bool is_late =
-      !frame.steps.empty() && frame.steps.back().offset > frames.frame_length() / 2;
+  const bool is_late = frames.last_offset().value_or(0) > frames.frame_length() / 2;
   header_.input.push_back({static_cast<std::uint32_t>(frames.frame_number() + (is_late ? 1 : 0)),
                            device, static_cast<std::int32_t>(code),
                            static_cast<std::int32_t>(value)});
@@ -118,19 +110,20 @@ void CalledRun::add_input(const Call& call) {
 
 template <class Row>
 void CalledRun::add_row(std::vector<Row>& table, const Call& call) {
-  constexpr Cycle largest = Cycle{1} << 60;
   if (table.size() == Frame::max_table_rows) reject("one frame holds too many events");
   std::array<std::uint32_t, sizeof(Row) / sizeof(std::uint32_t)> words{};
+  static_assert(words.size() - 1 <= Call::most_words);
   std::copy_n(call.words.begin(), words.size() - 1, words.begin() + 1);
   FrameBuilder& frames = run_.frames();
-  words[0] = call.cycle && first_cycle_
-                 ? frames.nearest_offset(std::clamp<Cycle>(*call.cycle, 0, largest) - *first_cycle_)
-                 : frames.frame().steps.back().offset;
+  words[0] =
+      call.cycle && first_cycle_
+          ? frames.nearest_offset(std::clamp<Cycle>(*call.cycle, 0, max_cycle) - *first_cycle_)
+          : frames.last_offset().value_or(0);
   if (!table.empty()) words[0] = std::max(words[0], table.back().offset);
   table.push_back(std::bit_cast<Row>(words));
 }
 
-void CalledRun::add_extra(const Call& call) {
+[[gnu::noinline]] void CalledRun::add_extra(const Call& call) {
   Frame& frame = run_.frames().frame();
   switch (call.kind) {
     case CallKind::Collision:
@@ -153,7 +146,7 @@ void CalledRun::finish(StopReason reason) {
     names.append(names.empty() ? "" : " ").append(extra.name);
   }
   for (const Call& extra : waiting_) {
-    if (!run_.frames().frame().steps.empty()) add_extra(extra);
+    if (run_.frames().last_offset()) add_extra(extra);
   }
   run_.finish(std::move(header_), reason);
 }

@@ -15,10 +15,12 @@ namespace latchtrace::logs {
 
 // A journal stores these numbers.
 enum class CallKind : std::uint8_t {
-  Instruction,  // pc, the code's size, three words of code, then any registers
-  Interrupt,    // likewise
-  Beam,         // line, column
-  Read,         // address, value, size
+  // A StepCall.
+  Instruction,
+  Interrupt,
+  // The rest are a Call, with these words.
+  Beam,  // line, column
+  Read,  // address, value, size
   Write,
   Include,  // the set of Extras
   Input,    // device, code, value
@@ -43,12 +45,12 @@ inline constexpr Extra extras[] = {{CallKind::Picture, 1, "pictures"},
                                    {CallKind::Blit, 16, "blits"}};
 
 struct Call {
-  static constexpr std::size_t first_register = 5;
+  static constexpr std::size_t most_words = 14;  // a Blit's
 
-  CallKind kind = CallKind::Instruction;
+  CallKind kind = CallKind::Beam;
   std::optional<Cycle> cycle;
   std::uint8_t count = 0;
-  std::array<std::uint32_t, first_register + m68000_register::Count> words{};
+  std::array<std::uint32_t, most_words> words{};
 };
 
 // The call that nearly all are, as the emulator gave it.
@@ -58,8 +60,8 @@ struct StepCall {
   bool has_cycle = false;
   Cycle cycle = 0;
   Address pc = 0;
-  ByteView code;        // no longer than InstructionBytes
-  Registers registers;  // all or none
+  Code code;
+  const std::uint32_t* registers = nullptr;  // up to the status register
 };
 
 // Makes a trace of calls.

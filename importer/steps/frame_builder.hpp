@@ -18,19 +18,21 @@ class FrameBuilder {
   [[nodiscard]] Cycle offset_of(Beam beam) const;
   [[nodiscard]] std::uint32_t frame_length() const;
 
-  // The state from now on: before the next step, and so after the last.
-  void set_registers(const RegisterRow& row) { registers_ = row; }
+  // Each `state` is that before the next step, and so after the last.
 
   // Either the caller says where frames begin and end...
-  void begin_frame(FrameTiming timing, Cycle end);
+  void begin_frame(FrameTiming timing, Cycle end, const RegisterRow& state);
   // ...or it says what time it is, and they are the machine's. With neither, they are batches.
-  void advance_to(Cycle now, std::optional<Beam> beam);
+  void advance_to(Cycle now, const std::optional<Beam>& beam, const RegisterRow& state);
 
-  void add_step(StepKind kind, Cycle at, Address pc, std::uint32_t code, std::uint32_t stall = 0);
+  void add_step(StepKind kind, Cycle at, Address pc, std::uint32_t code, const RegisterRow& state,
+                std::uint32_t stall = 0);
   // To the last step. One that has too many loses the rest.
   void add_access(AccessKind kind, Width width, Space space, Address address, std::uint16_t value,
                   Cycle at);
-  // For rows of its tables.
+  // Of the frame's last step, if it has any.
+  [[nodiscard]] std::optional<std::uint32_t> last_offset() const;
+  // Only for rows of its tables.
   [[nodiscard]] Frame& frame() { return frame_; }
   [[nodiscard]] std::uint32_t offset_of(Cycle at) const;
   [[nodiscard]] std::uint32_t nearest_offset(Cycle at) const;
@@ -40,17 +42,25 @@ class FrameBuilder {
   void keep_pictures() { outputs_.emplace(); }
   void set_picture(std::uint64_t digest) { outputs_ = {digest}; }
 
-  void finish(const Header& header, const Stop& stop, Cycle end);
+  void finish(const Header& header, const Stop& stop, Cycle end, const RegisterRow& state);
 
  private:
-  void append_registers();
-  void write_frame();
-  void begin_machine_frame(Cycle origin, Cycle now);
+  void open_frame();
+  void append_registers(const RegisterRow& state);
+  void write_frame(const RegisterRow& state);
+  void find_frame(Cycle now, const std::optional<Beam>& beam, const RegisterRow& state);
+  void begin_machine_frame(Cycle origin, Cycle now, const RegisterRow& state);
+  void make_room(const RegisterRow& state);
 
   const Machine& machine_;
   TraceWriter writer_;
-  Frame frame_;
-  RegisterRow registers_;
+  std::size_t register_count_;
+  Frame frame_;  // its buffers have room for any frame, and are filled up to these
+  Step* step_ = nullptr;
+  std::uint32_t* registers_ = nullptr;
+  std::size_t accesses_ = 0;
+  const Step* last_room_ = nullptr;  // for a step
+
   FrameTiming timing_;
   Cycle end_ = 0;
   bool begun_ = false;

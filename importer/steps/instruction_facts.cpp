@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/traits.hpp"
+
 namespace latchtrace::logs {
 
 namespace {
@@ -12,15 +14,10 @@ using isa::Operand;
 
 constexpr std::uint32_t mask_of_size(unsigned bytes) { return ~0U >> (32 - 8 * bytes); }
 
-bool is_fixed_address(const Operand& operand) {
-  return operand.kind == Operand::Kind::Memory && operand.base == Operand::no_register &&
-         operand.index == Operand::no_register && !operand.through_pointer;
-}
-
 }  // namespace
 
-InstructionFacts::InstructionFacts(Cpu cpu, Address pc, const Code& code)
-    : pc_(pc), code_(code), cpu_(cpu) {
+[[gnu::noinline]] InstructionFacts::InstructionFacts(Cpu cpu, Address pc, const Code& code)
+    : pc_(pc), code_(std::bit_cast<CodeWords>(code)), cpu_(cpu) {
   if (code.size == 0) return;
   const isa::Instruction decoded = isa::decode(cpu, pc, {code.bytes.data(), code.size});
   for (unsigned i = 0; i < std::min<unsigned>(decoded.length, 4); ++i) {
@@ -30,9 +27,16 @@ InstructionFacts::InstructionFacts(Cpu cpu, Address pc, const Code& code)
   if (!whole_) return;
   instruction_ = decoded;
   shows_ = what_shows();
-  const bool has_target =
-      decoded.flow == Flow::Branch || decoded.flow == Flow::Jump || decoded.flow == Flow::Call;
-  if (has_target && is_fixed_address(decoded.destination)) target_ = decoded.destination.value;
+  target_ = fixed_target(decoded);
+  const bool goes_on =
+      decoded.flow == Flow::Next || decoded.flow == Flow::Stop || decoded.flow == Flow::Branch;
+  ways_ = {goes_on ? pc + decoded.length : nowhere, target_.value_or(nowhere)};
+  may_be_longer_ = decoded.flow == Flow::Branch && code.assembled && cpu == Cpu::M68000;
+
+  std::array<std::uint8_t, sizeof(Code)> own{};
+  own.fill(0xff);
+  std::fill(own.begin() + decoded.length, own.begin() + code.bytes.size(), 0);
+  own_ = std::bit_cast<CodeWords>(own);
 }
 
 InstructionFacts::Shows InstructionFacts::what_shows() const {
@@ -58,18 +62,9 @@ InstructionFacts::Shows InstructionFacts::what_shows() const {
 }
 
 std::optional<bool> InstructionFacts::leads_to(Address next) const {
-  if (!whole_) return std::nullopt;
-  const Address distance = next - pc_;
-  switch (instruction_.flow) {
-    case Flow::Next:
-    case Flow::Stop:
-      return distance == instruction_.length;
-    case Flow::Branch:  // a disassembly does not tell the 68000's short branch from its long one
-      return next == target_ || distance == instruction_.length ||
-             (code_.assembled && cpu_ == Cpu::M68000 && distance == 4);
-    default:
-      return target_ ? std::optional(next == *target_) : std::nullopt;
-  }
+  constexpr Address long_branch = 4;
+  if (ways_[0] == nowhere && ways_[1] == nowhere) return std::nullopt;
+  return may_lead_to(next) || (may_be_longer_ && next == pc_ + long_branch);
 }
 
 std::optional<Address> InstructionFacts::successor(std::uint32_t status) const {
@@ -120,29 +115,11 @@ std::optional<Transferred> InstructionFacts::transferred(const RegisterRow& befo
 
 std::optional<Address> InstructionFacts::address(const RegisterRow& before) const {
   const Operand& operand = shows_ == Shows::Load ? instruction_.source : instruction_.destination;
-  if (operand.through_pointer) return std::nullopt;
-  Address address = operand.value;
-  for (const std::uint8_t index : {operand.base, operand.index}) {
-    if (index == Operand::no_register) continue;
-    if (!before.has(index)) return std::nullopt;
-    address += before[index];
-  }
-  switch (cpu_) {
-    case Cpu::Mos6510:
-      return address & (instruction_.length == 2 ? 0xffU : 0xffffU);
-    case Cpu::M68000:
-      break;
-  }
-
   // An Operand does not say whether its index is a word or a long, so both must give one address.
-  if (operand.index != Operand::no_register) {
-    const auto index = static_cast<std::int32_t>(before[operand.index]);
-    if (index != static_cast<std::int16_t>(index)) return std::nullopt;
-  }
-  if (operand.base_step >= 0) return address;
-  // The stack pointer stays even.
-  const unsigned least = operand.base == m68000_register::Sp ? 2 : 1;
-  return address - std::max<unsigned>(instruction_.size, least);
+  const auto index =
+      static_cast<std::int32_t>(operand.index == Operand::no_register ? 0 : before[operand.index]);
+  if (index != static_cast<std::int16_t>(index)) return std::nullopt;
+  return address_of(operand, instruction_, cpu_, before.values.data(), before.known);
 }
 
 }  // namespace latchtrace::logs

@@ -22,20 +22,30 @@ class InstructionFacts {
   InstructionFacts() = default;
   InstructionFacts(Cpu cpu, Address pc, const Code& code);
 
+  // Whatever lies past the instruction's end.
   [[nodiscard]] bool describes(Address pc, const Code& code) const {
-    return pc == pc_ && code == code_;
+    const auto words = std::bit_cast<CodeWords>(code);
+    std::uint32_t differences = pc ^ pc_;
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < words.size(); ++i) differences |= (words[i] ^ code_[i]) & own_[i];
+    return differences == 0;
   }
+
   // False if the log gave none or only some of its bytes. Nothing else is known then.
   [[nodiscard]] bool is_whole() const { return whole_; }
   [[nodiscard]] const isa::Instruction& instruction() const { return instruction_; }
   [[nodiscard]] std::uint32_t step_code() const { return step_code_; }  // as Step::code
 
+  // Whether it is known that `next` can follow.
+  [[nodiscard]] bool may_lead_to(Address next) const {
+    return next == ways_[0] || next == ways_[1];
+  }
   // Whether `next` can follow, whatever the flags. No answer for a return or a computed jump.
   [[nodiscard]] std::optional<bool> leads_to(Address next) const;
   // Where it goes with these flags; no answer likewise.
   [[nodiscard]] std::optional<Address> successor(std::uint32_t status) const;
   [[nodiscard]] bool repeats_itself() const { return target_ == pc_; }
-  [[nodiscard]] bool writes_status() const;
+  [[nodiscard]] bool writes_status() const;  // all of it
 
   [[nodiscard]] std::optional<Transferred> transferred(const RegisterRow& before,
                                                        const RegisterRow& after) const;
@@ -43,6 +53,8 @@ class InstructionFacts {
   [[nodiscard]] std::optional<Address> address(const RegisterRow& before) const;
 
  private:
+  using CodeWords = std::array<std::uint32_t, sizeof(Code) / sizeof(std::uint32_t)>;
+  static constexpr Address nowhere = ~Address{0};
   enum class Shows : std::uint8_t { Nothing, Load, Store };
 
   [[nodiscard]] Shows what_shows() const;
@@ -50,11 +62,15 @@ class InstructionFacts {
                                                     const RegisterRow& after) const;
 
   Address pc_ = 0;
-  Code code_;
+  CodeWords code_{};
+  CodeWords own_{~0U, ~0U, ~0U};                   // the bits of that which are the instruction's
+  std::array<Address, 2> ways_{nowhere, nowhere};  // that it can go on
+  std::uint32_t step_code_ = 0;
   Cpu cpu_ = Cpu::Mos6510;
   bool whole_ = false;
+  bool may_be_longer_ =
+      false;  // a disassembly does not tell the 68000's short branch from its long one
   Shows shows_ = Shows::Nothing;
-  std::uint32_t step_code_ = 0;
   std::optional<Address> target_;
   isa::Instruction instruction_;
 };

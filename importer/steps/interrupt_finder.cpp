@@ -139,7 +139,7 @@ void InterruptFinder::expect_handler(Address handler) {
   if (handlers_.size() < max_handlers) handlers_.insert(handler);
 }
 
-void InterruptFinder::expect_return_to(Address address) {
+[[gnu::noinline]] void InterruptFinder::expect_return_to(Address address) {
   if (returns_.size() == max_returns) returns_.pop_front();
   returns_.push_back(address);
 }

@@ -18,8 +18,8 @@ namespace latchtrace::logs {
 // The latest calls lie in two pages, which are filled in turns. Packed blocks follow, each after
 // its size, and hold the earlier ones.
 struct JournalStart {
-  static constexpr std::uint32_t this_version = 1;
-  // Starting the thread that packs a page takes a twentieth of the time in which one is filled.
+  static constexpr std::uint32_t this_version = 2;
+  // Large enough that starting a thread to pack one costs little.
   using Page = std::array<std::uint8_t, 1U << 19U>;
 
   std::array<char, 8> magic{};
@@ -35,13 +35,6 @@ struct JournalStart {
 
 namespace {
 
-struct StoredCall {
-  CallKind kind;
-  std::uint8_t count;
-  std::uint16_t has_cycle;
-  std::array<std::uint32_t, 2> clocks;  // since the last call that had a cycle
-};
-
 [[noreturn]] void fail_to_keep(const std::filesystem::path& path) {
   fail("{}: cannot write: {}", path.string(), std::generic_category().message(errno));
 }
@@ -51,28 +44,14 @@ std::string_view text_in(const std::array<char, Size>& field) {
   return {field.data(), strnlen(field.data(), Size)};
 }
 
-void replay_calls(ByteView bytes, std::uint64_t& cycle, CalledRun& run) {
-  while (!bytes.empty()) {
-    StoredCall stored{};
-    Call call;
-    std::memcpy(&stored, bytes.data(), std::min(sizeof stored, bytes.size()));
-    const std::size_t size = stored.count * sizeof call.words[0];
-    if (size > sizeof call.words || sizeof stored + size > bytes.size()) reject("it is damaged");
-    call.kind = stored.kind;
-    call.count = stored.count;
-    cycle += std::bit_cast<std::uint64_t>(stored.clocks);
-    if (stored.has_cycle != 0) call.cycle = cycle;
-    std::memcpy(call.words.data(), bytes.data() + sizeof stored, size);
-    bytes = bytes.subspan(sizeof stored + size);
-    run.apply(call);
-  }
-}
-
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& path, const Machine& machine,
                  std::string_view producer)
-    : path_(path), file_(nullptr, std::fclose), packer_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+    : path_(path),
+      file_(nullptr, std::fclose),
+      packer_(ZSTD_createCCtx(), ZSTD_freeCCtx),
+      calls_(machine.cpu.id) {
   if (!packer_) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_checksumFlag, 1);
@@ -98,52 +77,29 @@ Journal::~Journal() {
   munmap(start_, sizeof *start_);
 }
 
-inline std::uint8_t* Journal::begin_call(CallKind kind, bool has_cycle, Cycle cycle,
-                                         std::size_t words) {
-  const std::size_t size = sizeof(StoredCall) + words * sizeof(std::uint32_t);
-  if (page_size_ + size > sizeof(JournalStart::Page)) change_pages();
-  const std::uint64_t clocks =
-      has_cycle ? static_cast<std::uint64_t>(cycle) - std::exchange(last_cycle_, cycle) : 0;
-  std::uint8_t* at = start_->pages[page_].data() + std::exchange(page_size_, page_size_ + size);
-  const auto put = [at](std::size_t offset, auto field) {
-    std::memcpy(at + offset, &field, sizeof field);
-  };
-  put(offsetof(StoredCall, kind), kind);
-  put(offsetof(StoredCall, count), static_cast<std::uint8_t>(words));
-  put(offsetof(StoredCall, has_cycle), static_cast<std::uint16_t>(has_cycle));
-  put(offsetof(StoredCall, clocks), clocks);
-  return at + sizeof(StoredCall);
-}
-
 inline void Journal::commit() {
   std::atomic_ref(start_->filling).store(page_size_ << 1U | page_, std::memory_order_release);
 }
 
-void Journal::add(const Call& call) {
-  std::memcpy(begin_call(call.kind, call.cycle.has_value(), call.cycle.value_or(0), call.count),
-              call.words.data(), call.count * sizeof call.words[0]);
+template <class AnyCall>
+void Journal::append(const AnyCall& call) {
+  // The packer's core read the page last, and is slow to give a cache line back.
+  constexpr std::size_t claimed_ahead = 512;
+  if (page_size_ + CallWriter::most_bytes > sizeof(JournalStart::Page)) change_pages();
+  std::uint8_t* const page = start_->pages[page_].data();
+  __builtin_prefetch(page + (page_size_ + claimed_ahead) % sizeof(JournalStart::Page), 1);
+  page_size_ = calls_.write(call, page + page_size_) - page;
   commit();
 }
 
-void Journal::add(const StepCall& call) {
-  constexpr std::size_t word = sizeof(std::uint32_t);
-  std::uint8_t* at = begin_call(call.kind, call.has_cycle, call.cycle,
-                                Call::first_register + call.registers.size());
-  const std::uint32_t code_size = call.code.size();
-  std::memcpy(at, &call.pc, word);
-  std::memcpy(at + word, &code_size, word);
-  std::memset(at + 2 * word, 0, 3 * word);
-  std::copy_n(call.code.data(), code_size, at + 2 * word);
-  std::copy_n(reinterpret_cast<const std::uint8_t*>(call.registers.data()),
-              call.registers.size_bytes(), at + Call::first_register * word);
-  commit();
-}
+void Journal::add(const Call& call) { append(call); }
+[[gnu::flatten]] void Journal::add(const StepCall& call) { append(call); }
 
 void Journal::wait_for_packing() {
   if (packing_.valid()) packing_.get();
 }
 
-void Journal::change_pages() {
+[[gnu::noinline]] void Journal::change_pages() {
   wait_for_packing();
   start_->full_size = std::exchange(page_size_, 0);
   const unsigned full = std::exchange(page_, page_ ^ 1U);
@@ -186,7 +142,7 @@ void replay_journal(const std::function<std::size_t(std::span<char>)>& fill, Out
   }
 
   CalledRun run(trace, *machine, std::string(text_in(start->producer)));
-  std::uint64_t cycle = 0;
+  CallReader reader(run);
   Bytes packed;
   Bytes calls(sizeof(JournalStart::Page));
   for (std::uint64_t done = 0; done < start->packed >> 1U;) {
@@ -197,12 +153,12 @@ void replay_journal(const std::function<std::size_t(std::span<char>)>& fill, Out
     read(packed.data(), size);
     const std::size_t unpacked = ZSTD_decompress(calls.data(), calls.size(), packed.data(), size);
     if (ZSTD_isError(unpacked) != 0) reject("it is damaged");
-    replay_calls(ByteView(calls).first(unpacked), cycle, run);
+    reader.read(ByteView(calls).first(unpacked));
     done += sizeof size + size;
   }
   if ((start->packed & 1U) != page)
-    replay_calls(ByteView(start->pages[page ^ 1U]).first(start->full_size), cycle, run);
-  replay_calls(ByteView(start->pages[page]).first(start->filling >> 1U), cycle, run);
+    reader.read(ByteView(start->pages[page ^ 1U]).first(start->full_size));
+  reader.read(ByteView(start->pages[page]).first(start->filling >> 1U));
   run.finish(StopReason::Interrupted);
 }
 

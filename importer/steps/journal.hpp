@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "importer/steps/calls.hpp"
+#include "importer/steps/call_coding.hpp"
 
 struct ZSTD_CCtx_s;
 
@@ -33,8 +33,8 @@ class Journal {
   void wait_for_packing();
 
  private:
-  // Gives the place of the call's words. They count once commit() is called.
-  std::uint8_t* begin_call(CallKind kind, bool has_cycle, Cycle cycle, std::size_t words);
+  template <class AnyCall>
+  void append(const AnyCall& call);
   void commit();
   void change_pages();
   void pack(unsigned page);
@@ -45,7 +45,7 @@ class Journal {
   JournalStart* start_ = nullptr;  // mapped
   unsigned page_ = 0;              // that is being filled
   std::size_t page_size_ = 0;
-  Cycle last_cycle_ = 0;
+  CallWriter calls_;
 
   // The other page is packed on another thread, which alone uses these and `packer_` meanwhile.
   std::uint64_t packed_size_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <optional>
 #include <string>
 
@@ -28,6 +29,9 @@ template <class... Args>
 [[noreturn, gnu::noinline]] void reject(fmt::format_string<Args...> format, Args&&... args) {
   throw BadEntry(fmt::format(format, std::forward<Args>(args)...));
 }
+
+// No clock gets this far, and a few of them can be added without overflow.
+inline constexpr Cycle max_cycle = Cycle{1} << 60;
 
 struct Code {
   InstructionBytes bytes{};
@@ -58,6 +62,12 @@ struct RegisterRow {
   void set_status(const CpuLayout& cpu, std::uint32_t value, std::uint32_t bits = ~0U) {
     set(cpu.status, (values[cpu.status] & ~bits) | (value & bits));
     status_bits |= bits;
+  }
+  // Takes those that `later` has.
+  void update(const CpuLayout& cpu, const RegisterRow& later) {
+    for (std::uint32_t left = later.known & ~(1U << cpu.status); left != 0; left &= left - 1)
+      set(std::countr_zero(left), later[std::countr_zero(left)]);
+    if (later.has(cpu.status)) set_status(cpu, later[cpu.status], later.status_bits);
   }
 };
 

@@ -12,7 +12,6 @@ namespace {
 
 using Evidence = InterruptFinder::Evidence;
 
-constexpr Cycle max_cycle = Cycle{1} << 60;
 constexpr Address c64_port = 1;
 constexpr AddressRange c64_io{0xd000, 0xdfff};
 constexpr AddressRange a500_cias{0xbf0000, 0xbfffff};
@@ -38,7 +37,9 @@ RunBuilder::RunBuilder(OutputFile& file, const Machine& machine, Habits habits)
       facts_(machine.cpu.id),
       interrupts_(machine.cpu.id) {}
 
-void RunBuilder::add_upcoming(StepKind kind) {
+// Flattened, since a small struct or std::optional that a call returns goes through memory, and
+// waits there for every store before it. What is rare is kept out of line.
+[[gnu::flatten]] void RunBuilder::add_upcoming(StepKind kind) {
   Observation& next = upcoming();
   normalise(next);
   if (is_empty()) {
@@ -50,12 +51,12 @@ void RunBuilder::add_upcoming(StepKind kind) {
   }
   set_time(next);
 
-  if (!is_empty() && last_kind_ == StepKind::Instruction) complete_instruction(kind, next);
-  if (!is_empty() && last_kind_ == StepKind::Interrupt) write_interrupt(*last_, next.pc);
+  if (!is_empty()) complete_last(kind, next);
+
   last_ = &next;
   last_kind_ = kind;
   reported_.clear();
-  pointed_at_ = announced_ = gap_ = std::nullopt;
+  remarks_ = {};
 }
 
 void RunBuilder::normalise(Observation& next) const {
@@ -64,13 +65,13 @@ void RunBuilder::normalise(Observation& next) const {
   switch (cpu.id) {
     case Cpu::M68000:
       next.pc &= cpu.address_mask;
-      row.values[cpu.status] &= m68000_status::implemented;
+      row.values[m68000_register::Status] &= m68000_status::implemented;
       return;
     case Cpu::Mos6510:
       if (next.pc > cpu.address_mask) reject("${:x} is not an address of the 6510", next.pc);
-      for (unsigned i = 0; i < mos6510_register::Count; ++i) row.values[i] &= 0xffU;
-      row.values[cpu.status] =
-          (row[cpu.status] | mos6510::UnusedBit) & ~unsigned{mos6510::BreakBit};
+      for (unsigned i = 0; i < mos6510_register::Status; ++i) row.values[i] &= 0xffU;
+      row.values[mos6510_register::Status] =
+          (row[mos6510_register::Status] | mos6510::UnusedBit) & (0xffU & ~mos6510::BreakBit);
       return;
   }
 }
@@ -102,38 +103,58 @@ void RunBuilder::set_time(Observation& next) {
   if (!coverage_.beam) next.beam.reset();
 }
 
-void RunBuilder::complete_instruction(StepKind next_kind, const Observation& next) {
+void RunBuilder::complete_last(StepKind next_kind, const Observation& next) {
   const Observation& last = *last_;
+  if (last_kind_ == StepKind::Interrupt) return write_interrupt(last, next.pc);
   const InstructionFacts& facts = facts_.of(last.pc, last.code);
-  const bool may_hide_interrupt = next_kind == StepKind::Instruction && !gap_;
+  const unsigned stack = machine_.cpu.stack_pointer;
+  const bool just_goes_on =
+      facts.may_lead_to(next.pc) && next.registers[stack] == last.registers[stack] &&
+      !remarks_.gap && !remarks_.announced &&
+      next.cycle.value_or(0) - last.cycle.value_or(0) <= habits_.longest_step &&
+      !(habits_.drops_repeats && facts.repeats_itself());
+  just_goes_on ? write_instruction(facts, next) : complete_in_doubt(facts, next_kind, next);
+}
+
+// An interrupt or a gap may have come after it.
+[[gnu::noinline]] void RunBuilder::complete_in_doubt(const InstructionFacts& facts,
+                                                     StepKind next_kind, const Observation& next) {
+  const Observation& last = *last_;
+  const bool may_hide_interrupt = next_kind == StepKind::Instruction && !remarks_.gap;
 
   if (habits_.lists_put_off_instruction) {
-    if (gap_) return write_gap(last, *gap_ + 1);  // nothing says whether it ran
-    if (announced_ ? *announced_ == last.pc : interrupts_.in_place_of(facts, last, next)) {
+    if (remarks_.gap) return write_gap(last, *remarks_.gap + 1);  // nothing says whether it ran
+    if (remarks_.announced ? *remarks_.announced == last.pc
+                           : interrupts_.in_place_of(facts, last, next)) {
       return write_interrupt(last, next.pc);
     }
   }
 
   const Evidence evidence =
       may_hide_interrupt ? interrupts_.between(facts, last, next) : Evidence::None;
-  const bool interrupted = announced_ || evidence == Evidence::Interrupt ||
+  const bool interrupted = remarks_.announced || evidence == Evidence::Interrupt ||
                            (evidence == Evidence::StrayPc && !habits_.skips_silently);
-  const bool skipped = gap_ ||
+  const bool skipped = remarks_.gap ||
                        (habits_.drops_repeats && facts.repeats_itself() && next.pc != last.pc) ||
                        (habits_.skips_silently && !interrupted && breaks_off(facts, next));
-  if (!interrupted && !skipped) return write_instruction(facts, next);
+  if (interrupted) return write_before_interrupt(facts, next, skipped);
+  if (skipped) return write_before_gap(facts);
+  write_instruction(facts, next);
+}
 
-  Observation after = interrupted ? interrupts_.before_entry(facts, last, next) : next;
-  if (announced_) after.pc = *announced_ & machine_.cpu.address_mask;
-  if (skipped) {
-    Observation unknown = last;
-    unknown.registers.known = 0;
-    write_instruction(facts, unknown);
-    write_gap(last, gap_.value_or(0));
-  } else {
-    write_instruction(facts, after);
-  }
-  if (interrupted) write_interrupt(after, next.pc);
+void RunBuilder::write_before_interrupt(const InstructionFacts& facts, const Observation& handler,
+                                        bool skipped) {
+  Observation after = interrupts_.before_entry(facts, *last_, handler);
+  if (remarks_.announced) after.pc = *remarks_.announced & machine_.cpu.address_mask;
+  skipped ? write_before_gap(facts) : write_instruction(facts, after);
+  write_interrupt(after, handler.pc);
+}
+
+void RunBuilder::write_before_gap(const InstructionFacts& facts) {
+  Observation unknown = *last_;
+  unknown.registers.known = 0;
+  write_instruction(facts, unknown);
+  write_gap(*last_, remarks_.gap.value_or(0));
 }
 
 bool RunBuilder::breaks_off(const InstructionFacts& facts, const Observation& next) const {
@@ -142,48 +163,54 @@ bool RunBuilder::breaks_off(const InstructionFacts& facts, const Observation& ne
 }
 
 void RunBuilder::write_step(StepKind kind, const Observation& state, std::uint32_t code) {
-  frames_.set_registers(state.registers);
-  if (state.cycle) frames_.advance_to(*state.cycle, state.beam);
-  frames_.add_step(kind, state.cycle.value_or(0), state.pc, code);
+  if (state.cycle) frames_.advance_to(*state.cycle, state.beam, state.registers);
+  frames_.add_step(kind, state.cycle.value_or(0), state.pc, code, state.registers);
 }
 
-// Flattened, since a small struct or std::optional that a call returns goes through memory, and
-// waits there for every store before it.
 [[gnu::flatten]] void RunBuilder::write_instruction(const InstructionFacts& facts,
                                                     const Observation& after) {
   const Observation& state = *last_;
   const Cycle start = state.cycle.value_or(0);
   write_step(StepKind::Instruction, state, facts.step_code());
   interrupts_.follow(facts, state.pc);
-  coverage_.code = coverage_.code && state.code.size != 0;
-  coverage_.text_only_code |= state.code.assembled || (state.code.size != 0 && !facts.is_whole());
+  if (!facts.is_whole() || state.code.assembled) {
+    coverage_.code &= state.code.size != 0;
+    coverage_.text_only_code |= state.code.size != 0;
+  }
   for (unsigned at = 4; at < facts.instruction().length; at += 2) {
     const unsigned word = (state.code.bytes[at] << 8U) | state.code.bytes[at + 1];
     frames_.add_access(AccessKind::Fetch, Width::Word, Space::Memory, state.pc + at, word, start);
   }
 
   const Cycle last_bus_cycle = std::max(start, after.cycle.value_or(0) - machine_.cpu.bus_clocks);
-  if (!reported_.empty()) label_accesses(machine_.cpu.id, &facts, state, after.pc, reported_);
-  bool has_data = false;
-  for (const ReportedAccess& access : reported_) {
-    write_access(access, last_bus_cycle);
-    has_data |= access.kind == AccessKind::Read || access.kind == AccessKind::Write;
-  }
-  if (has_data) return;
+  if (!reported_.empty() && write_reported(&facts, state, after.pc, last_bus_cycle)) return;
+
   const std::optional<Transferred> moved = facts.transferred(state.registers, after.registers);
   if (!moved) return;
   std::optional<Address> address = facts.address(state.registers);
-  if (!address) address = pointed_at_;
+  if (!address) address = remarks_.pointed_at;
   if (!address) return;
   write_access({moved->kind, *address, moved->value, facts.instruction().size}, last_bus_cycle);
 }
 
-void RunBuilder::write_interrupt(const Observation& state, Address handler) {
+[[gnu::noinline]] void RunBuilder::write_interrupt(const Observation& state, Address handler) {
   write_step(StepKind::Interrupt, state, 0);
   interrupts_.enter(state.pc, handler);
-  if (last_kind_ != StepKind::Interrupt) return;
-  label_accesses(machine_.cpu.id, nullptr, state, handler, reported_);
-  for (const ReportedAccess& access : reported_) write_access(access, state.cycle.value_or(0));
+  if (last_kind_ == StepKind::Interrupt)
+    write_reported(nullptr, state, handler, state.cycle.value_or(0));
+}
+
+// Returns whether any of them carried data.
+[[gnu::noinline]] bool RunBuilder::write_reported(const InstructionFacts* facts,
+                                                  const Observation& state, Address next,
+                                                  Cycle at) {
+  label_accesses(machine_.cpu.id, facts, state, next, reported_);
+  bool has_data = false;
+  for (const ReportedAccess& access : reported_) {
+    write_access(access, at);
+    has_data |= access.kind == AccessKind::Read || access.kind == AccessKind::Write;
+  }
+  return has_data;
 }
 
 void RunBuilder::write_gap(const Observation& state, std::uint32_t count) {
@@ -248,7 +275,7 @@ void RunBuilder::finish(Header header, StopReason reason) {
   header.entry = entry_;
   header.coverage = coverage_;
   frames_.finish(header, {.reason = reason, .pc = end.pc & machine_.cpu.address_mask},
-                 end.cycle ? *end.cycle + machine_.cpu.bus_clocks : 0);
+                 end.cycle ? *end.cycle + machine_.cpu.bus_clocks : 0, end.registers);
 }
 
 }  // namespace latchtrace::logs

@@ -42,14 +42,14 @@ class RunBuilder {
   [[nodiscard]] Observation& upcoming() { return seen_[last_ == seen_.data() ? 1 : 0]; }
   void add_upcoming(StepKind kind);
   // The same where the log shows no state.
-  void interrupt_at(Address put_off) { announced_ = put_off; }
+  void interrupt_at(Address put_off) { remarks_.announced = put_off; }
   void expect_handler(Address handler) { interrupts_.expect_handler(handler); }
   // Instructions were left out here; 0 if their number is unknown.
-  void gap(std::uint32_t count) { gap_ = gap_.value_or(0) + count; }
+  void gap(std::uint32_t count) { remarks_.gap = remarks_.gap.value_or(0) + count; }
 
   // These are about the last instruction or interrupt.
   void access(const ReportedAccess& access);
-  void pointer_led_to(Address address) { pointed_at_ = address; }
+  void pointer_led_to(Address address) { remarks_.pointed_at = address; }
 
   // Sets the header's machine, entry and coverage.
   void finish(Header header, StopReason reason = StopReason::EndOfLog);
@@ -60,12 +60,19 @@ class RunBuilder {
  private:
   void normalise(Observation& next) const;
   void set_time(Observation& next);
-  void complete_instruction(StepKind next_kind, const Observation& next);
+  void complete_last(StepKind next_kind, const Observation& next);
+  void complete_in_doubt(const InstructionFacts& facts, StepKind next_kind,
+                         const Observation& next);
   [[nodiscard]] bool breaks_off(const InstructionFacts& facts, const Observation& next) const;
   void write_step(StepKind kind, const Observation& state, std::uint32_t code);
   void write_instruction(const InstructionFacts& facts, const Observation& after);
+  void write_before_interrupt(const InstructionFacts& facts, const Observation& handler,
+                              bool skipped);
+  void write_before_gap(const InstructionFacts& facts);
   void write_interrupt(const Observation& state, Address handler);
   void write_gap(const Observation& state, std::uint32_t count);
+  bool write_reported(const InstructionFacts* facts, const Observation& state, Address next,
+                      Cycle at);
   void write_access(const ReportedAccess& access, Cycle at);
   [[nodiscard]] Space space_of(Address address) const;
 
@@ -86,9 +93,11 @@ class RunBuilder {
   const Observation* last_ = nullptr;  // one of those
   StepKind last_kind_ = StepKind::Instruction;
   std::vector<ReportedAccess> reported_;
-  std::optional<Address> pointed_at_;
-  std::optional<Address> announced_;
-  std::optional<std::uint32_t> gap_;
+  struct Remarks {
+    std::optional<Address> pointed_at;
+    std::optional<Address> announced;
+    std::optional<std::uint32_t> gap;
+  } remarks_;
 
   bool c64_io_visible_ = true;
 };

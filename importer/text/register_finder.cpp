@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "importer/flag_letters.hpp"
 #include "importer/listing/evidence.hpp"
 #include "importer/text/text_sample.hpp"
 

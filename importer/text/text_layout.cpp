@@ -19,8 +19,8 @@ unsigned code_length(Cpu cpu, const Code& code) {
 // False unless the value is whole bytes in hexadecimal.
 bool append_bytes(std::string_view value, Code& code) {
   const std::string_view digits = digits_of(value);
-  const auto is_digit = [](char c) { return digit_value(c) != not_a_digit; };
-  if (digits.size() % 2 != 0 || !std::ranges::all_of(digits, is_digit)) return false;
+
+  if (digits.size() % 2 != 0 || !std::ranges::all_of(digits, is_hex)) return false;
   for (std::size_t i = 0; i < digits.size(); i += 2) {
     code.append(16 * digit_value(digits[i]) + digit_value(digits[i + 1]));
   }

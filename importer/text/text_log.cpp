@@ -6,6 +6,7 @@
 #include "importer/fields.hpp"
 #include "importer/listing/listing.hpp"
 #include "importer/scanner.hpp"
+#include "importer/text/known_records.hpp"
 #include "importer/text/text_layout.hpp"
 
 namespace latchtrace::logs {
@@ -21,10 +22,11 @@ class TextParser : public LogParser {
         fields_(cpu_, layout_.usual_radix),
         assembler_(cpu_.id),
         listing_(run_, start.layout, {.lists_put_off_instruction = layout_.is_mame}) {
-    for (const std::string& record : layout_.sample) {
+    for (const std::string& text : layout_.sample) {
+      TextRecord& record = known_.fresh(text);
       split(record);
-      gather_registers();
-      fields_.learn_from(values_);
+      gather_registers(record);
+      fields_.learn_from(record.registers);
     }
   }
 
@@ -49,6 +51,8 @@ class TextParser : public LogParser {
   }
 
  private:
+  using Kind = Listing::Step::Kind;
+
   // MAME's, as "   (loops for 1021 instructions)".
   bool take_remark(std::string_view line) {
     Scanner scanner(line);
@@ -64,9 +68,10 @@ class TextParser : public LogParser {
     return true;
   }
 
-  Code split(std::string_view record) {
-    layout_.tokenizer.split(record, tokens_);
-    return layout_.code ? layout_.code->take(cpu_.id, tokens_) : Code{};
+  // Returns the bytes of its code.
+  Code split(TextRecord& record) {
+    layout_.tokenizer.split(record.text, record.tokens);
+    return layout_.code ? layout_.code->take(cpu_.id, record.tokens) : Code{};
   }
 
   struct Presence {
@@ -75,106 +80,134 @@ class TextParser : public LogParser {
     const RegisterColumn* missing = nullptr;
   };
 
-  Presence gather_registers() {
-    values_.clear();
+  Presence gather_registers(TextRecord& record) const {
     Presence presence;
     for (const RegisterColumn& each : layout_.registers) {
-      const Token* token = each.column.find(tokens_);
+      const Token* token = each.column.find(record.tokens);
       const bool is_named = each.on_every_line && each.column.key != 0;
       presence.named += is_named ? 1 : 0;
       presence.named_present += is_named && token != nullptr ? 1 : 0;
       if (token == nullptr && each.on_every_line) presence.missing = &each;
       if (token == nullptr || token->value.front() == '?') continue;
       const bool has_suffix = (token->value.back() | 0x20) == 'h';
-      values_.push_back({each.name, has_suffix ? digits_of(token->value) : token->value});
+      record.registers.push_back({each.name, has_suffix ? digits_of(token->value) : token->value});
+      record.let_vary(token->value);
     }
     return presence;
   }
 
+  void gather_times(TextRecord& record) const {
+    const auto token_in = [&](const std::optional<Column>& column) {
+      const Token* token = column ? column->find(record.tokens) : nullptr;
+      if (token != nullptr) record.let_vary(token->value);
+      return token;
+    };
+    record.clock = token_in(layout_.clock);
+    record.line = token_in(layout_.line);
+    record.column = token_in(layout_.column);
+  }
+
   // Other lines may name an address or a register, but not have the shape of a record.
-  [[nodiscard]] bool is_record(const Presence& presence, bool has_pc, const Code& bytes) const {
+  [[nodiscard]] bool is_record(const TextRecord& record, const Presence& presence,
+                               const Code& bytes) const {
+    const Tokens& tokens = record.tokens;
     if (presence.named > 1) {
-      const bool lists_code = has_pc && !tokens_.text.empty() && bytes.size != 0;
+      const bool lists_code = record.pc && !tokens.text.empty() && bytes.size != 0;
       return 2 * presence.named_present > presence.named || lists_code;
     }
-    if (!has_pc) return false;
-    if (layout_.has_text && !tokens_.text.empty()) return true;
-    if (layout_.code) return bytes.size != 0 && (layout_.pc.key != 0 || has_usual_width());
-    if (layout_.has_text) return has_usual_width() && tokens_.values.size() >= value_count_;
-    return layout_.pc.key != 0 || has_usual_width();
+    if (!record.pc) return false;
+    if (layout_.has_text && !tokens.text.empty()) return true;
+    const bool has_usual_width =
+        last_ ? layout_.pc.find(tokens)->value.size() == last_->pc_width : !layout_.has_text;
+    if (layout_.code) return bytes.size != 0 && (layout_.pc.key != 0 || has_usual_width);
+    if (layout_.has_text) return has_usual_width && tokens.values.size() >= last_->value_count;
+    return layout_.pc.key != 0 || has_usual_width;
   }
 
-  [[nodiscard]] bool has_usual_width() const {
-    return begun_ ? layout_.pc.find(tokens_)->value.size() == pc_width_ : !layout_.has_text;
+  void take(std::string_view text) {
+    const TextRecord* known = known_.find(text);
+    known != nullptr&& read_times(*known).empty() ? pass_on(*known, Kind::Instruction)
+                                                  : take_apart(text);
   }
 
-  void take(std::string_view record) {
+  void take_apart(std::string_view text) {
+    TextRecord& record = known_.fresh(text);
+    const Tokens& tokens = record.tokens;
     const Code bytes = split(record);
-    const Presence presence = gather_registers();
-    const std::optional<std::uint64_t> pc = layout_.pc.number(tokens_);
+    const Presence presence = gather_registers(record);
+    gather_times(record);
+    record.pc = layout_.pc.number(tokens);
     const bool is_note =
-        tokens_.tells_of_interrupt && tokens_.text.empty() && (layout_.has_text || bytes.size == 0);
-    if (!is_note && !is_record(presence, pc.has_value(), bytes)) return;
+        tokens.tells_of_interrupt && tokens.text.empty() && (layout_.has_text || bytes.size == 0);
+    if (!is_note && !is_record(record, presence, bytes)) return;
 
-    Observation seen{.pc = static_cast<Address>(pc.value_or(0))};
-    const std::string_view lack = read_columns(pc.has_value(), presence, seen);
-    if (!is_note) seen.code = layout_.code_of(seen.pc, bytes, tokens_.text, assembler_);
+    const std::string_view lack = !record.pc ? "the address"
+                                  : presence.missing != nullptr
+                                      ? std::string_view(presence.missing->name)
+                                      : read_times(record);
+    record.code =
+        is_note ? Code{} : layout_.code_of(record.pc.value_or(0), bytes, tokens.text, assembler_);
     // What comes before the first whole record is a title, or the end of an earlier one.
     const bool lacks_code =
-        seen.code.size == 0 && presence.named <= 1 && layout_.has_text && !tokens_.has_colon;
-    if (!begun_ && (!lack.empty() || lacks_code)) return;
+        record.code.size == 0 && presence.named <= 1 && layout_.has_text && !tokens.has_colon;
+    if (!last_ && (!lack.empty() || lacks_code)) return;
     if (is_note && !lack.empty()) return;
     if (!lack.empty()) reject("{} is missing, which earlier instructions show", lack);
-    const std::size_t last_width = tokens_.values.back().value.size();
-    if (cut_line() && !layout_.joiner && record.size() < last_size_ && last_width < last_width_)
-      return;
+    const bool is_cut_short = cut_line() && !layout_.joiner && last_ && text.size() < last_->size &&
+                              tokens.values.back().value.size() < last_->last_width;
+    if (is_cut_short) return;
 
-    begun_ = true;
-    pc_width_ = layout_.pc.find(tokens_)->value.size();
-    last_size_ = record.size();
-    value_count_ = tokens_.values.size();
-    last_width_ = last_width;
-    const RegisterRow shown = fields_.read(values_).seen.registers;
-    for (unsigned i = 0; i < shown.values.size(); ++i) {
-      if (shown.has(i) && i != cpu_.status) registers_.set(i, shown[i]);
-    }
-    if (shown.has(cpu_.status)) registers_.set_status(cpu_, shown[cpu_.status], shown.status_bits);
-    seen.registers = registers_;
-    using Kind = Listing::Step::Kind;
-    listing_.add(Listing::Step{seen, is_note ? Kind::Note : Kind::Instruction}, line_number());
+    record.pc_width = layout_.pc.find(tokens)->value.size();
+    pass_on(record, is_note ? Kind::Note : Kind::Instruction);
+    if (!is_note) known_.keep_fresh();
   }
 
   // Says what is missing, if anything.
-  std::string_view read_columns(bool has_pc, const Presence& presence, Observation& seen) const {
-    if (!has_pc) return "the address";
-    if (presence.missing != nullptr) return presence.missing->name;
+  std::string_view read_times(const TextRecord& record) {
+    const auto number = [](const Token* token, const Column& column) {
+      return token == nullptr ? std::nullopt : number_in(token->value, column.radix);
+    };
     if (layout_.clock) {
-      seen.cycle = layout_.clock->number(tokens_);
-      if (!seen.cycle) return "the clock";
+      const auto cycle = number(record.clock, *layout_.clock);
+      if (!cycle) return "the clock";
+      step_.seen.cycle = *cycle;
     }
     if (layout_.line && layout_.column) {
-      const auto line = layout_.line->number(tokens_);
-      const auto column = layout_.column->number(tokens_);
+      const auto line = number(record.line, *layout_.line);
+      const auto column = number(record.column, *layout_.column);
       if (!line || !column) return "the beam position";
-      seen.beam = beam_at(*line, *column - layout_.first_column);
+      step_.seen.beam = beam_at(*line, *column - layout_.first_column);
     }
     return {};
   }
+
+  void pass_on(const TextRecord& record, Kind kind) {
+    const std::vector<Token>& values = record.tokens.values;
+    last_ = {record.text.size(), values.size(), record.pc_width, values.back().value.size()};
+    step_.kind = kind;
+    step_.seen.pc = record.pc.value_or(0);
+    step_.seen.code = record.code;
+    if (!record.registers.empty())
+      step_.seen.registers.update(cpu_, fields_.read(record.registers).seen.registers);
+    listing_.add(step_, line_number());
+  }
+
+  struct Shape {
+    std::size_t size;
+    std::size_t value_count;
+    std::size_t pc_width;
+    std::size_t last_width;
+  };
 
   const CpuLayout& cpu_;
   TextLayout layout_;
   FieldReader fields_;
   CachingAssembler assembler_;
   Listing listing_;
-
-  Tokens tokens_;
-  std::vector<NamedValue> values_;
-  RegisterRow registers_;  // as last shown
-  bool begun_ = false;
-  std::size_t pc_width_ = 0;
-  std::size_t value_count_ = 0;
-  std::size_t last_size_ = 0;
-  std::size_t last_width_ = 0;
+  KnownRecords known_;
+  Tokens tokens_;              // of a line that is to be joined with others
+  Listing::Step step_;         // with each register as last shown
+  std::optional<Shape> last_;  // of the last record
 };
 
 std::unique_ptr<LineParser> open_text_log(const LogStart& start, bool is_mame) {

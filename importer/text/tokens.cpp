@@ -5,13 +5,13 @@
 #include "base/text.hpp"
 #include "importer/assembler.hpp"
 #include "importer/fields.hpp"
+#include "importer/flag_letters.hpp"
 #include "importer/scanner.hpp"
 
 namespace latchtrace::logs {
 
 namespace {
 
-constexpr bool is_hex(char c) { return digit_value(c) != not_a_digit; }
 constexpr bool is_joiner(char c) { return c == '=' || c == ':'; }
 constexpr char at(std::string_view text, std::size_t index) {
   return index < text.size() ? text[index] : '\0';
@@ -99,15 +99,14 @@ Tokenizer::Word Tokenizer::kind_of(std::string_view word) {
 
 // 0 if no value begins here.
 std::size_t Tokenizer::value_size(std::string_view rest) const {
-  const auto is_flag = [](char c) { return is_name_character(c) || c == '.' || c == '-'; };
   const std::size_t plain = end_of(rest, 0, [](char c) { return is_hex(c); });
-  if (plain != 0 && !is_flag(at(rest, plain))) return plain;  // as nearly all are
+  if (plain != 0 && !is_flag_character(at(rest, plain))) return plain;  // as nearly all are
   if (at(rest, 0) == '?') return end_of(rest, 0, [](char c) { return c == '?'; });
   const std::size_t end = past_name(rest, at(rest, 0) == '$' ? 1 : 0);
   const std::string_view digits = digits_of(rest.substr(0, end));
   const bool is_number = !digits.empty() && std::ranges::all_of(digits, is_hex) &&
                          (!is_letter(rest[0]) || digits.size() == end);
-  const std::size_t wide = end_of(rest, end, is_flag);
+  const std::size_t wide = end_of(rest, end, is_flag_character);
   if (is_number && wide == end) return end;
   if (flags_in(cpu_, rest.substr(0, wide)) && !is_joiner(at(rest, wide))) return wide;
   return is_number ? end : 0;

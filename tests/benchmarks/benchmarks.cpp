@@ -51,9 +51,13 @@ void time_decoding(benchmark::State& state, const fs::path& program) {
   count_instructions(state, trace);
 }
 
-// Reports a run to the C API as another emulator would, with cycles, code and registers.
+// Reports a minute to the C API as another emulator would, with cycles, code and registers. So many
+// frames would fill a gigabyte, so fewer are reported several times.
 void time_c_api(benchmark::State& state, const fs::path& program) {
+  constexpr int passes = 10;
   const Trace trace = record_for_benchmark(program, 300);
+  const Machine& machine = trace.machine();
+  const std::size_t code_size = machine.cpu.id == Cpu::Mos6510 ? 3 : sizeof(InstructionBytes);
   std::vector<Frame> frames;
   std::vector<InstructionBytes> codes;  // which an emulator has at hand
   FrameReader reader(trace);
@@ -61,24 +65,28 @@ void time_c_api(benchmark::State& state, const fs::path& program) {
     for (const Step& step : frame.steps)
       codes.push_back(instruction_bytes(step, frame.accesses_of(step)));
   }
-  const ScratchFolder folder;
-  const fs::path path = folder.path() / "api.ltr";
-  while (state.KeepRunning()) {
-    fs::remove(path);
-    latchtrace_writer* writer =
-        latchtrace_open(path.c_str(), std::string(trace.machine().name).c_str(), "a benchmark");
+  const auto report_from = [&](latchtrace_writer* writer, Cycle start) {
     auto code = codes.begin();
     for (const Frame& frame : frames) {
       for (std::size_t i = 0; i < frame.steps.size(); ++i, ++code) {
         const Step& step = frame.steps[i];
         if (step.kind != StepKind::Instruction) continue;
-        latchtrace_instruction(writer, frame.cycle_of(step.offset), step.pc, code->data(),
-                               code->size(), frame.before(i).data());
+        latchtrace_instruction(writer, start + frame.cycle_of(step.offset), step.pc, code->data(),
+                               code_size, frame.before(i).data());
       }
     }
+  };
+  const ScratchFolder folder;
+  const fs::path path = folder.path() / "api.ltr";
+  while (state.KeepRunning()) {
+    fs::remove(path);
+    latchtrace_writer* writer =
+        latchtrace_open(path.c_str(), std::string(machine.name).c_str(), "a benchmark");
+    for (int pass = 0; pass < passes; ++pass) report_from(writer, pass * trace.summary().cycles);
     if (latchtrace_close(writer) != 0) state.SkipWithError(latchtrace_error());
   }
-  count_instructions(state, trace);
+  state.counters["instructions"] =
+      per_second(static_cast<double>(passes * trace.summary().instructions));
 }
 
 // The runs differ only in their last chunk.

@@ -2,6 +2,7 @@
 #include <latchtrace.h>
 
 #include <csignal>
+#include <random>
 
 #include "schemas/trace.hpp"
 #include "tests/support/support.hpp"
@@ -97,7 +98,7 @@ latchtrace_writer* spin(const fs::path& path, unsigned turns, InFrame in_frame) 
 
 TEST_F(CApi, AKilledEmulatorLeavesEveryInstructionThatItReported) {
   GTEST_FLAG_SET(death_test_style, "fast");
-  for (const unsigned turns : {1, 20'000, 100'000}) {
+  for (const unsigned turns : {1, 200'000, 600'000}) {
     const auto crash = [&] {
       spin(path_, turns, [](auto...) {});
       std::raise(SIGKILL);
@@ -110,6 +111,37 @@ TEST_F(CApi, AKilledEmulatorLeavesEveryInstructionThatItReported) {
   }
   fs::resize_file(path_, fs::file_size(path_) - 1);
   EXPECT_THAT(run_tool({"info", "run.ltr"}, scratch_.path()).err, HasSubstr("it is cut short"));
+}
+
+// Code that changes in place, far jumps, long pauses and any registers.
+TEST_F(CApi, AJournalGivesTheTraceThatACloseWould) {
+  for (const char* machine : {"c64", "a500"}) {
+    latchtrace_writer* writer = latchtrace_open(path_.c_str(), machine, "test");
+    std::mt19937 random(1);
+    const auto mostly_small = [&](std::uint32_t range) {
+      return random() % (random() % 8 == 0 ? range : 4);
+    };
+    std::array<std::uint32_t, 17> registers{};
+    std::array<std::uint8_t, 12> code{};
+    std::uint64_t cycle = std::uint64_t{1} << 40U;
+    for (std::uint32_t step = 0, pc = 0; step < 5000; ++step) {
+      registers.at(random() % registers.size()) = random();
+      code.at(random() % code.size()) ^= mostly_small(256) & 0xfcU;
+      pc = (pc + 2 * mostly_small(0x8000) - 2) & 0xffffU;
+      latchtrace_instruction(writer, cycle += mostly_small(600), pc, code.data(),
+                             code.size() - mostly_small(code.size()), registers.data());
+      if (step % 7 == 0) latchtrace_write(writer, cycle, pc, step, 1);
+    }
+    const fs::path journal = scratch_.path() / "journal.ltr";
+    fs::copy_file(path_, journal, fs::copy_options::overwrite_existing);
+    ASSERT_EQ(latchtrace_close(writer), 0) << latchtrace_error();
+    ASSERT_EQ(run_tool({"import", journal, "-o", "whole.ltr"}, scratch_.path()).status, 0);
+    const Trace closed(path_);
+    const Trace recovered(scratch_.path() / "whole.ltr");
+    EXPECT_EQ(recovered.summary().instructions, 5000);
+    EXPECT_TRUE(
+        std::ranges::equal(closed.chunks(), recovered.chunks(), {}, &Chunk::hash, &Chunk::hash));
+  }
 }
 
 TEST_F(CApi, InputIsKeptAndPicturesAndChipEventsAreCompared) {

@@ -413,6 +413,27 @@ TEST(TextLog, ALineThatLacksARegisterIsNotPassedOver) {
   EXPECT_THAT([&] { import_text(text); }, refused_with("X is missing"));
 }
 
+TEST(TextLog, ALoopsLinesGiveTheirOwnValuesAndCodeInEachTurn) {
+  constexpr unsigned turns = 40;
+  std::string log;
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    const auto line = [&](unsigned x, unsigned cycle, std::string_view code) {
+      log += fmt::format("A=00 X={:02X} SP=1F6 CYC={} {}\n", x, 7 * turn + cycle, code);
+    };
+    line(turn, 0, "1000: inx");
+    line(turn + 1, 2, turn < 30 ? "1001: cpx #$80" : "1001: cpx #$81");
+    line(turn + 1, 4, "1003: bne $1000");
+  }
+  const std::vector<ImportedStep> steps = import_text(log).steps;
+  ASSERT_EQ(steps.size(), 3 * turns);
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    const ImportedStep& compare = steps[3 * turn + 1];
+    EXPECT_EQ(compare.registers[1], turn + 1);
+    EXPECT_EQ(compare.cycle, 7 * turn + 2);
+    EXPECT_EQ(compare.code, turn < 30 ? 0xe0800000 : 0xe0810000);
+  }
+}
+
 TEST(ViceLog, LabelsMayHoldColons) {
   const Imported log = import_text(
       ".C:0819  EE 1D 08    INC .one:cnt   A:00 X:03 Y:00 SP:f4 ..-..I..      3023113\n"
