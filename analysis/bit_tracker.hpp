@@ -95,4 +95,8 @@ class BitTracker {
   DecodedInstructions decoded_{machine_.cpu.id};
 };
 
+// Whether the program goes on to test or store any of `bits` of the value that `step` reads.
+bool uses_bits_read(const Machine& machine, const Frame& frame, std::size_t step,
+                    std::uint32_t bits);
+
 }  // namespace latchtrace

@@ -6,6 +6,7 @@
 
 #include "analysis/frame_cache.hpp"
 #include "analysis/keyframe_memory.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace {
 
@@ -66,10 +67,7 @@ class StackScanner {
       const Address site = return_to - length;
       const isa::Instruction call = isa::decode(cpu_.id, site, memory_.read(site, length));
       if (call.flow != isa::Flow::Call || call.length != length || !was_executed(site)) continue;
-      const bool direct = call.destination.base == isa::Operand::no_register &&
-                          call.destination.index == isa::Operand::no_register;
-      return Call{.site = site,
-                  .routine = direct ? std::optional(call.destination.value) : std::nullopt};
+      return Call{.site = site, .routine = fixed_target(call)};
     }
     return std::nullopt;
   }

@@ -78,9 +78,7 @@ class ReadCollector {
                         .only_compared = use == Use::Compared && facts.signal == Signal::Beam});
       if (is_timer) reads_.back().set_up = set_up_of(facts.registers.first);
     }
-    if (!entry->second || ++count_ > most_values) return;
-    reads_[*entry->second].values.push_back(access.value());
-    reads_[*entry->second].times.emplace_back(frame.number, index);
+    add_value(entry->second, access, {frame.number, index});
   }
 
   void note_clock(const Frame& frame, std::size_t index, Access access) {
@@ -90,9 +88,7 @@ class ReadCollector {
     if (is_new)
       reads_.push_back(
           {.first = {frame.number, index, pc}, .address = access.address(), .in_memory = true});
-    if (++count_ > most_values) return;
-    reads_[*entry->second].values.push_back(access.value());
-    reads_[*entry->second].times.emplace_back(frame.number, index);
+    add_value(entry->second, access, {frame.number, index});
   }
 
   std::vector<ChanceRead> take(const PollSites& polls) {
@@ -101,6 +97,12 @@ class ReadCollector {
   }
 
  private:
+  void add_value(std::optional<std::size_t> read, Access access, Moment at) {
+    if (!read || ++count_ > most_values) return;
+    reads_[*read].values.push_back(access.value());
+    reads_[*read].times.push_back(at);
+  }
+
   // A CIA has sixteen registers, and its timers begin at the fifth.
   [[nodiscard]] std::map<Address, std::uint16_t> set_up_of(Address first_timer) const {
     std::map<Address, std::uint16_t> written;

@@ -90,8 +90,4 @@ std::uint32_t latch_bits_in(const Machine& machine, const Latch& latch, const Da
 // The latch that a read covers, if any.
 const Latch* latch_read_by(const Machine& machine, const Datum& read);
 
-// Whether the program goes on to test or store any of `bits` of the value that `step` reads.
-bool uses_bits_read(const Machine& machine, const Frame& frame, std::size_t step,
-                    std::uint32_t bits);
-
 }  // namespace latchtrace

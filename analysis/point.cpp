@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "analysis/frame_cache.hpp"
+#include "analysis/write_log.hpp"
 #include "base/text.hpp"
 #include "isa/instruction.hpp"
 
@@ -109,8 +110,7 @@ Point point_at(const Header& header, const Frame& frame, std::size_t step) {
 }
 
 Point point_at(const Header& header, const Frame& frame, const CopperWrite& write) {
-  const auto after = std::ranges::upper_bound(frame.steps, write.offset, {}, &Step::offset);
-  const std::size_t step = after == frame.steps.begin() ? 0 : after - frame.steps.begin() - 1;
+  const std::size_t step = step_during(frame, write.offset).step();
   Point point = located_point(header, frame, write.source, step, write.offset);
   point.by_copper = true;
   point.value = write.value;

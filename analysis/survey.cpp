@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/latch_history.hpp"
 #include "analysis/paged_table.hpp"
 
 namespace latchtrace {
@@ -186,9 +187,7 @@ void note_chip_access(const Machine& machine, const Frame& frame, const Step& st
     const Latch* latch = machine.latch_at(access.address());
     std::vector<LatchReads>& reads = survey.latches[latch];
     if (reads.empty() || reads.back().frame != frame.number) reads.push_back({frame.number});
-    const unsigned bytes_after =
-        machine.chip_register_size - 1 - access.range().last % machine.chip_register_size;
-    reads.back().bits |= (access.value() << (8 * bytes_after)) & latch->bits;
+    reads.back().bits |= register_value(machine, access) & latch->bits;
   }
 }
 

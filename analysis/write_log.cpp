@@ -50,7 +50,7 @@ std::optional<Write> WriteLog::last(Location where, Cycle before, const Filter& 
 std::optional<Write> WriteLog::next(Location where, Cycle from, Cycle until, const Filter& wanted) {
   if (trace_->chunks().empty()) return std::nullopt;
   // What is wanted mostly comes soon, so a chunk is listed no further than that.
-  const Cycle stride = 4 * clocks_per_frame(trace_->machine());
+  const Cycle stride = 4 * Cycle{trace_->machine().frame_clocks()};
   for (std::size_t chunk = chunk_at(from); chunk <= chunk_at(until); ++chunk) {
     if (!trace_->writes_to(chunk, where.range)) continue;
     for (Cycle reached = std::max(from, start_of_chunk(chunk)); reached < until;) {
@@ -90,7 +90,7 @@ std::vector<TimedBlit> WriteLog::blits(Cycle from, Cycle until) {
 }
 
 std::optional<TimedBlit> WriteLog::blit_under_way(Cycle at) {
-  const Cycle frame = clocks_per_frame(trace_->machine());
+  const Cycle frame = trace_->machine().frame_clocks();
   for (const Cycle reach : {frame, longest_blit_in_frames * frame}) {
     const std::vector<TimedBlit> later = blits(at, at + reach);
     if (later.empty()) continue;
@@ -105,7 +105,7 @@ std::optional<Write> WriteLog::start_of(const TimedBlit& blit) {
       std::ranges::find(machine.chip_roles, ChipRole::StartsBlit, &ChipRange::role);
   if (trigger == machine.chip_roles.end()) return std::nullopt;
   return last({trigger->registers, Space::Chip}, blit.start + 1, {},
-              blit.start - clocks_per_frame(machine));
+              blit.start - machine.frame_clocks());
 }
 
 FrameSpan WriteLog::span_of(std::uint64_t frame) {

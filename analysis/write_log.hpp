@@ -53,9 +53,6 @@ std::string_view name_of(Write::By writer);
 inline Cycle clocks_per_line(const Machine& machine) {
   return Cycle{machine.columns} * machine.clocks_per_column;
 }
-inline Cycle clocks_per_frame(const Machine& machine) {
-  return machine.lines * clocks_per_line(machine);
-}
 
 // A frame's place in time. Its steps begin at `start`, a little after its beam does.
 struct FrameSpan {

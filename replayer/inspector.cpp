@@ -4,9 +4,6 @@
 #include <bit>
 
 #include "analysis/history.hpp"
-#include "recorder/record.hpp"
-#include "recorder/rerecord.hpp"
-#include "replayer/place.hpp"
 #include "replayer/replay.hpp"
 #include "schemas/blit_area.hpp"
 
@@ -38,21 +35,21 @@ Inspector::View Inspector::view_of(std::uint64_t frame) {
   View view{.timing = writes_.span_of(frame).timing};
   go_to(first);
   is_on_course_ = false;
-  run_->draw(Drawing::Pictures);
-  run_->model().report_dma(&view.dma);
+  run()->draw(Drawing::Pictures);
+  run()->model().report_dma(&view.dma);
   try {
-    if (first < frame) run_frame(first);
-    if (!run_frame(frame)) {
-      run_->idle_through_whole_frame();
-      view.timing.origin = run_->frame_origin() - view.timing.length;
+    if (first < frame) run_->run_frame(events_);
+    if (!run_->run_frame(events_)) {
+      run()->idle_through_whole_frame();
+      view.timing.origin = run()->frame_origin() - view.timing.length;
     }
-    run_->show_picture(view.picture);
+    run()->show_picture(view.picture);
   } catch (const Error&) {
     run_.reset();
     throw;
   }
-  run_->model().report_dma(nullptr);
-  run_->draw(Drawing::Off);
+  run()->model().report_dma(nullptr);
+  run()->draw(Drawing::Off);
   put_on_trace_clock(view.dma);
   return view;
 }
@@ -140,14 +137,14 @@ const std::vector<DmaAccess>& Inspector::dma_writes_of(std::uint64_t frame) {
   std::vector<DmaAccess> accesses;
   go_to(frame);
   is_on_course_ = false;
-  run_->model().report_dma(&accesses);
+  run()->model().report_dma(&accesses);
   try {
-    is_on_course_ = run_frame(frame);
+    is_on_course_ = run_->run_frame(events_);
   } catch (const Error&) {
     run_.reset();
     throw;
   }
-  run_->model().report_dma(nullptr);
+  run()->model().report_dma(nullptr);
   std::erase_if(accesses, [](const DmaAccess& access) { return !access.is_write; });
   put_on_trace_clock(accesses);
   if (dma_writes_.size() == dma_frames_kept) drop_farthest(dma_writes_, frame);
@@ -155,69 +152,42 @@ const std::vector<DmaAccess>& Inspector::dma_writes_of(std::uint64_t frame) {
 }
 
 void Inspector::put_on_trace_clock(std::vector<DmaAccess>& accesses) const {
-  for (DmaAccess& access : accesses) access.at = run_->since_entry(access.at);
+  for (DmaAccess& access : accesses) access.at = run()->since_entry(access.at);
   std::ranges::stable_sort(accesses, {}, &DmaAccess::at);
-}
-
-// Returns whether the trace has all of it.
-bool Inspector::run_frame(std::uint64_t frame) {
-  const Summary& summary = trace_.summary();
-  const bool is_cut_short = frame + 1 == summary.frames && !ends_with_a_whole_frame(summary.stop);
-  RunLimits limits;
-  if (is_cut_short && summary.stop.reason == StopReason::Until)
-    limits.cycle = static_cast<Cycle>(summary.cycles);
-  run_->advance(limits);
-  run_->take_frame(events_);
-  return !is_cut_short;
 }
 
 // Questions go backwards in time, so it leaves states behind it, ever closer together.
 void Inspector::go_to(std::uint64_t frame) {
   if (frame >= trace_.summary().frames) fail("{}: it has no frame {}", trace_.name(), frame);
   if (!run_) {
-    Launch launched = launch_again(trace_, roms_, Start::AtKeyframe);
-    keyframes_fit_ = launched.model_name == trace_.header().model;
-    if (!keyframes_fit_)
+    auto run = std::make_unique<TraceRun>(trace_, roms_);
+    if (!run->can_use_keyframes())
       throw_if_mismatch(trace_, Replay(trace_, {.roms = roms_}).seek_frame(frame));
-    run_ = std::make_unique<Run>(std::move(launched.model), trace_.header());
+    run_ = std::move(run);
     is_on_course_ = false;
   }
-  const std::size_t chunk = keyframes_fit_ ? keyframe_before(trace_, frame) : 0;
-  const std::uint64_t keyframe = trace_.chunks()[chunk].first_frame;
+  const std::uint64_t keyframe = run_->start_before(frame);
   const auto later = states_.upper_bound(frame);
   const State* kept = later == states_.begin() ? nullptr : &std::prev(later)->second;
   if (kept != nullptr && kept->snapshot.frame < keyframe) kept = nullptr;
-  const bool goes_on = is_on_course_ && run_->frame() <= frame &&
-                       run_->frame() >= (kept != nullptr ? kept->snapshot.frame : keyframe);
+  const bool goes_on = is_on_course_ && run()->frame() <= frame &&
+                       run()->frame() >= (kept != nullptr ? kept->snapshot.frame : keyframe);
   is_on_course_ = false;
-  if (!goes_on && kept != nullptr) run_->restore(kept->snapshot);
-  if (!goes_on && kept == nullptr) start_at(chunk);
-  while (run_->frame() < frame) {
-    if (std::has_single_bit(frame - run_->frame())) keep_state();
-    const std::uint64_t number = run_->frame();
-    run_frame(number);
-    if (run_->frame() == number)
-      fail("{}: today's model ends the run in frame {}, sooner than the trace", trace_.name(),
-           number);
+  if (!goes_on && kept != nullptr) run()->restore(kept->snapshot);
+  if (!goes_on && kept == nullptr) run_->start_at(keyframe);
+  while (run()->frame() < frame) {
+    if (std::has_single_bit(frame - run()->frame())) keep_state();
+    run_->pass_frame(events_);
   }
   keep_state();
   is_on_course_ = true;
 }
 
-void Inspector::start_at(std::size_t chunk) {
-  if (keyframes_fit_ && trace_.chunks()[chunk].has_keyframe) {
-    run_->restore(trace_.keyframe(chunk), trace_.chunks()[chunk]);
-  } else {
-    run_ =
-        std::make_unique<Run>(launch_again(trace_, roms_, Start::AtEntry).model, trace_.header());
-  }
-}
-
 void Inspector::keep_state() {
-  const std::uint64_t frame = run_->frame();
+  const std::uint64_t frame = run()->frame();
   if (states_.contains(frame)) return;
   if (states_.size() == states_kept) drop_farthest(states_, frame);
-  states_[frame] = {run_->snapshot(), run_->model().chip_state()};
+  states_[frame] = {run()->snapshot(), run()->model().chip_state()};
 }
 
 }  // namespace latchtrace

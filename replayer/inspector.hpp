@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/write_log.hpp"
-#include "recorder/run.hpp"
+#include "replayer/trace_run.hpp"
 
 namespace latchtrace {
 
@@ -46,10 +46,11 @@ class Inspector {
   std::optional<std::uint32_t> chip_value(std::string_view name, Cycle cycle);
 
  private:
+  [[nodiscard]] const TraceRun& run() const { return *run_; }
   void go_to(std::uint64_t frame);
-  void start_at(std::size_t chunk);
+
   void keep_state();
-  bool run_frame(std::uint64_t frame);
+
   void put_on_trace_clock(std::vector<DmaAccess>& accesses) const;
   const std::vector<DmaAccess>& dma_writes_of(std::uint64_t frame);
   std::optional<Write> word_written(const TimedBlit& blit, AddressRange range, Cycle before);
@@ -57,8 +58,7 @@ class Inspector {
   const Trace& trace_;
   WriteLog& writes_;
   std::vector<std::string> roms_;
-  std::unique_ptr<Run> run_;
-  bool keyframes_fit_ = false;
+  std::unique_ptr<TraceRun> run_;
   bool is_on_course_ = false;  // whether run_ is at the start of one of the trace's frames
   std::map<std::uint64_t, State> states_;
   std::map<std::uint64_t, std::vector<DmaAccess>> dma_writes_;

@@ -101,6 +101,7 @@ std::optional<Moment> Navigator::step_out(Moment from, Direction direction) {
 std::optional<Moment> Navigator::after_return(Moment from, Returning returning) {
   CallTracker tracker(trace_.header());
   for (std::optional<Moment> at = from; at; at = step(*at, Direction::Forwards)) {
+    cancel_.throw_if_requested();
     const isa::Instruction instruction = known(*at).instruction;
     const bool counts = returning == Returning::FromThisCall || tracker.calls().empty();
     tracker.follow(*frame(at->frame()), at->step());
@@ -145,6 +146,7 @@ std::optional<Moment> Navigator::latch_read(Moment from, Direction direction) {
     });
   }
   for (std::uint64_t number = from.frame(); number < trace_.summary().frames; ++number) {
+    cancel_.throw_if_requested();
     for (const std::size_t read : reads_in(*frame(number))) {
       if (Moment{number, read} > from) return Moment{number, read};
     }

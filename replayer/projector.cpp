@@ -2,35 +2,24 @@
 
 #include <algorithm>
 
-#include "recorder/record.hpp"
-#include "recorder/rerecord.hpp"
-#include "replayer/place.hpp"
+#include "base/error.hpp"
 
 namespace latchtrace {
 
 Projector::Projector(const Trace& trace, std::vector<std::string> roms, Glyphs glyphs)
     : trace_(trace),
-      roms_(std::move(roms)),
-      drawing_(glyphs == Glyphs::Borrowed ? Drawing::ForPeople : Drawing::Pictures) {
-  Launch launched = launch_again(trace_, roms_, Start::AtKeyframe);
-  keyframes_fit_ = launched.model_name == trace_.header().model;
-  run_ = std::make_unique<Run>(std::move(launched.model), trace_.header());
-}
+
+      drawing_(glyphs == Glyphs::Borrowed ? Drawing::ForPeople : Drawing::Pictures),
+      run_(trace, std::move(roms)) {}
 
 const Picture& Projector::picture(std::uint64_t frame) {
   if (shown_ == frame) return picture_;
   go_to(frame);
-  const Summary& summary = trace_.summary();
-  const bool is_cut_short = frame + 1 == summary.frames && !ends_with_a_whole_frame(summary.stop);
-  RunLimits limits;
-  if (is_cut_short && summary.stop.reason == StopReason::Until)
-    limits.cycle = static_cast<Cycle>(summary.cycles);
   is_on_course_ = false;
-  run_->advance(limits);
-  run_->take_frame(events_);
-  if (is_cut_short) run_->idle_through_whole_frame();
+  const bool is_whole = run_.run_frame(events_);
+  if (!is_whole) run_->idle_through_whole_frame();
   run_->show_picture(picture_);
-  is_on_course_ = !is_cut_short;
+  is_on_course_ = is_whole;
   shown_ = frame;
   return picture_;
 }
@@ -55,8 +44,7 @@ void Projector::go_to(std::uint64_t frame) {
 }
 
 void Projector::go_to(std::uint64_t frame, std::uint64_t first_drawn) {
-  const std::size_t chunk = keyframes_fit_ ? keyframe_before(trace_, first_drawn) : 0;
-  const std::uint64_t keyframe = trace_.chunks()[chunk].first_frame;
+  const std::uint64_t keyframe = run_.start_before(first_drawn);
   const auto is_on_the_way = [&](std::uint64_t from) { return from >= keyframe && from <= frame; };
   const bool goes_on = is_on_course_ && is_on_the_way(run_->frame());
   is_on_course_ = false;
@@ -65,7 +53,8 @@ void Projector::go_to(std::uint64_t frame, std::uint64_t first_drawn) {
     run_->restore(*last_snapshot_);
     drawing_since_ = snapshot_drawn_since_;
   } else if (!goes_on) {
-    start_at(chunk);
+    run_.start_at(keyframe);
+    drawing_since_.reset();
   }
   if (run_->frame() < first_drawn) {
     run_->draw(Drawing::Off);
@@ -77,23 +66,9 @@ void Projector::go_to(std::uint64_t frame, std::uint64_t first_drawn) {
       drawing_since_ = run_->now();
     }
     if (run_->frame() == frame) break;
-    if (run_->advance() != Halt::FrameEnd) {
-      fail("{}: today's model ends the run in frame {}, sooner than the trace", trace_.name(),
-           run_->frame());
-    }
-    run_->take_frame(events_);
+    run_.pass_frame(events_);
   }
   is_on_course_ = true;
-}
-
-void Projector::start_at(std::size_t chunk) {
-  drawing_since_.reset();
-  if (keyframes_fit_ && trace_.chunks()[chunk].has_keyframe) {
-    run_->restore(trace_.keyframe(chunk), trace_.chunks()[chunk]);
-  } else {
-    run_ =
-        std::make_unique<Run>(launch_again(trace_, roms_, Start::AtEntry).model, trace_.header());
-  }
 }
 
 }  // namespace latchtrace

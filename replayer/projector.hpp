@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "recorder/run.hpp"
+#include "replayer/trace_run.hpp"
 
 namespace latchtrace {
 
@@ -29,13 +28,11 @@ class Projector {
  private:
   void go_to(std::uint64_t frame);
   void go_to(std::uint64_t frame, std::uint64_t first_drawn);
-  void start_at(std::size_t chunk);
 
   const Trace& trace_;
-  std::vector<std::string> roms_;
+
   Drawing drawing_;
-  std::unique_ptr<Run> run_;
-  bool keyframes_fit_ = false;
+  TraceRun run_;
   bool is_on_course_ = false;           // whether run_ is at the start of one of the trace's frames
   std::optional<Cycle> drawing_since_;  // on the trace's clock
   std::optional<MachineSnapshot> last_snapshot_;

@@ -40,14 +40,7 @@ std::pair<std::size_t, std::string_view> first_unequal_step(const Frame& a, cons
 }  // namespace
 
 Replay::Replay(const Trace& trace, ReplayOptions options)
-    : trace_(trace), options_(std::move(options)) {
-  // Bad firmware shows here, and so does a model that cannot read the keyframes.
-  Launch launched = launch_again(trace_, options_.roms, Start::AtKeyframe);
-  keyframes_fit_ = launched.model_name == trace_.header().model;
-  run_ = std::make_unique<Run>(std::move(launched.model), trace_.header());
-}
-
-Replay::~Replay() = default;
+    : trace_(trace), options_(std::move(options)), run_(trace, options_.roms) {}
 
 std::optional<Mismatch> Replay::verify() {
   start_at(0);
@@ -111,24 +104,19 @@ Bytes Replay::peek(AddressRange range) {
 
 const Picture& Replay::picture() { return model().picture(); }
 
-void Replay::start_at(std::size_t chunk) {
-  if (chunk == 0) {
-    Launch launched = launch_again(trace_, options_.roms, Start::AtEntry);
-    run_ = std::make_unique<Run>(std::move(launched.model), trace_.header());
-  } else {
-    run_->restore(trace_.keyframe(chunk), trace_.chunks()[chunk]);
-  }
-  reader_.emplace(trace_, chunk);
+// The first keyframe is not trusted, so that the loader is held against the trace too.
+void Replay::start_at(std::uint64_t frame) {
+  frame == 0 ? run_.start_at_entry() : run_.start_at(frame);
+  reader_.emplace(trace_, chunk_with_frame(trace_, frame));
 }
 
 std::optional<Mismatch> Replay::seek_frame(std::uint64_t frame) {
   // A picture shows the frame before too.
   const std::uint64_t first_needed = options_.draws && frame > 0 ? frame - 1 : frame;
-  const std::size_t chunk = keyframes_fit_ ? keyframe_before(trace_, first_needed) : 0;
-  const std::uint64_t keyframe = chunk == 0 ? 0 : trace_.chunks()[chunk].first_frame;
+  const std::uint64_t keyframe = run_.start_before(first_needed);
   const bool on_the_way =
       reader_ && run_->at_frame_start() && run_->frame() >= keyframe && run_->frame() <= frame;
-  if (!on_the_way) start_at(chunk);
+  if (!on_the_way) start_at(keyframe);
   return run_frames_before(frame);
 }
 
@@ -154,13 +142,7 @@ const Frame& Replay::read_frame() {
 }
 
 std::optional<Mismatch> Replay::run_frame() {
-  const Summary& summary = trace_.summary();
-  RunLimits limits;
-  if (recorded_.number + 1 == summary.frames && summary.stop.reason == StopReason::Until) {
-    limits.cycle = recorded_.cycle_of(recorded_.end_offset);
-  }
-  run_->advance(limits);
-  run_->take_frame(replayed_);
+  run_.run_frame(replayed_);
   return compare_frames();
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,11 +7,10 @@
 #include "base/progress.hpp"
 #include "models/model.hpp"
 #include "replayer/stretch.hpp"
+#include "replayer/trace_run.hpp"
 #include "schemas/read_ahead.hpp"
 
 namespace latchtrace {
-
-class Run;
 
 // Where the model first did something else than the trace says.
 struct Mismatch {
@@ -34,7 +32,6 @@ struct ReplayOptions {
 class Replay {
  public:
   explicit Replay(const Trace& trace, ReplayOptions options = {});
-  ~Replay();
 
   // Runs from the entry to the end of the trace, and holds its outputs against the model too.
   std::optional<Mismatch> verify();
@@ -57,7 +54,7 @@ class Replay {
   const Picture& picture();
 
  private:
-  void start_at(std::size_t chunk);
+  void start_at(std::uint64_t frame);
   std::optional<Mismatch> run_frames_before(std::uint64_t frame);
   void start_drawing_for(std::uint64_t frame);
   const Frame& read_frame();
@@ -69,8 +66,7 @@ class Replay {
 
   const Trace& trace_;
   ReplayOptions options_;
-  std::unique_ptr<Run> run_;
-  bool keyframes_fit_ = false;
+  TraceRun run_;
   std::optional<ReadAhead> reader_;  // in step with run_, once that has been started
   Frame recorded_;
   Frame replayed_;

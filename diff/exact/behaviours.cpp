@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "analysis/bit_tracker.hpp"
 #include "isa/mos6510_opcodes.hpp"
 #include "models/cia/cia.hpp"
 

@@ -1,6 +1,6 @@
 #include "diff/exact/common_start.hpp"
 
-#include "diff/exact/step_stream.hpp"
+#include "diff/exact/step_comparer.hpp"
 
 namespace latchtrace::exact {
 
@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::uint64_t longest_trial = 1U << 15U;  // steps
 constexpr std::uint64_t most_mismatches = 64;
-constexpr std::uint64_t convincing = 32;       // steps
+constexpr std::uint64_t convincing = 32;  // steps
+constexpr std::uint64_t enough_for_want_of_better = 4;
 constexpr std::uint64_t budget = 100'000'000;  // steps of all trials together
 
 struct Trial {
@@ -24,7 +25,7 @@ class StartSearch {
   StartSearch(const Trace& a, const Trace& b)
       : traces_{&a, &b},
         frames_{FrameSource(a), FrameSource(b)},
-        common_(common_coverage(a.header().coverage, b.header().coverage)),
+        comparer_({&a.header(), &b.header()}),
         first_{stream(Side::A), stream(Side::B)} {}
 
   std::optional<Both<Moment>> run() {
@@ -36,7 +37,8 @@ class StartSearch {
     for (const Side early : {b_from_entry ? Side::A : Side::B, b_from_entry ? Side::B : Side::A}) {
       if (!best_.flawless) search(early);
     }
-    const bool enough = best_.steps >= convincing / 8 || (best_.steps > 0 && best_.reached_end);
+    const bool enough =
+        best_.steps >= enough_for_want_of_better || (best_.steps > 0 && best_.reached_end);
     return enough ? std::optional(best_.start) : std::nullopt;
   }
 
@@ -44,14 +46,9 @@ class StartSearch {
   StepStream stream(Side side) { return {&frames_[side], {frames_[side].get(0)}, false}; }
 
   [[nodiscard]] bool same_state(const Both<StepStream>& at) const {
-    const Machine& machine = traces_.a->machine();
-    const Registers a = at.a.at().before();
-    const Registers b = at.b.at().before();
-    for (std::size_t number = 0; number < a.size(); ++number) {
-      const std::uint32_t bits = number == machine.cpu.status ? common_.status_bits : ~0U;
-      if ((common_.registers >> number & 1U) != 0 && ((a[number] ^ b[number]) & bits) != 0) {
-        return false;
-      }
+    const Both<Registers> rows{at.a.at().before(), at.b.at().before()};
+    for (std::size_t number = 0; number < rows.a.size(); ++number) {
+      if (comparer_.differing_bits(rows, number) != 0) return false;
     }
     return true;
   }
@@ -61,12 +58,13 @@ class StartSearch {
       const HeldStep& step = at[side].at();
       return traces_[side]->machine().beam(step.frame->timing, step.step().offset);
     };
-    return common_.beam && beam(Side::A) == beam(Side::B);
+    return comparer_.common().beam && beam(Side::A) == beam(Side::B);
   }
 
   Trial attempt(Both<StepStream> at) {
-    Trial trial{.start = {at.a.at().moment(), at.b.at().moment()},
-                .score = same_beam(at) ? 1U : 0U};
+    // Each step counts, and twice if the registers agree. The beam only settles a tie.
+    const bool beams_agree = same_beam(at);
+    Trial trial{.start = {at.a.at().moment(), at.b.at().moment()}, .score = beams_agree ? 1U : 0U};
     std::uint64_t mismatches = 0;
     while (trial.steps < longest_trial && mismatches < most_mismatches) {
       trial.reached_end = at.a.ended() || at.b.ended();
@@ -78,7 +76,7 @@ class StartSearch {
       spent_ += 1 + advance_together(at);
     }
     trial.flawless = mismatches == 0 && (trial.steps == longest_trial || trial.reached_end) &&
-                     trial.steps >= convincing && (!common_.beam || trial.score % 2 == 1);
+                     trial.steps >= convincing && (!comparer_.common().beam || beams_agree);
     return trial;
   }
 
@@ -98,7 +96,7 @@ class StartSearch {
 
   Both<const Trace*> traces_;
   Both<FrameSource> frames_;
-  Coverage common_;
+  StepComparer comparer_;
   Both<StepStream> first_;
   Trial best_;
   std::uint64_t spent_ = 0;

@@ -94,12 +94,10 @@ void align_the_rest(Traces traces, const DiffOptions& options, const Scope& scop
   const Moment last = found.candidates.empty()
                           ? Moment()
                           : std::ranges::max(found.candidates, {}, &match::Candidate::order).order;
+  // The parting stays, since the reads that come after it cannot be compared.
   std::erase_if(found.candidates, [&](const match::Candidate& each) {
-    // The reads that come after the runs have parted for good cannot be compared.
-    if (each.kind == Kind::LatchRead ||
-        (options.only_latches && found.parted && each.order == last))
-      return false;
-    return options.only_latches;
+    return options.only_latches && each.kind != Kind::LatchRead &&
+           !(found.parted && each.order == last);
   });
   std::vector<Finding> sites = findings_of(
       traces, one_for_each_place(std::move(found.candidates), {}), {result.name_a, result.name_b});
@@ -122,9 +120,9 @@ std::optional<Finding> early_end(Traces traces, Side side, const DiffResult& res
   Finding finding{.detail = fmt::format("{} {}, while {} goes on", result.name(side),
                                         reason == StopReason::Crash ? "crashes" : "ends",
                                         result.name(other(side)))};
+  const std::size_t steps = FrameCache(*traces[side]).frame(summary.frames - 1).steps.size();
   for (const Side each : both_sides) {
     FrameCache frames(*traces[each]);
-    const std::size_t steps = FrameCache(*traces[side]).frame(summary.frames - 1).steps.size();
     const Frame& frame = frames.frame(std::min(summary.frames, traces[each]->summary().frames) - 1);
     if (frame.steps.empty()) continue;
     finding.at(each) = point_at(traces[each]->header(), frame,

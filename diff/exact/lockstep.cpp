@@ -13,7 +13,7 @@ using Kind = Finding::Kind;
 
 class Lockstep {
  public:
-  Lockstep(Both<const Header*> headers, StepComparer& comparer, Both<StepStream> streams)
+  Lockstep(Both<const Header*> headers, const StepComparer& comparer, Both<StepStream> streams)
       : headers_(headers), comparer_(comparer), streams_(std::move(streams)) {}
 
   LockstepResult run(const std::function<void(std::uint64_t)>& on_frame) {
@@ -93,7 +93,7 @@ class Lockstep {
   }
 
   Both<const Header*> headers_;
-  StepComparer& comparer_;
+  const StepComparer& comparer_;
   Both<StepStream> streams_;
   LockstepResult result_;
   std::optional<Finding> stored_;
@@ -102,7 +102,7 @@ class Lockstep {
 
 }  // namespace
 
-LockstepResult compare_in_lockstep(Both<const Header*> headers, StepComparer& comparer,
+LockstepResult compare_in_lockstep(Both<const Header*> headers, const StepComparer& comparer,
                                    Both<StepStream> streams,
                                    const std::function<void(std::uint64_t)>& on_frame) {
   return Lockstep(headers, comparer, std::move(streams)).run(on_frame);

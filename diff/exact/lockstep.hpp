@@ -15,7 +15,7 @@ struct LockstepResult {
 
 // Compares two runs that hold every event step by step, for as long as that makes sense. `on_frame`
 // is told of progress.
-LockstepResult compare_in_lockstep(Both<const Header*> headers, StepComparer& comparer,
+LockstepResult compare_in_lockstep(Both<const Header*> headers, const StepComparer& comparer,
                                    Both<StepStream> streams,
                                    const std::function<void(std::uint64_t)>& on_frame = {});
 

@@ -4,21 +4,17 @@
 #include <cstdlib>
 #include <utility>
 
+#include "isa/traits.hpp"
 #include "models/mos6510/alu.hpp"
 
 namespace latchtrace::exact {
 
 namespace {
 
+using isa::modifies;
 using mos6510::Alu;
 using mos6510::Mode;
 using mos6510::Operation;
-
-constexpr bool modifies(Operation operation) {
-  using enum Operation;
-  return std::ranges::count(std::array{Asl, Lsr, Rol, Ror, Inc, Dec, Slo, Sre, Rla, Rra, Isc, Dcp},
-                            operation) != 0;
-}
 
 // Returns what is left in memory.
 template <Operation Op>

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "analysis/bit_tracker.hpp"
 #include "diff/describe.hpp"
+#include "diff/exact/behaviours.hpp"
 #include "machines/machine.hpp"
 
 namespace latchtrace::exact {
@@ -35,10 +37,6 @@ std::optional<Both<Access>> differing_shared_access(std::span<const Access> a,
   return std::nullopt;
 }
 
-std::string clocks_text(Cycle clocks) {
-  return fmt::format("{} cycle{}", clocks, clocks == 1 ? "" : "s");
-}
-
 }  // namespace
 
 StepComparer::StepComparer(Both<const Header*> headers)
@@ -51,13 +49,10 @@ StepComparer::StepComparer(Both<const Header*> headers)
   }
 }
 
-std::string StepComparer::overlook_registers(const Steps& first) {
+std::string StepComparer::differing_registers(const Steps& steps) const {
   std::string names;
-  for (std::size_t number = 0; number < first.a.before().size(); ++number) {
-    const std::uint32_t bits =
-        (first.a.before()[number] ^ first.b.before()[number]) & compared_[number];
-    if (bits == 0) continue;
-    overlooked_[number] = number == machine_.cpu.status ? bits : ~0U;
+  for (std::size_t number = 0; number < steps.a.before().size(); ++number) {
+    if (differing_bits({steps.a.before(), steps.b.before()}, number) == 0) continue;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", machine_.cpu.register_names[number]);
   }
   return names;
@@ -84,7 +79,7 @@ bool StepComparer::same_code(const Steps& steps) const {
   return !common_.accesses && length < 4 && difference >> (8 * (4 - length)) == 0;
 }
 
-// `bits` are those of the value read that differ, or all if that is not known.
+// `bits` are those of the value read that differ.
 Finding StepComparer::read_finding(const Steps& steps, const Datum& read,
                                    std::uint32_t bits) const {
   Datum chip_read = read;
@@ -165,19 +160,11 @@ std::optional<Finding> StepComparer::dropped_values(const Steps& steps) const {
   return access_finding(steps, {*in_a, *in_b});
 }
 
-std::optional<Finding> StepComparer::results(const Steps& steps, const Steps& next) {
+std::optional<Finding> StepComparer::results(const Steps& steps, const Steps& next) const {
   const Both<Registers> rows{next.a.before(), next.b.before()};
   for (std::size_t number = 0; number < rows.a.size(); ++number) {
-    const std::uint32_t bits = (rows.a[number] ^ rows.b[number]) & compared_[number];
-    if (number == machine_.cpu.status || bits == 0) overlooked_[number] &= bits;
-    if ((bits & ~overlooked_[number]) == 0) continue;
-    // A log may not show a read whose value reaches only the flags, or is masked on the way.
-    Datum read = data_of(steps.a).reads[0];
-    if (!read) read = data_of(steps.b).reads[0];
-    Finding finding =
-        !common_.accesses && read.chip
-            ? read_finding(steps, read, ~0U)
-            : finding_at(steps, Kind::Flow, "the first difference in value: its result");
+    if (differing_bits(rows, number) == 0) continue;
+    Finding finding = finding_at(steps, Kind::Flow, "the first difference in value: its result");
     for (const Side side : both_sides) {
       Point& point = *finding.at(side);
       if (const Datum own = data_of(steps[side]).reads[0]; own.chip)
@@ -203,8 +190,8 @@ std::optional<Finding> StepComparer::times(const Steps& steps, const Steps& next
                                                       : "it uses the bus at different times");
   for (const Side side : both_sides) {
     const std::uint32_t stall = steps[side].step().stall;
-    finding.at(side)->outcome = fmt::format("takes {}", clocks_text(lengths[side])) +
-                                (stall != 0 ? fmt::format(", {} waiting for DMA", stall) : "");
+    finding.at(side)->outcome =
+        takes(lengths[side]) + (stall != 0 ? fmt::format(", {} waiting for DMA", stall) : "");
   }
   return finding;
 }

@@ -13,8 +13,13 @@ class StepComparer {
 
   explicit StepComparer(Both<const Header*> headers);
 
-  // Registers that differ here are left out until they first agree. Returns their names.
-  std::string overlook_registers(const Steps& first);
+  // Of those bits of one register that both traces hold.
+  [[nodiscard]] std::uint32_t differing_bits(const Both<Registers>& rows,
+                                             std::size_t number) const {
+    return (rows.a[number] ^ rows.b[number]) & compared_[number];
+  }
+  // The names of those that differ before the steps.
+  [[nodiscard]] std::string differing_registers(const Steps& steps) const;
 
   [[nodiscard]] bool same_code(const Steps& steps) const;
   // What the steps ran, read and wrote.
@@ -23,7 +28,7 @@ class StepComparer {
   // later difference that does.
   [[nodiscard]] std::optional<Finding> dropped_values(const Steps& steps) const;
   // What they left in the registers, which `next` finds there.
-  std::optional<Finding> results(const Steps& steps, const Steps& next);
+  [[nodiscard]] std::optional<Finding> results(const Steps& steps, const Steps& next) const;
   // How long they took, and when they used the bus.
   [[nodiscard]] std::optional<Finding> times(const Steps& steps, const Steps& next) const;
   // The steps that follow `steps` are different ones.
@@ -43,7 +48,6 @@ class StepComparer {
   const Machine& machine_;
   Coverage common_;
   std::array<std::uint32_t, m68000_register::Count> compared_{};  // bits of each register
-  std::array<std::uint32_t, m68000_register::Count> overlooked_{};
 };
 
 }  // namespace latchtrace::exact

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "analysis/write_log.hpp"
+
 namespace latchtrace::exact {
 
 namespace {
@@ -44,11 +46,7 @@ void compare_table(Both<const Header*> headers, Both<const Frame*> frames,
 
 Point point_during(const Header& header, const Frame& frame, std::uint32_t offset) {
   Point point{.instruction = frame.first_instruction, .frame = frame.number};
-  if (!frame.steps.empty()) {
-    const auto after = std::ranges::upper_bound(frame.steps, offset, {}, &Step::offset);
-    point =
-        point_at(header, frame, after == frame.steps.begin() ? 0 : after - frame.steps.begin() - 1);
-  }
+  if (!frame.steps.empty()) point = point_at(header, frame, step_during(frame, offset).step());
   point.cycle = frame.cycle_of(offset);
   point.beam = header.machine->beam(frame.timing, offset);
   return point;

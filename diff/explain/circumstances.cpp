@@ -69,7 +69,7 @@ class CircumstanceFinder {
 
     // A blit that a restart cuts short is followed by one with a mixture of both their registers.
     constexpr std::size_t blits_looked_at = 2;
-    std::vector<TimedBlit> blits = writes.blits(now - clocks_per_frame(machine_), now);
+    std::vector<TimedBlit> blits = writes.blits(now - machine_.frame_clocks(), now);
     if (const auto unfinished = writes.blit_under_way(now)) blits.push_back(*unfinished);
     for (const TimedBlit& blit : std::span(blits).last(std::min(blits.size(), blits_looked_at))) {
       const std::optional<Write> spoiler = write_that_spoils(writes, blit);

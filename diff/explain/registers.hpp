@@ -14,6 +14,7 @@ inline constexpr Address multicolour_sprites = 0xd01c, wide_sprites = 0xd01d;
 inline constexpr Address border = 0xd020, background = 0xd021;
 inline constexpr Address shared_sprite_colour = 0xd025, sprite_colour = 0xd027;
 inline constexpr Address bank_port = 0xdd00;
+inline constexpr AddressRange colour_ram{0xd800, 0xdbff};
 
 inline constexpr std::uint16_t scroll_bits = 0x07, wide_window = 0x08, colour_bits = 0x0f;
 inline constexpr std::uint16_t display_on = 0x10, bitmap_mode = 0x20, extended_colour = 0x40;

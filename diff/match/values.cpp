@@ -1,5 +1,6 @@
 #include "diff/match/values.hpp"
 
+#include "analysis/bit_tracker.hpp"
 #include "analysis/effects.hpp"
 #include "diff/match/pointers.hpp"
 #include "diff/match/similarity.hpp"

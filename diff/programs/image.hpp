@@ -7,6 +7,7 @@
 
 #include "analysis/keyframe_memory.hpp"
 #include "isa/instruction.hpp"
+#include "isa/traits.hpp"
 #include "schemas/trace.hpp"
 
 namespace latchtrace::programs {
@@ -38,15 +39,6 @@ constexpr bool falls_through(isa::Flow flow) {
 // Whether the operand's value is an address, and not a distance from a register.
 constexpr bool is_absolute(const isa::Operand& operand) {
   return operand.kind == isa::Operand::Kind::Memory && operand.base == isa::Operand::no_register;
-}
-
-// Where a branch, jump or call goes, unless that depends on a register or a pointer.
-constexpr std::optional<Address> fixed_target(const isa::Instruction& instruction) {
-  const isa::Operand& target = instruction.destination;
-  if (instruction.flow == isa::Flow::Next || instruction.flow > isa::Flow::Call ||
-      !is_absolute(target) || target.through_pointer || target.index != isa::Operand::no_register)
-    return std::nullopt;
-  return target.value;
 }
 
 class Image {

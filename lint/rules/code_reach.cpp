@@ -13,14 +13,6 @@ constexpr Address reach_of_a_pointer = 256;
 constexpr AddressRange vectors_6510[] = {{0x0314, 0x0319}, {0xfffa, 0xffff}};
 constexpr AddressRange vectors_68000[] = {{0x64, 0x7f}};
 
-bool is_store(const isa::Instruction& instruction) {
-  using enum isa::Action;
-  const isa::Action action = instruction.action;
-  return instruction.flow == isa::Flow::Next && is_memory(instruction.destination) &&
-         action != None && action != Compare && action != Test && action != TestMask &&
-         action != TestBit;
-}
-
 bool is_direct(const isa::Operand& operand) {
   return is_absolute(operand) && !operand.through_pointer;
 }
@@ -52,13 +44,9 @@ isa::Instruction instruction_in(const KeyframeMemory& memory, Cpu cpu, Address p
   return isa::decode(cpu, pc, memory.view(pc, sizeof(InstructionBytes)));
 }
 
-bool is_fixed(const isa::Operand& operand) {
-  return is_direct(operand) && operand.index == isa::Operand::no_register;
-}
-
 std::optional<AddressRange> named_store(const isa::Instruction& instruction) {
   const isa::Operand& place = instruction.destination;
-  if (!is_store(instruction) || !is_direct(place)) return std::nullopt;
+  if (!stores(instruction) || !is_direct(place)) return std::nullopt;
   const Address size = place.index != isa::Operand::no_register
                            ? reach_of_an_index
                            : std::max<Address>(instruction.size, 1);
@@ -114,10 +102,9 @@ void CodeReach::explore(Address entry) {
     const isa::Flow flow = instruction.flow;
     if (flow == Next || flow == Branch || flow == Call) pending.push_back(next);
     if (flow == Branch || flow == Jump || flow == Call) {
-      const isa::Operand& target = instruction.destination;
-      const bool is_known = is_fixed(target);
-      if (is_known) pending.push_back(target.value);
-      jumps_unseen_ |= !is_known;
+      const std::optional<Address> target = fixed_target(instruction);
+      if (target) pending.push_back(*target);
+      jumps_unseen_ |= !target;
       jump_targets_.insert(pc + cpu.opcode_size);
     }
     jumps_unseen_ |=
@@ -131,7 +118,7 @@ void CodeReach::note_stores(Address pc, const isa::Instruction& instruction) {
   const isa::Operand& place = instruction.destination;
   if (const std::optional<AddressRange> bytes = named_store(instruction)) {
     if (!has_run || place.index == isa::Operand::no_register) stores_.push_back({pc, *bytes});
-  } else if (is_store(instruction) && !has_run &&
+  } else if (stores(instruction) && !has_run &&
              place.base != context_.machine().cpu.stack_pointer) {
     stores_through_pointer_ = true;
     // With no offset, the register is a pointer of the moment and not the base of all variables.

@@ -5,6 +5,7 @@
 
 #include <unordered_set>
 
+#include "isa/traits.hpp"
 #include "lint/watchers.hpp"
 
 namespace latchtrace {
@@ -13,8 +14,6 @@ namespace latchtrace {
 std::optional<KeyframeMemory> memory_at_end(History& history);
 
 isa::Instruction instruction_in(const KeyframeMemory& memory, Cpu cpu, Address pc);
-// It is always the same place in memory.
-bool is_fixed(const isa::Operand& operand);
 // The bytes that an instruction stores to by their address; with an index, those of a small table.
 std::optional<AddressRange> named_store(const isa::Instruction& instruction);
 // The address that a 68000's instruction puts in a register or in memory.

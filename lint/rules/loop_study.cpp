@@ -1,5 +1,6 @@
 #include "lint/rules/loop_study.hpp"
 
+#include "analysis/bit_tracker.hpp"
 #include "analysis/effects.hpp"
 #include "analysis/latch_history.hpp"
 #include "analysis/register_uses.hpp"

@@ -3,8 +3,10 @@
 
 #include <fmt/core.h>
 
+#include "analysis/bit_tracker.hpp"
 #include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/registers.hpp"
+#include "isa/traits.hpp"
 #include "lint/watchers.hpp"
 
 namespace latchtrace {
@@ -63,9 +65,7 @@ class WriteOnlyRead : public Watcher {
     const ChipRole role = index.facts(target).range.role;
     if (role == ChipRole::Strobe || target == denise_id) return;
     const isa::Instruction instruction = instruction_at(machine_.cpu.id, index.frame(), made.step);
-    const bool overwrites = instruction.destination.kind == isa::Operand::Kind::Memory &&
-                            instruction.source.kind != isa::Operand::Kind::Memory &&
-                            (instruction.action == isa::Action::Move || instruction.condition != 0);
+    const bool overwrites = only_stores(instruction);
     const auto* twin = std::ranges::find(readable_twins, target, &ReadableTwin::written);
     const bool has_twin = twin != std::end(readable_twins);
     if (overwrites && !has_twin && role != ChipRole::StartsBlit) return;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/keyframe_memory.hpp"
+#include "isa/traits.hpp"
 #include "replayer/known_steps.hpp"
 
 namespace latchtrace {
@@ -88,13 +89,11 @@ class BranchCounter {
 
   static std::set<Address> successors(Address pc, const ExecutedCode& code) {
     const isa::Instruction& instruction = code.known.instruction;
-    const isa::Operand& target = instruction.destination;
+
     const isa::Flow flow = instruction.flow;
     std::set<Address> next = code.jump_targets;
-    const bool is_direct = target.base == isa::Operand::no_register &&
-                           target.index == isa::Operand::no_register && !target.through_pointer;
-    if (flow == isa::Flow::Branch || (flow == isa::Flow::Jump && is_direct))
-      next.insert(target.value);
+    const std::optional<Address> target = fixed_target(instruction);
+    if (target && flow != isa::Flow::Call) next.insert(*target);
     if (flow == isa::Flow::Next || flow == isa::Flow::Branch || flow == isa::Flow::Call) {
       next.insert(pc + instruction.length);
     }

@@ -22,7 +22,7 @@ Distances distances_to(const Image& image, std::span<const Address> targets) {
     if (unit.kind == Unit::Kind::Fill) continue;
     if (programs::falls_through(unit.flow)) ways_to.emplace(unit.end(), &unit);
     if (unit.flow == isa::Flow::Next) continue;
-    if (const auto target = programs::fixed_target(image.instruction(unit.address)))
+    if (const auto target = fixed_target(image.instruction(unit.address)))
       ways_to.emplace(*target, &unit);
   }
   Distances distances;

@@ -34,7 +34,7 @@ std::map<Address, unsigned> walk_from(const CodeMap& code, const Header& names, 
       unreached[pc] = found.length;
     }
     if (programs::falls_through(found.flow)) waiting.push_back(pc + found.length);
-    if (const auto target = programs::fixed_target(found)) waiting.push_back(*target);
+    if (const auto target = fixed_target(found)) waiting.push_back(*target);
   }
   return unreached;
 }

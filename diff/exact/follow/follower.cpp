@@ -233,9 +233,7 @@ bool shows_enough(const Header& log) {
 std::optional<Step> first_own_step(const Trace& program) {
   constexpr Address firmware_in_ram = 0x100;  // BASIC reads its text with code in the zero page
   const auto is_firmware = [&](Address pc) {
-    return pc < firmware_in_ram ||
-           std::ranges::any_of(program.machine().rom_addresses,
-                               [&](AddressRange rom) { return rom.contains(pc); });
+    return pc < firmware_in_ram || program.machine().is_rom_address(pc);
   };
   const bool is_booted = !program.header().firmware.empty() && is_firmware(program.header().entry);
   FrameSource frames(program);
@@ -263,7 +261,7 @@ Launch launch_at_entry(const FollowPlan& plan) {
        frames > 0 && machine.run({.pc = plan.entry_pc}) == Halt::FrameEnd; --frames)
     machine.take_frame(passed);
   const Machine& kind = plan.program.machine();
-  const Beam own = kind.beam({}, machine.now() % (Cycle{kind.lines} * kind.columns));
+  const Beam own = kind.beam({}, machine.now() % kind.frame_clocks());
   c64::enter_program(machine, kind, machine.cpu_registers(), plan.beam.value_or(own),
                      plan.timer_has_run);
   return launched;

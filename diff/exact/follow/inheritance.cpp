@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/explain/registers.hpp"
 #include "models/c64/system/kernal.hpp"
 
 namespace latchtrace::exact {
@@ -12,16 +13,6 @@ using c64::Bank;
 
 constexpr std::size_t address_space = 0x10000;
 constexpr AddressRange boot_screen{0x0400, 0x07e7};
-constexpr AddressRange colour_cells{0xd800, 0xdbff};
-
-constexpr Address sprite_positions = 0xd000;
-constexpr Address sprite_high_x = 0xd010;
-constexpr Address control_1 = 0xd011;
-constexpr Address control_2 = 0xd016;
-constexpr Address sprite_tall = 0xd017;
-constexpr Address memory_pointers = 0xd018;
-constexpr Address sprite_wide = 0xd01d;
-constexpr Address video_bank_port = 0xdd00;
 
 }  // namespace
 
@@ -42,7 +33,7 @@ std::size_t Inheritance::read_index(Address address) const {
 
 Inherited Inheritance::nature_of(Address address) const {
   if (machine_.bank_at(address) != Bank::Ram)
-    return colour_cells.contains(address) ? Inherited::Screen : Inherited::Firmware;
+    return vic::colour_ram.contains(address) ? Inherited::Screen : Inherited::Firmware;
   if (c64::kernal::jiffy_clock.contains(address)) return Inherited::JiffyClock;
   if (state_of(address) == State::Untraced) return Inherited::Untraced;
   return boot_screen.contains(address) ? Inherited::Screen : Inherited::Ram;
@@ -73,7 +64,7 @@ std::uint8_t Inheritance::chip_value(Address address) const {
 
 Address Inheritance::video_address(Address offset) const {
   constexpr Address bank_size = 0x4000;
-  return (~chip_value(video_bank_port) & 3U) * bank_size + offset;
+  return (~chip_value(vic::bank_port) & 3U) * bank_size + offset;
 }
 
 bool Inheritance::is_unsure_video(Address offset, unsigned size) const {
@@ -87,28 +78,29 @@ bool Inheritance::is_unsure_video(Address offset, unsigned size) const {
 bool Inheritance::has_inherited_shape(unsigned sprite) const {
   constexpr Address pointers_in_screen = 0x3f8;
   constexpr unsigned shape_size = 63;
-  const Address pointer = (chip_value(memory_pointers) >> 4U) * 0x400 + pointers_in_screen + sprite;
+  const Address pointer =
+      (chip_value(vic::memory_layout) >> 4U) * 0x400 + pointers_in_screen + sprite;
   return is_unsure_video(pointer, 1) ||
          is_unsure_video(machine_.memory()[video_address(pointer)] * 64, shape_size);
 }
 
 Inheritance::Area Inheritance::area_of(unsigned sprite) const {
   const auto bit = [&](Address address) { return (chip_value(address) >> sprite) & 1; };
-  return {.x = chip_value(sprite_positions + 2 * sprite) + 0x100 * bit(sprite_high_x),
-          .line = chip_value(sprite_positions + 2 * sprite + 1) + 1,
-          .width = 24 << bit(sprite_wide),
-          .height = 21 << bit(sprite_tall)};
+  return {.x = chip_value(vic::sprite_x + 2 * sprite) + 0x100 * bit(vic::sprite_x_high),
+          .line = chip_value(vic::sprite_x + 2 * sprite + 1) + 1,
+          .width = 24 << bit(vic::wide_sprites),
+          .height = 21 << bit(vic::tall_sprites)};
 }
 
 bool Inheritance::has_inherited_foreground(Area area) const {
   constexpr int columns = 40;
   constexpr int rows = 25;
-  constexpr unsigned bitmap_mode = 0x20;
-  const int left = area.x - 24 - (chip_value(control_2) & 7);
-  const int top = area.line - 48 - (chip_value(control_1) & 7);
-  const unsigned pointers = chip_value(memory_pointers);
+
+  const int left = area.x - 24 - (chip_value(vic::control2) & 7);
+  const int top = area.line - 48 - (chip_value(vic::control1) & 7);
+  const unsigned pointers = chip_value(vic::memory_layout);
   const auto is_inherited = [&](unsigned cell) {
-    if ((chip_value(control_1) & bitmap_mode) != 0)
+    if ((chip_value(vic::control1) & vic::bitmap_mode) != 0)
       return is_unsure_video((pointers & 8U) * 0x400 + 8 * cell, 8);
     const Address code = (pointers >> 4U) * 0x400 + cell;
     return is_unsure_video(code, 1) ||

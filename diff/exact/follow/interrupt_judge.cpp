@@ -51,7 +51,7 @@ void InterruptJudge::note_none(const c64::InterruptOutlook& outlook, bool counts
     }
   }
   waiting_->last_poll = outlook.polled_at;
-  if (outlook.polled_at - waiting_->since < Cycle{machine.lines} * machine.columns) return;
+  if (outlook.polled_at - waiting_->since < machine.frame_clocks()) return;
   end_wait(false);
   // An edge is remembered for ever. A line that stays low is counted once a frame.
   if (outlook.is_nmi) context_.machine().forget_nmi();

@@ -12,7 +12,7 @@ LentModel::LentModel(Launch launched, const Header& header)
 
 Beam LentModel::beam_at(Cycle cycle) const {
   const Machine& kind = *header_.machine;
-  const auto offset = static_cast<std::uint32_t>(cycle % (Cycle{kind.lines} * kind.columns));
+  const auto offset = static_cast<std::uint32_t>(cycle % kind.frame_clocks());
   return {offset / kind.columns, offset % kind.columns};
 }
 

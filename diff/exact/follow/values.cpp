@@ -6,6 +6,7 @@
 
 #include "diff/describe.hpp"
 #include "diff/exact/behaviours.hpp"
+#include "diff/explain/registers.hpp"
 #include "isa/mos6510_opcodes.hpp"
 #include "models/c64/processor_port.hpp"
 #include "models/c64/system/kernal.hpp"
@@ -23,8 +24,7 @@ constexpr Address sprite_collisions = 0xd01e;
 constexpr Address foreground_collisions = 0xd01f;
 constexpr Address jiffy_counter = 0xdc04;
 constexpr Address jiffy_flags = 0xdc0d;
-constexpr AddressRange colour_ram{0xd800, 0xdbff};
-constexpr std::uint8_t colour_nibble = 0x0f;
+
 constexpr unsigned sprites = 8;
 
 // A read finds what was last on the bus, or in the SID.
@@ -152,8 +152,8 @@ class ValueJudge {
     const Address address = read_->address();
     Inheritance& inheritance = context_.inheritance;
     const bool is_colour =
-        colour_ram.contains(address) && context_.machine().bank_at(address) == c64::Bank::Io;
-    if (is_colour && ((*value ^ read_->value()) & colour_nibble) == 0)
+        vic::colour_ram.contains(address) && context_.machine().bank_at(address) == c64::Bank::Io;
+    if (is_colour && ((*value ^ read_->value()) & vic::colour_bits) == 0)
       return context_.tally.adopt(Inherited::OpenBus);
     if (inheritance.state_of(address) != State::Set) {
       adopt_memory(context_, address);
@@ -177,8 +177,8 @@ class ValueJudge {
   // The sprites whose bits in a latch may come from graphics that the boot left.
   [[nodiscard]] unsigned doubtful_sprites(Address latch, std::span<const LatchSet> in_model) const {
     const Inheritance& inheritance = context_.inheritance;
-    constexpr Address sprites_enabled = 0xd015;
-    const unsigned enabled = context_.machine().peek(sprites_enabled);
+
+    const unsigned enabled = context_.machine().peek(vic::sprite_enable);
     unsigned doubtful = 0;
     for (unsigned sprite = 0; sprite < sprites; ++sprite) {
       if ((enabled >> sprite & 1U) == 0) continue;

@@ -4,6 +4,7 @@
 
 #include "diff/describe.hpp"
 #include "diff/exact/behaviours.hpp"
+#include "diff/explain/registers.hpp"
 
 namespace latchtrace::exact {
 
@@ -26,9 +27,8 @@ Cycle read_offset(const StepPair& pair, Side side, const Machine& machine) {
 std::optional<ChipReads::Read> ChipReads::read_by(const HeldStep& step,
                                                   const isa::Instruction& instruction,
                                                   const Reach& reach) const {
-  constexpr AddressRange c64_colours{0xd800, 0xdbff};
   const auto is_register = [&](Address address) {
-    return context_.machine.family != Family::C64 || !c64_colours.contains(address);
+    return context_.machine.family != Family::C64 || !vic::colour_ram.contains(address);
   };
   if (!reach.reads[0].is_used && !reach.reads[1].is_used && context_.comparer.common().code)
     return std::nullopt;

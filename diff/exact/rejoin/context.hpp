@@ -22,7 +22,7 @@ struct StepPair {
 struct RejoinContext {
   Both<const Header*> headers;
   const Machine& machine;
-  StepComparer& comparer;
+  const StepComparer& comparer;
   KindTally& tally;
   Phase phase;
   Both<RunMemory> memory;

@@ -10,23 +10,15 @@ namespace {
 
 using Likeness = RunMemory::Likeness;
 
-std::uint32_t differing_bits(const RejoinContext& context, const Both<Registers>& rows,
-                             std::size_t index) {
-  const Coverage& common = context.comparer.common();
-  if ((common.registers >> index & 1U) == 0) return 0;
-  return (rows.a[index] ^ rows.b[index]) &
-         (index == context.machine.cpu.status ? common.status_bits : ~0U);
-}
-
 // The first register in which the instruction made a difference.
 std::optional<std::size_t> differing_result(const RejoinContext& context, const StepPair& pair) {
   if (!pair.after) return std::nullopt;
   const CpuLayout& cpu = context.machine.cpu;
   const Both<Registers> before{pair.steps.a.before(), pair.steps.b.before()};
   for (std::size_t index = 0; index < before.a.size(); ++index) {
-    const std::uint32_t now = differing_bits(context, *pair.after, index);
+    const std::uint32_t now = context.comparer.differing_bits(*pair.after, index);
     if (now == 0) continue;
-    const std::uint32_t earlier = differing_bits(context, before, index);
+    const std::uint32_t earlier = context.comparer.differing_bits(before, index);
     const bool is_written = index == cpu.status
                                 ? (isa::flags_of(cpu.id, now) & pair.instruction.flags_written) != 0
                                 : (pair.instruction.registers_written >> index & 1U) != 0 &&
@@ -64,7 +56,8 @@ void judge_pair_result(RejoinContext& context, const StepPair& pair, std::size_t
   const CpuLayout& cpu = context.machine.cpu;
   const Address pc = pair.steps.a.step().pc;
   const auto example = [&] { return result_finding(context, pair, index); };
-  const std::uint32_t flags = index == cpu.status ? differing_bits(context, *pair.after, index) : 0;
+  const std::uint32_t flags =
+      index == cpu.status ? context.comparer.differing_bits(*pair.after, index) : 0;
   const bool loads_alike =
       flags != 0 && pair.instruction.action == isa::Action::Move &&
       pair.instruction.destination.kind == isa::Operand::Kind::Register &&
@@ -105,9 +98,7 @@ bool judge_shown(RejoinContext& context, const StepPair& pair) {
   const bool is_store = finding->kind == Finding::Kind::Write;
   const bool is_code = !context.comparer.same_code(pair.steps);
   const Address pc = pair.steps.a.step().pc;
-  const bool is_firmware = std::ranges::any_of(context.machine.rom_addresses,
-                                               [&](AddressRange rom) { return rom.contains(pc); });
-  if (is_code && is_firmware && context.has_model()) {
+  if (is_code && context.machine.is_rom_address(pc) && context.has_model()) {
     context.adopt(Inherited::Firmware);
   } else if (context.is_disturbed &&
              (!is_code || context.memory.a.compare(context.memory.b, pc, pair.instruction.length) ==
@@ -140,7 +131,7 @@ bool have_same_inputs(const RejoinContext& context, const StepPair& pair) {
                                (instruction.flags_read != 0 && !shows_flags)))
     return false;
   for (std::size_t index = 0; index < before.a.size(); ++index) {
-    const std::uint32_t bits = differing_bits(context, before, index);
+    const std::uint32_t bits = context.comparer.differing_bits(before, index);
     if (bits == 0) continue;
     if (index != cpu.status && (instruction.registers_read >> index & 1U) != 0) return false;
     if (index == cpu.status && instruction.flags_read != 0 &&

@@ -9,8 +9,7 @@ namespace latchtrace::exact {
 Phase::Phase(Both<const Header*> headers, const Both<HeldStep>& start)
     : headers_(headers),
       has_clocks_(headers.a->coverage.cycles && headers.b->coverage.cycles),
-      frame_length_(Cycle{headers.a->machine->lines} * headers.a->machine->columns *
-                    headers.a->machine->clocks_per_column) {
+      frame_length_(headers.a->machine->frame_clocks()) {
   rebase(start);
   // A log without a clock does not say where the beam and the timers stood when our model began.
   has_slipped_ = !has_clocks_ && (!headers.a->model.empty() || !headers.b->model.empty());

@@ -29,7 +29,7 @@ class Rejoiner {
         chips_(context_),
         timing_(context_),
         decoded_(context_.machine.cpu.id),
-        overlooked_(comparer_.overlook_registers({streams_.a.at(), streams_.b.at()})),
+        overlooked_(comparer_.differing_registers({streams_.a.at(), streams_.b.at()})),
         first_stack_{stack_of(streams_.a.at()), stack_of(streams_.b.at())} {
     context_.is_disturbed = !context_.phase.has_always_agreed();
   }
@@ -172,9 +172,7 @@ class Rejoiner {
         instruction.flow == isa::Flow::Branch && !has_gap && !streams_.a.passed_interrupt();
     if (!pair.same_inputs || (is_disturbed && !is_decided_in_sight)) return context_.pass_over();
     const bool enters_firmware = std::ranges::any_of(both_sides, [&](Side side) {
-      return std::ranges::any_of(context_.machine.rom_addresses, [&](AddressRange rom) {
-        return rom.contains(streams_[side].at().step().pc);
-      });
+      return context_.machine.is_rom_address(streams_[side].at().step().pc);
     });
     if (enters_firmware && context_.has_model()) return context_.adopt(Inherited::Firmware);
     report_parting(

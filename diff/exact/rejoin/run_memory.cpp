@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "analysis/effects.hpp"
 #include "diff/exact/operand_solver.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::exact {
 
@@ -24,8 +26,8 @@ RunMemory::RunMemory(const Machine& machine, const Coverage& common, std::uint32
     : cpu_(machine.cpu), registers_(common.registers), salt_(salt) {}
 
 const RunMemory::Cell* RunMemory::find(Address address) const {
-  const auto found = cells_.find(address);
-  return found == cells_.end() ? nullptr : &found->second;
+  const Cell* cell = cells_.find(address);
+  return cell != nullptr && cell->epoch != 0 ? cell : nullptr;
 }
 
 // A pointer is seldom the target of a store that the log cannot place.
@@ -38,24 +40,12 @@ std::optional<std::uint8_t> RunMemory::value_at(Address address) const {
 std::optional<Address> RunMemory::address_of(const Operand& operand,
                                              const isa::Instruction& instruction,
                                              Registers before) const {
-  const auto is_hidden = [&](std::uint8_t index) {
-    return index != Operand::no_register && !shows(index);
-  };
-  if (is_hidden(operand.base) || is_hidden(operand.index)) return std::nullopt;
-  const Address base = operand.base == Operand::no_register ? 0 : before[operand.base];
-  const Address index = operand.index == Operand::no_register ? 0 : before[operand.index];
-  switch (cpu_.id) {
-    case Cpu::M68000:
-      return (operand.value + base + static_cast<std::int16_t>(index) -
-              (operand.base_step < 0 ? instruction.size : 0)) &
-             cpu_.address_mask;
-    case Cpu::Mos6510:
-      break;
-  }
-  if (operand.base_step != 0)
-    return cpu_.stack_base + ((base + (operand.base_step > 0 ? 1 : 0)) & cpu_.stack_mask);
+  if (!operand.through_pointer)
+    return isa::address_of(operand, instruction, cpu_.id, before.data(), registers_);
+  const bool has_index = operand.index != Operand::no_register;
+  if (has_index && !shows(operand.index)) return std::nullopt;
+  const Address index = has_index ? before[operand.index] : 0;
   const Address mask = instruction.length == 2 ? 0xff : cpu_.address_mask;
-  if (!operand.through_pointer) return (operand.value + index) & mask;
   const bool indexes_pointer = operand.index == mos6510_register::X;
   const Address pointer = operand.value + (indexes_pointer ? index : 0);
   const std::optional<std::uint8_t> low = value_at(pointer & mask);
@@ -68,24 +58,19 @@ Reach RunMemory::reach_of(const HeldStep& step, const isa::Instruction& instruct
   Reach reach{.size = std::max<unsigned>(instruction.size, 1)};
   if (instruction.flow != isa::Flow::Next || instruction.action == Action::LoadAddress)
     return reach;
-  const bool moves_many = instruction.source.kind == Operand::Kind::RegisterList ||
-                          instruction.destination.kind == Operand::Kind::RegisterList;
   const auto place_of = [&](const Operand& operand) -> Reach::Operand {
     if (operand.kind != Operand::Kind::Memory) return {};
     const std::optional<Address> address =
-        moves_many ? std::nullopt : address_of(operand, instruction, step.before());
+        moves_list(instruction) ? std::nullopt : address_of(operand, instruction, step.before());
     const bool in_stack_page =
         cpu_.stack_base != 0 && address && *address - cpu_.stack_base <= cpu_.stack_mask;
     return {true, operand.base == cpu_.stack_pointer || in_stack_page, address};
   };
   const Action action = instruction.action;
-  const bool only_tests = action == Action::None || action == Action::Compare ||
-                          action == Action::Test || action == Action::TestMask ||
-                          action == Action::TestBit;
   const Reach::Operand destination = place_of(instruction.destination);
   reach.reads = {place_of(instruction.source),
                  action == Action::Move ? Reach::Operand{} : destination};
-  if (!only_tests) reach.write = destination;
+  if (stores(instruction)) reach.write = destination;
   return reach;
 }
 
@@ -146,7 +131,8 @@ RunMemory::Likeness RunMemory::compare(const RunMemory& other, Address address,
   for (unsigned byte = 0; byte < size; ++byte) {
     const Cell* own = find(address + byte);
     const Cell* theirs = other.find(address + byte);
-    if (own == nullptr && theirs == nullptr && epoch_ == 0 && other.epoch_ == 0) {
+    if (own == nullptr && theirs == nullptr && epoch_ == first_epoch &&
+        other.epoch_ == first_epoch) {
       likeness = Likeness::Untouched;
     } else if (own == nullptr || theirs == nullptr || own->content != theirs->content ||
                own->epoch != epoch_ || theirs->epoch != other.epoch_) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "analysis/operands.hpp"
+#include "analysis/paged_table.hpp"
 #include "diff/exact/step_stream.hpp"
 
 namespace latchtrace::exact {
@@ -38,12 +37,13 @@ class RunMemory {
 
   enum class Likeness : std::uint8_t { Untouched, Same, Unknown };
   [[nodiscard]] Likeness compare(const RunMemory& other, Address address, unsigned size) const;
-  [[nodiscard]] bool has_forgotten() const { return epoch_ != 0; }
 
  private:
+  static constexpr std::uint32_t first_epoch = 1;
+
   struct Cell {
     std::uint32_t content = 0;
-    std::uint32_t epoch = 0;
+    std::uint32_t epoch = 0;  // in which it was stored; 0 for never
   };
 
   [[nodiscard]] const Cell* find(Address address) const;
@@ -59,8 +59,8 @@ class RunMemory {
   const CpuLayout& cpu_;
   std::uint32_t registers_;
   std::uint32_t salt_;
-  std::uint32_t epoch_ = 0;
-  std::unordered_map<Address, Cell> cells_;
+  std::uint32_t epoch_ = first_epoch;
+  PagedTable<Cell> cells_;
 };
 
 }  // namespace latchtrace::exact

@@ -300,7 +300,7 @@ class DenisePixel {
       const auto is_written = [&](Side side) {
         return finder_.writes(side)
             .last(byte_at(address, Space::Chip), when_[side], {},
-                  when_[side] - clocks_per_frame(finder_.machine()))
+                  when_[side] - finder_.machine().frame_clocks())
             .has_value();
       };
       if (is_written(Side::A) || is_written(Side::B))

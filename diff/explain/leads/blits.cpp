@@ -215,7 +215,7 @@ class BlitFollower {
         blit_(blit),
         start_(finder.writes(side).start_of(blit)),
         due_(time_in_other(side, blit.start, input.when)),
-        frame_(clocks_per_frame(finder.machine())) {}
+        frame_(finder.machine().frame_clocks()) {}
 
   void follow(const Path& onwards) {
     const Path path = after(describe(), onwards);

@@ -32,7 +32,7 @@ std::string delay_text(const Machine& machine, Cycle delay) {
   };
   const auto rounded = [&](Cycle unit) { return (delay + unit / 2) / unit; };
   const Cycle line = clocks_per_line(machine);
-  if (rounded(line) >= machine.lines) return counted(rounded(clocks_per_frame(machine)), "frame");
+  if (rounded(line) >= machine.lines) return counted(rounded(machine.frame_clocks()), "frame");
   return delay >= 2 * line ? counted(rounded(line), "line") : counted(delay, "cycle");
 }
 
@@ -175,7 +175,7 @@ void LeadFinder::follow_stores(const ChipInput& input, LastWrites last, const Pa
     const auto is_twin = [&](const Write& write) {
       return same_instruction(ahead, *last[ahead], write);
     };
-    const Cycle reach = clocks_per_frame(machine()) / 2;
+    const Cycle reach = Cycle{machine().frame_clocks()} / 2;
     const auto twin = writes(behind).last(
         location(behind, input), std::min(input.when[behind], due + reach), is_twin, due - reach);
     if (twin && (!last[behind] || twin->cycle > last[behind]->cycle)) last[behind] = twin;
@@ -205,7 +205,7 @@ std::optional<Write> LeadFinder::late_twin(Side ahead, const ChipInput& input,
   unsigned passed = 0;
   const std::optional<Write> found = writes(behind).next(
       location(behind, input), input.when[behind],
-      input.when[behind] + longest_delay_in_frames * clocks_per_frame(machine()),
+      input.when[behind] + longest_delay_in_frames * Cycle{machine().frame_clocks()},
       [&](const Write& write) { return is_twin(write) || ++passed == most_stores_behind; });
   return found && is_twin(*found) ? found : std::nullopt;
 }

@@ -119,7 +119,7 @@ void follow_pixel(LeadFinder& finder, Both<std::uint64_t> frames, const PixelDif
   }
   for (const Cycle frames_back : {0, 1}) {
     const Both<Cycle> since =
-        later_by(beam.start_of(machine, 0), -frames_back * clocks_per_frame(machine));
+        later_by(beam.start_of(machine, 0), -frames_back * Cycle{machine.frame_clocks()});
     if (finder.count() == 0) compare_register_writes(finder, since, when, beam.path);
   }
 }

@@ -136,7 +136,7 @@ void follow_sound(LeadFinder& finder, Both<std::uint64_t> frames,
   const bool is_same_change = has_both && changes.a->change.value == changes.b->change.value;
   if (is_same_change) follower.follow_late(when, other(first), delay, heard);
   // Changes that lie a frame or more apart are not each other's.
-  const bool are_twins = has_both && !is_same_change && delay < clocks_per_frame(finder.machine());
+  const bool are_twins = has_both && !is_same_change && delay < finder.machine().frame_clocks();
   if (are_twins) follower.compare(when, heard);
   if (finder.count() == 0) follower.compare(at_first, heard);
   if (finder.count() == 0) follower.follow(at_first, heard);
