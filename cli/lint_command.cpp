@@ -8,6 +8,7 @@
 #include "cli/wording.hpp"
 #include "lint/sarif.hpp"
 #include "lint/silence.hpp"
+#include "lint/stray_display.hpp"
 #include "workflows/golden/suite_files.hpp"
 
 namespace latchtrace::cli {
@@ -56,6 +57,7 @@ Status run_lint(const LintCommand& command) {
 
   const Trace trace = open_noting(job.source);
   std::vector<LintFinding> findings = lint(trace, ProgressBar("checking").progress());
+  add_stray_display(findings, trace, job.source.options.roms, ProgressBar("checking").progress());
   if (!suits_every_rule(trace.header()))
     note("this trace is not a whole recording, so only the rules about latches were checked");
   if (const std::size_t silenced = remove_silenced(findings, job.silences, trace.header()))

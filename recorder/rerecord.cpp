@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/a500/system/default_memory.hpp"
 #include "recorder/record.hpp"
 #include "recorder/recording.hpp"
 #include "recorder/request.hpp"
@@ -21,6 +22,21 @@ void check_firmware(const Trace& trace, const std::vector<Firmware>& loaded) {
     const auto found = std::ranges::find(loaded, wanted.role, &Firmware::role);
     if (found == loaded.end() || found->hash != wanted.hash) ask_for(trace, wanted);
   }
+}
+
+// The same names, for a program whose segments were loaded elsewhere.
+SymbolTable moved_to(const SymbolTable& table, const std::vector<Segment>& segments) {
+  const auto move = [&](Address& address) {
+    const Segment* own = table.segment_at(address);
+    if (own == nullptr) own = table.segment_at(address - 1);  // it marks the end
+    const std::size_t index = own == nullptr ? segments.size() : own - table.segments().data();
+    if (index < segments.size()) address += segments[index].address - own->address;
+  };
+  std::vector<Symbol> symbols = table.symbols();
+  std::vector<SourceLine> lines = table.lines();
+  for (Symbol& symbol : symbols) move(symbol.address);
+  for (SourceLine& line : lines) move(line.address);
+  return {segments, std::move(symbols), std::move(lines)};
 }
 
 bool have_same_events(const Trace& a, const Trace& b) {
@@ -85,14 +101,18 @@ Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progr
   const bool knows_limit =
       header.frame_limit != 0 && !ends_with_a_whole_frame(trace.summary().stop);
   const auto until = header.settings.find("until");
-  Recording recording(request_again(trace, rerun.roms),
+  LaunchRequest request = request_again(trace, rerun.roms);
+  const bool is_moved = rerun.with_usual_memory && a500::undo_refit(request);
+  SymbolTable symbols =
+      is_moved ? moved_to(header.symbols, launch(request).symbols.segments()) : header.symbols;
+  Recording recording(std::move(request),
                       {.script = stored_script(header),
                        .input = rerun.input || followed_script(header) ? rerun.input : header.input,
                        .loans = rerun.loans,
                        .until = until != header.settings.end() ? until->second : "",
                        .frame_limit = rerun.frames.value_or(
                            knows_limit ? header.frame_limit : frames_to_repeat(trace.summary())),
-                       .symbols = header.symbols});
+                       .symbols = std::move(symbols)});
   check_firmware(trace, recording.header().firmware);
   return recording.write_scratch(trace.name(), progress);
 }

@@ -19,6 +19,8 @@ struct Rerun {
   std::optional<std::vector<InputEvent>> input;  // by default the trace's script, or its input
   std::optional<std::uint64_t> frames;           // by default as many as it was allowed
 
+  bool with_usual_memory = false;  // in place of what a first run was started over with
+
   bool operator==(const Rerun&) const = default;
 };
 

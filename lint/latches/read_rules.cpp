@@ -13,6 +13,11 @@ namespace {
 constexpr std::uint64_t habit_frames = 2;
 constexpr std::uint64_t unacknowledged_frames = 3;
 constexpr Cycle unwatched_frames = 5;  // a pause this long is a title screen or a new life
+constexpr Cycle unwatched_turns = 4;   // of a program that looks less often than in each frame
+// A read in the next frame finds its own collisions, though jitter may bring it a little nearer.
+constexpr double longest_emptiness = 0.9;  // frames
+// Two reads this close are of one turn of a game, even across the top of a frame.
+constexpr double one_turn = 0.25;  // frames
 constexpr std::size_t most_emptyings = 16;
 
 // The first hit that set any of `bits`.
@@ -56,7 +61,7 @@ void ReadRules::finish() {
 void ReadRules::judge_emptied_latch(const LatchRead& read) {
   LatchState& state = latches_[read.latch->address];
   std::erase_if(state.emptyings, [&](const Emptying& earlier) {
-    return read.when.cycle - earlier.read.when.cycle > frame_length_ * 9 / 10;
+    return read.when.cycle - earlier.read.when.cycle > frame_length_ * longest_emptiness;
   });
   for (Emptying& earlier : state.emptyings) {
     earlier.sprites_begun |= read.sprites_begun;
@@ -118,7 +123,7 @@ bool ReadRules::check_thrown_away(const Emptying& earlier, const LatchRead& read
 bool ReadRules::check_read_twice(const Emptying& earlier, const LatchRead& read) {
   const LatchRead& first = earlier.read;
   const bool is_same_frame = first.when.at.frame() == read.when.at.frame() ||
-                             read.when.cycle - first.when.cycle < frame_length_ / 4;
+                             read.when.cycle - first.when.cycle < frame_length_ * one_turn;
   // A loop that asks the same question until it gets an answer misses nothing.
   const bool polls =
       first.when.pc == read.when.pc && (read.uses.wanted() & ~first.uses.used()) == 0;
@@ -143,7 +148,7 @@ void ReadRules::check_stale(const LatchRead& read) {
   const LatchState& state = latches_[read.latch->address];
   if (state.last_consulted &&
       read.when.cycle - *state.last_consulted <
-          std::max(unwatched_frames * frame_length_, 4 * state.consulted_every)) {
+          std::max(unwatched_frames * frame_length_, unwatched_turns * state.consulted_every)) {
     return;
   }
   for (const Hit& hit : read.hits) {

@@ -8,6 +8,7 @@
 #include "diff/explain/collision_hardware.hpp"
 #include "lint/rules/flag_writers.hpp"
 #include "lint/rules/loop_study.hpp"
+#include "models/cia/cia.hpp"
 
 namespace latchtrace {
 
@@ -17,6 +18,12 @@ namespace {
 constexpr std::uint64_t frames_studied = 24;
 constexpr std::uint64_t fewest_frames_studied = 6;  // of a short run
 constexpr std::uint64_t frames_that_show_work = 2;
+
+// Of both CIAs on either machine.
+constexpr Address timer_b_controls[] = {0xdc0f, 0xdd0f, 0xbfef01, 0xbfdf00};
+// The requests that come without the player: the raster's; VERTB, COPER and BLIT.
+constexpr std::uint32_t sure_vic_requests = 0x01;
+constexpr std::uint32_t sure_amiga_requests = 0x70;
 
 class WaitNeverEnds : public Watcher {
  public:
@@ -98,7 +105,7 @@ class WaitNeverEnds : public Watcher {
     constexpr std::uint32_t counts_timer_a = 0x40;
     const Address target = write.chip_register;
     registers_.note(write);
-    if (target == 0xdc0f || target == 0xdd0f || target == 0xbfef01 || target == 0xbfdf00) {
+    if (std::ranges::count(timer_b_controls, target) != 0) {
       timers_cascade_ |= ((write.value | write.value >> 8U) & counts_timer_a) != 0;
     }
   }
@@ -147,13 +154,14 @@ class WaitNeverEnds : public Watcher {
         return true;
       case Signal::Job:
         return target == amiga::dmaconr && uses_only(blitter_busy) && !has_dma_;
-      case Signal::Request:  // the raster's; or VERTB, COPER and BLIT
-        return uses_only(machine_.family == Family::C64 ? 0x01 : 0x70);
+      case Signal::Request:
+        return uses_only(machine_.family == Family::C64 ? sure_vic_requests : sure_amiga_requests);
       case Signal::Timer: {
         if (chip.use == ChipUse::Interrupt)
           return uses_only((timers_cascade_ ? 1U : 3U) << lane_of(machine_, access));
         const Address number = target >> (machine_.family == Family::C64 ? 0U : 8U) & 15U;
-        const AddressRange counters{4, timers_cascade_ ? 5U : 7U};
+        const AddressRange counters{cia::TimerALow,
+                                    timers_cascade_ ? cia::TimerAHigh : cia::TimerBHigh};
         return counters.contains(number) && !reader.changes;
       }
       default:

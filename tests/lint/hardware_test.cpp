@@ -151,6 +151,22 @@ list:   .word 0x100,0x1200,0xe0,{},0xe2,0,0xffff,0xfffe)",
   EXPECT_THAT(show_from(0), IsEmpty());
 }
 
+TEST(DmaOutsideChipRam, ATraceThatWasGivenChipRamOnlyStillTellsOfIt) {
+  const ScratchFolder folder;
+  test::assemble_a500(folder.path(), "game", R"(
+set:    move.l #list,0xdff080; move.w #0x8280,0xdff096
+end:    bra end
+        .section .public,"aw"
+list:   .word 0x180,0xf00,0xffff,0xfffe)");
+  const test::Outcome recorded =
+      test::run_tool({"record", "game.exe", "--frames", "14", "-o", "game.ltr"}, folder.path());
+  ASSERT_THAT(recorded.out + recorded.err, HasSubstr("--slow-ram 0"));
+  const test::Outcome linted = test::run_tool({"lint", "game.ltr"}, folder.path());
+  EXPECT_EQ(linted.status, 1);
+  EXPECT_THAT(linted.out,
+              AllOf(HasSubstr("COP1LCH points to $c"), HasSubstr("(list)"), HasSubstr(" set ")));
+}
+
 TEST(DmaOutsideChipRam, ASpriteIsMissedOnlyIfItHadAPosition) {
   const auto with_control = [](std::string_view words) {
     return amiga(fmt::format(R"(

@@ -10,6 +10,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "diff/report.hpp"
+#include "lint/stray_display.hpp"
 #include "recorder/record.hpp"
 #include "workflows/compare.hpp"
 #include "workflows/golden/expectations.hpp"
@@ -197,6 +198,7 @@ void check_expectations(const Suite& suite, const Case& tested, const Trace& run
   if (tested.expect.clean_lint) {
     failures.run("lint", [&] {
       std::vector<LintFinding> findings = lint(run, {.cancel = cancel});
+      add_stray_display(findings, run, tested.recording.roms, {.cancel = cancel});
       remove_silenced(findings, tested.lint_off, run.header());
       return findings.empty()
                  ? ""

@@ -57,6 +57,14 @@ bool refit_memory(LaunchRequest& request, MemoryNeed need) {
   return true;
 }
 
+bool undo_refit(LaunchRequest& request) {
+  if (!request.settings.contains(refitted_ram)) return false;
+  std::erase_if(request.settings,
+                [](const auto& setting) { return setting.first.ends_with("-ram"); });
+  settle_memory(request);
+  return true;
+}
+
 bool follow_refit(const Header& header, std::map<std::string, std::string>& settings) {
   if (!header.settings.contains(refitted_ram) || has_chosen_memory(settings)) return false;
   for (const auto& setting : header.settings) {

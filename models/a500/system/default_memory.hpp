@@ -19,6 +19,8 @@ void settle_memory(LaunchRequest& request);
 void keep_memory_of(const Header& header, std::map<std::string, std::string>& settings);
 // Changes the sizes by one step. False if they are the user's, or no A500 comes nearer to the need.
 bool refit_memory(LaunchRequest& request, MemoryNeed need);
+// Puts back the usual sizes. False if they were not changed.
+bool undo_refit(LaunchRequest& request);
 // Gives another run the sizes of a trace for which that was done, unless it has the user's.
 bool follow_refit(const Header& header, std::map<std::string, std::string>& settings);
 // Whether it was done because the display lay outside chip RAM.
