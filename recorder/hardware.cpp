@@ -1,6 +1,7 @@
 #include "recorder/hardware.hpp"
 
 #include "models/a500/system/default_memory.hpp"
+#include "models/c64/system/first_model.hpp"
 
 namespace latchtrace {
 
@@ -15,10 +16,13 @@ void settle_hardware(LaunchRequest& request) {
 
 void keep_hardware_of(const Header& header, Settings& settings) {
   for (const auto& setting : header.settings) {
-    if (setting.first.ends_with("-ram")) settings.insert(setting);
+    if (setting.first.ends_with("-ram") || setting.first == c64::plain_open_roms)
+      settings.insert(setting);
   }
   switch (header.machine->family) {
     case Family::C64:
+      if (header.model == c64::first_model_name && !header.firmware.empty())
+        settings.emplace(c64::plain_open_roms, "yes");
       return;
     case Family::A500:
       return a500::keep_memory_of(header, settings);

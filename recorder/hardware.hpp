@@ -12,7 +12,8 @@ using Settings = decltype(Header::settings);
 
 // For a new recording.
 void settle_hardware(LaunchRequest& request);
-// For one that is to repeat a trace's. What `settings` has already stays.
+// For one that is to repeat a trace's, which may come from a release with other defaults. What
+// `settings` has already stays.
 void keep_hardware_of(const Header& header, Settings& settings);
 
 // Whether a run failed for want of memory, and the user has not fixed its sizes.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/a500/system/default_memory.hpp"
+#include "recorder/hardware.hpp"
 #include "recorder/record.hpp"
 #include "recorder/recording.hpp"
 #include "recorder/request.hpp"
@@ -71,12 +72,14 @@ LaunchRequest request_again(const Trace& trace, const std::vector<std::string>& 
   std::vector<NamedFile> found =
       needs_roms ? roms_to_repeat(header, roms) : std::vector<NamedFile>();
   if (needs_roms && found.empty()) ask_for(trace, *chosen);
+  Settings settings = header.settings;
+  keep_hardware_of(header, settings);
   return {.machine = header.machine,
           .program = {header.program_name, header.program},
           .roms = std::move(found),
           .disks = header.disks,
           .files = header.files,
-          .settings = header.settings};
+          .settings = std::move(settings)};
 }
 
 Launch launch_again(const Trace& trace, const std::vector<std::string>& roms, Start start,

@@ -39,9 +39,13 @@ TEST(C64OpenRoms, PrintsCapitalsAndTheLastGraphicsAsCommodoresDo) {
   EXPECT_EQ(left_at_c000(sys_program(
                 " lda #$27 : sta $d018 : lda #142 : jsr $ffd2 : lda $d018 : sta $c000 : rts")),
             0x25);
-  EXPECT_EQ(left_at_c000(sys_program(
-                " jsr $e544 : lda #229 : jsr $ffd2 : lda $0400 : sta $c000 : rts")),
-            101);
+  EXPECT_EQ(left_at_c000(sys_program(" lda #14 : jsr $ffd2 : lda $d018 : sta $c000 : rts")), 0x17);
+  EXPECT_EQ(
+      left_at_c000(sys_program(" jsr $e544 : lda #229 : jsr $ffd2 : lda $0400 : sta $c000 : rts")),
+      101);
+  EXPECT_EQ(
+      left_at_c000(sys_program(" jsr $e544 : lda #255 : jsr $ffd2 : lda $0400 : sta $c000 : rts")),
+      94);
 }
 
 TEST(C64OpenRoms, AnyOtherWayInIsRefused) {

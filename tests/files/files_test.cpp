@@ -341,6 +341,17 @@ TEST_F(Files, AProgramThatIsHeldAgainstATraceGetsItsDisks) {
   EXPECT_THAT(repeated.header().disks, ElementsAre(Field(&NamedFile::name, "data.d64")));
 }
 
+// That release recorded this program, which read white where it now reads light blue.
+TEST_F(Files, ATraceOfTheFirstReleaseOnOpenRomsStillServesAsAGolden) {
+  make_prg("game", "lda $d800\nsta $c000\nwait jmp wait\n");
+  write("latchtrace.toml",
+        "[[case]]\nname = 'game'\nprogram = 'game.prg'\nframes = 2\ngolden = 'old.ltr'\n");
+  std::filesystem::copy(source_path("tests/files/open-roms-0.1.0.ltr"), path("old.ltr"));
+  make("$lt replay old.ltr; $lt diff old.ltr game.prg; $lt golden check");
+  make("cp old.ltr kept.ltr; $lt golden accept; $lt golden check");
+  EXPECT_EQ(shell("$lt diff kept.ltr old.ltr").status, 1);
+}
+
 TEST_F(Files, ATraceOrASuiteThatWasMadeWithoutThemDoesWithout) {
   make_prg("game", "sei\nlda #$33\nsta 1\nlda $d000\nsta $d020\nwait jmp wait\n");
   write("mine.bin", std::string(4096, '\x5a'));

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "diff/report.hpp"
 #include "lint/stray_display.hpp"
+#include "recorder/hardware.hpp"
 #include "recorder/record.hpp"
 #include "workflows/compare.hpp"
 #include "workflows/golden/expectations.hpp"
@@ -94,7 +95,7 @@ class CaseRun {
     const auto start = std::chrono::steady_clock::now();
     check_pins(tested_, failures_);
     failures_.run("recording", [&] {
-      run_ = record_case(suite_, tested_, path_of(tested_), options_.cancel);
+      run_ = record_case(suite_, case_to_run(), path_of(tested_), options_.cancel);
       return "";
     });
     if (run_) {
@@ -114,6 +115,20 @@ class CaseRun {
  private:
   [[nodiscard]] fs::path path_of(const Case& recorded) const {
     return scratch_.path() / (recorded.name + ".ltr");
+  }
+
+  // Until `accept` replaces a golden of release 0.1.0, the machine starts as it did there.
+  [[nodiscard]] Case case_to_run() const {
+    Case to_run = tested_;
+    if (options_.job == Job::Accept || !fs::exists(tested_.golden)) return to_run;
+    try {
+      const Trace golden(tested_.golden);
+      if (golden.summary().format_version == 1)
+        keep_hardware_of(golden.header(), to_run.recording.settings);
+    } catch (const Error&) {
+      return tested_;  // the comparison reports the damage
+    }
+    return to_run;
   }
 
   // Returns what is wrong, or nothing.

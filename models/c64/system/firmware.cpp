@@ -5,7 +5,6 @@
 
 #include "base/files.hpp"
 #include "models/c64/media/bytes.hpp"
-#include "models/c64/system/open_roms.hpp"
 
 namespace latchtrace::c64 {
 namespace {
@@ -136,7 +135,6 @@ RomSet load_firmware(const std::vector<NamedFile>& user_roms) {
   RomSet set = sockets.take();
   set.roms.characters_are_stand_ins = stand_ins;
   set.roms.kernal_is_stand_in = is_open_roms;
-  if (is_open_roms) mend_open_roms(set.roms.kernal);
   return set;
 }
 

@@ -43,15 +43,17 @@ bool has_text_left(ByteView memory) {
 }  // namespace
 
 void KernalTraps::install(C64& machine, Surroundings surroundings, Places places) {
-  std::vector<Address> addresses = places.loose_ends;
-  addresses.insert(addresses.end(), places.vector_uses.begin(), places.vector_uses.end());
+  std::vector<Address> addresses;
+  for (const auto* list :
+       {&places.loose_ends, &places.vector_uses, &places.printing_faults, &places.device_calls})
+    addresses.insert(addresses.end(), list->begin(), list->end());
   for (const auto& place :
        {places.caller, places.load_routine, places.print_routine, places.break_handler}) {
     if (place) addresses.push_back(*place);
   }
-  addresses.insert(addresses.end(), places.device_calls.begin(), places.device_calls.end());
   if (surroundings.serial_device != nullptr)
-    addresses.insert(addresses.end(), {kernal::ciout, kernal::chkin, kernal::chkout, after_load_messages});
+    addresses.insert(addresses.end(),
+                     {kernal::ciout, kernal::chkin, kernal::chkout, after_load_messages});
   machine.set_traps(
       std::make_unique<KernalTraps>(machine, std::move(surroundings), std::move(places)),
       addresses);
@@ -75,6 +77,7 @@ Traps::Outcome KernalTraps::reached(C64& machine, Address pc) {
 Traps::Outcome KernalTraps::reached_rom(C64& machine, Address pc) {
   if (pc == places_.print_routine && open_roms_)
     open_roms_->watch_printing(machine.cpu_registers().a);
+  if (std::ranges::count(places_.printing_faults, pc) != 0) OpenRomsGuard::mend_printing(machine);
   if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
   if (std::ranges::count(places_.device_calls, pc) != 0) call_device(machine);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);
@@ -162,7 +165,8 @@ void KernalTraps::serve_load(C64& machine, bool has_printed) {
   const std::string name = file_name_of_call(machine);
   const std::optional<Program> file = from_disk ? read_from_disk(name) : read_from_tape(name);
   const bool relocates = machine.memory()[kernal::secondary_address] == 0;
-  const std::optional<Autostart> autostart = relocates || !file ? std::nullopt : find_autostart(*file);
+  const std::optional<Autostart> autostart =
+      relocates || !file ? std::nullopt : find_autostart(*file);
   if (from_disk && autostart && autostart->hook == Autostart::Hook::StopKey) {
     if (!open_roms_) return;
     fail("\"{}\" takes over from Commodore's LOAD: give the KERNAL and BASIC with --rom",

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "models/c64/media/bytes.hpp"
 #include "models/c64/system/firmware.hpp"
+#include "models/c64/system/first_model.hpp"
 #include "models/c64/system/kernal.hpp"
 #include "models/c64/system/peripherals.hpp"
 #include "models/c64/system/plan.hpp"
@@ -139,7 +140,10 @@ Launch launch_medium(const LaunchRequest& request) {
   std::unique_ptr<C64> machine = make_c64(*request.machine, firmware.roms, std::move(cartridge));
 
   Start start = start_up(*machine, *request.machine, medium, plan, firmware, peripherals);
-  if (medium.program && firmware.is_open_roms()) colour_as_commodore(*machine, *medium.program);
+  if (firmware.is_open_roms() && !request.settings.contains(plain_open_roms)) {
+    if (medium.program) colour_as_commodore(*machine, *medium.program);
+    start.places.printing_faults = OpenRomsGuard::find_printing_faults(firmware.roms.kernal);
+  }
   adopt_registers(*machine, request, start);
   const bool loads_slowly = plan.command == Plan::Command::SlowLoad;
   enter(*machine, request, start.registers, loads_slowly && medium.cassette);

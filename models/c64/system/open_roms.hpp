@@ -7,9 +7,6 @@
 
 namespace latchtrace::c64 {
 
-// Corrects the faults in its printing that garble a program's screen.
-void mend_open_roms(std::span<std::uint8_t> kernal_rom);
-
 // Open ROMs has Commodore's documented calls, and only some of its inner addresses. This leads a
 // program from the well-known others to a routine that does the same, and refuses the rest.
 class OpenRomsGuard {
@@ -20,6 +17,10 @@ class OpenRomsGuard {
   // In order: the KERNAL's jumps through its vectors, which a program may have pointed into ROM,
   // and its tests for an interrupt handler in the zero page.
   static std::vector<Address> find_vector_uses(ByteView kernal_rom);
+  // The instructions at which its printing goes wrong, and would garble a program's screen.
+  static std::vector<Address> find_printing_faults(ByteView kernal_rom);
+  // One of those is next.
+  static void mend_printing(C64& machine);
 
   // The instruction at `from` has led into another 8 KB.
   void crossed(C64& machine, Address from);
