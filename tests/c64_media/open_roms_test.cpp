@@ -48,6 +48,28 @@ TEST(C64OpenRoms, PrintsCapitalsAndTheLastGraphicsAsCommodoresDo) {
       94);
 }
 
+TEST(C64OpenRoms, KeysShowAsUnderCommodoresKernal) {
+  constexpr std::uint16_t a = 10;
+  constexpr std::uint16_t shift = 15;
+  const auto results = [](const std::vector<InputEvent>& input) {
+    const Bytes program =
+        sys_program(" inc $cb\n- lda $cb : sta $c000 : jsr $ffe4 : beq - : sta $c001 : jmp -");
+    return C64Run(with_open_roms(program), 12, input).memory(0xc000, 2);
+  };
+  EXPECT_THAT(results({{0, Device::Key, shift, 1}, {0, Device::Key, a, 1}}), ElementsAre(a, 193));
+  EXPECT_EQ(results({})[0], 64);
+}
+
+TEST(C64OpenRoms, ColoursAreCommodoresAtTheEntryAndAfterCint) {
+  for (const std::string start : {" nop", " inc $d020 : inc $d028 : inc $0286 : jsr $ff81"}) {
+    const C64Run run(with_open_roms(sys_program(start + R"(
+      lda $d020 : sta $c000 : lda $d021 : sta $c001 : lda $d028 : sta $c002
+      lda $0286 : sta $c003 : jmp *)")),
+                     30);
+    EXPECT_THAT(run.memory(0xc000, 4), ElementsAre(0xfe, 0xf6, 0xf2, 14)) << start;
+  }
+}
+
 TEST(C64OpenRoms, AnyOtherWayInIsRefused) {
   for (const char* code : {" jsr $bc44", " jmp $e5cd", " lda #$b3 : pha : lda #$90 : pha : rts",
                            " lda #$4f : sta $0314 : jmp *"}) {

@@ -2,6 +2,8 @@
 
 // The variables and calls that every KERNAL and BASIC for the C64 keep in the same place.
 
+#include <array>
+
 #include "base/basics.hpp"
 
 namespace latchtrace::c64::kernal {
@@ -13,7 +15,7 @@ inline constexpr Address io_status = 0x90;
 inline constexpr Address verifies = 0x93;
 inline constexpr Address open_file_count = 0x98;
 inline constexpr Address output_device = 0x9a;
-inline constexpr Address messages = 0x9d;  // bit 7 is set at the prompt
+inline constexpr Address messages = 0x9d;               // bit 7 is set at the prompt
 inline constexpr AddressRange jiffy_clock{0xa0, 0xa2};  // the low byte comes last
 inline constexpr Address load_end = 0xae;
 inline constexpr Address name_length = 0xb7;
@@ -23,6 +25,7 @@ inline constexpr Address name_pointer = 0xbb;
 inline constexpr Address tape_motor_lock = 0xc0;
 inline constexpr Address load_start = 0xc3;
 inline constexpr Address key_count = 0xc6;
+inline constexpr Address held_key = 0xcb;
 inline constexpr Address cursor_hidden = 0xcc;
 inline constexpr Address cursor_row = 0xd6;
 inline constexpr AddressRange cursor{0xd1, cursor_row};
@@ -44,6 +47,13 @@ inline constexpr Address tape_buffer = 0x033c;
 
 inline constexpr std::uint8_t tape_device = 1;
 inline constexpr std::uint8_t screen_device = 3;
+
+inline constexpr std::uint8_t no_key = 0x40;
+inline constexpr std::uint8_t light_blue = 14;
+inline constexpr Address border_colour = 0xd020;
+// As Commodore's sets the VIC-II's registers from there on.
+inline constexpr std::array<std::uint8_t, 15> first_colours{light_blue, 6, 1, 2, 3, 4, 0, 1,
+                                                            2,          3, 4, 5, 6, 7, 12};
 
 inline constexpr Address basic_rom_start = 0xa000;
 inline constexpr Address rom_start = 0xe000;

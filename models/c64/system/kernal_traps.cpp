@@ -44,9 +44,9 @@ bool has_text_left(ByteView memory) {
 
 void KernalTraps::install(C64& machine, Surroundings surroundings, Places places) {
   std::vector<Address> addresses;
-  for (const auto* list :
-       {&places.loose_ends, &places.vector_uses, &places.printing_faults, &places.device_calls})
+  for (const auto* list : {&places.loose_ends, &places.vector_uses, &places.device_calls})
     addresses.insert(addresses.end(), list->begin(), list->end());
+  for (const Mend& mend : places.mends) addresses.push_back(mend.address);
   for (const auto& place :
        {places.caller, places.load_routine, places.print_routine, places.break_handler}) {
     if (place) addresses.push_back(*place);
@@ -77,7 +77,12 @@ Traps::Outcome KernalTraps::reached(C64& machine, Address pc) {
 Traps::Outcome KernalTraps::reached_rom(C64& machine, Address pc) {
   if (pc == places_.print_routine && open_roms_)
     open_roms_->watch_printing(machine.cpu_registers().a);
-  if (std::ranges::count(places_.printing_faults, pc) != 0) OpenRomsGuard::mend_printing(machine);
+  if (const auto mend = std::ranges::find(places_.mends, pc, &Mend::address);
+      mend != places_.mends.end()) {
+    CpuRegisters registers = machine.cpu_registers();
+    mend->apply(machine, registers);
+    machine.set_cpu_registers(registers);
+  }
   if (pc == kernal::ciout && serial_device_) serial_device_->expect_byte(machine.cpu_registers().a);
   if (std::ranges::count(places_.device_calls, pc) != 0) call_device(machine);
   if (pc == kernal::chkin || pc == kernal::chkout) select_file(machine);

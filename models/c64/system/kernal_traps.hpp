@@ -5,6 +5,7 @@
 #include "models/c64/c64.hpp"
 #include "models/c64/media/media.hpp"
 #include "models/c64/system/open_roms.hpp"
+#include "models/c64/system/open_roms_mends.hpp"
 #include "models/c64/system/serial_device.hpp"
 
 namespace latchtrace::c64 {
@@ -18,11 +19,11 @@ class KernalTraps : public Traps {
     std::optional<Address> load_routine;
     std::optional<Address> print_routine;
     std::optional<Address> break_handler;
-    std::vector<Address> loose_ends;       // see find_loose_ends()
-    std::vector<Address> vector_uses;      // see OpenRomsGuard
-    std::vector<Address> printing_faults;  // the same
-    std::vector<Address> device_calls;     // Open ROMs' LISTEN and TALK
-    bool caller_needs_basic = false;       // more of it than Open ROMs has
+    std::vector<Address> loose_ends;    // see find_loose_ends()
+    std::vector<Address> vector_uses;   // see OpenRomsGuard
+    std::vector<Address> device_calls;  // Open ROMs' LISTEN and TALK
+    std::vector<Mend> mends;
+    bool caller_needs_basic = false;  // more of it than Open ROMs has
   };
 
   struct Surroundings {

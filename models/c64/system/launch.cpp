@@ -141,8 +141,8 @@ Launch launch_medium(const LaunchRequest& request) {
 
   Start start = start_up(*machine, *request.machine, medium, plan, firmware, peripherals);
   if (firmware.is_open_roms() && !request.settings.contains(plain_open_roms)) {
-    if (medium.program) colour_as_commodore(*machine, *medium.program);
-    start.places.printing_faults = OpenRomsGuard::find_printing_faults(firmware.roms.kernal);
+    if (medium.program) set_up_as_commodore(*machine, *medium.program);
+    start.places.mends = find_mends(firmware.roms.kernal);
   }
   adopt_registers(*machine, request, start);
   const bool loads_slowly = plan.command == Plan::Command::SlowLoad;

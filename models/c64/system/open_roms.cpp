@@ -82,7 +82,6 @@ constexpr std::uint8_t jsr_opcode = 0x20;
 constexpr std::uint8_t rti_opcode = 0x40;
 constexpr std::uint8_t jmp_indirect_opcode = 0x6c;
 constexpr std::uint8_t lda_opcode = 0xad;
-constexpr std::uint8_t and_opcode = 0x29;
 constexpr std::uint8_t beq_opcode = 0xf0;
 
 Address peek_word(C64& machine, Address address) {
@@ -150,39 +149,6 @@ std::vector<Address> OpenRomsGuard::find_vector_uses(ByteView kernal_rom) {
       uses.push_back(kernal::rom_start + at + 3);
   }
   return uses;
-}
-
-// Each is found by its code, so a release that has it right is left alone. The ROM itself stays as
-// it is, since programs read it by chance.
-std::vector<Address> OpenRomsGuard::find_printing_faults(ByteView kernal_rom) {
-  const std::pair<Bytes, std::size_t> codes_and_offsets[] = {
-      {{lda_opcode, 0x18, 0xd0, and_opcode, 0x02, 0x8d, 0x18, 0xd0}, 3},
-      {{0xc9, 0xe0, 0xb0, 0x07, 0xc9, 0xc0, 0x90, 0x03, 0x29, 0x7f}, 2}};
-  std::vector<Address> faults;
-  for (const auto& [code, offset] : codes_and_offsets) {
-    const std::size_t at = as_text(kernal_rom).find(as_text(code));
-    if (at != std::string_view::npos) faults.push_back(kernal::rom_start + at + offset);
-  }
-  return faults;
-}
-
-void OpenRomsGuard::mend_printing(C64& machine) {
-  constexpr std::uint8_t lower_case_bit = 0x02;
-  constexpr std::uint8_t last_character = 0xff;
-  constexpr std::uint8_t pi = 0xde;
-  CpuRegisters registers = machine.cpu_registers();
-  if (machine.peek(registers.pc) == and_opcode) {
-    // For CHR$(142) it would keep the bit of $D018 that it should clear, and clear the rest.
-    registers.a &= ~lower_case_bit;
-    registers.pc += 2;
-  } else if ((registers.status & mos6510::CarryBit) != 0) {
-    // It is about to take CHR$(224) and above for reversed punctuation.
-    registers.status &= ~mos6510::CarryBit;
-    if (registers.a == last_character) registers.a = pi;
-  } else {
-    return;
-  }
-  machine.set_cpu_registers(registers);
 }
 
 void OpenRomsGuard::crossed(C64& machine, Address from) {

@@ -17,10 +17,6 @@ class OpenRomsGuard {
   // In order: the KERNAL's jumps through its vectors, which a program may have pointed into ROM,
   // and its tests for an interrupt handler in the zero page.
   static std::vector<Address> find_vector_uses(ByteView kernal_rom);
-  // The instructions at which its printing goes wrong, and would garble a program's screen.
-  static std::vector<Address> find_printing_faults(ByteView kernal_rom);
-  // One of those is next.
-  static void mend_printing(C64& machine);
 
   // The instruction at `from` has led into another 8 KB.
   void crossed(C64& machine, Address from);

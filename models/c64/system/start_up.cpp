@@ -12,11 +12,12 @@
 namespace latchtrace::c64 {
 namespace {
 
+using kernal::light_blue;
+
 constexpr Address screen_start = 0x0400;
 constexpr Address text_colour = 0x0286;
 constexpr Address colours_start = 0xd800;
 constexpr std::size_t screen_cells = 1000;
-constexpr std::uint8_t light_blue = 14;
 constexpr std::uint8_t stack_after_sys = 0xf6;
 constexpr std::uint32_t pal_lines = 312;
 // Cycles between the KERNAL's interrupts, less one.
@@ -35,7 +36,6 @@ const Setting chips_after_boot[] = {
     {0x0000, {0x2f}},
     {0xd011, {0x9b, 0x37}},
     {0xd016, {0x08, 0x00, 0x14}},
-    {0xd020, {light_blue, 6, 1, 2, 3, 4, 0, 1, 2, 3, 4, 5, 6, 7, 12}},
     {0xdc00, {0x7f, 0x00, 0xff}},
     {0xdc0d, {0x81, 0x01, 0x08}},  // timer A runs and interrupts
     {0xdd00, {0x07, 0x00, 0x3f}},
@@ -45,8 +45,8 @@ const Setting chips_after_boot[] = {
 const Setting variables_after_boot[] = {
     {kernal::program_start, {0x01, 0x08}},
     {0x0037, {0x00, 0xa0}},  // the end of BASIC's memory
-    {0x00c5, {0x40}},        // no key is held
-    {0x00cb, {0x40, 0x01}},
+    {0x00c5, {kernal::no_key}},
+    {kernal::held_key, {kernal::no_key, 0x01}},
     {text_colour, {light_blue, 0x00, screen_start >> 8U}},
     {kernal::irq_handler, {0x31, 0xea, 0x66, 0xfe, 0x47, 0xfe}},
 };
@@ -206,6 +206,7 @@ Start start_without_firmware(C64& machine, const Machine& kind, const Program& p
   const bool is_pal = kind.lines == pal_lines;
   poke_all(machine, jiffy_timer_latch, word_bytes(is_pal ? pal_jiffy : ntsc_jiffy));
   for (const auto& [address, values] : chips_after_boot) poke_all(machine, address, values);
+  poke_all(machine, kernal::border_colour, kernal::first_colours);
   poke_all(machine, colours_start, Bytes(screen_cells, light_blue));
   machine.store(0, Bytes(basic_start + 2));
   machine.store(screen_start, Bytes(screen_cells, ' '));
@@ -247,9 +248,9 @@ void enter_program(C64& machine, const Machine& kind, const CpuRegisters& regist
   wait_until_before_entry(0);
 }
 
-void colour_as_commodore(C64& machine, const Program& program) {
-  constexpr Address border_colour = 0xd020;
-  machine.poke(border_colour, light_blue);
+void set_up_as_commodore(C64& machine, const Program& program) {
+  poke_all(machine, kernal::border_colour, kernal::first_colours);
+  if (!program.contains(kernal::held_key)) machine.store(kernal::held_key, Bytes{kernal::no_key});
   if (!program.contains(text_colour)) machine.store(text_colour, Bytes{light_blue});
   poke_all(machine, colours_start, Bytes(screen_cells, light_blue));
 }

@@ -24,8 +24,8 @@ Start start_without_firmware(C64& machine, const Machine& kind, const Program& p
 
 // Each boots the firmware and types a command.
 Start start_with_sys(C64& machine, const Program& program, Address entry);
-// Open ROMs leaves the text white and the border blue, where programs count on light blue.
-void colour_as_commodore(C64& machine, const Program& program);
+// Open ROMs has booted without its mends, and left other colours than programs count on.
+void set_up_as_commodore(C64& machine, const Program& program);
 
 // For a program that takes control as it is loaded.
 Start start_with_load(C64& machine, const Program& program, LoadMessages messages);
