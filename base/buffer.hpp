@@ -45,16 +45,15 @@ class Buffer {
   [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
 
   void resize(std::size_t size) {
-    if (size > capacity_) {
-      capacity_ = std::max(size, 2 * size_);
-      std::unique_ptr<T[]> larger = std::make_unique_for_overwrite<T[]>(capacity_);
-      std::copy_n(data(), size_, larger.get());
-      data_ = std::move(larger);
-    }
+    if (size > capacity_) [[unlikely]]
+      reserve(std::max(size, 2 * size_));
     size_ = size;
   }
   void clear() { size_ = 0; }
-  void push_back(T value) { append({&value, 1}); }
+  void push_back(T value) {
+    resize(size_ + 1);
+    back() = value;
+  }
   // `values` must lie elsewhere.
   void append(std::span<const T> values) {
     resize(size_ + values.size());
@@ -68,6 +67,12 @@ class Buffer {
   bool operator==(const Buffer& other) const { return std::ranges::equal(*this, other); }
 
  private:
+  [[gnu::noinline]] void reserve(std::size_t capacity) {
+    std::unique_ptr<T[]> larger = std::make_unique_for_overwrite<T[]>(capacity);
+    std::copy_n(data(), size_, larger.get());
+    data_ = std::move(larger);
+    capacity_ = capacity;
+  }
   void swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);

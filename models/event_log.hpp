@@ -18,31 +18,17 @@ class EventLog {
  public:
   static constexpr Address no_address = ~Address{0};
 
-  void open(FrameTiming timing, Registers registers) {
-    frame_.timing = timing;
-    frame_.register_count = registers.size();
-    frame_.steps.resize(Frame::max_steps);
-    frame_.accesses.resize(Frame::max_accesses);
-    frame_.registers.resize((Frame::max_steps + 1) * registers.size());
-    std::apply([](auto&... table) { (table.clear(), ...); }, frame_.tables());
-    sound_.clear();
-    step_ = frame_.steps.data();
-    access_ = frame_.accesses.data();
-    first_access_ = 0;
-    registers_ = std::ranges::copy(registers, frame_.registers.data()).out;
-  }
+  struct Wait {
+    std::uint16_t clocks;
+    bool is_stall;
+  };
 
-  // Swaps the frame into `out`. Nothing may be logged until open() is called again.
-  void close(Cycle now, Frame& out) {
-    frame_.end_offset = offset_of(now);
-    frame_.steps.resize(step_ - frame_.steps.data());
-    frame_.accesses.resize(access_ - frame_.accesses.data());
-    frame_.registers.resize(registers_ - frame_.registers.data());
-    std::apply([](auto&... table) { (sort_by_time(table), ...); }, frame_.tables());
-    std::swap(frame_, out);
-    sort_by_time(sound_);
-    std::swap(sound_, closed_sound_);
-  }
+  void open(FrameTiming timing, Registers registers);
+  // Moves the frame into `out`. Nothing may be logged until open() is called again.
+  void close(Cycle now, Frame& out);
+  // Whether close() may leave the turns of an idle loop as Frame::repeats. That saves most of the
+  // time for whoever can do without them, or hands them to a TraceWriter.
+  void keep_repeats(bool keeps) { keeps_repeats_ = keeps; }
 
   void begin_step(Cycle now, Address pc) {
     step_start_ = now;
@@ -67,7 +53,16 @@ class EventLog {
     return true;
   }
 
-  void stall(std::uint32_t clocks) { step_->stall += clocks; }
+  // Both come before the access that waits.
+  void stall(std::uint32_t clocks) {
+    step_->stall += clocks;
+    note_wait(clocks, true);
+  }
+  void note_wait(std::uint32_t clocks, bool is_stall) {
+    recent_waits_[wait_count_ % recent_waits_.size()] = {
+        access_, {static_cast<std::uint16_t>(clocks), is_stall}};
+    wait_count_ += clocks != 0 ? 1 : 0;
+  }
 
   template <std::size_t Count>
   void end_step(StepKind kind, std::uint32_t code,
@@ -89,46 +84,21 @@ class EventLog {
     }
   }
 
-  // Appends whole steps, whose offsets count from `now` and whose accesses from the first of these.
-  template <std::size_t Count>
-  void repeat_steps(Cycle now, std::span<const Step> steps, std::span<const Access> accesses,
-                    const std::array<std::uint32_t, Count>* rows) {
-    const std::uint32_t offset = offset_of(now);
-    const std::uint32_t first_access = first_access_;
-    Step* step = step_;
-    std::uint32_t* registers = registers_;
-    Access* access = access_;
-    for (const Step each : steps) {
-      claim_ahead<Count>(step, access, registers);
-      *step = each;
-      step->offset = each.offset + offset;
-      step++->first_access = each.first_access + first_access;
-      std::memcpy(std::exchange(registers, registers + Count), rows++, sizeof *rows);
-    }
-    for (const Access each : accesses) *access++ = each;
-    step_ = step;
-    registers_ = registers;
-    access_ = access;
-    first_access_ += accesses.size();
-  }
-
-  // Makes an access wait for DMA after all. It and its step are counted back from the log's end.
-  void put_off(std::size_t steps_back, std::size_t accesses_back, std::uint32_t clocks) {
-    Step& step = *(step_ - steps_back);
-    step.stall += clocks;
-    const Access* const end = frame_.accesses.data() + step.first_access + step.access_count;
-    for (Access* access = access_ - accesses_back; access != end; ++access) {
-      *access = access->later_by(clocks);
-    }
-    for (Step* later = &step + 1; later != step_; ++later) later->offset += clocks;
-  }
-
   // What has been logged since open(), between two steps.
   [[nodiscard]] std::span<const Step> steps() const { return {frame_.steps.data(), step_}; }
   [[nodiscard]] std::span<const Access> accesses_from(const Step& step) const {
     return {frame_.accesses.data() + step.first_access, access_};
   }
   [[nodiscard]] Registers before(std::size_t step) const { return frame_.before(step); }
+  // With the index of each one's access. No more accesses than a Repeat has may follow the step.
+  template <class Visit>
+  void for_each_wait_from(const Step& step, Visit visit) const {
+    const auto at = [&](std::size_t n) { return recent_waits_[n % recent_waits_.size()]; };
+    const Access* const all = frame_.accesses.data();
+    std::size_t first = wait_count_;
+    while (first > 0 && at(first - 1).access >= all + step.first_access) --first;
+    for (; first < wait_count_; ++first) visit(at(first).access - all, at(first).wait);
+  }
 
   // Chips append to the frame's tables directly, in any order, with times from offset_of().
   [[nodiscard]] Frame& frame() { return frame_; }
@@ -148,12 +118,10 @@ class EventLog {
   [[nodiscard]] const std::optional<std::uint16_t>& watched_value() const { return watched_value_; }
 
  private:
-  template <class Row>
-  static void sort_by_time(std::vector<Row>& table) {
-    if (!std::ranges::is_sorted(table, {}, &Row::offset)) {
-      std::ranges::stable_sort(table, {}, &Row::offset);
-    }
-  }
+  struct LoggedWait {
+    const Access* access;
+    Wait wait;
+  };
 
   Step* step_ = nullptr;
   Access* access_ = nullptr;
@@ -162,6 +130,9 @@ class EventLog {
   Cycle step_start_ = 0;
   Address watched_ = no_address;
   std::optional<std::uint16_t> watched_value_;
+  std::size_t wait_count_ = 0;  // in this frame
+  std::array<LoggedWait, 2 * Repeat::most_accesses> recent_waits_{};
+  bool keeps_repeats_ = false;
   Frame frame_;
   std::vector<SoundChange> sound_;
   std::vector<SoundChange> closed_sound_;

@@ -4,76 +4,84 @@
 
 namespace latchtrace {
 
-// One turn of a short loop that writes nothing and ends as it began. Programs spend most of their
-// time in such a loop, and for as long as it would read the same, a model copies the turn in its
-// log.
-template <std::size_t RegisterCount>
+// Programs spend most of their time in a short loop that writes nothing and waits for a flag or the
+// beam. This finds such a loop in the log, and offers each turn that the CPU has run of it. For as
+// long as the turn would read the same, a model logs a Repeat instead of running it again.
 class IdleTurn {
  public:
-  static constexpr std::size_t most_steps = 6;
-  static constexpr std::size_t most_accesses = 24;
-  using Row = std::array<std::uint32_t, RegisterCount>;
+  explicit IdleTurn(EventLog& log) : log_(log) {}
 
-  // Takes the last steps of the log, if they are such a turn from `pc` back to it, none had to
-  // wait, and the model can repeat each step and access. Otherwise it stays as it was.
-  template <class StepTest, class AccessTest>
-  bool take(const EventLog& log, Address pc, Cycle now, StepTest can_repeat_step,
-            AccessTest can_repeat_read) {
-    const std::span<const Step> logged = log.steps();
-    for (std::size_t first = logged.size(); first > 0 && logged.size() - first < most_steps;) {
-      const Step& step = logged[--first];
-      if (step.kind != StepKind::Instruction || step.stall != 0 || !can_repeat_step(step))
-        return false;
-      if (step.pc != pc) continue;
-      const std::span<const Access> accesses = log.accesses_from(step);
-      const auto can_repeat = [&](Access each) {
-        return !each.is_write() && can_repeat_read(each);
-      };
-      if (accesses.size() > most_accesses || !std::ranges::all_of(accesses, can_repeat) ||
-          !std::ranges::equal(log.before(first), log.before(logged.size()))) {
-        return false;
-      }
-      copy_from(log, first, now);
-      return true;
-    }
-    return false;
+  // Where the loop begins, or EventLog::no_address: at its first read of a chip, if it has one.
+  [[nodiscard]] Address start() const { return start_; }
+  // Takes the loop that has just led back to `pc`, if there is one and the last has fallen idle.
+  void look_back(Address pc);
+  // Something other than the CPU has had a say in the turn that is under way.
+  void spoil() { first_step_ = spoilt; }
+
+  // With the CPU at start(), these two begin a turn. The second first takes the one that has ended,
+  // and gives false unless that was short and whole.
+  void begin_turn() { first_step_ = log_.steps().size(); }
+  bool end_turn(Cycle now) {
+    const std::size_t end = log_.steps().size();
+    const std::size_t first = std::exchange(first_step_, end);
+    return first < end && take(first, now);
   }
+  // The turn was no idle one. A loop that has a few such in a row is forgotten.
+  void reject();
 
-  // Their offsets and accesses are counted from the turn's start.
-  [[nodiscard]] std::span<const Step> steps() const { return {steps_.data(), step_count_}; }
+  // Of the turn that has ended.
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
   [[nodiscard]] std::span<const Access> accesses() const {
-    return {accesses_.data(), access_count_};
+    return log_.accesses_from(steps_.front());
   }
-  // After each step. The last are also those before the first.
-  [[nodiscard]] std::span<const Row> registers() const { return {rows_.data(), step_count_}; }
-  [[nodiscard]] Cycle length() const { return length_; }
+  [[nodiscard]] Registers before(std::size_t step) const {
+    return log_.before(first_step_ - steps_.size() + step);
+  }
+  // These two are as if nothing had waited, in clocks from the turn's start.
+  [[nodiscard]] std::uint32_t length() const { return length_; }
+  // Gives each access with its time and the TurnWait that would be its own, until `visit` fails.
+  template <class Visit>
+  bool all_accesses(Visit visit) const {
+    const Access* const all = accesses().data();
+    const TurnWait* wait = waits_.data();
+    std::uint32_t origin = steps_.front().offset;
+    TurnWait place;
+    for (const Step& step : steps_) {
+      for (const unsigned end = place.access + step.access_count; place.access < end;
+           ++place.access) {
+        if (wait != waits_.data() + wait_count_ && wait->access == place.access)
+          origin += wait++->clocks;
+        const Access access = all[place.access];
+        if (!visit(access, step.offset + access.offset() - origin, place)) return false;
+      }
+      ++place.step;
+    }
+    return true;
+  }
 
-  void log_again(EventLog& log, Cycle now) const {
-    log.repeat_steps(now, steps(), accesses(), rows_.data());
-  }
+  // The waits of the turns to come, from turn 1 on, are appended to what this gives.
+  Buffer<TurnWait>& begin_repeat();
+  // `repeat` needs only its turns and its column. Drops the waits of any later turn, and returns
+  // whether there were turns.
+  bool end_repeat(Repeat repeat);
 
  private:
-  void copy_from(const EventLog& log, std::size_t first, Cycle now) {
-    const std::span<const Step> turn = log.steps().subspan(first);
-    const std::span<const Access> accesses = log.accesses_from(turn.front());
-    length_ = log.offset_of(now) - turn.front().offset;
-    step_count_ = turn.size();
-    access_count_ = accesses.size();
-    std::ranges::copy(accesses, accesses_.begin());
-    for (std::size_t i = 0; i < step_count_; ++i) {
-      steps_[i] = turn[i];
-      steps_[i].offset -= turn.front().offset;
-      steps_[i].first_access -= turn.front().first_access;
-      std::ranges::copy(log.before(first + i + 1), rows_[i].begin());
-    }
-  }
+  static constexpr std::size_t spoilt = ~std::size_t{0};
 
-  Cycle length_ = 0;
-  std::size_t step_count_ = 0;
-  std::size_t access_count_ = 0;
-  std::array<Step, most_steps> steps_{};
-  std::array<Row, most_steps> rows_{};
-  std::array<Access, most_accesses> accesses_{};
+  bool take(std::size_t first, Cycle now);
+
+  EventLog& log_;
+  Address start_ = EventLog::no_address;
+  std::size_t first_step_ = spoilt;  // of the turn that is under way
+  unsigned rejections_ = 0;
+  bool has_repeated_ = false;  // since the last look
+
+  std::span<const Step> steps_;
+  std::uint32_t end_ = 0;
+  std::uint32_t length_ = 0;
+  std::size_t wait_count_ = 0;
+  std::array<TurnWait, Repeat::most_accesses> waits_{};
+  std::size_t first_wait_ = 0;  // in the frame
 };
 
 }  // namespace latchtrace

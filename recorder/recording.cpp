@@ -97,6 +97,7 @@ void Recording::start() {
   player_ = std::make_unique<ScriptPlayer>(plan_.script, header_);
   run_ = std::make_unique<Run>(std::move(launched.model), header_);
   run_->draw(Drawing::Digests);
+  run_->model().log().keep_repeats(true);
   if (plan_.until.empty()) return;
   header_.settings["until"] = plan_.until;
   limits_ = limits_for(parse_event(plan_.until, header_), run_->model());

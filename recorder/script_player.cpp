@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "schemas/repeats.hpp"
 
 namespace latchtrace {
 
@@ -96,9 +97,14 @@ std::vector<InputEvent> ScriptPlayer::due(std::uint64_t frame) {
 }
 
 void ScriptPlayer::watch(const Frame& frame) {
-  for (const Step& step : frame.steps) {
+  // A turn that is repeated could meet the events of several sections.
+  const auto comes = [&](const Step& step) { return comes_in(frame, step, events_[begun_]); };
+  if (begun_ == events_.size() || std::ranges::none_of(frame.steps, comes)) return;
+  Frame whole;
+  unroll(frame, whole);
+  for (const Step& step : whole.steps) {
     if (begun_ == events_.size()) return;
-    if (comes_in(frame, step, events_[begun_])) begin_section(frame.number + 1);
+    if (comes_in(whole, step, events_[begun_])) begin_section(frame.number + 1);
   }
 }
 

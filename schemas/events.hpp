@@ -60,6 +60,9 @@ class Access {
   [[nodiscard]] constexpr Access later_by(std::uint64_t clocks) const {
     return Access(bits_ + (clocks << offset_shift));
   }
+  [[nodiscard]] constexpr Access higher_by(std::uint64_t value) const {
+    return Access(bits_ + (value << value_shift));
+  }
   bool operator==(const Access&) const = default;
 
  private:

@@ -14,6 +14,39 @@ namespace latchtrace {
 
 using Registers = std::span<const std::uint32_t>;
 
+// Further turns of a loop that waits. Each is the turn that was last run, but for its waits and for
+// the beam's column. See schemas/repeats.hpp.
+struct Repeat {
+  static constexpr std::size_t most_steps = 8;
+  static constexpr std::size_t most_accesses = 32;
+  static constexpr std::uint32_t column_clocks = 2;
+
+  std::uint32_t position = 0;  // how many of Frame::steps come before it
+  std::uint32_t offset = 0;
+  std::uint32_t first_wait = 0;  // in Frame::turn_waits
+  std::uint32_t wait_count = 0;
+  std::uint32_t turns = 0;
+  std::uint8_t step_count = 0;  // of a turn
+  // If so, an access of the first step reads an A500's column, and a register has it after that
+  // step.
+  bool counts_columns = false;
+  std::uint8_t column_access = 0;
+  std::uint8_t column_register = 0;
+
+  bool operator==(const Repeat&) const = default;
+};
+
+// An access of a Repeat comes late, and with it all that follows.
+struct TurnWait {
+  std::uint16_t turn = 0;  // from 1; 0 is the turn that was run
+  std::uint8_t step = 0;   // both within the turn
+  std::uint8_t access = 0;
+  std::uint16_t clocks = 0;
+  std::uint16_t is_stall = 0;  // or else it is a wait for the E clock
+
+  bool operator==(const TurnWait&) const = default;
+};
+
 // The steps that began during one video frame, and what the chips did until the last of them ended.
 // It is the unit in which events travel between models, files and the differ.
 struct Frame {
@@ -30,6 +63,9 @@ struct Frame {
   Buffer<Access> accesses;
   std::size_t register_count = 0;
   Buffer<std::uint32_t> registers;  // a row before the first step, then a row after each
+  // Steps that the above leave out. There are none unless EventLog::keep_repeats() asks for them.
+  Buffer<Repeat> repeats;
+  Buffer<TurnWait> turn_waits;
 
   // Each in order of time.
   std::vector<CopperWrite> copper_writes;
@@ -48,7 +84,12 @@ struct Frame {
   [[nodiscard]] Registers after(std::size_t step) const { return before(step + 1); }
   [[nodiscard]] Cycle cycle_of(std::uint32_t offset) const { return timing.origin + offset; }
   [[nodiscard]] std::uint64_t instruction_count() const {
-    return std::ranges::count(steps, StepKind::Instruction, &Step::kind);
+    return std::ranges::count(steps, StepKind::Instruction, &Step::kind) + repeated_steps();
+  }
+  [[nodiscard]] std::size_t repeated_steps() const {
+    std::size_t count = 0;
+    for (const Repeat& repeat : repeats) count += std::size_t{repeat.turns} * repeat.step_count;
+    return count;
   }
 
   [[nodiscard]] auto tables() {

@@ -44,7 +44,7 @@ class TraceWriter::Pipeline {
   void add_keyframe(Keyframe keyframe) { keyframe_ = std::move(keyframe); }
 
   void add_frame(Frame& frame, std::optional<FrameOutputs> outputs) {
-    chunk_steps_ += frame.steps.size();
+    chunk_steps_ += frame.steps.size() + frame.repeated_steps();
     Job job{std::move(frame), at_chunk_start(), std::exchange(keyframe_, std::nullopt),
             std::move(outputs)};
     if (++chunk_frames_ == most_frames_ || chunk_steps_ >= steps_per_chunk) {

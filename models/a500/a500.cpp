@@ -13,6 +13,8 @@ namespace {
 
 constexpr Address address_mask = 0xffffff;
 constexpr Address hook_page_size = 256;
+// Four lines: a look that finds no idle loop costs about as much as two instructions.
+constexpr Cycle clocks_between_looks = 1800;
 constexpr std::uint32_t megabyte = kilobyte * kilobyte;
 
 void check_ram(std::string_view kind, std::uint32_t size, std::uint32_t step, std::uint32_t most) {
@@ -53,7 +55,6 @@ class Amiga final : public A500 {
     if (input.device != Device::Poke) return bus().chips().apply(input, bus().slot());
     const auto byte = static_cast<std::uint8_t>(input.value);
     write_memory(input.code & address_mask, {&byte, 1});
-    idle_loop_.forget();
   }
 
   [[nodiscard]] Cycle now() const override { return cpu_.bus().now(); }
@@ -148,7 +149,6 @@ class Amiga final : public A500 {
   Halt run_steps(const RunLimits& limits);
   Denise& denise() { return bus().chips().video().denise(); }
   void open_log() { log().open(beam_.open_frame(), registers()); }
-  void look_for_idle_loop(const RunLimits& limits);
   std::optional<Halt> step_rarely(const RunLimits& limits);
   template <class Work>
   [[gnu::always_inline]] void log_step(StepKind kind, std::uint32_t code, Work work) {
@@ -173,7 +173,6 @@ void Amiga::hook(std::vector<AddressRange> instructions) {
   mark_hooked_pages(false);
   hooks_ = std::move(instructions);
   mark_hooked_pages(true);
-  idle_loop_.forget();
 }
 
 void Amiga::mark_hooked_pages(bool is_marked) {
@@ -187,12 +186,12 @@ void Amiga::mark_hooked_pages(bool is_marked) {
 template <bool Lent>
 Halt Amiga::run_steps(const RunLimits& limits) {
   const Address last_pc = limits.pc;
-  idle_loop_.forget();
+  idle_loop_.spoil();
   for (;;) {
     if (now() >= beam_.open_frame_end()) return Halt::FrameEnd;
     if (now() >= limits.cycle) return Halt::CycleLimit;
     const Cycle end =
-        std::min({beam_.open_frame_end(), limits.cycle, now() + idle_loop_.patience()});
+        std::min({beam_.open_frame_end(), limits.cycle, now() + clocks_between_looks});
     bus().step_until(log().watched_value() ? 0 : end);
     do {
       if (cpu_.state().needs_care() || pc() == last_pc || is_near_hook(pc()) ||
@@ -200,27 +199,20 @@ Halt Amiga::run_steps(const RunLimits& limits) {
         if (const auto halt = step_rarely(limits)) return *halt;
         continue;
       }
-      if (pc() == idle_loop_.pc()) [[unlikely]] {
-        if (idle_loop_.repeat()) continue;
+      if (cpu_.state().pc == idle_loop_.start()) [[unlikely]] {
+        if (idle_loop_.repeat(std::min(beam_.open_frame_end(), limits.cycle))) continue;
       }
       log_step(StepKind::Instruction, cpu_.state().code(), [&] { cpu_.execute_untraced(); });
     } while (bus().may_step());
     if (log().watched_value()) return Halt::WatchedWrite;
-    look_for_idle_loop(limits);
+    idle_loop_.look_back(pc());
   }
-}
-
-void Amiga::look_for_idle_loop(const RunLimits& limits) {
-  const auto is_rare = [&](const Step& step) {
-    return step.pc == limits.pc || is_hooked(step.pc & address_mask) || is_lent(step.pc);
-  };
-  if (idle_loop_.look_back() && std::ranges::any_of(idle_loop_.steps(), is_rare))
-    idle_loop_.forget();
 }
 
 [[gnu::noinline]] std::optional<Halt> Amiga::step_rarely(const RunLimits& limits) {
   m68000::State& cpu = cpu_.state();
   if (cpu.activity == m68000::Activity::Halted) return Halt::Crash;
+  idle_loop_.spoil();
   if (cpu.interrupt_due()) {
     take_interrupt();
   } else if (cpu.activity == m68000::Activity::Stopped) {

@@ -24,10 +24,6 @@ Bytes repeated_to(Bytes rom, std::size_t size) {
   return rom;
 }
 
-std::uint8_t byte_of(std::uint16_t word, Address address) {
-  return address % 2 == 0 ? word >> 8U : word;
-}
-
 }  // namespace
 
 Bus::Bus(Config config)
@@ -46,7 +42,6 @@ Bus::Bus(Config config)
 Bus::~Bus() = default;
 
 void Bus::map_memory() {
-  ++map_number_;
   for (Address bank = 0; bank < banks_.size(); ++bank) {
     const Address address = bank << bank_bits;
     const bool is_custom = custom_space.contains(address) && !clock_space.contains(address);
@@ -109,24 +104,11 @@ void Bus::sleep(Cycle limit) {
   slot_ = std::max(slot_ + 1, std::min(horizon_.level_known, first_slot_from(limit)));
 }
 
-// A CIA takes an access only in one phase of the E clock, and needs 6 CPU clocks' notice.
-// The access belongs to the E clock that this wait ends.
 void Bus::wait_for_e_clock() {
-  constexpr Slot notice = 3;
-  slot_ += notice;
-  slot_ += (slots_per_e_clock - slot_ % slots_per_e_clock) % slots_per_e_clock;
+  const Slot wait = e_clock_wait(slot_);
+  log_.note_wait(wait * clocks_per_slot, false);
+  slot_ += wait;
   mind_long_step();
-}
-
-bool Bus::would_read(Access access, Slot granted) const {
-  const Address even = access.address() & ~1U;
-  std::uint16_t lines = 0;
-  if (readable_[even >> bank_bits] != nullptr) {
-    lines = words_at<1>(even)[0];
-  } else if (!chips_->read_polled(even - custom_base, granted, lines)) {
-    return false;
-  }
-  return access.value() == (access.is_word() ? lines : byte_of(lines, access.address()));
 }
 
 void Bus::write_device(Device device, Address address, std::uint16_t word) {

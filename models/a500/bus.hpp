@@ -61,19 +61,15 @@ class Bus {
   // From then on may_step() holds before this time, unless the frame's end moves or a watched
   // address is written.
   void step_until(Cycle end) { horizon_.steps_end = first_slot_from(end); }
-  void step_no_longer_than(Cycle clocks) {
-    horizon_.steps_end = std::min(horizon_.steps_end, slot_ + clocks / clocks_per_slot);
-  }
   [[nodiscard]] bool may_step() const { return slot_ < horizon_.steps_end; }
 
   // For IdleLoop. None of these runs the chips.
-  [[nodiscard]] unsigned map_number() const { return map_number_; }  // changes with the memory map
   [[nodiscard]] bool is_contended(Address address) const {
     return banks_[address >> bank_bits].contended;
   }
-  // Whether steps may go on up to there, with the interrupt pins as they are.
-  [[nodiscard]] bool is_steady_until(Slot end) const {
-    return end < horizon_.level_known && end <= horizon_.steps_end;
+  // A step that ends by then finds the slots and the interrupt pins as they are now.
+  [[nodiscard]] Slot steady_until() const {
+    return std::min(horizon_.slots_known, horizon_.level_known - 1);
   }
   // For how long DMA keeps the chip bus from `wanted` on, unless only the chips can tell.
   [[nodiscard]] std::optional<Slot> known_wait(Slot wanted) const {
@@ -83,12 +79,22 @@ class Bus {
     if (wait == SlotMap::search_width || wanted + wait >= horizon_.slots_known) return std::nullopt;
     return wait;
   }
-  void skip(Slot slots, std::uint16_t last_word_read) {
-    slot_ += slots;
-    data_lines_ = last_word_read;
+  // A CIA takes an access only in one phase of the E clock, and needs 6 CPU clocks' notice.
+  // The access belongs to the E clock that this wait ends.
+  static Slot e_clock_wait(Slot from) {
+    constexpr Slot notice = 3;
+    return notice + (slots_per_e_clock - (from + notice) % slots_per_e_clock) % slots_per_e_clock;
   }
-  // Whether the read would get that value again, and do nothing else, if it had this slot.
-  [[nodiscard]] bool would_read(Access access, Slot granted) const;
+  void skip_to(Slot slot) { slot_ = slot; }
+  // Whether memory has what the read got.
+  [[nodiscard]] bool holds(Access read) const {
+    const Address even = read.address() & ~1U;
+    return readable_[even >> bank_bits] != nullptr &&
+           read.value() == taken_from(words_at<1>(even)[0], read);
+  }
+  static std::uint16_t taken_from(std::uint16_t lines, Access read) {
+    return read.is_word() ? lines : byte_of(lines, read.address());
+  }
 
   // Passes a slot, and more until the interrupt pins may have changed, but not past `limit`.
   void sleep(Cycle limit);
@@ -133,6 +139,10 @@ class Bus {
   static constexpr unsigned bank_bits = 16;
   static constexpr Address bank_size = 1U << bank_bits;
   static constexpr int slots_per_access = 2;
+
+  static std::uint8_t byte_of(std::uint16_t word, Address address) {
+    return address % 2 == 0 ? word >> 8U : word;
+  }
 
   template <Width width>
   std::uint16_t load(const std::uint8_t* bank, Address address, AccessKind kind) {
@@ -224,7 +234,6 @@ class Bus {
   Lender* lender_ = nullptr;
   Address lent_pc_ = 0;
   ChipBus chip_bus_;
-  unsigned map_number_ = 0;
   std::array<Bank, 256> banks_;
   // The bytes of those banks, or null.
   std::array<const std::uint8_t*, 256> readable_{};

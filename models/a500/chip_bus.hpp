@@ -15,6 +15,7 @@ namespace latchtrace::a500 {
 using Slot = std::int64_t;
 inline constexpr Slot never = std::numeric_limits<Slot>::max() / 4;
 inline constexpr int clocks_per_slot = 2;
+inline constexpr Slot slots_per_e_clock = 5;
 
 // DMA that comes before the Blitter and the CPU. Every value but Free has its top bit set.
 enum class Owner : std::uint8_t { Free = 0, Refresh = 0x80, Paula, Copper, Sprite, FirstPlane };
@@ -55,6 +56,38 @@ struct SlotMap {
 
   Slot line_start = 0;
   std::array<Owner, 256> owners{};
+};
+
+// A SlotMap as a bit for each slot, to look at many at once.
+class TakenSlots {
+ public:
+  static constexpr int window = 56;
+
+  explicit TakenSlots(const SlotMap& map) : line_start_(map.line_start) {
+    for (std::size_t i = 0; i < map.owners.size() / 8; ++i) {
+      std::uint64_t eight = 0;
+      std::memcpy(&eight, &map.owners[8 * i], sizeof eight);
+      bits_[i] = ((eight & 0x8080808080808080U) * 0x0002040810204081U) >> 56U;
+    }
+  }
+
+  // At least `window` of them, the first lowest.
+  [[nodiscard]] std::uint64_t from(Slot slot) const {
+    const auto column = static_cast<std::size_t>(slot - line_start_);
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &bits_[column / 8], sizeof bits);
+    return bits >> (column % 8);
+  }
+  [[nodiscard]] Slot run_from(Slot slot) const {
+    Slot run = 0;
+    for (int part = window; part == window; run += part)
+      part = std::min(std::countr_one(from(slot + run)), window);
+    return run;
+  }
+
+ private:
+  Slot line_start_;
+  std::array<std::uint8_t, sizeof(SlotMap::owners) / 8 + sizeof(std::uint64_t)> bits_{};
 };
 
 // Chip RAM and its slots, as every DMA channel sees them.

@@ -58,6 +58,7 @@ class Chipset {
   [[nodiscard]] std::uint16_t peek_cias(Address address, std::uint16_t idle_lines, Slot now) const {
     return cias_.peek(address, idle_lines, now);
   }
+  [[nodiscard]] std::uint8_t cia_a_port_a(Slot now) const { return cias_.port_a_of_a(now); }
   [[nodiscard]] bool rom_overlays_ram() const { return cias_.rom_overlays_ram(); }
 
   // As Model's. The chips have run up to `now`.

@@ -5,91 +5,171 @@
 namespace latchtrace::a500 {
 namespace {
 
-// A jump can change the top byte of the pc, which the log leaves out, and STOP and RESET do more
-// than it shows. They all begin alike, and so does NOP.
-bool is_all_in_log(const Step& step) {
-  constexpr std::uint32_t nop = 0x4e71;
-  return step.code >> 24U != 0x4e || step.code >> 16U == nop;
+constexpr Address cia_a_port_a = 0xbfe001;
+constexpr unsigned column_bits = 0xff;
+
+// A MOVE to a data register from (An), d16(An) or an absolute address.
+struct Load {
+  unsigned target;
+  std::uint32_t bits;
+};
+
+std::optional<Load> load_in(const Step& step) {
+  constexpr std::array<std::uint32_t, 4> bits_by_size{0, 0xff, 0xffffffff, 0xffff};
+  const unsigned opcode = step.code >> 16U;
+  const unsigned source = opcode & 077U;
+  const bool is_plain = source >> 3U == 2 || source >> 3U == 5 || source == 071;
+  if ((opcode & 0xc1c0U) != 0 || opcode >> 12U == 0 || !is_plain) return std::nullopt;
+  return Load{m68000_register::D0 + (opcode >> 9U) % 8, bits_by_size[opcode >> 12U]};
 }
+
+// RESET does more than the log shows.
+bool is_reset(const Step& step) { return step.code >> 16U == 0x4e70; }
 
 }  // namespace
 
-bool IdleLoop::look_back() {
-  patience_ = std::min(2 * patience_, most_patience);
-  const auto is_repeatable = [&](Access access) {
-    return !access.is_chip() || bus_.would_read(access, bus_.slot() + 1);
-  };
-  if (!turn_.take(bus_.log(), cpu_.pc, bus_.now(), is_all_in_log, is_repeatable)) return false;
-
-  pc_ = cpu_.pc;
-  patience_ = most_patience;
-  map_number_ = bus_.map_number();
-  length_ = turn_.length() / clocks_per_slot;
-  claim_count_ = 0;
-  for (std::size_t i = 0; i < steps().size(); ++i) {
-    const Step& step = steps()[i];
-    for (std::size_t at = step.first_access; at < step.first_access + step.access_count; ++at) {
-      const Access access = turn_.accesses()[at];
-      if (!bus_.is_contended(access.address())) continue;
-      const Slot wanted = (step.offset + access.offset()) / clocks_per_slot + 1;
-      claims_[claim_count_++] = {wanted, at, i, access.is_chip()};
-    }
+// But for what its first step overwrites.
+bool IdleLoop::ends_as_it_began() const {
+  std::array<std::uint32_t, m68000_register::Count> changes{};
+  const Registers began = before(0);
+  for (std::size_t i = 0; i < changes.size(); ++i) changes[i] = began[i] ^ cpu_.registers[i];
+  if (const std::optional<Load> load = load_in(steps().front())) {
+    constexpr std::uint32_t all_flags_but_extend = 0x0f;
+    changes[load->target] &= ~load->bits;
+    changes[m68000_register::Status] &= ~all_flags_but_extend;
   }
+  // An interrupt that is masked now must be so throughout.
+  std::uint32_t any = 0;
+  for (std::size_t i = 1; i < steps().size(); ++i)
+    any |= (before(i)[m68000_register::Status] ^ cpu_.status()) & m68000::InterruptMask;
+  for (const std::uint32_t bits : changes) any |= bits;
+  return any == 0 && cpu_.code() == steps().front().code && std::ranges::none_of(steps(), is_reset);
+}
+
+// Of the column in the low byte of a data register, the bits that outlast the turn's second step.
+// Nothing if that is not one of the usual ways to be rid of it.
+std::optional<unsigned> IdleLoop::column_bits_kept(unsigned target) const {
+  if (steps().size() < 2) return std::nullopt;
+  const unsigned opcode = steps()[1].code >> 16U;
+  const unsigned size = (opcode >> 6U) & 3U;
+  const unsigned number = target - m68000_register::D0;
+  if (size == 3) return std::nullopt;
+  const unsigned sizeless = opcode & ~0xc0U;
+  if (sizeless == (0x4200 | number)) return 0;  // CLR
+  constexpr unsigned logical = 0x08;
+  if ((sizeless & ~logical) == (0xe000 | number)) return 0x80;  // LSR or ASR by 8, into the carry
+  // Under an AND, a bit that the mask has stays in the register.
+  const bool is_and = (sizeless & ~077U) == (0xc000 | number << 9U);
+  std::optional<std::uint32_t> mask;
+  if (is_and && (opcode & 070U) == 0 && opcode % 8 != number) {
+    mask = before(1)[m68000_register::D0 + opcode % 8];
+  } else if ((is_and && (opcode & 077U) == 074) || sizeless == (0x0200 | number)) {
+    const InstructionBytes bytes = instruction_bytes(
+        steps()[1], accesses().subspan(steps()[0].access_count, steps()[1].access_count));
+    mask = bytes[size == 2 ? 5 : 3];
+  }
+  return mask && (*mask & column_bits) == 0 ? std::optional(0U) : std::nullopt;
+}
+
+// No register that is polled changes before the horizon, but the beam's position and the drive's
+// ready line.
+bool IdleLoop::plan_poll(Access access, TurnWait place, Plan& plan) {
+  Chipset& chips = bus_.chips();
+  const Slot now = bus_.slot();
+  if (access.address() == cia_a_port_a) {
+    plan.end = std::min(plan.end, chips.drive().status_holds_until(now));
+    return access.value() == chips.cia_a_port_a(now);
+  }
+  const Address source = (access.address() & ~1U) - custom_base;
+  std::uint16_t lines = 0;
+  if (!chips.read_polled(source, now, lines)) return false;
+  if (source == reg::VPOSR || source == reg::VHPOSR)
+    plan.end = std::min(plan.end, chips.beam().plain_until());
+  if (source != reg::VHPOSR || (!access.is_word() && access.address() % 2 == 0))
+    return access.value() == Bus::taken_from(lines, access);
+
+  // The column changes with each turn, so it must come straight into a register and leave again.
+  const std::optional<Load> load = load_in(steps().front());
+  if (!load || !access.is_word() || place.step != 0) return false;
+  const std::optional<unsigned> kept = column_bits_kept(load->target);
+  const Slot read_at = bus_.log().frame().cycle_of(steps().front().offset + access.offset());
+  const unsigned column = access.value() & column_bits;
+  // A column of 0 may set the zero flag. A longword from here on has the column in its upper half.
+  if (!kept || column == 0 || access.value() + now - (read_at / clocks_per_slot + 1) != lines ||
+      (before(1)[load->target] & 0xffffU) != access.value() ||
+      (load->bits > 0xffff && (place.access == 0 || !accesses()[place.access - 1].is_chip()))) {
+    return false;
+  }
+  if (column < *kept) plan.end = std::min<Slot>(plan.end, now + *kept - (lines & column_bits));
+  plan.repeat.counts_columns = true;
+  plan.repeat.column_access = place.access;
+  plan.repeat.column_register = load->target;
   return true;
 }
 
 // While the CPU writes nothing, only the chips can change memory, and they do not run before the
 // horizon. So once is enough to look at it.
-bool IdleLoop::is_at_start() const {
-  const auto holds = [&](Access access) { return access.is_chip() || bus_.would_read(access, 0); };
-  return cpu_.pc == pc_ && bus_.map_number() == map_number_ &&
-         cpu_.code() == steps().front().code && cpu_.registers == turn_.registers().back() &&
-         std::ranges::all_of(turn_.accesses(), holds);
+inline bool IdleLoop::plan_access(Access access, std::uint32_t at, TurnWait place, Plan& plan) {
+  if (access.is_write()) return false;
+  if (access.is_chip() ? !plan_poll(access, place, plan) : !bus_.holds(access)) return false;
+  const bool is_contended = bus_.is_contended(access.address());
+  if (!is_contended && !access.is_chip()) return true;
+  const unsigned slot = at / clocks_per_slot + (is_contended ? 1 : 0);
+  (is_contended ? plan.bus_slots : plan.e_clock_slots) |= std::uint64_t{1} << slot;
+  claims_[slot] = {.step = place.step, .access = place.access, .is_stall = is_contended};
+  return true;
 }
 
-[[gnu::flatten]] bool IdleLoop::repeat() {
-  Outlook outlook = cpu_.level == bus_.steady_level() ? foresee_turn() : Outlook::Unknown;
-  if (outlook == Outlook::Same && !is_at_start()) outlook = Outlook::Changed;
-  const bool repeats = outlook == Outlook::Same;
-  for (EventLog& log = bus_.log(); outlook == Outlook::Same; outlook = foresee_turn()) {
-    turn_.log_again(log, bus_.now());
-    for (const Wait& wait : std::span(waits_.data(), wait_count_)) {
-      log.put_off(steps().size() - wait.claim->step, turn_.accesses().size() - wait.claim->access,
-                  wait.slots * clocks_per_slot);
+[[gnu::flatten]] bool IdleLoop::repeat(Cycle limit) {
+  if (bus_.slot() >= bus_.steady_until()) begin_turn();
+  if (!end_turn(bus_.now())) return false;
+  Plan plan{.end = std::min(bus_.steady_until(), limit / clocks_per_slot)};
+  const Slot slots = length() / clocks_per_slot;
+  if (bus_.slot() + slots > plan.end || cpu_.level != bus_.steady_level()) return false;
+  const bool reads_the_same = slots < TakenSlots::window &&
+                              all_accesses([&](Access access, std::uint32_t at, TurnWait place) {
+                                return plan_access(access, at, place, plan);
+                              });
+  if (reads_the_same && ends_as_it_began()) return make_turns(plan);
+  reject();
+  return false;
+}
+
+bool IdleLoop::make_turns(Plan& plan) {
+  Buffer<TurnWait>& waits = begin_repeat();
+  const TakenSlots taken(bus_.chip_bus().slots);
+  const Slot free_length = length() / clocks_per_slot;
+  const Slot end = plan.end;
+  Slot now = bus_.slot();
+  Slot cia_read = 0;
+  unsigned turns = 0;
+  for (Slot start = now; start + free_length <= end; start = now) {
+    std::uint64_t ahead = ~std::uint64_t{0};
+    Slot read = cia_read;
+    while (start + free_length <= end) {
+      const std::uint64_t waiting =
+          ((taken.from(start) & plan.bus_slots) | plan.e_clock_slots) & ahead;
+      if (waiting == 0) break;
+      const int slot = std::countr_zero(waiting);
+      ahead = ~std::uint64_t{1} << slot;
+      const TurnWait claim = claims_[slot];
+      const Slot wait =
+          claim.is_stall != 0 ? taken.run_from(start + slot) : Bus::e_clock_wait(start + slot);
+      start += wait;
+      if (claim.is_stall == 0) read = start + slot;
+      waits.push_back({static_cast<std::uint16_t>(turns + 1), claim.step, claim.access,
+                       static_cast<std::uint16_t>(wait * clocks_per_slot), claim.is_stall});
     }
-    // An instruction that writes nothing ends with a fetch.
-    bus_.skip(length_ + delay_, turn_.accesses().back().value());
+    if (start + free_length > end) break;
+    now = start + free_length;
+    cia_read = read;
+    ++turns;
   }
-  if (outlook == Outlook::Changed) give_up();
-  return repeats;
-}
-
-IdleLoop::Outlook IdleLoop::foresee_turn() {
-  const Slot start = bus_.slot();
-  if (!bus_.is_steady_until(start + length_)) return Outlook::Unknown;
-  Slot delay = 0;
-  wait_count_ = 0;
-  for (const Claim& claim : std::span(claims_.data(), claim_count_)) {
-    const std::optional<Slot> wait = bus_.known_wait(start + delay + claim.wanted);
-    if (!wait) return Outlook::Unknown;
-    if (*wait != 0) {
-      waits_[wait_count_++] = {*wait, &claim};
-      delay += *wait;
-    }
-    if (claim.is_poll &&
-        !bus_.would_read(turn_.accesses()[claim.access], start + delay + claim.wanted))
-      return Outlook::Changed;
-  }
-  delay_ = delay;
-  return bus_.is_steady_until(start + length_ + delay) ? Outlook::Same : Outlook::Unknown;
-}
-
-// A loop that waits for a line goes on as soon as it has read the new one, so the next look is
-// soon.
-void IdleLoop::give_up() {
-  forget();
-  patience_ = 2 * length_ * clocks_per_slot;
-  bus_.step_no_longer_than(patience_);
+  plan.repeat.turns = turns;
+  // A read leaves the CIA's timers run up to its time, which a keyframe shows.
+  if (cia_read != 0) bus_.chips().read_cias(cia_a_port_a, 0, cia_read - 1);
+  bus_.skip_to(now);
+  return end_repeat(plan.repeat);
 }
 
 }  // namespace latchtrace::a500

@@ -6,62 +6,34 @@
 
 namespace latchtrace::a500 {
 
-// Repeats the turns of a loop that waits for a flag or a line, and works out only their waits for
-// the bus.
-class IdleLoop {
+// Repeats the turns of a loop that waits for a flag, a line or a button, and works out only their
+// waits for the bus.
+class IdleLoop : public IdleTurn {
  public:
-  IdleLoop(Bus& bus, const m68000::State& cpu) : bus_(bus), cpu_(cpu) {}
+  IdleLoop(Bus& bus, const m68000::State& cpu) : IdleTurn(bus.log()), bus_(bus), cpu_(cpu) {}
 
-  // Where the loop begins, or EventLog::no_address.
-  [[nodiscard]] Address pc() const { return pc_; }
-  [[nodiscard]] std::span<const Step> steps() const { return turn_.steps(); }
-  void forget() { pc_ = EventLog::no_address; }
-
-  // Takes the last steps of the log for the loop, if they are such a turn and none had to wait.
-  // Returns whether it did.
-  bool look_back();
-  // How long the CPU should run before the next look.
-  [[nodiscard]] Cycle patience() const { return patience_; }
-
-  // With the CPU at pc(), makes as many turns as can be foreseen. Returns false if that is none.
-  bool repeat();
+  // With the CPU at start(), makes as many turns before `limit` as can be foreseen. Returns false
+  // if that is none.
+  bool repeat(Cycle limit);
 
  private:
-  static constexpr Cycle most_patience = 1800;
-  using Turn = IdleTurn<m68000_register::Count>;
-
-  // An access that needs the chip bus.
-  struct Claim {
-    Slot wanted = 0;  // from the turn's start, when nothing waits
-    std::size_t access = 0;
-    std::size_t step = 0;
-    bool is_poll = false;
+  // What the next turn may be. Its sets of slots count from its start, when nothing waits.
+  struct Plan {
+    Repeat repeat;
+    Slot end = 0;                     // no turn goes past it
+    std::uint64_t bus_slots = 0;      // in which an access needs the chip bus
+    std::uint64_t e_clock_slots = 0;  // from which one waits for the E clock
   };
-  struct Wait {
-    Slot slots = 0;
-    const Claim* claim = nullptr;
-  };
-  enum class Outlook : std::uint8_t { Same, Unknown, Changed };
 
-  [[nodiscard]] bool is_at_start() const;
-  Outlook foresee_turn();
-  void give_up();
+  [[nodiscard]] bool ends_as_it_began() const;
+  [[nodiscard]] std::optional<unsigned> column_bits_kept(unsigned target) const;
+  bool plan_access(Access access, std::uint32_t at, TurnWait place, Plan& plan);
+  bool plan_poll(Access access, TurnWait place, Plan& plan);
+  bool make_turns(Plan& plan);
 
   Bus& bus_;
   const m68000::State& cpu_;
-  Address pc_ = EventLog::no_address;
-  Cycle patience_ = most_patience;
-
-  unsigned map_number_ = 0;
-  Slot length_ = 0;
-  Turn turn_;
-  std::size_t claim_count_ = 0;
-  std::array<Claim, Turn::most_accesses> claims_;
-
-  // Of the turn that has been foreseen.
-  Slot delay_ = 0;
-  std::size_t wait_count_ = 0;
-  std::array<Wait, Turn::most_accesses> waits_;
+  std::array<TurnWait, TakenSlots::window> claims_;  // by their slots
 };
 
 }  // namespace latchtrace::a500

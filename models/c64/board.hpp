@@ -94,14 +94,6 @@ class Board final : public C64 {
   // Why an instruction needs more than executing.
   enum PcMark : std::uint8_t { Trapped = 1, Lent = 2, Idles = 4 };
 
-  struct IdleLoop {
-    IdleTurn<mos6510_register::Count> turn;
-    std::uint16_t pc = 0;
-    Cycle since_poll = 0;  // as a turn ends
-    bool polls_masked = false;
-    bool is_always_masked = false;
-  };
-
   // A CIA, and the request that the log last heard of.
   struct WiredCia {
     cia::Cia chip;
@@ -115,11 +107,12 @@ class Board final : public C64 {
   std::optional<Halt> follow_traps(const RunLimits& limits);
 
   // board_idling.cpp
-  [[nodiscard]] bool would_read(Access access) const;
-  void look_for_idle_loop();
-  void forget_idle_loop() { pc_marks_[idle_.pc] &= ~Idles; }
+  void mark_idle_loop();
+  [[nodiscard]] bool is_steady(Access read) const;
+  [[nodiscard]] bool turn_ends_as_it_began() const;
+  Cycle idling_limit(Cycle limit);
   // With the CPU at the loop's start. False if no whole turn can be foreseen.
-  bool repeat_idle_turns();
+  bool repeat_idle_turns(Cycle limit);
 
   // board.cpp
   [[nodiscard]] Cycle frame_length() const { return Cycle{machine_.lines} * machine_.columns; }
@@ -194,8 +187,8 @@ class Board final : public C64 {
   mutable std::array<std::uint32_t, mos6510_register::Count> register_row_{};
   std::unique_ptr<Traps> traps_;
   Lender* lender_ = nullptr;
-  IdleLoop idle_;
-  Cycle last_meddled_ = 0;  // when anything but the CPU last had a say in its course
+  IdleTurn idle_turn_{log_};
+  Address marked_idle_start_ = EventLog::no_address;
   std::array<std::uint8_t, MemoryMap::ram_size> pc_marks_{};
 };
 

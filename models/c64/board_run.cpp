@@ -14,23 +14,24 @@ constexpr Cycle cycles_between_looks = 504;
 
 Halt Board::run(const RunLimits& limits) {
   const Address stop_pc = limits.pc;
-  next_check_ = last_meddled_ = now_;
-  forget_idle_loop();
+  next_check_ = now_;
+  idle_turn_.spoil();
   while (!cpu_.jammed()) {
     if (now_ >= next_check_) [[unlikely]] {
       if (const auto halt = check_clock(limits)) return *halt;
     }
     if (((step_pc_ ^ cpu_.pc()) & crossing_bits_) != 0) [[unlikely]] {
-      last_meddled_ = now_;
+      idle_turn_.spoil();
       traps_->crossed(*this, step_pc_);
     }
     step_pc_ = cpu_.pc();
     if (cpu_.interrupt_due()) [[unlikely]] {
+      idle_turn_.spoil();
       cpu_.enter_interrupt();
     } else {
       if (cpu_.pc() == stop_pc || pc_marks_[cpu_.pc()] != 0) [[unlikely]] {
-        if (pc_marks_[cpu_.pc()] == Idles) {
-          if (repeat_idle_turns()) continue;
+        if (pc_marks_[cpu_.pc()] == Idles && cpu_.pc() != stop_pc) {
+          if (repeat_idle_turns(limits.cycle)) continue;
         } else if (const auto halt = check_pc(limits)) {
           return *halt;
         }
@@ -48,12 +49,13 @@ std::optional<Halt> Board::check_clock(const RunLimits& limits) {
   if (now_ >= limits.cycle) return Halt::CycleLimit;
   next_check_ = std::min({frame_end(), limits.cycle, now_ + cycles_between_looks});
   update_interrupts();
-  look_for_idle_loop();
+  idle_turn_.look_back(cpu_.pc());
+  mark_idle_loop();
   return std::nullopt;
 }
 
 std::optional<Halt> Board::check_pc(const RunLimits& limits) {
-  last_meddled_ = now_;
+  idle_turn_.spoil();
   if (const auto halt = follow_traps(limits)) return halt;
   if ((pc_marks_[step_pc_] & Lent) != 0) lender_->serve(*this);
   return std::nullopt;

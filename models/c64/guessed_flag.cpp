@@ -4,6 +4,7 @@
 
 #include "models/c64/vic/interrupts.hpp"
 #include "models/c64/vic/registers.hpp"
+#include "schemas/repeats.hpp"
 
 namespace latchtrace::c64 {
 namespace {
@@ -21,8 +22,15 @@ bool is_interrupt_flags(const Access& access) {
 }  // namespace
 
 void GuessedFlag::follow(const Frame& frame) {
+  if (is_known()) return;
+  if (frame.repeats.empty()) return follow_steps(frame);
+  unroll(frame, unrolled_);
+  follow_steps(unrolled_);
+}
+
+void GuessedFlag::follow_steps(const Frame& frame) {
   for (std::size_t i = 0; i < frame.steps.size(); ++i) {
-    if (reads_.empty() && copies_.empty() && guessed_ == InRegisters{}) return;
+    if (is_known()) return;
     const Step& step = frame.steps[i];
     pc_ = step.pc;
     if (step.kind == StepKind::Instruction) {

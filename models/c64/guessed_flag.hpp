@@ -41,6 +41,10 @@ class GuessedFlag {
     const Access* write = nullptr;
   };
 
+  [[nodiscard]] bool is_known() const {
+    return reads_.empty() && copies_.empty() && guessed_ == InRegisters{};
+  }
+  void follow_steps(const Frame& frame);
   Operands operands_of(const Frame& frame, std::size_t index);
   void follow_instruction(const Frame& frame, std::size_t index);
   void follow_operation(mos6510::Opcode opcode, const Operands& operands, Registers before,
@@ -56,6 +60,7 @@ class GuessedFlag {
   InRegisters guessed_;
   std::vector<Copy> copies_;  // in the zero page and on the stack
   Address pc_ = 0;
+  Frame unrolled_;
 };
 
 }  // namespace latchtrace::c64

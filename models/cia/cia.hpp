@@ -54,6 +54,9 @@ class Cia {
   // What the chip puts on a port. Inputs are pulled up.
   [[nodiscard]] std::uint8_t port_a() const { return data_[0] | ~direction_[0]; }
   [[nodiscard]] std::uint8_t port_b() const;
+  [[nodiscard]] bool timers_drive_port_b() const {
+    return timer_a_.is(Timer::DrivesPin) || timer_b_.is(Timer::DrivesPin);
+  }
   [[nodiscard]] std::uint8_t direction_a() const { return direction_[0]; }
   [[nodiscard]] std::uint8_t direction_b() const { return direction_[1]; }
   // A clear bit is a pin that something outside holds low.

@@ -48,10 +48,7 @@ class Core {
   // When the last instruction looked at the pins, and whether it had IRQ masked then.
   [[nodiscard]] Cycle polled_at() const { return polled_at_; }
   [[nodiscard]] bool irq_masked() const { return irq_masked_; }
-  void set_poll(Cycle at, bool irq_masked) {
-    polled_at_ = at;
-    irq_masked_ = irq_masked;
-  }
+  void set_poll(Cycle at) { polled_at_ = at; }
 
   // Each logs one step.
   void enter_interrupt();

@@ -5,6 +5,7 @@
 
 #include "schemas/codec/frame_transfer.hpp"
 #include "schemas/codec/predictor.hpp"
+#include "schemas/repeats.hpp"
 
 namespace latchtrace::codec {
 
@@ -61,7 +62,7 @@ struct DecoderSide : Evaluator<cpu, DecoderSide<cpu>> {
 template <Cpu cpu>
 class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
   using Base = Predictor<cpu, DecoderSide<cpu>>;
-  using Base::book_, Base::side_, Base::site_, Base::slots, Base::waits_;
+  using Base::book_, Base::patterns_, Base::side_, Base::site_, Base::slots, Base::waits_;
 
  public:
   explicit DecoderFor(const Machine& machine) : Base(machine, columns_) {}
@@ -80,6 +81,8 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
     FrameOutline outline;
     transfer_outline(*columns_, previous_, outline);
     transfer_tables(*columns_, frame);
+    frame.repeats.clear();
+    frame.turn_waits.clear();
     frame.timing = outline.timing;
     frame.end_offset = outline.end_offset;
     this->begin_frame(frame);
@@ -114,11 +117,13 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
     Cursor at{frame.steps.data(), frame.registers.data(), site_, offset};
     side_.accesses = frame.accesses.data();
     first_access_ = 0;
-    for (std::size_t left = frame.steps.size(); left > 0; --left) {
+    for (const Step* const end = frame.steps.end(); at.step != end;) {
       if (first_access_ > Frame::max_accesses) malformed("a frame has too many accesses");
-      Shape* const shape =
-          turn_run_-- == 0 ? read_turn(*at.site, at.values) : at.site->expected_shape(at.values);
-      decode_step(at, shape, wait_run_-- == 0);
+      if (turn_run_-- != 0) [[likely]] {
+        decode_step(at, at.site->expected_shape(at.values), wait_run_-- == 0);
+      } else {
+        at = decode_turn(frame, at);
+      }
     }
     site_ = at.site;
     frame.accesses.resize(first_access_);
@@ -158,9 +163,38 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
     }
   }
 
-  [[gnu::noinline]] Shape* read_turn(ShapeSite& expected, const std::uint32_t* registers) {
+  [[gnu::noinline]] Cursor decode_turn(Frame& frame, Cursor at) {
     unsigned parts = 0;
     columns_->byte(Column::Turns, parts);
+    if (parts == Repeats) {
+      read_repeat(frame, at);
+    } else {
+      decode_step(at, read_turn(parts, *at.site, at.values), wait_run_-- == 0);
+    }
+    turn_run_ = columns_->run(Column::TurnRuns);
+    return at;
+  }
+
+  void read_repeat(Frame& frame, Cursor& at) {
+    auto [repeat, waits] = patterns_.read(*columns_);
+    repeat.position = at.step - frame.steps.data();
+    repeat.offset = at.offset;
+    if (!can_follow(frame, repeat, waits)) malformed("a repeat does not fit the steps before it");
+    turn_.begin(frame, repeat, waits);
+    const std::size_t steps = std::size_t{repeat.turns} * repeat.step_count;
+    const std::size_t accesses = std::size_t{repeat.turns} * turn_.access_count();
+    if (steps > frame.steps.size() - repeat.position ||
+        accesses > Frame::max_accesses - first_access_) {
+      malformed("a repeat is longer than its frame");
+    }
+    at.offset = turn_.write_all(frame, repeat.position, first_access_);
+    at.step += steps;
+    at.values += steps * slots.registers();
+    side_.accesses += accesses;
+    first_access_ += accesses;
+  }
+
+  Shape* read_turn(unsigned parts, ShapeSite& expected, const std::uint32_t* registers) {
     Address pc = expected.pc;
     if ((parts & OtherPc) != 0) columns_->near(Column::Turns, pc, expected.pc);
     ShapeSite& site = (parts & SharedSite) != 0 ? read_shared_site(pc & slots.pc_mask())
@@ -184,7 +218,6 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
     }
     shape->step.pc = site.pc;
     Base::expect_again(site, *shape, was_expected, (parts & NewSelector) != 0, registers);
-    turn_run_ = columns_->run(Column::TurnRuns);
     others_ += shape->step.kind != StepKind::Instruction ? 1 : 0;
     return shape;
   }
@@ -194,12 +227,6 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
     columns_->number(Column::Turns, opcode);
     if (opcode > low_bits(slots.bus_bits())) malformed("a turn names no opcode");
     return book_.shared_site(opcode, pc);
-  }
-
-  // A file's delay may be too long for the offset, and must not spill into the value.
-  static Access put_off(Access access, std::uint64_t clocks) {
-    const std::uint64_t moved = access.later_by(clocks).bits();
-    return Access(access.bits() ^ ((access.bits() ^ moved) & offset_bits));
   }
 
   // These two move the accesses to their true times, and give the clocks that the step gained.
@@ -223,6 +250,7 @@ class DecoderFor final : public Decoder, Predictor<cpu, DecoderSide<cpu>> {
   std::optional<ColumnReader> columns_;
   FrameOutline previous_;
   Recipe recipe_;
+  RepeatedTurn turn_;
   std::uint64_t turn_run_ = 0;
   std::uint64_t wait_run_ = 0;
   // In this frame.

@@ -8,6 +8,7 @@
 #include "schemas/codec/execution_counts.hpp"
 #include "schemas/codec/frame_transfer.hpp"
 #include "schemas/codec/step_guard.hpp"
+#include "schemas/repeats.hpp"
 
 namespace latchtrace::codec {
 
@@ -75,7 +76,7 @@ struct EncoderSide : Evaluator<cpu, EncoderSide<cpu>> {
 template <Cpu cpu>
 class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
   using Base = Predictor<cpu, EncoderSide<cpu>>;
-  using Base::book_, Base::side_, Base::site_, Base::slots, Base::waits_;
+  using Base::book_, Base::patterns_, Base::side_, Base::site_, Base::slots, Base::waits_;
 
  public:
   EncoderFor(const Machine& machine, bool is_wide)
@@ -85,9 +86,10 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
 
   std::size_t encode(const Frame& frame, Address next_pc) override {
     if (book_.size() > max_recipes) forget_shapes();
+    const std::size_t step_count = frame.steps.size() + frame.repeated_steps();
     FrameOutline outline{.timing = frame.timing,
                          .end_offset = frame.end_offset,
-                         .steps = static_cast<std::uint32_t>(frame.steps.size()),
+                         .steps = static_cast<std::uint32_t>(step_count),
                          .first_offset = frame.steps.empty() ? 0 : frame.steps.front().offset};
     outline.registers.assign(frame.before(0).begin(), frame.before(0).end());
     for (const std::uint32_t value : outline.registers) check_fits(value, slots.register_mask());
@@ -97,11 +99,12 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
 
     this->begin_frame(frame);
     others_ = 0;
-    steps_ += frame.steps.size();
+    steps_ += step_count;
+    timing_ = frame.timing;
     encode_steps(frame, next_pc & slots.pc_mask());
     std::ranges::copy(frame.before(frame.steps.size()), outline.registers.begin());
     previous_ = std::move(outline);
-    return frame.steps.size() - others_;
+    return step_count - others_;
   }
 
   EncodedChunk finish_chunk() override {
@@ -164,19 +167,50 @@ class EncoderFor final : public Encoder, Predictor<cpu, EncoderSide<cpu>> {
     last_accesses_.resize(last_accesses_.size() + Shape::block, Access(0));
     last_steps_.push_back({.offset = frame.end_offset, .pc = last_next_pc});
 
-    timing_ = frame.timing;
-    const auto run = is_wide_ ? &EncoderFor::encode_wide : &EncoderFor::encode_narrow;
-    (this->*run)({frame.steps.data(), split}, frame.accesses.data(), frame.before(0).data());
-    (this->*run)({last_steps_.data(), last_steps_.size() - 1}, last_accesses_.data(),
-                 frame.before(split).data());
+    const auto encode_between = [&](std::size_t first, std::size_t end) {
+      const std::size_t middle = std::clamp(split, first, end);
+      encode_padded({frame.steps.data() + first, middle - first}, frame.accesses.data(),
+                    frame.before(first).data());
+      if (middle == end) return;
+      encode_padded({&last_steps_[middle - split], end - middle}, last_accesses_.data(),
+                    frame.before(middle).data());
+    };
+    std::size_t done = 0;
+    for (const Repeat& repeat : frame.repeats) {
+      const std::size_t last = repeat.position - 1;
+      encode_between(done, last);
+      // The turn's last step leads to the repeat, not to the step that comes after that.
+      const bool is_copied = last >= split;
+      const std::array pair{
+          is_copied ? last_steps_[last - split] : frame.steps[last],
+          Step{.offset = repeat.offset, .pc = turn_before(frame, repeat).front().pc}};
+      encode_padded({pair.data(), 1}, is_copied ? last_accesses_.data() : frame.accesses.data(),
+                    frame.before(last).data());
+      write_repeat(frame, repeat);
+      done = repeat.position;
+    }
+    encode_between(done, frame.steps.size());
+  }
+
+  void write_repeat(const Frame& frame, const Repeat& repeat) {
+    columns_.number(Column::TurnRuns, std::exchange(turn_run_, 0));
+    columns_.byte(Column::Turns, Repeats);
+    patterns_.write(columns_, {repeat, waits_of(frame, repeat)});
+    for (const Step& step : turn_before(frame, repeat))
+      shared_executions_.at(step.pc) += repeat.turns;
+  }
+
+  void encode_padded(std::span<const Step> steps, const Access* accesses,
+                     const std::uint32_t* rows) {
+    is_wide_ ? encode_wide(steps, accesses, rows) : encode_narrow(steps, accesses, rows);
   }
 
   LATCHTRACE_WIDE_VECTORS void encode_wide(std::span<const Step> steps, const Access* accesses,
                                            const std::uint32_t* rows) {
     encode_run<32>(steps, accesses, rows);
   }
-  void encode_narrow(std::span<const Step> steps, const Access* accesses,
-                     const std::uint32_t* rows) {
+  [[gnu::noinline]] void encode_narrow(std::span<const Step> steps, const Access* accesses,
+                                       const std::uint32_t* rows) {
     encode_run<16>(steps, accesses, rows);
   }
 

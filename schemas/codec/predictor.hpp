@@ -4,6 +4,7 @@
 
 #include "schemas/codec/bus_waits.hpp"
 #include "schemas/codec/evaluator.hpp"
+#include "schemas/codec/repeat_transfer.hpp"
 
 namespace latchtrace::codec {
 
@@ -15,6 +16,7 @@ enum TurnPart : std::uint8_t {
   NewSelector = 2,
   OtherShape = 4,  // its index at the site; one past the last for a new shape
   NewRecipe = 8,
+  Repeats = 32,  // comes alone: no step, but further turns of those before
 };
 
 // Beyond this many recipes the predictor starts afresh at the next frame, which bounds its memory.
@@ -47,6 +49,7 @@ class Predictor {
     side_.memory.forget();
     waits_.forget();
     book_.clear();
+    patterns_.forget();
     site_ = &book_.site_at(0);
   }
 
@@ -99,6 +102,7 @@ class Predictor {
   Side side_;  // an Evaluator
   BusWaits<cpu> waits_;
   ShapeBook book_;
+  RepeatPatterns patterns_;
   ShapeSite* site_ = nullptr;  // where the next step is expected
 
  private:

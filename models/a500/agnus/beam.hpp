@@ -30,6 +30,7 @@ class BeamCounter {
   }
   // Whether the counters have neither wrapped nor stopped.
   [[nodiscard]] bool is_plain_at(Slot now) const { return now < plain_until_; }
+  [[nodiscard]] Slot plain_until() const { return plain_until_; }
   [[nodiscard]] std::uint32_t plain_position(Slot now) const { return plain_bias_ + now; }
 
   // The log stays with a frame until the CPU's step ends, which a long blit can put off for

@@ -17,7 +17,7 @@ bool Cias::is_selected(Chip chip, Address address) { return ((address >> (12U + 
 std::uint16_t Cias::read(Address address, std::uint16_t idle_lines, Slot now) {
   std::uint16_t lines = idle_lines;
   if (is_selected(A, address)) {
-    chips_[A].set_port_inputs(drive_.status(now) & ports_.fire_buttons(), 0xff);
+    chips_[A].set_port_inputs(inputs_of_a(now), 0xff);
     lines = (lines & 0xff00U) | chips_[A].read(cia_register(address), e_clock(now));
   }
   if (is_selected(B, address)) {

@@ -9,8 +9,6 @@
 
 namespace latchtrace::a500 {
 
-inline constexpr Slot slots_per_e_clock = 5;
-
 // The two 8520s and what is wired to them. A is on the low half of the data bus, B on the high one.
 class Cias {
  public:
@@ -19,6 +17,9 @@ class Cias {
   // A half of the bus whose CIA is not addressed keeps its bits of `idle_lines`.
   std::uint16_t read(Address address, std::uint16_t idle_lines, Slot now);
   std::uint16_t peek(Address address, std::uint16_t idle_lines, Slot now) const;
+  [[nodiscard]] std::uint8_t port_a_of_a(Slot now) const {
+    return chips_[A].port_a() & inputs_of_a(now);
+  }
   void write(Address address, std::uint16_t value, Slot now);
   void reset(Slot now);
 
@@ -51,6 +52,9 @@ class Cias {
   static constexpr int frame_count_column = 175;
 
   static bool is_selected(Chip chip, Address address);
+  [[nodiscard]] std::uint8_t inputs_of_a(Slot now) const {
+    return drive_.status(now) & ports_.fire_buttons();
+  }
   void count_lines(Slot now);
 
   Drive& drive_;

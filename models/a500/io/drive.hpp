@@ -33,6 +33,9 @@ class Drive {
   void set_controls(std::uint8_t lines, Slot now);
   // CIA A's port A, with the lines that are not the drive's high.
   [[nodiscard]] std::uint8_t status(Slot now) const;
+  [[nodiscard]] Slot status_holds_until(Slot now) const {
+    return now < ready_at_ ? ready_at_ : never;
+  }
 
   // Whether the computer hears a disk turn.
   [[nodiscard]] bool is_turning() const { return is_selected() && motor_on_ && has_disk(); }

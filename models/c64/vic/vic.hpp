@@ -25,6 +25,8 @@ class Vic {
 
   // Only the low six bits of `address` count.
   std::uint8_t read(unsigned address, Cycle now);
+  // For $D011 and $D012: reads it only if that gives `value`.
+  bool read_again(unsigned address, std::uint8_t value, Cycle now);
   void write(unsigned address, std::uint8_t value, Cycle now);
   static constexpr bool is_colour(unsigned address) {
     return address % vic_register::Mirror >= vic_register::BorderColour;

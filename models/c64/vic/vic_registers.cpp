@@ -67,6 +67,13 @@ std::uint8_t Vic::read(unsigned address, Cycle now) {
   return value;
 }
 
+bool Vic::read_again(unsigned address, std::uint8_t value, Cycle now) {
+  const Position position = position_at(now);
+  if (value_of(address % Mirror, position.raster) != value) return false;
+  sprite_dma_.note_register_access(now, position.column, value);
+  return true;
+}
+
 void Vic::write(unsigned address, std::uint8_t value, Cycle now) {
   const unsigned index = address % Mirror;
   sprite_dma_.note_register_access(now, position_at(now).column, value);
