@@ -1,5 +1,6 @@
 #include "recorder/hardware.hpp"
 
+#include "models/a500/system/boot.hpp"
 #include "models/a500/system/default_memory.hpp"
 #include "models/c64/system/first_model.hpp"
 
@@ -25,6 +26,7 @@ void keep_hardware_of(const Header& header, Settings& settings) {
         settings.emplace(c64::plain_open_roms, "yes");
       return;
     case Family::A500:
+      a500::keep_entry_of(header, settings);
       return a500::keep_memory_of(header, settings);
   }
 }

@@ -138,6 +138,8 @@ Halt Recording::run_frame(Frame& frame) {
     if (watch_ && halt == Halt::FrameEnd) {
       watch_->watch(frame);
       if (run_->frame() == plan_.frame_limit) watch_->check_end();
+    } else if (watch_) {
+      watch_->check_halt(halt, frame, request_);
     }
     return halt;
   } catch (const a500::MemoryNeeded& need) {
@@ -149,7 +151,10 @@ Halt Recording::run_frame(Frame& frame) {
 }
 
 std::string Recording::in_this_frame(const Error& error) const {
-  return fmt::format("{}: in frame {}: {}", request_.program.name, run_->frame(), error.what());
+  const std::string prefix = request_.program.name + ": ";
+  std::string_view cause = error.what();
+  if (cause.starts_with(prefix)) cause.remove_prefix(prefix.size());
+  return fmt::format("{}in frame {}: {}", prefix, run_->frame(), cause);
 }
 
 std::optional<Stop> Recording::stop_after(Halt halt, CancelToken cancel) {

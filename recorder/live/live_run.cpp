@@ -58,7 +58,7 @@ Halt LiveRun::step(std::span<const InputEvent> events) {
   }
   const Halt halt = run_.advance(limits_);
   run_.take_frame(frame_);
-  if (watch_ && halt == Halt::FrameEnd) watch_->watch(frame_);
+  if (watch_ && halt == Halt::FrameEnd) watch_->watch_display(frame_);
   return halt == Halt::FrameEnd && run_.model().log().watched_value() ? Halt::WatchedWrite : halt;
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "models/a500/media/big_endian.hpp"
@@ -12,7 +14,16 @@
 #define EXPECT_REFUSED(expression, words) \
   EXPECT_THAT([&] { (void)(expression); }, testing::ThrowsMessage<Error>(testing::HasSubstr(words)))
 
+#define REQUIRE_AROS() \
+  if (std::getenv("AROS") == nullptr) GTEST_SKIP() << "AROS does not name a folder of ROMs"
+
 namespace latchtrace::test {
+
+// $AROS is the folder of its two halves.
+inline std::vector<std::string> aros_files() {
+  const std::filesystem::path folder = std::getenv("AROS");
+  return {folder / "rom.bin", folder / "ext.bin"};
+}
 
 inline Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
 

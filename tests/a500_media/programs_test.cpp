@@ -1,7 +1,5 @@
 // What released programs need of a system, and what is said when they do not get it.
 
-#include <cstdlib>
-
 #include "models/a500/console_text.hpp"
 #include "models/a500/media/hunk_file.hpp"
 #include "models/a500/media/program.hpp"
@@ -19,58 +17,13 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-// $AROS is the folder of its two halves, rom.bin and ext.bin.
-#define REQUIRE_AROS() \
-  if (std::getenv("AROS") == nullptr) GTEST_SKIP() << "AROS does not name a folder of ROMs"
-
 LaunchRequest under_aros(LaunchRequest request) {
-  for (const char* name : {"rom.bin", "ext.bin"}) {
-    request.roms.push_back({name, file_at(std::filesystem::path(std::getenv("AROS")) / name)});
-  }
+  for (const std::string& name : aros_files()) request.roms.push_back({name, file_at(name)});
   a500::settle_memory(request);
   return request;
 }
 
-std::string answers_file(const std::string& name) {
-  return std::string(as_text(file_at(source_path("tests/a500_media/answers/" + name))));
-}
-
-LaunchRequest probe() {
-  return {.program = {"probe", assembled(answers_file("probe.s"))},
-          .files = {{"data", bytes_of("first\nsecond\n")}},
-          .settings = {{"args", "one two"}}};
-}
-
-TEST(Answers, TheBuiltInSystemGivesThoseOfAros) {
-  Guest guest(probe());
-  EXPECT_EQ(guest.run(200), Halt::Exit);
-  EXPECT_EQ(guest.launch.model->console(),
-            answers_file("aros.txt") +
-                "[the program opened topaz.font, whose letters have other shapes without --rom]\n");
-}
-
-TEST(Answers, TheStoredOnesAreThoseOfAros) {
-  REQUIRE_AROS();
-  Guest guest(under_aros(probe()));
-  Frame frame;
-  while (guest.launch.model->run({}) == Halt::FrameEnd) guest.launch.model->take_frame(frame);
-  EXPECT_EQ(guest.launch.model->console(), answers_file("aros.txt"));
-}
-
-TEST(Answers, DrawingGivesThePixelsOfAros) {
-  Guest guest(assembled(answers_file("drawing.s")));
-  EXPECT_EQ(guest.run(), Halt::Exit);
-  EXPECT_EQ(guest.launch.model->console(), answers_file("drawing.txt"));
-}
-
-TEST(Answers, TheStoredPixelsAreThoseOfAros) {
-  REQUIRE_AROS();
-  Guest guest(under_aros({.program = {"drawing", assembled(answers_file("drawing.s"))}}));
-  EXPECT_EQ(guest.run(500), Halt::Exit);
-  EXPECT_EQ(guest.launch.model->console(), answers_file("drawing.txt"));
-}
-
-TEST(Answers, FloatsHaveTheirDocumentedValuesAndFlags) {
+TEST(Floats, HaveTheirDocumentedValuesAndFlags) {
   EXPECT_THAT(Guest(program_of(R"(
         open    mathffp.library
         move.l  #0xc0000042,d0          | 3
@@ -198,9 +151,7 @@ TEST_F(FilesBeside, ARunThatCannotStartOverNamesTheOption) {
 
 TEST_F(FilesBeside, TheyAreFoundUnderArosToo) {
   REQUIRE_AROS();
-  const std::filesystem::path roms = std::getenv("AROS");
-  EXPECT_THAT(files_for({"gfx/a"}, {.roms = {roms / "rom.bin", roms / "ext.bin"}}),
-              ElementsAre("gfx/a"));
+  EXPECT_THAT(files_for({"gfx/a"}, {.roms = aros_files()}), ElementsAre("gfx/a"));
 }
 
 // It has more than a plain one's 128 bytes, and names dos.library.
@@ -448,9 +399,8 @@ TEST_F(FirstRun, ThatStaysBlankForFiveSecondsNamesWhatItLacks) {
 
 TEST_F(FirstRun, ThatHangsInARomNamesTheCall) {
   REQUIRE_AROS();
-  const std::filesystem::path roms = std::getenv("AROS");
   const Bytes game = program_of("open graphics.library\nmove.w #0x20,0xdff09a\njsr -270(a6)\nrts");
-  EXPECT_REFUSED(record(game, {.frames = 260, .roms = {roms / "rom.bin", roms / "ext.bin"}}),
+  EXPECT_REFUSED(record(game, {.frames = 260, .roms = aros_files()}),
                  "graphics.library's WaitTOF (offset -270) has not returned");
 }
 

@@ -272,9 +272,76 @@ TEST(BuiltInSystem, ABootBlockLoadsSectorsThroughTrackdisk) {
   EXPECT_EQ(guest.launch.model->registers()[7], 42);
 }
 
+// Each notes its name, the event's class, and its code or its step to the right.
+TEST(BuiltInSystem, KeysAndTheMousePassThroughEachHandlerByPriority) {
+  Guest guest(program_of(R"(
+        lea     name(pc),a0
+        lea     buffer,a1
+        moveq   #0,d0
+        jsr     -444(a6)                | OpenDevice
+        .irp    handler,second,first
+        move.w  #9,28(a1)
+        move.l  #\handler,40(a1)
+        jsr     -456(a6)                | DoIO
+        .endr
+1:      cmp.l   #results+16,next
+        bne     1b
+        move.l  next,a4
+        rts
+notes:  move.l  a1,d0
+        move.l  next,a1
+        move.b  d0,(a1)+
+        move.b  4(a0),(a1)+
+        move.b  7(a0),(a1)+
+        move.b  11(a0),(a1)+
+        move.l  a1,next
+        move.l  a0,d0
+        rts
+next:   .long   results
+first:  .long   0,0
+        .byte   2,100
+        .long   0,1,notes
+second: .long   0,0
+        .byte   2,60
+        .long   0,2,notes
+name:   .asciz  "input.device")"));
+  guest.run(1);
+  guest.launch.model->apply({.device = Device::Key, .code = 0x20, .value = 1});
+  guest.run(3);
+  guest.launch.model->apply({.device = Device::MouseMove, .code = 5});
+  EXPECT_THAT(guest.results(), ElementsAre(0x01012000, 0x02012000, 0x0102ff05, 0x0202ff05));
+}
+
+TEST(BuiltInSystem, TasksGoOnFromAKeyframeAndOutliveAProgramThatLeavesThemItsCode) {
+  const Bytes file = program_of(R"(
+        move.l  276(a6),a0
+        move.l  172(a0),a0
+        add.l   a0,a0
+        add.l   a0,a0
+        clr.l   60(a0)                  | the shell's list of its hunks
+        open    dos.library
+        move.l  a6,buffer
+        move.l  #tags,d1
+        jsr     -498(a6)                | CreateNewProc
+        moveq   #3,d1
+        jmp     -198(a6)                | Delay
+child:  move.l  buffer,a6
+        moveq   #6,d1
+        jsr     -198(a6)
+        lea     results,a4
+        keep    #7
+        rts
+tags:   .long   0x800003eb,child,0)");
+  Guest first(file);
+  first.run(1);
+  Guest second(file);
+  restore(*second.launch.model, *first.launch.model);
+  EXPECT_THAT(second.results(), ElementsAre(7));
+}
+
 TEST(BuiltInSystem, AnyOtherCallIsRefusedByName) {
-  EXPECT_REFUSED(Guest(program_of("open intuition.library\njsr -204(a6)")).run(),
-                 "intuition.library's OpenWindow");
+  EXPECT_REFUSED(Guest(program_of("open intuition.library\njsr -42(a6)")).run(),
+                 "intuition.library's AddGadget");
 }
 
 TEST(BuiltInSystem, AnExceptionThatNothingHandlesIsACrash) {

@@ -34,8 +34,9 @@ std::string corners(Mode mode, unsigned x, unsigned y) {
   return code;
 }
 
-auto by_hand(Mode mode, std::string_view more_moves = "") {
-  return picture_of(corners(mode, 0, 0) + fmt::format(R"(
+auto by_hand(Mode mode, std::string_view more_moves = "", const std::string& first = "") {
+  return picture_of(first + corners(mode, 0, 0) +
+                    fmt::format(R"(
         lea     list(pc),a0
         lea     0x30000,a1
         move.l  a1,0xdff080
@@ -45,9 +46,8 @@ auto by_hand(Mode mode, std::string_view more_moves = "") {
 2:      bra     2b
 list:   .word   0x8e,0x2c81,0x90,0x2cc1,0x92,{},0x94,{},0x108,{},0x100,{}
         .word   0xe0,4,0xe2,0,0x180,0xf00,0x182,0xfff{},0xffff,0xfffe)",
-                                                      mode.fetch_start, mode.fetch_stop,
-                                                      100 - mode.width / 8, 0x1200 | mode.bits,
-                                                      more_moves));
+                                mode.fetch_start, mode.fetch_stop, 100 - mode.width / 8,
+                                0x1200 | mode.bits, more_moves));
 }
 
 constexpr std::string_view structures = R"(
@@ -119,6 +119,46 @@ TEST(Views, TakeInAUserCopperListPastLine255) {
 
 TEST(Views, ThatAreInterlacedAreRefused) {
   EXPECT_REFUSED(by_view({4, 320, 0, 0}, 0, 0), "interlaced");
+}
+
+// The control words are those of the manual for line $2c + 20 and place $80 + 31.
+TEST(Views, ShowASimpleSprite) {
+  const std::string image = "move.l #-1,0x50004\n";
+  EXPECT_EQ(by_view(low, 0, 0, image + R"(
+        move.l  #0x50000,buffer
+        move.w  #1,buffer+4
+        lea     buffer,a0
+        moveq   #2,d0
+        jsr     -408(a6)                | GetSprite
+        sub.l   a0,a0
+        lea     buffer,a1
+        moveq   #31,d0
+        moveq   #20,d1
+        jsr     -426(a6)                | MoveSprite)"),
+            by_hand(low, ",0x128,5,0x12a,0,0x1ae,0x777", image + "move.l #0x404f4101,0x50000\n"));
+}
+
+TEST(Screens, ShowTheBufferThatTheyChangeTo) {
+  EXPECT_EQ(picture_of(corners(low, 0, 0) + fmt::format(R"(
+        open    intuition.library
+        lea     wanted(pc),a0
+        jsr     -198(a6)                | OpenScreen
+        move.l  d0,a2
+        move.l  a2,a0
+        lea     map(pc),a1
+        moveq   #0,d0
+        jsr     -768(a6)                | AllocScreenBuffer
+        move.l  a2,a0
+        move.l  d0,a1
+        jsr     -780(a6)                | ChangeScreenBuffer
+        move.l  4.w,a6
+        open    graphics.library
+        lea     44(a2),a0
+        {}
+wanted: .word   0,0,320,-1,1,0,0,0x10f
+        .long   0,0,0,0)",
+                                                        structures)),
+            by_hand(low));
 }
 
 TEST(Screens, ShowTheirBitmap) {

@@ -16,6 +16,9 @@ struct Entry {
   std::vector<std::optional<Address>> hunk_addresses;
 };
 
+// For a run that is to repeat a trace: in release 0.1.0, a3 and a4 held 0 at the entry.
+void keep_entry_of(const Header& header, std::map<std::string, std::string>& settings);
+
 struct Booted {
   std::unique_ptr<A500> machine;
   std::vector<Address> addresses;  // of the hunks, or of the boot block

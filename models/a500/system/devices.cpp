@@ -33,10 +33,6 @@ IoResult keyboard_command(System& os, Address request, std::uint16_t command) {
   return Done;
 }
 
-bool is_pending(const System& os, Address request) {
-  return std::ranges::count(os.devices.timers, request, &DeviceState::Timer::request) > 0;
-}
-
 void perform(System& os, Address request) {
   const Library* device = os.library_at(os.longword(request + io_request::Device));
   if (device == nullptr) return os.crash("an I/O request was sent to a device that is not open");
@@ -102,9 +98,7 @@ void send_io(System& os) {
 
 void wait_io(System& os) {
   const Address request = os.a(1);
-  const bool has_slept = std::exchange(os.devices.is_awaiting_request, is_pending(os, request));
-  if (os.devices.is_awaiting_request) return os.sleep_and_retry();
-  if (has_slept) os.wait_until(true);
+  if (!await(os, {Awaited::Request, request})) return;
   const Address replies = os.longword(request + message::ReplyPort) + port::Messages;
   if (std::ranges::count(os.nodes(replies), request) > 0) os.remove(request);
   give_error(os, request);
@@ -123,7 +117,7 @@ constexpr Function io_table[] = {
     {"CloseDevice", close_device},
     {"DoIO", do_io},
     {"SendIO", send_io},
-    {"WaitIO", wait_io, stub::may_wait},
+    {"WaitIO", wait_io},
     {"CheckIO", [](System& os) { os.give(is_pending(os, os.a(1)) ? 0 : os.a(1)); }},
     {"AbortIO", abort_io},
     {"CreateIORequest",
@@ -147,12 +141,12 @@ void set_up_devices(System& os) {
   constexpr std::uint32_t base_size =
       320;  // Blitz Basic writes to private fields of the keyboard's
   for (const Library& library : libraries()) {
-    if (library.kind == LibraryKind::Device) os.base_of(library.name, base_size, spare_memory);
+    if (library.kind == LibraryKind::Device) os.base_of(library.name, base_size, Home::Spare);
   }
 }
 
 Address boot_request(System& os, Address at) {
-  const Address request = new_request(os, os.task + process::Port, io_request::Size);
+  const Address request = new_request(os, os.task() + process::Port, io_request::Size);
   os.put_longword(request + io_request::Device, os.base_of("trackdisk.device"));
   os.put_word(request + io_request::Command, IoRead);
   os.put_longword(request + io_request::Length, disk::boot_size);

@@ -51,10 +51,9 @@ struct DeviceState {
   std::vector<Timer> timers;
   std::array<std::optional<std::int8_t>, 4> channel_precedences{};  // of those that are taken
   std::uint16_t last_channel_key = 0;
-  bool is_awaiting_request = false;
 
   void transfer(StateArchive& archive) {
-    archive(timers, last_channel_key, is_awaiting_request);
+    archive(timers, last_channel_key);
     for (auto& precedence : channel_precedences) archive(precedence);
   }
 };
@@ -69,6 +68,7 @@ void free_channels(System& os, Address request);
 // A request for a time, or a sound, stays in DeviceState::timers until finish_timers() replies to
 // it.
 IoResult timer_command(System& os, Address request, std::uint16_t command);
+bool is_pending(const System& os, Address request);
 void finish_timers(System& os);
 // Replies to it now, if it is pending.
 void end_early(System& os, Address request, IoError result);

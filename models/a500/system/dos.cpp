@@ -154,19 +154,19 @@ std::uint32_t new_dos_object(System& os) {
 
 template <Address Field>
 std::uint32_t process_field(System& os) {
-  return os.longword(os.task + Field);
+  return os.longword(os.task() + Field);
 }
 
 template <Address Field>
 std::uint32_t exchange_field(System& os) {
   const std::uint32_t old = process_field<Field>(os);
-  os.put_longword(os.task + Field, os.d(1));
+  os.put_longword(os.task() + Field, os.d(1));
   return old;
 }
 
 std::uint32_t check_signals(System& os) {
-  const std::uint32_t received = os.longword(os.task + process::SignalsReceived);
-  os.put_longword(os.task + process::SignalsReceived, received & ~os.d(1));
+  const std::uint32_t received = os.longword(os.task() + process::SignalsReceived);
+  os.put_longword(os.task() + process::SignalsReceived, received & ~os.d(1));
   return received & os.d(1);
 }
 
@@ -219,32 +219,31 @@ constexpr Function dos_table[] = {
     {"SetIoErr", gives<exchange_field<process::Result>>},
     {"CheckSignal", gives<check_signals>},
     {"GetVar", [](System& os) { os.give(dos_failure(os, ObjectNotFound, dos_minus_one)); }},
-    {"Delay", [](System& os) { os.wait_for_frames(os.d(1) * os.frame_rate() / ticks_per_second); },
+    {"Delay", [](System& os) { await_frames(os, os.d(1) * os.frame_rate() / ticks_per_second); },
      stub::waits},
     {"DateStamp", gives<date_stamp>},
-    {"Exit", [](System& os) { os.exit(os.d(1)); }},
 };
 
-Address new_counted_text(System& os, std::string_view letters, MemoryKind kind) {
-  return os.new_text(static_cast<char>(letters.size()) + std::string(letters), kind);
+Address new_counted_text(System& os, std::string_view letters, Home home) {
+  return os.new_text(static_cast<char>(letters.size()) + std::string(letters), home);
 }
 
 // Gives the RootNode, which leads by way of the DosInfo to the list of volumes.
 Address list_volumes(System& os) {
   enum : Address { RootInfo = 24, RootSize = 56, InfoList = 4, InfoSize = 20 };
   constexpr std::uint32_t volume_type = 2;
-  const Address root = os.new_structure(RootSize, spare_memory);
-  const Address info = os.new_structure(InfoSize, spare_memory);
+  const Address root = os.new_structure(RootSize, Home::Spare);
+  const Address info = os.new_structure(InfoSize, Home::Spare);
   os.put_longword(root + RootInfo, to_bptr(info));
   Address link = info + InfoList;
   for (const Files::Key key : os.files.roots()) {
     const Address at =
-        os.volume_nodes.emplace_back(os.new_structure(volume_node::Size, spare_memory));
+        os.volume_nodes.emplace_back(os.new_structure(volume_node::Size, Home::Spare));
     os.put_longword(at + volume_node::Type, volume_type);
     os.put_longword(at + volume_node::Port, os.file_port);
     os.put_longword(at + volume_node::DiskType, dos_disk_type);
     os.put_longword(at + volume_node::Name,
-                    to_bptr(new_counted_text(os, os.files.entry(key).name, spare_memory)));
+                    to_bptr(new_counted_text(os, os.files.entry(key).name, Home::Spare)));
     os.put_longword(std::exchange(link, at + volume_node::Next), to_bptr(at));
   }
   return root;
@@ -258,31 +257,31 @@ std::span<const Function> dos_functions() { return dos_table; }
 void set_up_dos(System& os) {
   constexpr Address root_in_base = 34;
   for (Address* port : {&os.file_port, &os.console_port}) {
-    init_port(os, *port = os.new_structure(port::Size, spare_memory), 0);
+    init_port(os, *port = os.new_structure(port::Size, Home::Spare), 0);
   }
-  os.put_longword(os.task + process::FilePort, os.file_port);
-  os.put_longword(os.task + process::ConsolePort, os.console_port);
+  os.put_longword(os.task() + process::FilePort, os.file_port);
+  os.put_longword(os.task() + process::ConsolePort, os.console_port);
 
   const Address command_line = os.new_structure(cli::Size);
   os.put_longword(command_line + cli::CommandName,
-                  to_bptr(new_counted_text(os, bare_program_path, MemoryKind::Any)));
-  os.put_longword(os.task + process::Cli, to_bptr(command_line));
+                  to_bptr(new_counted_text(os, bare_program_path, Home::Anywhere)));
+  os.put_longword(os.task() + process::Cli, to_bptr(command_line));
   const std::uint32_t input = new_file_handle(os, Files::console);
   const std::uint32_t output = new_file_handle(os, Files::console);
-  for (const Address at : {os.task + process::Input, command_line + cli::StandardInput,
+  for (const Address at : {os.task() + process::Input, command_line + cli::StandardInput,
                            command_line + cli::CurrentInput})
     os.put_longword(at, input);
-  for (const Address at : {os.task + process::Output, command_line + cli::StandardOutput,
+  for (const Address at : {os.task() + process::Output, command_line + cli::StandardOutput,
                            command_line + cli::CurrentOutput})
     os.put_longword(at, output);
 
   const Address root = list_volumes(os);
   const bool has_file = os.program.file != 0;
-  os.put_longword(os.task + process::CurrentFolder,
+  os.put_longword(os.task() + process::CurrentFolder,
                   new_lock(os, has_file ? os.program.current_folder : Files::ram_root));
   if (has_file)
-    os.put_longword(os.task + process::HomeFolder,
-                    new_lock(os, os.files.entry(os.program.file).parent, spare_memory));
+    os.put_longword(os.task() + process::HomeFolder,
+                    new_lock(os, os.files.entry(os.program.file).parent, Home::Spare));
 
   os.dos_resident = os.new_structure(resident::Size);
   const Address dos = os.base_of("dos.library");

@@ -3,47 +3,10 @@
 #include <algorithm>
 
 #include "models/a500/system/functions.hpp"
-#include "models/a500/system/surface.hpp"
+#include "models/a500/system/pens.hpp"
 
 namespace latchtrace::a500 {
 namespace {
-
-// A RastPort, with its pens and drawing mode.
-class Pens {
- public:
-  Pens(System& os, Address port)
-      : surface(Surface::of_rast_port(os, port)),
-        front_(os.byte(port + rast_port::Pen)),
-        back_(os.byte(port + rast_port::BackPen)),
-        mode_(os.byte(port + rast_port::Mode)) {}
-
-  // What becomes of a bit under a set or a clear point of a shape.
-  [[nodiscard]] bool ink(unsigned plane, bool is_set, bool old) const {
-    enum Mode : std::uint8_t { BothPens = 1, Complement = 2, Inverse = 4 };
-    if ((mode_ & Inverse) != 0) is_set = !is_set;
-    if ((mode_ & Complement) != 0) return old != is_set;
-    if (!is_set && (mode_ & BothPens) == 0) return old;
-    return ((is_set ? front_ : back_) >> plane & 1U) != 0;
-  }
-  void plot(int x, int y, bool is_set) {
-    surface.paint({x, y, 1, 1},
-                  [&](unsigned plane, int, int, bool old) { return ink(plane, is_set, old); });
-  }
-
-  Surface surface;
-
- private:
-  std::uint8_t front_;
-  std::uint8_t back_;
-  std::uint8_t mode_;
-};
-
-// From two corners, in four registers.
-Box box_between(const System& os, unsigned first) {
-  const int x = os.signed_d(first);
-  const int y = os.signed_d(first + 1);
-  return {x, y, os.signed_d(first + 2) - x + 1, os.signed_d(first + 3) - y + 1};
-}
 
 // Where a blit goes.
 Box box_passed(const System& os) {
@@ -51,8 +14,7 @@ Box box_passed(const System& os) {
 }
 
 bool is_inside(const Surface& surface, const Box& point) {
-  const Box part = point.within(surface.bounds());
-  return part.width > 0 && part.height > 0;
+  return !point.within(surface.bounds()).is_empty();
 }
 
 std::uint32_t read_pixel(System& os) {
@@ -60,8 +22,8 @@ std::uint32_t read_pixel(System& os) {
   const Box point{os.signed_d(0), os.signed_d(1), 1, 1};
   if (!is_inside(surface, point)) return ~0U;
   std::uint32_t pen = 0;
-  for (unsigned plane = 0; plane < surface.depth(); ++plane)
-    pen |= (surface.copy_of(plane, point).at(0, 0) ? 1U : 0U) << plane;
+  for (unsigned bit = 0; const Stencil& plane : surface.copy_of(point))
+    pen |= (plane.at(0, 0) ? 1U : 0U) << bit++;
   return pen;
 }
 
@@ -73,55 +35,28 @@ void write_pixel(System& os) {
 }
 
 // From the pen's place, which then is the line's end.
-void draw_to(System& os, Pens& pens, int end_x, int end_y) {
-  const Address port = os.a(1);
-  const int x = os.signed_word(port + rast_port::X);
-  const int y = os.signed_word(port + rast_port::Y);
-  const std::int64_t steps = std::max(std::abs(end_x - x), std::abs(end_y - y));
-  const auto part_of = [&](int distance, std::int64_t step) {
-    const int size =
-        steps == 0 ? 0 : static_cast<int>((2 * step * std::abs(distance) + steps) / (2 * steps));
-    return distance < 0 ? -size : size;
-  };
+void draw_to(System& os, Address port, Pens& pens, int end_x, int end_y) {
   const std::uint16_t pattern = os.word(port + rast_port::LinePattern);
-  const std::uint8_t first_bit = os.byte(port + rast_port::LinePatternBit);
-  for (std::int64_t step = 0; step <= steps; ++step) {
-    pens.plot(x + part_of(end_x - x, step), y + part_of(end_y - y, step),
-              (pattern >> ((first_bit - step) & 15) & 1U) != 0);
-  }
-  os.put_byte(port + rast_port::LinePatternBit, (first_bit - steps) & 15);
+  unsigned bit = os.byte(port + rast_port::LinePatternBit) + 1;
+  walk_line(os.signed_word(port + rast_port::X), os.signed_word(port + rast_port::Y), end_x, end_y,
+            [&](int x, int y) { pens.plot(x, y, (pattern >> (--bit % 16) & 1U) != 0); });
+  os.put_byte(port + rast_port::LinePatternBit, bit % 16);
   os.put_word(port + rast_port::X, end_x);
   os.put_word(port + rast_port::Y, end_y);
 }
 
 void draw_line(System& os) {
   Pens pens(os, os.a(1));
-  draw_to(os, pens, os.signed_d(0), os.signed_d(1));
+  draw_to(os, os.a(1), pens, os.signed_d(0), os.signed_d(1));
   pens.surface.charge();
 }
 
-void draw_lines(System& os) {
-  Pens pens(os, os.a(1));
-  for (int n = 0; n < os.signed_d(0); ++n)
-    draw_to(os, pens, os.signed_word(os.a(0) + 4 * n), os.signed_word(os.a(0) + 4 * n + 2));
-  pens.surface.charge();
-}
-
-// An area pattern has a power of two of rows: for all planes, or if that is negative, for each.
 void fill_box(System& os, Address mask) {
   Pens pens(os, os.a(1));
-  const Box box = box_between(os, 0);
+  const Box box = Box::of_corners(os, 0);
   const Stencil stencil(os, mask, os.signed_d(4),
                         mask != 0 ? Box{0, 0, box.width, box.height} : Box{});
-  const Address pattern = os.longword(os.a(1) + rast_port::AreaPattern);
-  const auto size = static_cast<std::int8_t>(os.byte(os.a(1) + rast_port::AreaPatternSize));
-  const unsigned rows = 1U << (std::abs(size) & 15);
-  pens.surface.paint(box, [&](unsigned plane, int x, int y, bool old) {
-    if (mask != 0 && !stencil.at(x - box.x, y - box.y)) return old;
-    const unsigned row = y % rows + (size < 0 ? plane * rows : 0);
-    const bool is_set = pattern == 0 || (os.word(pattern + 2 * row) >> (15 - x % 16) & 1U) != 0;
-    return pens.ink(plane, is_set, old);
-  });
+  pens.fill(box, [&](int x, int y) { return mask == 0 || stencil.at(x - box.x, y - box.y); });
   pens.surface.charge();
 }
 
@@ -155,13 +90,12 @@ unsigned blit(System& os, const Surface& source, Surface target, Address mask) {
   const Box whole = box_passed(os);
   const int right = whole.x - os.signed_d(0);
   const int down = whole.y - os.signed_d(1);
+  const Box& held = source.bounds();
   const Box box = whole.within(target.bounds())
-                      .within({right, down, source.bounds().width, source.bounds().height});
+                      .within({held.x + right, held.y + down, held.width, held.height});
   const Box from{box.x - right, box.y - down, box.width, box.height};
   const Stencil stencil(os, mask, source.row_size(), from);
-  std::vector<Stencil> planes;
-  while (planes.size() < std::min(source.depth(), target.depth()))
-    planes.push_back(source.copy_of(planes.size(), from));
+  const std::vector<Stencil> planes = source.copy_of(from);
   const std::uint32_t minterms = mask != 0 ? minterms_under_mask(os.d(6)) : os.d(6);
   target.paint(box, [&](unsigned plane, int x, int y, bool old) {
     if (plane >= planes.size() || (mask != 0 && !stencil.at(x - box.x, y - box.y))) return old;
@@ -169,7 +103,7 @@ unsigned blit(System& os, const Surface& source, Surface target, Address mask) {
     return (minterms >> term & 1U) != 0;
   });
   target.charge();
-  return planes.size();
+  return std::min(source.depth(), target.depth());
 }
 
 template <bool HasMask>
@@ -181,9 +115,8 @@ void blit_to_rast_port(System& os) {
 // What is uncovered gets the background pen.
 void scroll_raster(System& os) {
   Surface surface = Surface::of_rast_port(os, os.a(1));
-  const Box box = box_between(os, 2).within(surface.bounds());
-  std::vector<Stencil> planes;
-  while (planes.size() < surface.depth()) planes.push_back(surface.copy_of(planes.size(), box));
+  const Box box = Box::of_corners(os, 2).within(surface.bounds());
+  const std::vector<Stencil> planes = surface.copy_of(box);
   const int left = os.signed_d(0) - box.x;
   const int up = os.signed_d(1) - box.y;
   const std::uint8_t pen = os.byte(os.a(1) + rast_port::BackPen);
@@ -200,14 +133,13 @@ struct Letter {
   Box glyph;
 };
 
-// Of the d0 letters at a0. A last one without a glyph marks the end.
-std::vector<Letter> lay_out_text(const System& os) {
-  const Address font = os.longword(os.a(1) + rast_port::Font);
+// A last one without a glyph marks the end.
+std::vector<Letter> lay_out_text(const System& os, Address font, int spacing, ByteView text) {
   const unsigned first = os.byte(font + text_font::First);
   const unsigned last = os.byte(font + text_font::Last);
   std::vector<Letter> letters;
   int x = 0;
-  for (const std::uint8_t code : os.bytes(os.a(0), std::max(os.signed_d(0), 0))) {
+  for (const std::uint8_t code : text) {
     const unsigned index = (code < first || code > last ? last + 1 : code) - first;
     const auto from_table = [&](Address field, int otherwise) {
       const Address table = os.longword(font + field);
@@ -217,18 +149,65 @@ std::vector<Letter> lay_out_text(const System& os) {
     x = static_cast<std::int16_t>(x + from_table(text_font::Kerning, 0));
     letters.push_back(
         {x, {os.word(place), 0, os.word(place + 2), os.word(font + text_font::Height)}});
-    x += from_table(text_font::Advances, os.word(font + text_font::Width)) +
-         os.signed_word(os.a(1) + rast_port::TextSpacing);
+    x += from_table(text_font::Advances, os.word(font + text_font::Width)) + spacing;
   }
   letters.push_back({x, {}});
   return letters;
 }
 
-void draw_text(System& os) {
-  const Address port = os.a(1);
+std::vector<Letter> lay_out_in(const System& os, Address port, ByteView text) {
+  return lay_out_text(os, os.longword(port + rast_port::Font),
+                      os.signed_word(port + rast_port::TextSpacing), text);
+}
+
+Bytes text_passed(const System& os) { return os.bytes(os.a(0), std::max(os.signed_d(0), 0)); }
+
+constexpr Function drawing_table[] = {
+    {"ReadPixel", gives<read_pixel>},
+    {"WritePixel", write_pixel, stub::takes_time},
+    {"Draw", draw_line, stub::takes_time},
+    {"PolyDraw", [](System& os) { draw_lines(os, os.a(1), os.a(0), os.signed_d(0)); },
+     stub::takes_time},
+    {"RectFill", [](System& os) { fill_box(os, 0); }, stub::takes_time},
+    {"BltPattern", [](System& os) { fill_box(os, os.a(0)); }, stub::takes_time},
+    {"SetRast", fill_raster, stub::takes_time},
+    {"ScrollRaster", scroll_raster, stub::takes_time},
+    {"BltTemplate", draw_template, stub::takes_time},
+    {"BltBitMap",
+     [](System& os) {
+       os.give(blit(os, {os, os.a(0)}, Surface(os, os.a(1), os.d(7)), 0));
+     },
+     stub::takes_time},
+    {"BltBitMapRastPort", blit_to_rast_port<false>, stub::takes_time},
+    {"BltMaskBitMapRastPort", blit_to_rast_port<true>, stub::takes_time},
+    {"ClipBlit",
+     [](System& os) {
+       blit(os, Surface::of_rast_port(os, os.a(0)), Surface::of_rast_port(os, os.a(1)), 0);
+     },
+     stub::takes_time},
+    {"Text", [](System& os) { draw_text(os, os.a(1), text_passed(os)); }, stub::takes_time},
+    {"TextLength", [](System& os) { os.give(lay_out_in(os, os.a(1), text_passed(os)).back().x); }},
+};
+
+}  // namespace
+
+std::span<const Function> drawing_functions() { return drawing_table; }
+
+void draw_lines(System& os, Address port, Address points, int count, int x, int y) {
+  Pens pens(os, port);
+  for (int n = 0; n < count; ++n, points += 4)
+    draw_to(os, port, pens, x + os.signed_word(points), y + os.signed_word(points + 2));
+  pens.surface.charge();
+}
+
+int width_of_text(const System& os, Address font, ByteView text) {
+  return lay_out_text(os, font, 0, text).back().x;
+}
+
+void draw_text(System& os, Address port, ByteView text) {
   const Address font = os.longword(port + rast_port::Font);
   note_font(os, font);
-  const std::vector<Letter> letters = lay_out_text(os);
+  const std::vector<Letter> letters = lay_out_in(os, port, text);
   const Box whole{os.signed_word(port + rast_port::X),
                   os.signed_word(port + rast_port::Y) - os.word(font + text_font::Baseline),
                   letters.back().x, os.word(font + text_font::Height)};
@@ -254,35 +233,5 @@ void draw_text(System& os) {
   os.put_word(port + rast_port::X, whole.x + whole.width);
   pens.surface.charge();
 }
-
-constexpr Function drawing_table[] = {
-    {"ReadPixel", gives<read_pixel>},
-    {"WritePixel", write_pixel, stub::takes_time},
-    {"Draw", draw_line, stub::takes_time},
-    {"PolyDraw", draw_lines, stub::takes_time},
-    {"RectFill", [](System& os) { fill_box(os, 0); }, stub::takes_time},
-    {"BltPattern", [](System& os) { fill_box(os, os.a(0)); }, stub::takes_time},
-    {"SetRast", fill_raster, stub::takes_time},
-    {"ScrollRaster", scroll_raster, stub::takes_time},
-    {"BltTemplate", draw_template, stub::takes_time},
-    {"BltBitMap",
-     [](System& os) {
-       os.give(blit(os, {os, os.a(0)}, Surface(os, os.a(1), os.d(7)), 0));
-     },
-     stub::takes_time},
-    {"BltBitMapRastPort", blit_to_rast_port<false>, stub::takes_time},
-    {"BltMaskBitMapRastPort", blit_to_rast_port<true>, stub::takes_time},
-    {"ClipBlit",
-     [](System& os) {
-       blit(os, Surface::of_rast_port(os, os.a(0)), Surface::of_rast_port(os, os.a(1)), 0);
-     },
-     stub::takes_time},
-    {"Text", draw_text, stub::takes_time},
-    {"TextLength", [](System& os) { os.give(lay_out_text(os).back().x); }},
-};
-
-}  // namespace
-
-std::span<const Function> drawing_functions() { return drawing_table; }
 
 }  // namespace latchtrace::a500

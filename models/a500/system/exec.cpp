@@ -1,4 +1,4 @@
-// exec.library: lists, libraries and the task.
+// exec.library: lists, resources and the rest.
 
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/system.hpp"
@@ -27,35 +27,6 @@ void set_function(System& os) {
   os.give(old);
 }
 
-std::uint32_t find_task(System& os) {
-  return os.a(1) == 0 || os.text(os.a(1)) == os.text(os.longword(os.task + node::Name)) ? os.task
-                                                                                        : 0;
-}
-
-void set_task_priority(System& os) {
-  const auto old = static_cast<std::int8_t>(os.byte(os.a(1) + node::Priority));
-  os.put_byte(os.a(1) + node::Priority, os.d(0));
-  os.give(static_cast<std::int32_t>(old));
-}
-
-// Exchanges the bounds and the pointer, and takes the return address across.
-void stack_swap(System& os) {
-  const Address swapped = os.a(0);
-  const Address caller = os.longword(os.a(7));
-  const Bytes bounds = os.bytes(swapped, 8);
-  const Address pointer = os.longword(swapped + 8);
-  os.put_bytes(swapped, os.bytes(os.task + process::StackLower, 8));
-  os.put_longword(swapped + 8, os.a(7) + 4);
-  os.put_bytes(os.task + process::StackLower, bounds);
-  os.set_a(7, pointer);
-  os.push_longword(caller);
-}
-
-template <int Step>
-void count_forbid(System& os) {
-  os.put_byte(os.exec + exec_base::ForbidCount, os.byte(os.exec + exec_base::ForbidCount) + Step);
-}
-
 constexpr Function exec_table[] = {
     {"Insert", [](System& os) { os.insert_after(os.a(2) != 0 ? os.a(2) : os.a(0), os.a(1)); }},
     {"AddHead", [](System& os) { os.insert_after(os.a(0), os.a(1)); }},
@@ -72,23 +43,7 @@ constexpr Function exec_table[] = {
     {"SetFunction", set_function},
     {"SumLibrary"},
 
-    // With one task there is nobody to keep out, and a 68000 has no cache.
-    {"FindTask", gives<find_task>},
-    {"SetTaskPri", set_task_priority},
-    {"StackSwap", stack_swap},
-    {"Forbid", count_forbid<1>},
-    {"Permit", count_forbid<-1>},
-    {"InitSemaphore"},
-    {"ObtainSemaphore"},
-    {"ObtainSemaphoreShared"},
-    {"AttemptSemaphore", [](System& os) { os.give(1); }},
-    {"ReleaseSemaphore"},
-    {"AddSemaphore", [](System& os) { os.enqueue(os.exec + exec_base::SemaphoreList, os.a(1)); }},
-    {"RemSemaphore", [](System& os) { os.remove(os.a(1)); }},
-    {"FindSemaphore",
-     [](System& os) {
-       os.give(os.find_name(os.exec + exec_base::SemaphoreList, os.text(os.a(1))));
-     }},
+    // A 68000 has no cache.
     {"CacheClearU"},
     {"CacheClearE"},
     {"CacheControl", [](System& os) { os.give(0); }},
@@ -98,17 +53,6 @@ constexpr Function exec_table[] = {
     {"RawPutChar", [](System& os) { os.print(std::string(1, static_cast<char>(os.d(0)))); }},
     {"ColdReboot", [](System& os) { os.exit(0); }},
 };
-
-void make_task(System& os) {
-  constexpr std::uint32_t signals_of_the_system = 0xffff;
-  constexpr std::uint8_t dos_signal = 8;
-  os.task = os.new_structure(process::Size);
-  os.put_byte(os.task + node::Type, node_type::Process);
-  os.put_longword(os.task + node::Name, os.new_text("Initial CLI"));
-  os.put_longword(os.task + process::SignalsAllocated, signals_of_the_system);
-  init_port(os, os.task + process::Port, dos_signal);
-  os.put_longword(os.exec + exec_base::ThisTask, os.task);
-}
 
 }  // namespace
 
@@ -130,7 +74,8 @@ void set_up_exec(System& os) {
   os.put_longword(os.exec + exec_base::EClockFrequency, os.model.clock_hz / 10);
   os.formatted_text = os.new_structure(formatted_text_size);
   describe_memory(os);
-  make_task(os);
+  os.tasks.all.front().address = os.first_task = new_process(os, "Initial CLI");
+  os.put_longword(os.exec + exec_base::ThisTask, os.first_task);
 }
 
 }  // namespace latchtrace::a500

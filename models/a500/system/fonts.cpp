@@ -10,24 +10,17 @@ namespace {
 
 constexpr std::string_view system_font_name = "topaz.font";
 
-// a0 is a TextAttr: a name and a height.
-std::string font_name_asked(const System& os) { return lower_case(os.text(os.longword(os.a(0)))); }
-std::uint16_t font_height_asked(const System& os) { return os.word(os.a(0) + 4); }
-
-Address loaded_font(const System& os) {
-  for (const Address font : os.nodes(os.graphics + graphics_base::Fonts)) {
-    const bool has_name =
-        lower_case(os.text(os.longword(font + node::Name))) == font_name_asked(os);
-    if (has_name && os.word(font + text_font::Height) == font_height_asked(os)) return font;
-  }
-  return 0;
+// Of a TextAttr.
+std::string font_name_in(const System& os, Address wanted) {
+  return lower_case(os.text(os.longword(wanted)));
 }
+std::uint16_t font_height_in(const System& os, Address wanted) { return os.word(wanted + 4); }
 
 // The system would make do with a font of another height.
 std::uint32_t open_font(System& os) {
-  const Address font = loaded_font(os);
-  if (font == 0 && font_name_asked(os) == system_font_name)
-    os.refuse(fmt::format("topaz.font with {} rows", font_height_asked(os)));
+  const Address font = loaded_font(os, os.a(0));
+  if (font == 0 && font_name_in(os, os.a(0)) == system_font_name)
+    os.refuse(fmt::format("topaz.font with {} rows", font_height_in(os, os.a(0))));
   note_font(os, font);
   return font;
 }
@@ -35,10 +28,11 @@ std::uint32_t open_font(System& os) {
 // A font's file is an executable with the TextFont near its start.
 std::uint32_t open_disk_font(System& os) {
   constexpr Address font_in_segment = 62;
-  if (loaded_font(os) != 0) return open_font(os);
-  const std::string name = font_name_asked(os);
-  const std::string path = fmt::format("{}{}/{}", name.find(':') == name.npos ? "fonts:" : "",
-                                       name.substr(0, name.rfind('.')), font_height_asked(os));
+  if (loaded_font(os, os.a(0)) != 0) return open_font(os);
+  const std::string name = font_name_in(os, os.a(0));
+  const std::string path =
+      fmt::format("{}{}/{}", name.find(':') == name.npos ? "fonts:" : "",
+                  name.substr(0, name.rfind('.')), font_height_in(os, os.a(0)));
   const auto file = wanted_entry(os, path);
   const std::uint32_t segment = file ? load_file(os, *file) : 0;
   if (segment == 0) return open_font(os);
@@ -58,6 +52,15 @@ constexpr Function font_table[] = {
 }  // namespace
 
 std::span<const Function> font_functions() { return font_table; }
+
+Address loaded_font(const System& os, Address wanted) {
+  for (const Address font : os.nodes(os.graphics + graphics_base::Fonts)) {
+    if (lower_case(os.text(os.longword(font + node::Name))) == font_name_in(os, wanted) &&
+        os.word(font + text_font::Height) == font_height_in(os, wanted))
+      return font;
+  }
+  return 0;
+}
 
 void set_font(System& os, Address port, Address font) {
   if (font == 0) return;
@@ -88,8 +91,7 @@ void set_up_font(System& os) {
   for (unsigned n = 0; n < place_count; ++n)
     put_longword(places, 4 * n, side * std::min(n, last_glyph) << 16U | side);
 
-  const Address font =
-      os.new_structure(text_font::Size + rows.size() + places.size(), spare_memory);
+  const Address font = os.new_structure(text_font::Size + rows.size() + places.size(), Home::Spare);
   for (const auto& [field, value] : {std::pair{text_font::Height, side},
                                      {text_font::Width, side},
                                      {text_font::Baseline, side - 2},
@@ -97,7 +99,7 @@ void set_up_font(System& os) {
                                      {text_font::RowSize, row_size}}) {
     os.put_word(font + field, value);
   }
-  os.put_longword(font + node::Name, os.new_text(system_font_name, spare_memory));
+  os.put_longword(font + node::Name, os.new_text(system_font_name, Home::Spare));
   os.put_byte(font + text_font::Flags, designed_rom_font);
   os.put_byte(font + text_font::First, ' ');
   os.put_byte(font + text_font::Last, 255);

@@ -136,7 +136,7 @@ inline constexpr std::string_view layers =
     "InitLayers CreateUpfrontLayer CreateBehindLayer UpfrontLayer BehindLayer MoveLayer SizeLayer "
     "ScrollLayer BeginUpdate EndUpdate DeleteLayer LockLayer UnlockLayer LockLayers UnlockLayers "
     "LockLayerInfo SwapBitsRastPortClipRect WhichLayer UnlockLayerInfo NewLayerInfo "
-    "DisposeLayerInfo";
+    "DisposeLayerInfo FattenLayerInfo ThinLayerInfo MoveLayerInFrontOf InstallClipRegion";
 
 inline constexpr std::string_view expansion =
     "AddConfigDev AddBootNode AllocBoardMem AllocConfigDev AllocExpansionMem ConfigBoard "

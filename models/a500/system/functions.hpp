@@ -15,27 +15,39 @@ std::span<const Function> message_functions();     // of exec
 std::span<const Function> interrupt_functions();   // of exec
 std::span<const Function> library_functions();     // of exec
 std::span<const Function> io_functions();          // of exec
+std::span<const Function> task_functions();        // of exec
+std::span<const Function> semaphore_functions();   // of exec
 std::span<const Function> device_functions();
 std::span<const Function> cia_functions();
 std::span<const Function> dos_functions();
 std::span<const Function> stream_functions();   // of dos
 std::span<const Function> path_functions();     // of dos
 std::span<const Function> segment_functions();  // of dos
+std::span<const Function> process_functions();  // of dos
 std::span<const Function> timer_functions();
 std::span<const Function> resource_functions();  // the small ones
 std::span<const Function> utility_functions();
+std::span<const Function> tag_functions();  // of utility
 std::span<const Function> ffp_functions();
 std::span<const Function> double_functions();
 std::span<const Function> single_functions();
 std::span<const Function> keymap_functions();
 std::span<const Function> font_functions();         // of graphics and diskfont
-std::span<const Function> raster_functions();       // of graphics
+std::span<const Function> rast_port_functions();    // of graphics
+std::span<const Function> bitmap_functions();       // of graphics
+std::span<const Function> sprite_functions();       // of graphics
+std::span<const Function> area_functions();         // of graphics
+std::span<const Function> region_functions();       // of graphics
 std::span<const Function> view_functions();         // of graphics
 std::span<const Function> colour_functions();       // of graphics
 std::span<const Function> copper_list_functions();  // of graphics
 std::span<const Function> drawing_functions();      // of graphics
 std::span<const Function> graphics_functions();
+std::span<const Function> layer_functions();
 std::span<const Function> intuition_functions();
+std::span<const Function> screen_functions();  // of intuition
+std::span<const Function> window_functions();  // of intuition
+std::span<const Function> image_functions();   // of intuition
 
 // The offset of the `rts` in Supervisor, to which the routine that it runs comes back.
 inline constexpr Address supervisor_return = 12;
@@ -57,6 +69,8 @@ std::string describe_alert(std::uint32_t number);
 
 // In the order of Routine.
 std::span<const Function> routines();
+std::span<const Function> task_routines();
+std::span<const Function> input_routines();
 const Function& exception_handler();
 // Of an interrupt level, from 1 to 6.
 std::vector<std::uint16_t> interrupt_handler(unsigned level);
@@ -72,34 +86,78 @@ void set_up_font(System& os);
 // Keeps the free bytes in the MemHeaders true.
 void count_free_memory(System& os);
 
-// As AllocMem.
-Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags);
+// exec
+Address allocate_for_program(System& os, std::uint32_t size, std::uint32_t flags);  // as AllocMem
+void free_entries(System& os, Address list);                                        // as FreeEntry
+inline constexpr std::uint8_t no_signal = 0xff;
 void init_port(System& os, Address at, std::uint8_t signal);
+Address new_port(System& os);  // 0 if no signal is free
+void delete_port(System& os, Address at);
+void put_message(System& os, Address to, Address sent, std::uint8_t type);
+void reply(System& os, Address sent);
+bool is_free_for(const System& os, Address lock, Address task);  // a semaphore
+void cause(System& os, Address handler);
+// Sets a1 and a5 for a jump to an Interrupt's code; for 0, to an `rts`.
+void call_back(System& os, Address handler);
+// The IOStdReq that has read the boot block to `at`. Boot blocks reuse it, command and all.
+Address boot_request(System& os, Address at);
+// As RawKeyConvert.
+std::string text_of_key(unsigned code, unsigned qualifiers);
+
+// dos
+Address new_process(System& os, std::string_view name);
 // As LoadSeg, for a file that exists.
 std::uint32_t load_file(System& os, const DiskEntry& file);
+// Carries out the packet in a message to the file system, and sends it back.
+void serve_packet(System& os, Address sent);
+
+// graphics. Most do what its function with a like name does.
+Address loaded_font(const System& os, Address wanted);  // for a TextAttr; 0 if there is none
 void set_font(System& os, Address port, Address font);
 // Remarks on the font if it is our stand-in.
 void note_font(System& os, Address font);
-// These do what the function of graphics.library with a like name does.
 void init_bitmap(System& os, Address at, std::uint8_t depth, std::uint16_t width,
                  std::uint16_t height);
+bool allocate_planes(System& os, Address map, bool interleaves);  // false if memory runs out
+void free_planes(System& os, Address map);
+Address new_bitmap_like(System& os, Address map);
+void free_bitmap(System& os, Address map);
+void copy_bitmap(System& os, Address from, Address to);
+void change_bitmap(System& os, Address port, Address map, Address info);
 void init_rast_port(System& os, Address at);
+void move_pen(System& os, Address port, int x, int y);
+// To each of the points, moved by `x` and `y`. These two leave their time in d1.
+void draw_lines(System& os, Address port, Address points, int count, int x = 0, int y = 0);
+void draw_text(System& os, Address port, ByteView text);
+int width_of_text(const System& os, Address font, ByteView text);
 void init_view(System& os, Address at);
 void init_view_port(System& os, Address at);
 void make_view_port(System& os, Address shown, Address port);
+void scroll_view_port(System& os, Address port);
 void merge_view(System& os, Address shown);
 void load_view(System& os, Address shown);
 void free_view_port_lists(System& os, Address port);
 Address new_colour_map(System& os, std::uint16_t count);
 void free_colour_map(System& os, Address map);
+void load_colour_specs(System& os, Address port, Address specs);
+void load_fine_colours(System& os, Address port, Address table);  // as LoadRGB32
 // Those that the Copper is to load for a ViewPort.
 std::vector<std::uint16_t> colours_of(const System& os, Address port);
-void cause(System& os, Address handler);
-// Carries out the packet in a message to the file system, and sends it back.
-void serve_packet(System& os, Address sent);
-void put_message(System& os, Address to, Address sent, std::uint8_t type);
-void reply(System& os, Address sent);
-// The IOStdReq that has read the boot block to `at`. Boot blocks reuse it, command and all.
-Address boot_request(System& os, Address at);
+// As a sprite's control words have it.
+struct SpritePlace {
+  int x;
+  int y;
+};
+// Of a point in a ViewPort; for 0, in the view.
+SpritePlace sprite_place(const System& os, Address port, int x, int y);
+void show_sprite(System& os, unsigned number, Address image, unsigned height, SpritePlace place);
+void hide_sprite(System& os, unsigned number);
+
+// intuition
+void put_current_time(System& os, Address seconds, Address microseconds);
+std::string on_one_line(std::string text);
+// On one line, for a call of AutoRequest and of EasyRequestArgs or their like.
+std::string text_of_requester(const Guest& guest);
+std::string text_of_easy_requester(const Guest& guest);
 
 }  // namespace latchtrace::a500

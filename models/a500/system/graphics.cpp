@@ -26,7 +26,7 @@ constexpr std::uint16_t beam_position_code[] = {
 
 constexpr Function graphics_table[] = {
     {"LoadView", [](System& os) { load_view(os, os.a(1)); }},
-    {"WaitTOF", [](System& os) { os.wait_for_frames(1); }, stub::waits},
+    {"WaitTOF", [](System& os) { await_frames(os, 1); }, stub::waits},
     {"WaitBlit", nullptr, wait_blit_code},
     {"VBeamPos", nullptr, beam_position_code},
     {"OwnBlitter"},
@@ -34,7 +34,7 @@ constexpr Function graphics_table[] = {
 };
 
 Address new_copper_list(System& os, const std::vector<std::uint32_t>& instructions) {
-  const Address start = os.new_structure(4 * instructions.size(), MemoryKind::Chip);
+  const Address start = os.new_structure(4 * instructions.size(), Home::Chip);
   for (std::size_t n = 0; n < instructions.size(); ++n)
     os.put_longword(start + 4 * n, instructions[n]);
   return start;
@@ -43,19 +43,19 @@ Address new_copper_list(System& os, const std::vector<std::uint32_t>& instructio
 // What COP1LC points to: it parks the sprites and goes on to the view's list in COP2LC.
 Address new_start_list(System& os) {
   constexpr std::uint32_t wait_for_line_12 = 0x0c01fffe;
-  const Address no_sprite = os.new_structure(8, MemoryKind::Chip);
+  os.no_sprite = os.new_structure(8, Home::Chip);
   std::vector<std::uint32_t> instructions{wait_for_line_12};
   for (Address pointer = chip_register::Spr0pt; pointer < chip_register::Spr0pt + 8 * 4;
        pointer += 4) {
-    instructions.push_back(copper_move(pointer, no_sprite >> 16U));
-    instructions.push_back(copper_move(pointer + 2, no_sprite));
+    instructions.push_back(copper_move(pointer, os.no_sprite >> 16U));
+    instructions.push_back(copper_move(pointer + 2, os.no_sprite));
   }
   instructions.push_back(copper_move(chip_register::Copjmp2, 0));
   instructions.push_back(copper_end);
   return new_copper_list(os, instructions);
 }
 
-void write_pointer(System& os, Address chip, Address value) {
+void write_chip_pointer(System& os, Address chip, Address value) {
   os.machine().write_chip(chip, value >> 16U);
   os.machine().write_chip(chip + 2, value);
 }
@@ -90,8 +90,8 @@ void set_up_graphics(System& os) {
 
   const Address start = new_start_list(os);
   os.put_longword(os.graphics + graphics_base::CopperStart, start);
-  write_pointer(os, chip_register::Cop1lc, start);
-  write_pointer(os, chip_register::Cop2lc, blank);
+  write_chip_pointer(os, chip_register::Cop1lc, start);
+  write_chip_pointer(os, chip_register::Cop2lc, blank);
   os.machine().write_chip(chip_register::Copjmp1, 0);
 }
 

@@ -54,6 +54,10 @@ void Guest::put_longword(Address at, std::uint32_t value) {
   put_bytes(at, values);
 }
 
+void Guest::set_bits_at(Address at, std::uint32_t bits, bool are_set) {
+  put_longword(at, are_set ? longword(at) | bits : longword(at) & ~bits);
+}
+
 void Guest::deliver(Address at, ByteView values) {
   if (!values.empty()) machine_.deliver(at & address_mask, values);
 }
@@ -83,12 +87,27 @@ std::vector<Address> Guest::nodes(Address header) const {
   return found;
 }
 
-std::vector<Address> Guest::chain(Address first) const {
+std::vector<Address> Guest::chain(Address first, Address link) const {
   constexpr std::size_t longest = 256;
   std::vector<Address> found;
-  for (Address at = first; at != 0 && found.size() < longest; at = longword(at))
+  for (Address at = first; at != 0 && found.size() < longest; at = longword(at + link))
     found.push_back(at);
   return found;
+}
+
+bool Guest::unchain(Address head, Address removed, Address link) {
+  for (const Address at : chain(longword(head), link)) {
+    if (at == removed) {
+      put_longword(head, longword(at + link));
+      return true;
+    }
+    head = at + link;
+  }
+  return false;
+}
+
+int Guest::priority_of(Address listed) const {
+  return static_cast<std::int8_t>(byte(listed + node::Priority));
 }
 
 Address Guest::first_node(Address header) const {
@@ -122,12 +141,9 @@ void Guest::append(Address header, Address added) {
 }
 
 void Guest::enqueue(Address header, Address added) {
-  const auto priority = [this](Address at) {
-    return static_cast<std::int8_t>(byte(at + node::Priority));
-  };
   Address previous = header;
   for (const Address at : nodes(header)) {
-    if (priority(at) < priority(added)) break;
+    if (priority_of(at) < priority_of(added)) break;
     previous = at;
   }
   insert_after(previous, added);

@@ -45,6 +45,7 @@ class Guest {
   void put_byte(Address at, std::uint8_t value);
   void put_word(Address at, std::uint16_t value);
   void put_longword(Address at, std::uint32_t value);
+  void set_bits_at(Address at, std::uint32_t bits, bool are_set);  // of a longword
   // For data that the program asked for: the trace notes the transfer.
   void deliver(Address at, ByteView values);
   void push_word(std::uint16_t value);
@@ -53,8 +54,11 @@ class Guest {
   void new_list(Address header);
   // A list that has been overwritten ends early.
   [[nodiscard]] std::vector<Address> nodes(Address header) const;
-  // Of structures that begin with a link to the next.
-  [[nodiscard]] std::vector<Address> chain(Address first) const;
+  // Of structures that have a link to the next at that offset.
+  [[nodiscard]] std::vector<Address> chain(Address first, Address link = 0) const;
+  // Takes one out of the chain that the longword at `head` leads to. False if it is not there.
+  bool unchain(Address head, Address removed, Address link = 0);
+  [[nodiscard]] int priority_of(Address listed) const;
   // These give 0 if there is no such node.
   [[nodiscard]] Address first_node(Address header) const;
   [[nodiscard]] Address find_name(Address header, std::string_view name) const;

@@ -15,8 +15,8 @@ namespace file_lock {
 enum : Address { Key = 4, Access = 8, Port = 12, Volume = 16 };
 }
 
-Address new_own_handle(System& os, Files::Key key, MemoryKind kind) {
-  const Address at = os.new_structure(own_handle::Size, kind);
+Address new_own_handle(System& os, Files::Key key, Home home) {
+  const Address at = os.new_structure(own_handle::Size, home);
   os.put_longword(at + own_handle::Key, key);
   os.put_longword(at + own_handle::Self, to_bptr(at));
   return at;
@@ -27,12 +27,12 @@ Address position_field(std::uint32_t handle) { return from_bptr(handle) + own_ha
 }  // namespace
 
 std::uint32_t dos_failure(System& os, DosError error, std::uint32_t result) {
-  os.put_longword(os.task + process::Result, error);
+  os.put_longword(os.task() + process::Result, error);
   return result;
 }
 
-std::uint32_t new_file_handle(System& os, Files::Key key, std::uint32_t position, MemoryKind kind) {
-  const Address at = new_own_handle(os, key, kind);
+std::uint32_t new_file_handle(System& os, Files::Key key, std::uint32_t position, Home home) {
+  const Address at = new_own_handle(os, key, home);
   os.put_longword(at + own_handle::Position, position);
   os.put_longword(at + file_handle::Interactive, key == Files::console ? dos_true : 0);
   if (key != Files::nil)
@@ -40,9 +40,9 @@ std::uint32_t new_file_handle(System& os, Files::Key key, std::uint32_t position
   return to_bptr(at);
 }
 
-std::uint32_t new_lock(System& os, Files::Key key, MemoryKind kind) {
+std::uint32_t new_lock(System& os, Files::Key key, Home home) {
   constexpr std::int32_t shared = -2;
-  const Address at = new_own_handle(os, key, kind);
+  const Address at = new_own_handle(os, key, home);
   os.put_longword(at + file_lock::Key, key);
   os.put_longword(at + file_lock::Access, shared);
   os.put_longword(at + file_lock::Port, os.file_port);
@@ -74,7 +74,7 @@ std::optional<DiskEntry> locked_entry(const System& os, std::uint32_t lock) {
 // A program finds its own file by the name that it was told it has.
 std::optional<DiskEntry> entry_named(System& os, std::string_view path) {
   os.shortfalls.note_path(path);
-  const auto folder = locked_entry(os, os.longword(os.task + process::CurrentFolder));
+  const auto folder = locked_entry(os, os.longword(os.task() + process::CurrentFolder));
   if (!folder) return std::nullopt;
   auto found = os.files.find(path, folder->block, os.machine().drive().number);
   if (!found && path == bare_program_path && os.program.file != 0)
@@ -90,6 +90,7 @@ std::optional<DiskEntry> wanted_entry(System& os, std::string_view path) {
 
 ByteView take_bytes(System& os, std::uint32_t handle, std::uint32_t size) {
   const Files::Key key = key_of(os, handle);
+  if (key == Files::console) os.shortfalls.note_console_read();
   if (key <= Files::nil) return {};
   const ByteView content = os.files.content(key);
   const std::size_t from =

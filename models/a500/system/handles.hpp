@@ -25,8 +25,8 @@ inline constexpr std::uint32_t dos_minus_one = ~0U;
 std::uint32_t dos_failure(System& os, DosError error, std::uint32_t result = 0);
 
 std::uint32_t new_file_handle(System& os, Files::Key key, std::uint32_t position = 0,
-                              MemoryKind kind = MemoryKind::Any);
-std::uint32_t new_lock(System& os, Files::Key key, MemoryKind kind = MemoryKind::Any);
+                              Home home = Home::Anywhere);
+std::uint32_t new_lock(System& os, Files::Key key, Home home = Home::Anywhere);
 void free_handle(System& os, std::uint32_t handle);
 // Throws an Error for what is neither a handle nor a lock. The handle 0 is the console's.
 Files::Key key_of(const System& os, std::uint32_t handle);

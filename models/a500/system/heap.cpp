@@ -43,6 +43,16 @@ Address Heap::allocate(std::uint32_t size, MemoryKind kind, End end) {
   return allocate_at(found, needed) ? found : 0;
 }
 
+Address Heap::allocate_below(Address limit, std::uint32_t size) {
+  const std::uint32_t needed = in_units(0, size).size;
+  Address found = 0;
+  for (const Block block : free_) {
+    const Address end = std::min(block.end(), limit);
+    if (block.address + needed <= end) found = end - needed;
+  }
+  return allocate_at(found, needed) ? found : 0;
+}
+
 bool Heap::allocate_at(Address address, std::uint32_t size) {
   const Block wanted = in_units(address, size);
   auto at = std::ranges::find_if(free_, [&](Block block) { return encloses(block, wanted); });

@@ -27,6 +27,7 @@ class Heap {
 
   // Gives 0 if there is no room.
   Address allocate(std::uint32_t size, MemoryKind kind, End end = End::Low);
+  Address allocate_below(Address limit, std::uint32_t size);  // and as near to it as can be
   // Whether all of it was free. If not, nothing changes.
   bool allocate_at(Address address, std::uint32_t size);
   // Takes whatever is free below `limit`.

@@ -25,6 +25,24 @@ constexpr std::string_view shifted_letters =
     ">ZXCVBNM<>?"sv;
 // clang-format on
 
+std::uint32_t convert_raw_key(System& os) {
+  constexpr unsigned alt_keys = 0x30;
+  if (os.byte(os.a(0) + input_event::Class) != input_event::raw_key) return 0;
+  const unsigned qualifiers = os.word(os.a(0) + input_event::Qualifiers);
+  if (os.a(2) != 0 || (qualifiers & alt_keys) != 0)
+    os.refuse("console.device's RawKeyConvert for Alt or for another keymap");
+  const std::string text = text_of_key(os.word(os.a(0) + input_event::Code), qualifiers);
+  if (text.size() > os.d(1)) return -1;
+  os.deliver(os.a(1), as_bytes(text));
+  return text.size();
+}
+
+constexpr Function keymap_table[] = {{"RawKeyConvert", gives<convert_raw_key>}};
+
+}  // namespace
+
+std::span<const Function> keymap_functions() { return keymap_table; }
+
 std::string text_of_key(unsigned code, unsigned qualifiers) {
   enum Key : unsigned { Tab = 0x42, CursorUp = 0x4c, F1 = 0x50, F10 = 0x59, Help = 0x5f };
   enum Qualifier : unsigned { Shift = 3, CapsLock = 4, Control = 8 };
@@ -45,23 +63,5 @@ std::string text_of_key(unsigned code, unsigned qualifiers) {
   const bool is_upper = is_shifted || (is_letter && (qualifiers & CapsLock) != 0);
   return {(is_upper && code < shifted_letters.size() ? shifted_letters : plain_letters)[code]};
 }
-
-std::uint32_t convert_raw_key(System& os) {
-  constexpr unsigned alt_keys = 0x30;
-  if (os.byte(os.a(0) + input_event::Class) != input_event::raw_key) return 0;
-  const unsigned qualifiers = os.word(os.a(0) + input_event::Qualifiers);
-  if (os.a(2) != 0 || (qualifiers & alt_keys) != 0)
-    os.refuse("console.device's RawKeyConvert for Alt or for another keymap");
-  const std::string text = text_of_key(os.word(os.a(0) + input_event::Code), qualifiers);
-  if (text.size() > os.d(1)) return -1;
-  os.deliver(os.a(1), as_bytes(text));
-  return text.size();
-}
-
-constexpr Function keymap_table[] = {{"RawKeyConvert", gives<convert_raw_key>}};
-
-}  // namespace
-
-std::span<const Function> keymap_functions() { return keymap_table; }
 
 }  // namespace latchtrace::a500

@@ -15,7 +15,7 @@ namespace a500 {
 namespace {
 
 // Changes whenever the machine or the built-in system behaves, or saves its state, differently.
-constexpr std::string_view model_name = "a500/3";
+constexpr std::string_view model_name = "a500/4";
 
 std::string_view text_setting(const LaunchRequest& request, const std::string& name) {
   const auto found = request.settings.find(name);
@@ -127,6 +127,12 @@ std::uint64_t hash_as_loaded(std::span<const Hunk> hunks, std::span<const Addres
 }
 
 }  // namespace
+
+void keep_entry_of(const Header& header, std::map<std::string, std::string>& settings) {
+  if (header.model == "a500/1")
+    settings.emplace("entry-registers", std::string(m68000_register::A0 + 3, ',') + "0,0");
+}
+
 }  // namespace a500
 
 bool is_a500_program(const NamedFile& file) {

@@ -18,6 +18,7 @@ constexpr std::string_view libraries_of_aros[] = {"gadtools.library", "keymap.li
 // The host may have the first rts lead to either label, with the library in d0.
 constexpr std::uint16_t open_library_code[] = {
     0x4e75,          //       rts
+    0x0000,          //       as after any other rts, for traces hold the word that it prefetches
     0x4e91,          // init: jsr (a1)
     0x4a80,          //       tst.l d0
     0x670e,          //       beq.s done
@@ -29,7 +30,7 @@ constexpr std::uint16_t open_library_code[] = {
     0x4a80,          //       tst.l d0
     0x4e75,          // done: rts
 };
-enum class OpeningStep : Address { Init = 2, Open = 8 };
+enum class OpeningStep : Address { Init = 4, Open = 10 };
 namespace auto_init { enum : Address { Size = 0, Functions = 4, Fields = 8, Code = 12 }; }
 // clang-format on
 

@@ -39,6 +39,14 @@ void alloc_vec(System& os) {
   os.give(at != 0 ? at + 4 : 0);
 }
 
+std::uint32_t allocate_at_address(System& os) {
+  if (os.heap.allocate_at(os.a(1), os.d(0))) return os.a(1) / Heap::unit * Heap::unit;
+  os.shortfalls.note_refusal(
+      "AllocAbs",
+      fmt::format("could not get the {} bytes at ${:06x} with AllocAbs", os.d(0), os.a(1)));
+  return 0;
+}
+
 void avail_mem(System& os) {
   const MemoryKind kind = kind_asked(os.d(1));
   if (asks_for_both_kinds(os.d(1))) return os.give(0);
@@ -50,14 +58,6 @@ void avail_mem(System& os) {
 // A MemList is a node, a count, and pairs of flags or an address and a size.
 namespace memory_list {
 enum : Address { Count = 14, Entries = 16, EntrySize = 8 };
-}
-
-void free_entries(System& os, Address list) {
-  const Address end =
-      list + memory_list::Entries + os.word(list + memory_list::Count) * memory_list::EntrySize;
-  for (Address at = list + memory_list::Entries; at < end; at += memory_list::EntrySize)
-    os.heap.release(os.longword(at), os.longword(at + 4));
-  os.heap.release(list, end - list);
 }
 
 std::uint32_t allocate_entries(System& os) {
@@ -166,10 +166,7 @@ void deallocate_privately(System& os) {
 
 constexpr Function memory_table[] = {
     {"AllocMem", [](System& os) { os.give(allocate_for_program(os, os.d(0), os.d(1))); }},
-    {"AllocAbs",
-     [](System& os) {
-       os.give(os.heap.allocate_at(os.a(1), os.d(0)) ? os.a(1) / Heap::unit * Heap::unit : 0);
-     }},
+    {"AllocAbs", gives<allocate_at_address>},
     {"FreeMem", [](System& os) { os.heap.release(os.a(1), os.d(0)); }},
     {"AllocVec", alloc_vec},
     {"FreeVec", [](System& os) { os.heap.release(os.a(1) - 4, os.longword(os.a(1) - 4)); }},
@@ -191,6 +188,14 @@ constexpr Function memory_table[] = {
 }  // namespace
 
 std::span<const Function> memory_functions() { return memory_table; }
+
+void free_entries(System& os, Address list) {
+  const Address end =
+      list + memory_list::Entries + os.word(list + memory_list::Count) * memory_list::EntrySize;
+  for (Address at = list + memory_list::Entries; at < end; at += memory_list::EntrySize)
+    os.heap.release(os.longword(at), os.longword(at + 4));
+  os.heap.release(list, end - list);
+}
 
 void count_free_memory(System& os) {
   for (const Address header : os.nodes(os.exec + exec_base::MemoryList)) {

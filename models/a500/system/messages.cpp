@@ -1,4 +1,4 @@
-// exec.library: signals, ports and messages. They pass between the one task and its interrupts.
+// exec.library: signals, ports and messages.
 
 #include <bit>
 
@@ -12,14 +12,20 @@ constexpr std::uint32_t signal_mask(std::uint8_t signal) { return signal < 32 ? 
 
 // Gives the old set.
 std::uint32_t change_signals(System& os, Address field, std::uint32_t values, std::uint32_t mask) {
-  const std::uint32_t old = os.longword(os.task + field);
-  os.put_longword(os.task + field, (old & ~mask) | (values & mask));
+  const std::uint32_t old = os.longword(os.task() + field);
+  os.put_longword(os.task() + field, (old & ~mask) | (values & mask));
   return old;
+}
+
+// A program with one task gets away with not naming it.
+void send_signals(System& os, Address task, std::uint32_t signals) {
+  if (os.tasks.all.size() == 1 && task == 0) task = os.task();
+  if (is_task(os, task)) os.set_bits_at(task + process::SignalsReceived, signals, true);
 }
 
 // Any signal if `wanted` is -1. Gives -1 if none is free.
 std::int32_t allocate_signal(System& os, std::uint8_t wanted) {
-  const std::uint32_t taken = os.longword(os.task + process::SignalsAllocated);
+  const std::uint32_t taken = os.longword(os.task() + process::SignalsAllocated);
   const std::uint32_t candidates = ~taken & (wanted == 0xff ? ~0U : signal_mask(wanted));
   if (candidates == 0) return -1;
   change_signals(os, process::SignalsAllocated, ~0U, std::bit_floor(candidates));
@@ -32,9 +38,8 @@ void free_signal(System& os, std::uint8_t signal) {
 }
 
 void wait_for_signals(System& os) {
-  const std::uint32_t received = change_signals(os, process::SignalsReceived, 0, os.d(0)) & os.d(0);
-  if (received != 0) os.set_d(0, received);
-  os.wait_until(received != 0);
+  if (await(os, {Awaited::Signals, os.d(0)}))
+    os.set_d(0, change_signals(os, process::SignalsReceived, 0, os.d(0)) & os.d(0));
 }
 
 void put_own_message(System& os) {
@@ -43,9 +48,8 @@ void put_own_message(System& os) {
 }
 
 void wait_for_port(System& os) {
-  const Address first = os.first_node(os.a(0) + port::Messages);
-  os.set_d(0, first);
-  os.wait_until(first != 0);
+  os.set_d(0, os.first_node(os.a(0) + port::Messages));
+  await(os, {Awaited::Message, os.a(0)});
 }
 
 void add_port(System& os) {
@@ -53,32 +57,19 @@ void add_port(System& os) {
   os.enqueue(os.exec + exec_base::PortList, os.a(1));
 }
 
-void create_port(System& os) {
-  const std::int32_t signal = allocate_signal(os, -1);
-  const Address at = signal < 0 ? 0 : os.new_structure(port::Size);
-  if (at != 0) init_port(os, at, signal);
-  os.give(at);
-}
-
-void delete_port(System& os) {
-  if (os.a(0) == 0) return;
-  free_signal(os, os.byte(os.a(0) + port::Signal));
-  os.heap.release(os.a(0), port::Size);
-}
-
 constexpr Function message_table[] = {
     {"AllocSignal", [](System& os) { os.give(allocate_signal(os, os.d(0))); }},
     {"FreeSignal", [](System& os) { free_signal(os, os.d(0)); }},
     {"SetSignal",
      [](System& os) { os.give(change_signals(os, process::SignalsReceived, os.d(0), os.d(1))); }},
-    {"Signal", [](System& os) { change_signals(os, process::SignalsReceived, ~0U, os.d(0)); }},
+    {"Signal", [](System& os) { send_signals(os, os.a(1), os.d(0)); }},
     {"Wait", wait_for_signals, stub::waits},
     {"AddPort", add_port},
     {"RemPort", [](System& os) { os.remove(os.a(1)); }},
     {"FindPort",
      [](System& os) { os.give(os.find_name(os.exec + exec_base::PortList, os.text(os.a(1)))); }},
-    {"CreateMsgPort", create_port},
-    {"DeleteMsgPort", delete_port},
+    {"CreateMsgPort", gives<new_port>},
+    {"DeleteMsgPort", [](System& os) { delete_port(os, os.a(0)); }},
     {"PutMsg", put_own_message},
     {"GetMsg", [](System& os) { os.give(os.take_first(os.a(0) + port::Messages)); }},
     {"ReplyMsg", [](System& os) { reply(os, os.a(1)); }},
@@ -92,8 +83,21 @@ std::span<const Function> message_functions() { return message_table; }
 void init_port(System& os, Address at, std::uint8_t signal) {
   os.put_byte(at + node::Type, node_type::Port);
   os.put_byte(at + port::Signal, signal);
-  os.put_longword(at + port::Task, os.task);
+  os.put_longword(at + port::Task, os.task());
   os.new_list(at + port::Messages);
+}
+
+Address new_port(System& os) {
+  const std::int32_t signal = allocate_signal(os, -1);
+  const Address at = signal < 0 ? 0 : os.new_structure(port::Size);
+  if (at != 0) init_port(os, at, signal);
+  return at;
+}
+
+void delete_port(System& os, Address at) {
+  if (at == 0) return;
+  free_signal(os, os.byte(at + port::Signal));
+  os.heap.release(at, port::Size);
 }
 
 void put_message(System& os, Address to, Address sent, std::uint8_t type) {
@@ -104,7 +108,7 @@ void put_message(System& os, Address to, Address sent, std::uint8_t type) {
   const unsigned action = os.byte(to + port::Flags) & Mask;
   if (action == CauseInterrupt) cause(os, os.longword(to + port::Task));
   if (action == SignalTask)
-    change_signals(os, process::SignalsReceived, ~0U, signal_mask(os.byte(to + port::Signal)));
+    send_signals(os, os.longword(to + port::Task), signal_mask(os.byte(to + port::Signal)));
 }
 
 void reply(System& os, Address sent) {

@@ -39,11 +39,11 @@ std::uint32_t carry_out_packet(System& os, Address at) {
 // The message's name is the packet.
 void serve_packet(System& os, Address sent) {
   const Address at = os.longword(sent + node::Name);
-  const std::uint32_t own_error = os.longword(os.task + process::Result);
-  os.put_longword(os.task + process::Result, 0);
+  const std::uint32_t own_error = os.longword(os.task() + process::Result);
+  os.put_longword(os.task() + process::Result, 0);
   os.put_longword(at + packet::Result, carry_out_packet(os, at));
-  os.put_longword(at + packet::Error, os.longword(os.task + process::Result));
-  os.put_longword(os.task + process::Result, own_error);
+  os.put_longword(at + packet::Error, os.longword(os.task() + process::Result));
+  os.put_longword(os.task() + process::Result, own_error);
   const Address sender = os.longword(at + packet::ReplyPort);
   os.put_longword(at + packet::ReplyPort, os.file_port);
   put_message(os, sender, sent, node_type::Message);

@@ -35,27 +35,33 @@ std::span<const Library> libraries() {
   constexpr std::string_view of_cia = "AddICRVector RemICRVector AbleICR SetICR";
   static const std::vector<Function> exec =
       joined({exec_functions(), memory_functions(), formatting_functions(), message_functions(),
-              interrupt_functions(), library_functions(), io_functions()});
+              interrupt_functions(), library_functions(), io_functions(), task_functions(),
+              semaphore_functions()});
   static const std::vector<Function> dos =
-      joined({dos_functions(), stream_functions(), path_functions(), segment_functions()});
+      joined({dos_functions(), stream_functions(), path_functions(), segment_functions(),
+              process_functions()});
   static const std::vector<Function> graphics =
-      joined({graphics_functions(), raster_functions(), font_functions(), view_functions(),
+      joined({graphics_functions(), rast_port_functions(), bitmap_functions(), sprite_functions(),
+              area_functions(), region_functions(), font_functions(), view_functions(),
               colour_functions(), copper_list_functions(), drawing_functions()});
+  static const std::vector<Function> intuition =
+      joined({intuition_functions(), screen_functions(), window_functions(), image_functions()});
+  static const std::vector<Function> utility = joined({utility_functions(), tag_functions()});
   static const std::vector<Function> console = joined({device_functions(), keymap_functions()});
   static const std::vector<Function> timer = joined({device_functions(), timer_functions()});
   static const a500::Library all[] = {
       {"exec.library", Library, names::exec, exec},
       {"dos.library", Library, names::dos, dos},
       {"graphics.library", Library, names::graphics, graphics},
-      {"intuition.library", Library, names::intuition, intuition_functions()},
+      {"intuition.library", Library, names::intuition, intuition},
       {"diskfont.library", Library, names::diskfont, font_functions()},
       {"expansion.library", Library, names::expansion},
       {"icon.library", Library, names::icon},
-      {"layers.library", Library, names::layers},
+      {"layers.library", Library, names::layers, layer_functions()},
       {"mathffp.library", Library, names::mathffp, ffp_functions()},
       {"mathieeedoubbas.library", Library, names::mathieeedoubbas, double_functions()},
       {"mathtrans.library", Library, names::mathtrans},
-      {"utility.library", Library, names::utility, utility_functions()},
+      {"utility.library", Library, names::utility, utility},
       {"audio.device", Device, of_device, device_functions()},
       {"console.device", Device, "BeginIO AbortIO CDInputHandler RawKeyConvert", console},
       {"gameport.device", Device, of_device, device_functions()},
@@ -84,6 +90,10 @@ Rom::Rom() {
   add_vectors();
   for (const Function& routine : routines()) add({.function = &routine}, routine.code);
   for (const Library& library : libraries()) add_library(library);
+  for (const auto later : {task_routines(), input_routines()}) {
+    for (const Function& routine : later)
+      add({.name = routine.name, .function = &routine}, routine.code);
+  }
   image_.resize(std::bit_ceil(image_.size()));
 }
 
@@ -102,6 +112,7 @@ void Rom::add_vectors() {
   static constexpr Function reset{
       "Reset",
       [](System& os) { os.crash("it jumped to the start of the ROM, which resets the machine"); }};
+  static constexpr Function interrupt{"Interrupt", reschedule_after_interrupt, {}};
   constexpr Address start = slot_address(1);
   constexpr std::uint16_t header[] = {0x1111, 0x4ef9, start >> 16U, start & 0xffffU,
                                       0,      0xffff, version};
@@ -111,7 +122,7 @@ void Rom::add_vectors() {
     const unsigned vector = vector_slot(slot);
     const unsigned level = vector - m68000::vectors::Autovector;
     if (level >= 1 && level <= 6) {
-      add({}, interrupt_handler(level));
+      add({.function = &interrupt}, interrupt_handler(level));
     } else {
       add({.offset = vector, .function = &exception_handler()}, exception_handler().code);
     }

@@ -27,20 +27,13 @@ inline constexpr std::uint16_t takes_time[] = {
     0x51c9, 0xfffe,  // again: dbra d1,again
     0x4e75,          //        rts
 };
-// Goes with System::wait_until().
+// For a function that mostly waits. Any other may call await() too.
 inline constexpr std::uint16_t waits[] = {
     0x6708,          // again: beq.s done
     0x4e72, 0x2000,  //        stop #$2000
     0x46df,          //        move.w (sp)+,sr
     0x60f6,          //        bra.s again
     0x4e75,          // done:  rts
-};
-// Goes with System::sleep_and_retry().
-inline constexpr std::uint16_t may_wait[] = {
-    0x4e75,          // again: rts
-    0x4e72, 0x2000,  //        stop #$2000
-    0x46df,          //        move.w (sp)+,sr
-    0x60f6,          //        bra.s again
 };
 
 }  // namespace stub
@@ -62,7 +55,7 @@ struct Library {
 
 std::span<const Library> libraries();
 
-// What the system runs by itself.
+// What the system runs by itself. Those that came later are found by Rom::entry_of().
 enum class Routine : std::uint8_t {
   Exit,
   LeaveBootBlock,

@@ -8,12 +8,13 @@
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/mounter.hpp"
 #include "models/a500/system/structures.hpp"
+#include "models/a500/system/tasks.hpp"
 #include "models/m68000/state.hpp"
 
 namespace latchtrace::a500 {
 namespace {
 
-constexpr std::size_t longest_requester = 300;
+constexpr std::size_t longest_boot_text = 300;
 constexpr std::uint32_t return_at_once = 0x70004e75;  // moveq #0,d0; rts
 
 // These commands free memory by taking planes from Kickstart 1.3's screen. Under AROS they hang.
@@ -26,11 +27,6 @@ bool shrinks_the_screen(std::string_view path) {
 bool is_fault_vector(unsigned vector) {
   namespace vectors = m68000::vectors;
   return (vector >= vectors::AddressError && vector <= vectors::LineF) || vector >= vectors::Trap;
-}
-
-std::string on_one_line(std::string text) {
-  std::ranges::replace(text, '\n', ' ');
-  return printable(trimmed(text));
 }
 
 // The last line that is not the shell's prompt.
@@ -137,7 +133,6 @@ bool RomWatch::is_console(Address handle) const {
 }
 
 void RomWatch::enter(Call call) {
-  enum : Address { NextText = 16, Text = 12 };  // of an IntuiText; the last of an EasyStruct too
   switch (call) {
     case Call::Allocate:
       return await(call, "");
@@ -156,7 +151,7 @@ void RomWatch::enter(Call call) {
         machine().print(as_text(letters));
         shortfalls_.note_output(as_text(letters));
         if (is_booting_) boot_text_ += as_text(letters);
-        boot_text_.erase(0, boot_text_.size() - std::min(boot_text_.size(), longest_requester));
+        boot_text_.erase(0, boot_text_.size() - std::min(boot_text_.size(), longest_boot_text));
       }
       return;
     case Call::StartProcess:
@@ -165,16 +160,10 @@ void RomWatch::enter(Call call) {
     case Call::MergeView:
       if (is_aros_ && !is_booting_ && !is_in_rom(longword(a(7)))) shortfalls_.note_view();
       return;
-    case Call::AskBriefly: {
-      std::string lines;
-      for (Address at = a(1); at != 0 && lines.size() < longest_requester;
-           at = longword(at + NextText))
-        lines += text(longword(at + Text)) + '\n';
-      return show_requester(lines);
-    }
+    case Call::AskBriefly:
+      return show_requester(text_of_requester(*this));
     case Call::Ask:
-      return show_requester(
-          format_text(*this, longword(a(1) + Text), a(3), longest_requester).text);
+      return show_requester(text_of_easy_requester(*this));
     case Call::HardDisk:
       return serve_hard_disk(a(1));
     case Call::Alert:
@@ -214,8 +203,7 @@ void RomWatch::note_result(const Pending& pending) {
 }
 
 // One that comes up inside a call of the program's is AmigaDOS asking for a disk.
-void RomWatch::show_requester(std::string text) {
-  text = on_one_line(std::move(text));
+void RomWatch::show_requester(const std::string& text) {
   const auto call = std::ranges::find_if(pending_, [](const Pending& one) {
     return one.call == Call::Open || one.call == Call::Lock || one.call == Call::LoadSeg;
   });
@@ -264,11 +252,8 @@ void RomWatch::check_crash(std::string_view reason) const {
   shortfalls_.check_crash(reason);
 }
 
-// It keeps the shell from unloading it: either all of its hunks, or those after the first.
 bool RomWatch::has_detached() const {
-  const Address task = longword(exec() + exec_base::ThisTask);
-  const Address hunks = from_bptr(longword(from_bptr(longword(task + process::Cli)) + cli::Module));
-  return has_started_process_ && (hunks == 0 || longword(hunks) == 0);
+  return has_started_process_ && has_kept_its_hunks(*this, longword(exec() + exec_base::ThisTask));
 }
 
 std::string RomWatch::boot_trouble() const {

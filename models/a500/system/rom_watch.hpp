@@ -71,7 +71,7 @@ class RomWatch : public Guest {
   void enter(Call call);
   void await(Call call, std::string name);
   void note_result(const Pending& pending);
-  void show_requester(std::string text);
+  void show_requester(const std::string& text);
   void serve_hard_disk(Address request);
 
   std::shared_ptr<const Bytes> image_;

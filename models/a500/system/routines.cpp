@@ -1,8 +1,6 @@
 // What the system runs without being called: exception and interrupt handlers, and the way out.
 // The registers that a program's handlers receive are those that exec documents.
 
-#include <bit>
-
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/system.hpp"
 #include "models/m68000/state.hpp"
@@ -76,12 +74,6 @@ constexpr std::uint16_t keyboard[] = {
 };
 // clang-format on
 
-void call_back(System& os, Address handler) {
-  if (handler != 0) os.set_a(1, os.longword(handler + interrupt::Data));
-  os.set_a(
-      5, handler != 0 ? os.longword(handler + interrupt::Code) : Rom::address_of(Routine::Ignore));
-}
-
 void run_soft_interrupt(System& os) {
   const Address pending = os.exec + exec_base::SoftInterrupts;
   const Address handler = os.take_first(pending);
@@ -91,21 +83,11 @@ void run_soft_interrupt(System& os) {
   call_back(os, handler);
 }
 
-// Notes the key for keyboard.device, and passes it to input.device's first handler.
-void receive_key(System& os) {
-  constexpr std::uint8_t released = 0x80;
-  constexpr unsigned first_qualifier = 0x60;  // these eight keys are in the order of their bits
-  const std::uint8_t code = ~std::rotr(os.byte(chip_register::CiaASdr), 1);
-  const Address row = os.key_matrix + (code & ~released) / 8;
-  const unsigned bit = 1U << (code % 8U);
-  os.put_byte(row, (code & released) != 0 ? os.byte(row) & ~bit : os.byte(row) | bit);
-  os.put_longword(os.input_event + input_event::Next, 0);
-  os.put_byte(os.input_event + input_event::Class, input_event::raw_key);
-  os.put_word(os.input_event + input_event::Code, code);
-  os.put_word(os.input_event + input_event::Qualifiers,
-              os.byte(os.key_matrix + first_qualifier / 8));
-  os.set_a(0, os.input_event);
-  call_back(os, os.first_node(os.input_handlers));
+void count_frame(System& os) {
+  ++os.frames;
+  os.last_vertical_blank = os.machine().now();
+  watch_mouse(os);
+  tick_active_window(os);
 }
 
 // The code that follows reads the chip, which then forgets them.
@@ -122,12 +104,12 @@ void check_boot_result(System& os) {
 }
 
 constexpr Function routine_table[] = {
-    {"Exit", [](System& os) { os.exit(os.d(0)); }},
+    {"Exit", [](System& os) { return_from_program(os, os.d(0)); }},
     {"LeaveBootBlock", check_boot_result, leave_boot_block},
     {"Ignore"},
     {"RunServers", nullptr, run_servers},
     {"SoftInterrupt", run_soft_interrupt, stub::calls_back},
-    {"VerticalBlank", [](System& os) { ++os.frames; }, vertical_blank},
+    {"VerticalBlank", count_frame, vertical_blank},
     {"BlitDone", nullptr, blit_done},
     {"CiaInterrupt", keep_masked_requests, cia_interrupt},
     {"Keyboard", receive_key, keyboard},
@@ -171,7 +153,7 @@ void take_exception(System& os) {
     os.put_longword(os.a(7) + 2, pc + supervisor_return);
     return os.push_longword(os.a(5));
   }
-  const Address trap_code = os.longword(os.task + process::TrapCode);
+  const Address trap_code = os.longword(os.task() + process::TrapCode);
   if (trap_code == 0) return os.crash(describe_exception(os, vector));
   os.push_longword(vector);
   os.push_longword(trap_code);
@@ -180,6 +162,12 @@ void take_exception(System& os) {
 }  // namespace
 
 std::span<const Function> routines() { return routine_table; }
+
+void call_back(System& os, Address handler) {
+  if (handler != 0) os.set_a(1, os.longword(handler + interrupt::Data));
+  os.set_a(
+      5, handler != 0 ? os.longword(handler + interrupt::Code) : Rom::address_of(Routine::Ignore));
+}
 
 Address exception_address(const Guest& guest, unsigned vector) {
   constexpr Address fault_description_size = 8;

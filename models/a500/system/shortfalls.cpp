@@ -27,6 +27,17 @@ bool reports_failure(std::string_view line) {
 
 }  // namespace
 
+std::string wish_for_later_machine(const std::string& console) {
+  constexpr std::string_view parts[] = {"AGA", "68020", "020+", "FPU", "A1200"};
+  std::istringstream lines(console);
+  for (std::string line; std::getline(lines, line);) {
+    const auto is_named = [&](std::string_view part) { return line.find(part) != line.npos; };
+    if (reports_failure(line) && std::ranges::any_of(parts, is_named))
+      return printable(trimmed(line));
+  }
+  return "";
+}
+
 void Shortfalls::add(Shortfall shortfall) {
   constexpr std::size_t most_kept = 8;
   if (all_.size() == most_kept) all_.erase(all_.begin() + most_kept / 2);
@@ -53,9 +64,11 @@ void Shortfalls::note_file(std::string_view path, bool is_found) {
   forget(last_name_in(path));
   if (is_found) return note_success();
   const Refuses if_given = chosen_.folder ? Refuses::Never : Refuses::WithFailureAtOnce;
+  std::string_view advice = chosen_.files ? "" : "; --folder gives an executable its files";
+  if (chosen_.files && !chosen_.folder && path.find(':') != path.npos)
+    advice = "; --disk gives further floppies";
   add({.name = last_name_in(path),
-       .text = fmt::format("could not open \"{}\"{}", printable(path),
-                           chosen_.files ? "" : "; --folder gives an executable its files"),
+       .text = fmt::format("could not open \"{}\"{}", printable(path), advice),
        .refuses = chosen_.files ? if_given : Refuses::UntilItPrints});
 }
 
@@ -85,6 +98,18 @@ void Shortfalls::note_library(std::string_view name, bool is_found, bool needs_r
        .refuses = Refuses::UntilItGetsOn});
 }
 
+void Shortfalls::note_refusal(std::string_view name, std::string text) {
+  forget(name);
+  add({.name = std::string(name), .text = std::move(text), .refuses = Refuses::UntilItGetsOn});
+}
+
+void Shortfalls::note_console_read() {
+  forget("console");
+  add({.name = "console",
+       .text = "read from the console, which gives no input without --rom",
+       .refuses = Refuses::WithFailure});
+}
+
 void Shortfalls::note_view() { has_made_view_ = true; }
 
 void Shortfalls::relax(Refuses from) {
@@ -112,7 +137,7 @@ void Shortfalls::note_output(std::string_view letters) {
 void Shortfalls::clear() {
   all_.clear();
   printed_since_.clear();
-  has_printed_ = has_made_view_ = false;
+  has_printed_ = has_returned_failure_ = has_made_view_ = false;
 }
 
 bool Shortfalls::is_within(Cycle seconds, const Shortfall& one) const {
@@ -155,6 +180,10 @@ void Shortfalls::check_crash(std::string_view reason) const {
   });
 }
 
+void Shortfalls::check_requester() const {
+  blame("showed a requester", [](const Shortfall& one) { return !one.has_got_on; });
+}
+
 void Shortfalls::check_blank() const {
   if (has_made_view_) {
     throw GaveUp(
@@ -168,11 +197,10 @@ void Shortfalls::check_blank() const {
 // Assembly programs leave anything in d0, so only a small number is taken for a failure.
 void Shortfalls::check_exit(std::uint32_t return_code) {
   enum : std::uint32_t { ReturnsError = 10, ReturnsFailure = 20 };
-  const bool has_failed =
-      (return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX)) ||
-      !complaint().empty();
+  has_returned_failure_ =
+      return_code != 0 && (return_code <= UINT8_MAX || return_code == UINT32_MAX);
   blame("quit", [&](const Shortfall& one) {
-    return (has_failed || one.refuses > Refuses::WithFailure) &&
+    return (has_failed() || one.refuses > Refuses::WithFailure) &&
            is_within(patience_in_seconds, one);
   });
   const bool is_unexplained = all_.empty() && !has_printed_;

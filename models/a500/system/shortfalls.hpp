@@ -36,6 +36,9 @@ class MemoryNeeded : public GaveUp {
   MemoryNeed need_;
 };
 
+// The line with which a program says that it needs AGA or a later processor, if any.
+std::string wish_for_later_machine(const std::string& console);
+
 // The files, memory and libraries that a program asked for in vain. They only explain a run, and
 // are no part of a keyframe.
 class Shortfalls {
@@ -54,6 +57,9 @@ class Shortfalls {
   void note_memory(std::uint32_t size, std::uint32_t flags, bool is_found);
   // Or a device. With `needs_rom`, AROS would have had it.
   void note_library(std::string_view name, bool is_found, bool needs_rom = false);
+  // Anything else that the system has not given it.
+  void note_refusal(std::string_view name, std::string text);
+  void note_console_read();
   // What the program was given in place of the real thing.
   void note_stand_in(std::string_view name, std::string_view difference);
   // It has merged a view of its own under AROS.
@@ -63,10 +69,13 @@ class Shortfalls {
   void clear();
 
   // Each throws GaveUp if a shortfall is the likely reason: as the program returns, as it crashes,
-  // and when it has left the display blank.
+  // as it shows a requester, and when it has left the display blank.
   void check_exit(std::uint32_t return_code);
   void check_crash(std::string_view reason) const;
+  void check_requester() const;
   void check_blank() const;
+  // Whether it has said so, in words or as it returned.
+  [[nodiscard]] bool has_failed() const { return has_returned_failure_ || !complaint().empty(); }
   // Host::remarks()
   [[nodiscard]] std::string remarks() const;
 
@@ -107,6 +116,7 @@ class Shortfalls {
   std::vector<Shortfall> all_;
   std::string printed_since_;
   bool has_printed_ = false;
+  bool has_returned_failure_ = false;
   bool has_made_view_ = false;
 };
 

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::uint32_t system_stack_size = 6 * kilobyte;
 constexpr std::uint32_t default_stack_size = 16 * kilobyte;
-// Chip RAM below this is the system's, roughly as under Kickstart 1.3.
-constexpr Address programs_chip_ram = 0x8000;
 // Boot blocks keep clear of where that Kickstart puts them, and of little else.
 constexpr Address usual_boot_block = 0x1558;
 
@@ -102,23 +100,24 @@ void enter_stacks(System& os, const Stacks& stacks) {
   os.put_longword(os.exec + exec_base::SystemStackUpper, stacks.system);
   os.put_longword(os.exec + exec_base::SystemStackLower, stacks.system - system_stack_size);
   os.put_longword(stacks.user + 4, stacks.user_size);
-  os.put_longword(os.task + process::StackLower, stacks.user - stacks.user_size);
-  os.put_longword(os.task + process::StackUpper, stacks.user + 8);
-  os.put_longword(os.task + process::StackSize, stacks.user_size);
-  os.put_longword(os.task + process::ReturnAddress, stacks.user + 4);
+  os.put_longword(os.task() + process::StackLower, stacks.user - stacks.user_size);
+  os.put_longword(os.task() + process::StackUpper, stacks.user + 8);
+  os.put_longword(os.task() + process::StackSize, stacks.user_size);
+  os.put_longword(os.task() + process::ReturnAddress, stacks.user + 4);
 }
 
 // What is left of it then stays the system's.
 void fill_spare_memory(System& os) {
   set_up_devices(os);
   set_up_font(os);
+  set_up_mouse(os);
   os.heap.reserve_below(programs_chip_ram);
 }
 
 std::vector<Address> load_boot_block(System& os) {
   const Address at = os.heap.allocate_at(usual_boot_block, disk::boot_size)
                          ? usual_boot_block
-                         : os.new_structure(disk::boot_size, MemoryKind::Chip);
+                         : os.new_structure(disk::boot_size, Home::Chip);
   os.set_a(1, boot_request(os, at));
   os.set_a(4, at);  // as Kickstart 1.3 happens to leave it
   fill_spare_memory(os);
@@ -136,7 +135,7 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
   const std::string arguments = os.program.arguments + '\n';
   os.set_a(0, os.new_text(arguments));
   os.set_d(0, arguments.size());
-  os.put_longword(os.task + process::Arguments, os.a(0));
+  os.put_longword(os.task() + process::Arguments, os.a(0));
   fill_spare_memory(os);
   const auto addresses = load_segments(os, os.program.hunks, os.program.file, std::move(fixed));
   if (!addresses) {
@@ -152,9 +151,10 @@ std::vector<Address> load_executable(System& os, std::vector<Address> fixed) {
         lacks_chip ? MemoryNeed::MoreChip : MemoryNeed::MoreOfAny);
   }
   if (reads_a3(os.word(addresses->front()))) os.set_a(3, addresses->front() - 4);
-  const Address command_line = from_bptr(os.longword(os.task + process::Cli));
+  const Address command_line = from_bptr(os.longword(os.task() + process::Cli));
   os.put_longword(command_line + cli::Module, to_bptr(addresses->front() - 4));
-  os.put_longword(command_line + cli::DefaultStack, os.longword(os.task + process::StackSize) / 4);
+  os.put_longword(command_line + cli::DefaultStack,
+                  os.longword(os.task() + process::StackSize) / 4);
   return *addresses;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t longest_printed = 1U << 20U;
 
-std::uint32_t output_of(const System& os) { return os.longword(os.task + process::Output); }
+std::uint32_t output_of(const System& os) { return os.longword(os.task() + process::Output); }
 
 std::uint32_t put_text(System& os, std::uint32_t handle, Address text) {
   write_bytes(os, handle, as_bytes(os.text(text, longest_printed)));

@@ -5,14 +5,24 @@
 namespace latchtrace::a500 {
 namespace {
 
-// In place of a plane's address, these stand for one that is all clear or all set.
-constexpr Address clear_plane = 0;
-constexpr Address set_plane = ~0U;
-
 constexpr std::uint8_t bit_of_column(int x) { return 0x80U >> (x & 7); }
 constexpr int bytes_across(const Box& box) { return ((box.x & 7) + box.width + 7) / 8; }
 
 }  // namespace
+
+Box Box::of_corners(const Guest& guest, unsigned first_register) {
+  const auto value = [&](unsigned n) { return guest.signed_d(first_register + n); };
+  return {value(0), value(1), value(2) - value(0) + 1, value(3) - value(1) + 1};
+}
+
+Box Box::of_rectangle(const Guest& guest, Address at) {
+  const auto value = [&](unsigned n) { return guest.signed_word(at + 2 * n); };
+  return {value(0), value(1), value(2) - value(0) + 1, value(3) - value(1) + 1};
+}
+
+Box Box::of_region(const Guest& guest, Address at) {
+  return guest.longword(at + region::First) != 0 ? of_rectangle(guest, at + region::Bounds) : Box{};
+}
 
 Box Box::within(const Box& other) const {
   const int left = std::max(x, other.x);
@@ -47,27 +57,43 @@ Surface::Surface(System& os, Address bitmap, std::uint8_t plane_mask)
       bitmap_(bitmap),
       plane_mask_(plane_mask),
       row_size_(os.word(bitmap + bitmap::RowSize)),
-      depth_(std::min<unsigned>(os.byte(bitmap + bitmap::Depth), 8)),
+      depth_(std::min<unsigned>(os.byte(bitmap + bitmap::Depth), most_planes)),
       bounds_{0, 0, std::min(8 * row_size_, largest_side), os.word(bitmap + bitmap::Rows)} {
   if (bounds_.height > largest_side)
     os.refuse(fmt::format("drawing in a bitmap of {} rows", bounds_.height));
 }
 
 Surface Surface::of_rast_port(System& os, Address port) {
-  if (os.longword(port + rast_port::Layer) != 0) os.refuse("drawing in a layer");
-  return {os, os.longword(port + rast_port::BitMap), os.byte(port + rast_port::Mask)};
+  Surface surface(os, os.longword(port + rast_port::BitMap), os.byte(port + rast_port::Mask));
+  const Address area = os.longword(port + rast_port::Layer);
+  if (area == 0) return surface;
+  const Box place = Box::of_rectangle(os, area + layer::Bounds);
+  surface.left_ = place.x;
+  surface.top_ = place.y;
+  Box& bounds = surface.bounds_ = place.within(surface.bounds_);
+  bounds.x -= place.x;
+  bounds.y -= place.y;
+  if (const Address clip = os.longword(area + layer::Region))
+    bounds = bounds.within(Box::of_region(os, clip));
+  return surface;
 }
 
 Address Surface::plane_at(unsigned plane) const {
   return os_.longword(bitmap_ + bitmap::Planes + 4 * plane);
 }
 
-Stencil Surface::copy_of(unsigned plane, Box box) const {
-  return {os_, plane_at(plane), row_size_, box};
+std::vector<Stencil> Surface::copy_of(Box box) const {
+  box.x += left_;
+  box.y += top_;
+  std::vector<Stencil> planes;
+  while (planes.size() < depth_) planes.emplace_back(os_, plane_at(planes.size()), row_size_, box);
+  return planes;
 }
 
 void Surface::paint(Box box, const Painter& painter) {
   box = box.within(bounds_);
+  box.x += left_;
+  box.y += top_;
   for (unsigned plane = 0; plane < depth_ && box.width > 0; ++plane) {
     const Address first = plane_at(plane);
     if ((plane_mask_ >> plane & 1U) == 0 || first == clear_plane || first == set_plane) continue;
@@ -77,7 +103,7 @@ void Surface::paint(Box box, const Painter& painter) {
       for (int x = box.x; x < box.x + box.width; ++x) {
         std::uint8_t& byte = row[x / 8 - box.x / 8];
         const std::uint8_t bit = bit_of_column(x);
-        byte = painter(plane, x, y, (byte & bit) != 0) ? byte | bit : byte & ~bit;
+        byte = painter(plane, x - left_, y - top_, (byte & bit) != 0) ? byte | bit : byte & ~bit;
       }
       os_.deliver(at, row);
       words_ += (row.size() + 1) / 2;

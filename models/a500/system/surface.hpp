@@ -14,8 +14,18 @@ struct Box {
   int width = 0;
   int height = 0;
 
+  // From two corners: in four registers, in a Rectangle, or around a Region.
+  static Box of_corners(const Guest& guest, unsigned first_register);
+  static Box of_rectangle(const Guest& guest, Address at);
+  static Box of_region(const Guest& guest, Address at);
+
+  [[nodiscard]] bool is_empty() const { return width <= 0 || height <= 0; }
   [[nodiscard]] Box within(const Box& other) const;
 };
+
+// In place of a plane's address, these stand for one that is all clear or all set.
+inline constexpr Address clear_plane = 0;
+inline constexpr Address set_plane = ~0U;
 
 // A copy of a part of one plane, so that drawing may go on to change the plane.
 class Stencil {
@@ -32,8 +42,9 @@ class Stencil {
   Bytes bytes_;
 };
 
-// Drawing is clipped to the bitmap. It is done at once, and the call then takes about as long as
-// the Blitter would, which keeps a program's pace and bounds the work that a frame can ask for.
+// Drawing is clipped to the bitmap, and to a RastPort's layer, from whose corner places then count.
+// It is done at once, and the call then takes about as long as the Blitter would, which keeps a
+// program's pace and bounds the work that a frame can ask for.
 class Surface {
  public:
   static constexpr int largest_side = 4096;
@@ -46,7 +57,7 @@ class Surface {
   [[nodiscard]] const Box& bounds() const { return bounds_; }
   [[nodiscard]] unsigned depth() const { return depth_; }
   [[nodiscard]] int row_size() const { return row_size_; }
-  [[nodiscard]] Stencil copy_of(unsigned plane, Box box) const;
+  [[nodiscard]] std::vector<Stencil> copy_of(Box box) const;  // by plane
 
   void paint(Box box, const Painter& painter);
   // For a function whose code is stub::takes_time.
@@ -61,6 +72,8 @@ class Surface {
   int row_size_;
   unsigned depth_;
   Box bounds_;
+  int left_ = 0;  // of the layer
+  int top_ = 0;
   std::uint32_t words_ = 0;
 };
 

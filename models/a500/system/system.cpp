@@ -3,10 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "isa/instruction.hpp"
-#include "models/a500/media/big_endian.hpp"
 #include "models/a500/system/functions.hpp"
-#include "models/m68000/state.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -72,34 +69,38 @@ std::optional<Halt> System::reached(A500& /*machine*/, Address pc) {
   if (heap.available(MemoryKind::Any) != free_before) count_free_memory(*this);
   // Kickstart 1.3's dos.library leaves its result in d1 too, and some programs take it from there.
   if (serving_->library != nullptr && serving_->library->name == "dos.library") set_d(1, d(0));
+  if (tasks.all.size() > 1 && serving_->function->code.data() == stub::returns && !halt_)
+    reschedule_after_call(*this);
   return std::exchange(halt_, std::nullopt);
 }
 
 void System::transfer(StateArchive& archive) {
-  archive(heap, frames, wakes_at_frame_, files, devices);
+  archive(heap, frames, last_vertical_blank, files, devices, input, tasks);
   for (Sectors& floppy : floppies) archive(floppy);
   if (archive.is_restoring()) shortfalls.clear();
   for (Address& base : bases_) archive(base);
 }
 
-Address System::new_structure(std::uint32_t size, MemoryKind kind) {
-  const Address at = heap.allocate(size, kind);
+Address System::new_structure(std::uint32_t size, Home home) {
+  Address at = home == Home::Spare ? heap.allocate_below(programs_chip_ram, size) : 0;
+  if (at == 0)
+    at = heap.allocate(size, home == Home::Anywhere ? MemoryKind::Any : MemoryKind::Chip);
   if (at == 0)
     fail("{}: the machine has no memory left for the system's own structures", program.name);
   put_bytes(at, Bytes(size));
   return at;
 }
 
-Address System::new_text(std::string_view letters, MemoryKind kind) {
-  const Address at = new_structure(letters.size() + 1, kind);
+Address System::new_text(std::string_view letters, Home home) {
+  const Address at = new_structure(letters.size() + 1, home);
   put_bytes(at, as_bytes(letters));
   return at;
 }
 
-Address System::new_library(std::span<const Address> entries, std::uint32_t size, MemoryKind kind) {
+Address System::new_library(std::span<const Address> entries, std::uint32_t size, Home home) {
   constexpr std::uint16_t jmp = 0x4ef9;
   const std::uint32_t table_size = (6 * entries.size() + 3) / 4 * 4;
-  const Address base = new_structure(table_size + size, kind) + table_size;
+  const Address base = new_structure(table_size + size, home) + table_size;
   Address at = base;
   for (const Address entry : entries) {
     put_word(at -= 6, jmp);
@@ -110,55 +111,28 @@ Address System::new_library(std::span<const Address> entries, std::uint32_t size
   return base;
 }
 
-Address System::base_of(std::string_view name, std::uint32_t size, MemoryKind kind) {
+Address System::base_of(std::string_view name, std::uint32_t size, Home home) {
   const auto found = std::ranges::find(libraries(), name, &Library::name);
   if (found == libraries().end()) return 0;
   Address& base = bases_[found - libraries().begin()];
   if (base != 0) return base;
 
-  base = new_library(Rom::instance().entries_of(*found), size, kind);
+  base = new_library(Rom::instance().entries_of(*found), size, home);
   const Listing listing = listings[static_cast<unsigned>(found->kind)];
   put_byte(base + node::Type, listing.node_type);
-  put_longword(base + node::Name, new_text(name, kind));
-  put_word(base + library::Version, Rom::version);
+  put_longword(base + node::Name, new_text(name, home));
+  put_word(base + library::Version, exec != 0 ? word(exec + library::Version) : Rom::version);
   if (exec != 0) append(exec + listing.list, base);
   return base;
+}
+
+Address System::base_if_made(std::string_view name) const {
+  return bases_.at(std::ranges::find(libraries(), name, &Library::name) - libraries().begin());
 }
 
 const Library* System::library_at(Address base) const {
   const auto found = std::ranges::find(bases_, base);
   return base == 0 || found == bases_.end() ? nullptr : &libraries()[found - bases_.begin()];
-}
-
-// As in exec, waiting lets interrupts in even after Disable. The mask is raised until the STOP,
-// so that none can slip in between.
-void System::wait_until(bool is_over) {
-  constexpr std::uint16_t master = 1U << interrupt_bit::Master;
-  if (is_over) {
-    const bool is_disabled = static_cast<std::int8_t>(byte(exec + exec_base::DisableCount)) >= 0;
-    if (is_disabled) machine().write_chip(chip_register::Intena, master);
-    set_status(status() | isa::Zero);
-    return;
-  }
-  const std::uint32_t before = status();
-  set_status(m68000::Supervisor | m68000::InterruptMask);
-  push_word(before);
-  machine().write_chip(chip_register::Intena, set_bits | master);
-  // No interrupt marks the end of a short time, so a soft one keeps the processor looking.
-  if (is_timer_nearly_due(*this))
-    machine().write_chip(chip_register::Intreq, set_bits | (1U << interrupt_bit::Soft));
-}
-
-void System::sleep_and_retry() {
-  wait_until(false);
-  push_longword(machine().pc() + sizeof stub::returns);
-}
-
-void System::wait_for_frames(std::uint32_t count) {
-  if (!wakes_at_frame_) wakes_at_frame_ = frames + count;
-  const bool is_over = frames >= *wakes_at_frame_;
-  if (is_over) wakes_at_frame_.reset();
-  wait_until(is_over);
 }
 
 void System::print(std::string_view letters) {

@@ -86,6 +86,10 @@ IoResult timer_command(System& os, Address request, std::uint16_t command) {
   return Done;
 }
 
+bool is_pending(const System& os, Address request) {
+  return std::ranges::count(os.devices.timers, request, &DeviceState::Timer::request) > 0;
+}
+
 void finish_timers(System& os) {
   const bool is_vertical_blank = os.machine().pc() == Rom::address_of(Routine::VerticalBlank);
   for (const DeviceState::Timer& timer : std::exchange(os.devices.timers, {})) {

@@ -9,8 +9,6 @@
 namespace latchtrace::a500 {
 namespace {
 
-constexpr int standard_left = 0x81;
-constexpr int standard_top = 0x2c;
 constexpr Address view_of_list = 4;    // a field of a CopList that is the system's own
 constexpr int first_usable_line = 14;  // the list in COP1LC runs until then
 
@@ -211,21 +209,11 @@ Address room_for_merging(System& os, Address shown, std::size_t instructions) {
   if (list == 0 || os.word(list + copper_list::Room) < instructions) {
     free_merged_list(os, list);
     list = os.new_structure(copper_list::Size);
-    os.put_longword(list + copper_list::Start,
-                    os.new_structure(4 * instructions, MemoryKind::Chip));
+    os.put_longword(list + copper_list::Start, os.new_structure(4 * instructions, Home::Chip));
     os.put_word(list + copper_list::Room, instructions);
     os.put_longword(shown + view::LongFrameList, list);
   }
   return os.longword(list + copper_list::Start);
-}
-
-// The move that switches the planes on lies apart from the others, and stays as it is.
-void scroll_view_port(System& os) {
-  const Address list = os.longword(os.a(0) + view_port::DisplayList);
-  if (list == 0) return;
-  std::vector<ListEntry> moves = display_moves(os, os.longword(list + view_of_list), os.a(0));
-  moves.pop_back();
-  change_moves(os, list, moves);
 }
 
 // One that is not shown has no line to wait for.
@@ -234,6 +222,10 @@ void pass_bottom_line(System& os) {
   const int bottom = list != 0 ? bottom_of(os, os.longword(list + view_of_list), os.a(0)) : 0;
   os.set_d(1, std::min<int>(bottom, os.model.lines - 2));
 }
+
+constexpr unsigned mode_bits = view_mode::Hires | view_mode::HoldAndModify |
+                               view_mode::DualPlayfield | view_mode::SecondInFront |
+                               view_mode::HalfBright;
 
 // Later systems return an error code from these two.
 constexpr Function view_table[] = {
@@ -249,7 +241,8 @@ constexpr Function view_table[] = {
      }},
     {"InitView", [](System& os) { init_view(os, os.a(1)); }},
     {"InitVPort", [](System& os) { init_view_port(os, os.a(0)); }},
-    {"ScrollVPort", scroll_view_port},
+    {"ScrollVPort", [](System& os) { scroll_view_port(os, os.a(0)); }},
+    {"GetVPModeID", [](System& os) { os.give(os.word(os.a(0) + view_port::Modes) & mode_bits); }},
     {"WaitBOVP", pass_bottom_line, wait_for_line_code},
     {"FreeCprList", [](System& os) { free_merged_list(os, os.a(0)); }},
 };
@@ -280,6 +273,15 @@ void make_view_port(System& os, Address shown, Address port) {
   note_merged(os, list, 0);
   os.put_longword(list + view_of_list, shown);
   os.put_longword(port + view_port::DisplayList, list);
+}
+
+// The move that switches the planes on lies apart from the others, and stays as it is.
+void scroll_view_port(System& os, Address port) {
+  const Address list = os.longword(port + view_port::DisplayList);
+  if (list == 0) return;
+  std::vector<ListEntry> moves = display_moves(os, os.longword(list + view_of_list), port);
+  moves.pop_back();
+  change_moves(os, list, moves);
 }
 
 void merge_view(System& os, Address shown) {

@@ -1,16 +1,6 @@
 | Draws in a bitmap of 64 by 32 pixels and two planes, and prints a sum of it after each call.
 | drawing.txt is what it prints under AROS r55696.
-        .macro  library name, base
-        lea     8f(pc),a1
-        move.l  4.w,a6
-        jsr     -408(a6)
-        move.l  d0,\base
-        bra     9f
-8:      .asciz  "\name"
-        .even
-9:
-        .endm
-        .macro  call offset, v0=0, v1=0, v2=0, v3=0, v4=0, v5=0, v6=0
+        .macro  draw offset, v0=0, v1=0, v2=0, v3=0, v4=0, v5=0, v6=0
         .irp    n,0,1,2,3,4,5,6
         move.l  #0,d\n
         .endr
@@ -24,14 +14,6 @@
         lea     port,a1
         move.l  graphics,a6
         jsr     -\offset(a6)
-        .endm
-        .macro  show label
-        move.l  #8f,d1
-        bsr     print
-        bra     9f
-8:      .asciz  "\label %08lx\n"
-        .even
-9:
         .endm
         .macro  sum label
         bsr     add_up
@@ -56,66 +38,66 @@ start:  library dos.library,dos
         add.l   #0x3779b9,d0
         dbra    d1,1b
         lea     map,a0
-        call    390,2,64,32
+        draw    390,2,64,32
         move.l  a3,map+8
         lea     256(a3),a0
         move.l  a0,map+12
-        call    198
+        draw    198
         move.l  #map,port+4
-        call    234,2
+        draw    234,2
         sum     SetRast
-        call    342,1
-        call    306,3,2,40,9
+        draw    342,1
+        draw    306,3,2,40,9
         sum     RectFill
-        call    324,50,20
+        draw    324,50,20
         sum     WritePixel
-        call    318,50,20
+        draw    318,50,20
         show    ReadPixel
-        call    342,3
-        call    240,1,30
-        call    246,62,11
+        draw    342,3
+        draw    240,1,30
+        draw    246,62,11
         sum     "Draw flat"
-        call    246,55,0
+        draw    246,55,0
         sum     "Draw steep"
         lea     corners,a0
-        call    336,2
+        draw    336,2
         sum     PolyDraw
-        call    354,2
-        call    306,10,5,21,25
+        draw    354,2
+        draw    306,10,5,21,25
         sum     "RectFill complement"
-        call    354,1
+        draw    354,1
         move.l  a4,a0
-        call    36,3,8,7,11,30,9
+        draw    36,3,8,7,11,30,9
         sum     BltTemplate
-        call    354,4
+        draw    354,4
         move.l  a4,a0
-        call    36,0,8,33,1,20,9
+        draw    36,0,8,33,1,20,9
         sum     "BltTemplate inverse"
-        call    354,0
+        draw    354,0
         move.l  a4,a0
-        call    312,16,20,47,27,8
+        draw    312,16,20,47,27,8
         sum     BltPattern
         .irp    minterms,0xc0,0x60,0x30,0xe0
         lea     map,a0
-        call    606,2,1,29,17,25,12,\minterms
+        draw    606,2,1,29,17,25,12,\minterms
         sum     "BltBitMapRastPort \minterms"
         .endr
         lea     map,a0
         move.l  a4,a2
-        call    636,5,16,30,2,20,10,0xe0
+        draw    636,5,16,30,2,20,10,0xe0
         sum     BltMaskBitMapRastPort
-        call    348,2
-        call    396,-3,2,4,4,50,28
+        draw    348,2
+        draw    396,-3,2,4,4,50,28
         sum     ScrollRaster
         lea     corners,a0
-        call    54,5
+        draw    54,5
         show    TextLength
-        call    570,4
+        draw    570,4
         move.l  d0,a2
         move.l  a2,a0
-        call    630,3,1,2,3
+        draw    630,3,1,2,3
         move.l  a2,a0
-        call    582,3
+        draw    582,3
         show    GetRGB4
         moveq   #0,d0
         rts
@@ -130,16 +112,11 @@ add_up: move.l  graphics,a6
         dbra    d1,1b
         rts
 
-print:  move.l  d0,value
-        move.l  #value,d2
-        move.l  dos,a6
-        jmp     -954(a6)
+        printer
 
         .data
 corners: .word  20,3,3,28
         .bss
-value:  .space  4
-dos:    .space  4
 graphics: .space 4
 map:    .space  40
 port:   .space  100

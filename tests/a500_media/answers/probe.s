@@ -1,37 +1,5 @@
 | Calls the system, and prints each answer on a line. It needs a file "data" beside it that holds
-| "first\nsecond\n". aros.txt is what it prints under AROS r55696; see docs/accuracy.md.
-        .macro  call base, offset
-        move.l  \base,a6
-        jsr     -\offset(a6)
-        .endm
-        .macro  text register, letters
-        move.l  #8f,\register
-        bra     9f
-8:      .asciz  "\letters"
-        .even
-9:
-        .endm
-        .macro  show label, format="%08lx"
-        move.l  d0,values
-        move.l  d1,values+4
-        text    d1,"\label \format\n"
-        bsr     print
-        .endm
-        .macro  truth label
-        tst.l   d0
-        sne     d0
-        and.l   #1,d0
-        show    "\label","%ld"
-        .endm
-        .macro  buffer_text label
-        move.l  #buffer,d0
-        show    "\label","[%s]"
-        .endm
-        .macro  library name, base
-        text    a1,"\name"
-        call    4.w,408
-        move.l  d0,\base
-        .endm
+| "first\nsecond\n". probe.txt is what it prints under AROS r55696.
         .macro  open path, mode
         text    d1,"\path"
         move.l  #\mode,d2
@@ -325,9 +293,7 @@ number: move.l  d6,d0
         bset    #31,d0
         rts
 
-print:  move.l  #values,d2
-        move.l  dos,a6
-        jmp     -954(a6)
+        printer
 
         .data
 entries: .space 14
@@ -345,8 +311,6 @@ word:   .asciz  "score"
         .bss
 info:   .space  260
 buffer: .space  256
-values: .space  8
-dos:    .space  4
 graphics: .space 4
 intuition: .space 4
 utility: .space 4
