@@ -1,6 +1,7 @@
 #include "analysis/write_log.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "analysis/frame_cache.hpp"
 #include "schemas/blit_area.hpp"
@@ -9,8 +10,12 @@ namespace latchtrace {
 
 namespace {
 
-// A search and the one that follows it up seldom need more, and a busy chunk lists 40 MB.
+// A search and the one that follows it up seldom need more.
 constexpr std::size_t listings_kept = 3;
+// 24 MB. A game's chunk has fewer, but a program that only fills memory has four times as many.
+constexpr std::size_t most_entries = 3U << 18U;
+// No address, and so no write, is in it.
+constexpr AddressRange no_addresses{~Address{0}, ~Address{0}};
 // The largest blit, with every channel on and the bus crowded, takes about this long.
 constexpr Cycle longest_blit_in_frames = 16;
 
@@ -31,7 +36,7 @@ std::optional<Write> WriteLog::last(Location where, Cycle before, const Filter& 
   if (trace_->chunks().empty()) return std::nullopt;
   for (std::size_t chunk = chunk_at(before) + 1; chunk-- > chunk_at(since);) {
     if (!trace_->writes_to(chunk, where.range)) continue;
-    const Listing& listed = listing(chunk, before);
+    const Listing& listed = listing(chunk, before, where);
     const std::vector<Entry>& entries = listed.entries(where.space);
     const Entry* const first = entries.data();
     const auto index_at = [&](Cycle cycle) {
@@ -55,7 +60,7 @@ std::optional<Write> WriteLog::next(Location where, Cycle from, Cycle until, con
     if (!trace_->writes_to(chunk, where.range)) continue;
     for (Cycle reached = std::max(from, start_of_chunk(chunk)); reached < until;) {
       const Cycle end = std::min(until, reached + stride);
-      const Listing& listed = listing(chunk, end);
+      const Listing& listed = listing(chunk, end, where);
       const std::vector<Entry>& entries = listed.entries(where.space);
       auto entry = std::ranges::lower_bound(entries, reached, {}, &Entry::cycle);
       for (; entry != entries.end() && entry->cycle < end; ++entry) {
@@ -111,7 +116,7 @@ std::optional<Write> WriteLog::start_of(const TimedBlit& blit) {
 FrameSpan WriteLog::span_of(std::uint64_t frame) {
   if (trace_->chunks().empty()) return {};
   const Cycle for_ever = std::numeric_limits<Cycle>::max();
-  const auto& frames = listing(chunk_with_frame(*trace_, frame), for_ever, frame).frames;
+  const auto& frames = listing(chunk_with_frame(*trace_, frame), for_ever, {}, frame).frames;
   if (frames.empty()) return {};
   return frames[std::min<std::uint64_t>(frame - frames.front().number, frames.size() - 1)];
 }
@@ -144,22 +149,52 @@ std::size_t WriteLog::chunk_at(Cycle cycle) const {
   return std::max<std::size_t>(later - chunks.begin(), 1) - 1;
 }
 
-const WriteLog::Listing& WriteLog::listing(std::size_t chunk, Cycle until,
-                                           std::uint64_t last_frame) {
-  const auto kept = std::ranges::find(listings_, chunk, &Listing::chunk);
-  if (kept != listings_.end()) {
-    listings_.splice(listings_.begin(), listings_, kept);
-  } else {
-    if (listings_.size() == listings_kept) listings_.pop_back();
-    listings_.push_front({chunk, FrameReader(*trace_, chunk)});
+// The next search is often for a neighbour, so those stay if there is room.
+void WriteLog::Entries::narrow_to(AddressRange sought) {
+  constexpr Address block = 0xfff;
+  for (const AddressRange range :
+       {AddressRange{sought.first & ~block, sought.last | block}, sought}) {
+    kept = range.overlaps(kept)
+               ? AddressRange{std::max(kept.first, range.first), std::min(kept.last, range.last)}
+               : no_addresses;
+    std::erase_if(all, [&](const Entry& entry) { return !entry.range.overlaps(kept); });
+    if (all.size() <= most_entries / 2) break;
   }
-  Listing& listed = listings_.front();
+  all.shrink_to_fit();
+}
+
+WriteLog::Listing& WriteLog::begin_listing(std::size_t chunk, std::optional<Location> sought) {
+  const auto serves = [&](Listing& each) {
+    if (each.chunk != chunk || !sought) return each.chunk == chunk;
+    const AddressRange kept = each.in(sought->space).kept;
+    return kept.contains(sought->range.first) && kept.contains(sought->range.last);
+  };
+  if (const auto kept = std::ranges::find_if(listings_, serves); kept != listings_.end()) {
+    listings_.splice(listings_.begin(), listings_, kept);
+    return listings_.front();
+  }
+  const auto add_size = [](std::size_t sum, const Listing& each) {
+    return sum + each.entries(Space::Memory).size() + each.entries(Space::Chip).size();
+  };
+  while (listings_.size() == listings_kept ||
+         (listings_.size() > 1 && std::accumulate(listings_.begin(), listings_.end(),
+                                                  std::size_t{0}, add_size) > most_entries)) {
+    listings_.pop_back();
+  }
+  listings_.push_front({chunk, FrameReader(*trace_, chunk)});
+  return listings_.front();
+}
+
+const WriteLog::Listing& WriteLog::listing(std::size_t chunk, Cycle until,
+                                           std::optional<Location> sought,
+                                           std::uint64_t last_frame) {
+  Listing& listed = begin_listing(chunk, sought);
   std::vector<FrameSpan>& frames = listed.frames;
   while (frames.size() < trace_->chunks()[chunk].frames &&
          (frames.empty() || (frames.back().end <= until && frames.back().number < last_frame)) &&
          listed.reader.next(decoded_)) {
-    const std::size_t in_memory = listed.to_memory.size();
-    const std::size_t in_chips = listed.to_chips.size();
+    const std::size_t in_memory = listed.entries(Space::Memory).size();
+    const std::size_t in_chips = listed.entries(Space::Chip).size();
     list_stores(decoded_, listed);
     list_chips(decoded_, listed);
     const auto sort_from = [](std::vector<Entry>& entries, std::size_t first) {
@@ -169,8 +204,13 @@ const WriteLog::Listing& WriteLog::listing(std::size_t chunk, Cycle until,
       std::stable_sort(others, added.end(), is_earlier);
       std::inplace_merge(added.begin(), others, added.end(), is_earlier);
     };
-    sort_from(listed.to_memory, in_memory);
-    sort_from(listed.to_chips, in_chips);
+    sort_from(listed.in(Space::Memory).all, in_memory);
+    sort_from(listed.in(Space::Chip).all, in_chips);
+    for (const Space space : {Space::Memory, Space::Chip}) {
+      const AddressRange wanted = sought && sought->space == space ? sought->range : no_addresses;
+      Entries& entries = listed.in(space);
+      if (entries.all.size() > most_entries && entries.kept != wanted) entries.narrow_to(wanted);
+    }
     frames.push_back({decoded_.number, decoded_.timing,
                       frames.empty() ? start_of_chunk(chunk) : frames.back().end,
                       time_of(decoded_, decoded_.steps.size())});
@@ -184,13 +224,13 @@ void WriteLog::list_stores(const Frame& frame, Listing& listing) const {
     const Step& step = frame.steps[index];
     for (const Access access : frame.accesses_of(step)) {
       if (access.kind() != AccessKind::Write) continue;
-      (access.is_chip() ? listing.to_chips : listing.to_memory)
-          .push_back({time_of(frame, index) + access.offset(),
-                      {frame.number, index, step.pc},
-                      access.range(),
-                      access.value(),
-                      static_cast<std::uint16_t>((step.code & machine.cpu.opcode_mask) >> 16U),
-                      Write::By::Cpu});
+      listing.in(access.is_chip() ? Space::Chip : Space::Memory)
+          .add({time_of(frame, index) + access.offset(),
+                {frame.number, index, step.pc},
+                access.range(),
+                access.value(),
+                static_cast<std::uint16_t>((step.code & machine.cpu.opcode_mask) >> 16U),
+                Write::By::Cpu});
     }
   }
 }
@@ -202,18 +242,18 @@ void WriteLog::list_chips(const Frame& frame, Listing& listing) {
     return Entry{frame.cycle_of(offset), at, range, datum, 0, by};
   };
   for (const CopperWrite& write : frame.copper_writes) {
-    listing.to_chips.push_back(entry(write.offset, Write::By::Copper,
-                                     {write.address, write.address + 1}, write.value,
-                                     write.source));
+    listing.in(Space::Chip)
+        .add(entry(write.offset, Write::By::Copper, {write.address, write.address + 1}, write.value,
+                   write.source));
   }
   for (const Transfer& transfer : frame.transfers) {
     const AddressRange filled{transfer.address, transfer.address + transfer.size - 1};
-    listing.to_memory.push_back(entry(transfer.offset, Write::By::Transfer, filled, 0, 0));
+    listing.in(Space::Memory).add(entry(transfer.offset, Write::By::Transfer, filled, 0, 0));
   }
   for (const Blit& blit : frame.blits) {
     if (const auto bounds = blit_bounds(blit, BlitChannel::D)) {
-      listing.to_memory.push_back(
-          entry(blit.offset, Write::By::Blitter, *bounds, listing.blits.size(), 0));
+      listing.in(Space::Memory)
+          .add(entry(blit.offset, Write::By::Blitter, *bounds, listing.blits.size(), 0));
     }
     const Cycle end = frame.cycle_of(blit.offset);
     listing.blits.push_back({blit, end - blit.duration, end});

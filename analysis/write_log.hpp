@@ -3,6 +3,7 @@
 // Who wrote where, and when. A trace only decodes forwards, so the writes of each chunk that a
 // search needs are listed once, and the last few lists are kept.
 
+#include <array>
 #include <functional>
 #include <limits>
 #include <list>
@@ -99,24 +100,36 @@ class WriteLog {
     Write::By by;
   };
 
+  // The writes to memory, or to chips. Where there are too many, only those near what is sought.
+  struct Entries {
+    void add(const Entry& entry) {
+      if (entry.range.overlaps(kept)) all.push_back(entry);
+    }
+    void narrow_to(AddressRange sought);
+
+    AddressRange kept{0, ~Address{0}};
+    std::vector<Entry> all;
+  };
   // The writes of a chunk's first frames.
   struct Listing {
     std::size_t chunk;
     FrameReader reader;
     std::vector<FrameSpan> frames;
-    std::vector<Entry> to_memory;
-    std::vector<Entry> to_chips;
+    std::array<Entries, 2> spaces;
     std::vector<TimedBlit> blits;
 
+    Entries& in(Space space) { return spaces.at(static_cast<std::size_t>(space)); }
     [[nodiscard]] const std::vector<Entry>& entries(Space space) const {
-      return space == Space::Chip ? to_chips : to_memory;
+      return spaces.at(static_cast<std::size_t>(space)).all;
     }
   };
 
   [[nodiscard]] std::size_t chunk_at(Cycle cycle) const;
   [[nodiscard]] Cycle start_of_chunk(std::size_t chunk) const;
   // Valid until the next call.
-  const Listing& listing(std::size_t chunk, Cycle until, std::uint64_t last_frame = ~0ULL);
+  const Listing& listing(std::size_t chunk, Cycle until, std::optional<Location> sought = {},
+                         std::uint64_t last_frame = ~0ULL);
+  Listing& begin_listing(std::size_t chunk, std::optional<Location> sought);
   void list_stores(const Frame& frame, Listing& listing) const;
   static void list_chips(const Frame& frame, Listing& listing);
   static std::optional<Write> match(const Listing& listing, const Entry& entry, AddressRange range,

@@ -3,6 +3,7 @@
 #include "analysis/decode_cache.hpp"
 #include "analysis/frame_source.hpp"
 #include "analysis/moment.hpp"
+#include "analysis/write_log.hpp"
 #include "base/error.hpp"
 #include "schemas/trace_writer.hpp"
 #include "tests/support/support.hpp"
@@ -44,6 +45,41 @@ class NumberedFrames : public testing::Test {
   ScratchFolder scratch_;
   Trace trace_ = write_trace(scratch_.path() / "run.ltr");
 };
+
+// Step N begins in cycle N, and stores to one of 4,096 bytes in turn.
+TEST(WriteLog, FindsAnyWriteInAChunkWithMoreThanItKeeps) {
+  constexpr std::uint32_t steps_a_frame = 16'000;
+  constexpr std::uint32_t steps = 60 * steps_a_frame;
+  const auto address_of = [](std::uint32_t step) { return step % 4096 * 16; };
+  const ScratchFolder scratch;
+  const Machine& machine = usual_machine(Family::C64);
+  OutputFile file(scratch.path() / "run.ltr");
+  TraceWriter writer(file, machine);
+  for (std::uint32_t step = 0; step < steps;) {
+    Frame frame{.timing = {.origin = step},
+                .end_offset = steps_a_frame,
+                .register_count = mos6510_register::Count};
+    frame.registers.assign(std::vector<std::uint32_t>((steps_a_frame + 1) * frame.register_count));
+    for (std::uint32_t n = 0; n < steps_a_frame; ++n, ++step) {
+      frame.steps.push_back({.offset = n, .first_access = n, .access_count = 1});
+      frame.accesses.push_back(
+          {AccessKind::Write, Width::Byte, Space::Memory, address_of(step), 0, 0});
+    }
+    writer.add_frame(frame);
+  }
+  writer.finish({.machine = &machine}, {});
+  file.commit();
+
+  const Trace trace(scratch.path() / "run.ltr");
+  ASSERT_EQ(trace.chunks().size(), 1);
+  WriteLog writes(trace);
+  EXPECT_EQ(writes.span_at(steps - 1).number, 59);
+  for (const std::uint32_t step : {steps - 5, steps - 6, steps - 3000, 77U}) {
+    const Location place = byte_at(address_of(step));
+    EXPECT_EQ(writes.last(place, step + 4096).value_or(Write{}).cycle, step);
+    EXPECT_EQ(writes.all(place, 0, steps).size(), (steps - 1 - step % 4096) / 4096 + 1);
+  }
+}
 
 TEST_F(NumberedFrames, ACacheServesThemInAnyOrder) {
   ASSERT_EQ(trace_.chunks().size(), 3);
