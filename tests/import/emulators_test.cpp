@@ -207,6 +207,66 @@ irq     lda $dc0d : rti)");
   EXPECT_THAT(new_kinds(diff("game.prg", log_with(jiffy + 1))), testing::Not(IsEmpty()));
 }
 
+// The routine and the handler lie outside the traced range.
+TEST_F(Emulators, TheTimeOfUntracedCodeTellsThePhaseOfTheTimer) {
+  assemble(R"(
+        sei : lda #$0b : sta $d011 : lda #$35 : sta+2 $0001
+        lda #<irq : sta $fffe : lda #>irq : sta $ffff : bit $dc0d : cli
+-       jsr delay : nop : jmp -
+        * = $0900
+delay   ldx #0
+-       dex : bne - : rts
+irq     bit $dc0d : !fill 40, $ea
+        rti)");
+  const auto log_with = [](int phase, int handler_cycles, int turns) {
+    constexpr int jiffy = 0x4025 + 1;
+    constexpr int delay_cycles = 2 + 256 * 5 - 1 + 6;
+    ScriptedLog log(260, 0);
+    log.run("78", 2);
+    log.status |= 4;
+    for (const auto& [address, value] :
+         {std::pair(0xd011, 0x0b), {1, 0x35}, {0xfffe, 6}, {0xffff, 9}})
+      log.store(address, value);
+    log.run("2c0ddc", 4);
+    log.status |= 2;
+    log.run("58", 2);
+    log.status &= ~4;
+    const std::string gap = ",,,,,,,,,,gap\n";
+    int request = log.cycle + phase;
+    const auto interrupt_if_due = [&] {
+      if (request >= log.cycle) return false;
+      log.cycle += handler_cycles;
+      request += jiffy;
+      return true;
+    };
+    for (int turn = 0; turn < turns; ++turn) {
+      const int loop = log.pc;
+      log.run("200009", 6 + delay_cycles);
+      interrupt_if_due();
+      log.text += gap;
+      log.run("ea", 2);
+      if (interrupt_if_due()) log.text += gap;
+      log.run(fmt::format("4c{:02x}08", loop & 0xff), 3);
+      log.pc = loop;
+    }
+    log.text.insert(log.text.find('\n'), ",type");
+    return log;
+  };
+  std::vector<std::string> roms;
+  for (const std::string rom : {"kernal", "basic", "chargen"})
+    roms.insert(roms.end(), {"--rom", "/usr/share/open-roms/C64/" + rom});
+  constexpr int handler_cycles = 7 + 4 + 80 + 6;
+  const auto kinds = [&](int phase, int turns, int cycles) {
+    return new_kinds(diff("game.prg", log_with(phase, cycles, turns), roms));
+  };
+  constexpr int turn = 6 + 1287 + 2 + 3;
+  EXPECT_THAT(kinds(600, 30, handler_cycles), IsEmpty());
+  EXPECT_THAT(kinds(16'000, 12, handler_cycles), IsEmpty()) << "the log has no interrupt";
+  EXPECT_THAT(kinds(3 * turn - 4, 12, handler_cycles), IsEmpty()) << "it follows the NOP";
+  EXPECT_THAT(kinds(7000, 30, handler_cycles + 1),
+              ElementsAre("code outside the traced range takes longer"));
+}
+
 // BIT does not show the timer's flag, but clears it. So a timer that runs out in the other half of
 // the loop is never seen.
 TEST_F(Emulators, AFlagThatStaysClearAlsoTellsThePhaseOfTheTimer) {

@@ -10,6 +10,8 @@ namespace latchtrace::exact {
 namespace {
 
 constexpr Address jiffy_cia = 0xdc00;
+// An interrupt that the log shows outweighs a guess at what untraced code did.
+constexpr int weight_of_seen = 2;
 
 }  // namespace
 
@@ -43,9 +45,22 @@ void TimerPhase::note_underflow(Cycle after, Cycle by, int weight) {
   if (runs_) vote(after + 1 - (machine_.now() - 1), by - after, weight);
 }
 
-void TimerPhase::note_request(Cycle after, Cycle by) {
+void TimerPhase::vote_on_request(Cycle number, Cycle after, Cycle by, int weight) {
   const c64::JiffyTimer timer = machine_.jiffy_timer();
-  if (timer.interrupts) note_underflow(after - timer.request_delay, by - timer.request_delay);
+  const Cycle first_by = by - number * (timer.latch + 1);
+  note_underflow(after - timer.request_delay, first_by - timer.request_delay, weight);
+}
+
+void TimerPhase::note_request(Cycle after, Cycle by) {
+  if (machine_.jiffy_timer().interrupts) vote_on_request(0, after, by, weight_of_seen);
+}
+
+void TimerPhase::note_requests_at_least(Cycle count, Cycle after, Cycle by) {
+  if (count > 0) vote_on_request(count - 1, after, by, 1);
+}
+
+void TimerPhase::note_requests_at_most(Cycle count, Cycle after, Cycle by) {
+  vote_on_request(count, after, by, -1);
 }
 
 void TimerPhase::note_flag(bool is_set) {

@@ -20,6 +20,9 @@ class TimerPhase {
   // The log shows that the timer asked for an interrupt after one cycle of the model's clock, and
   // by another.
   void note_request(Cycle after, Cycle by);
+  // Or that it asked at least, or at most, so many times.
+  void note_requests_at_least(Cycle count, Cycle after, Cycle by);
+  void note_requests_at_most(Cycle count, Cycle after, Cycle by);
   // The step that has just ended read `value` from the low or the high byte.
   void note_read(bool is_high, std::uint8_t value);
   // Or it read and cleared the timer's flag.
@@ -33,6 +36,8 @@ class TimerPhase {
  private:
   // For `count` counts from `counter` on, as the timer stands now.
   void vote(Cycle counter, Cycle count, int weight = 1);
+  // For the phases in which the `number`th request, from 0, comes in that time.
+  void vote_on_request(Cycle number, Cycle after, Cycle by, int weight);
   void note_underflow(Cycle after, Cycle by, int weight = 1);
 
   c64::C64& machine_;

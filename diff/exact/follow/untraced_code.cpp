@@ -4,6 +4,8 @@
 
 #include "diff/exact/behaviours.hpp"
 #include "diff/exact/follow/values.hpp"
+#include "isa/mos6510_opcodes.hpp"
+#include "models/c64/interrupt_log.hpp"
 #include "models/c64/system/kernal.hpp"
 #include "models/c64/vic/revision.hpp"
 
@@ -46,6 +48,15 @@ bool UntracedCode::is_traced(Address pc) const {
 void UntracedCode::note_step(Passage& passage) {
   const ModelStep& step = context_.model.last();
   note_writes(context_, step, Inheritance::State::Untraced);
+  if (step.step.kind == StepKind::Interrupt && (step.step.code >> 16U & c64::Cia1Source) != 0)
+    ++passage.timer_interrupts;
+  const c64::InterruptOutlook outlook = context_.machine().interrupt_outlook();
+  if (step.step.kind == StepKind::Instruction && !outlook.masked &&
+      context_.machine().jiffy_timer().interrupts) {
+    passage.open_until = outlook.polled_at + passage.given_back;
+    if (!passage.open_from) passage.open_from = passage.open_until;
+  }
+
   for (const Access access : step.accesses()) {
     const Address address = access.address();
     if (access.kind() == AccessKind::Read && kernal::cursor.contains(address)) {
@@ -75,6 +86,10 @@ void UntracedCode::run_to(const HeldStep& next, Cycle at, bool counts, bool anyw
     return is_traced(machine.pc()) && !(machine.now() < at && machine.interrupt_outlook().due);
   };
   Passage passage;
+  const ModelStep& before = model.last();
+  if (before.step.kind == StepKind::Instruction &&
+      (before.after[mos6510_register::Status] & mos6510::InterruptBit) == 0)
+    passage.open_from = before.start;
   const std::size_t transfers = machine.log().frame().transfers.size();
   for (Cycle left = at - machine.now() + spare_steps; left > 0 && !has_arrived(); --left) {
     if (!model.step()) break;
@@ -96,14 +111,30 @@ void UntracedCode::run_to(const HeldStep& next, Cycle at, bool counts, bool anyw
   }
 }
 
+// The log had as many of the timer's interrupts as the model, or else by its `extra` time one more
+// or one fewer.
+void UntracedCode::vote_on_timer(const Passage& passage, Cycle extra) {
+  if (!passage.open_until) return;
+  const Cycle more = extra > longest_stall ? 1 : extra < -longest_stall ? -1 : 0;
+  const Cycle count = passage.timer_interrupts + more;
+  if (count < 0) return;
+  const Cycle start = context_.ran.start;
+  // If interrupts were masked at first, one may have been waiting, or been cleared unseen.
+  if (passage.open_from == start || more > 0)
+    context_.timer.note_requests_at_least(count, start, *passage.open_until);
+  if (more <= 0)
+    context_.timer.note_requests_at_most(count, *passage.open_from,
+                                         *passage.open_until + std::min<Cycle>(extra, 0));
+}
+
 void UntracedCode::judge(const Passage& passage, const HeldStep& next, Cycle at) {
   c64::C64& machine = context_.machine();
   const Cycle in_model = machine.now() + passage.given_back - context_.ran.start;
   const Cycle in_log = at - context_.ran.start;
   const bool arrived = machine.pc() == next.step().pc;
+  vote_on_timer(passage, in_log - in_model);
   if (arrived && in_model == in_log) return;
-  if (in_log - in_model > longest_stall)
-    context_.timer.note_request(context_.ran.start, context_.ran.start + in_model);
+
   if (passage.used_cursor) return context_.tally.adopt(Inherited::Cursor);
   if (passage.counted_jiffy && !context_.knows_jiffies &&
       (!arrived || in_log - in_model >= jiffy_carry_cycles - c64::bus_notice)) {

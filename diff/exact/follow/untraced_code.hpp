@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <optional>
 
 #include "diff/exact/follow/context.hpp"
 
@@ -24,6 +25,9 @@ class UntracedCode {
  private:
   struct Passage {
     Cycle given_back = 0;
+    Cycle timer_interrupts = 0;
+    std::optional<Cycle> open_from;   // when the CPU would first have taken one
+    std::optional<Cycle> open_until;  // and last
     bool counted_jiffy = false;
     bool used_cursor = false;
     bool read_row = false;
@@ -31,6 +35,7 @@ class UntracedCode {
   };
 
   void note_step(Passage& passage);
+  void vote_on_timer(const Passage& passage, Cycle extra);
   void judge(const Passage& passage, const HeldStep& next, Cycle at);
 
   FollowContext& context_;
