@@ -49,16 +49,18 @@ class ExportParser : public RecordParser {
     if (const std::optional<StepKind> step = step_kind_named(type)) {
       const Row row = fields_.read(values);
       const Address pc = row.seen.pc & run_.machine().cpu.address_mask;
-      state_ = row.seen.registers;
+      take_state(row);
       frames.add_step(*step, cycle_of(row), pc, row.packed_code, state_, row.stall);
       entry_ = entry_.value_or(pc);
     } else if (const std::optional<AccessKind> access = access_kind_named(type)) {
       const Row row = fields_.read(values);
+      if (row.size > run_.machine().cpu.bus_size)
+        reject("this CPU's bus has no access of {} bytes", row.size);
       frames.add_access(*access, row.size == 2 ? Width::Word : Width::Byte,
                         row.chip ? Space::Chip : Space::Memory, row.address.value_or(0),
                         row.value.value_or(0), cycle_of(row));
     } else if (type == "frame" || type == "end") {
-      state_ = fields_.read(values).seen.registers;
+      take_state(fields_.read(values));
       ended_ = type == "end";
       if (!ended_) begin_frame(values);
     } else if (type == "header") {
@@ -67,6 +69,15 @@ class ExportParser : public RecordParser {
       read_coverage(values);
     } else {
       read_table_row(type, values);
+    }
+  }
+
+  void take_state(const Row& row) {
+    const CpuLayout& cpu = run_.machine().cpu;
+    state_ = row.seen.registers;
+    for (std::size_t i = 0; i < cpu.register_names.size(); ++i) {
+      if (std::bit_width(state_[i]) > 8U * cpu.register_size)
+        reject("{} cannot hold ${:x}", cpu.register_names[i], state_[i]);
     }
   }
 
@@ -105,6 +116,8 @@ class ExportParser : public RecordParser {
     append_if("blit", frame.blits,
               "duration control masks size a b c d modulosAb modulosCd dataAb dataC zero digest");
     append_if("displayed", frame.displayed, "layer number address width rows stride");
+    if (!frame.displayed.empty() && frame.displayed.back().layer > Layer::SpritePointer)
+      reject("there is no layer {}", static_cast<std::uint32_t>(frame.displayed.back().layer));
     append_if("transfer", frame.transfers, "address size digest");
   }
 

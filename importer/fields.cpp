@@ -143,7 +143,12 @@ unsigned FieldReader::radix_of(FieldId id) const {
 [[gnu::flatten]] std::int64_t FieldReader::number_of(FieldId id, const NamedValue& value) const {
   if (value.number) return *value.number;
   Scanner scanner(value.text);
-  const std::optional<std::int64_t> number = scanner.signed_number(radix_of(id));
+  std::optional<std::int64_t> number = scanner.signed_number(radix_of(id));
+  // A table that has been through a data frame may have "100.0" for a whole number.
+  if (scanner.rest() == ".0") {
+    scanner = Scanner(value.text.substr(0, value.text.size() - 2));
+    number = scanner.signed_number(10);
+  }
   if (!number || !scanner.at_end()) {
     reject("{} is '{}', which is not a {} number", printable(value.name), printable(value.text),
            radix_of(id) == 16 ? "hexadecimal" : "decimal");

@@ -268,6 +268,10 @@ TEST(TableLog, ColumnsAreFoundByNameInAnySyntax) {
   }
 }
 
+TEST(TableLog, AWholeNumberWithAPointIsDecimal) {
+  EXPECT_EQ(import_text("pc,a\nc000,10.0\n").steps.at(0).registers[0], 10);
+}
+
 TEST(TableLog, ReportedAccessesAndInterruptsAreTaken) {
   const Imported log = import_text(
       "type,pc,d0,address,value,size\n"
@@ -454,6 +458,12 @@ TEST(BadLog, IsRefusedWithItsLineAndTheCause) {
       {"pc,a\n$1000,1,2\n", "run.log:2: the row has more than the 2 columns"},
       {"cycle,pc,a\n,1,1\n4,2,1\n", "run.log:3: it has a cycle, which the first instruction lacks"},
       {"cycle,pc,a\n0,1,1\n#N/A,2,1\n", "run.log:3: cycle is '#N/A'"},
+      {"# latchtrace text 1\nheader machine=\"c64\"\nframe origin=0 a=$100\n",
+       "run.log:3: a cannot hold $100"},
+      {"# latchtrace text 1\nheader machine=\"c64\"\nframe origin=0 length=9 firstLineLong=false "
+       "end=9\n"
+       "displayed cycle=0 layer=7 number=0 address=0 width=0 rows=0 stride=0\n",
+       "run.log:4: there is no layer 7"},
       {"pc,a\n$10000,1\n", "not an address of the 6510"},
       {"pc,a,cycle\n1,1,9\n2,1,5\n", "run.log:3: the clock goes back by 4"},
       {"pc,a,cycle\n1,1,0\n2,1,999999999999999\n3,1,999999999999999\n", "the clock has skipped"},
