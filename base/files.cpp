@@ -4,6 +4,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
+#if __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>  // makes XXH3 use the widest vectors that the processor has
+#endif
 
 #include <atomic>
 #include <cerrno>

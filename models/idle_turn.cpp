@@ -9,6 +9,14 @@ constexpr unsigned most_rejections = 4;
 // Keeps every wait within a TurnWait, and lets a turn sit out a bad line with all sprites.
 constexpr std::uint32_t longest_turn = 400;
 
+// As claim_ahead(): some cache lines well past `end`, which the encoder's core read last.
+void claim_lines(const void* end, std::uintptr_t count) {
+  for (std::uintptr_t line = 0; line < count; ++line) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the buffer, where no pointer may
+    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(end) + 768 + 64 * line), 1);
+  }
+}
+
 }  // namespace
 
 void IdleTurn::look_back(Address pc) {
@@ -61,26 +69,33 @@ bool IdleTurn::take(std::size_t first, Cycle now) {
 }
 
 Buffer<TurnWait>& IdleTurn::begin_repeat() {
-  Buffer<TurnWait>& waits = log_.frame().turn_waits;
+  Frame& frame = log_.frame();
+  Buffer<TurnWait>& waits = frame.turn_waits;
+  claim_lines(waits.end(), 3);
+  claim_lines(frame.repeats.end(), 1);
   first_wait_ = waits.size();
   for (const TurnWait wait : std::span(waits_.data(), wait_count_)) waits.push_back(wait);
   return waits;
 }
 
-bool IdleTurn::end_repeat(Repeat repeat) {
+bool IdleTurn::end_repeat(std::uint32_t turns, ColumnRead column) {
   Buffer<TurnWait>& waits = log_.frame().turn_waits;
-  if (repeat.turns == 0) {
+  if (turns == 0) {
     waits.resize(first_wait_);
     return false;
   }
-  while (waits.size() > first_wait_ && waits.back().turn > repeat.turns)
-    waits.resize(waits.size() - 1);
-  repeat.position = first_step_;
-  repeat.step_count = steps_.size();
-  repeat.offset = end_;
-  repeat.first_wait = first_wait_;
-  repeat.wait_count = waits.size() - first_wait_;
-  log_.frame().repeats.push_back(repeat);
+  while (waits.size() > first_wait_ && waits.back().turn > turns) waits.resize(waits.size() - 1);
+  Buffer<Repeat>& repeats = log_.frame().repeats;
+  repeats.resize(repeats.size() + 1);
+  repeats.back() = {.position = static_cast<std::uint32_t>(first_step_),
+                    .offset = end_,
+                    .first_wait = static_cast<std::uint32_t>(first_wait_),
+                    .wait_count = static_cast<std::uint32_t>(waits.size() - first_wait_),
+                    .turns = turns,
+                    .step_count = static_cast<std::uint8_t>(steps_.size()),
+                    .counts_columns = column.exists,
+                    .column_access = static_cast<std::uint8_t>(column.access),
+                    .column_register = static_cast<std::uint8_t>(column.target)};
   rejections_ = 0;
   has_repeated_ = true;
   return true;

@@ -9,6 +9,13 @@ namespace latchtrace {
 // long as the turn would read the same, a model logs a Repeat instead of running it again.
 class IdleTurn {
  public:
+  // As in a Repeat.
+  struct ColumnRead {
+    bool exists = false;
+    std::uint32_t access = 0;
+    std::uint32_t target = 0;
+  };
+
   explicit IdleTurn(EventLog& log) : log_(log) {}
 
   // Where the loop begins, or EventLog::no_address: at its first read of a chip, if it has one.
@@ -61,9 +68,8 @@ class IdleTurn {
 
   // The waits of the turns to come, from turn 1 on, are appended to what this gives.
   Buffer<TurnWait>& begin_repeat();
-  // `repeat` needs only its turns and its column. Drops the waits of any later turn, and returns
-  // whether there were turns.
-  bool end_repeat(Repeat repeat);
+  // Drops the waits of any later turn, and returns whether there were turns.
+  bool end_repeat(std::uint32_t turns, ColumnRead column);
 
  private:
   static constexpr std::size_t spoilt = ~std::size_t{0};

@@ -64,10 +64,11 @@ class TakenSlots {
   static constexpr int window = 56;
 
   explicit TakenSlots(const SlotMap& map) : line_start_(map.line_start) {
-    for (std::size_t i = 0; i < map.owners.size() / 8; ++i) {
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < map.owners.size(); i += 8) {
       std::uint64_t eight = 0;
-      std::memcpy(&eight, &map.owners[8 * i], sizeof eight);
-      bits_[i] = ((eight & 0x8080808080808080U) * 0x0002040810204081U) >> 56U;
+      std::memcpy(&eight, &map.owners[i], sizeof eight);
+      bits_[i / 8] = ((eight & 0x8080808080808080U) * 0x0002040810204081U) >> 56U;
     }
   }
 
@@ -79,6 +80,8 @@ class TakenSlots {
     return bits >> (column % 8);
   }
   [[nodiscard]] Slot run_from(Slot slot) const {
+    // Most are of one slot, and a branch on that need not wait for a count.
+    if ((from(slot) & 3U) == 1) return 1;
     Slot run = 0;
     for (int part = window; part == window; run += part)
       part = std::min(std::countr_one(from(slot + run)), window);

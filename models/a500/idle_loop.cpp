@@ -7,6 +7,8 @@ namespace {
 
 constexpr Address cia_a_port_a = 0xbfe001;
 constexpr unsigned column_bits = 0xff;
+// Working out a repeat takes as long as running two turns, and storing it takes more bytes.
+constexpr Slot fewest_turns = 3;
 
 // A MOVE to a data register from (An), d16(An) or an absolute address.
 struct Load {
@@ -30,19 +32,19 @@ bool is_reset(const Step& step) { return step.code >> 16U == 0x4e70; }
 
 // But for what its first step overwrites.
 bool IdleLoop::ends_as_it_began() const {
-  std::array<std::uint32_t, m68000_register::Count> changes{};
+  using m68000_register::Status;
+  const std::optional<Load> load = load_in(steps().front());
+  constexpr std::uint32_t all_flags_but_extend = 0x0f;
   const Registers began = before(0);
-  for (std::size_t i = 0; i < changes.size(); ++i) changes[i] = began[i] ^ cpu_.registers[i];
-  if (const std::optional<Load> load = load_in(steps().front())) {
-    constexpr std::uint32_t all_flags_but_extend = 0x0f;
-    changes[load->target] &= ~load->bits;
-    changes[m68000_register::Status] &= ~all_flags_but_extend;
+  std::uint32_t any = (began[Status] ^ cpu_.status()) & (load ? ~all_flags_but_extend : ~0U);
+#pragma GCC unroll 18
+  for (unsigned i = 0; i < m68000_register::Count; ++i) {
+    const std::uint32_t overwritten = load && i == load->target ? load->bits : 0;
+    if (i != Status) any |= (began[i] ^ cpu_.registers[i]) & ~overwritten;
   }
   // An interrupt that is masked now must be so throughout.
-  std::uint32_t any = 0;
   for (std::size_t i = 1; i < steps().size(); ++i)
-    any |= (before(i)[m68000_register::Status] ^ cpu_.status()) & m68000::InterruptMask;
-  for (const std::uint32_t bits : changes) any |= bits;
+    any |= (before(i)[Status] ^ cpu_.status()) & m68000::InterruptMask;
   return any == 0 && cpu_.code() == steps().front().code && std::ranges::none_of(steps(), is_reset);
 }
 
@@ -101,9 +103,7 @@ bool IdleLoop::plan_poll(Access access, TurnWait place, Plan& plan) {
     return false;
   }
   if (column < *kept) plan.end = std::min<Slot>(plan.end, now + *kept - (lines & column_bits));
-  plan.repeat.counts_columns = true;
-  plan.repeat.column_access = place.access;
-  plan.repeat.column_register = load->target;
+  plan.column = {true, place.access, load->target};
   return true;
 }
 
@@ -125,7 +125,8 @@ inline bool IdleLoop::plan_access(Access access, std::uint32_t at, TurnWait plac
   if (!end_turn(bus_.now())) return false;
   Plan plan{.end = std::min(bus_.steady_until(), limit / clocks_per_slot)};
   const Slot slots = length() / clocks_per_slot;
-  if (bus_.slot() + slots > plan.end || cpu_.level != bus_.steady_level()) return false;
+  if (bus_.slot() + fewest_turns * slots > plan.end || cpu_.level != bus_.steady_level())
+    return false;
   const bool reads_the_same = slots < TakenSlots::window &&
                               all_accesses([&](Access access, std::uint32_t at, TurnWait place) {
                                 return plan_access(access, at, place, plan);
@@ -135,41 +136,40 @@ inline bool IdleLoop::plan_access(Access access, std::uint32_t at, TurnWait plac
   return false;
 }
 
-bool IdleLoop::make_turns(Plan& plan) {
+bool IdleLoop::make_turns(const Plan& plan) {
   Buffer<TurnWait>& waits = begin_repeat();
   const TakenSlots taken(bus_.chip_bus().slots);
   const Slot free_length = length() / clocks_per_slot;
-  const Slot end = plan.end;
+  const Slot last_start = plan.end - free_length;
+  const std::uint64_t bus_slots = plan.bus_slots;
+  const std::uint64_t e_clock_slots = plan.e_clock_slots;
   Slot now = bus_.slot();
   Slot cia_read = 0;
-  unsigned turns = 0;
-  for (Slot start = now; start + free_length <= end; start = now) {
-    std::uint64_t ahead = ~std::uint64_t{0};
+  std::uint16_t turns = 0;
+  // A wait is as if the turn had started that much later.
+  for (Slot start = now; start <= last_start; start = now) {
     Slot read = cia_read;
-    while (start + free_length <= end) {
-      const std::uint64_t waiting =
-          ((taken.from(start) & plan.bus_slots) | plan.e_clock_slots) & ahead;
-      if (waiting == 0) break;
+    std::uint64_t waiting = (taken.from(start) & bus_slots) | e_clock_slots;
+    while (waiting != 0) {
       const int slot = std::countr_zero(waiting);
-      ahead = ~std::uint64_t{1} << slot;
       const TurnWait claim = claims_[slot];
-      const Slot wait =
-          claim.is_stall != 0 ? taken.run_from(start + slot) : Bus::e_clock_wait(start + slot);
+      if (claim.is_stall == 0) read = start + slot + Bus::e_clock_wait(start + slot);
+      const Slot wait = claim.is_stall != 0 ? taken.run_from(start + slot) : read - start - slot;
       start += wait;
-      if (claim.is_stall == 0) read = start + slot;
+      if (start > last_start) break;
       waits.push_back({static_cast<std::uint16_t>(turns + 1), claim.step, claim.access,
                        static_cast<std::uint16_t>(wait * clocks_per_slot), claim.is_stall});
+      waiting = ((taken.from(start) & bus_slots) | e_clock_slots) & (~std::uint64_t{1} << slot);
     }
-    if (start + free_length > end) break;
+    if (start > last_start) break;
     now = start + free_length;
     cia_read = read;
     ++turns;
   }
-  plan.repeat.turns = turns;
   // A read leaves the CIA's timers run up to its time, which a keyframe shows.
   if (cia_read != 0) bus_.chips().read_cias(cia_a_port_a, 0, cia_read - 1);
   bus_.skip_to(now);
-  return end_repeat(plan.repeat);
+  return end_repeat(turns, plan.column);
 }
 
 }  // namespace latchtrace::a500

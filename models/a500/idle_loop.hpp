@@ -19,7 +19,7 @@ class IdleLoop : public IdleTurn {
  private:
   // What the next turn may be. Its sets of slots count from its start, when nothing waits.
   struct Plan {
-    Repeat repeat;
+    ColumnRead column;
     Slot end = 0;                     // no turn goes past it
     std::uint64_t bus_slots = 0;      // in which an access needs the chip bus
     std::uint64_t e_clock_slots = 0;  // from which one waits for the E clock
@@ -29,7 +29,7 @@ class IdleLoop : public IdleTurn {
   [[nodiscard]] std::optional<unsigned> column_bits_kept(unsigned target) const;
   bool plan_access(Access access, std::uint32_t at, TurnWait place, Plan& plan);
   bool plan_poll(Access access, TurnWait place, Plan& plan);
-  bool make_turns(Plan& plan);
+  bool make_turns(const Plan& plan);
 
   Bus& bus_;
   const m68000::State& cpu_;

@@ -9,6 +9,8 @@ namespace {
 constexpr Address vic_control = 0xd011;
 constexpr Address vic_raster = 0xd012;
 constexpr AddressRange keyboard_ports{0xdc00, 0xdc01};
+// Working out a repeat takes as long as running a few turns, and storing it takes more bytes.
+constexpr Cycle fewest_turns = 4;
 
 // After LDA, LDX or LDY from an absolute address, nothing is left of these.
 void drop_overwritten(const Step& step, std::span<std::uint32_t> bits) {
@@ -68,7 +70,8 @@ Cycle Board::idling_limit(Cycle limit) {
   }
   const Cycle length = idle_turn_.length();
   const Cycle end = idling_limit(limit);
-  if (now_ + length > end || std::ranges::any_of(idle_turn_.steps(), may_have_felt_rdy))
+  if (now_ + fewest_turns * length > end ||
+      std::ranges::any_of(idle_turn_.steps(), may_have_felt_rdy))
     return false;
 
   // Each access takes a cycle, so its place in the turn is its time.
@@ -89,22 +92,22 @@ Cycle Board::idling_limit(Cycle limit) {
     return false;
   }
 
-  Repeat repeat;
+  std::uint32_t turns = 0;
   Cycle now = now_;
   const auto reads_again = [&](std::size_t i) {
     return vic_.read_again(accesses[i].address(), accesses[i].value(), now + i);
   };
   if (beam_read_count == 0) {
-    repeat.turns = (end - now) / length;
-    now += repeat.turns * length;
+    turns = (end - now) / length;
+    now += turns * length;
   }
   for (; now + length <= end &&
          std::all_of(&beam_reads[0], &beam_reads[beam_read_count], reads_again);
        now += length) {
-    ++repeat.turns;
+    ++turns;
   }
   idle_turn_.begin_repeat();
-  if (!idle_turn_.end_repeat(repeat)) return false;
+  if (!idle_turn_.end_repeat(turns, {})) return false;
 
   const Step& last = idle_turn_.steps().back();
   const Cycle last_start = log_.frame().cycle_of(last.offset);

@@ -1,7 +1,7 @@
-// Turns of an idle loop are repeated without being run, and none of it may show. A machine that is
-// run one step at a time never repeats any.
+// Turns of an idle loop are repeated without being run, and none of it may show.
 
 #include "tests/a500/rig.hpp"
+#include "tests/support/repeats.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -27,7 +27,7 @@ Words waiting_program() {
   // clang-format on
 }
 
-void start(Rig& rig, Address code, std::size_t planes) {
+void start(Rig& rig, const Words& program, Address code, std::size_t planes) {
   rig.show_planes(Words(planes, 0x1234));
   Words list;
   for (std::uint16_t line = 20; line < 250; line += 7) {
@@ -41,24 +41,61 @@ void start(Rig& rig, Address code, std::size_t planes) {
   rig.store(0x6c, {0, handler});
   // addq.w #1,flag; move.w #$20,INTREQ(a5); rte
   rig.store(handler, {0x5278, flag, 0x3b7c, interrupt::VerticalBlank, reg::INTREQ, 0x4e73});
-  rig.store(code, waiting_program());
+  rig.store(code, program);
   rig.amiga->enter(code, {});
+}
+
+std::size_t percent_repeated(const Words& program, Address code, std::size_t planes, int frames) {
+  Rig whole;
+  Rig stepped;
+  start(whole, program, code, planes);
+  start(stepped, program, code, planes);
+  return test::percent_repeated(whole.machine, *whole.amiga, *stepped.amiga, frames);
 }
 
 TEST(A500IdleLoop, RepeatedTurnsAreWhatRunningThemGives) {
   for (const Address code : {Rig::code_address, fast_ram_base}) {
     for (const std::size_t planes : {0, 4, 5, 6}) {
-      Rig whole;
-      Rig stepped;
-      start(whole, code, planes);
-      start(stepped, code, planes);
-      for (int number = 0; number < 4; ++number) {
-        while (stepped.amiga->run({.cycle = stepped.amiga->now() + 1}) == Halt::CycleLimit) {
-        }
-        stepped.amiga->take_frame(stepped.frame);
-        ASSERT_TRUE(whole.finish_frame() == stepped.frame) << planes << " planes, frame " << number;
-        ASSERT_EQ(whole.frame.blits.size(), 1);
-      }
+      SCOPED_TRACE(planes);
+      EXPECT_GT(percent_repeated(waiting_program(), code, planes, 3), 30);
+    }
+  }
+}
+
+struct Loop {
+  std::string_view name;
+  Words body;
+  bool repeats;
+};
+
+TEST(A500IdleLoop, TheUsualPollsAreRepeatedAndThoseThatKeepTheColumnAreNot) {
+  // clang-format off
+  const Words set_up{0x4bf9, 0xdf, 0xf000, 0x46fc, 0x2000,  // lea $dff000,a5; move #$2000,sr
+                     0x223c, 1, 0xff00, 0x263c, 1, 0xfff0};  // move.l #$1ff00,d1; move.l #$1fff0,d3
+  const Loop loops[] = {
+      {"move.l, and.l d1", {0x202d, reg::VPOSR, 0xc081}, true},
+      {"nop, move.l, andi.l", {0x4e71, 0x2039, 0xdf, 0xf004, 0x0280, 1, 0xff00}, true},
+      {"move.w, and.w #", {0x382d, reg::VHPOSR, 0xc87c, 0xff00}, true},
+      {"move.w, lsr.w #8", {0x302d, reg::VHPOSR, 0xe048}, true},
+      {"move.l, asr.l #8", {0x202d, reg::VPOSR, 0xe080}, true},
+      {"move.b of the line", {0x102d, reg::VHPOSR}, true},
+      {"btst of the mouse button", {0x0839, 6, 0xbf, 0xe001}, true},
+      {"lea, jmp (a0)", {0x41fa, 4, 0x4ed0}, true},
+      {"move.l, and.l d3", {0x202d, reg::VPOSR, 0xc083}, false},
+      {"move.w, lsr.w #4", {0x302d, reg::VHPOSR, 0xe848}, false},
+      {"move.w to d4, clr.b d0", {0x382d, reg::VHPOSR, 0x4200}, false},
+      {"move.b of the column", {0x102d, reg::VHPOSR + 1}, false},
+      {"move.l from the column on", {0x202d, reg::VHPOSR, 0xc081}, false},
+      {"the interrupt mask goes up and down", {0x46fc, 0x2000, 0x46fc, 0x2700}, false}};
+  // clang-format on
+  for (const auto& [name, body, repeats] : loops) {
+    SCOPED_TRACE(name);
+    Words program = set_up;
+    program.insert(program.end(), body.begin(), body.end());
+    program.push_back(0x6100 - 2 * (body.size() + 1));  // bra.s to the body
+    for (const std::size_t planes : {0, 6}) {
+      const std::size_t percent = percent_repeated(program, Rig::code_address, planes, 1);
+      EXPECT_TRUE(repeats ? percent > 15 : percent == 0) << percent << "% with " << planes;
     }
   }
 }

@@ -19,6 +19,7 @@ class Bench {
   explicit Bench(std::string_view code = "jmp *", Beam at = {}, std::string_view machine = "c64");
 
   c64::C64* operator->() { return machine_.get(); }
+  c64::C64& operator*() { return *machine_; }
 
   void fill(Address address, std::size_t size, std::uint8_t value);
   // Enables it too. Its first row is in line `y` + 1.

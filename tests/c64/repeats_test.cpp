@@ -5,6 +5,7 @@
 
 #include "models/canvas.hpp"
 #include "tests/c64/bench.hpp"
+#include "tests/support/repeats.hpp"
 
 namespace latchtrace::test {
 namespace {
@@ -26,21 +27,33 @@ irq     pha : lda $d012 : adc #37 : sta $d012 : inc $10 : asl $d019 : pla : rti
 nmi     inc $11 : bit $dd0d : rti
 )";
 
-// A machine that is run one step at a time never repeats a turn.
-TEST(C64IdleLoop, RepeatedTurnsAreWhatRunningThemGives) {
-  Bench whole(waiting_program);
-  Bench stepped(waiting_program);
+std::size_t percent_repeated(std::string_view program, int frames) {
+  Bench whole(program);
+  Bench stepped(program);
   for (Bench* bench : {&whole, &stepped}) {
     bench->place_sprite(0, 100, 100);
     bench->place_sprite(5, 100, 150);
   }
-  for (int number = 0; number < 12; ++number) {
-    while (stepped->run({.cycle = stepped->now() + 1}) == Halt::CycleLimit) {
-    }
-    const Frame& frame = whole.run_frame();
-    ASSERT_TRUE(frame == stepped.run_frame()) << "frame " << number;
-    ASSERT_GT(std::ranges::count(frame.steps, StepKind::Interrupt, &Step::kind), 5);
+  return test::percent_repeated(machine_named("c64"), *whole, *stepped, frames);
+}
+
+TEST(C64IdleLoop, RepeatedTurnsAreWhatRunningThemGives) {
+  EXPECT_GT(percent_repeated(waiting_program, 12), 50);
+}
+
+TEST(C64IdleLoop, PollsOfTheBeamAndTheKeyboardAreRepeated) {
+  for (const std::string_view loop :
+       {"- lda $d012 : cmp #$fb : bne - : jmp -", "lda #$80\n- cmp $d012 : bne - : jmp -",
+        "- bit $d011 : bpl - : jmp -", "- lda $dc01 : cmp #$ef : bne -", "- ldx $d012 : jmp -"}) {
+    SCOPED_TRACE(loop);
+    EXPECT_GT(percent_repeated(loop, 2), 40);
   }
+}
+
+TEST(C64IdleLoop, PollsOfWhatATimerChangesAreNotRepeated) {
+  const std::string timer = "lda #200 : sta $dc04 : lda #0 : sta $dc05 : lda #$17 : sta $dc0e\n";
+  for (const char* loop : {"- lda $dc01 : jmp -", "- lda $dc0d : jmp -", "- lda $dc05 : jmp -"})
+    EXPECT_EQ(percent_repeated(timer + loop, 1), 0) << loop;
 }
 
 TEST(C64IdleLoop, AnAddressInTheLoopStillStopsTheRun) {

@@ -9,6 +9,7 @@
 #include "tests/c64/oracle/scenes.hpp"
 #include "tests/c64/oracle/verdict.hpp"
 #include "tests/support/support.hpp"
+#include "tests/support/repeats.hpp"
 
 namespace latchtrace::test {
 namespace {
@@ -46,12 +47,6 @@ TEST(C64Scenes, LogWhatX64scLogsButForItsListedDifference) {
   EXPECT_GT(programs, 0);
 }
 
-Bytes state_of(Model& model) {
-  Bytes state;
-  StateArchive archive = StateArchive::saving(state);
-  model.transfer(archive);
-  return state;
-}
 
 void copy_state(Model& from, Model& to) {
   for (std::size_t i = 0; i < from.ram().size(); ++i) {

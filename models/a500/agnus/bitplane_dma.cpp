@@ -120,12 +120,14 @@ void BitplaneDma::claim_slots() {
   for (int plane = 0; plane < planes_; ++plane) bus_.watch(bus_.wrap(pointers_[plane]), size);
 }
 
-// Whole units go to Denise as runs, but for the last: its words stay in her registers.
+// Whole units go to Denise as runs, but for the last before she is interrupted: its words wait in
+// her registers.
 void BitplaneDma::fetch(int end) {
   if (planes_ == 0) return;
   int column = std::max(fetched_, begin_);
   for (; column < end && (column - begin_) % unit != 0; ++column) fetch_slot(column);
-  const int units = (end - column) / unit - 1;
+  const bool takes_last = denise_.expects_line_end() && end == end_;
+  const int units = (end - column) / unit - (takes_last ? 0 : 1);
   if (units > 0 && !bus_.is_reporting()) {
     fetch_units(column, units);
     column += units * unit;
@@ -148,7 +150,7 @@ void BitplaneDma::fetch_units(int column, int count) {
     sources[plane] = bus_.at(pointers_[plane]);
     logs_[plane].add(bus_, bus_.wrap(pointers_[plane]), size,
                      bus_.slots.line_start + column + slot);
-    pointers_[plane] += size;
+    pointers_[plane] += size + (column + count * unit == end_ ? modulos_[plane % 2] : 0);
   }
   denise_.write_plane_runs(sources, words, column + unit / words_per_unit() - 1);
 }

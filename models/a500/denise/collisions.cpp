@@ -57,8 +57,11 @@ bool Collisions::needs_planes(std::uint8_t sprites) const {
   return (open_bits(sprites) & playfield_bits) != 0;
 }
 
-void Collisions::scan(const PixelLine& line, int from, int end, Backdrop backdrop) {
+[[gnu::flatten]] void Collisions::scan(const PixelLine& line, int from, int end,
+                                       Backdrop backdrop) {
   if (open_bits(line.all_sprites) == 0) return;
+  // Without sprites only the playfields can meet, and under the border they do not.
+  if (line.all_sprites == 0 && backdrop == Backdrop::Border) return;
   for (int block = from / BitRow::block_width; block * BitRow::block_width < end; ++block) {
     if (open_bits(line.sprites_in_block[block]) == 0) continue;
     scan_block({line, block, BitRow::span_in(block, from, end)}, backdrop);
@@ -111,8 +114,8 @@ void Collisions::scan_block(Block block, Backdrop backdrop) {
   latch_ |= hits.met;
 }
 
-Collisions::Hits Collisions::find_hits(const Block& block, std::uint8_t sprites,
-                                       std::uint16_t wanted) {
+[[gnu::noinline]] Collisions::Hits Collisions::find_hits(const Block& block, std::uint8_t sprites,
+                                                         std::uint16_t wanted) {
   std::array<std::uint64_t, pair_count> pairs{};
   for (unsigned rest = sprites; rest != 0; rest &= rest - 1) {
     const int sprite = std::countr_zero(rest);
@@ -163,7 +166,7 @@ void Collisions::list_objects(const PixelLine& line, int from, int end, Backdrop
 }
 
 // Logs each bit at the first pixel that meets it.
-void Collisions::log(const Block& block, const Hits& hits, Register target) {
+[[gnu::noinline]] void Collisions::log(const Block& block, const Hits& hits, Register target) {
   std::array<std::uint16_t, BitRow::block_width> bits_at{};
   std::uint64_t pixels = 0;
   for (unsigned rest = hits.met; rest != 0; rest &= rest - 1) {

@@ -113,6 +113,22 @@ int Denise::load_position(int parity, int from) const {
   return from + ((delays_[parity] - from) & (word_width() - 1));
 }
 
+// `next()` gives four words at a time, the first topmost.
+template <class Source>
+void Denise::put_words(int plane, int x, int words, Source next) {
+  constexpr int batch = 4;
+  line_.has_planes = true;
+  if (!hires_ && !line_.has_hires)
+    return line_.halves[0][plane].put_run(x, words * word_width(), next);
+  if (!std::exchange(line_.has_hires, true)) line_.halves[1] = line_.halves[0];
+  for (int word = 0; word < words; word += batch, x += batch * word_width()) {
+    const std::uint64_t bits = next();
+    const int count = std::min(words - word, batch) * word_width();
+    line_.halves[0][plane].put(x, hires_ ? every_second_bit(bits) : bits, count);
+    line_.halves[1][plane].put(x, hires_ ? every_second_bit(bits << 1U) : bits, count);
+  }
+}
+
 void Denise::load_shifters_before(int x) {
   if (skips_planes_) return;
   const int planes = std::min(bplcon0::planes(rules_.mode), plane_count);
@@ -121,44 +137,32 @@ void Denise::load_shifters_before(int x) {
     const int at = load_position(parity, held_from_[parity]);
     held_from_[parity] = at < x ? nowhere : x;
     if (at >= x) continue;
-    for (int plane = parity; plane < planes; plane += 2) {
-      put_plane(plane, at, at_top(held_data_[plane]), 1);
-    }
+    for (int plane = parity; plane < planes; plane += 2)
+      put_words(plane, at, 1, [&] { return at_top(held_data_[plane]); });
   }
-}
-
-// Takes up to four words from the top of `bits`.
-void Denise::put_plane(int plane, int x, std::uint64_t bits, int words) {
-  line_.has_planes = true;
-  const int count = words * word_width();
-  if (hires_) {
-    if (!std::exchange(line_.has_hires, true)) line_.halves[1] = line_.halves[0];
-    line_.halves[0][plane].put(x, every_second_bit(bits), count);
-    line_.halves[1][plane].put(x, every_second_bit(bits << 1U), count);
-    return;
-  }
-  line_.halves[0][plane].put(x, bits, count);
-  if (line_.has_hires) line_.halves[1][plane].put(x, bits, count);
 }
 
 // A plane that Agnus does not fetch repeats the word that its register holds.
 void Denise::write_plane_runs(const PlaneRuns& runs, int words, int column) {
-  constexpr int batch = 4;
   const int first_x = x_of(column) + plane_lag;
   planes_from_ = std::min(planes_from_, first_x - 1);
-  if (skips_planes_) return;
-  load_shifters_before(first_x);
-  held_from_ = {nowhere, nowhere};
-  const int planes = std::min(bplcon0::planes(rules_.mode), plane_count);
-  for (int plane = 0; plane < planes; ++plane) {
-    const int x = load_position(plane % 2, first_x);
-    const std::uint64_t repeated = plane_data_[plane] * 0x0001000100010001U;
-    for (int word = 0; word < words; word += batch) {
-      const std::uint8_t* run = runs[plane];
-      const std::uint64_t bits = run != nullptr ? load_four_words(run + 2 * word) : repeated;
-      put_plane(plane, x + word * word_width(), bits, std::min(words - word, batch));
+  for (int plane = 0; plane < plane_count; ++plane) {
+    if (runs[plane] != nullptr) plane_data_[plane] = load_word(runs[plane] + 2 * (words - 1));
+  }
+  if (!skips_planes_) {
+    load_shifters_before(first_x);
+    const int planes = std::min(bplcon0::planes(rules_.mode), plane_count);
+    for (int plane = 0; plane < planes; ++plane) {
+      const int x = load_position(plane % 2, first_x);
+      if (const std::uint8_t* run = runs[plane]) {
+        put_words(plane, x, words, [&] { return load_four_words(std::exchange(run, run + 8)); });
+      } else {
+        put_words(plane, x, words, [&] { return plane_data_[plane] * 0x0001000100010001U; });
+      }
     }
   }
+  held_data_ = plane_data_;
+  held_from_ = {nowhere, nowhere};
 }
 
 // The window opens and closes when the beam equals its edges, so it can stay open across lines.
@@ -194,6 +198,7 @@ Backdrop Denise::backdrop() const {
 }
 
 void Denise::expect_line_end() {
+  ends_line_ = true;
   skips_planes_ = !painter_ && !collisions_.needs_planes(armed_ | line_.all_sprites);
 }
 
@@ -205,7 +210,7 @@ void Denise::end_line() {
   held_from_ = {nowhere, nowhere};
   planes_from_ = nowhere;
   shown_ = 0;
-  skips_planes_ = false;
+  ends_line_ = skips_planes_ = false;
 }
 
 void Denise::draw(const Machine& machine, Drawing drawing) {

@@ -30,7 +30,7 @@ class Denise {
     if (plane == 0) hold_planes(column);
   }
   // Does what write_plane() would for `words` words of each plane that has a run, with the first
-  // write to plane 1 in `column`. At least one more word of each must follow.
+  // write to plane 1 in `column`. One more word of each must follow, unless the line ends.
   void write_plane_runs(const PlaneRuns& runs, int words, int column);
   // Her shift registers change their rate together with Agnus's fetches.
   void set_hires(bool hires, int column);
@@ -40,6 +40,7 @@ class Denise {
   // Promises that she will not be interrupted again before end_line(), and that the sprites have
   // been fetched. She then skips the planes, unless they could change something.
   void expect_line_end();
+  [[nodiscard]] bool expects_line_end() const { return ends_line_; }
   void end_line();
 
   [[nodiscard]] Collisions& collisions() { return collisions_; }
@@ -69,7 +70,8 @@ class Denise {
   void hold_planes(int column);
   [[nodiscard]] int load_position(int parity, int from) const;
   void load_shifters_before(int x);
-  void put_plane(int plane, int x, std::uint64_t bits, int words);
+  template <class Source>
+  void put_words(int plane, int x, int words, Source next);
   void trigger_sprite_before(int number, int x);
   void show(int end);
   void show_span(int end);
@@ -94,6 +96,7 @@ class Denise {
   bool in_window_ = false;
   int planes_from_ = nowhere;  // the border lasts until the line's first write to BPL1DAT
   int shown_ = 0;
+  bool ends_line_ = false;
   bool skips_planes_ = false;
 };
 

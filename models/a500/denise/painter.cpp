@@ -72,31 +72,31 @@ Picture picture_shape(const Machine& machine) {
           .pixels_per_x = halves_per_x};
 }
 
-// Eight pixels of a plane, as a byte each, the leftmost first in memory.
-constexpr auto spread_pixels = [] {
-  static_assert(std::endian::native == std::endian::little);
-  std::array<std::uint64_t, 0x100> spread{};
-  for (unsigned bits = 0; bits < spread.size(); ++bits) {
-    for (unsigned x = 0; x < 8; ++x)
-      spread[bits] |= std::uint64_t{(bits >> (7 - x)) & 1U} << (8 * x);
-  }
-  return spread;
-}();
+// Swaps the bits of `low` that lie `Distance` above those of `Mask` with those of `high` under it.
+template <unsigned Distance, std::uint64_t Mask>
+void swap_bits(TwoBlocks& low, TwoBlocks& high) {
+  const TwoBlocks changes = ((low >> Distance) ^ high) & Mask;
+  high ^= changes;
+  low ^= changes << Distance;
+}
 
-// The bits of all planes at each pixel, for every block that the span touches.
-void gather_planes(const PixelLine::Planes& planes, int from, int end,
-                   std::span<std::uint8_t, BitRow::width> bits) {
-  for (int block = from / BitRow::block_width; block * BitRow::block_width < end; ++block) {
-    std::array<std::uint64_t, BitRow::block_width / 8> gathered{};
-    for (int plane = 0; plane < plane_count; ++plane) {
-      const std::uint64_t pixels = planes[plane].block(block);
-      if (pixels == 0) continue;
+// The bits of all planes at each pixel, for every pair of blocks that the span touches. It is the
+// transposition of eight planes by eight pixels, for sixteen such squares at once.
+void gather_planes(const PixelLine::Planes& planes, int from, int end, PixelBits& bits) {
+  constexpr int width = 2 * BitRow::block_width;
+  for (int x = from / width * width; x < end; x += width) {
+    const int block = x / BitRow::block_width;
+    std::array<TwoBlocks, 8> rows{};
 #pragma GCC unroll 8
-      for (unsigned i = 0; i < gathered.size(); ++i) {
-        gathered[i] |= spread_pixels[(pixels >> (56 - 8 * i)) & 0xffU] << plane;
-      }
-    }
-    std::memcpy(&bits[block * BitRow::block_width], gathered.data(), sizeof gathered);
+    for (int plane = 0; plane < plane_count; ++plane)
+      rows[plane] = TwoBlocks{planes[plane].block(block), planes[plane].block(block + 1)};
+#pragma GCC unroll 4
+    for (const int row : {0, 2, 4, 6}) swap_bits<1, 0x5555555555555555>(rows[row], rows[row + 1]);
+#pragma GCC unroll 4
+    for (const int row : {0, 1, 4, 5}) swap_bits<2, 0x3333333333333333>(rows[row], rows[row + 2]);
+#pragma GCC unroll 4
+    for (const int row : {0, 1, 2, 3}) swap_bits<4, 0x0f0f0f0f0f0f0f0f>(rows[row], rows[row + 4]);
+    bits.put(x, rows);
   }
 }
 
@@ -172,6 +172,25 @@ void Painter::follow(const ColourRules& rules) {
 void Painter::decode_priorities() {
   for (unsigned bits = 0; bits < playfields_.size(); ++bits)
     playfields_[bits] = front_playfield(rules_, bits);
+  bits_are_indices_ = true;
+  for (unsigned bits = 0; bits < playfields_.size(); ++bits)
+    bits_are_indices_ = bits_are_indices_ && playfields_[bits].index == bits;
+}
+
+// In whole groups, so it may paint past the span's end, but not before its start.
+template <class Colours>
+void Painter::paint_lores(int from, int end, Colours colours_of) {
+  const auto paint = [&](int x, unsigned bits) {
+    const std::uint32_t both = colours_of(bits);
+    std::memcpy(&colours_[halves_per_x * static_cast<std::size_t>(x)], &both, sizeof both);
+  };
+  int x = from;
+  for (; x % PixelBits::group != 0; ++x) paint(x, bits_[0][x]);
+  for (; x < end; x += PixelBits::group) {
+    const std::uint8_t* const first = &bits_[0][x];
+#pragma GCC unroll 8
+    for (int i = 0; i < PixelBits::group; ++i) paint(x + i, first[-i * PixelBits::stride]);
+  }
 }
 
 void Painter::paint_playfields(const PixelLine& pixels, int from, int end) {
@@ -193,12 +212,10 @@ void Painter::paint_playfields(const PixelLine& pixels, int from, int end) {
       colours_[halves_per_x * x] = colour_at(0, x);
       colours_[halves_per_x * x + 1] = colour_at(1, x);
     }
+  } else if (bits_are_indices_) {
+    paint_lores(from, end, [&](unsigned bits) { return palette_[bits]; });
   } else {
-#pragma GCC unroll 8
-    for (std::ptrdiff_t x = from; x < end; ++x) {
-      const std::uint32_t both = palette_[playfields_[bits_[0][x]].index];
-      std::memcpy(&colours_[halves_per_x * x], &both, sizeof both);
-    }
+    paint_lores(from, end, [&](unsigned bits) { return palette_[playfields_[bits].index]; });
   }
   held_ = colours_[halves_per_x * end - 1];
 }

@@ -14,6 +14,31 @@ struct PlayfieldPixel {
   std::uint8_t depth = behind_all_sprites;  // the sprite pairs below this are in front of it
 };
 
+using TwoBlocks = std::uint64_t __attribute__((vector_size(16)));
+
+// The bits of all planes at each pixel of a line, in the order in which a transposition leaves
+// them.
+class PixelBits {
+ public:
+  // The pixels of a group lie `stride` bytes apart, the leftmost last.
+  static constexpr int group = 8;
+  static constexpr std::ptrdiff_t stride = BitRow::width / group;
+
+  // Of two blocks from `x` on, where row n has each group's pixel n from the right.
+  void put(int x, const std::array<TwoBlocks, group>& rows) {
+    static_assert(std::endian::native == std::endian::little);
+#pragma GCC unroll 8
+    for (int row = 0; row < group; ++row)
+      std::memcpy(&bytes_[row * stride + x / group], &rows[row], sizeof(TwoBlocks));
+  }
+  const std::uint8_t& operator[](unsigned x) const {
+    return bytes_[(group - 1 - x % group) * stride + (x / group ^ (group - 1))];
+  }
+
+ private:
+  std::array<std::uint8_t, BitRow::width> bytes_{};
+};
+
 // Denise's priority logic and palette.
 class Painter {
  public:
@@ -37,6 +62,8 @@ class Painter {
   void decode_priorities();
   void paint_border(int from, int end);
   void paint_playfields(const PixelLine& pixels, int from, int end);
+  template <class Colours>
+  void paint_lores(int from, int end, Colours colours_of);
   std::uint16_t modify_held(unsigned bits);
   void paint_sprites(const PixelLine& pixels, int from, int end);
   void paint_pair(const PixelLine& pixels, unsigned pair, int x);
@@ -49,11 +76,12 @@ class Painter {
   // The rules that were last used, and what follows from them.
   ColourRules rules_;
   std::array<PlayfieldPixel, plane_values> playfields_;  // by the bits of the planes
-  std::array<std::uint32_t, plane_values> palette_{};    // each colour twice
+  bool bits_are_indices_ = false;
+  std::array<std::uint32_t, plane_values> palette_{};  // each colour twice
 
   // Of the span that is being painted.
-  std::array<std::array<std::uint8_t, BitRow::width>, 2> bits_{};  // by half and x
-  std::array<std::uint16_t, 2 * BitRow::width> colours_{};         // by hires pixel
+  std::array<PixelBits, 2> bits_;                           // by half
+  std::array<std::uint16_t, 2 * BitRow::width> colours_{};  // by hires pixel
   std::array<std::uint16_t, BitRow::width> objects_{};
 };
 

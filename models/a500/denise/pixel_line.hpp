@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "models/a500/registers.hpp"
 #include "models/state_archive.hpp"
@@ -30,6 +31,21 @@ class BitRow {
     bits &= mask;
     at[0] = (at[0] & ~(mask >> shift)) | (bits >> shift);
     at[1] = (at[1] & ~(mask << 1U << (63 - shift))) | (bits << 1U << (63 - shift));
+  }
+
+  // The same for any count. `next()` gives 64 pixels at a time. Pixels past the row's end are lost.
+  template <class Source>
+  void put_run(int x, int count, Source next) {
+    const unsigned shift = static_cast<unsigned>(x) % block_width;
+    std::uint64_t* at = &blocks_[static_cast<unsigned>(x) / block_width];
+    std::uint64_t carried = *at & ~(~std::uint64_t{0} >> shift);
+    count = std::min(count, width - x);
+    for (; count >= block_width; count -= block_width, x += block_width) {
+      const std::uint64_t bits = next();
+      *at++ = std::exchange(carried, bits << 1U << (63 - shift)) | (bits >> shift);
+    }
+    *at = carried | (*at & (~std::uint64_t{0} >> shift));
+    if (count > 0) put(x, next(), count);
   }
 
   // The pixels of a block that lie from `from` up to `end`. Some must.
@@ -61,13 +77,21 @@ struct PixelLine {
     return sprites[sprite][0].block(block) | sprites[sprite][1].block(block);
   }
 
+  template <class Visit>
+  void for_each_sprite(Visit visit) const {
+    for (unsigned rest = all_sprites; rest != 0; rest &= rest - 1) visit(std::countr_zero(rest));
+  }
+
   [[nodiscard]] bool shows_same(const PixelLine& other) const {
     const auto same = [](const auto& a, const auto& b) {
       return std::memcmp(&a, &b, sizeof a) == 0;
     };
-    return has_hires == other.has_hires && all_sprites == other.all_sprites &&
-           same(halves[0], other.halves[0]) && (!has_hires || same(halves[1], other.halves[1])) &&
-           (all_sprites == 0 || same(sprites, other.sprites));
+    bool is_same = has_hires == other.has_hires && all_sprites == other.all_sprites &&
+                   same(halves[0], other.halves[0]) &&
+                   (!has_hires || same(halves[1], other.halves[1]));
+    for_each_sprite(
+        [&](int sprite) { is_same = is_same && same(sprites[sprite], other.sprites[sprite]); });
+    return is_same;
   }
 
   // No more than shows_same() looks at.
@@ -76,15 +100,13 @@ struct PixelLine {
     all_sprites = other.all_sprites;
     halves[0] = other.halves[0];
     if (has_hires) halves[1] = other.halves[1];
-    if (all_sprites != 0) sprites = other.sprites;
+    for_each_sprite([&](int sprite) { sprites[sprite] = other.sprites[sprite]; });
   }
 
   void clear() {
     if (has_planes) halves[0] = {};
     if (has_hires) halves[1] = {};
-    for (unsigned rest = all_sprites; rest != 0; rest &= rest - 1) {
-      sprites[std::countr_zero(rest)] = {};
-    }
+    for_each_sprite([&](int sprite) { sprites[sprite] = {}; });
     sprites_in_block = {};
     all_sprites = 0;
     has_planes = has_hires = false;
@@ -94,13 +116,13 @@ struct PixelLine {
     archive(halves, sprites, sprites_in_block, all_sprites, has_planes, has_hires);
   }
 
-  std::array<Planes, 2> halves;
-  std::array<std::array<BitRow, 2>, sprite_count> sprites;
   // A bit for each sprite that may have pixels there.
   std::array<std::uint8_t, BitRow::blocks + 1> sprites_in_block{};
   std::uint8_t all_sprites = 0;
   bool has_planes = false;
   bool has_hires = false;
+  std::array<Planes, 2> halves;
+  std::array<std::array<BitRow, 2>, sprite_count> sprites;
 };
 
 }  // namespace latchtrace::a500

@@ -1,5 +1,7 @@
 #include "models/c64/vic/graphics.hpp"
 
+#include <cstring>
+
 namespace latchtrace::c64 {
 
 unsigned GraphicsFetches::address_in_mode(int at, std::uint8_t mode) const {
@@ -38,30 +40,40 @@ unsigned GraphicsFetches::address(int at) const {
 }
 
 [[gnu::flatten]] void GraphicsFetches::cells(CellRow& into) const {
-  const std::span<Cell> found = std::span(into).first(columns.size());
   const std::uint8_t mode = (*registers)[vic_register::Control1] & control1::Mode;
-  const auto fetch = [found, first = index, &entries = *matrix](auto pattern_of) {
-    unsigned step = 0;
-    for (Cell& each : found) {
-      const unsigned entry = (first + step) % MatrixRow::capacity;
-      const std::uint8_t code = entries.codes[entry];
-      each = {pattern_of(step++, code), code, entries.colours[entry]};
+  const bool is_steady = mode == (earlier_mode & control1::Mode);
+  const unsigned mask =
+      (mode & control1::ExtendedColour) != 0 ? VideoMemory::extended_colour_mask : ~0U;
+  if (is_steady && idle) {
+    into.codes = into.colours = {};
+    std::memset(into.patterns.data(), (*memory)[VideoMemory::idle_address & mask], CellRow::size);
+    return;
+  }
+  if (!is_steady || index + CellRow::size > MatrixRow::capacity) {
+    for (int i = 0; i < columns.size(); ++i) {
+      const Cell each = cell(columns.first + i);
+      into.patterns[i] = each.pattern;
+      into.codes[i] = each.code;
+      into.colours[i] = each.colour;
     }
-  };
-  if (idle || mode != (earlier_mode & control1::Mode)) {
-    for (int i = 0; i < columns.size(); ++i) found[i] = cell(columns.first + i);
-  } else if ((mode & control1::Bitmap) != 0) {
+    return;
+  }
+  // A whole line's worth costs less than a count that varies.
+  const std::uint8_t* const codes = &matrix->codes[index];
+  std::memcpy(into.codes.data(), codes, CellRow::size);
+  std::memcpy(into.colours.data(), &matrix->colours[index], CellRow::size);
+  if ((mode & control1::Bitmap) != 0) {
     const VideoMemory from = *memory;
     const unsigned start = registers->bitmap() | row;
-    const unsigned mask = mode == control1::Bitmap ? ~0U : VideoMemory::extended_colour_mask;
-    fetch([=, first = counter](unsigned step, std::uint8_t) {
-      return from[(start | ((first + step) & counter_mask) << 3U) & mask];
-    });
+    for (unsigned i = 0, first = counter; i < CellRow::size; ++i)
+      into.patterns[i] = from[(start | ((first + i) & counter_mask) << 3U) & mask];
   } else {
     // A character set lies within one page.
     const std::uint8_t* const glyphs = memory->at(registers->characters() | row);
-    const unsigned mask = mode == 0 ? ~0U : VideoMemory::extended_colour_mask;
-    fetch([=](unsigned, std::uint8_t code) { return glyphs[(code << 3U) & mask]; });
+    const std::size_t code_mask = mask >> 3U;
+#pragma GCC unroll 40
+    for (std::size_t i = 0; i < CellRow::size; ++i)
+      into.patterns[i] = glyphs[8 * (codes[i] & code_mask)];
   }
 }
 

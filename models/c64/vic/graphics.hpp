@@ -17,11 +17,6 @@ struct Cell {
   std::uint8_t guessed = 0;  // 1 if the pattern is from a stand-in for the character ROM
 
   [[nodiscard]] Cell blank() const { return {.code = code, .colour = colour}; }
-  [[nodiscard]] ShiftRegister loaded() const {
-    ShiftRegister bits;
-    bits.load(std::uint32_t{pattern} << 24U);
-    return bits;
-  }
   bool operator==(const Cell&) const = default;
 };
 
@@ -33,11 +28,21 @@ struct MatrixRow {
   std::array<std::uint8_t, capacity> colours{};
 };
 
+// The cells of a line, field by field. Each is padded to be read in vectors from any cell on.
+struct CellRow {
+  static constexpr std::size_t size = column::graphics_fetch_end - column::first_graphics_fetch;
+  static constexpr std::size_t vector_size = 16;
+
+  using Field = std::array<std::uint8_t, size + vector_size>;
+
+  Field patterns{};
+  Field codes{};
+  Field colours{};
+};
+
 // The graphics fetches in one span of columns.
 struct GraphicsFetches {
   static constexpr unsigned counter_mask = 0x3ff;
-
-  using CellRow = std::array<Cell, column::graphics_fetch_end - column::first_graphics_fetch>;
 
   const VideoMemory* memory = nullptr;
   const VicRegisters* registers = nullptr;
@@ -56,6 +61,12 @@ struct GraphicsFetches {
   [[nodiscard]] bool shows(int at) const { return !blanked && columns.covers(at); }
   [[nodiscard]] unsigned address(int at) const;
   [[nodiscard]] Cell cell(int at) const;
+  // The same, when its pattern has gone by.
+  [[nodiscard]] Cell blank_cell(int at) const {
+    if (idle) return {};
+    const unsigned entry = (index + at - columns.first) % MatrixRow::capacity;
+    return {.code = matrix->codes[entry], .colour = matrix->colours[entry]};
+  }
   // The same for all of `columns` at once, but for Cell::guessed.
   void cells(CellRow& into) const;
 
@@ -69,16 +80,14 @@ struct GraphicsMode {
   bool multicolour_palette = false;
   bool multicolour_pairs = false;
 
+  // In a cell's colour.
+  static constexpr std::uint8_t multicolour_character = 0x08;
+
   [[nodiscard]] ShiftRegister::Format format_of(const Cell& cell) const {
-    constexpr std::uint8_t multicolour_character = 0x08;
     const bool may_pair =
         (control & control1::Bitmap) != 0 || (cell.colour & multicolour_character) != 0;
     if (!may_pair) return ShiftRegister::Format::BitsAsThree;
     return multicolour_pairs ? ShiftRegister::Format::Pairs : ShiftRegister::Format::BitsAsTwo;
-  }
-  // Of a cell that has just been loaded.
-  [[nodiscard]] Pixels pixels_of(const Cell& cell) const {
-    return cell.loaded().output(format_of(cell));
   }
 
   bool operator==(const GraphicsMode&) const = default;
@@ -162,7 +171,7 @@ class GraphicsPipeline {
     if (at < fetches.span_start) return waiting_[at - fetches.span_start + delay];
     if (fetches.shows(at)) return fetches.cell(at);
     const int last = fetches.columns.end - 1;
-    return (at > last && fetches.shows(last) ? fetches.cell(last) : waiting_.back()).blank();
+    return at > last && fetches.shows(last) ? fetches.blank_cell(last) : waiting_.back().blank();
   }
   void finish_among_cells(const GraphicsFetches& fetches, Span pixels);
 

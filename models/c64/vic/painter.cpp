@@ -49,37 +49,84 @@ using Inks = std::array<Octet, 4>;  // by pixel value
                blend(pixels.low, inks[1], inks[0]));
 }
 
-Inks backgrounds_in(const VicRegisters& colours) {
-  using namespace vic_register;
-  return {all_in(colours[Background0]), all_in(colours[Background1]), all_in(colours[Background2]),
-          all_in(colours[Background3])};
-}
+// A byte for each of sixteen cells.
+using Lanes = std::uint8_t __attribute__((vector_size(CellRow::vector_size)));
 
-// The invalid modes are black.
-[[gnu::always_inline]] inline Inks inks_of(const GraphicsMode& mode, const Cell& cell,
-                                           const Inks& backgrounds) {
-  const Octet upper = all_in(cell.code >> 4U);
-  const Octet lower = all_in(cell.code);
-  const Octet colour = all_in(cell.colour);
+// The colour of each pixel value, for one cell or for Lanes of them. The invalid modes are black.
+template <class Byte>
+[[gnu::always_inline]] inline std::array<Byte, 4> colours_of(GraphicsMode mode, Byte code,
+                                                             Byte colour,
+                                                             const VicRegisters& registers) {
+  const auto background = [&](unsigned number) -> Byte {
+    return Byte{} + static_cast<std::uint8_t>(registers[vic_register::Background0 + number] & 15U);
+  };
+  const Byte upper = code >> 4;
+  const Byte lower = code & 15;
+  const Byte own = colour & 15;
   const bool multicolour = mode.multicolour_palette;
-  if (mode.control == 0 && multicolour) {
-    return {backgrounds[0], backgrounds[1], backgrounds[2], all_in(cell.colour & 7U)};
-  }
-  if (mode.control == 0) return {backgrounds[0], backgrounds[0], colour, colour};
-  if (mode.control == control1::Bitmap && multicolour)
-    return {backgrounds[0], upper, lower, colour};
+  if (mode.control == 0 && multicolour)
+    return {background(0), background(1), background(2), static_cast<Byte>(colour & 7)};
+  if (mode.control == 0) return {background(0), background(0), own, own};
+  if (mode.control == control1::Bitmap && multicolour) return {background(0), upper, lower, own};
   if (mode.control == control1::Bitmap) return {lower, lower, upper, upper};
   if (mode.control != control1::ExtendedColour || multicolour) return {};
-  const Octet background = backgrounds[cell.code >> 6U];
-  return {background, background, colour, colour};
+  const Byte chosen = (code & 0x80) != 0 ? ((code & 0x40) != 0 ? background(3) : background(2))
+                                         : ((code & 0x40) != 0 ? background(1) : background(0));
+  return {chosen, chosen, own, own};
 }
 
-[[gnu::always_inline]] inline void paint_cells_in(GraphicsMode mode, std::span<const Cell> cells,
-                                                  Inks backgrounds, std::uint8_t* out) {
-  for (const Cell cell : cells) {
-    const Octet octet = octet_of(mode.pixels_of(cell), inks_of(mode, cell, backgrounds));
-    std::memcpy(std::exchange(out, out + sizeof octet), &octet, sizeof octet);
+Lanes lanes_at(const CellRow::Field& field, std::size_t first) {
+  Lanes lanes;
+  std::memcpy(&lanes, &field[first], sizeof lanes);
+  return lanes;
+}
+
+// Three rounds of this turn a vector for each pixel of a cell into the pixels in their order.
+[[gnu::always_inline]] inline std::array<Lanes, 8> interleaved(const std::array<Lanes, 8>& rows) {
+  std::array<Lanes, 8> mixed;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < 4; ++i) {
+    mixed[2 * i] = __builtin_shufflevector(rows[i], rows[i + 4], 0, 16, 1, 17, 2, 18, 3, 19, 4, 20,
+                                           5, 21, 6, 22, 7, 23);
+    mixed[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + 4], 8, 24, 9, 25, 10, 26, 11, 27,
+                                               12, 28, 13, 29, 14, 30, 15, 31);
   }
+  return mixed;
+}
+
+// Sixteen cells from `first` on.
+[[gnu::always_inline]] inline void paint_lanes(GraphicsMode mode, const CellRow& cells,
+                                               std::size_t first, const VicRegisters& registers,
+                                               std::uint8_t* out) {
+  using Format = ShiftRegister::Format;
+  const Lanes pattern = lanes_at(cells.patterns, first);
+  const Lanes colour = lanes_at(cells.colours, first);
+  const auto inks = colours_of(mode, lanes_at(cells.codes, first), colour, registers);
+  // What ShiftRegister::output() gives, as the two bits of eight pixels.
+  const auto bits_in = [&](Format format) -> std::array<Lanes, 2> {
+    if (format != Format::Pairs)
+      return {pattern, format == Format::BitsAsThree ? pattern : Lanes{}};
+    const Lanes high = pattern & 0xaa;
+    const Lanes low = pattern & 0x55;
+    return {high | high >> 1, low + low + low};
+  };
+  const auto plain = bits_in(mode.format_of({}));
+  const auto marked = bits_in(mode.format_of({.colour = GraphicsMode::multicolour_character}));
+  const auto is_plain = (colour & GraphicsMode::multicolour_character) == 0;
+  const Lanes high = is_plain ? plain[0] : marked[0];
+  const Lanes low = is_plain ? plain[1] : marked[1];
+
+  std::array<Lanes, pixels_per_column> pixels;
+#pragma GCC unroll 8
+  for (unsigned i = 0; i < pixels.size(); ++i) {
+    const auto bit = static_cast<std::uint8_t>(0x80U >> i);
+    const auto is_even = (low & bit) == 0;
+    pixels[i] = (high & bit) == 0 ? (is_even ? inks[0] : inks[1]) : (is_even ? inks[2] : inks[3]);
+  }
+  pixels = interleaved(interleaved(interleaved(pixels)));
+#pragma GCC unroll 8
+  for (const Lanes& part : pixels)
+    std::memcpy(std::exchange(out, out + sizeof part), &part, sizeof part);
 }
 
 Picture picture_shape(const Revision& revision) {
@@ -177,12 +224,12 @@ void Painter::paint_layers(const Layers& layers, Span pixels, const VicRegisters
 
 void Painter::paint_graphics(const PixelRun& run, Span pixels, const VicRegisters& colours) {
   if (pixels.empty()) return;
-  const Inks backgrounds = backgrounds_in(colours);
   graphics_.scan(run.fetches, run.pixels.first, pixels, [&](const GraphicsPipeline::Piece& piece) {
     // The first piece may begin before the span.
     const int passed = std::max(pixels.first - piece.span.first, 0);
-    const Octet octet =
-        octet_of(piece.pixels, inks_of(graphics_.mode(), piece.cell, backgrounds)) >> (8 * passed);
+    const auto own = colours_of(graphics_.mode(), piece.cell.code, piece.cell.colour, colours);
+    const Inks inks{all_in(own[0]), all_in(own[1]), all_in(own[2]), all_in(own[3])};
+    const Octet octet = octet_of(piece.pixels, inks) >> (8 * passed);
     std::memcpy(&line_[piece.span.first + passed], &octet, sizeof octet);
   });
 }
@@ -191,19 +238,18 @@ void Painter::paint_graphics(const PixelRun& run, Span pixels, const VicRegister
 void Painter::paint_cells(const GraphicsFetches& fetches, Span pixels,
                           const VicRegisters& colours) {
   const Span columns = graphics_.columns_shown_in(pixels);
-  const std::span<const Cell> cells =
-      std::span(cells_).subspan(columns.first - fetches.columns.first, columns.size());
-  const Inks backgrounds = backgrounds_in(colours);
-  std::uint8_t* const out = &line_[pixels.first];
   const GraphicsMode mode = graphics_.mode();
-  const auto paints = [&](GraphicsMode usual) __attribute__((always_inline)) {
-    if (mode == usual) paint_cells_in(usual, cells, backgrounds, out);
-    return mode == usual;
+  const auto paint_in = [&](GraphicsMode known) __attribute__((always_inline)) {
+    for (int done = 0; done < columns.size(); done += CellRow::vector_size) {
+      paint_lanes(known, cells_, columns.first - fetches.columns.first + done, colours,
+                  &line_[pixels.first + done * pixels_per_column]);
+    }
   };
-  if (paints({0, false, false}) || paints({0, true, true}) ||
-      paints({control1::Bitmap, true, true}))
-    return;
-  paint_cells_in(mode, cells, backgrounds, out);
+  constexpr GraphicsMode text{0, false, false};
+  constexpr GraphicsMode multicolour_text{0, true, true};
+  if (mode == text) return paint_in(text);
+  if (mode == multicolour_text) return paint_in(multicolour_text);
+  paint_in(mode);
 }
 
 // The frontmost sprite alone decides a pixel, even if it then lies behind the foreground.

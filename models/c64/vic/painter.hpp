@@ -39,7 +39,7 @@ class Painter {
   };
   struct PaintedRow {
     std::optional<Setting> setting;
-    GraphicsFetches::CellRow cells;
+    CellRow cells;
   };
 
   bool is_as_last_frame(const PixelRun& run, Span open, int row);
@@ -55,9 +55,9 @@ class Painter {
   GraphicsPipeline graphics_;
   Canvas canvas_;
   std::vector<PaintedRow> painted_;
-  GraphicsFetches::CellRow cells_;  // of the run that is being painted
-  // By pixel. It is written eight at a time, so what lies right of a span means nothing.
-  std::array<std::uint8_t, no_pixel + pixels_per_column> line_{};
+  CellRow cells_;  // of the run that is being painted
+  // By pixel. It is written many at a time, so what lies right of a span means nothing.
+  std::array<std::uint8_t, no_pixel + CellRow::vector_size * pixels_per_column> line_{};
   Cycle stale_pixel_time_ = -1;
   VicRegisters stale_registers_;
 };

@@ -119,11 +119,8 @@ void Vic::show(Span pixels, Span open, const SpriteLoads* loads) {
 }
 
 void Vic::paint(const PixelRun& run, Span open) {
-  const bool for_people = painter_->canvas().drawing() == Drawing::ForPeople;
-  const VideoMemory memory =
-      memory_.with_rom(for_people ? memory_.rom_for_people : memory_.rom_for_pictures);
   GraphicsFetches fetches = run.fetches;
-  fetches.memory = &memory;
+  fetches.memory = &painted_memory_;
   painter_->paint({run.line, run.pixels, run.strips, fetches}, open,
                   sprite_output_.behind_foreground());
   if (run.pixels.end % pixels_per_column == 0) {
@@ -143,6 +140,13 @@ void Vic::set_light_pen(bool down, Cycle now) {
 void Vic::set_memory(const VideoMemory& memory) {
   fetch_log_.sources_changed();
   memory_ = memory;
+  choose_painted_glyphs();
+}
+
+void Vic::choose_painted_glyphs() {
+  const bool for_people = painter_ && painter_->canvas().drawing() == Drawing::ForPeople;
+  painted_memory_ =
+      memory_.with_rom(for_people ? memory_.rom_for_people : memory_.rom_for_pictures);
 }
 
 std::uint8_t Vic::last_fetch(Cycle now) {
@@ -161,6 +165,7 @@ void Vic::draw(Drawing drawing) {
     painter_.reset();
   } else if (!painter_ || painter_->canvas().drawing() != drawing) {
     painter_ = std::make_unique<Painter>(revision_, registers_, graphics_, drawing);
+    choose_painted_glyphs();
   }
 }
 

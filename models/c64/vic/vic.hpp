@@ -95,6 +95,7 @@ class Vic {
   void run_pixels(Span columns, Span open);
   void show(Span pixels, Span open, const SpriteLoads* loads);
   void paint(const PixelRun& run, Span open);
+  void choose_painted_glyphs();
   void latch_pen(std::uint8_t x, bool held);
 
   // vic_registers.cpp
@@ -117,6 +118,7 @@ class Vic {
   const Revision& revision_;
   VicRegisters registers_;
   VideoMemory memory_;
+  VideoMemory painted_memory_;
   FetchLog fetch_log_;
   VicInterrupts interrupts_;
   Matrix matrix_;
