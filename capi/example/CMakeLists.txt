@@ -6,5 +6,6 @@ find_package(latchtrace REQUIRED)
 add_executable(tiny6510 tiny6510.c)
 target_link_libraries(tiny6510 PRIVATE latchtrace::latchtrace)
 
-add_executable(tiny6510_static tiny6510.c)
+# Only on request, as it needs the development packages of the libraries that latchtrace uses.
+add_executable(tiny6510_static EXCLUDE_FROM_ALL tiny6510.c)
 target_link_libraries(tiny6510_static PRIVATE latchtrace::static)

@@ -4,6 +4,7 @@
 
 #include "cli/signals.hpp"
 #include "diff/report.hpp"
+#include "recorder/request.hpp"
 #include "replayer/names.hpp"
 #include "replayer/queries/last_write.hpp"
 
@@ -43,11 +44,13 @@ std::optional<Access> Pane::chosen() {
 }
 
 Bytes Pane::memory(AddressRange range) {
-  const Header& header = navigator.trace().header();
-  const bool lacks_roms =
-      roms.empty() && std::ranges::any_of(header.firmware, &Firmware::chosen_by_user);
-  if (header.model.empty() || lacks_roms) return {};
-  if (!replay) replay = std::make_unique<Replay>(navigator.trace(), ReplayOptions{.roms = roms});
+  if (!replay) {
+    const Header& header = navigator.trace().header();
+    const bool lacks_roms = std::ranges::any_of(header.firmware, &Firmware::chosen_by_user) &&
+                            roms_to_repeat(header, roms).empty();
+    if (header.model.empty() || lacks_roms) return {};
+    replay = std::make_unique<Replay>(navigator.trace(), ReplayOptions{.roms = roms});
+  }
   return replay->seek(navigator.place(cursor)) ? Bytes() : replay->peek(range);
 }
 

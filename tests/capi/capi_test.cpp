@@ -30,7 +30,7 @@ TEST_F(CApi, TheInstalledPackageBuildsTheExampleWhoseTraceAgreesWithOurModel) {
   expect_to_run({CMAKE_PATH, "-S", prefix + "/share/doc/latchtrace/example", "-B", "build",
                  "-DCMAKE_PREFIX_PATH=" + prefix, std::string("-DCMAKE_C_COMPILER=") + C_COMPILER,
                  std::string("-DCMAKE_C_FLAGS=") + C_FLAGS});
-  expect_to_run({CMAKE_PATH, "--build", "build"});
+  expect_to_run({CMAKE_PATH, "--build", "build", "--target", "all", "tiny6510_static"});
   for (const char* example : {"build/tiny6510", "build/tiny6510_static"}) {
     fs::remove(scratch_.path() / "tiny.ltr");
     expect_to_run({scratch_.path() / example});
