@@ -126,13 +126,12 @@ class StirFinder {
   explicit StirFinder(const CpuLayout& cpu) : cpu_(cpu) {}
 
   void follow(const WaitFollower& waits, const Frame& frame, std::size_t index) {
-    constexpr std::uint64_t turns_studied = 32;
     const Step& step = frame.steps[index];
     if (const IdleLoop* idle = waits.idle_loop(); waits.begins_repeated_turn()) {
       const bool goes_on = loop_ != nullptr && idle->turns > 1;
       loop_ = &loops_[idle->head];
       if (goes_on && studying_) commit_turn(frame.before(index));
-      studying_ = idle->turns <= turns_studied;
+      studying_ = idle->turns <= WaitFollower::turns_followed;
       turn_.clear();
       read_.clear();
       stirred_.clear();

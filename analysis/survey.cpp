@@ -31,6 +31,10 @@ class SetUpFinder {
   SetUpFinder(Survey& survey, const Machine& machine)
       : found_(survey.set_ups), unpacked_(survey.unpacked), ninth_bit_(256.0 / machine.lines) {}
 
+  [[nodiscard]] bool may_be_unpacking() const {
+    return stretch_ == 1 && instructions_ <= largest_unpacker;
+  }
+
   void note_loading() { loads_ = true; }
 
   void follow(const WaitFollower& waits, const Frame& frame, std::size_t index) {
@@ -42,6 +46,7 @@ class SetUpFinder {
       if (working_) finish(now());
       polled_ = polled_ || waits.polled();
       has_polled_ = has_polled_ || polled_;
+      if (waits.polled()) polled_register_ = register_read(frame, step);
       if (waits.woke()) {
         resume(now());
         ends_set_up_ = false;
@@ -60,10 +65,10 @@ class SetUpFinder {
       use = {stretch_, frame.number, use.stretch == 0 || frame.number > use.frame + routine_frames};
     }
     fresh_steps_ += use.fresh ? 1 : -1;
+    if (const Address read = register_read(frame, step)) note_glance({step.pc, read, now()});
     if (!note_unpacking(frame, step)) return;
     work_.unpacked = now();
-    if (stretch_ == 1 && instructions_ <= largest_unpacker)
-      unpacked_ = {frame.number, index, step.pc};
+    if (may_be_unpacking()) unpacked_ = {frame.number, index, step.pc};
   }
 
   // A program that only idles from then on lives in its handlers.
@@ -71,6 +76,19 @@ class SetUpFinder {
     if (awaits_resuming_ && !first_handler_ && waits.cue().follows_beam) {
       first_handler_ = time_of(frame, step.offset);
     }
+  }
+
+  // When the set-up began that is not over, or not known to be, at the end of this frame.
+  [[nodiscard]] std::optional<double> under_way(const Frame& last) const {
+    const double now = time_of(last, last.end_offset);
+    if (!found_.empty()) {
+      const double pause = (working_ ? work_.began : now) - found_.back().finished;
+      if ((loaded_ && pause <= longest_pause_in_loading) ||
+          (!has_polled_ && pause <= longest_delay_in_start_up) ||
+          (!working_ && awaits_resuming_ && pause < longest_frame_wait))
+        return found_.back().began;
+    }
+    return working_ && (loads_ || is_fresh()) ? std::optional(work_.began) : std::nullopt;
   }
 
   void end(const Frame& last, bool was_cut) {
@@ -90,6 +108,24 @@ class SetUpFinder {
     return static_cast<double>(frame.number) + 1.0 * offset / std::max(frame.timing.length, 1U);
   }
 
+  [[nodiscard]] bool is_fresh() const { return fresh_steps_ > 0 || stretch_ == 1; }
+
+  // 0 if it reads no chip.
+  static Address register_read(const Frame& frame, const Step& step) {
+    for (const Access access : frame.accesses_of(step)) {
+      if (access.is_chip() && access.kind() == AccessKind::Read) return access.address();
+    }
+    return 0;
+  }
+
+  void note_glance(SetUp::Glance glance) {
+    constexpr std::size_t most_glances = 16;
+    std::vector<SetUp::Glance>& glances = work_.glances;
+    std::erase_if(glances, [&](const SetUp::Glance& each) { return each.pc == glance.pc; });
+    if (glances.size() == most_glances) glances.erase(glances.begin());
+    glances.push_back(glance);
+  }
+
   bool note_unpacking(const Frame& frame, const Step& step) {
     const std::uint16_t* made = written_.find(step.pc);
     const bool unpacked = made != nullptr && *made == generation_ && stored_ >= least_unpacked;
@@ -107,15 +143,16 @@ class SetUpFinder {
   void finish(double now) {
     work_.finished = work_.resumed = now;
     const bool loads = std::exchange(loads_, false);
-    const bool is_fresh = fresh_steps_ > 0 || stretch_ == 1;
     const double pause = found_.empty() ? 0 : work_.began - found_.back().finished;
     const bool goes_on = (loads && loaded_ && pause <= longest_pause_in_loading) ||
-                         (!has_polled_ && is_fresh && stretch_ != 1 &&
+                         (!has_polled_ && is_fresh() && stretch_ != 1 &&
                           now - first_finished_ <= longest_delay_in_start_up + work_.length());
     if (stretch_ == 1) first_finished_ = now;
     if (stretch_ != 1 && !goes_on && !loads && work_.length() < shortest_work) {
       // A wait for a line is often two loops, and only the second ties the program to the frame.
-      awaits_resuming_ = ends_set_up_ = ends_set_up_ && starts_fresh_;
+      // In a loop that has waited before, the first turns look like waits of no length.
+      const bool has_only_begun = ends_set_up_ && now - found_.back().finished < shortest_work;
+      awaits_resuming_ = ends_set_up_ = ends_set_up_ && (starts_fresh_ || has_only_begun);
     } else {
       if (goes_on) {
         work_.start = found_.back().start;
@@ -123,7 +160,7 @@ class SetUpFinder {
         work_.unpacked = std::max(work_.unpacked, found_.back().unpacked);
         found_.pop_back();
       }
-      awaits_resuming_ = ends_set_up_ = loads || is_fresh;
+      awaits_resuming_ = ends_set_up_ = loads || is_fresh();
       if (awaits_resuming_) {
         found_.push_back(work_);
         found_.back().awaited = {0, ninth_bit_};
@@ -131,6 +168,7 @@ class SetUpFinder {
       }
     }
     working_ = polled_ = false;
+    polled_register_ = 0;
     first_handler_.reset();
     fresh_steps_ = 0;
     ++stretch_;
@@ -144,6 +182,7 @@ class SetUpFinder {
     const auto is_soon = [&](double time) { return time - work_.finished < longest_frame_wait; };
     if (is_soon(now)) {
       last.resumed = std::max(last.resumed, now);
+      last.polled = polled_register_;
     } else if (last.resumed == last.finished && first_handler_ && is_soon(*first_handler_)) {
       last.resumed = *first_handler_;
     }
@@ -163,6 +202,7 @@ class SetUpFinder {
   std::optional<double> first_handler_;
   bool working_ = true;
   bool polled_ = false;
+  Address polled_register_ = 0;
   bool awaits_resuming_ = false;
   bool has_polled_ = false;
   bool starts_fresh_ = false;
@@ -193,12 +233,11 @@ void note_chip_access(const Machine& machine, const Frame& frame, const Step& st
 
 }  // namespace
 
-Survey survey_of(const Trace& trace, WithChance with_chance, const Progress& progress) {
+Survey survey_of(const Trace& trace, const Progress& progress) {
   Survey survey;
   WaitFollower waits(trace.header());
   SetUpFinder set_ups(survey, trace.machine());
-  std::optional<ChanceFinder> chance;
-  if (with_chance == WithChance::Yes) chance.emplace(trace.header());
+  ChanceFinder chance(trace.header());
   FrameReader reader(trace);
   Frame frame;
   while (reader.next(frame)) {
@@ -208,18 +247,34 @@ Survey survey_of(const Trace& trace, WithChance with_chance, const Progress& pro
       const Step& step = frame.steps[index];
       waits.follow(frame, index);
       set_ups.follow(waits, frame, index);
-      if (chance) chance->follow(waits, frame, index);
+      chance.follow(waits, frame, index);
       if (step.kind == StepKind::Interrupt) set_ups.note_handler(waits, frame, step);
       for (const Access access : frame.accesses_of(step)) {
         if (access.is_chip()) note_chip_access(trace.machine(), frame, step, access, keys, survey);
       }
+      index = waits.skip_turns(frame, index);
     }
     progress.advance(frame.number, trace.summary().frames);
   }
+  if (was_cut(trace.summary().stop)) survey.cut_set_up = set_ups.under_way(frame);
   set_ups.end(frame, was_cut(trace.summary().stop));
   survey.polls = waits.polls();
-  if (chance) survey.chance = chance->finish(waits);
+  survey.chance = chance.finish(waits);
   return survey;
+}
+
+Moment end_of_unpacking(const Trace& trace) {
+  Survey survey;
+  WaitFollower waits(trace.header());
+  SetUpFinder set_ups(survey, trace.machine());
+  FrameReader reader(trace);
+  for (Frame frame; set_ups.may_be_unpacking() && reader.next(frame);) {
+    for (std::size_t index = 0; index < frame.steps.size(); ++index) {
+      waits.follow(frame, index);
+      set_ups.follow(waits, frame, index);
+    }
+  }
+  return survey.unpacked;
 }
 
 }  // namespace latchtrace

@@ -22,13 +22,22 @@ inline bool was_cut(const Stop& stop) {
 
 // Work between two waits, in code that has not been running of late. Times are in frames.
 struct SetUp {
+  struct Glance {
+    Address pc;
+    Address chip_register;
+    double at;
+  };
+
   Moment start;
   double began = 0;
   double unpacked = 0;  // when it last jumped into code that it had written
   double finished = 0;
   double resumed = 0;  // when the wait after it was over
-  std::vector<double>
-      awaited;  // what that wait and its parts may have been for, in this or any frame
+  // What that wait and its parts may have been for, in this or any frame.
+  std::vector<double> awaited;
+  Address polled = 0;  // the chip register that ended it, if any
+  // The work's last reads of a chip. One of them may be a wait that was over at once.
+  std::vector<Glance> glances;
 
   [[nodiscard]] double length() const { return finished - began; }
 };
@@ -62,13 +71,15 @@ struct Survey {
   PollSites polls;
   Moment unpacked;  // the first step after a packer, if the program begins with one
   std::vector<SetUp> set_ups;
+  std::optional<double> cut_set_up;  // when the one began in which the recording was cut off
   std::map<const Latch*, std::vector<LatchReads>> latches;  // those with a register of their own
   std::unordered_map<std::uint64_t, Columns> effects;       // where each has fallen
-  std::optional<Chance> chance;
+  Chance chance;                                            // without the values of counters
 };
 
-enum class WithChance : bool { No, Yes };
+Survey survey_of(const Trace& trace, const Progress& progress);
 
-Survey survey_of(const Trace& trace, WithChance with_chance, const Progress& progress);
+// Survey::unpacked, for which the run's first frames are enough.
+Moment end_of_unpacking(const Trace& trace);
 
 }  // namespace latchtrace

@@ -118,6 +118,33 @@ void WaitFollower::follow(const Frame& frame, std::size_t index) {
   nesting_.pass(frame, index);
 }
 
+std::size_t WaitFollower::skip_like_turns(const Frame& frame, std::size_t index) {
+  constexpr std::size_t longest_turn = 16;  // steps
+  const std::span<const Step> steps(frame.steps.data(), frame.steps.size());
+  std::size_t period = 1;
+  while (period <= std::min(index, longest_turn) && steps[index - period].pc != steps[index].pc)
+    ++period;
+  if (period > std::min(index, longest_turn) || !waits()) return index;
+  for (const Step& step : steps.subspan(index - period, period)) {
+    if (step.kind != StepKind::Instruction) return index;
+    for (const Access access : frame.accesses_of(step)) {
+      if (access.is_chip() && (access.is_write() || !polls_.contains(step.pc) ||
+                               machine_.signal_at(access.address()) == Signal::Latch))
+        return index;
+    }
+  }
+  std::size_t end = index;
+  while (end < steps.size() && steps[end].kind == StepKind::Instruction &&
+         steps[end].pc == steps[end - period].pc)
+    ++end;
+  // What ends the wait is read in its last turn, which may be cut short.
+  const std::size_t turns = (end - index) / period;
+  if (turns <= 2) return index;
+  const std::size_t head = index + (turns - 2) * period;
+  stall_ = steps[head].offset - steps[index].offset + steps[head].stall;
+  return head;
+}
+
 void WaitFollower::visit_head(Thread& own, Address pc) {
   LoopHead& head = own.heads[(pc ^ (pc >> 6U)) % own.heads.size()];
   const std::uint64_t turn = own.footprint - head.footprint;

@@ -36,12 +36,20 @@ class WaitFollower {
   // Work that goes on for longer after its cue runs free of the beam. Slow games in C take this
   // long.
   static constexpr Cycle longest_cued_frames = 5;
+  // So many turns of a wait show all that it does.
+  static constexpr std::uint64_t turns_followed = 32;
 
   // A wait that is over at once shows no loop, so `polls` are those that an earlier pass found.
   explicit WaitFollower(const Header& header, PollSites polls = {});
 
   // Every step, in order. The rest speak of the step last given.
   void follow(const Frame& frame, std::size_t index);
+  // If that step began one more turn of a long wait, passes over the like turns that follow in this
+  // frame, but for the last. Returns the step that then counts as the last given. delay() leaves
+  // out the time of those turns.
+  std::size_t skip_turns(const Frame& frame, std::size_t index) {
+    return repeats_ && thread().loop.turns > turns_followed ? skip_like_turns(frame, index) : index;
+  }
 
   [[nodiscard]] bool in_main_program() const { return level_ == 0; }
   [[nodiscard]] const Cue& cue() const { return thread().cue; }
@@ -95,6 +103,7 @@ class WaitFollower {
 
   [[nodiscard]] const Thread& thread() const { return threads_[level_]; }
   [[nodiscard]] Cycle start_of_line(const Frame& frame, std::uint32_t offset) const;
+  std::size_t skip_like_turns(const Frame& frame, std::size_t index);
   void begin_frame(const Frame& frame);
   void enter_handler(const Frame& frame, std::size_t index);
   void visit_head(Thread& own, Address pc);

@@ -10,6 +10,7 @@
 #include "cli/outputs.hpp"
 #include "cli/wording.hpp"
 #include "diff/printed_text.hpp"
+#include "recorder/latch_readers.hpp"
 #include "recorder/record.hpp"
 #include "recorder/sources.hpp"
 #include "recorder/stored_script.hpp"
@@ -73,7 +74,8 @@ std::string info_report(const Trace& trace) {
   for (const NamedFile& disk : header.disks) row("disk", disk.name);
   if (!header.files.empty()) row("folder", counted(header.files.size(), "file"));
   for (const auto& [name, value] : header.settings) {
-    if (name != script_setting) row("setting", fmt::format("{} {}", name, value));
+    if (name != script_setting && name != latch_readers_setting)
+      row("setting", fmt::format("{} {}", name, value));
   }
   row("symbols", fmt::format("{}, and {}", grouped(header.symbols.name_count()),
                              counted(header.symbols.lines().size(), "source line")));
@@ -113,6 +115,8 @@ nlohmann::ordered_json info_json(const Trace& trace) {
                {"hash", hash_text(hash_of(header.program))},
                {"entry", header.entry}};
   }
+  Json settings = header.settings;
+  settings.erase(latch_readers_setting);
   return {{"machine", header.machine->family_name},
           {"variant", header.machine->name},
           {"formatVersion", summary.format_version},
@@ -125,7 +129,7 @@ nlohmann::ordered_json info_json(const Trace& trace) {
           {"model", header.model},
           {"program", program},
           {"firmware", firmware},
-          {"settings", header.settings},
+          {"settings", settings},
           {"symbols", header.symbols.name_count()},
           {"inputEvents", header.input.size()},
           {"loans", header.loans.size()},

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <future>
 
 #include "analysis/runtime.hpp"
-#include "analysis/survey.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "diff/describe.hpp"
@@ -15,11 +13,14 @@
 #include "diff/exact/exact.hpp"
 #include "diff/explain/attribution.hpp"
 #include "diff/explain/causes.hpp"
+#include "diff/explain/hangs.hpp"
+#include "diff/extent.hpp"
 #include "diff/match/aligned.hpp"
+#include "diff/on_both_sides.hpp"
 #include "diff/outputs/checker.hpp"
 #include "diff/printed_text.hpp"
-#include "diff/reports.hpp"
-#include "recorder/stored_script.hpp"
+#include "diff/reported_events.hpp"
+#include "diff/same_course.hpp"
 
 namespace latchtrace {
 
@@ -76,13 +77,49 @@ void refuse_unrelated(const DiffResult& result) {
        result.name_a, result.name_b);
 }
 
+// What the two programs differ in. That is settled as late as can be, since it may take the frames
+// that the walk decodes anyway.
+class Changes {
+ public:
+  Changes(Both<const Trace*> traces, const DiffOptions& options) : settled_(options.changes) {
+    if (settled_) return;
+    if (is_foreign(*traces.a) || is_foreign(*traces.b)) {
+      settled_ = std::make_shared<const ProgramChanges>();
+    } else {
+      open_.emplace(*traces.a, *traces.b);
+    }
+  }
+
+  [[nodiscard]] std::span<const Both<Address>> twins() const {
+    return open_ ? open_->twins() : settled_->twins;
+  }
+  void follow(Side side, const Frame& frame) {
+    if (open_) open_->follow(side, frame);
+  }
+  const std::shared_ptr<const ProgramChanges>& settle() {
+    if (open_) settled_ = std::make_shared<const ProgramChanges>(std::move(*open_).finish());
+    open_.reset();
+    return settled_;
+  }
+
+ private:
+  std::optional<ProgramComparison> open_;
+  std::shared_ptr<const ProgramChanges> settled_;
+};
+
 void compare_aligned(Both<const Trace*> traces, const DiffOptions& options, const Scope& scope,
-                     const ProgramChanges& changes, DiffResult& result) {
+                     Changes& pending, DiffResult& result) {
   const Trace& a = *traces.a;
   const Trace& b = *traces.b;
   Judgement& outputs = result.outputs;
   if (outputs.agree() && are_identical(a, b, result)) return;
   result.verdict = Verdict::Equivalent;
+  if (options.only_outputs && outputs.agree() && outputs.covers(Output::Picture) &&
+      take_same_course(traces, pending.twins())) {
+    result.compared_a = a.summary().instructions;
+    result.compared_b = b.summary().instructions;
+    return;
+  }
   if (!a.header().coverage.accesses || !b.header().coverage.accesses) {
     result.notes.emplace_back(
         "a log shows few of the reads and stores, so only those were compared");
@@ -90,7 +127,8 @@ void compare_aligned(Both<const Trace*> traces, const DiffOptions& options, cons
 
   AlignmentOptions settings = alignment_for(a, b, options, scope);
   settings.unpacked = outputs.unpacked;
-  settings.twins = changes.twins;
+  settings.twins = pending.twins();
+  settings.observer = [&](Side side, const Frame& frame) { pending.follow(side, frame); };
   std::vector<Lead> leads;
   if (outputs.first) {
     settings.watched_frame = outputs.first->frame.a;
@@ -102,6 +140,7 @@ void compare_aligned(Both<const Trace*> traces, const DiffOptions& options, cons
     }
   }
   match::Differences found = align_runs(a, b, settings);
+  const ProgramChanges& changes = *pending.settle();
   const bool vouched_for = outputs.agree() && outputs.covers(Output::Picture);
   if (found.unrelated && !vouched_for && scope.ignored.a.empty() &&
       (changes.unrelated || (changes.twins.empty() && !share_names(a, b))))
@@ -151,72 +190,10 @@ void compare_in_exact_mode(Both<const Trace*> traces, const DiffOptions& options
   result.sites.push_back(finding_of(traces, *result.outputs.first));
 }
 
-// Whether run B, after its lag, covers all of run A and no more.
-void judge_coverage(Both<const Trace*> traces, DiffResult& result) {
-  const Both<const Summary*> summaries{&traces.a->summary(), &traces.b->summary()};
-  if (!result.outputs.agree() ||
-      (!was_cut(summaries.a->stop) && summaries.a->stop.reason == summaries.b->stop.reason))
-    return;
-  const auto surplus = static_cast<std::int64_t>(summaries.b->frames - summaries.a->frames);
-  const std::int64_t lag = result.outputs.lags.back().frames;
-  const bool both_cut = was_cut(summaries.a->stop) && was_cut(summaries.b->stop);
-  if (both_cut && surplus >= lag && surplus <= std::max<std::int64_t>(lag, 0)) return;
-  const Side longer =
-      surplus > lag || (surplus == lag && was_cut(summaries.b->stop)) ? Side::B : Side::A;
-  result.complete = false;
-  result.notes.push_back(fmt::format(
-      "{} ends first, so the last {} frames of {} were not compared", result.name(other(longer)),
-      std::max<std::int64_t>(std::abs(surplus - lag), 1), result.name(longer)));
-}
-
-void note_what_was_missed(Both<const Trace*> traces, const ProgramChanges& changes,
-                          DiffResult& result) {
-  result.never_ran = changes.never_ran;
-  for (const Side side : both_sides) {
-    const Header& header = traces[side]->header();
-    if (changes.input_unread[side])
-      result.notes.push_back(fmt::format("{} never read its input", result.name(side)));
-    if (const std::string missed = missed_event(header); !missed.empty()) {
-      result.missed_until |= traces[side]->summary().stop.reason != StopReason::Until;
-      result.notes.push_back(fmt::format("{} in {}", printable(missed), result.name(side)));
-    }
-    const auto until = header.settings.find("until");
-    if (until == header.settings.end() || traces[side]->summary().stop.reason == StopReason::Until)
-      continue;
-    result.missed_until = true;
-    result.notes.push_back(
-        fmt::format("'{}' never came in {}", printable(until->second), result.name(side)));
-  }
-}
-
-// Two builds that are recorded for the same time never get exactly as far as each other.
-void judge_completeness(const Trace& a, const Trace& b, DiffResult& result) {
-  constexpr std::uint64_t last_few = 64;  // instructions
-  const Both<const Summary*> summaries{&a.summary(), &b.summary()};
-  const bool same_length = summaries.a->stop.reason == StopReason::Frames &&
-                           summaries.b->stop.reason == StopReason::Frames &&
-                           summaries.a->frames == summaries.b->frames;
-  if (same_length || !result.complete) return;
-  // In exact mode, the only anchor is a log's common start.
-  const bool starts_late = result.mode == DiffMode::Exact && !result.maps.anchors.empty();
-  const Correspondence::Anchor start =
-      starts_late ? result.maps.anchors.front() : Correspondence::Anchor{};
-  const Both<std::uint64_t> reached{start.a + result.compared_a, start.b + result.compared_b};
-  for (const Side side : both_sides) {
-    const std::uint64_t total = summaries[side]->instructions;
-    const std::uint64_t left = total - std::min(total, reached[side]);
-    if (left <= (result.verdict == Verdict::Identical ? 0 : last_few)) continue;
-    result.complete = false;
-    result.notes.push_back(
-        fmt::format("{} ends first, so the last {} instructions of {} were not compared",
-                    result.name(other(side)), left, result.name(side)));
-  }
-}
-
 // Calls `work` with all the points of each run's findings and their causes, both runs at once.
 template <class Work>
 void for_all_points(Both<const Trace*> traces, std::vector<Finding>& sites, Work work) {
-  const auto run = [&](Side side) {
+  on_both_sides([&](Side side) {
     std::vector<Point*> points;
     for (Finding& site : sites) {
       const bool is_data = site.kind == Kind::Picture || site.kind == Kind::Sound;
@@ -227,10 +204,7 @@ void for_all_points(Both<const Trace*> traces, std::vector<Finding>& sites, Work
       }
     }
     work(*traces[side], points);
-  };
-  std::future<void> in_b = std::async(std::launch::async, run, Side::B);
-  run(Side::A);
-  in_b.get();
+  });
 }
 
 void describe_sites(Both<const Trace*> traces, const DiffOptions& options, DiffResult& result) {
@@ -243,7 +217,14 @@ void describe_sites(Both<const Trace*> traces, const DiffOptions& options, DiffR
     const auto found = std::ranges::find(result.sites, kind, &Finding::kind);
     if (found != result.sites.end() && &*found != &first) firsts.push_back(&*found);
   }
-  explain_further(traces, firsts, result);
+  explain(*traces.a, *traces.b, result.maps, firsts);
+  if (result.halt && result.halt->hangs) {
+    const Side side = result.halt->side;
+    Finding& hang = result.sites[result.halt->site];
+    const std::vector<Cause> reasons =
+        reason_for_hang(*traces[side], side, hang.at(side) ? hang.at(side)->moment() : Moment());
+    hang.causes.insert(hang.causes.begin(), reasons.begin(), reasons.end());
+  }
   for_all_points(traces, result.sites, show_at_callers);
 }
 
@@ -320,19 +301,18 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
   const Both<const Trace*> traces{&a, &b};
   const Scope scope = scope_of(a, b, options);
   const bool own_models = !is_foreign(a) && !is_foreign(b);
-  result.changes = options.changes ? options.changes
-                                   : std::make_shared<const ProgramChanges>(
-                                         own_models ? compare_programs(a, b) : ProgramChanges{});
-  const ProgramChanges& changes = *result.changes;
+  Changes pending(traces, options);
   result.notes = result.outputs.notes;
   if (result.mode == DiffMode::Exact) {
     compare_in_exact_mode(traces, options, scope, result);
   } else {
-    compare_aligned(traces, options, scope, changes, result);
+    compare_aligned(traces, options, scope, pending, result);
     if (!own_models) exact::add_chip_reads(traces, options, scope, result);
     if (own_models && !options.known.empty())
       result.notes.emplace_back("known differences are between emulators, and have no effect here");
   }
+  result.changes = pending.settle();
+  const ProgramChanges& changes = *result.changes;
   // Two programs that stall in the same start-up code show nothing of themselves.
   if (result.sites.empty() && changes.unrelated && !changes.never_ran.empty() &&
       result.outputs.is_still)
@@ -348,12 +328,7 @@ DiffResult diff_traces(const Trace& a, const Trace& b, const DiffOptions& option
     if (result.mode == DiffMode::Exact && !own_models && result.kinds.empty())
       exact::name_other_kinds(options, result);
   }
-  if (result.mode == DiffMode::Aligned && own_models) {
-    judge_coverage(traces, result);
-  } else {
-    judge_completeness(a, b, result);
-  }
-  note_what_was_missed(traces, changes, result);
+  note_extent(traces, result);
   if (own_models) note_printed_text(traces, result);
   return result;
 }

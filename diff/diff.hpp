@@ -36,20 +36,26 @@ struct DiffOptions {
   Progress progress;
 };
 
+// Where one run hangs, crashes or ends.
+struct HaltSite {
+  std::size_t site = 0;
+  Side side = Side::A;
+  bool hangs = false;
+};
+
 struct DiffResult {
   Verdict verdict = Verdict::Identical;
   DiffMode mode = DiffMode::Exact;
   std::string name_a, name_b;  // short and distinct, for reports
 
   Judgement outputs;
-  std::vector<Finding> sites;            // in order of their first divergence
-  std::size_t first_site = 0;            // the earliest on the way to the first output that differs
-  std::optional<std::size_t> halt_site;  // where one run hangs, crashes or ends
+  std::vector<Finding> sites;  // in order of their first divergence
+  std::size_t first_site = 0;  // the earliest on the way to the first output that differs
+  std::optional<HaltSite> halt;
   // For each likely cause of the first, what would put it right in each run.
   std::vector<Both<std::vector<Loan>>> remedies;
   bool blames_edit = false;  // the programs differ where its cause lies
-  std::shared_ptr<const ProgramChanges> changes;
-  std::vector<Unreached> never_ran;
+  std::shared_ptr<const ProgramChanges> changes = std::make_shared<ProgramChanges>();
   bool missed_until = false;  // a run never came to the event that it was to stop at
 
   // Between emulators.

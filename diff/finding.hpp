@@ -25,6 +25,7 @@ struct Cause {
   std::string what;  // a printable phrase; the report adds the run's name and the place
   std::optional<Point> at;
   Kind kind = Kind::Value;
+  std::optional<AddressRange> loaded;  // the variable of run B that a chain of values began in
 
   bool operator==(const Cause&) const = default;
 };

@@ -125,7 +125,7 @@ Json json_of(const DiffResult& result) {
     waivers.push_back(
         {{"rule", name_of(waiver.rule)}, {"count", waiver.count}, {"at", json_or_null(waiver.at)}});
   }
-  json["neverRan"] = json_of(result.never_ran);
+  json["neverRan"] = json_of(result.changes->never_ran);
   json["first"] = json_or_null(result.first());
   json["firstComparison"] = json_or_null(result.first(Finding::Kind::Comparison));
   json["firstLatchRead"] = json_or_null(result.first(Finding::Kind::LatchRead));

@@ -6,6 +6,7 @@
 
 #include "analysis/runtime.hpp"
 #include "base/text.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 
@@ -25,10 +26,6 @@ std::string ordinal(std::uint64_t number) {
   constexpr std::string_view endings[] = {"th", "st", "nd", "rd"};
   const bool regular = number % 10 > 3 || number % 100 / 10 == 1;
   return fmt::format("{}{}", number, endings[regular ? 0 : number % 10]);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 // Small numbers read best in decimal, and masks and addresses in hexadecimal.
@@ -300,17 +297,17 @@ void write_findings(ReportWriter& writer, const DiffResult& result) {
   constexpr std::size_t closing_lines = 3;
   const Finding& first = *result.first();
   const Finding* second = second_finding(result);
-  if (result.halt_site && *result.halt_site != result.first_site) {
-    const Finding& halt = result.sites[*result.halt_site];
-    const Point& where =
-        *halt.at(halt.b && halt.detail.starts_with(result.name_b + " ") ? Side::B : Side::A);
+  const bool halts_first = result.halt && result.halt->site == result.first_site;
+  if (result.halt && !halts_first) {
+    const Finding& halt = result.sites[result.halt->site];
+    const Point where = halt.at(result.halt->side).value_or(main_point(halt));
     writer.line(fmt::format("{}: at {} ({})", halt.detail, where.place(), when_of(where)),
                 bold_red);
     writer.causes(halt, 2);
   }
   const bool is_inner =
       result.outputs.agree() && result.mode == DiffMode::Aligned && result.kinds.empty();
-  const std::string halts = result.halt_site == result.first_site ? first.detail + ": " : "";
+  const std::string halts = halts_first ? first.detail + ": " : "";
   writer.line(halts + headline_of(first) + (is_inner ? "; the outputs agree" : ""), bold_red);
   writer.points(first);
   if (const std::optional<OutputDifference>& output = result.outputs.first;
@@ -418,7 +415,7 @@ std::string report_of(const DiffResult& result, ReportStyle style) {
     writer.line("waived as " + sentence_of(waiver));
   writer.kinds(result.kinds, true);
   writer.adopted(result.adopted);
-  writer.never_ran(result.never_ran);
+  writer.never_ran(result.changes->never_ran);
   writer.line(fmt::format("compared {} of {} with {} of {}, in {} mode",
                           counted(result.compared_a, "instruction"), result.name_a,
                           result.compared_b, result.name_b, name_of(result.mode)),

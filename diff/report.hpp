@@ -23,7 +23,7 @@ struct ReportStyle {
 // "diverged at a comparison in boxes_overlap, on its 2nd execution (frame 0, line 3)"
 std::string headline_of(const Finding& finding);
 
-// "the pictures differ from frame 27 on: 126 pixels, within x 96..119, y 52..72"
+// "the picture differs in frame 27: 126 pixels, within x 96..119, y 52..72"
 std::string sentence_of(const OutputDifference& difference);
 // "picture, sound, collision, pace and end agree in 500 frames"
 std::string coverage_of(const Judgement& outputs);

@@ -1,7 +1,7 @@
 #include "lint/watchers.hpp"
 
 #include "analysis/runtime.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 

@@ -49,13 +49,20 @@ void take_input_of(const Trace& trace, const LaunchRequest& request, std::vector
 
 }  // namespace
 
-RecordingPlan plan_for(LaunchRequest& request, const RecordOptions& options) {
+std::optional<Trace> trace_of_input(const RecordOptions& options) {
+  const std::string& path = options.input;
+  if (path.empty() || (kind_of_source(path) != SourceKind::Trace && !is_partial_trace_file(path)))
+    return std::nullopt;
+  return open_trace(path);
+}
+
+RecordingPlan plan_for(LaunchRequest& request, const RecordOptions& options,
+                       const std::optional<Trace>& input) {
   RecordingPlan plan{.until = options.until, .is_first_run = options.is_first_run};
   const std::string& path = options.input;
-  if (!path.empty() && (kind_of_source(path) == SourceKind::Trace || is_partial_trace_file(path))) {
-    const Trace trace = open_trace(path);
-    if (request.disks.empty()) request.disks = trace.header().disks;
-    take_input_of(trace, request, options.pokes, plan);
+  if (input) {
+    if (request.disks.empty()) request.disks = input->header().disks;
+    take_input_of(*input, request, options.pokes, plan);
   } else {
     const Bytes text = path.empty() ? Bytes() : read_file(path, max_input_script_size);
     plan.script =

@@ -7,8 +7,12 @@
 
 namespace latchtrace {
 
-// Reads the script, or takes the input of a trace. That may add the trace's disks to `request`.
-RecordingPlan plan_for(LaunchRequest& request, const RecordOptions& options);
+// Nothing if the input is a script, or there is none.
+std::optional<Trace> trace_of_input(const RecordOptions& options);
+
+// Reads the script, or takes the input of that trace. That may add the trace's disks to `request`.
+RecordingPlan plan_for(LaunchRequest& request, const RecordOptions& options,
+                       const std::optional<Trace>& input);
 
 // Enough of a header to resolve addresses in. It launches the program.
 Header names_of(const LaunchRequest& request);

@@ -16,7 +16,7 @@ namespace {
 
 Recording recording_of(const fs::path& program, const RecordOptions& options) {
   LaunchRequest request = make_request(program, options);
-  RecordingPlan plan = plan_for(request, options);
+  RecordingPlan plan = plan_for(request, options, trace_of_input(options));
   return {std::move(request), std::move(plan)};
 }
 

@@ -2,6 +2,7 @@
 
 #include "models/a500/system/shortfalls.hpp"
 #include "recorder/lack.hpp"
+#include "recorder/latch_readers.hpp"
 #include "recorder/record.hpp"
 #include "recorder/request.hpp"
 #include "recorder/stored_script.hpp"
@@ -106,10 +107,12 @@ void Recording::start() {
 Stop Recording::write_to(OutputFile& file, const Progress& progress) {
   TraceWriter writer(file, *header_.machine);
   Frame frame;
+  LatchReaders latch_readers(*header_.machine);
   std::optional<Stop> stop;
   while (!stop) {
     if (writer.at_chunk_start()) writer.add_keyframe(run_->keyframe());
     const Halt halt = run_frame(frame);
+    latch_readers.follow(frame);
     progress.report(run_->frame(), plan_.frame_limit);
     stop = stop_after(halt, progress.cancel);
     FrameOutputs outputs{.sound = run_->sound()};
@@ -120,6 +123,7 @@ Stop Recording::write_to(OutputFile& file, const Progress& progress) {
   if (!plan_.input) std::ranges::copy(player_->all_remaining(), std::back_inserter(header_.input));
   if (const ScriptSection* awaited = player_->awaited())
     store_missed_event(header_, plan_.script, *awaited);
+  latch_readers.store(header_);
   writer.finish(header_, *stop);
   return *stop;
 }

@@ -8,6 +8,7 @@
 #include "recorder/recording.hpp"
 #include "recorder/request.hpp"
 #include "recorder/stored_script.hpp"
+#include "schemas/all_outputs.hpp"
 
 namespace latchtrace {
 
@@ -49,13 +50,6 @@ bool have_same_events(const Trace& a, const Trace& b) {
     if (frame_a != frame_b) return false;
   }
   return true;
-}
-
-std::vector<FrameOutputs> all_outputs(const Trace& trace) {
-  std::vector<FrameOutputs> all;
-  for (std::size_t chunk = 0; chunk < trace.chunks().size(); ++chunk)
-    std::ranges::move(trace.outputs(chunk), std::back_inserter(all));
-  return all;
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 namespace latchtrace {
 
 // Compares two runs as `latchtrace diff` does. Where diff_traces() takes two traces as they are,
-// this runs their programs again: to get the outputs of a version 1 trace, to lend the second run
-// the first's random numbers and keep its input in step, and to prove causes.
+// this runs their programs again: to get the outputs of a version 1 trace, for retakes, and to
+// prove causes.
 // The traces must outlive it. Throws an Error if they cannot be compared.
 class Comparison {
  public:
@@ -23,8 +23,6 @@ class Comparison {
   }
 
  private:
-  void lend(const DiffOptions& options, Judgement& outputs);
-
   Both<const Trace*> given_;
   Both<std::optional<Trace>> again_;
   DiffResult result_;

@@ -117,10 +117,9 @@ void lend_counters(const StirredWait& a, const StirredWait& b, RandomLoans& lent
 
 }  // namespace
 
-Chance chance_in(const Trace& trace, const Survey& survey, const Progress& progress) {
-  std::optional<Chance> found = survey.chance;
-  if (!found) found = survey_of(trace, WithChance::Yes, progress).chance;
-  return with_counters(std::move(found).value_or(Chance{}), trace, progress);
+Chance chance_in(const Trace& trace, const Survey* survey, const Progress& progress) {
+  return with_counters(survey != nullptr ? survey->chance : survey_of(trace, progress).chance,
+                       trace, progress);
 }
 
 RandomLoans random_loans(Both<const Header*> headers, Both<const Chance*> chance,

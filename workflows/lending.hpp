@@ -11,8 +11,8 @@
 
 namespace latchtrace {
 
-// `survey` is of that run, and spares a pass if it looked for chance.
-Chance chance_in(const Trace& trace, const Survey& survey, const Progress& progress);
+// `survey` is of that run, or null.
+Chance chance_in(const Trace& trace, const Survey* survey, const Progress& progress);
 
 struct RandomLoans {
   std::vector<Loan> loans;

@@ -22,6 +22,12 @@ bool same_place(const Finding& one, const Finding& another) {
          });
 }
 
+// It is neither known to be one, nor proved to be a cause.
+bool may_be_consequence(const Finding& site) {
+  return !site.consequence &&
+         std::ranges::count(site.causes, Cause::Kind::Experiment, &Cause::kind) == 0;
+}
+
 // Whether the first difference in the outputs has gone, or is at least another one.
 bool has_helped(const Judgement& before, const Judgement& after) {
   if (after.agree()) return true;
@@ -34,8 +40,12 @@ bool has_helped(const Judgement& before, const Judgement& after) {
 // The two runs with some causes put right.
 class Experiment {
  public:
-  Experiment(Both<const Trace*> runs, const DiffOptions& options, const Judgement& outputs)
-      : given_(runs), options_(options), surveys_(outputs.surveys) {}
+  Experiment(Both<const Trace*> runs, std::vector<Loan> loans_to_b, const DiffOptions& options,
+             const Judgement& outputs)
+      : given_(runs),
+        options_(options),
+        surveys_(outputs.surveys),
+        loans_{runs.a->header().loans, std::move(loans_to_b)} {}
 
   [[nodiscard]] const Trace& run(Side side) const {
     return again_[side] ? *again_[side] : *given_[side];
@@ -44,9 +54,8 @@ class Experiment {
   // Keeps the remedy only if it helps.
   std::optional<Judgement> try_remedy(const Both<std::vector<Loan>>& remedy,
                                       const Judgement& before) {
-    Both<std::vector<Loan>> loans;
+    Both<std::vector<Loan>> loans = loans_;
     for (const Side side : both_sides) {
-      loans[side] = run(side).header().loans;
       loans[side].insert(loans[side].end(), remedy[side].begin(), remedy[side].end());
     }
     if (remedy.a.empty() && remedy.b.empty()) return std::nullopt;
@@ -72,6 +81,7 @@ class Experiment {
       if (after.agree() && !is_whole) continue;
       if (!has_helped(before, after)) return std::nullopt;
       again_ = tried;
+      loans_ = loans;
       return after;
     }
   }
@@ -98,22 +108,19 @@ class Experiment {
   Both<const Trace*> given_;
   const DiffOptions& options_;
   Both<std::shared_ptr<const Survey>> surveys_;  // of the given runs
+  Both<std::vector<Loan>> loans_;                // with the remedies that have helped
   Both<std::shared_ptr<Trace>> again_;
 };
 
 }  // namespace
 
-void prove_causes(Both<const Trace*> runs, const DiffOptions& given_options, DiffResult& result) {
-  const auto can_run = [&](Side side) {
-    return can_run_again(*runs[side], given_options.roms[side]);
-  };
-  if (result.outputs.agree() || result.first() == nullptr ||
-      !std::ranges::all_of(both_sides, can_run))
-    return;
+void prove_causes(Both<const Trace*> runs, std::vector<Loan> loans,
+                  const DiffOptions& given_options, DiffResult& result) {
+  if (result.outputs.agree() || result.first() == nullptr) return;
   DiffOptions options = given_options;
   options.changes = result.changes;
   options.mode = DiffMode::Aligned;  // with its one edit put right, a program is the other
-  Experiment experiment(runs, options, result.outputs);
+  Experiment experiment(runs, std::move(loans), options, result.outputs);
   std::optional<Judgement> after = experiment.try_guesses(result);
   std::size_t site = result.first_site;
   for (std::size_t count = 1; after; ++count) {
@@ -129,17 +136,16 @@ void prove_causes(Both<const Trace*> runs, const DiffOptions& given_options, Dif
 
     const std::uint64_t horizon = std::min(experiment.run(Side::A).summary().frames,
                                            experiment.run(Side::B).summary().frames);
+    // Where the outputs agree, only inner findings can be left, and only such as are known.
+    const bool has_open_sites = std::ranges::any_of(result.sites, may_be_consequence);
     DiffResult next;
-    if (!agree || !options.only_outputs)
+    if (!agree || (has_open_sites && !options.only_outputs))
       next =
           diff_traces(experiment.run(Side::A), experiment.run(Side::B), options, std::move(*after));
     for (Finding& each : result.sites) {
       const auto is_it = [&](const Finding& left) { return same_place(each, left); };
-      const auto is_proof = [](const Cause& cause) {
-        return cause.kind == Cause::Kind::Experiment;
-      };
-      if ((agree || (each.a ? each.a : each.b)->frame < horizon) &&
-          std::ranges::none_of(next.sites, is_it) && std::ranges::none_of(each.causes, is_proof))
+      if (may_be_consequence(each) && (agree || (each.a ? each.a : each.b)->frame < horizon) &&
+          std::ranges::none_of(next.sites, is_it))
         each.consequence = true;
     }
     // What a patch has broken is no cause.

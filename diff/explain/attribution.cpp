@@ -6,8 +6,8 @@
 #include "analysis/call_stack.hpp"
 #include "analysis/history.hpp"
 #include "analysis/runtime.hpp"
-#include "diff/explain/causes.hpp"
-#include "diff/explain/circumstances.hpp"
+#include "diff/explain/awaited_flag.hpp"
+#include "diff/explain/remedies.hpp"
 #include "diff/explain/sites.hpp"
 #include "diff/explain/suspects.hpp"
 
@@ -48,11 +48,7 @@ class Attribution {
         taints_(found_.taints),
         result_(result),
         outputs_(result.outputs),
-        runs_{evidence.traces,
-              evidence.options.roms,
-              outputs_.unpacked,
-              found_.maps,
-              {FrameCache(*evidence.traces.a), FrameCache(*evidence.traces.b)}},
+        runs_{evidence.traces, evidence.options.roms, outputs_.unpacked, found_.maps},
         candidates_(one_order(found_.candidates)) {}
 
   void run() {
@@ -210,9 +206,17 @@ class Attribution {
           !within_frame && std::abs(delay.long_clocks) > std::abs(delay.recent_clocks)
               ? delay.long_clocks
               : delay.recent_clocks;
-      Suspects reasons = reasons_in(reason);
-      std::erase_if(reasons, [&](SuspectId id) { return comes_too_late(taints_[id]); });
-      if (clocks != 0 && !reasons.empty()) delays.push_back({std::move(reasons), lead, clocks});
+      // Code takes its time even if all that it computes is a pointer.
+      Suspects reasons = reasons_in(reason, true);
+      std::erase_if(reasons, [&](SuspectId id) {
+        const Suspect& suspect = taints_[id];
+        return comes_too_late(suspect) ||
+               (suspect.is_pointer() && suspect.kind != Suspect::Kind::OwnCode);
+      });
+      // What makes one run slower is not why the other is late.
+      const bool fits = lead == nullptr || !lead->late || (clocks > 0) == (lead->behind == Side::B);
+      if (clocks != 0 && fits && !reasons.empty())
+        delays.push_back({std::move(reasons), lead, clocks});
     }
     std::ranges::stable_sort(delays, std::greater(),
                              [](const Guess& each) { return std::abs(each.delay); });
@@ -336,6 +340,18 @@ class Attribution {
          Point{.pc = largest.address, .symbol = largest.symbol}, Cause::Kind::Data});
   }
 
+  // Code may wait for a handler's count to change, or clear it and wait for any other value. What
+  // the byte then holds is only the way in which it keeps time, and how long it waits is an output.
+  [[nodiscard]] bool only_changes_a_wait(const Suspect& suspect, const Candidate& store) const {
+    if (suspect.kind == Suspect::Kind::Operand || suspect.kind == Suspect::Kind::Data ||
+        store.kind != Finding::Kind::Write || !outputs_.covers(Output::Pace))
+      return false;
+    const Side side = store.data.a ? Side::A : Side::B;
+    const Datum& flag = store.data[side];
+    return flag && !flag.chip &&
+           is_awaited_flag(*evidence_.traces[side], flag.address, store.at[side].frame());
+  }
+
   // Once the outputs differ, most that differs follows from that. A plain edit does not.
   void find_inner_findings() {
     const DiffOptions& options = evidence_.options;
@@ -352,7 +368,8 @@ class Attribution {
           std::ranges::any_of(all, [&](SuspectId id) { return taints_[id].is_pointer(); });
       for (const SuspectId id : reasons_in(each.taint)) {
         const bool is_late = outputs_.first && frame_of(taints_[id]) >= outputs_.first->frame.a;
-        if ((is_plain_edit(taints_[id]) || !(has_excuse || is_late)) && is_edited(taints_[id]))
+        if (!guilty_.contains(id) && (is_plain_edit(taints_[id]) || !(has_excuse || is_late)) &&
+            is_edited(taints_[id]) && !only_changes_a_wait(taints_[id], each))
           guilty_.insert(id);
       }
     }
@@ -375,17 +392,26 @@ class Attribution {
                          : Moment(std::min(frame_of(suspect), outputs_.first->frame.a), 0)};
   }
 
-  // Long after the runs have diverged, one may well wait at another screen than the other shows.
   [[nodiscard]] bool is_telling_halt(const Candidate& candidate) const {
-    constexpr std::uint64_t soon = 10;  // frames
     if (!candidate.halts || !outputs_.first) return false;
     return evidence_.traces[candidate.subject]->summary().stop.reason == StopReason::Crash ||
-           candidate.order.frame() <= outputs_.first->frame.a + soon;
+           candidate.order.frame() <= outputs_.first->frame.a + match::frames_to_a_telling_halt;
   }
 
   [[nodiscard]] bool comes_in_time(const Candidate& cause) const {
     const Side side = cause.at.a ? Side::A : Side::B;
     return cause.at[side].frame() <= outputs_.first->frame[side] + 1;
+  }
+
+  // A store that one run makes, in a routine that was not edited, is further from the edit than the
+  // call that only that run makes.
+  [[nodiscard]] bool is_only_called(const Candidate& store, const Guess& guess) const {
+    const Side side = store.at.a ? Side::A : Side::B;
+    const Suspect& code = taints_[guess.suspects.front()];
+    const auto was_edited = [&](Moment at) { return is_edited(side, {at.pc(), at.pc()}); };
+    return store.kind == Finding::Kind::Write && !store.at[other(side)] &&
+           code.kind == Suspect::Kind::OwnCode && code.at[side] && was_edited(code.at[side]) &&
+           !was_edited(store.at[side]);
   }
 
   void list_sites(const Guess& guess, const Candidate* leading) {
@@ -407,7 +433,7 @@ class Attribution {
     });
     const auto blamed = std::ranges::find_if(kept, is_blamed);
     std::optional<Candidate> first;
-    if (blamed != kept.end() && comes_in_time(*blamed) &&
+    if (blamed != kept.end() && comes_in_time(*blamed) && !is_only_called(*blamed, guess) &&
         (guess.delay == 0 || blamed->kind != Finding::Kind::Write || blamed->data.a.chip)) {
       first = *blamed;
     } else if (const auto read =
@@ -432,7 +458,7 @@ class Attribution {
       site.consequence =
           std::ranges::any_of(guilty, [&](SuspectId id) { return reported.contains(id); });
       reported.insert(guilty.begin(), guilty.end());
-      if (each.halts && !result_.halt_site) result_.halt_site = index;
+      if (each.halts && !result_.halt) result_.halt = {index, each.subject, each.hangs};
       const bool same_place =
           first && each.kind == first->kind && std::ranges::any_of(both_sides, [&](Side side) {
             return first->at[side] && each.at[side].pc() == first->at[side].pc();
@@ -456,8 +482,8 @@ class Attribution {
       name_edited_call(site, taints_[guess.suspects.front()]);
     if (!has_path_ && outputs_.first && evidence_.options.explain) name_recent_edits(site);
     if (guess.suspects.empty() && site.kind == Finding::Kind::Picture) name_layout_change(site);
-    if (result_.halt_site && result_.halt_site != first_site && !guess.suspects.empty()) {
-      result_.sites[*result_.halt_site].consequence = true;
+    if (result_.halt && result_.halt->site != first_site && !guess.suspects.empty()) {
+      result_.sites[result_.halt->site].consequence = true;
     }
   }
 
@@ -491,7 +517,7 @@ class Attribution {
     const auto after = std::ranges::upper_bound(result_.sites, frame(finding), {}, frame);
     const auto index = static_cast<std::size_t>(after - result_.sites.begin());
     result_.sites.insert(after, std::move(finding));
-    if (result_.halt_site >= index) ++*result_.halt_site;
+    if (result_.halt && result_.halt->site >= index) ++result_.halt->site;
     return index;
   }
 
@@ -519,8 +545,8 @@ class Attribution {
       site.causes.insert(site.causes.end(), guess.lead->path.begin(), guess.lead->path.end());
   }
 
-  [[nodiscard]] Both<std::vector<Loan>> remedy_of(const Guess& guess) const {
-    Both<std::vector<Loan>> remedy;
+  [[nodiscard]] Remedy remedy_of(const Guess& guess) const {
+    Remedy remedy;
     if (!evidence_.options.explain) return remedy;
     if (guess.suspects.empty() && guess.lead != nullptr && guess.lead->loaded.a &&
         guess.lead->loaded.b) {
@@ -529,7 +555,7 @@ class Attribution {
                         std::min(extent.a.size(), extent.b.size()));
     }
     for (const SuspectId id : guess.suspects) {
-      const Both<std::vector<Loan>> part = remedy_for(runs_, taints_[id]);
+      const Remedy part = remedy_for(runs_, taints_[id]);
       for (const Side side : both_sides)
         remedy[side].insert(remedy[side].end(), part[side].begin(), part[side].end());
     }
@@ -553,38 +579,6 @@ class Attribution {
 
 void attribute(const Evidence& evidence, DiffResult& result) {
   Attribution(evidence, result).run();
-}
-
-void explain_further(Both<const Trace*> traces, std::span<Finding* const> findings,
-                     DiffResult& result) {
-  explain(*traces.a, *traces.b, result.maps, findings);
-  for (Finding* finding : findings) {
-    // The search often comes to what the matcher has named.
-    std::vector<Cause> causes;
-    for (Cause& cause : finding->causes) {
-      const auto repeats = [&](const Cause& known) {
-        return known.kind == cause.kind && known.side == cause.side &&
-               (known.what == cause.what || (known.at && cause.at && known.at->pc == cause.at->pc &&
-                                             cause.kind != Cause::Kind::Hardware));
-      };
-      const auto known = std::ranges::find_if(causes, repeats);
-      if (known == causes.end()) {
-        causes.push_back(std::move(cause));
-      } else if (finding->kind == Finding::Kind::LatchRead && cause.kind == Cause::Kind::Code &&
-                 cause.at && known->at && cause.at->frame >= known->at->frame) {
-        *known = std::move(cause);  // what that code did to the latch says more than that it is new
-      }
-    }
-    finding->causes = std::move(causes);
-  }
-  if (!result.halt_site) return;
-  Finding& halt = result.sites[*result.halt_site];
-  for (const Side side : both_sides) {
-    if (!halt.at(side) || !halt.detail.starts_with(result.name(side) + " hangs")) continue;
-    const std::vector<Cause> reasons =
-        reason_for_hang(*traces[side], side, halt.at(side)->moment());
-    halt.causes.insert(halt.causes.begin(), reasons.begin(), reasons.end());
-  }
 }
 
 void note_collision(const Finding& latch_read, Judgement& outputs) {

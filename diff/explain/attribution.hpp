@@ -21,10 +21,6 @@ struct Evidence {
 // differs, and a hang, are differences in the outputs too.
 void attribute(const Evidence& evidence, DiffResult& result);
 
-// Adds the causes that take a search through the traces.
-void explain_further(Both<const Trace*> traces, std::span<Finding* const> findings,
-                     DiffResult& result);
-
 void note_collision(const Finding& latch_read, Judgement& outputs);
 
 // For a difference that nothing explains: where both runs were when it showed.

@@ -90,11 +90,28 @@ bool comes_after(const Cause& cause, const Finding& finding) {
 
 // The alignment blames one byte, `speed+1`, where a chain ends at the whole variable.
 bool is_byte_of(const Cause& byte, const Cause& variable) {
-  const auto name_in = [](const Cause& cause) {
-    return cause.what.substr(0, cause.what.find_first_of("+ "));
-  };
-  return byte.kind == Cause::Kind::Data && variable.kind == Cause::Kind::Data && byte.at &&
-         !variable.at && name_in(byte) == name_in(variable);
+  return byte.kind == Cause::Kind::Data && byte.at && byte.at->address && variable.loaded &&
+         variable.loaded->contains(*byte.at->address);
+}
+
+// The search often comes to what the matcher has named.
+void drop_repeated_causes(Finding& finding) {
+  std::vector<Cause> causes;
+  for (Cause& cause : finding.causes) {
+    const auto repeats = [&](const Cause& known) {
+      return known.kind == cause.kind && known.side == cause.side &&
+             (known.what == cause.what || (known.at && cause.at && known.at->pc == cause.at->pc &&
+                                           cause.kind != Cause::Kind::Hardware));
+    };
+    const auto known = std::ranges::find_if(causes, repeats);
+    if (known == causes.end()) {
+      causes.push_back(std::move(cause));
+    } else if (finding.kind == Finding::Kind::LatchRead && cause.kind == Cause::Kind::Code &&
+               cause.at && known->at && cause.at->frame >= known->at->frame) {
+      *known = std::move(cause);  // what that code did to the latch says more than that it is new
+    }
+  }
+  finding.causes = std::move(causes);
 }
 
 // Following a value takes whole instructions and every register, which a log may lack.
@@ -124,6 +141,7 @@ void explain(const Trace& a, const Trace& b, const Correspondence& maps,
       }
     }
     finding->causes = std::move(causes);
+    drop_repeated_causes(*finding);
     for (Cause& cause : finding->causes) {
       if (cause.at && cause.at->occurrence == 0) points[cause.side].push_back(&*cause.at);
     }

@@ -9,6 +9,7 @@
 #include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/leads/blits.hpp"
 #include "diff/explain/registers.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 
@@ -175,11 +176,6 @@ std::vector<Cause> circumstances_of(Both<History>& runs, const Finding& finding)
     }
   }
   return causes;
-}
-
-std::vector<Cause> circumstances_of(const Trace& a, const Trace& b, const Finding& finding) {
-  Both<History> runs{History(a), History(b)};
-  return circumstances_of(runs, finding);
 }
 
 }  // namespace latchtrace

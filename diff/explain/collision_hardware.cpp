@@ -5,8 +5,6 @@
 #include <cstdlib>
 #include <vector>
 
-#include "analysis/point.hpp"
-
 namespace latchtrace {
 
 namespace {
@@ -183,23 +181,6 @@ std::string names_of_objects(const Machine& machine, std::uint32_t objects) {
     text.append(n == 0 ? "" : n + 1 == names.size() ? " and " : ", ").append(names[n]);
   }
   return text;
-}
-
-std::string hex_of(std::uint32_t value, unsigned size) {
-  return fmt::format("${:0{}x}", value, 2 * size);
-}
-
-std::string name_of_data(const Header& header, Address address) {
-  constexpr Address farthest_named = 1000;
-  const Symbol* symbol = header.symbols.symbol_at(address);
-  const bool is_far = symbol != nullptr && address - symbol->address > farthest_named &&
-                      !header.machine->relocates_programs;  // where a bare address tells nothing
-  return is_far ? hex_of(address, 2) : name_of_address(header, address);
-}
-
-std::string register_text(const Machine& machine, Address address) {
-  const std::string name = machine.chip_register_name(address);
-  return name == fmt::format("{:X}", machine.chip_register(address)) ? "$" + name : name;
 }
 
 }  // namespace latchtrace

@@ -86,14 +86,4 @@ LatchSet narrowed(const Machine& machine, LatchSet hit, std::uint32_t bits);
 // "sprites 0 and 1", "sprite 3 and playfield 2"
 std::string names_of_objects(const Machine& machine, std::uint32_t objects);
 
-// "$0041" or "$7f", by its size in bytes.
-std::string hex_of(std::uint32_t value, unsigned size);
-
-// As name_of_address(), but pixel data often has no label of its own, and lies far behind some
-// variable's.
-std::string name_of_data(const Header& header, Address address);
-
-// As a programmer would write it: "$D01E", "CLXDAT".
-std::string register_text(const Machine& machine, Address address);
-
 }  // namespace latchtrace

@@ -7,10 +7,12 @@
 
 #include "analysis/decode_cache.hpp"
 #include "analysis/handler_nesting.hpp"
+#include "analysis/history.hpp"
 #include "analysis/runtime.hpp"
-#include "diff/explain/circumstances.hpp"
 #include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/hangs.hpp"
 #include "diff/explain/registers.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 

@@ -7,6 +7,7 @@
 #include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/run_pair.hpp"
 #include "diff/explain/scene_differences.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 

@@ -23,6 +23,7 @@ struct Lead {
   // Both runs store the same value, one of them only after the output has used it. `stores` has
   // that one too.
   bool late = false;
+  Side behind = Side::B;    // that one
   std::vector<Cause> path;  // from the store or the data to the output, in order of time
 };
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "diff/blit_channel.hpp"
 #include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/value_chain.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 
@@ -110,12 +112,12 @@ class SceneComparer {
   }
 
   Difference in_blit_sources(const Both<Blit>& blits) {
-    for (unsigned channel = 0; channel < 3; ++channel) {
+    for (const BlitChannel channel : blit_sources) {
       const Both<Displayed> areas{source_of(blits.a, channel), source_of(blits.b, channel)};
       const BitChanges bits = changes(areas, 1);
       if (bits.count == 0) continue;
       const std::string source =
-          fmt::format("the Blitter's source {} ({})", "ABC"[channel],
+          fmt::format("the Blitter's source {} ({})", "ABC"[static_cast<int>(channel)],
                       name_of_address(runs_.history.b.header(), areas.b.address));
       return in_memory(bits.text(source, "bit"), data_at(bits.address, 1));
     }
@@ -264,17 +266,14 @@ class SceneComparer {
   }
 
   // No rows if the channel is off, or draws a line.
-  static Displayed source_of(const Blit& blit, unsigned channel) {
-    constexpr std::uint32_t use_a = 1U << 27U;
-    constexpr std::uint32_t line_mode = 1;
-    constexpr std::uint32_t descending = 2;
-    if ((blit.control & (use_a >> channel)) == 0 || (blit.control & line_mode) != 0) return {};
-    const std::uint32_t width = 2 * ((blit.size - 1) % 64 + 1);
-    const std::uint32_t rows = ((blit.size >> 6U) - 1) % 1024 + 1;
-    const std::array modulos{blit.modulos_ab >> 16U, blit.modulos_ab, blit.modulos_cd >> 16U};
-    const std::int32_t stride = width + static_cast<std::int16_t>(modulos.at(channel));
-    Address first = std::array{blit.a, blit.b, blit.c}.at(channel);
-    if ((blit.control & descending) != 0) first -= (rows - 1) * stride + width - 2;
+  static Displayed source_of(const Blit& blit, BlitChannel channel) {
+    const ChannelSetup setup = setup_of(blit, channel);
+    if (!setup.is_on || draws_line(blit)) return {};
+    const std::uint32_t width = 2 * words_across(blit);
+    const std::uint32_t rows = rows_down(blit);
+    const std::int32_t stride = width + static_cast<std::int16_t>(setup.modulo);
+    Address first = setup.start;
+    if ((blit.control & blit_descends) != 0) first -= (rows - 1) * stride + width - 2;
     return {.address = first, .width = width, .rows = rows, .stride = stride};
   }
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "analysis/slicer.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 #include "machines/machine.hpp"
 
 namespace latchtrace {
@@ -57,7 +57,11 @@ class ChainFollower {
       if (known && known != data[side].byte(index))
         return end(Kind::Value, fact + ", and no CPU store made it");
     }
-    if (!last.a && !last.b) return end(Kind::Data, fact + ", in the program as loaded");
+    if (!last.a && !last.b) {
+      end(Kind::Data, fact + ", in the program as loaded");
+      links_.back().loaded = AddressRange{data.b.address, data.b.address + data.b.size - 1};
+      return {};
+    }
     if (!last.a || !last.b) {
       const Side side = last.a ? Side::A : Side::B;
       return end(Kind::Code,

@@ -54,6 +54,12 @@ match::Differences align_runs(const Trace& a, const Trace& b, const AlignmentOpt
   using namespace match;
   Alignment alignment(a, b, options);
   Stores stores(alignment);
+  for (const Side side : both_sides) {
+    alignment.runs[side].frames.observe([&, side](const Frame& frame) {
+      stores.note_frame(side, frame);
+      if (options.observer) options.observer(side, frame);
+    });
+  }
   Values values(alignment, stores);
   WalkSummary walk = Walker(alignment, values).walk();
   stores.finish(walk.end);

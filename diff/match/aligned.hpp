@@ -15,6 +15,7 @@ struct AlignmentOptions {
   std::span<const Both<Address>> twins;  // instructions that correspond, going by the programs
   Both<std::vector<Moment>> probes;      // stores to report on
   std::optional<std::uint64_t> watched_frame;  // of run A: the one whose timing needs explaining
+  std::function<void(Side, const Frame&)> observer;  // of each frame that the walk comes to
   Progress progress;
 };
 

@@ -1,6 +1,7 @@
 #include "diff/match/code.hpp"
 
 #include "analysis/operands.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::match {
 
@@ -78,10 +79,8 @@ void describe_pair(Link& link, Cpu cpu, const isa::Instruction& a, const isa::In
 }  // namespace
 
 bool Site::jumps_indirectly() const {
-  const isa::Operand& target = instruction.destination;
   return (instruction.flow == Flow::Jump || instruction.flow == Flow::Call) &&
-         (!is_absolute(target) || target.through_pointer ||
-          target.index != isa::Operand::no_register);
+         !isa::is_fixed(instruction.destination);
 }
 
 SiteTable::SiteTable(const Header& header, const SymbolTable& other_names,

@@ -14,6 +14,11 @@
 
 namespace latchtrace::match {
 
+// Long after the runs have diverged, one may well wait at another screen than the other shows.
+inline constexpr std::uint64_t frames_to_a_telling_halt = 10;
+
+inline constexpr std::string_view different_places = "the two stores go to different places";
+
 // A divergence at one place for one reason, as first seen.
 struct Candidate {
   Finding::Kind kind = Finding::Kind::Flow;
@@ -22,7 +27,8 @@ struct Candidate {
   Taint taint = Taint::None;
   bool lasts = false;   // it left a difference in a variable, a chip or memory that is kept
   bool probed = false;  // it is one of the stores that were asked about
-  bool halts = false;   // a run hangs, crashes or ends here
+  bool halts = false;   // `subject` hangs, crashes or ends here
+  bool hangs = false;
   Both<Moment> branch;  // of a comparison
   Both<Datum> data;     // read or stored
   const Latch* latch = nullptr;

@@ -27,7 +27,7 @@ const Datum& read_of(const Executions& pair, Side side, WhichOperand which) {
 // In `addq.l #1,count` the address in that place belongs to the other operand.
 bool has_relocated_immediate(const RunState& run, const Site& site) {
   const Address operand = site.pc + run.machine.cpu.opcode_size;
-  return run.is_relocated(operand) &&
+  return run.relocations.cover(operand) &&
          run.memory.number(operand, run.machine.cpu.pointer_size) == site.instruction.source.value;
 }
 
@@ -258,8 +258,7 @@ Taint Explainer::misplaced(Link& link, const Context& context, Both<Address> add
     if (cell.store != MemoryCell::Store::Paired ||
         alignment_.data.support(stored) >= alignment_.data.support(address))
       continue;
-    Candidate store{.kind = Finding::Kind::Write,
-                    .detail = "the two stores go to different places"};
+    Candidate store{.kind = Finding::Kind::Write, .detail = different_places};
     store.at[side] = cell.when;
     store.at[other(side)] = cell.when_other;
     store.order = store.at.a;
@@ -283,7 +282,7 @@ Taint Explainer::data(const Context& context, Both<Address> address, Both<std::u
     return Taint::Ignored;
   if (context.at.a.site().in_rom && !runs.a.is_programs(address.a))
     return taints_.join(place, Taint::Moved);
-  const bool relocated = runs.a.is_relocated(address.a) && runs.b.is_relocated(address.b);
+  const bool relocated = runs.a.relocations.cover(address.a) && runs.b.relocations.cover(address.b);
   Taint& slot = alignment_.data.taint_of(address.a);
   const Symbol* symbol = runs.a.trace.header().symbols.symbol_at(address.a);
   for (Address near = address.a - neighbourhood;
@@ -292,7 +291,7 @@ Taint Explainer::data(const Context& context, Both<Address> address, Both<std::u
     if (!has_suspects(known) || runs.a.trace.header().symbols.symbol_at(near) != symbol) continue;
     Suspect& edit = taints_[taints_.suspects_in(known).front()];
     if (edit.address.b - edit.address.a != address.b - address.a ||
-        runs.a.is_relocated(edit.address.a) != relocated)
+        runs.a.relocations.cover(edit.address.a) != relocated)
       continue;
     const Address end = std::max(edit.address.a + edit.size, address.a + 1);
     if (address.a < edit.address.a) edit.address = address;

@@ -148,10 +148,11 @@ class Explorer {
 class RejoinSearch {
  public:
   RejoinSearch(Alignment& alignment, const Both<Cursor>& at, Both<Moment> comparison,
-               bool ends_meet)
+               bool ends_meet, std::uint64_t farthest)
       : alignment_(alignment),
         explorers_{{at.a, comparison.a}, {at.b, comparison.b}},
-        ends_meet_(ends_meet) {}
+        ends_meet_(ends_meet),
+        farthest_(farthest) {}
 
   std::optional<Gap> run() {
     for (bool moved = true; moved;) {
@@ -170,7 +171,7 @@ class RejoinSearch {
   [[nodiscard]] bool worth_going_on(const Explorer& explorer) const {
     constexpr std::uint64_t patience = 1024;
     if (explorer.exhausted()) return false;
-    if (!gap_) return true;
+    if (!gap_) return explorer.distance().length < farthest_;
     Distance so_far = explorer.distance();
     if (so_far.length > patience + 8 * best_.length) return false;
     so_far.length -= std::min<std::uint64_t>(so_far.length, Explorer::phrase_length);
@@ -199,6 +200,7 @@ class RejoinSearch {
   Alignment& alignment_;
   Both<Explorer> explorers_;
   bool ends_meet_;
+  std::uint64_t farthest_;
   std::optional<Gap> gap_;
   Distance best_;
 };
@@ -206,8 +208,8 @@ class RejoinSearch {
 }  // namespace
 
 std::optional<Gap> find_rejoin(Alignment& alignment, const Both<Cursor>& at,
-                               Both<Moment> comparison, bool ends_meet) {
-  return RejoinSearch(alignment, at, comparison, ends_meet).run();
+                               Both<Moment> comparison, bool ends_meet, std::uint64_t farthest) {
+  return RejoinSearch(alignment, at, comparison, ends_meet, farthest).run();
 }
 
 }  // namespace latchtrace::match

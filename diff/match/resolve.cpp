@@ -33,6 +33,18 @@ bool Walker::ends_meet(const Context& context) const {
   return context.is_handler || (!runs.a.was_cut() && stop_reason(runs.a) == stop_reason(runs.b));
 }
 
+// Long after the outputs have differed, only a crash is still worth the search.
+std::uint64_t Walker::patience(const Context& context) const {
+  const std::optional<std::uint64_t> watched = alignment_.options.watched_frame;
+  const bool one_crashes = std::ranges::any_of(both_sides, [&](Side side) {
+    return stop_reason(alignment_.runs[side]) == StopReason::Crash;
+  });
+  return watched && !one_crashes &&
+                 context.at.a.frame_number() > *watched + frames_to_a_telling_halt
+             ? most_effort
+             : no_limit;
+}
+
 Walker::Next Walker::resolve(Context& context) {
   if (context.at.a.at_end() && context.at.b.at_end()) {
     const bool one_crashes = (stop_reason(alignment_.runs.a) == StopReason::Crash) !=
@@ -65,8 +77,8 @@ Walker::Next Walker::resolve_divergence(Context& context, const BranchDivergence
   if (const std::optional<Wait> wait = find_wait(context, divergence)) {
     return wait_out(*wait, context, divergence);
   }
-  const std::optional<Gap> gap =
-      find_rejoin(alignment_, context.at, divergence.comparison, ends_meet(context));
+  const std::optional<Gap> gap = find_rejoin(alignment_, context.at, divergence.comparison,
+                                             ends_meet(context), patience(context));
   // A branch around code that only one build has is part of that code.
   for (const Side side : both_sides) {
     if (gap && !divergence.branch[other(side)] && (*gap)[other(side)] == 0 &&
@@ -143,7 +155,8 @@ Walker::Next Walker::resolve_structure(Context& context) {
     return Next::GoOn;
   }
 
-  const std::optional<Gap> gap = find_rejoin(alignment_, context.at, {}, ends_meet(context));
+  const std::optional<Gap> gap =
+      find_rejoin(alignment_, context.at, {}, ends_meet(context), patience(context));
   if (jumped && gap && gap->a != 0 && gap->b != 0 &&
       (jumped_apart || last->sites.a->jumps_indirectly())) {
     pass_gap(context, *gap, note_jump(*last));
@@ -189,12 +202,14 @@ void Walker::note_halt(Both<Moment> at, std::string_view detail, Side subject, T
                              .order = at.a,
                              .taint = taint,
                              .halts = detail != never_meet,
+                             .hangs = detail == hangs,
                              .detail = detail,
                              .subject = subject});
 }
 
 // The runs never meet again. That is no finding if one recording ends before they could.
 Walker::Next Walker::give_up(Context& context, Taint reason) {
+  if (patience(context) != no_limit) return Next::Stop;
   std::string_view detail = never_meet;
   Side subject = Side::A;
   bool runs_out = false;

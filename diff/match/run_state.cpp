@@ -17,19 +17,8 @@ RunState::RunState(const Trace& recording, const Trace& other, std::size_t first
       machine(recording.machine()),
       frames(recording, first_chunk),
       memory(memory_before(recording, first_chunk)),
-      code(recording.header(), other.header().symbols, memory, std::move(ignored)) {
-  for (const Segment& segment : trace.header().symbols.segments()) {
-    for (const std::uint32_t offset : segment.relocations) {
-      relocations.push_back(segment.address + offset);
-    }
-  }
-  std::ranges::sort(relocations);
-}
-
-bool RunState::is_relocated(Address address) const {
-  const auto after = std::ranges::upper_bound(relocations, address);
-  return after != relocations.begin() && address - *std::prev(after) < machine.cpu.pointer_size;
-}
+      code(recording.header(), other.header().symbols, memory, std::move(ignored)),
+      relocations(recording.header()) {}
 
 bool RunState::is_programs(Address address) const {
   return is_unpacked || trace.header().symbols.segment_at(address) != nullptr ||

@@ -6,6 +6,7 @@
 #include "analysis/operands.hpp"
 #include "analysis/survey.hpp"
 #include "diff/match/code.hpp"
+#include "diff/relocations.hpp"
 
 namespace latchtrace::match {
 
@@ -32,8 +33,6 @@ struct RunState {
   [[nodiscard]] ChipRole role_of(const Datum& datum) const {
     return machine.role_of(datum.address);
   }
-  // Whether the loader put an address in this byte.
-  [[nodiscard]] bool is_relocated(Address address) const;
   // Whether the program came with this byte, or has stored to it.
   [[nodiscard]] bool is_programs(Address address) const;
   // Whether a cell holds what was loaded, unpacked or copied there with the code.
@@ -48,7 +47,7 @@ struct RunState {
   FrameSource frames;
   TaintedMemory memory;
   SiteTable code;
-  std::vector<Address> relocations;          // sorted
+  Relocations relocations;
   std::deque<HandlerEntry> handler_entries;  // passed by the walk, and not yet compared
   std::uint64_t handler_entries_seen = 0;
   bool is_unpacked = false;

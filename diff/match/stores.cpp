@@ -11,7 +11,6 @@ using StoreKind = MemoryCell::Store;
 // A variable is set up and then updated. A cell that more instructions overwrite in quick
 // succession is scratch.
 constexpr std::uint8_t scratch_reuses = 3;
-constexpr std::string_view different_places = "the two stores go to different places";
 
 Candidate candidate_of(const Stores::Store& store) {
   Candidate candidate{
@@ -26,17 +25,12 @@ Candidate candidate_of(const Stores::Store& store) {
 
 }  // namespace
 
-Stores::Stores(Alignment& alignment) : alignment_(alignment) {
-  for (const Side side : both_sides) {
-    alignment.runs[side].frames.observe([this, side](const Frame& frame) {
-      steps_a_frame_[side] = frame.steps.size();
-      copper_moves_[side][frame.number % copper_moves_[side].size()] = frame.copper_writes;
-      for (const CopperWrite& move : frame.copper_writes) {
-        if (side == Side::A && alignment_.runs.a.machine.selects_memory(move.address)) {
-          copper_pointers_.insert(move.source + 2);
-        }
-      }
-    });
+void Stores::note_frame(Side side, const Frame& frame) {
+  steps_a_frame_[side] = frame.steps.size();
+  copper_moves_[side][frame.number % copper_moves_[side].size()] = frame.copper_writes;
+  for (const CopperWrite& move : frame.copper_writes) {
+    if (side == Side::A && alignment_.runs.a.machine.selects_memory(move.address))
+      copper_pointers_.insert(move.source + 2);
   }
 }
 

@@ -18,8 +18,10 @@ class Stores {
     Taint taint = Taint::None;
   };
 
-  explicit Stores(Alignment& alignment);
+  explicit Stores(Alignment& alignment) : alignment_(alignment) {}
 
+  // Each frame, as the walk first looks at it.
+  void note_frame(Side side, const Frame& frame);
   void add(const Store& store);
   // Corresponding instructions read different values from these bytes.
   void note_read(Both<Address> address, Both<Moment> now);

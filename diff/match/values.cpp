@@ -2,9 +2,9 @@
 
 #include "analysis/bit_tracker.hpp"
 #include "analysis/effects.hpp"
+#include "diff/blit_channel.hpp"
 #include "diff/match/pointers.hpp"
 #include "diff/match/similarity.hpp"
-#include "schemas/blit_area.hpp"
 
 namespace latchtrace::match {
 
@@ -328,7 +328,7 @@ void Values::compare_blits(Link& link, const Executions& pair) {
   }
   constexpr std::uint32_t most_looked_at = 256;  // bytes of a source
   Taint taint = stores_.taint_of_registers(ChipUse::Blit);
-  for (const BlitChannel channel : {BlitChannel::A, BlitChannel::B, BlitChannel::C}) {
+  for (const BlitChannel channel : blit_sources) {
     const std::optional<AddressRange> source = blit_bounds(*a, channel);
     if (!source) continue;
     taint = taints_.join(taint, explainer_.taint_of_area(*source));

@@ -10,10 +10,6 @@ namespace latchtrace::match {
 
 namespace {
 
-// Once the outputs differ, two games soon have nothing more in common. A minute of play with a few
-// routines edited stays below this many unpaired instructions.
-constexpr std::uint64_t most_effort = 500'000;
-
 // Calls come last, since whether they are twins depends on where they lead.
 void pair_twins(Alignment& alignment) {
   for (const bool calls : {false, true}) {
@@ -100,7 +96,10 @@ WalkSummary Walker::walk() {
 void Walker::walk(Context& context) {
   Taint lone_reason = Taint::None;
   for (;;) {
-    if (!context.is_handler) keep_house(context);
+    if (!context.is_handler) {
+      keep_house(context);
+      if (effort_ > most_effort) return;
+    }
     Link* link = alignment_.links.next_for(context.at.a.site(), context.at.b.site());
     if (link != nullptr && link->action == Link::Action::Pair) [[likely]] {
       step_pair(*link, context);
@@ -110,7 +109,7 @@ void Walker::walk(Context& context) {
       const Side side = link->action == Link::Action::SkipA ? Side::A : Side::B;
       if (context.at[side].site().ignored) lone_reason = Taint::Ignored;
       step_alone(side, context, lone_reason);
-    } else if ((!context.is_handler && effort_ > most_effort) || resolve(context) == Next::Stop) {
+    } else if (resolve(context) == Next::Stop) {
       return;
     }
   }

@@ -25,6 +25,11 @@ class Walker {
   WalkSummary walk();
 
  private:
+  // Once the outputs differ, two games soon have nothing more in common. A minute of play with a
+  // few routines edited stays below this many unpaired instructions.
+  static constexpr std::uint64_t most_effort = 500'000;
+  static constexpr std::uint64_t no_limit = ~std::uint64_t{0};
+
   enum class Next : std::uint8_t { GoOn, Stop };
 
   Context start();
@@ -45,6 +50,7 @@ class Walker {
   void note_halt(Both<Moment> at, std::string_view detail, Side subject, Taint taint);
   [[nodiscard]] bool ends_meet(const Context& context) const;
 
+  [[nodiscard]] std::uint64_t patience(const Context& context) const;
   Next wait_out(const Wait& wait, Context& context, const BranchDivergence& divergence);
   bool await_latch(Context& context);
 

@@ -1,12 +1,14 @@
 #include "diff/outputs/checker.hpp"
 
 #include <algorithm>
-#include <future>
 #include <map>
 
+#include "diff/on_both_sides.hpp"
 #include "diff/outputs/jitter.hpp"
 #include "diff/outputs/lag.hpp"
+#include "recorder/latch_readers.hpp"
 #include "recorder/rerecord.hpp"
+#include "schemas/all_outputs.hpp"
 
 namespace latchtrace {
 
@@ -33,8 +35,16 @@ class Checker {
     result_.lags = {
         {options_.from.a, static_cast<std::int64_t>(options_.from.b - options_.from.a)}};
     if (same_beam && has_outputs) read_outputs();
-    survey_both();
-    if (same_beam && options_.waives) find_lags();
+    const bool is_plain = same_beam && has_outputs && options_.waives && leave_nothing_to_waive();
+    if (is_plain) {
+      surveys_ = options_.surveys;
+      result_.unpacked = on_both_sides([&](Side side) {
+        return surveys_[side] ? surveys_[side]->unpacked : end_of_unpacking(*traces_[side]);
+      });
+    } else {
+      survey_both();
+      if (same_beam && options_.waives) find_lags();
+    }
     if (same_beam && has_outputs && !options_.only_collisions) {
       result_.compared = {Output::Picture, Output::Sound, Output::Collision, Output::Pace};
     } else {
@@ -44,7 +54,7 @@ class Checker {
     }
     result_.frames = end_of_comparison();
     if (own_models && !options_.only_collisions) check_end(result_.covers(Output::Pace));
-    if (same_beam) check_collisions();
+    if (same_beam && !is_plain) check_collisions();
     if (result_.covers(Output::Picture)) {
       result_.is_still = is_still();
       check_sound();
@@ -66,32 +76,33 @@ class Checker {
            "its run, so those were not compared; record it again";
   }
 
+  // Then neither run has to be decoded.
+  [[nodiscard]] bool leave_nothing_to_waive() const {
+    const auto in_a = stored_latch_readers(traces_.a->header());
+    const auto in_b = stored_latch_readers(traces_.b->header());
+    return options_.from.a == options_.from.b && digests_.a == digests_.b &&
+           voices_.a == voices_.b && in_a && in_b &&
+           std::ranges::equal(*in_a, *in_b, {}, &LatchReader::digest, &LatchReader::digest);
+  }
+
   void survey_both() {
-    // Runs that may be lent numbers would otherwise have to be decoded once more.
-    const WithChance with_chance{digests_.a != digests_.b || voices_.a != voices_.b};
-    const auto survey = [&](Side side, const Progress& progress) {
-      const bool needed = options_.waives && !traces_[side]->header().model.empty();
+    surveys_ = on_both_sides([&](Side side) {
       if (options_.surveys[side]) return options_.surveys[side];
+      const bool needed = options_.waives && !traces_[side]->header().model.empty();
       return std::make_shared<const Survey>(
-          needed ? survey_of(*traces_[side], with_chance, progress) : Survey{});
-    };
-    auto of_b = std::async(std::launch::async, survey, Side::B,
-                           Progress{.cancel = options_.progress.cancel});
-    surveys_.a = survey(Side::A, options_.progress);
-    surveys_.b = of_b.get();
+          needed ? survey_of(*traces_[side], progress_of(side, options_.progress)) : Survey{});
+    });
     result_.unpacked = {surveys_.a->unpacked, surveys_.b->unpacked};
   }
 
   void read_outputs() {
     for (const Side side : both_sides) {
-      for (std::size_t chunk = 0; chunk < traces_[side]->chunks().size(); ++chunk) {
-        for (const FrameOutputs& frame : traces_[side]->outputs(chunk)) {
-          for (const SoundChange& change : frame.sound) {
-            if (digests_[side].size() < options_.from[side]) break;
-            voices_[side][change.address].push_back({digests_[side].size(), change});
-          }
-          digests_[side].push_back(frame.picture);
+      for (const FrameOutputs& frame : all_outputs(*traces_[side])) {
+        for (const SoundChange& change : frame.sound) {
+          if (digests_[side].size() < options_.from[side]) break;
+          voices_[side][change.address].push_back({digests_[side].size(), change});
         }
+        digests_[side].push_back(frame.picture);
       }
     }
   }

@@ -73,8 +73,9 @@ struct Judgement {
   std::vector<Waiver> waivers;
   std::vector<Lag> lags;
   std::vector<Lag> possible_lags;  // that the set-ups would justify, if the input kept step
-  Both<std::shared_ptr<const Survey>> surveys;  // kept, as one of the runs may be judged again
-  Both<Moment> unpacked;                        // where a packer handed over to the program
+  // Kept, as one of the runs may be judged again. Null if the outputs are plainly the same.
+  Both<std::shared_ptr<const Survey>> surveys;
+  Both<Moment> unpacked;           // where a packer handed over to the program
   bool is_still = false;           // the second half of run A shows one picture, in silence
   std::vector<std::string> notes;  // what was left out, and why
 

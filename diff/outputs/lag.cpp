@@ -16,8 +16,9 @@ constexpr double shortest_set_up = 0.5;  // frames
 constexpr std::uint64_t still_frames = 4;
 // The lag is in whole frames, so corresponding work may begin up to one apart.
 constexpr double same_start = 1;
-constexpr double nearly = 0.1;   // frames
-constexpr double margin = 0.02;  // a wait is recognised only after a few turns
+constexpr double nearly = 0.1;       // frames
+constexpr double margin = 0.02;      // a wait is recognised only after a few turns
+constexpr double same_line = 0.005;  // give or take a turn of the loop that waits for it
 
 // Work that ends at nearly the same time costs a frame only if one run just misses what it then
 // waits for. Otherwise the wait itself has changed.
@@ -45,32 +46,71 @@ const SetUp* nearest(const std::vector<SetUp>& set_ups, double began) {
   return found != set_ups.end() && std::abs(found->began - began) < same_start ? &*found : nullptr;
 }
 
-// A wait that one run comes to just as it ends shows no loop, so that run's set-up takes in the
-// little work after it. `own`, which is one of `all`, then does the same.
-SetUp extended_like(const SetUp& theirs, const SetUp& own, const std::vector<SetUp>& all) {
-  const auto ends_like_theirs = [&](const SetUp& each) {
-    return std::abs(std::remainder(each.finished - theirs.finished, 1)) < margin / 4;
+bool is_in_same_line(double time, double another) {
+  return std::abs(std::remainder(time - another, 1)) < same_line;
+}
+
+bool end_in_same_wait(const SetUp& one, const SetUp& another) {
+  return one.polled == another.polled &&
+         (one.polled == 0 || is_in_same_line(one.resumed, another.resumed));
+}
+
+// Whether the other run came to the wait after `own` when that was over at once, as one for the
+// lower part of the screen may be, and went on to do `next`.
+bool is_passed_by(const SetUp& theirs, const SetUp& own, const SetUp& next, std::int64_t lag) {
+  // Nothing shows where a flag was read, so that counts only if it was set just then.
+  if (own.polled == 0) {
+    return next.length() <= nearly && theirs.length() > next.length() + same_line &&
+           !is_in_same_line(own.finished, theirs.finished) &&
+           is_in_same_line(next.finished, theirs.finished);
+  }
+  const auto is_that_wait = [&](const SetUp::Glance& glance) {
+    // Where the same wait held up one run and not the other, they came to it at other times.
+    return glance.chip_register == own.polled &&
+           2 * (theirs.finished - glance.at) > std::min(next.length(), nearly) &&
+           may_cost_a_frame(own, {.finished = glance.at}, lag);
   };
-  if (&own == &all.back() || ends_like_theirs(own)) return own;
+  return !end_in_same_wait(own, theirs) && end_in_same_wait(next, theirs) &&
+         std::ranges::any_of(theirs.glances, is_that_wait);
+}
+
+// A wait that is over at once shows no loop, so that run's set-up takes in the work after it.
+// `own`, which is one of `all`, then does the same. The other run is `lag` frames later.
+SetUp extended_like(const SetUp& theirs, const SetUp& own, const std::vector<SetUp>& all,
+                    std::int64_t lag) {
+  if (&own == &all.back()) return own;
   SetUp next = *std::next(&own);
-  if (next.began - own.resumed > margin || next.length() > nearly || !ends_like_theirs(next))
-    return own;
+  if (next.began - own.resumed > margin || !is_passed_by(theirs, own, next, lag)) return own;
   next.start = own.start;
   next.began = own.began;
   next.unpacked = own.unpacked;
   return next;
 }
 
-// Whether the pictures from a frame of run A on speak for the old lag. They do if the set-up was
-// only background work, while handlers kept the show going.
-bool fits_better(const Both<Digests>& digests, std::uint64_t from, std::int64_t old,
-                 std::int64_t lag) {
+// The lag holds at least up to this frame of a run, in which its next long set-up ends.
+std::uint64_t end_of_lag(const Survey& survey, const SetUp& last) {
+  const auto next = std::ranges::find_if(survey.set_ups, [&](const SetUp& each) {
+    return each.began >= last.finished && each.length() >= shortest_set_up;
+  });
+  return next == survey.set_ups.end() ? ~std::uint64_t{0}
+                                      : static_cast<std::uint64_t>(next->finished);
+}
+
+// Whether the pictures that follow speak for the old lag. They do if the set-up was only background
+// work, while handlers kept the show going.
+bool fits_better(Both<const Survey*> surveys, const Both<Digests>& digests, const Delay& delay,
+                 std::int64_t old) {
   constexpr std::int64_t decisive = 8;  // frames
+  Both<std::uint64_t> end{};
+  for (const Side side : both_sides) {
+    end[side] = std::min<std::uint64_t>(end_of_lag(*surveys[side], delay.set_up[side]),
+                                        digests[side].size());
+  }
   std::int64_t lead = 0;
-  for (std::uint64_t frame = from; frame < digests.a.size() && std::abs(lead) < decisive; ++frame) {
-    if (frame + old >= digests.b.size() || frame + lag >= digests.b.size()) break;
+  for (std::uint64_t frame = delay.end(); frame < end.a && std::abs(lead) < decisive; ++frame) {
+    if (frame + old >= end.b || frame + delay.lag >= end.b) break;
     lead += int{digests.a[frame] == digests.b[frame + old]} -
-            int{digests.a[frame] == digests.b[frame + lag]};
+            int{digests.a[frame] == digests.b[frame + delay.lag]};
   }
   return lead > 0;
 }
@@ -167,8 +207,8 @@ std::vector<Delay> find_delays(Both<const Survey*> surveys, const Both<Digests>&
     if (in_b == nullptr || in_a.finished < from.a ||
         nearest(surveys.a->set_ups, in_b->began - lag) != &in_a)
       continue;
-    const SetUp a = extended_like(*in_b, in_a, surveys.a->set_ups);
-    const SetUp b = extended_like(a, *in_b, surveys.b->set_ups);
+    const SetUp a = extended_like(*in_b, in_a, surveys.a->set_ups, lag);
+    const SetUp b = extended_like(a, *in_b, surveys.b->set_ups, -lag);
     if (!may_be_behind && std::abs(b.began - lag - a.began) >= longest_jitter) continue;
     may_be_behind = may_cost_a_frame(a, b, lag);
     if (std::min(a.length(), b.length()) < shortest_set_up &&
@@ -182,7 +222,7 @@ std::vector<Delay> find_delays(Both<const Survey*> surveys, const Both<Digests>&
                        : static_cast<std::int64_t>(std::clamp(std::round(b.resumed - a.resumed),
                                                               std::floor(later), std::ceil(later)));
     Delay delay{{a, b}, possible};
-    if (!as_possible && possible != lag && fits_better(digests, delay.end(), lag, possible))
+    if (!as_possible && possible != lag && fits_better(surveys, digests, delay, lag))
       delay.lag = lag;
     // Set-ups of one length must show the very same, and short ones are left to the jitter check.
     const bool differ =

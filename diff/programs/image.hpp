@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/effects.hpp"
 #include "analysis/keyframe_memory.hpp"
 #include "isa/instruction.hpp"
 #include "isa/traits.hpp"
@@ -34,11 +35,6 @@ struct Unit {
 
 constexpr bool falls_through(isa::Flow flow) {
   return flow == isa::Flow::Next || flow == isa::Flow::Branch || flow == isa::Flow::Call;
-}
-
-// Whether the operand's value is an address, and not a distance from a register.
-constexpr bool is_absolute(const isa::Operand& operand) {
-  return operand.kind == isa::Operand::Kind::Memory && operand.base == isa::Operand::no_register;
 }
 
 class Image {

@@ -1,14 +1,15 @@
 #include "diff/programs/never_ran.hpp"
 
 #include <algorithm>
-#include <future>
 #include <map>
 #include <set>
 
 #include "analysis/runtime.hpp"
 #include "base/text.hpp"
+#include "diff/on_both_sides.hpp"
 #include "diff/programs/edits.hpp"
 #include "diff/programs/kinship.hpp"
+#include "diff/programs/read_watch.hpp"
 #include "diff/programs/usage.hpp"
 
 namespace latchtrace {
@@ -35,19 +36,12 @@ void drop_runtime(Both<std::vector<Edit>>& edits, Both<const Trace*> traces) {
 }
 
 // Code that is copied elsewhere to run is read like data, and so is not known to be code here.
-std::vector<bool> were_reached(const Trace& trace, std::span<const Edit> edits) {
+std::vector<AddressRange> data_in(std::span<const Edit> edits) {
   std::vector<AddressRange> data;
   for (const Edit& edit : edits) {
     if (edit.kind < UnitKind::Reachable) data.push_back(edit.range);
   }
-  const std::vector<bool> read = programs::were_read(trace, data);
-  std::vector<bool> reached;
-  std::size_t next = 0;
-  for (const Edit& edit : edits) {
-    reached.push_back(edit.kind < UnitKind::Reachable ? read[next++]
-                                                      : edit.kind == UnitKind::Executed);
-  }
-  return reached;
+  return data;
 }
 
 // Gathers edits by their symbol, or else by the routine that they lie in.
@@ -104,41 +98,68 @@ class Places {
 
 }  // namespace
 
-ProgramChanges compare_programs(const Trace& a, const Trace& b) {
-  ProgramChanges changes{
-      .input_unread = {programs::left_input_unread(a), programs::left_input_unread(b)}};
+struct ProgramComparison::Edits {
+  Both<Image> images;
+  Both<std::vector<Edit>> all;
+  Both<programs::ReadWatch> reads;
+};
+
+ProgramComparison::ProgramComparison(const Trace& a, const Trace& b) {
+  const Both<const Trace*> traces{&a, &b};
+  changes_.input_unread =
+      on_both_sides([&](Side side) { return programs::left_input_unread(*traces[side]); });
   if (!has_image(a) || !has_image(b) || a.machine().family != b.machine().family ||
       a.header().program == b.header().program) {
-    return changes;
+    return;
   }
-  const Both<const Trace*> traces{&a, &b};
-  const Both<Image> images{Image(a), Image(b)};
+  Both<Image> images = on_both_sides([&](Side side) { return Image(*traces[side]); });
   const programs::Pairing pairing = programs::pair_images(images.a, images.b);
-  changes.unrelated = programs::are_unrelated(images.a, images.b, pairing);
+  changes_.unrelated = programs::are_unrelated(images.a, images.b, pairing);
   // Unpacked code cannot be held against a file that is still packed.
-  if (images.a.is_unpacked() != images.b.is_unpacked()) return changes;
+  if (images.a.is_unpacked() != images.b.is_unpacked()) return;
 
   for (std::size_t index = 0; index < images.a.units().size(); ++index) {
     const std::uint32_t partner = pairing.partner.a[index];
     if (partner == programs::Pairing::none || !pairing.shared.a[index]) continue;
     const Both<const programs::Unit*> units{&images.a.units()[index], &images.b.units()[partner]};
     if (units.a->kind == UnitKind::Executed || units.b->kind == UnitKind::Executed)
-      changes.twins.push_back({units.a->address, units.b->address});
+      changes_.twins.push_back({units.a->address, units.b->address});
   }
+
   Both<std::vector<Edit>> edits = programs::find_edits(images.a, images.b, pairing);
   drop_runtime(edits, traces);
+  Both<programs::ReadWatch> reads{{a, data_in(edits.a)}, {b, data_in(edits.b)}};
+  edits_ = std::make_unique<Edits>(Edits{std::move(images), std::move(edits), std::move(reads)});
+}
+
+ProgramComparison::~ProgramComparison() = default;
+
+void ProgramComparison::follow(Side side, const Frame& frame) {
+  if (edits_) edits_->reads[side].follow(frame);
+}
+
+ProgramChanges ProgramComparison::finish() && {
+  if (!edits_) return std::move(changes_);
+  const Both<std::vector<bool>> read =
+      on_both_sides([&](Side side) { return edits_->reads[side].finish(); });
   Places ran;
   Places never_ran;
-  auto in_b = std::async(std::launch::async, [&] { return were_reached(b, edits.b); });
-  const Both<std::vector<bool>> reached{were_reached(a, edits.a), in_b.get()};
   for (const Side side : both_sides) {
-    for (std::size_t i = 0; i < edits[side].size(); ++i) {
-      (reached[side][i] ? ran : never_ran).add(images[side], side, edits[side][i]);
+    std::size_t next = 0;
+    for (const Edit& edit : edits_->all[side]) {
+      const bool reached =
+          edit.kind < UnitKind::Reachable ? read[side][next++] : edit.kind == UnitKind::Executed;
+      (reached ? ran : never_ran).add(edits_->images[side], side, edit);
     }
   }
-  changes.never_ran = never_ran.list(true);
-  changes.edited_and_ran = ran.list(false);
-  return changes;
+  edits_.reset();
+  changes_.never_ran = never_ran.list(true);
+  changes_.edited_and_ran = ran.list(false);
+  return std::move(changes_);
+}
+
+ProgramChanges compare_programs(const Trace& a, const Trace& b) {
+  return ProgramComparison(a, b).finish();
 }
 
 }  // namespace latchtrace

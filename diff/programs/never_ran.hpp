@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <memory>
+#include <span>
 #include "diff/both.hpp"
 #include "schemas/trace.hpp"
 
@@ -36,5 +38,25 @@ struct ProgramChanges {
 // What only moved is no difference, and nor is a pointer to it. A trace without keyframes gives no
 // places. Frames are decoded only if data differs or input was given, and until that is settled.
 ProgramChanges compare_programs(const Trace& a, const Trace& b);
+
+// The same, for a caller that decodes the runs in between.
+class ProgramComparison {
+ public:
+  ProgramComparison(const Trace& a, const Trace& b);
+  ProgramComparison(const ProgramComparison&) = delete;
+  ProgramComparison& operator=(const ProgramComparison&) = delete;
+  ~ProgramComparison();
+
+  [[nodiscard]] std::span<const Both<Address>> twins() const { return changes_.twins; }
+  // Any of a run's first frames, in order.
+  void follow(Side side, const Frame& frame);
+  ProgramChanges finish() &&;
+
+ private:
+  struct Edits;
+
+  ProgramChanges changes_;
+  std::unique_ptr<Edits> edits_;  // null if there are none to be had
+};
 
 }  // namespace latchtrace

@@ -1,17 +1,12 @@
 #pragma once
 
-// What a run took notice of, where its index does not say.
+// Whether a run took notice of its input.
 
 #include <functional>
-#include <span>
-#include <vector>
 
 #include "schemas/trace.hpp"
 
 namespace latchtrace::programs {
-
-// For each range, whether the CPU or a chip read it. They are in order and do not overlap.
-std::vector<bool> were_read(const Trace& trace, std::span<const AddressRange> ranges);
 
 // Whether this read is the program looking at its input. `by_firmware` is asked only if it matters.
 bool takes_input(const Machine& machine, Access read, const std::function<bool()>& by_firmware);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 

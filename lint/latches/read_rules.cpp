@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "diff/explain/registers.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 

@@ -5,9 +5,9 @@
 #include <deque>
 
 #include "analysis/latch_history.hpp"
-#include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/leads/blits.hpp"
 #include "diff/explain/registers.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/watchers.hpp"
 #include "schemas/blit_area.hpp"
 

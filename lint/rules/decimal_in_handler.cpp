@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "analysis/register_watch.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/watchers.hpp"
 #include "models/mos6510/alu.hpp"
 

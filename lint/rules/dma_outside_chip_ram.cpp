@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/watchers.hpp"
 #include "lint/written_registers.hpp"
 #include "schemas/blit_area.hpp"

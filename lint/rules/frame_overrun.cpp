@@ -10,6 +10,7 @@
 #include "analysis/waits.hpp"
 #include "lint/rules/time_taker.hpp"
 #include "lint/watchers.hpp"
+#include "schemas/all_outputs.hpp"
 
 namespace latchtrace {
 
@@ -44,12 +45,10 @@ constexpr std::size_t most_beats = 4096;
 std::vector<std::uint64_t> frames_with_a_new_picture(const Trace& trace) {
   std::vector<std::uint64_t> frames;
   std::uint64_t last = 0;
-  for (std::size_t chunk = 0; trace.has_outputs() && chunk < trace.chunks().size(); ++chunk) {
-    std::uint64_t frame = trace.chunks()[chunk].first_frame;
-    for (const FrameOutputs& outputs : trace.outputs(chunk)) {
-      if (std::exchange(last, outputs.picture) != outputs.picture) frames.push_back(frame);
-      ++frame;
-    }
+  const std::vector<FrameOutputs> outputs = all_outputs(trace);
+  for (std::uint64_t frame = 0; frame < outputs.size(); ++frame) {
+    if (std::exchange(last, outputs[frame].picture) != outputs[frame].picture)
+      frames.push_back(frame);
   }
   for (std::size_t n = changes_of_an_animation; n < frames.size(); ++n) {
     if (frames[n] - frames[n - changes_of_an_animation] <= 2 * changes_of_an_animation)

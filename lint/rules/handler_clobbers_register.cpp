@@ -4,7 +4,7 @@
 
 #include "analysis/effects.hpp"
 #include "analysis/register_watch.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/watchers.hpp"
 
 namespace latchtrace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/runtime.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/watchers.hpp"
 
 namespace latchtrace {

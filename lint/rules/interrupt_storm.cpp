@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/operands.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/watchers.hpp"
 #include "lint/written_registers.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "analysis/effects.hpp"
 #include "analysis/paged_table.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/rules/code_reach.hpp"
 #include "schemas/blit_area.hpp"
 

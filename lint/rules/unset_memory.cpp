@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 

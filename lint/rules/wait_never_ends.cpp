@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "analysis/latch_history.hpp"
-#include "diff/explain/circumstances.hpp"
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/hangs.hpp"
+#include "diff/explain/wording.hpp"
 #include "lint/rules/flag_writers.hpp"
 #include "lint/rules/loop_study.hpp"
 #include "models/cia/cia.hpp"

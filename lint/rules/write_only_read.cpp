@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "analysis/bit_tracker.hpp"
-#include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/registers.hpp"
+#include "diff/explain/wording.hpp"
 #include "isa/traits.hpp"
 #include "lint/watchers.hpp"
 

@@ -65,27 +65,28 @@ std::string Opening::script_with(std::span<const Move> moves) const {
                      std::max<std::uint64_t>(end + length_of(moves), 1));
 }
 
-OpeningPlan plan_opening(const std::string& program, RecordOptions options, std::string at) {
+OpeningPlan plan_opening(const std::string& program, const RecordOptions& options, std::string at) {
   const SourceKind kind = kind_of_source(program);
   if (kind == SourceKind::Log) fail("{}: this is a log, and holds no program to run", program);
   OpeningPlan plan{.at = std::move(at)};
   std::optional<SymbolTable> symbols;
+  std::optional<Trace> input = trace_of_input(options);
   if (kind == SourceKind::Trace) {
-    const Trace trace(program);
+    Trace trace(program);
     plan.request = request_again(trace, options.roms);
     symbols = trace.header().symbols;
-    if (options.input.empty()) options.input = program;
+    if (options.input.empty()) input = std::move(trace);
   } else {
     plan.request = make_request(program, options);
   }
-  plan.recording = plan_for(plan.request, options);
+  plan.recording = plan_for(plan.request, options, input);
   if (symbols) plan.recording.symbols = std::move(symbols);
   require_disks(plan.recording.script, plan.request.disks.size());
 
   std::uint64_t& limit = plan.recording.frame_limit;
   if (!options.frames) limit = std::max(limit, usual_opening_limit);
-  if (!options.input.empty() && kind_of_source(options.input) == SourceKind::Trace) {
-    const Summary summary = Trace(options.input).summary();
+  if (input) {
+    const Summary& summary = input->summary();
     if (!options.frames) limit = std::max(limit, summary.frames);
     const std::uint64_t whole = summary.frames - (ends_with_a_whole_frame(summary.stop) ? 0 : 1);
     if (plan.at.empty()) plan.at = fmt::format("frame:{}", whole);

@@ -30,7 +30,7 @@ struct OpeningPlan {
 
 // `program` may be a trace. Its run is then repeated, to the end if `at` is empty, and so is that
 // of a trace that is given as the input.
-OpeningPlan plan_opening(const std::string& program, RecordOptions options, std::string at);
+OpeningPlan plan_opening(const std::string& program, const RecordOptions& options, std::string at);
 
 // Plays the plan's input to its end, or to the start of the frame that holds its position.
 // Throws if that, or the event of an `after`, does not come within the plan's frame limit.

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "diff/explain/causes.hpp"
+#include "diff/explain/hangs.hpp"
 #include "tests/causes/programs.hpp"
 
 namespace latchtrace {
@@ -44,7 +45,8 @@ Finding finding_at(const Both<Trace>& runs, const std::string& label, Finding::K
 std::vector<std::string> said_of(const Both<Trace>& runs, const std::string& label,
                                  Finding::Kind kind = Finding::Kind::Write,
                                  std::uint64_t frame = 2) {
-  return phrases(circumstances_of(runs.a, runs.b, finding_at(runs, label, kind, frame)));
+  Both<History> histories{History(runs.a), History(runs.b)};
+  return phrases(circumstances_of(histories, finding_at(runs, label, kind, frame)));
 }
 
 const std::string long_blit =

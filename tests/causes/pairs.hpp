@@ -7,6 +7,7 @@
 
 #include "diff/outputs/judgement.hpp"
 #include "replayer/projector.hpp"
+#include "schemas/all_outputs.hpp"
 
 namespace latchtrace {
 
@@ -20,13 +21,6 @@ inline std::string build_of(std::string source, Side side) {
                                    : source.substr(bar + 1, close - bar - 1));
   }
   return source;
-}
-
-inline std::vector<FrameOutputs> all_outputs(const Trace& trace) {
-  std::vector<FrameOutputs> outputs;
-  for (std::size_t chunk = 0; chunk < trace.chunks().size(); ++chunk)
-    std::ranges::copy(trace.outputs(chunk), std::back_inserter(outputs));
-  return outputs;
 }
 
 // With no waivers, but sound may come at any time in its frame.

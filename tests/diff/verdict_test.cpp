@@ -235,6 +235,52 @@ main    jsr frame : inc $d000 : lda $d000 : cmp #115 : bne main
   EXPECT_EQ(result["outputs"]["first"]["kind"], "pace");
 }
 
+// A page takes 0.14 frames, so one build comes to the wait below line 255 and the other above it.
+TEST_F(Verdict, AWaitThatIsOverAtOnceInOneBuildIsNoPauseInTheOther) {
+  const auto with = [&](std::string_view pause) {
+    return diff(fmt::format(R"(
+main    +work [11|21]
+-       bit $d011 : bpl -
+        +work 1 : {}
+-       jsr frame : inc $d000 : jmp -)",
+                            pause),
+                {"--only", "outputs"})["verdict"];
+  };
+  EXPECT_EQ(with("nop"), "equivalent");
+  EXPECT_EQ(with("[|jsr frame]"), "diverged");
+}
+
+TEST_F(Verdict, OneSetUpMayBeSlowerAndTheNextQuicker) {
+  EXPECT_EQ(diff(R"(
+main    lda #0 : sta $d015 : +work [11|25] : +line 255 : +line 254
+        +work [24|10] : inc $d015
+-       jsr frame : inc $d000 : jmp -)")["verdict"],
+            "equivalent");
+}
+
+// The recordings last 30 frames, and 255 pages take 35.
+TEST_F(Verdict, ARecordingThatEndsInASlowerSetUpIsMadeLonger) {
+  const auto with = [&](std::string_view work, std::string_view step) {
+    return diff(
+        fmt::format("main {} : lda #2 : sta $d020\n- jsr frame : {} $d000 : jmp -", work, step));
+  };
+  for (const std::string_view work : {"+work [40|255]", "+work [255|40]"}) {
+    const json result = with(work, "inc");
+    EXPECT_EQ(result["verdict"], "equivalent") << work;
+    EXPECT_THAT(waivers_of(result), ElementsAre("lag")) << work;
+    EXPECT_EQ(result["complete"], true) << work;
+    EXPECT_EQ(with(work, "[inc|dec]")["verdict"], "diverged") << work;
+  }
+}
+
+TEST_F(Verdict, ASetUpThatNeverEndsIsNoLag) {
+  EXPECT_EQ(diff(R"(
+main    +work 40 : [|jmp main]
+        lda #2 : sta $d020
+-       jsr frame : inc $d000 : jmp -)")["verdict"],
+            "diverged");
+}
+
 TEST_F(Verdict, ASetUpMayNotShowWhatTheOtherNeverDoes) {
   EXPECT_EQ(diff(R"(
 main    lda #[2|5] : sta $d020 : +work [20|40]
@@ -258,6 +304,20 @@ here    adc #[40|{}] : sta $d000 : jmp -)",
     EXPECT_EQ(with_offset(40)["verdict"], "equivalent") << source;
     EXPECT_EQ(with_offset(41)["first"]["causes"][0]["at"]["symbol"], "here") << source;
   }
+}
+
+TEST_F(Verdict, NumbersThatDifferOnlyAfterAFaultAreLentToItsProof) {
+  const json result = diff(fmt::format(R"(
+main    {} : jsr frame
+here    lda #[2|3] : sta $d020 : ldy #12
+-       jsr frame : dey : bne -
+-       jsr frame : [|!fill 30, $ea]
+        lda $d41b : sta $d000 : jmp -)",
+                                       noise));
+  EXPECT_EQ(result["first"]["causes"][0]["at"]["symbol"], "here");
+  EXPECT_THAT(result["first"]["causes"].back()["what"].get<std::string>(),
+              HasSubstr("the outputs agree"));
+  EXPECT_THAT(waivers_of(result), IsEmpty());
 }
 
 TEST_F(Verdict, ATimerThatIsSetUpAnotherWayIsNotLent) {
@@ -328,6 +388,59 @@ main    jsr frame
         lda #[3|5] : sta $31 : lda $31 : and #1 : sta $31 : ora $31 : sta $31 : eor $31 : sta $31
         jmp main)")["verdict"],
             "equivalent");
+}
+
+constexpr std::string_view ticking = R"(
+irq     inc $30 : asl $d019 : rti
+main    lda #<irq : sta $fffe : lda #>irq : sta $ffff
+        lda #255 : sta $d012 : lda #1 : sta $d019 : sta $d01a : cli)";
+
+TEST_F(Verdict, HowAWaitKeepsItsFlagIsNoInnerFindingButWhatIsMadeOfTheFlagIs) {
+  const auto with = [&](std::string_view use) {
+    return diff(fmt::format(R"({}
+play    [lda $30|lda #0 : sta $30]
+-       [cmp $30|lda $30]
+        beq -
+        inc $d000 : {} : jmp play)",
+                            ticking, use))["verdict"];
+  };
+  EXPECT_EQ(with("nop"), "equivalent");
+  EXPECT_EQ(with("lda $30 : sta $31"), "diverged");
+}
+
+// The pictures are the same, and so is the row of values that the latch gives.
+TEST_F(Verdict, OutputsIncludeWhichReadGetsACollision) {
+  const auto with = [&](std::string_view calls) {
+    return diff(fmt::format(R"(
+main    lda #$80 : sta $07f9 : lda #100 : sta $d002 : sta $d003 : lda #3 : sta $d015
+-       jsr frame : {} : jmp -
+hits    ldx #1 : ldy #2 : stx $40 : sty $41 : lda $d01e : sta $30 : inx : iny : stx $42 : rts
+wipe    lda #7 : and $d01e : ora #4 : lsr : eor #9 : sta $31 : asl : adc #3 : sta $32 : rts)",
+                            calls),
+                {"--only", "outputs"});
+  };
+  EXPECT_EQ(with("[|nop]\n jsr hits : jsr wipe")["verdict"], "equivalent");
+  EXPECT_EQ(with("[jsr hits : jsr wipe|jsr wipe : jsr hits]")["verdict"], "diverged");
+}
+
+TEST_F(Verdict, OutputsIncludeAHangUnderAStillPicture) {
+  const json result = diff(R"(
+main    lda #0 : sta $30
+-       jsr frame : inc $30 : lda $30 : ldx #1 : ldy #2 : stx $40 : sty $41 : inx : iny : stx $42
+        cmp #[200|20] : bne -
+        jmp *)",
+                           {"--only", "outputs"});
+  EXPECT_EQ(result["outputs"]["first"]["kind"], "end");
+}
+
+TEST_F(Verdict, ACallThatWasRemovedIsNamedAndNotTheStoreThatItLedTo) {
+  const json result = diff(R"(
+main    jsr frame : jsr frame : jsr flash
+play    jsr frame : inc $d000
+call    [jsr flash|]
+        inc $d001 : jmp play
+flash   inc $30 : lda $30 : and #7 : tax : inx : txa : sta $d020 : rts)");
+  EXPECT_EQ(result["first"]["a"]["symbol"], "call");
 }
 
 TEST_F(Verdict, ThreeEditsGiveThreeCauses) {

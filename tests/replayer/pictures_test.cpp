@@ -48,7 +48,7 @@ TEST(PictureDigest, IsEqualExactlyWhereThePixelsAre) {
     std::set<std::uint64_t> pictures;
     std::set<std::pair<std::uint64_t, std::uint64_t>> pairs;
     std::uint64_t frame = 0;
-    for (const FrameOutputs& outputs : outputs_of(trace)) {
+    for (const FrameOutputs& outputs : all_outputs(trace)) {
       const std::uint64_t picture = hash_of_pixels(projector.picture(frame++));
       digests.insert(outputs.picture);
       pictures.insert(picture);
@@ -65,7 +65,7 @@ TEST(PictureDigest, IsThatOfThePixelsThatAreProjected) {
     latchtrace::Run run(launch_again(trace, {}, Start::AtEntry).model, trace.header());
     run.draw(Drawing::Pictures);
     Frame frame;
-    for (const FrameOutputs& outputs : outputs_of(trace)) {
+    for (const FrameOutputs& outputs : all_outputs(trace)) {
       run.advance();
       run.take_frame(frame);
       ASSERT_EQ(run.picture_digest(), outputs.picture)
@@ -74,7 +74,7 @@ TEST(PictureDigest, IsThatOfThePixelsThatAreProjected) {
   }
 }
 
-std::uint64_t last_digest(const Trace& trace) { return outputs_of(trace).back().picture; }
+std::uint64_t last_digest(const Trace& trace) { return all_outputs(trace).back().picture; }
 
 TEST(PictureDigest, DoesNotDependOnHowThePixelsWereMade) {
   const auto c64 = [](const std::string& code) {
@@ -160,7 +160,7 @@ TEST(PictureDigest, OfAFirstFrameDoesNotDependOnWhereInItTheProgramWasEntered) {
     EXPECT_THAT(projector.picture(0).pixels, testing::Each(0));
     EXPECT_NE(projector.picture(1).pixels.front(), 0);
     const Trace black = record_c64("lda #0 : sta $d020 : sta $d021 : jmp *", {.frames = 2});
-    EXPECT_EQ(outputs_of(trace).front().picture, last_digest(black));
+    EXPECT_EQ(all_outputs(trace).front().picture, last_digest(black));
   }
 }
 

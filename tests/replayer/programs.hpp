@@ -4,6 +4,7 @@
 #include <string>
 
 #include "recorder/record.hpp"
+#include "schemas/all_outputs.hpp"
 #include "tests/support/support.hpp"
 
 namespace latchtrace::test {
@@ -22,14 +23,6 @@ inline Trace record_a500(const std::string& code, const RecordOptions& options) 
   const ScratchFolder folder;
   const std::string start = "lea 0xdff000,a5\nmove.w #0x7fff,0x9a(a5)\nmove.w #0x7fff,0x96(a5)\n";
   return record_on_the_spot(assemble_a500(folder.path(), "program", start + code), options);
-}
-
-inline std::vector<FrameOutputs> outputs_of(const Trace& trace) {
-  std::vector<FrameOutputs> outputs;
-  for (std::size_t chunk = 0; chunk < trace.chunks().size(); ++chunk) {
-    std::ranges::move(trace.outputs(chunk), std::back_inserter(outputs));
-  }
-  return outputs;
 }
 
 inline const RecordOptions past_a_c64_keyframe{.frames = 264};

@@ -13,7 +13,7 @@ using Streams = std::map<std::string, std::vector<std::uint32_t>>;
 
 Streams streams_of(const Trace& trace) {
   Streams streams;
-  for (const FrameOutputs& outputs : outputs_of(trace)) {
+  for (const FrameOutputs& outputs : all_outputs(trace)) {
     for (const SoundChange& change : outputs.sound) {
       streams[name_of_sound(trace.machine(), change.address)].push_back(change.value);
     }
@@ -85,7 +85,7 @@ copper: .word 0x8001,0xfffe,0xa8,10,0xa8,20,0xffff,0xfffe
 
 Trace with_other_outputs(const Trace& trace,
                          const std::function<void(std::vector<FrameOutputs>&)>& change) {
-  std::vector<FrameOutputs> outputs = outputs_of(trace);
+  std::vector<FrameOutputs> outputs = all_outputs(trace);
   change(outputs);
   return scratch_trace("other.ltr",
                        [&](const std::filesystem::path& path) {

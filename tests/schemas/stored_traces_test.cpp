@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "schemas/all_outputs.hpp"
 #include "schemas/trace.hpp"
 #include "tests/support/support.hpp"
 
@@ -48,12 +49,10 @@ TEST(StoredTraces, Version1OfTheA500OpensWhole) {
 
 std::uint64_t digest_of_outputs(const Trace& trace) {
   std::vector<std::uint64_t> numbers;
-  for (std::size_t chunk = 0; chunk < trace.chunks().size(); ++chunk) {
-    for (const FrameOutputs& frame : trace.outputs(chunk)) {
-      numbers.push_back(frame.picture);
-      for (const SoundChange& change : frame.sound)
-        numbers.insert(numbers.end(), {change.offset, change.address, change.value});
-    }
+  for (const FrameOutputs& frame : all_outputs(trace)) {
+    numbers.push_back(frame.picture);
+    for (const SoundChange& change : frame.sound)
+      numbers.insert(numbers.end(), {change.offset, change.address, change.value});
   }
   return hash_of(
       {reinterpret_cast<const std::uint8_t*>(numbers.data()), std::span(numbers).size_bytes()});

@@ -122,7 +122,7 @@ class PageWriter {
   }
 
   [[nodiscard]] Markup never_ran() const {
-    const std::vector<Unreached>& places = result_.never_ran;
+    const std::vector<Unreached>& places = result_.changes->never_ran;
     Markup list;
     for (const Unreached& place : std::span(places).first(std::min(places.size(), most_sites))) {
       list += markup("<li><code>{}</code> <small>{} byte{} from ${:04x} in {}</small></li>",

@@ -48,7 +48,7 @@ class DivergenceGoal : public Goal {
   std::optional<Finished> prepare(CancelToken cancel) override {
     const Moves moves = no_input(search.build);
     const JudgedPair pair(builds, moves, options_with(cancel, false));
-    never_ran_ = pair.comparison.result().never_ran;
+    never_ran_ = pair.comparison.result().changes->never_ran;
     if (std::optional<Find> find = pair.find()) return Finished{moves, std::move(*find)};
     if (!builds.b->start()) return std::nullopt;
     Both<Targets> targets = targets_of_edits(pair.runs.first, pair.runs.second);
@@ -98,7 +98,7 @@ class DivergenceGoal : public Goal {
     }
     const std::lock_guard lock(search.mutex);
     std::erase_if(never_ran_, [&](const Unreached& place) {
-      return std::ranges::none_of(result.never_ran, [&](const Unreached& still) {
+      return std::ranges::none_of(result.changes->never_ran, [&](const Unreached& still) {
         return still.side == place.side && (place.symbol.empty() ? still.address == place.address
                                                                  : still.symbol == place.symbol);
       });

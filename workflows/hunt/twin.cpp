@@ -20,7 +20,7 @@ ChanceSources chance_sources(const Comparison& comparison, CancelToken cancel) {
   ChanceSources sources;
   for (const Side side : both_sides) {
     Chance& chance = sources[side];
-    chance = chance_in(comparison.run(side), *comparison.result().outputs.surveys[side],
+    chance = chance_in(comparison.run(side), comparison.result().outputs.surveys[side].get(),
                        {.cancel = cancel});
     chance.exits.clear();
     std::erase_if(chance.reads, [](const ChanceRead& read) { return read.only_compared; });

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/leads/copper_program.hpp"
 #include "diff/explain/leads/loaded_data.hpp"
 #include "diff/explain/registers.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "diff/explain/collision_hardware.hpp"
 #include "diff/explain/leads/blits.hpp"
 #include "diff/explain/leads/copper.hpp"
 #include "diff/explain/leads/loaded_data.hpp"
 #include "diff/explain/registers.hpp"
+#include "diff/explain/wording.hpp"
 
 namespace latchtrace {
 
@@ -27,9 +27,6 @@ bool sets_or_clears(Address address) {
 bool is_by(const std::optional<Write>& write, Write::By by) { return write && write->by == by; }
 
 std::string delay_text(const Machine& machine, Cycle delay) {
-  const auto counted = [](Cycle count, std::string_view unit) {
-    return fmt::format("{} {}{}", count, unit, count == 1 ? "" : "s");
-  };
   const auto rounded = [&](Cycle unit) { return (delay + unit / 2) / unit; };
   const Cycle line = clocks_per_line(machine);
   if (rounded(line) >= machine.lines) return counted(rounded(machine.frame_clocks()), "frame");
@@ -249,7 +246,9 @@ void LeadFinder::add_late(const LastWrites& stores, Side behind, Cycle delay, co
   const std::string what =
       fmt::format("the same store comes {} later", delay_text(machine(), std::abs(delay)));
   add_stores(stores, after({behind, what, {}, Cause::Kind::Timing}, path));
-  if (leads_.size() > known) leads_.back().late = true;
+  if (leads_.size() == known) return;
+  leads_.back().late = true;
+  leads_.back().behind = behind;
 }
 
 Location LeadFinder::location(Side side, const ChipInput& input) const {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "diff/explain/collision_hardware.hpp"
+#include "diff/explain/wording.hpp"
+#include "diff/relocations.hpp"
 
 namespace latchtrace {
 
@@ -69,43 +69,22 @@ Address unmoved(const Both<const SymbolTable*>& tables, Address in_a) {
 struct EditBounds {
   AddressRange range{0, ~0U};
   bool is_named = false;
-  std::set<Address> relocated;
+  Relocations relocations;
 
-  EditBounds(const SymbolTable& symbols, Address address) {
+  EditBounds(const Header& header, Address address) : relocations(header) {
+    const SymbolTable& symbols = header.symbols;
     const Segment* segment = symbols.segment_at(address);
     if (segment == nullptr) return;
     const Symbol* symbol = symbols.symbol_at(address);
     is_named = symbol != nullptr;
     range = is_named ? symbols.extent_of(symbol->address)
                      : AddressRange{segment->address, segment->address + segment->size - 1};
-    for (const std::uint32_t offset : segment->relocations)
-      relocated.insert(segment->address + offset);
   }
 
   [[nodiscard]] bool allows(Address address) const {
-    const auto next = relocated.upper_bound(address);
-    return range.contains(address) &&
-           (next == relocated.begin() || address - *std::prev(next) >= sizeof(Address));
+    return range.contains(address) && !relocations.cover(address);
   }
 };
-
-// An assembler fills the way to a fixed address with zeros, and the data there may have no label.
-// One that the video chip could fetch from is aligned.
-bool lies_past_padding(const Header& header, const std::vector<MemoryImage>& memory,
-                       Address address) {
-  constexpr Address least_padding = 1024;
-  constexpr Address sprite_alignment = 64;
-  const Symbol* symbol = header.symbols.symbol_at(address);
-  if (symbol == nullptr || header.machine->relocates_programs ||
-      symbol->address % sprite_alignment == 0)
-    return false;
-  Address zeros = 0;
-  for (Address at = symbol->address; at < address && zeros < least_padding; ++at) {
-    const std::uint8_t* byte = byte_in(memory, at);
-    zeros = byte != nullptr && *byte == 0 ? zeros + 1 : 0;
-  }
-  return zeros == least_padding;
-}
 
 }  // namespace
 
@@ -138,8 +117,8 @@ Lead lead_to_loaded_data(LeadFinder& finder, const ChipInput& input, bool from_d
         from_disk ? finder.writes(side).span_at(input.when[side]).number : 0;
     memory[side] = finder.inspector(side).state_before(frame).snapshot.keyframe.memory;
   }
-  const Both<EditBounds> bounds{{finder.history(Side::A).header().symbols, input.address.a},
-                                {finder.history(Side::B).header().symbols, input.address.b}};
+  const Both<EditBounds> bounds{{finder.history(Side::A).header(), input.address.a},
+                                {finder.history(Side::B).header(), input.address.b}};
   const int gap = bounds.a.is_named && bounds.b.is_named ? longest_gap_in_symbol : longest_gap;
   const auto reach = [&](int direction) {
     int farthest = 0;
@@ -164,7 +143,7 @@ Lead lead_to_loaded_data(LeadFinder& finder, const ChipInput& input, bool from_d
     Point& point =
         lead.loaded[side].emplace(copper_point(history, address, 0, 0, input.when[side]));
     point.by_copper = false;
-    if (lies_past_padding(history.header(), memory[side], address)) point.symbol.clear();
+    if (!has_own_label(history.header(), address)) point.symbol.clear();
     point.value = first == 0 ? input.value[side] : *byte_in(memory[side], address);
     point.address = address;
     point.target = name_of_data(history.header(), address);

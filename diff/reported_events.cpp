@@ -1,4 +1,4 @@
-#include "diff/reports.hpp"
+#include "diff/reported_events.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,9 @@
 #include <memory>
 #include <string>
 
+#include "diff/blit_channel.hpp"
 #include "diff/exact/tables.hpp"
+#include "schemas/all_outputs.hpp"
 
 namespace latchtrace {
 
@@ -46,23 +48,21 @@ struct ReportedEvent {
 // What a blit depends on. The registers of an unused channel hold whatever ran before, and
 // emulators differ in whether they keep the bits that the chip lacks.
 std::array<std::uint32_t, 9> settings_in_use(const Blit& blit) {
-  constexpr std::uint32_t use_a = 1U << 27U;
-  constexpr std::uint32_t line_mode = 1;
   constexpr Address pointer_bits = 0x7fffe;
   constexpr std::uint32_t modulo_bits = 0xfffe;
-  const bool is_line = (blit.control & line_mode) != 0;
-  // A line's A pointer is its error term, and the B modulo one of that term's steps.
-  const std::array pointers{is_line ? blit.a & 0xffffU : blit.a, blit.b, blit.c, blit.d};
-  const std::array modulos{blit.modulos_ab >> 16U, blit.modulos_ab, blit.modulos_cd >> 16U,
-                           blit.modulos_cd};
-  std::array<std::uint32_t, 9> values{blit.control, (blit.control & use_a) != 0 ? blit.masks : 0,
+  const bool is_line = draws_line(blit);
+  std::array<std::uint32_t, 9> values{blit.control,
+                                      setup_of(blit, BlitChannel::A).is_on ? blit.masks : 0,
                                       (blit.size << 1U) | blit.zero};
-  for (unsigned channel = 0; channel < pointers.size(); ++channel) {
-    const bool is_used = (blit.control & (use_a >> channel)) != 0;
-    if (is_used) values[3 + channel] = pointers[channel] & pointer_bits;
-    if (is_used || (is_line && channel == 1)) {
-      values[7 + channel / 2] |= (modulos[channel] & modulo_bits) << (16 * (channel % 2));
-    }
+  for (const BlitChannel channel :
+       {BlitChannel::A, BlitChannel::B, BlitChannel::C, BlitChannel::D}) {
+    const ChannelSetup setup = setup_of(blit, channel);
+    const auto n = static_cast<unsigned>(channel);
+    // A line's A pointer is its error term, and the B modulo one of that term's steps.
+    const Address mask = is_line && channel == BlitChannel::A ? 0xffffU : ~0U;
+    if (setup.is_on) values[3 + n] = setup.start & mask & pointer_bits;
+    if (setup.is_on || (is_line && channel == BlitChannel::B))
+      values[7 + n / 2] |= (setup.modulo & modulo_bits) << (16 * (n % 2));
   }
   return values;
 }
@@ -212,9 +212,7 @@ void compare_reported_pictures(Both<const Trace*> traces, std::uint64_t from, Ju
   for (const Side side : both_sides) {
     const Trace& trace = *traces[side];
     if (!trace.header().model.empty() || !trace.has_outputs() || !begin_together(traces)) return;
-    for (std::size_t chunk = 0; chunk < trace.chunks().size(); ++chunk) {
-      for (const FrameOutputs& frame : trace.outputs(chunk)) digests[side].push_back(frame.picture);
-    }
+    for (const FrameOutputs& frame : all_outputs(trace)) digests[side].push_back(frame.picture);
   }
   outputs.compared.insert(outputs.compared.begin(), Output::Picture);
   outputs.notes = {"an emulator's trace holds no sound, pace or end, so those were not compared"};
