@@ -181,6 +181,17 @@ TEST(BootBlockWithAnIntro, IsTheProgramOnlyIfItOutlastsALogo) {
   EXPECT_STREQ(starts_at(16 * 50), "intro");
 }
 
+TEST(WorkbenchDisk, RunsItsOneProgramWithAnIconOrNamesThem) {
+  const Bytes returns = a500::executable_of(longwords({0x70004e75}));
+  std::vector<a500::DiskFile> files{{"s/startup-sequence", bytes_of("check\nLoadWB\n")},
+                                    {"check", returns},
+                                    {"games/game", returns},
+                                    {"games/game.info", Bytes(4)}};
+  EXPECT_EQ(a500::find_program({"a.adf", disk_of(files)}).name, "a.adf: game");
+  files.insert(files.end(), {{"install", returns}, {"install.info", Bytes(4)}});
+  EXPECT_REFUSED(a500::find_program({"a.adf", disk_of(files)}), "among install games/game");
+}
+
 TEST(Files, AFurtherDiskIsFoundByItsDriveOnceItIsIn) {
   const Bytes first =
       disk_of({{"game", opener("df0:level", read_a_longword)}, {"level", longwords({1})}});

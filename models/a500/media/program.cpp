@@ -23,32 +23,61 @@ BootBlock kind_of_boot_block(ByteView image) {
                                                      : BootBlock::MayStartDos;
 }
 
-DiskEntry only_executable(const Volume& volume, std::string_view file) {
-  std::vector<DiskEntry> executables = volume.list(disk::root_block);
-  std::erase_if(executables, [&](const DiskEntry& entry) {
-    return entry.is_folder || !is_executable(volume.read(entry));
-  });
-  if (executables.size() == 1) return executables.front();
-  if (executables.empty())
-    fail("{}: no startup-sequence starts a program, and none is in the root folder", file);
-  std::string names;
-  for (const DiskEntry& entry : executables) names += " " + printable(entry.name);
-  fail("{}: no startup-sequence starts a program; choose with --file among{}", file, names);
+using Choices = std::vector<std::pair<std::string, DiskEntry>>;  // with their paths
+
+void add_executables(const Volume& volume, std::uint32_t folder, const std::string& path,
+                     bool needs_icon, Choices& found) {
+  for (const DiskEntry& entry : volume.list(folder)) {
+    if (entry.is_folder || (needs_icon && !volume.child(folder, entry.name + ".info"))) continue;
+    if (is_executable(volume.read(entry))) found.emplace_back(path + entry.name, entry);
+  }
 }
 
-std::vector<StartupCommand> commands_on(Volume& volume, std::string_view file,
-                                        std::string_view wanted, BootBlock boot) {
+// Those that Workbench would offer, in the root folder and in its drawers.
+Choices executables_with_icons(const Volume& volume) {
+  Choices found;
+  add_executables(volume, disk::root_block, "", true, found);
+  for (const DiskEntry& drawer : volume.list(disk::root_block)) {
+    if (drawer.is_folder) add_executables(volume, drawer.block, drawer.name + "/", true, found);
+  }
+  return found;
+}
+
+StartupCommand only_one(const Choices& choices, std::string_view file, std::string_view trouble) {
+  if (choices.size() == 1)
+    return {.program = choices[0].second, .folder = choices[0].second.parent};
+  std::string names;
+  for (const auto& [path, entry] : choices) names += " " + printable(path);
+  fail("{}: {}; choose with --file among{}", file, trouble, names);
+}
+
+StartupCommand unstarted_program(const Volume& volume, std::string_view file) {
+  Choices choices;
+  add_executables(volume, disk::root_block, "", false, choices);
+  if (choices.empty()) choices = executables_with_icons(volume);
+  if (choices.empty())
+    fail("{}: no startup-sequence starts a program, and none is in the root folder", file);
+  return only_one(choices, file, "no startup-sequence starts a program");
+}
+
+StartupSequence commands_on(Volume& volume, std::string_view file, std::string_view wanted,
+                            BootBlock boot) {
   std::optional<DiskEntry> chosen;
   if (!wanted.empty()) {
     chosen = volume.find(wanted);
     if (!chosen || chosen->is_folder)
       fail("{}: \"{}\" is not on the disk", file, printable(wanted));
   }
-  std::vector<StartupCommand> commands = follow_startup_sequence(volume, file, chosen);
-  if (!commands.empty()) return commands;
-  if (chosen) return {{.program = *chosen}};
+  StartupSequence sequence = follow_startup_sequence(volume, file, chosen);
+  if (chosen) sequence.loads_workbench = false;
+  if (!sequence.commands.empty() || sequence.loads_workbench) return sequence;
+  if (chosen) {
+    // As from its icon.
+    const bool has_icon = volume.child(chosen->parent, chosen->name + ".info").has_value();
+    return {{{.program = *chosen, .folder = has_icon ? chosen->parent : disk::root_block}}};
+  }
   if (boot == BootBlock::MayStartDos) return {};
-  return {{.program = only_executable(volume, file)}};
+  return {{unstarted_program(volume, file)}};
 }
 
 Program with_command(Program program, Volume volume, const StartupCommand& command) {
@@ -79,12 +108,16 @@ Program program_on_disk(const NamedFile& file, std::string_view wanted,
     fail("{}: the disk has no AmigaDOS file system{}", file.name,
          boot == BootBlock::NotBootable ? ", and no boot block with a right checksum" : "");
   }
-  const std::vector<StartupCommand> commands = commands_on(*volume, file.name, wanted, boot);
+  const auto [commands, loads_workbench] = commands_on(*volume, file.name, wanted, boot);
+  const Choices icons = loads_workbench ? executables_with_icons(*volume) : Choices{};
   for (const StartupCommand& command : commands) {
     Program candidate = with_command(program, *volume, command);
-    if (&command == &commands.back() || !is_helper(candidate)) return candidate;
+    if ((&command == &commands.back() && icons.empty()) || !is_helper(candidate)) return candidate;
   }
-  return program;
+  if (!loads_workbench) return program;
+  return with_command(program, *volume,
+                      icons.empty() ? unstarted_program(*volume, file.name)
+                                    : only_one(icons, file.name, "it starts Workbench"));
 }
 
 }  // namespace

@@ -11,85 +11,20 @@ namespace latchtrace::a500 {
 namespace {
 
 // AmigaDOS's own commands, and what else boot disks run before their program. It needs none here.
-constexpr std::string_view housekeeping[] = {"add21k",
-                                             "add36k",
-                                             "add44k",
-                                             "addbuffers",
-                                             "adddatatypes",
-                                             "addmem",
-                                             "alias",
-                                             "ask",
-                                             "avail",
-                                             "binddrivers",
-                                             "border",
-                                             "break",
-                                             "changetaskpri",
-                                             "cls",
-                                             "conclip",
-                                             "copy",
-                                             "cpu",
-                                             "date",
-                                             "delete",
-                                             "dir",
-                                             "diskchange",
-                                             "echo",
-                                             "endcli",
-                                             "endshell",
-                                             "eval",
-                                             "failat",
-                                             "fastmemfirst",
-                                             "fault",
-                                             "ff",
-                                             "filenote",
-                                             "get",
-                                             "getenv",
-                                             "info",
-                                             "iprefs",
-                                             "join",
-                                             "lab",
-                                             "list",
-                                             "loadwb",
-                                             "lock",
-                                             "makedir",
-                                             "makelink",
-                                             "more",
-                                             "mount",
-                                             "newcli",
-                                             "newshell",
-                                             "noclick",
-                                             "nofastmem",
-                                             "path",
-                                             "prompt",
-                                             "protect",
-                                             "relabel",
-                                             "remrad",
-                                             "rename",
-                                             "resident",
-                                             "search",
-                                             "set",
-                                             "setclock",
-                                             "setcpu",
-                                             "setdate",
-                                             "setenv",
-                                             "setfont",
-                                             "setkeyboard",
-                                             "setmap",
-                                             "sort",
-                                             "status",
-                                             "type",
-                                             "unalias",
-                                             "unset",
-                                             "unsetenv",
-                                             "version",
-                                             "wait",
-                                             "which",
-                                             "why"};
+constexpr std::string_view housekeeping =
+    " add21k add36k add44k addbuffers adddatatypes addmem alias ask avail binddrivers border "
+    "break changetaskpri cls conclip copy cpu date delete dir diskchange echo endcli endshell "
+    "eval failat fastmemfirst fault ff filenote get getenv info iprefs join lab list loadwb "
+    "lock makedir makelink more mount newcli newshell noclick nofastmem path prompt protect "
+    "relabel remrad rename resident search set setclock setcpu setdate setenv setfont "
+    "setkeyboard setmap sort status type unalias unset unsetenv version wait which why ";
 constexpr std::string_view launchers[] = {"run", "runback", "runbackground"};
 constexpr unsigned max_scripts = 32;
 constexpr std::size_t max_commands = 16;
 
 bool is_housekeeping(std::string_view name) {
-  return name.starts_with("setpatch") || std::ranges::count(housekeeping, name) > 0;
+  return name.starts_with("setpatch") ||
+         housekeeping.find(fmt::format(" {} ", name)) != housekeeping.npos;
 }
 
 // The BCPL commands of Workbench 1.x begin by calling the system through a5, with a routine of the
@@ -150,6 +85,7 @@ class Shell {
   }
 
   std::vector<StartupCommand> commands;
+  bool loads_workbench = false;
 
  private:
   [[nodiscard]] std::optional<DiskEntry> find(std::string_view path) const {
@@ -231,6 +167,7 @@ class Shell {
     if (follow_skip(name, line)) return false;
     if (follow_conditions(name, line) || change_surroundings(name, line)) return false;
     if (name == "execute") return run_script(find_command(take_word(line), "s:"));
+    if (name == "loadwb") loads_workbench = true;
     const auto program = find_command(path, "c:");
     const bool is_wanted = wanted_ && program && program->block == wanted_->block;
     if (!is_wanted && is_housekeeping(name)) return false;
@@ -263,11 +200,11 @@ class Shell {
 
 }  // namespace
 
-std::vector<StartupCommand> follow_startup_sequence(Volume& volume, std::string_view file,
-                                                    const std::optional<DiskEntry>& wanted) {
+StartupSequence follow_startup_sequence(Volume& volume, std::string_view file,
+                                        const std::optional<DiskEntry>& wanted) {
   Shell shell(volume, file, wanted);
   shell.run_script(volume.find("s:startup-sequence"));
-  return std::move(shell.commands);
+  return {std::move(shell.commands), shell.loads_workbench};
 }
 
 }  // namespace latchtrace::a500

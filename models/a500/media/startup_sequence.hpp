@@ -12,10 +12,15 @@ struct StartupCommand {
   bool is_in_script = false;
 };
 
+struct StartupSequence {
+  std::vector<StartupCommand> commands;
+  bool loads_workbench = false;
+};
+
 // Follows s/startup-sequence, with its Cd, Assign, Stack, Run, Execute, If and Skip, and gives the
 // commands that are not the system's own; or, given `wanted`, those that run that file. A command
 // that is not on the disk ends it, with an Error naming `file` if it is the first.
-std::vector<StartupCommand> follow_startup_sequence(Volume& volume, std::string_view file,
-                                                    const std::optional<DiskEntry>& wanted);
+StartupSequence follow_startup_sequence(Volume& volume, std::string_view file,
+                                        const std::optional<DiskEntry>& wanted);
 
 }  // namespace latchtrace::a500

@@ -1,6 +1,7 @@
 // graphics.library's bitmaps, and the change from one to another on the display.
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/surface.hpp"
 
 namespace latchtrace::a500 {

@@ -2,6 +2,7 @@
 
 #include "models/a500/system/copper_lists.hpp"
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 
 namespace latchtrace::a500 {
 namespace {

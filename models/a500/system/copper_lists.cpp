@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 
 namespace latchtrace::a500 {
 namespace {

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/handles.hpp"
+#include "models/a500/system/services.hpp"
 
 namespace latchtrace::a500 {
 namespace {
@@ -94,6 +95,13 @@ std::uint32_t rename_entry(System& os) {
 std::uint32_t lock_entry(System& os) {
   const auto entry = wanted_entry(os, os.text(os.d(1)));
   return entry ? new_lock(os, entry->block) : dos_failure(os, ObjectNotFound);
+}
+
+std::uint32_t port_of_device(System& os) {
+  const std::string path = os.text(os.d(1));
+  if (key_of_device(path) == Files::console) return os.console_port;
+  const std::string device = path.substr(0, path.find(':') + 1);
+  return entry_named(os, device) ? os.file_port : dos_failure(os, NotMounted);
 }
 
 std::uint32_t lock_again(System& os) {
@@ -201,6 +209,7 @@ constexpr Function dos_table[] = {
     {"DupLockFromFH", gives<lock_again>},
     {"ParentDir", gives<lock_parent>},
     {"ParentOfFH", gives<lock_parent>},
+    {"DeviceProc", gives<port_of_device>},
     {"Examine", gives<examine>},
     {"ExamineFH", gives<examine>},
     {"ExNext", gives<examine_next>},

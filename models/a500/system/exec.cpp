@@ -1,6 +1,7 @@
 // exec.library: lists, resources and the rest.
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 
 namespace latchtrace::a500 {

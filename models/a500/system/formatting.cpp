@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "models/a500/media/big_endian.hpp"
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 
 namespace latchtrace::a500 {

@@ -2,6 +2,7 @@
 
 #include "models/a500/system/copper_lists.hpp"
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 
 namespace latchtrace::a500 {

@@ -15,6 +15,7 @@ enum DosError : std::uint32_t {
   InvalidLock = 211,
   WrongType = 212,
   FolderNotEmpty = 216,
+  NotMounted = 218,
   SeekError = 219,
   NoMoreEntries = 232,
 };

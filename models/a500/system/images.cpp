@@ -1,6 +1,7 @@
 // intuition.library's images, borders and texts. Each is a chain, drawn at d0 and d1 in a0.
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/surface.hpp"
 
 namespace latchtrace::a500 {

@@ -1,6 +1,7 @@
 // exec.library's interrupt vectors, servers and processor modes, and the CIAs' resources.
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 #include "models/m68000/state.hpp"
 

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 
 namespace latchtrace::a500 {

@@ -2,6 +2,7 @@
 
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/handles.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/tags.hpp"
 
 namespace latchtrace::a500 {

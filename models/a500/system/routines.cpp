@@ -2,6 +2,7 @@
 // The registers that a program's handlers receive are those that exec documents.
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 #include "models/m68000/state.hpp"
 

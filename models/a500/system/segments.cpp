@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/handles.hpp"
+#include "models/a500/system/services.hpp"
 
 namespace latchtrace::a500 {
 namespace {

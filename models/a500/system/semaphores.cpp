@@ -1,6 +1,7 @@
 // exec.library's semaphores. One that is shared is held by one task at a time too.
 
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 
 namespace latchtrace::a500 {

@@ -16,6 +16,12 @@ std::string last_name_in(std::string_view path) {
   return ":" + lower_case(path.substr(path.find_last_of(":/") + 1));
 }
 
+bool names_other_floppy(std::string_view path) {
+  const std::string name = lower_case(path);
+  return path_in_own_folder(path).empty() && !name.ends_with(':') && name.find(':') != name.npos &&
+         !name.starts_with("env") && !name.starts_with("ram:") && !name.starts_with("t:");
+}
+
 // A program that explains itself in other words still has its return code to do so.
 bool reports_failure(std::string_view line) {
   constexpr std::string_view phrases[] = {
@@ -65,7 +71,7 @@ void Shortfalls::note_file(std::string_view path, bool is_found) {
   if (is_found) return note_success();
   const Refuses if_given = chosen_.folder ? Refuses::Never : Refuses::WithFailureAtOnce;
   std::string_view advice = chosen_.files ? "" : "; --folder gives an executable its files";
-  if (chosen_.files && !chosen_.folder && path.find(':') != path.npos)
+  if (chosen_.files && !chosen_.folder && names_other_floppy(path))
     advice = "; --disk gives further floppies";
   add({.name = last_name_in(path),
        .text = fmt::format("could not open \"{}\"{}", printable(path), advice),

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "models/a500/system/boot.hpp"
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 #include "models/a500/system/system.hpp"
 #include "models/m68000/state.hpp"
 

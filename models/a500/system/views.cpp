@@ -5,6 +5,7 @@
 #include "models/a500/media/big_endian.hpp"
 #include "models/a500/system/copper_lists.hpp"
 #include "models/a500/system/functions.hpp"
+#include "models/a500/system/services.hpp"
 
 namespace latchtrace::a500 {
 namespace {

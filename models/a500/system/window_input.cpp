@@ -4,6 +4,7 @@
 
 #include "models/a500/system/functions.hpp"
 #include "models/a500/system/intuition.hpp"
+#include "models/a500/system/services.hpp"
 
 namespace latchtrace::a500 {
 namespace {

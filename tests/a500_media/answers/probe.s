@@ -53,6 +53,9 @@ start:  movem.l d0/a0,-(sp)
         show    padded,"%6ld %05ld"
 
 | Files
+        text    d1,RAM:
+        call    dos,174
+        truth   DeviceProc
         open    saved,1005
         call    dos,132
         show    "Open of a file that is not there yet","%ld"
