@@ -122,7 +122,13 @@ void open_library(System& os) {
   os.give(built_in);
 }
 
+void init_structure(System& os) {
+  os.deliver(os.a(2), Bytes(os.d(0) & 0xffffU));
+  fill_fields(os, os.a(1), os.a(2));
+}
+
 constexpr Function library_table[] = {
+    {"InitStruct", init_structure},
     {"OpenLibrary", open_library, open_library_code},
     {"OldOpenLibrary", open_library, open_library_code},
     {"CloseLibrary"},

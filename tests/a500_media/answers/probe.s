@@ -52,6 +52,16 @@ start:  movem.l d0/a0,-(sp)
         moveq   #12,d1
         show    padded,"%6ld %05ld"
 
+| Structures
+        moveq   #-1,d0
+        move.l  d0,buffer+4
+        lea     structure,a1
+        lea     buffer,a2
+        moveq   #8,d0
+        call    4.w,78
+        movem.l buffer,d0-d1
+        show    InitStruct,"%08lx %08lx"
+
 | Files
         text    d1,RAM:
         call    dos,174
@@ -302,6 +312,8 @@ number: move.l  d6,d0
 entries: .space 14
         .word   1
         .long   2,100
+structure: .byte 0x91,2                 | two words at 2
+        .word   0x1234,0x5678,0
 times:  .long   3,100,1,200
 event:  .long   0
         .byte   1,0
