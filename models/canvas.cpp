@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "models/backlog.hpp"
 
 namespace latchtrace {
 
@@ -19,6 +20,11 @@ Canvas::Canvas(Picture shape, std::span<const std::uint32_t> palette, Drawing dr
 }
 
 void Canvas::end_frame(Cycle end) {
+  if (backlog_ == nullptr) return set_aside(end);
+  backlog_->add<Cycle, &Canvas::set_aside>(*this) = end;
+}
+
+void Canvas::set_aside(Cycle end) {
   if (std::exchange(blacked_out_, false)) std::ranges::fill(rows_, RowState{});
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     const RowState state = rows_[row];
@@ -36,6 +42,11 @@ void Canvas::end_frame(Cycle end) {
 }
 
 void Canvas::forget_frames_before(Cycle end) {
+  if (backlog_ == nullptr) return drop_before(end);
+  backlog_->add<Cycle, &Canvas::drop_before>(*this) = end;
+}
+
+void Canvas::drop_before(Cycle end) {
   while (!ended_.empty() && ended_.front().end < end) ended_.pop_front();
 }
 

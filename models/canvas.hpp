@@ -10,6 +10,8 @@
 
 namespace latchtrace {
 
+class Backlog;
+
 // The visible part of a frame, as the video chip's own colour numbers. A CPU's step can outlast a
 // frame, on the A500 several, so each is set aside as the beam leaves it, and known by that time.
 class Canvas {
@@ -21,6 +23,10 @@ class Canvas {
   [[nodiscard]] Drawing drawing() const { return drawing_; }
   [[nodiscard]] bool keeps_pictures() const { return drawing_ != Drawing::Digests; }
   [[nodiscard]] const Picture& shape() const { return shape_; }
+
+  // From now on it is painted, and may be asked for digests, only by work of that Backlog.
+  void paint_later(Backlog& backlog) { backlog_ = &backlog; }
+  [[nodiscard]] Backlog* backlog() const { return backlog_; }
 
   // Most rows are as they were a frame ago, and then keep their digests.
   template <class Colour>
@@ -70,12 +76,15 @@ class Canvas {
     std::shared_ptr<const Sheet> sheet;
   };
 
+  void set_aside(Cycle end);
+  void drop_before(Cycle end);
   [[nodiscard]] const EndedFrame& ended_at(Cycle end) const;
   void resolve(const Sheet& sheet, Picture& picture) const;
 
   Picture shape_;
   std::span<const std::uint32_t> palette_;
   Drawing drawing_;
+  Backlog* backlog_ = nullptr;
   std::size_t row_size_;  // in bytes
   Sheet sheet_;
   std::vector<RowState> rows_;

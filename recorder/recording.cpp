@@ -98,6 +98,7 @@ void Recording::start() {
   player_ = std::make_unique<ScriptPlayer>(plan_.script, header_);
   run_ = std::make_unique<Run>(std::move(launched.model), header_);
   run_->draw(Drawing::Digests);
+  run_->paint_later();
   run_->model().log().keep_repeats(true);
   if (plan_.until.empty()) return;
   header_.settings["until"] = plan_.until;
@@ -117,8 +118,7 @@ Stop Recording::write_to(OutputFile& file, const Progress& progress) {
     stop = stop_after(halt, progress.cancel);
     FrameOutputs outputs{.sound = run_->sound()};
     if (stop && !ends_with_a_whole_frame(*stop)) run_->idle_through_whole_frame();
-    outputs.picture = run_->picture_digest();
-    writer.add_frame(frame, std::move(outputs));
+    writer.add_frame(frame, std::move(outputs), run_->picture_digest_later());
   }
   if (!plan_.input) std::ranges::copy(player_->all_remaining(), std::back_inserter(header_.input));
   if (const ScriptSection* awaited = player_->awaited())

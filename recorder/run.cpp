@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "models/backlog.hpp"
+
 namespace latchtrace {
 
 std::span<const InputEvent> input_due(std::span<const InputEvent> input, std::uint64_t frame) {
@@ -89,6 +91,18 @@ void Run::restore(const Keyframe& keyframe, std::uint64_t frame, Cycle cycle) {
 void Run::draw(Drawing drawing) {
   model_->draw(drawing);
   if (drawing != Drawing::Off && frame_origin() < 0) canvas().black_out_frame();
+}
+
+void Run::paint_later() {
+  backlog_ = std::make_shared<Backlog>();
+  canvas().paint_later(*backlog_);
+}
+
+std::function<std::uint64_t()> Run::picture_digest_later() {
+  return [paint = backlog_->take(), &painted = canvas(), end = taken_end_] {
+    paint();
+    return painted.digest_of(end);
+  };
 }
 
 Canvas& Run::canvas() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -45,6 +46,10 @@ class Run {
   void draw(Drawing drawing);
   // Of the frame that was last taken. It must have ended, and been drawn from its start.
   [[nodiscard]] std::uint64_t picture_digest() { return canvas().digest_of(taken_end_); }
+  // For a run that draws only digests and takes no snapshot. From then on nothing is painted until
+  // what picture_digest_later() gives is called: on any one thread, in order, and while the run lasts.
+  void paint_later();
+  std::function<std::uint64_t()> picture_digest_later();
   void show_picture(Picture& picture) { canvas().show(taken_end_, picture); }
   [[nodiscard]] const std::vector<SoundChange>& sound() { return model_->log().closed_sound(); }
 
@@ -71,6 +76,7 @@ class Run {
   void restore(const Keyframe& keyframe, std::uint64_t frame, Cycle cycle);
 
   std::unique_ptr<Lender> lender_;  // null without loans
+  std::shared_ptr<Backlog> backlog_;
   std::unique_ptr<Model> model_;
   std::vector<InputEvent> input_;
   Cycle entry_;

@@ -43,10 +43,10 @@ class TraceWriter::Pipeline {
   [[nodiscard]] bool at_chunk_start() const { return chunk_frames_ == 0; }
   void add_keyframe(Keyframe keyframe) { keyframe_ = std::move(keyframe); }
 
-  void add_frame(Frame& frame, std::optional<FrameOutputs> outputs) {
+  void add_frame(Frame& frame, std::optional<FrameOutputs> outputs, std::function<std::uint64_t()> paint) {
     chunk_steps_ += frame.steps.size() + frame.repeated_steps();
     Job job{std::move(frame), at_chunk_start(), std::exchange(keyframe_, std::nullopt),
-            std::move(outputs)};
+            std::move(outputs), std::move(paint)};
     if (++chunk_frames_ == most_frames_ || chunk_steps_ >= steps_per_chunk) {
       chunk_frames_ = 0;
       chunk_steps_ = 0;
@@ -77,6 +77,7 @@ class TraceWriter::Pipeline {
     bool begins_chunk = false;
     std::optional<Keyframe> keyframe;
     std::optional<FrameOutputs> outputs;
+    std::function<std::uint64_t()> paint;
   };
   enum class Ending : std::uint8_t { NotYet, Finished, Abandoned };
 
@@ -119,6 +120,7 @@ class TraceWriter::Pipeline {
     try {
       if (job.begins_chunk) chunks_.begin_chunk(std::move(job.keyframe));
       chunks_.add_frame(job.frame, next_pc);
+      if (job.outputs && job.paint) job.outputs->picture = job.paint();
       if (job.outputs) chunks_.add_outputs(std::move(*job.outputs));
       return nullptr;
     } catch (...) {
@@ -156,8 +158,8 @@ TraceWriter::~TraceWriter() = default;
 
 bool TraceWriter::at_chunk_start() const { return pipeline_->at_chunk_start(); }
 void TraceWriter::add_keyframe(Keyframe keyframe) { pipeline_->add_keyframe(std::move(keyframe)); }
-void TraceWriter::add_frame(Frame& frame, std::optional<FrameOutputs> outputs) {
-  pipeline_->add_frame(frame, std::move(outputs));
+void TraceWriter::add_frame(Frame& frame, std::optional<FrameOutputs> outputs, std::function<std::uint64_t()> paint) {
+  pipeline_->add_frame(frame, std::move(outputs), std::move(paint));
 }
 void TraceWriter::finish(const Header& header, const Stop& stop) {
   pipeline_->finish(header, stop);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "base/files.hpp"
@@ -22,8 +23,9 @@ class TraceWriter {
 
   // Takes the frame's content, and leaves spent buffers in its place for the caller to fill again.
   // Frames and instructions are numbered in the order in which they come. Every frame has outputs,
-  // or none has.
-  void add_frame(Frame& frame, std::optional<FrameOutputs> outputs = std::nullopt);
+  // or none has. With `paint`, the writer's thread works out their picture.
+  void add_frame(Frame& frame, std::optional<FrameOutputs> outputs = std::nullopt,
+                 std::function<std::uint64_t()> paint = {});
 
   void finish(const Header& header, const Stop& stop);
 

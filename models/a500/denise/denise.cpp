@@ -204,7 +204,7 @@ void Denise::expect_line_end() {
 
 void Denise::end_line() {
   show(line_end_x);
-  if (painter_) painter_->end_line(beam_.line());
+  if (painter_) painter_->end_line(line_, beam_.line());
   line_.clear();
   for (Sprite& sprite : sprites_) sprite.compared_to = 0;
   held_from_ = {nowhere, nowhere};
@@ -217,7 +217,7 @@ void Denise::draw(const Machine& machine, Drawing drawing) {
   if (drawing == Drawing::Off) {
     painter_.reset();
   } else if (!painter_ || painter_->canvas().drawing() != drawing) {
-    painter_ = std::make_unique<Painter>(machine, drawing);
+    painter_ = std::make_unique<PaintQueue>(machine, drawing);
   }
 }
 

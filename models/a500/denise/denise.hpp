@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "models/a500/denise/collisions.hpp"
-#include "models/a500/denise/painter.hpp"
+#include "models/a500/denise/paint_queue.hpp"
 
 namespace latchtrace::a500 {
 
@@ -78,7 +78,7 @@ class Denise {
 
   const BeamCounter& beam_;
   Collisions collisions_;
-  std::unique_ptr<Painter> painter_;
+  std::unique_ptr<PaintQueue> painter_;
   ColourRules rules_;
   PixelLine line_;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 
 #include "models/a500/denise/span_cache.hpp"
 #include "models/canvas.hpp"

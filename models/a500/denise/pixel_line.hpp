@@ -66,8 +66,17 @@ class BitRow {
   std::array<std::uint64_t, blocks + 1> blocks_{};
 };
 
+// Which rows of a PixelLine have pixels.
+struct LineContents {
+  // A bit for each sprite that may have pixels there.
+  std::array<std::uint8_t, BitRow::blocks + 1> sprites_in_block{};
+  std::uint8_t all_sprites = 0;
+  bool has_planes = false;
+  bool has_hires = false;
+};
+
 // What Denise's shift registers put out during one line. Collisions and colours both come from it.
-struct PixelLine {
+struct PixelLine : LineContents {
   using Planes = std::array<BitRow, plane_count>;
 
   // The left or the right hires pixel of each lores one.
@@ -103,24 +112,42 @@ struct PixelLine {
     for_each_sprite([&](int sprite) { sprites[sprite] = other.sprites[sprite]; });
   }
 
+  // Those rows one after the other.
+  [[nodiscard]] std::size_t packed_size() const {
+    std::size_t rows = ((has_planes ? 1 : 0) + (has_hires ? 1 : 0)) * std::size_t{plane_count};
+    for_each_sprite([&](int /*sprite*/) { rows += 2; });
+    return rows;
+  }
+  void pack(BitRow* rows) const {
+    for_each_row(*this, [&](const BitRow& row) { new (rows++) BitRow(row); });
+  }
+  void unpack(const LineContents& contents, const BitRow* rows) {
+    clear();
+    static_cast<LineContents&>(*this) = contents;
+    for_each_row(*this, [&](BitRow& row) { row = *rows++; });
+  }
+
   void clear() {
-    if (has_planes) halves[0] = {};
-    if (has_hires) halves[1] = {};
-    for_each_sprite([&](int sprite) { sprites[sprite] = {}; });
-    sprites_in_block = {};
-    all_sprites = 0;
-    has_planes = has_hires = false;
+    for_each_row(*this, [](BitRow& row) { row = {}; });
+    static_cast<LineContents&>(*this) = {};
+  }
+
+  // Row by row, which the compiler does not turn into a string instruction that is slow to start.
+  template <class Self, class Visit>
+  static void for_each_row(Self& line, Visit visit) {
+    const auto visit_all = [&](auto& rows) {
+#pragma GCC unroll 6
+      for (auto& row : rows) visit(row);
+    };
+    if (line.has_planes) visit_all(line.halves[0]);
+    if (line.has_hires) visit_all(line.halves[1]);
+    line.for_each_sprite([&](int sprite) { visit_all(line.sprites[sprite]); });
   }
 
   void transfer(StateArchive& archive) {
     archive(halves, sprites, sprites_in_block, all_sprites, has_planes, has_hires);
   }
 
-  // A bit for each sprite that may have pixels there.
-  std::array<std::uint8_t, BitRow::blocks + 1> sprites_in_block{};
-  std::uint8_t all_sprites = 0;
-  bool has_planes = false;
-  bool has_hires = false;
   std::array<Planes, 2> halves;
   std::array<std::array<BitRow, 2>, sprite_count> sprites;
 };

@@ -39,19 +39,21 @@ unsigned GraphicsFetches::address(int at) const {
   return {(*memory)[from], matrix->codes[entry], matrix->colours[entry], guessed};
 }
 
-[[gnu::flatten]] void GraphicsFetches::cells(CellRow& into) const {
+[[gnu::flatten]] void GraphicsFetches::cells(const VideoMemory& source, CellRow& into) const {
   const std::uint8_t mode = (*registers)[vic_register::Control1] & control1::Mode;
   const bool is_steady = mode == (earlier_mode & control1::Mode);
   const unsigned mask =
       (mode & control1::ExtendedColour) != 0 ? VideoMemory::extended_colour_mask : ~0U;
   if (is_steady && idle) {
     into.codes = into.colours = {};
-    std::memset(into.patterns.data(), (*memory)[VideoMemory::idle_address & mask], CellRow::size);
+    std::memset(into.patterns.data(), source[VideoMemory::idle_address & mask], CellRow::size);
     return;
   }
   if (!is_steady || index + CellRow::size > MatrixRow::capacity) {
+    GraphicsFetches fetches = *this;
+    fetches.memory = &source;
     for (int i = 0; i < columns.size(); ++i) {
-      const Cell each = cell(columns.first + i);
+      const Cell each = fetches.cell(columns.first + i);
       into.patterns[i] = each.pattern;
       into.codes[i] = each.code;
       into.colours[i] = each.colour;
@@ -63,40 +65,18 @@ unsigned GraphicsFetches::address(int at) const {
   std::memcpy(into.codes.data(), codes, CellRow::size);
   std::memcpy(into.colours.data(), &matrix->colours[index], CellRow::size);
   if ((mode & control1::Bitmap) != 0) {
-    const VideoMemory from = *memory;
+    const VideoMemory from = source;
     const unsigned start = registers->bitmap() | row;
     for (unsigned i = 0, first = counter; i < CellRow::size; ++i)
       into.patterns[i] = from[(start | ((first + i) & counter_mask) << 3U) & mask];
   } else {
     // A character set lies within one page.
-    const std::uint8_t* const glyphs = memory->at(registers->characters() | row);
+    const std::uint8_t* const glyphs = source.at(registers->characters() | row);
     const std::size_t code_mask = mask >> 3U;
 #pragma GCC unroll 40
     for (std::size_t i = 0; i < CellRow::size; ++i)
       into.patterns[i] = glyphs[8 * (codes[i] & code_mask)];
   }
-}
-
-Foreground GraphicsPipeline::foreground(const GraphicsFetches& fetches, int now,
-                                        Span wanted) const {
-  Foreground found;
-  scan(fetches, now, wanted, [&](const Piece& piece) {
-    const int distance = wanted.first - piece.span.first;
-    found.pixels |= seen_from(piece.pixels.high, distance);
-    if (piece.cell.guessed != 0)
-      found.guessed |= seen_from(first_pixels(piece.span.size()), distance);
-  });
-  return found;
-}
-
-void GraphicsPipeline::pass(const GraphicsFetches& fetches, Span pixels) {
-  shifter_ = shift(fetches, pixels.first, {pixels.end - 1, pixels.end}, [](const Piece&) {});
-}
-
-void GraphicsPipeline::finish_among_cells(const GraphicsFetches& fetches, Span pixels) {
-  pass(fetches, pixels);
-  const int end = pixels.end / pixels_per_column;
-  waiting_ = {fetched_in(fetches, end - 2), fetched_in(fetches, end - 1)};
 }
 
 bool GraphicsPipeline::follows(const VicRegisters& registers) const {

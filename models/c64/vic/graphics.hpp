@@ -40,25 +40,32 @@ struct CellRow {
   Field colours{};
 };
 
+// Where in a span of columns graphics are fetched.
+struct FetchSpan {
+  int span_start = 0;
+  Span columns;         // those of the span that fetch
+  bool blanked = true;  // by the upper or lower border
+
+  [[nodiscard]] bool shows(int at) const { return !blanked && columns.covers(at); }
+  [[nodiscard]] bool shows_any() const { return !blanked && !columns.empty(); }
+};
+
 // The graphics fetches in one span of columns.
-struct GraphicsFetches {
+struct GraphicsFetches : FetchSpan {
   static constexpr unsigned counter_mask = 0x3ff;
 
   const VideoMemory* memory = nullptr;
   const VicRegisters* registers = nullptr;
   const MatrixRow* matrix = nullptr;
-  int span_start = 0;
-  Span columns;  // those of the span that fetch
-  // In the first of them.
+  // In the first of the columns.
   unsigned counter = 0;
   unsigned index = 0;
   unsigned row = 0;
   std::uint8_t earlier_mode = 0;  // of $D011, a cycle before
   bool mode_lags = false;         // an HMOS chip fetches by that alone
   bool idle = true;
-  bool blanked = true;  // by the upper or lower border
 
-  [[nodiscard]] bool shows(int at) const { return !blanked && columns.covers(at); }
+  [[nodiscard]] int scroll() const { return registers->scroll_x(); }
   [[nodiscard]] unsigned address(int at) const;
   [[nodiscard]] Cell cell(int at) const;
   // The same, when its pattern has gone by.
@@ -67,11 +74,24 @@ struct GraphicsFetches {
     const unsigned entry = (index + at - columns.first) % MatrixRow::capacity;
     return {.code = matrix->codes[entry], .colour = matrix->colours[entry]};
   }
-  // The same for all of `columns` at once, but for Cell::guessed.
-  void cells(CellRow& into) const;
+  // The same for all of `columns` at once, from `source`.
+  void cells(const VideoMemory& source, CellRow& into) const;
 
  private:
   [[nodiscard]] unsigned address_in_mode(int at, std::uint8_t mode) const;
+};
+
+// The same once they have been made, for a painter that has no sight of memory.
+struct FetchedCells : FetchSpan {
+  std::uint8_t scroll_x = 0;
+  const CellRow* row = nullptr;  // if it shows any
+
+  [[nodiscard]] int scroll() const { return scroll_x; }
+  [[nodiscard]] Cell cell(int at) const {
+    const std::size_t i = at - columns.first;
+    return {row->patterns[i], row->codes[i], row->colours[i]};
+  }
+  [[nodiscard]] Cell blank_cell(int at) const { return cell(at).blank(); }
 };
 
 // The mode bits as they have reached the pixels, which is part of a cycle after a write.
@@ -100,6 +120,7 @@ struct Foreground {
 };
 
 // A fetched cell waits for two cycles and the horizontal scroll, then enters a shift register.
+// `Fetches` is GraphicsFetches or FetchedCells.
 class GraphicsPipeline {
  public:
   // The pixels of one cell that lie in a span.
@@ -110,15 +131,16 @@ class GraphicsPipeline {
   };
 
   // Visits the pieces of `wanted`. The pipeline stands at pixel `now`, which is not after them.
-  template <class Visit>
-  void scan(const GraphicsFetches& fetches, int now, Span wanted, Visit visit) const {
+  template <class Fetches, class Visit>
+  void scan(const Fetches& fetches, int now, Span wanted, Visit visit) const {
     shift(fetches, now, wanted, visit);
   }
   // The 64 pixels from `wanted.first`, as far as `wanted` reaches.
-  [[nodiscard]] Foreground foreground(const GraphicsFetches& fetches, int now, Span wanted) const;
+  template <class Fetches>
+  [[nodiscard]] Foreground foreground(const Fetches& fetches, int now, Span wanted) const;
 
   // The part of `wanted` that whole cells fill which these fetches brought, and need no scan().
-  [[nodiscard]] Span whole_cells(const GraphicsFetches& fetches, Span wanted) const {
+  [[nodiscard]] Span whole_cells(const FetchSpan& fetches, Span wanted) const {
     if (fetches.blanked) return {};
     const Span inner = columns_shown_in({wanted.first + pixels_per_column - 1, wanted.end});
     const Span columns = inner.within(fetches.columns);
@@ -132,9 +154,11 @@ class GraphicsPipeline {
   }
 
   // Moves on to the end of `pixels`, which is not the end of the span.
-  void pass(const GraphicsFetches& fetches, Span pixels);
+  template <class Fetches>
+  void pass(const Fetches& fetches, Span pixels);
   // Moves on to the end of `pixels` and of the span.
-  void finish(const GraphicsFetches& fetches, Span pixels) {
+  template <class Fetches>
+  void finish(const Fetches& fetches, Span pixels) {
     // Outside these columns the last cell has gone by and the first is yet to come.
     constexpr Span in_use{column::first_graphics_fetch + 1, column::graphics_fetch_end + 3};
     const int end = pixels.end / pixels_per_column;
@@ -145,7 +169,7 @@ class GraphicsPipeline {
       waiting_ = {last, last};
       shifter_ = {.cell = last};
     }
-    if (!fetches.blanked && !fetches.columns.empty()) scroll_ = fetches.registers->scroll_x();
+    if (fetches.shows_any()) scroll_ = fetches.scroll();
   }
 
   [[nodiscard]] const GraphicsMode& mode() const { return mode_; }
@@ -167,17 +191,19 @@ class GraphicsPipeline {
 
   static constexpr int delay = 2;
 
-  [[nodiscard]] Cell fetched_in(const GraphicsFetches& fetches, int at) const {
+  template <class Fetches>
+  [[nodiscard]] Cell fetched_in(const Fetches& fetches, int at) const {
     if (at < fetches.span_start) return waiting_[at - fetches.span_start + delay];
     if (fetches.shows(at)) return fetches.cell(at);
     const int last = fetches.columns.end - 1;
     return at > last && fetches.shows(last) ? fetches.blank_cell(last) : waiting_.back().blank();
   }
-  void finish_among_cells(const GraphicsFetches& fetches, Span pixels);
+  template <class Fetches>
+  void finish_among_cells(const Fetches& fetches, Span pixels);
 
   // Each load sets the whole shifter, so the walk may begin at the last load before `wanted`.
-  template <class Visit>
-  Shifter shift(const GraphicsFetches& fetches, int now, Span wanted, Visit visit) const {
+  template <class Fetches, class Visit>
+  Shifter shift(const Fetches& fetches, int now, Span wanted, Visit visit) const {
     const auto phase_of = [this](int pixel) { return (pixel - scroll_) & (pixels_per_column - 1); };
     Shifter shifter = shifter_;
     for (int pixel = std::max(now, wanted.first - phase_of(wanted.first)); pixel < wanted.end;) {
@@ -199,5 +225,30 @@ class GraphicsPipeline {
   GraphicsMode mode_;
   std::uint8_t scroll_ = 0;
 };
+
+template <class Fetches>
+Foreground GraphicsPipeline::foreground(const Fetches& fetches, int now,
+                                        Span wanted) const {
+  Foreground found;
+  scan(fetches, now, wanted, [&](const Piece& piece) {
+    const int distance = wanted.first - piece.span.first;
+    found.pixels |= seen_from(piece.pixels.high, distance);
+    if (piece.cell.guessed != 0)
+      found.guessed |= seen_from(first_pixels(piece.span.size()), distance);
+  });
+  return found;
+}
+
+template <class Fetches>
+void GraphicsPipeline::pass(const Fetches& fetches, Span pixels) {
+  shifter_ = shift(fetches, pixels.first, {pixels.end - 1, pixels.end}, [](const Piece&) {});
+}
+
+template <class Fetches>
+[[gnu::noinline]] void GraphicsPipeline::finish_among_cells(const Fetches& fetches, Span pixels) {
+  pass(fetches, pixels);
+  const int end = pixels.end / pixels_per_column;
+  waiting_ = {fetched_in(fetches, end - 2), fetched_in(fetches, end - 1)};
+}
 
 }  // namespace latchtrace::c64

@@ -12,7 +12,7 @@ class Matrix {
 
   Matrix(const Revision& revision, const VicRegisters& registers, const VideoMemory& memory,
          FetchLog& log)
-      : registers_(registers), log_(log), fetches_{&memory, &registers, &row_buffer_} {
+      : registers_(registers), log_(log), fetches_{{}, &memory, &registers, &row_buffer_} {
     fetches_.mode_lags = revision.hmos;
   }
 

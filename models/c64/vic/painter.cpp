@@ -56,9 +56,9 @@ using Lanes = std::uint8_t __attribute__((vector_size(CellRow::vector_size)));
 template <class Byte>
 [[gnu::always_inline]] inline std::array<Byte, 4> colours_of(GraphicsMode mode, Byte code,
                                                              Byte colour,
-                                                             const VicRegisters& registers) {
+                                                             const Colours& registers) {
   const auto background = [&](unsigned number) -> Byte {
-    return Byte{} + static_cast<std::uint8_t>(registers[vic_register::Background0 + number] & 15U);
+    return Byte{} + registers[vic_register::Background0 + number];
   };
   const Byte upper = code >> 4;
   const Byte lower = code & 15;
@@ -96,7 +96,7 @@ Lanes lanes_at(const CellRow::Field& field, std::size_t first) {
 
 // Sixteen cells from `first` on.
 [[gnu::always_inline]] inline void paint_lanes(GraphicsMode mode, const CellRow& cells,
-                                               std::size_t first, const VicRegisters& registers,
+                                               std::size_t first, const Colours& registers,
                                                std::uint8_t* out) {
   using Format = ShiftRegister::Format;
   const Lanes pattern = lanes_at(cells.patterns, first);
@@ -149,82 +149,80 @@ void for_each_pixel(PixelMask pixels, Visit visit) {
 
 }  // namespace
 
-Painter::Painter(const Revision& revision, const VicRegisters& registers,
-                 const GraphicsPipeline& graphics, Drawing drawing)
-    : revision_(revision),
-      registers_(registers),
-      graphics_(graphics),
-      canvas_(picture_shape(revision), palette, drawing),
-      painted_(revision.visible_lines) {}
+Painter::Painter(const Revision& revision, const GraphicsPipeline& graphics, Drawing drawing)
+    : canvas_(picture_shape(revision), palette, drawing),
+      revision_(revision),
+      painted_(revision.visible_lines),
+      graphics_(graphics) {}
 
-void Painter::note_colour_write(unsigned index, Cycle now) {
-  constexpr std::uint8_t light_grey = 15;
-  const Cycle pixel_time = (now + 1) * pixels_per_column;
-  if (std::exchange(stale_pixel_time_, pixel_time) != pixel_time) stale_registers_ = registers_;
-  if (revision_.hmos) stale_registers_.values[index] = light_grey;
+[[gnu::noinline]] void Painter::paint(const Stroke& stroke) {
+  paint_row(stroke);
+  if (stroke.pixels.end % pixels_per_column == 0) {
+    graphics_.finish(stroke.fetches, stroke.pixels);
+  } else {
+    graphics_.pass(stroke.fetches, stroke.pixels);
+  }
 }
 
 // An NTSC picture runs on into the first lines of the next frame.
-void Painter::paint(const PixelRun& run, Span open, std::uint8_t sprites_behind) {
-  int row = run.line.number - revision_.first_visible_line;
+void Painter::paint_row(const Stroke& stroke) {
+  int row = stroke.line - revision_.first_visible_line;
   if (row < 0) row += revision_.lines;
-  const Span shown = run.pixels.within(visible_pixels);
+  const Span shown = stroke.pixels.within(visible_pixels);
   if (row >= revision_.visible_lines || shown.empty()) return;
-  if (canvas_.keeps_pictures()) list_objects(run, shown, row);
-  if (!run.fetches.blanked && !run.fetches.columns.empty()) run.fetches.cells(cells_);
-  if (is_as_last_frame(run, open, row)) return canvas_.keep(row);
+  if (canvas_.keeps_pictures()) list_objects(stroke, shown, row);
+  if (is_as_last_frame(stroke, row)) return canvas_.keep(row);
 
-  const Layers layers{run, open, sprites_behind};
   Span rest = shown;
-  if (run.line.start * pixels_per_column + shown.first == stale_pixel_time_) {
+  if (stroke.of_first_pixel != nullptr && shown.first == stroke.pixels.first) {
     ++rest.first;
-    paint_layers(layers, {shown.first, rest.first}, stale_registers_);
+    paint_layers(stroke, {shown.first, rest.first}, *stroke.of_first_pixel);
   }
-  paint_layers(layers, rest, registers_);
+  paint_layers(stroke, rest, stroke.colours);
   canvas_.put(row, shown.first - visible_pixels.first, ByteView(&line_[shown.first], shown.size()));
 }
 
 // If it is not, the row is taken to be painted now.
-bool Painter::is_as_last_frame(const PixelRun& run, Span open, int row) {
+bool Painter::is_as_last_frame(const Stroke& stroke, int row) {
   PaintedRow& painted = painted_[row];
-  if (!run.strips.empty() || run.pixels.first != 0 || run.pixels.end < visible_pixels.end) {
+  if (!stroke.strips.empty() || stroke.pixels.first != 0 || stroke.pixels.end < visible_pixels.end) {
     painted.setting.reset();
     return false;
   }
-  Setting setting{graphics_, open, run.fetches.blanked ? Span{} : run.fetches.columns};
-  std::memcpy(setting.colours.data(), &registers_.values[vic_register::BorderColour],
-              sizeof setting.colours);
-  const bool same_cells =
-      setting.fetched.empty() || std::memcmp(&painted.cells, &cells_, sizeof cells_) == 0;
+  Setting setting{graphics_, stroke.open, stroke.fetches.blanked ? Span{} : stroke.fetches.columns};
+  for (unsigned i = 0; i < setting.colours.size(); ++i)
+    setting.colours[i] = stroke.colours[vic_register::BorderColour + i];
+  const CellRow* const cells = stroke.fetches.row;
+  const bool same_cells = cells == nullptr || std::memcmp(&painted.cells, cells, sizeof *cells) == 0;
   if (same_cells && painted.setting == setting && !canvas_.is_blank(row)) return true;
   painted.setting = setting;
-  if (!same_cells) painted.cells = cells_;
+  if (!same_cells) painted.cells = *cells;
   return false;
 }
 
-void Painter::paint_layers(const Layers& layers, Span pixels, const VicRegisters& colours) {
+void Painter::paint_layers(const Stroke& stroke, Span pixels, const Colours& colours) {
   const auto paint_border = [&](int first, int end) {
-    const std::uint8_t border = colours[vic_register::BorderColour] % palette.size();
+    const std::uint8_t border = colours[vic_register::BorderColour];
     if (first < end) std::memset(&line_[first], border, end - first);
   };
-  const Span open = pixels.within(layers.open);
+  const Span open = pixels.within(stroke.open);
   if (open.empty()) return paint_border(pixels.first, pixels.end);
   paint_border(pixels.first, open.first);
-  const Span cells = graphics_.whole_cells(layers.run.fetches, open);
+  const Span cells = graphics_.whole_cells(stroke.fetches, open);
   if (cells.empty()) {
-    paint_graphics(layers.run, open, colours);
+    paint_graphics(stroke, open, colours);
   } else {
-    paint_graphics(layers.run, {open.first, cells.first}, colours);
-    paint_cells(layers.run.fetches, cells, colours);
-    paint_graphics(layers.run, {cells.end, open.end}, colours);
+    paint_graphics(stroke, {open.first, cells.first}, colours);
+    paint_cells(stroke.fetches, cells, colours);
+    paint_graphics(stroke, {cells.end, open.end}, colours);
   }
-  for (const Strip& strip : layers.run.strips) paint_sprite(layers, strip, open, colours);
+  for (const Strip& strip : stroke.strips) paint_sprite(stroke, strip, open, colours);
   paint_border(open.end, pixels.end);
 }
 
-void Painter::paint_graphics(const PixelRun& run, Span pixels, const VicRegisters& colours) {
+void Painter::paint_graphics(const Stroke& stroke, Span pixels, const Colours& colours) {
   if (pixels.empty()) return;
-  graphics_.scan(run.fetches, run.pixels.first, pixels, [&](const GraphicsPipeline::Piece& piece) {
+  graphics_.scan(stroke.fetches, stroke.pixels.first, pixels, [&](const GraphicsPipeline::Piece& piece) {
     // The first piece may begin before the span.
     const int passed = std::max(pixels.first - piece.span.first, 0);
     const auto own = colours_of(graphics_.mode(), piece.cell.code, piece.cell.colour, colours);
@@ -235,13 +233,13 @@ void Painter::paint_graphics(const PixelRun& run, Span pixels, const VicRegister
 }
 
 // Nearly every pixel is painted here, so the loop is compiled for each of the usual modes.
-void Painter::paint_cells(const GraphicsFetches& fetches, Span pixels,
-                          const VicRegisters& colours) {
+void Painter::paint_cells(const FetchedCells& fetches, Span pixels,
+                          const Colours& colours) {
   const Span columns = graphics_.columns_shown_in(pixels);
   const GraphicsMode mode = graphics_.mode();
   const auto paint_in = [&](GraphicsMode known) __attribute__((always_inline)) {
     for (int done = 0; done < columns.size(); done += CellRow::vector_size) {
-      paint_lanes(known, cells_, columns.first - fetches.columns.first + done, colours,
+      paint_lanes(known, *fetches.row, columns.first - fetches.columns.first + done, colours,
                   &line_[pixels.first + done * pixels_per_column]);
     }
   };
@@ -253,16 +251,15 @@ void Painter::paint_cells(const GraphicsFetches& fetches, Span pixels,
 }
 
 // The frontmost sprite alone decides a pixel, even if it then lies behind the foreground.
-void Painter::paint_sprite(const Layers& layers, const Strip& strip, Span pixels,
-                           const VicRegisters& colours) {
-  const PixelRun& run = layers.run;
+void Painter::paint_sprite(const Stroke& stroke, const Strip& strip, Span pixels,
+                           const Colours& colours) {
   PixelMask seen = opaque_within(strip, pixels);
-  for (const Strip* front = run.strips.data(); front != &strip; ++front) {
+  for (const Strip* front = stroke.strips.data(); front != &strip; ++front) {
     seen &= ~seen_from(front->pixels.opaque(), strip.first - front->first);
   }
-  if (seen != 0 && has_sprite(layers.sprites_behind, strip.sprite)) {
+  if (seen != 0 && has_sprite(stroke.sprites_behind, strip.sprite)) {
     const Span crossed{strip.first, strip.first + pixel_mask_size - std::countr_zero(seen)};
-    seen &= ~graphics_.foreground(run.fetches, run.pixels.first, crossed).pixels;
+    seen &= ~graphics_.foreground(stroke.fetches, stroke.pixels.first, crossed).pixels;
   }
   const Inks inks{0, all_in(colours[vic_register::SpriteShared0]),
                   all_in(colours[vic_register::SpriteColour0 + strip.sprite]),
@@ -278,7 +275,7 @@ void Painter::paint_sprite(const Layers& layers, const Strip& strip, Span pixels
   }
 }
 
-void Painter::list_objects(const PixelRun& run, Span pixels, int row) {
+void Painter::list_objects(const Stroke& stroke, Span pixels, int row) {
   const std::span<std::uint16_t> objects = canvas_.objects(row);
   const auto add = [&](int first, PixelMask mask, std::uint16_t object) {
     for_each_pixel(mask, [&](int i) { objects[first + i - visible_pixels.first] |= object; });
@@ -286,10 +283,10 @@ void Painter::list_objects(const PixelRun& run, Span pixels, int row) {
   std::fill_n(&objects[pixels.first - visible_pixels.first], pixels.size(), 0);
   for (int first = pixels.first; first < pixels.end; first += pixel_mask_size) {
     const Span part = pixels.within({first, first + pixel_mask_size});
-    add(first, graphics_.foreground(run.fetches, run.pixels.first, part).pixels,
+    add(first, graphics_.foreground(stroke.fetches, stroke.pixels.first, part).pixels,
         LatchSet::playfield1);
   }
-  for (const Strip& strip : run.strips) {
+  for (const Strip& strip : stroke.strips) {
     add(strip.first, opaque_within(strip, pixels), sprite_bit(strip.sprite));
   }
 }

@@ -100,7 +100,7 @@ inline void Vic::run_pixels(Span columns, Span open) {
       part.end < pixels.end ? graphics_.pass(fetches, part) : graphics_.finish(fetches, part);
       graphics_.settle(revision_, registers_, pixel);
       sprite_output_.settle(registers_, pixel);
-      if (painter_) painter_->graphics().settle(revision_, registers_, pixel);
+      if (painter_) painter_->settle(pixel);
       pixels.first = part.end;
     }
   } else {
@@ -115,19 +115,7 @@ void Vic::show(Span pixels, Span open, const SpriteLoads* loads) {
   PixelRun run{line_, pixels, {}, matrix_.fetches()};
   if (loads != nullptr) run.strips = sprite_output_.run(pixels, *loads);
   if (!run.strips.empty()) collisions_.detect(run, graphics_);
-  if (painter_) paint(run, open);
-}
-
-void Vic::paint(const PixelRun& run, Span open) {
-  GraphicsFetches fetches = run.fetches;
-  fetches.memory = &painted_memory_;
-  painter_->paint({run.line, run.pixels, run.strips, fetches}, open,
-                  sprite_output_.behind_foreground());
-  if (run.pixels.end % pixels_per_column == 0) {
-    painter_->graphics().finish(fetches, run.pixels);
-  } else {
-    painter_->graphics().pass(fetches, run.pixels);
-  }
+  if (painter_) painter_->paint(run, open, sprite_output_.behind_foreground());
 }
 
 void Vic::set_light_pen(bool down, Cycle now) {
@@ -140,13 +128,7 @@ void Vic::set_light_pen(bool down, Cycle now) {
 void Vic::set_memory(const VideoMemory& memory) {
   fetch_log_.sources_changed();
   memory_ = memory;
-  choose_painted_glyphs();
-}
-
-void Vic::choose_painted_glyphs() {
-  const bool for_people = painter_ && painter_->canvas().drawing() == Drawing::ForPeople;
-  painted_memory_ =
-      memory_.with_rom(for_people ? memory_.rom_for_people : memory_.rom_for_pictures);
+  if (painter_) painter_->set_memory(memory);
 }
 
 std::uint8_t Vic::last_fetch(Cycle now) {
@@ -164,8 +146,8 @@ void Vic::draw(Drawing drawing) {
   if (drawing == Drawing::Off) {
     painter_.reset();
   } else if (!painter_ || painter_->canvas().drawing() != drawing) {
-    painter_ = std::make_unique<Painter>(revision_, registers_, graphics_, drawing);
-    choose_painted_glyphs();
+    painter_ = std::make_unique<PaintQueue>(revision_, registers_, graphics_, drawing);
+    painter_->set_memory(memory_);
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "models/c64/vic/border.hpp"
 #include "models/c64/vic/matrix.hpp"
-#include "models/c64/vic/painter.hpp"
+#include "models/c64/vic/paint_queue.hpp"
 
 namespace latchtrace::c64 {
 
@@ -94,8 +94,6 @@ class Vic {
   void react_to_write();
   void run_pixels(Span columns, Span open);
   void show(Span pixels, Span open, const SpriteLoads* loads);
-  void paint(const PixelRun& run, Span open);
-  void choose_painted_glyphs();
   void latch_pen(std::uint8_t x, bool held);
 
   // vic_registers.cpp
@@ -118,7 +116,6 @@ class Vic {
   const Revision& revision_;
   VicRegisters registers_;
   VideoMemory memory_;
-  VideoMemory painted_memory_;
   FetchLog fetch_log_;
   VicInterrupts interrupts_;
   Matrix matrix_;
@@ -127,7 +124,7 @@ class Vic {
   SpriteDma sprite_dma_;
   SpriteOutput sprite_output_;
   Collisions collisions_;
-  std::unique_ptr<Painter> painter_;
+  std::unique_ptr<PaintQueue> painter_;
 
   Line line_;
   int column_ = 0;  // the next to run
