@@ -16,6 +16,7 @@ constexpr std::size_t accesses_in_a_block = 16;
 
 bool has_chip_access(std::span<const Access, accesses_in_a_block> block) {
   std::uint64_t all = 0;
+#pragma GCC unroll 16
   for (const Access access : block) all |= access.bits();
   return Access(all).is_chip();
 }

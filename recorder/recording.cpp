@@ -98,7 +98,6 @@ void Recording::start() {
   player_ = std::make_unique<ScriptPlayer>(plan_.script, header_);
   run_ = std::make_unique<Run>(std::move(launched.model), header_);
   run_->draw(Drawing::Digests);
-  run_->paint_later();
   run_->model().log().keep_repeats(true);
   if (plan_.until.empty()) return;
   header_.settings["until"] = plan_.until;
@@ -112,6 +111,10 @@ Stop Recording::write_to(OutputFile& file, const Progress& progress) {
   std::optional<Stop> stop;
   while (!stop) {
     if (writer.at_chunk_start()) writer.add_keyframe(run_->keyframe());
+    // Handing the painting over costs CPU time, which two recordings side by side cannot spare.
+    // After this many frames, one that was started with this one has opened its writer.
+    constexpr std::uint64_t frames_until_alone = 16;
+    if (run_->frame() == frames_until_alone && TraceWriter::is_alone()) run_->paint_later();
     const Halt halt = run_frame(frame);
     latch_readers.follow(frame);
     progress.report(run_->frame(), plan_.frame_limit);

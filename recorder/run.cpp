@@ -99,6 +99,7 @@ void Run::paint_later() {
 }
 
 std::function<std::uint64_t()> Run::picture_digest_later() {
+  if (!backlog_) return [digest = picture_digest()] { return digest; };
   return [paint = backlog_->take(), &painted = canvas(), end = taken_end_] {
     paint();
     return painted.digest_of(end);

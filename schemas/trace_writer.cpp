@@ -22,7 +22,7 @@ constexpr std::size_t frames_per_waking = 4;
 constexpr std::size_t frames_in_flight = 18;
 std::atomic<std::size_t> open_writers = 0;
 
-std::size_t queue_limit() { return open_writers == 1 ? frames_in_flight : frames_per_waking + 2; }
+std::size_t queue_limit() { return TraceWriter::is_alone() ? frames_in_flight : frames_per_waking + 2; }
 
 }  // namespace
 
@@ -155,6 +155,8 @@ TraceWriter::TraceWriter(OutputFile& file, const Machine& machine)
     : pipeline_(std::make_unique<Pipeline>(file, machine)) {}
 
 TraceWriter::~TraceWriter() = default;
+
+bool TraceWriter::is_alone() { return open_writers == 1; }
 
 bool TraceWriter::at_chunk_start() const { return pipeline_->at_chunk_start(); }
 void TraceWriter::add_keyframe(Keyframe keyframe) { pipeline_->add_keyframe(std::move(keyframe)); }

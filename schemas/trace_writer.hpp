@@ -17,6 +17,9 @@ class TraceWriter {
   TraceWriter(OutputFile& file, const Machine& machine);
   ~TraceWriter();
 
+  // Whether no other is open, so that its thread may have a core to itself.
+  [[nodiscard]] static bool is_alone();
+
   // Whether the next frame begins a chunk. If so, a model's recording gives it a keyframe first.
   [[nodiscard]] bool at_chunk_start() const;
   void add_keyframe(Keyframe keyframe);

@@ -15,7 +15,7 @@ class PaintQueue {
   [[nodiscard]] Canvas& canvas() { return painter_.canvas(); }
 
   // What `pixels` has in the span stays there until the line ends.
-  void paint(const ColourRules& rules, const PixelLine& pixels, int line, PaintSpan span) {
+  void paint(const ColourRules& rules, const PixelLine& pixels, int line, const PaintSpan& span) {
     Backlog* const backlog = canvas().backlog();
     if (backlog == nullptr) return painter_.paint(rules, pixels, line, span);
     Stroke& stroke = backlog->add<Stroke, &PaintQueue::gather>(*this);
