@@ -47,18 +47,29 @@ Address auto_init_resident(const System& os, Address hunk) {
   return 0;
 }
 
-// Addresses, or after a first word of -1, distances from the table; -1 ends either.
-std::vector<Address> listed_functions(const System& os, Address table) {
+// Addresses, or with an `origin`, words that count from it; -1 ends either.
+std::vector<Address> listed_functions(const System& os, Address table, Address origin) {
   constexpr std::size_t most = 1024;
-  const bool is_relative = os.signed_word(table) == -1;
   std::vector<Address> entries;
   while (entries.size() < most) {
-    const Address entry = is_relative ? os.signed_word(table + 2 + 2 * entries.size())
+    const Address entry = origin != 0 ? os.signed_word(table + 2 * entries.size())
                                       : os.longword(table + 4 * entries.size());
     if (entry == ~0U) break;
-    entries.push_back(is_relative ? table + entry : entry);
+    entries.push_back(origin + entry);
   }
   return entries;
+}
+
+// A first word of -1 says that the others count from the table.
+std::vector<Address> functions_of_library(const System& os, Address table) {
+  return os.signed_word(table) == -1 ? listed_functions(os, table + 2, table)
+                                     : listed_functions(os, table, 0);
+}
+
+std::uint32_t make_functions(System& os) {
+  const std::vector<Address> entries = listed_functions(os, os.a(1), os.a(2));
+  os.put_jump_table(os.a(0), entries);
+  return 6 * (entries.size() + 1);  // AROS counts the end too
 }
 
 // As InitStruct. A command's byte has two bits for the place, two for the size, and a count.
@@ -90,7 +101,7 @@ void start_library(System& os, std::string_view name, std::uint32_t segment) {
   if (tag == 0) os.refuse(fmt::format("exec.library's MakeLibrary, for {}", printable(name)));
   const Address tables = os.longword(tag + resident::Init);
   const Address base =
-      os.new_library(listed_functions(os, os.longword(tables + auto_init::Functions)),
+      os.new_library(functions_of_library(os, os.longword(tables + auto_init::Functions)),
                      os.word(tables + auto_init::Size + 2));
   os.put_byte(base + node::Type, node_type::Library);
   os.put_longword(base + node::Name, os.longword(tag + resident::Name));
@@ -128,10 +139,12 @@ void init_structure(System& os) {
 }
 
 constexpr Function library_table[] = {
+    {"MakeFunctions", gives<make_functions>},
     {"InitStruct", init_structure},
     {"OpenLibrary", open_library, open_library_code},
     {"OldOpenLibrary", open_library, open_library_code},
     {"CloseLibrary"},
+    {"AddLibrary", [](System& os) { os.enqueue(os.exec + exec_base::LibraryList, os.a(1)); }},
 };
 
 }  // namespace

@@ -27,7 +27,7 @@ std::uint32_t claim_sprite(System& os) {
   const unsigned number = os.signed_d(0) < 0 ? std::countr_one(taken) : os.signed_d(0);
   const bool is_free = number < sprite_channels && (taken >> number & 1U) == 0;
   if (is_free) os.put_byte(os.graphics + graphics_base::SpritesTaken, taken | 1U << number);
-  os.put_word(os.a(0) + simple_sprite::Number, is_free ? number : ~0U);
+  os.put_word(os.a(0) + simple_sprite::Number, is_free ? number : UINT16_MAX);
   return is_free ? number : ~0U;
 }
 

@@ -97,15 +97,18 @@ Address System::new_text(std::string_view letters, Home home) {
   return at;
 }
 
-Address System::new_library(std::span<const Address> entries, std::uint32_t size, Home home) {
+void System::put_jump_table(Address base, std::span<const Address> entries) {
   constexpr std::uint16_t jmp = 0x4ef9;
+  for (const Address entry : entries) {
+    put_word(base -= 6, jmp);
+    put_longword(base + 2, entry);
+  }
+}
+
+Address System::new_library(std::span<const Address> entries, std::uint32_t size, Home home) {
   const std::uint32_t table_size = (6 * entries.size() + 3) / 4 * 4;
   const Address base = new_structure(table_size + size, home) + table_size;
-  Address at = base;
-  for (const Address entry : entries) {
-    put_word(at -= 6, jmp);
-    put_longword(at + 2, entry);
-  }
+  put_jump_table(base, entries);
   put_word(base + library::NegativeSize, table_size);
   put_word(base + library::PositiveSize, size);
   return base;

@@ -41,6 +41,7 @@ class System final : public Host, public Guest {
   // Cleared memory for a structure of the system's. Throws an Error if there is none.
   Address new_structure(std::uint32_t size, Home home = Home::Anywhere);
   Address new_text(std::string_view letters, Home home = Home::Anywhere);
+  void put_jump_table(Address base, std::span<const Address> entries);  // below `base`
   // Gives the base, which lies behind a table of jumps to `entries`.
   Address new_library(std::span<const Address> entries, std::uint32_t size,
                       Home home = Home::Anywhere);

@@ -61,6 +61,12 @@ start:  movem.l d0/a0,-(sp)
         call    4.w,78
         movem.l buffer,d0-d1
         show    InitStruct,"%08lx %08lx"
+        lea     buffer+8,a0
+        lea     jumps,a1
+        sub.l   a2,a2
+        call    4.w,90
+        move.l  buffer+4,d1
+        show    MakeFunctions,"%ld %08lx"
 
 | Files
         text    d1,RAM:
@@ -314,6 +320,7 @@ entries: .space 14
         .long   2,100
 structure: .byte 0x91,2                 | two words at 2
         .word   0x1234,0x5678,0
+jumps:  .long   0x123456,-1
 times:  .long   3,100,1,200
 event:  .long   0
         .byte   1,0
