@@ -95,6 +95,7 @@ SavedRunPointer LiveRun::save() {
   }
   StateArchive archive = StateArchive::saving(saved.state);
   run_.model().transfer(archive);
+  saved.state.shrink_to_fit();
   saved.own_size += saved.state.capacity() + std::span(saved.pages).size_bytes();
   latest_ = std::make_shared<SavedRun>(std::move(saved));
   return latest_;

@@ -83,6 +83,16 @@ Moves first_frames_of(std::span<const Move> moves, std::uint64_t frames) {
   return first;
 }
 
+Moves after_frames(std::span<const Move> moves, std::uint64_t frames) {
+  Moves rest;
+  for (const Move& move : moves) {
+    const std::uint32_t passed = std::min<std::uint64_t>(move.frames, frames);
+    frames -= passed;
+    add_move(rest, {move.held, move.frames - passed});
+  }
+  return rest;
+}
+
 std::vector<InputEvent> events_of(std::span<const Move> moves, std::uint32_t first_frame) {
   std::vector<InputEvent> events;
   Controls held;

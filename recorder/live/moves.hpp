@@ -41,6 +41,7 @@ void add_move(Moves& moves, const Move& move);
 Moves joined(std::span<const Move> first, std::span<const Move> second);
 std::uint64_t length_of(std::span<const Move> moves);
 Moves first_frames_of(std::span<const Move> moves, std::uint64_t frames);
+Moves after_frames(std::span<const Move> moves, std::uint64_t frames);
 
 // Nothing is held before the moves, or after them.
 std::vector<InputEvent> events_of(std::span<const Move> moves, std::uint32_t first_frame);

@@ -135,6 +135,71 @@ map !text "########", "#    K##", "# ######", "#D######", "# %#####", "########"
   output({"record", "maze.prg", "--input", "found", "--until", "out", "-o", "run.ltr"});
 }
 
+// A point comes for each eight frames with fire. At every fourth, the stick must point to the side
+// that a table gives, or the score is lost. Unless fire is pressed at once, a demonstration first
+// shows each score, so that none is new.
+TEST_F(Hunt, ClimbsAScoreThatRandomInputSoonLoses) {
+  c64("game", R"(
+ inc count
+ ldx row
+ bne playing
+ and #16
+ beq +
+ inc row
+ jmp lost
++ lda count
+ and #7
+ bne next
+ inc score
+ jmp next
+playing
+ and #16
+ beq next
+ lda count
+ and #7
+ bne next
+ inc score
+ lda score
+ cmp #100
+ beq won
+ cmp #36
+ bcc next
+ and #3
+ bne next
+ lda score
+ lsr
+ lsr
+ and #7
+ tax
+ lda sides,x
+ and stick
+ bne next
+lost lda #0
+ sta score
+ jmp next
+won jmp won
+sides !byte 4, 8, 8, 4, 8, 4, 4, 8
+ !byte 0
+score !byte 0, 0)");
+  // To reach `won` itself would leave a long script to shorten.
+  EXPECT_THAT(hunt({"game.prg", "--reach", "write:$c000"}, 1, 900, 2500)["neverRan"], testing::IsEmpty());
+}
+
+TEST_F(Hunt, ChangesTheDisk) {
+  game_with_disks();
+  hunt({"game.prg", "--disk", "one.d64", "--disk", "two.d64", "--reach", "second"}, 0);
+  EXPECT_THAT(text_of("found"), testing::MatchesRegex("[0-9]+ +disk 2\n[0-9.]+ +joy2 fire\nframes [0-9]+\n"));
+}
+
+// No picture shows this difference, so only `diff` itself can say which lines it takes.
+TEST_F(Hunt, NoLineOfAScriptIsNeedless) {
+  c64("old", after_secret(" lda #1\n sta row"));
+  c64("new", after_secret(" lda #2\n sta row"));
+  EXPECT_THAT(hunt({"old.prg", "new.prg"}, 1, 3000, 60)["notes"], testing::IsEmpty());
+  EXPECT_THAT(text_of("found"), testing::MatchesRegex("[0-9.]+ +joy2 up\n[0-9.]+ +joy2 down\n"
+                                                      "[0-9.]+ +joy2 fire\nframes [0-9]+\n"));
+}
+
 TEST_F(Hunt, FindsTheKeyThatAnAmigaProgramWaitsFor) {
   // The keyboard sends F5's code, $54, turned left by a bit and inverted.
   a500("game",

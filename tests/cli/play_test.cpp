@@ -42,6 +42,15 @@ step() { local next=$(($(frame) + 1)); xdotool key End; await "frame $next,"; }
 )sh" + actions + "\nwait $tool\n");
     return shell(R"(xvfb-run --auto-servernum bash session "$0")");
   }
+  // With no display. Picture N is shown before frame N, until the run is paused or rewound.
+  void play_with_pad(const std::string& arguments, const std::string& steps) const {
+    const Outcome outcome = shell(fmt::format(
+        R"(SDL_VIDEODRIVER=dummy SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS=1 PAD_STEPS='{}' \
+           ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0:detect_leaks=0 \
+           LD_PRELOAD="${{0%/*}}/tests/cli/libvirtual_pad.so" timeout 200 "$0" play {})",
+        steps, arguments));
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+  }
   nlohmann::json played() const { return nlohmann::json::parse(text_of("played.json")); }
 };
 
@@ -84,6 +93,33 @@ step; xdotool key F12; await joy1
 xdotool keydown Up; step; xdotool windowkill "$window")sh");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(text_of("script"), AllOf(HasSubstr(text_of("start")), HasSubstr("joy1 up")));
+}
+
+TEST_F(Play, AGamepadIsTheJoystickUntilItIsUnplugged) {
+  play_with_pad("game.prg -o script --frames 22", R"(
+      0 plug 1
+      2 dpup 1  2 a 1  4 dpup 0  4 a 0
+      5 leftx 16000  6 leftx 17000  6 b 1  8 leftx 0  8 b 0
+      9 start 1  10 start 0  12 start 1  13 start 0
+      14 back 1  15 lefty 32767  15 x 1  18 plug 0)");
+  EXPECT_EQ(text_of("script"),
+            "2..3        joy2 up+fire\n"
+            "6..7        joy2 right+fire2\n"
+            "12..14      joy1 down+fire\n"
+            "frames 22\n");
+}
+
+TEST_F(Play, InsertChangesTheDiskAndAShoulderButtonRewinds) {
+  game_with_disks();
+  play_with_pad("game.prg --disk one.d64 --disk two.d64 -o script --until second", R"(
+      0 plug 1
+      1 insert 1  2 insert 1
+      6 dpleft 1  8 dpleft 0  10 leftshoulder 1  11 leftshoulder 0
+      12 a 1)");
+  EXPECT_THAT(text_of("script"),
+              AllOf(HasSubstr("2           disk 2"), HasSubstr("fire"), Not(HasSubstr("left"))));
+  output({"record", "game.prg", "--disk", "one.d64", "--disk", "two.d64", "--input", "script",
+          "--until", "second", "-o", "run.ltr"});
 }
 
 TEST_F(Play, SaysSoIfThereIsNoDisplay) {

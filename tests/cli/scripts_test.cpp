@@ -84,6 +84,17 @@ TEST_F(Scripts, TheSecondButtonPullsItsPinLow) {
   EXPECT_EQ(memory_after({"game.exe", "--input", "s"}, "pins"), "15");  // bit 14 of POTGOR
 }
 
+TEST_F(Scripts, AProgramLoadsFromTheDiskThatWasLastInserted) {
+  game_with_disks();
+  const auto loaded_with = [&](const std::string& lines) {
+    write_file(path("s"), lines + "\n4..4 joy2 fire\nframes 8");
+    return memory_after({"game.prg", "--disk", "one.d64", "--disk", "two.d64", "--input", "s"},
+                        "$c000");
+  };
+  EXPECT_EQ(loaded_with("1 disk 2"), "02");
+  EXPECT_EQ(loaded_with("1 disk 2\n2 disk 1\n6 disk 2"), "01");
+}
+
 TEST_F(Scripts, ADiskThatWasNotGivenIsRefusedWithItsLine) {
   late_game("game", 1);
   write_file(path("s"), "\n300 disk 2");

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+#include "tests/c64_media/images.hpp"
 #include "tests/cli/tool_fixture.hpp"
 
 namespace latchtrace::test {
@@ -53,6 +55,33 @@ next:
 1: btst #5,0xdff01f
  beq.s 1b
 )" + each_frame + "\n bra next\n");
+  }
+
+  // It loads a byte to $c000 when fire is pressed, and comes to `second` if that is a 2, as it is on
+  // two.d64 and not on one.d64.
+  void game_with_disks() const {
+    c64("game", R"(
+ and #16
+ beq next
+ lda #1
+ ldx #8
+ tay
+ jsr $ffba
+ ldx #<name
+ ldy #>name
+ lda #1
+ jsr $ffbd
+ lda #0
+ jsr $ffd5
+ sei
+ lda $c000
+ cmp #2
+ bne next
+second jmp next
+name !text "L")",
+        " sta $c000");
+    write_file(path("one.d64"), as_text(d64_of({{"L", {0x00, 0xc0, 1}}})));
+    write_file(path("two.d64"), as_text(d64_of({{"L", {0x00, 0xc0, 2}}})));
   }
 
   // Runs `code` once up, down and fire have come in that order, with nothing else between.

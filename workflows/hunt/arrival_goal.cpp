@@ -11,25 +11,18 @@ std::optional<Find> arrival_in(const Trace& run) {
 
 class ArrivalLookout : public Lookout {
  public:
-  explicit ArrivalLookout(Search& search) : search_(search) {}
+  using Lookout::Lookout;
 
   void review(const Try& attempt, LiveRun& /*run*/) override {
-    if (attempt.halt != Halt::PcReached && attempt.halt != Halt::WatchedWrite) return;
-    const std::lock_guard lock(search_.mutex);
-    search_.suspects.add(Suspicion::Strong, attempt.end);
+    if (!is_arrival(attempt.halt)) return;
+    const std::lock_guard lock(search().mutex);
+    search().suspects.add(Suspicion::Strong, attempt.end);
   }
-  std::optional<Find> check(const Moves& moves, NodeId /*way*/, LiveRun& /*run*/,
+  std::optional<Find> check(const Moves& moves, const NodePointer& /*way*/, LiveRun& /*run*/,
                             CancelToken cancel) override {
-    return arrival_in(record_moves(search_.build, moves, cancel));
-  }
-  std::optional<std::uint64_t> glance(const Moves& moves, const Find& /*find*/,
-                                      LiveRun& run) override {
-    return frame_of_halt(search_.build, moves, run, {Halt::PcReached, Halt::WatchedWrite});
+    return arrival_in(record_moves(search().build, moves, cancel));
   }
   [[nodiscard]] unsigned cost_of_check() const override { return 3; }
-
- private:
-  Search& search_;
 };
 
 class ArrivalGoal : public Goal {

@@ -30,6 +30,7 @@ Build::Build(Source source, const OpeningPlan& plan, CancelToken cancel)
 
 std::unique_ptr<LiveRun> Build::new_run() const {
   auto run = std::make_unique<LiveRun>(request_, booted_);
+  run->model().log().keep_repeats(true);  // a wait loop's further turns tell a search nothing
   if (end_) run->stop_at(*end_);
   return run;
 }

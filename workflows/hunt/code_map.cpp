@@ -1,6 +1,7 @@
 #include "workflows/hunt/code_map.hpp"
 
 #include <bit>
+#include <cstdlib>
 
 namespace latchtrace::hunt {
 
@@ -18,12 +19,14 @@ CodeMap::CodeMap(const Header& names)
     : names_(names),
       address_mask_(names.machine->cpu.address_mask),
       shift_(std::countr_zero(names.machine->cpu.opcode_size)),
-      cells_((address_mask_ >> shift_) + 1) {}
+      cells_(static_cast<Cell*>(std::calloc((address_mask_ >> shift_) + 1, sizeof(Cell))), std::free) {
+  if (!cells_) throw std::bad_alloc();
+}
 
 void CodeMap::note(LiveRun& run, CodeNews& news) {
   const Buffer<Step>& steps = run.last_frame().steps;
   if (steps.empty()) return;
-  const Cell* const cells = cells_.data();
+  const Cell* const cells = cells_.get();
   const Address mask = address_mask_;
   const unsigned shift = shift_;
   std::uint16_t all = 0;

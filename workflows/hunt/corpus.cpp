@@ -24,8 +24,8 @@ void Corpus::share(std::size_t count) {
   std::vector<Script> scripts;
   {
     const std::lock_guard lock(search_.mutex);
-    for (const NodeId id : search_.tree.richest(count, shared_))
-      scripts.push_back(search_.build.script_of(search_.tree.moves_to(id)));
+    for (const Moves& moves : search_.tree.richest(count, shared_))
+      scripts.push_back(search_.build.script_of(moves));
   }
   for (const Script& script : scripts) {
     const fs::path path =

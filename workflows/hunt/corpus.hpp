@@ -32,7 +32,7 @@ class Corpus {
   Search& search_;
   std::set<std::filesystem::path> seen_;
   std::set<std::pair<std::uintmax_t, std::filesystem::path>> waiting_;  // by size
-  std::vector<bool> shared_;                                            // by node
+  std::vector<bool> shared_;                                            // see Tree::richest()
   std::vector<std::string> complaints_;
 };
 

@@ -33,8 +33,7 @@ Cover choose_cover(Search& search, CancelToken cancel) {
   std::vector<std::pair<Moves, std::vector<Address>>> candidates;
   std::vector<bool> counted;
   std::uint32_t longest = 0;
-  for (const NodeId id : search.tree.richest(cover_candidates, counted)) {
-    Moves moves = search.tree.moves_to(id);
+  for (Moves& moves : search.tree.richest(cover_candidates, counted)) {
     longest = std::max<std::uint32_t>(longest, length_of(moves));
     std::vector<Address> instructions = instructions_of(build, *run, moves, cancel);
     candidates.emplace_back(std::move(moves), std::move(instructions));

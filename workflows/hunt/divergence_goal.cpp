@@ -8,6 +8,9 @@ namespace latchtrace::hunt {
 
 namespace {
 
+// In which most changes show, if they do at all. Later tries are compared only now and then.
+constexpr std::uint64_t frames_soon_after_target = 64;
+
 // In the first build's frames.
 std::uint64_t frame_of(const DiffResult& result) {
   if (result.outputs.first) return result.outputs.first->frame.a;
@@ -54,7 +57,7 @@ class DivergenceGoal : public Goal {
     Both<Targets> targets = targets_of_edits(pair.runs.first, pair.runs.second);
     search.steer_for(std::move(targets.a));
     for (const Address pc : targets.b.instructions) second_code.mark_target(pc);
-    search.tree.set_twin(Tree::root, builds.b->start(), false);
+    search.tree.set_twin(*search.tree.root(), builds.b->start(), false);
     learn_from(pair, cancel);
     return std::nullopt;
   }
@@ -122,14 +125,16 @@ class DivergenceGoal : public Goal {
 class DivergenceLookout : public Lookout {
  public:
   explicit DivergenceLookout(DivergenceGoal& goal)
-      : goal_(goal),
-        search_(goal.search),
+      : Lookout(goal.search),
+        goal_(goal),
         twin_(*goal.builds.a, *goal.builds.b, goal.second_code) {}
 
-  // Where the builds may have parted already, the twin will be wanted.
   void begin(const Try& attempt, LiveRun& run) override {
     take_.reset();
-    if (attempt.follows_target && !last_twin_to(attempt.start).differs)
+    is_soon_after_target_ =
+        attempt.start->target_run &&
+        attempt.start->length - attempt.start->target_run->length < frames_soon_after_target;
+    if (is_soon_after_target_ && !last_twin_to(attempt.start).differs)
       take_.emplace(run, sources());
   }
   void after_frame(LiveRun& run, Halt halt) override {
@@ -145,11 +150,9 @@ class DivergenceLookout : public Lookout {
         difference && std::ranges::any_of(difference->news.exits, [&](Address pc) {
           return goal_.second_code.is_target(pc);
         });
-    const bool may_have_parted =
-        attempt.follows_target || attempt.ran_target || !search_.targets.are_all;
 
-    const std::lock_guard lock(search_.mutex);
-    Suspects& suspects = search_.suspects;
+    const std::lock_guard lock(search().mutex);
+    Suspects& suspects = search().suspects;
     if (difference && difference->first) {
       suspects.add(difference->lasts ? Suspicion::Strong : Suspicion::Slight,
                    {attempt.start, first_frames_of(attempt.moves, difference->frames)});
@@ -157,27 +160,32 @@ class DivergenceLookout : public Lookout {
     if (difference && difference->lasts) return;
     if (attempt.at_new_target_code || is_new_in_twin || is_sample) {
       suspects.add(Suspicion::Fair, attempt.at_new_target_code.value_or(attempt.end));
-    } else if (may_have_parted &&
-               (attempt.at_new_code || (!difference && attempt.follows_target))) {
+    } else if (may_have_parted(attempt) &&
+               (attempt.at_new_code || (!difference && attempt.start->target_run))) {
       suspects.add(Suspicion::Routine, attempt.at_new_code.value_or(attempt.end));
     }
   }
 
-  std::optional<Find> check(const Moves& moves, NodeId way, LiveRun& /*run*/,
+  std::optional<Find> check(const Moves& moves, const NodePointer& way, LiveRun& /*run*/,
                             CancelToken cancel) override {
     const JudgedPair pair(goal_.builds, moves, goal_.options_with(cancel, false));
     goal_.learn_from(pair, cancel);
     std::optional<Find> find = pair.find();
-    if (!find && &pair.comparison.run(Side::B) != &pair.runs.second)
+    if (!find && way && &pair.comparison.run(Side::B) != &pair.runs.second)
       bring_in_step(pair.comparison, way);
     return find;
   }
 
-  std::optional<std::uint64_t> glance(const Moves& moves, const Find& /*find*/,
+  std::optional<std::uint64_t> glance(Stand& stand, const Moves& moves, const Find& /*find*/,
                                       LiveRun& run) override {
-    const Take take = take_of(run, search_.build.start(), moves);
-    const auto first = twin_.follow(take, goal_.builds.b->start(), moves).first;
-    return first ? std::optional(search_.build.opening().end + *first) : std::nullopt;
+    const std::uint64_t began = stand.run->frame;
+    const Take take = take_of(run, stand.run, moves);
+    if (const auto first = twin_.follow(take, stand.twin, moves).first) return began + *first;
+    stand = take.has_ended() ? Stand{} : Stand{run.save(), twin_.save()};
+    return std::nullopt;
+  }
+  [[nodiscard]] Stand first_stand() const override {
+    return {goal_.builds.a->start(), goal_.builds.b->start()};
   }
   [[nodiscard]] unsigned cost_of_check() const override { return 10; }
   [[nodiscard]] unsigned cost_of_glance() const override { return 3; }
@@ -190,26 +198,27 @@ class DivergenceLookout : public Lookout {
     Moves since;
   };
 
-  KnownTwin last_twin_to(NodeId id) {
-    const std::lock_guard lock(search_.mutex);
-    Tree& tree = search_.tree;
-    NodeId known = id;
-    while (known != Tree::root && !tree[known].twin && !tree[known].twin_differs)
-      known = tree[known].parent;
-    const Node& node = tree[known];
-    return {{node.state, node.twin}, !node.twin, tree.moves_to(id, known)};
+  KnownTwin last_twin_to(const NodePointer& node) {
+    const std::lock_guard lock(search().mutex);
+    const Node* known = node.get();
+    while (known->way.from && !known->twin && !known->twin_differs) known = known->way.from.get();
+    return {{known->state, known->twin}, !known->twin, Way{node}.moves_since(known)};
   }
 
   std::shared_ptr<const ChanceSources> sources() {
-    const std::lock_guard lock(search_.mutex);
+    const std::lock_guard lock(search().mutex);
     return goal_.sources;
   }
 
   // Edited data, and code that is packed or loaded later, is not among the targets.
+  [[nodiscard]] bool may_have_parted(const Try& attempt) const {
+    return attempt.start->target_run || attempt.ran_target || !search().targets.are_all;
+  }
+
   bool wants_twin(const Try& attempt) {
     constexpr std::uint64_t tries_to_a_sample = 16;
-    return attempt.follows_target || attempt.ran_target ||
-           (!search_.targets.are_all &&
+    return is_soon_after_target_ || attempt.ran_target ||
+           (may_have_parted(attempt) &&
             (attempt.at_new_code || ++plain_tries_ % tries_to_a_sample == 0));
   }
 
@@ -231,23 +240,20 @@ class DivergenceLookout : public Lookout {
     if (!known.since.empty()) {
       before = twin_.follow(take_of(run, known.states.a, known.since), known.states.b, known.since);
       known.states = {run.save(), before.lasts ? nullptr : twin_.save()};
-      const std::lock_guard lock(search_.mutex);
-      search_.tree.set_twin(attempt.start, known.states.b, before.lasts);
+      const std::lock_guard lock(search().mutex);
+      search().tree.set_twin(*attempt.start, known.states.b, before.lasts);
       before.frames = 0;
       if (before.lasts) return before;
     }
     if (!take_) take_ = take_of(run, known.states.a, attempt.moves);
-    std::unique_lock lock(search_.mutex);
-    Tree& tree = search_.tree;
     std::vector<std::uint64_t> stops;
     stops.reserve(attempt.kept.size());
-    for (const NodeId id : attempt.kept)
-      stops.push_back(tree[id].length - tree[attempt.start].length);
-    lock.unlock();
+    for (const NodePointer& node : attempt.kept)
+      stops.push_back(node->length - attempt.start->length);
     TwinDifference difference = twin_.follow(*take_, known.states.b, attempt.moves, stops);
-    lock.lock();
+    const std::lock_guard lock(search().mutex);
     for (std::size_t n = 0; n < difference.states.size(); ++n)
-      tree.set_twin(attempt.kept[n], difference.states[n], false);
+      search().tree.set_twin(*attempt.kept[n], difference.states[n], false);
     if (!difference.first) difference.first = before.first;
     std::ranges::copy(before.news.exits, std::back_inserter(difference.news.exits));
     return difference;
@@ -255,29 +261,31 @@ class DivergenceLookout : public Lookout {
 
   // `diff` has got the second build past a lag or another random seed. The twins along that way
   // take their states from its run, so that tries from there on can be compared again.
-  void bring_in_step(const Comparison& comparison, NodeId way) {
-    std::vector<NodeId> nodes;
+  void bring_in_step(const Comparison& comparison, const NodePointer& way) {
+    std::vector<Node*> nodes;
     std::vector<std::uint64_t> frames;
     {
-      const std::lock_guard lock(search_.mutex);
-      for (const NodeId id : search_.tree.line_to(way)) {
-        const SavedRunPointer& state = search_.tree[id].state;
+      const std::lock_guard lock(search().mutex);
+      for (Node* node = way.get(); node->way.from; node = node->way.from.get()) {
+        const SavedRunPointer& state = node->state;
         if (!state) continue;
-        nodes.push_back(id);
+        nodes.push_back(node);
         const std::int64_t lag = lag_at(comparison.result().outputs.lags, state->frame);
         frames.push_back(std::max<std::int64_t>(static_cast<std::int64_t>(state->frame) + lag, 0));
       }
     }
+    std::ranges::reverse(nodes);
+    std::ranges::reverse(frames);
     const std::vector<SavedRunPointer> states = twin_.states_in(comparison.run(Side::B), frames);
-    const std::lock_guard lock(search_.mutex);
+    const std::lock_guard lock(search().mutex);
     for (std::size_t n = 0; n < states.size(); ++n)
-      search_.tree.set_twin(nodes[n], states[n], false);
+      search().tree.set_twin(*nodes[n], states[n], false);
   }
 
   DivergenceGoal& goal_;
-  Search& search_;
   Twin twin_;
   std::optional<Take> take_;
+  bool is_soon_after_target_ = false;
   std::uint64_t plain_tries_ = 0;
 };
 

@@ -7,178 +7,36 @@ namespace {
 constexpr std::uint32_t most_frames_between_looks = 8;
 // Besides those with new code, in which most variables are first written.
 constexpr std::uint64_t frames_to_a_study = 61;
-// After a control is let go, so that the copies that a program keeps of its ports are gone.
-constexpr std::uint32_t frames_to_settle = 3;
-// A try that keeps finding something new ends after so many times its patience.
-constexpr std::uint64_t most_patiences = 4;
 
-constexpr float merit_of_new_exit = 0.3F;  // where a new instruction has 1
-constexpr float merit_of_slow_value = 0.5F;
+constexpr float merit_of_new_exit = 0.3F;     // where a new instruction has 1
+// Where a new value of a slow variable has 1.
+constexpr float merit_of_one_of_few_values = 0.5F;
+constexpr float merit_of_any_value = 0.03F;
 constexpr float merit_of_running_target = 0.05F;
-
-// How many frames a try goes on without anything new. A few wait out a title or a timer.
-std::uint64_t choose_patience(Dice& dice) {
-  constexpr std::uint64_t frames[] = {24, 64, 160, 512, 2048};
-  constexpr double weights[] = {40, 40, 16, 3, 0.4};
-  return frames[dice.weighted(weights)];
-}
 
 }  // namespace
 
-Explorer::Explorer(Search& search, LiveRun& run, Lookout& lookout, std::uint64_t seed,
-                   CancelToken cancel)
-    : search_(search), run_(run), lookout_(lookout), dice_(seed), cancel_(cancel) {}
+Explorer::Explorer(Search& search, LiveRun& run, Lookout& lookout, CancelToken cancel)
+    : search_(search), run_(run), lookout_(lookout), cancel_(cancel) {}
 
-Explorer::Start Explorer::start_at(NodeId id) {
-  const Node& node = search_.tree[id];
-  return {id, node.state, node.length, node.ran_target};
-}
-
-void Explorer::play_at_random() {
-  std::unique_lock lock(search_.mutex);
-  const Start start = start_at(search_.tree.choose(dice_));
-  const Manner manner = search_.repertoire.choose_manner(dice_);
-  lock.unlock();
-  const std::uint64_t patience = choose_patience(dice_);
-  // Some things happen only to a player who keeps still, or keeps going one way.
-  constexpr std::uint64_t tries_to_a_steady_one = 8;
-  std::optional<Controls> steady;
-  if (dice_.one_in(tries_to_a_steady_one))
-    steady = dice_.one_in(2) ? Controls{} : manner.next_move({}, dice_).held;
-  attempt(start, Work::Playing, [&] {
-    frames_left_ = std::min(frames_left_, most_patiences * patience);
-    while (play(steady ? Move{*steady, most_frames_between_looks}
-                       : manner.next_move(run_.held(), dice_)) &&
-           frames_since_news_ < patience) {
-    }
-  });
-}
-
-void Explorer::play_blindly() {
-  std::unique_lock lock(search_.mutex);
-  const Start start = start_at(Tree::root);
-  const Repertoire untaught = search_.repertoire;
-  lock.unlock();
-  keeps_states_ = false;
-  attempt(start, Work::Playing, [&] { play_while(untaught, [] { return true; }); });
-}
-
-void Explorer::roam() {
-  constexpr std::uint64_t patience = 2000;
-  std::unique_lock lock(search_.mutex);
-  const std::uint64_t most = search_.build.most_frames();
-  const Start start =
-      start_at(search_.tree.choose_to_roam_from(most - std::min(most / 2, patience), dice_));
-  const Repertoire repertoire = search_.repertoire;
-  is_on_grid_ = search_.tree.keeps_up_with_spots();
-  lock.unlock();
-  attempt(start, Work::Roaming,
-          [&] { play_while(repertoire, [&] { return frames_since_new_code_ < patience; }); });
-}
-
-void Explorer::play_while(const Repertoire& repertoire, const std::function<bool()>& goes_on) {
-  constexpr std::uint64_t moves_in_a_manner = 16;
-  Manner manner = repertoire.choose_manner(dice_);
-  while (play(manner.next_move(run_.held(), dice_)) && goes_on()) {
-    if (dice_.one_in(moves_in_a_manner)) manner = repertoire.choose_manner(dice_);
-  }
-}
-
-void Explorer::replay(const Moves& moves) {
-  std::unique_lock lock(search_.mutex);
-  const Start start = start_at(Tree::root);
-  lock.unlock();
-  attempt(start, Work::Importing, [&] {
-    for (const Move& move : moves) {
-      if (!play(move)) return;
-    }
-  });
-}
-
-void Explorer::probe(bool all) {
-  const std::vector<Control>& controls = search_.repertoire.controls();
-  std::vector<std::size_t> chosen;
-  std::unique_lock lock(search_.mutex);
-  const Start start =
-      start_at(all ? search_.tree.choose_to_probe(dice_) : search_.tree.choose_to_step_from(dice_));
-  const bool is_grid = !all && search_.tree.keeps_up_with_spots();
-  for (std::size_t control = 0; control < controls.size(); ++control) {
-    // A joystick may be read through a table, with no branch to give it away.
-    const bool is_usual = !is_grid && controls[control].instrument == Instrument::Joystick2;
-    if (all || is_usual || search_.repertoire.is_heeded(control)) chosen.push_back(control);
-  }
-  lock.unlock();
-
-  const std::uint32_t frames =
-      is_grid ? frames_of_a_step_ : dice_.one_of<std::uint32_t>({2, 3, 3, 5, 10});
-  const auto effect_of = [&](const Controls& held) {
-    footprint_.emplace();
-    attempt(start, all ? Work::ProbingAll : Work::ProbingHeeded, [&] {
-      // Many programs act only when a switch closes.
-      if (run_.held() != Controls{}) play({{}, frames_to_settle - 1});
-      if (play({held, frames})) play({{}, frames_to_settle});
-    });
-    return Effect{std::exchange(footprint_, std::nullopt).value_or(Footprint{}).digest(), values_};
-  };
-  const Effect idle = effect_of({});
-  std::vector<Effect> effects;
-  effects.reserve(chosen.size());
-  for (const std::size_t control : chosen) effects.push_back(effect_of(controls[control].held));
-  learn(chosen, effects, idle);
-  if (is_grid) adapt_step(effects, idle);
-}
-
-// To about the shortest that moves the player.
-void Explorer::adapt_step(std::span<const Effect> effects, const Effect& idle) {
-  constexpr std::uint32_t longest_step = 16;
-  constexpr std::uint64_t successes_to_a_shorter_step = 8;
-  const std::lock_guard lock(search_.mutex);
-  const auto stayed = [&](const Effect& effect) {
-    return search_.places.are_at_one_spot(effect.values, idle.values);
-  };
-  if (std::ranges::all_of(effects, stayed)) {
-    frames_of_a_step_ = std::min(frames_of_a_step_ + 2, longest_step);
-  } else if (frames_of_a_step_ > 1 && dice_.one_in(successes_to_a_shorter_step)) {
-    --frames_of_a_step_;
-  }
-}
-
-// Any key at all may run a handler, or end a title. One that runs what most others do says nothing.
-void Explorer::learn(std::span<const std::size_t> controls, std::span<const Effect> effects,
-                     const Effect& idle) {
-  constexpr std::size_t most_keys_alike = 4;
-  const std::lock_guard lock(search_.mutex);
-  const auto is_key = [&](std::size_t n) {
-    return search_.repertoire.controls()[controls[n]].instrument == Instrument::Keyboard;
-  };
-  std::map<std::uint64_t, std::size_t> keys_alike;
-  for (std::size_t n = 0; n < controls.size(); ++n)
-    keys_alike[effects[n].footprint] += is_key(n) ? 1 : 0;
-  const bool probed_all = controls.size() == search_.repertoire.controls().size();
-  for (std::size_t n = 0; n < controls.size(); ++n) {
-    const std::uint64_t footprint = effects[n].footprint;
-    search_.places.learn(controls[n], effects[n].values, idle.values);
-    const bool stands_out =
-        footprint != idle.footprint && (!is_key(n) || keys_alike[footprint] <= most_keys_alike);
-    const bool moves = effects[n].values != idle.values && search_.places.is_moved_by(controls[n]);
-    if ((probed_all || !is_key(n)) && (stands_out || moves))
-      search_.repertoire.note_heeded(controls[n]);
-  }
-  search_.places.choose_coordinates();
-}
-
-void Explorer::attempt(const Start& start, Work work, const std::function<void()>& play_all) {
+void Explorer::attempt(const Start& start, const Purpose& purpose,
+                       const std::function<void()>& play_all) {
   ++search_.tries;
-  try_ = {.start = start.id, .end = {start.id}, .follows_target = start.ran_target};
-  frames_left_ = search_.build.most_frames() - start.length;
-  frames_since_news_ = frames_since_new_code_ = 0;
+  try_ = {.start = start.node, .end = {start.node}};
+  purpose_ = purpose;
+  frames_ = last_news_ = last_new_code_ = 0;
+  most_frames_ = search_.build.most_frames() - start.node->length;
   news_ = {};
-  work_ = work;
-  ++search_.frames_of(work);  // for restoring, and so that even a try with no frames left counts
+  held_ = {};
+  streaks_ = start.streaks;
+  target_run_ = start.node->target_run;
+  // For restoring, and so that even a try with no frames left counts.
+  ++search_.frames_of(purpose.work);
   unless_refused(search_, [&] {
     run_.restore(start.state);
     std::unique_lock lock(search_.mutex);
     values_ = search_.variables.read(run_.model());
+    is_on_grid_ = search_.tree.keeps_up_with_spots();
     lock.unlock();
     lookout_.begin(try_, run_);
     play_all();
@@ -187,89 +45,153 @@ void Explorer::attempt(const Start& start, Work work, const std::function<void()
 }
 
 bool Explorer::play(Move move) {
-  move.frames = std::min<std::uint64_t>(move.frames, frames_left_);
-  while (move.frames != 0 && try_.halt == Halt::FrameEnd) {
+  const auto goes_on = [&] { return try_.halt == Halt::FrameEnd && frames_ < most_frames_; };
+  while (move.frames != 0 && goes_on()) {
     cancel_.throw_if_requested();
-    for (std::uint32_t n = std::min(move.frames, most_frames_between_looks);
-         n != 0 && try_.halt == Halt::FrameEnd; --n, --move.frames)
+    for (std::uint32_t n = std::min(move.frames, most_frames_between_looks); n != 0 && goes_on();
+         --n, --move.frames)
       run_frame(move.held);
-    keep_if_new();
+    look();
   }
-  return try_.halt == Halt::FrameEnd && frames_left_ != 0;
+  return goes_on();
+}
+
+bool Explorer::retrace(const Moves& moves, std::uint32_t frames_between_footholds) {
+  constexpr std::uint64_t frames_with_footholds = 1024;
+  std::uint64_t left = length_of(moves);
+  for (Move move : moves) {
+    while (move.frames != 0) {
+      const std::uint32_t frames = std::min(move.frames, frames_between_footholds);
+      if (!play({move.held, frames})) return false;
+      move.frames -= frames;
+      left -= frames;
+      if (left < frames_with_footholds) keep_foothold(frames_between_footholds);
+    }
+  }
+  return true;
 }
 
 void Explorer::run_frame(const Controls& held) {
   try_.halt = run_.step(held);
   add_move(try_.moves, {held});
   add_move(try_.end.moves, {held});
-  --frames_left_;
-  ++search_.frames_of(work_);
-  ++frames_since_news_;
+  ++frames_;
+  ++search_.frames_of(purpose_.work);
   const std::size_t known = news_.exits.size();
   search_.code.note(run_, news_);
-  frames_since_new_code_ = news_.exits.size() == known ? frames_since_new_code_ + 1 : 0;
-  if (footprint_) footprint_->add(run_.last_frame(), search_.code);
+  if (news_.exits.size() != known) last_new_code_ = frames_;
+  if (purpose_.footprint != nullptr) purpose_.footprint->add(run_.last_frame(), search_.code);
   lookout_.after_frame(run_, try_.halt);
-  if ((++frames_run_ % frames_to_a_study == 0 || news_.exits.size() != known) && keeps_states_) {
-    const std::lock_guard lock(search_.mutex);
-    search_.variables.study(run_.last_frame());
-  }
+  if (purpose_.work == Work::Blind || try_.halt != Halt::FrameEnd) return;
+
+  const bool is_studied = ++frames_run_ % frames_to_a_study == 0 || last_new_code_ == frames_;
+  const bool is_counted = run_.frame() % Streaks::frames_between_counts == 0;
+  if (!is_studied && !is_counted) return;
+  const std::lock_guard lock(search_.mutex);
+  if (is_studied) search_.variables.study(run_.last_frame());
+  if (!is_counted) return;
+  search_.counters.note(
+      streaks_.count(search_.variables.addresses(), run_.model().ram(), run_.frame()),
+      run_.frame());
 }
 
-float Explorer::nearness_to_target() const {
-  float nearness = 0;
-  for (const Address pc : news_.exits) {
+void Explorer::look() {
+  const CodeNews news = std::exchange(news_, {});
+  Merits merits = merits_of_code(news);
+  if (try_.halt != Halt::FrameEnd || purpose_.work == Work::Blind) return;
+  add_merits_of_values(merits, news.ran_target);
+  if (!is_worth_keeping(merits)) return;
+  if (news.ran_target) merits.of[Merits::NearTarget] += merit_of_running_target;
+  keep(merits, news.instructions);
+}
+
+Merits Explorer::merits_of_code(const CodeNews& news) {
+  // What a target does at first is seen soonest, and most cheaply, if the try soon ends.
+  constexpr std::uint64_t frames_after_first_target = 64;
+  if (news.ran_target && !try_.start->target_run && purpose_.work != Work::Importing)
+    most_frames_ = std::min(most_frames_, frames_ + frames_after_first_target);
+  try_.ran_target |= news.ran_target;
+  Merits merits;
+  if (news.exits.empty()) return merits;
+  try_.at_new_code = try_.end;
+  merits.of[Merits::Code] =
+      news.instructions == 0 ? merit_of_new_exit : std::sqrt(static_cast<float>(news.instructions));
+  for (const Address pc : news.exits) {
+    if (search_.code.is_target(pc)) try_.at_new_target_code = try_.end;
     const auto found = search_.targets.distances.find(pc);
     if (found == search_.targets.distances.end()) continue;
     const auto distance = static_cast<float>(found->second + 1);
-    nearness = std::max(nearness, 1 / (distance * distance));
+    merits.of[Merits::NearTarget] =
+        std::max(merits.of[Merits::NearTarget], 1 / (distance * distance));
   }
-  return nearness;
+  return merits;
 }
 
-void Explorer::keep_if_new() {
-  // What a target does at first is seen soonest, and most cheaply, if the try soon ends.
-  constexpr std::uint64_t frames_after_first_target = 64;
-  if (news_.ran_target && !try_.follows_target && work_ != Work::Importing)
-    frames_left_ = std::min(frames_left_, frames_after_first_target);
-  try_.ran_target |= news_.ran_target;
-  if (!news_.exits.empty()) try_.at_new_code = try_.end;
-  if (std::ranges::any_of(news_.exits, [&](Address pc) { return search_.code.is_target(pc); }))
-    try_.at_new_target_code = try_.end;
-  Node node{.parent = try_.end.node,
-            .new_instructions = news_.instructions,
-            .ran_target = try_.follows_target || try_.ran_target};
-  std::array<float, Merits::Count>& merit = node.merits.of;
-  if (!news_.exits.empty()) merit[Merits::Code] = news_.instructions != 0 ? 1 : merit_of_new_exit;
-  merit[Merits::NearTarget] = nearness_to_target();
-  const bool ran_target = std::exchange(news_, {}).ran_target;
-  if (try_.halt != Halt::FrameEnd || !keeps_states_) return;
-
-  std::unique_lock lock(search_.mutex);
+void Explorer::add_merits_of_values(Merits& merits, bool ran_target) {
+  const std::uint64_t length = try_.start->length + frames_;
+  const Lateness lateness(length, search_.build.most_frames());
+  const std::lock_guard lock(search_.mutex);
   Values values = search_.variables.read(run_.model());
-  const Lateness lateness(run_.frame() - search_.build.opening().end, search_.build.most_frames());
-  const std::vector<std::size_t> fresh = search_.variables.note(values_, values, lateness);
+  for (const std::size_t fresh : search_.variables.note(values_, values, lateness)) {
+    const float merit = search_.variables.is_slow(fresh) ? 1
+                        : search_.variables.has_few_values(fresh) ? merit_of_one_of_few_values : merit_of_any_value;
+    merits.of[Merits::Value] = std::max(merits.of[Merits::Value], merit);
+  }
+  if (std::exchange(held_, run_.held()) == run_.held()) {
+    if (const auto control = search_.repertoire.control_of(held_))
+      search_.coordinates.learn_from_play(*control, values, values_);
+  }
   values_ = std::move(values);
-  if (std::ranges::any_of(fresh, [&](std::size_t n) { return search_.variables.is_slow(n); }))
-    merit[Merits::Code] = std::max(merit[Merits::Code], merit_of_slow_value);
-  const Places::News place = search_.places.visit(values_, lateness);
-  lock.unlock();
 
-  if (place == Places::News::Region) merit[Merits::Region] = 1;
-  if (node.merits.any() || !fresh.empty()) frames_since_news_ = 0;
-  if (place != Places::News::None) merit[Merits::Spot] = 1;
-  if (!node.merits.any() && fresh.empty()) return;
-  // Saving at every look would fill the memory with states that differ in little but a clock.
-  constexpr std::uint64_t frames_between_roaming_states = 32;
-  if (work_ == Work::Roaming && merit[Merits::Code] == 0 && !is_on_grid_ &&
-      length_of(try_.end.moves) < frames_between_roaming_states)
-    return;
-  if (ran_target) merit[Merits::NearTarget] += merit_of_running_target;
-  node.moves = std::exchange(try_.end.moves, {});
-  node.state = run_.save();
-  lock.lock();
-  try_.end.node = search_.tree.add(std::move(node), fresh);
-  try_.kept.push_back(try_.end.node);
+  Places& places = search_.places;
+  const Places::News place = places.visit(values_, lateness);
+  if (place == Places::News::Region) merits.of[Merits::Region] = 1;
+  if (ran_target) {
+    target_run_ = {length, places.area(values_)};
+  } else if (target_run_ &&
+             places.is_reached_sooner(values_, target_run_->area, length - target_run_->length)) {
+    merits.of[Merits::Return] = 1;
+  }
+  if (merits.any()) last_news_ = frames_;
+  if (place != Places::News::None) merits.of[Merits::Spot] = 1;
+}
+
+// In a long try, saving at every look would fill the memory with states that differ in little but
+// a clock.
+bool Explorer::is_worth_keeping(const Merits& merits) const {
+  constexpr std::uint64_t frames_between_states = 32;
+  const bool is_long = purpose_.work == Work::Roaming || purpose_.work == Work::Climbing ||
+                       purpose_.work == Work::Scouting;
+  const bool is_rare = merits.of[Merits::Code] != 0 || merits.of[Merits::Return] != 0 ||
+                       merits.of[Merits::Value] > merit_of_one_of_few_values ||
+                       (is_on_grid_ && merits.of[Merits::Spot] != 0);
+  return merits.any() &&
+         (!is_long || is_rare || length_of(try_.end.moves) >= frames_between_states);
+}
+
+void Explorer::keep_foothold(std::uint64_t frames) {
+  if (try_.halt == Halt::FrameEnd && length_of(try_.end.moves) >= frames) keep({}, 0);
+}
+
+void Explorer::keep(const Merits& merits, std::uint32_t new_instructions) {
+  const auto node = std::make_shared<Node>();
+  node->way = std::exchange(try_.end, {node});
+  node->length = node->way.length();
+  node->merits = merits;
+  if (purpose_.work == Work::Climbing || purpose_.work == Work::Scouting)
+    node->merits.of[Merits::Foothold] = 1;
+  // With no frames left, it only serves as a way to what it found.
+  if (node->length >= search_.build.most_frames()) {
+    node->merits = {};
+    node->is_probed = node->is_roamed = true;
+  }
+  node->new_instructions = new_instructions;
+  node->target_run = target_run_;
+  node->state = run_.save();
+  node->streaks = streaks_;
+  try_.kept.push_back(node);
+  const std::lock_guard lock(search_.mutex);
+  search_.tree.add(node);
 }
 
 }  // namespace latchtrace::hunt

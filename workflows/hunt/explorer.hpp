@@ -1,6 +1,7 @@
 #pragma once
 
-// Plays tries, and keeps the states in them that have something new. Each job has one.
+// Plays the tries that it is given, and keeps the states in them that have something new. Each job
+// has one.
 
 #include "workflows/hunt/goal.hpp"
 
@@ -9,65 +10,65 @@ namespace latchtrace::hunt {
 class Explorer {
  public:
   // All must outlive it.
-  Explorer(Search& search, LiveRun& run, Lookout& lookout, std::uint64_t seed, CancelToken cancel);
+  Explorer(Search& search, LiveRun& run, Lookout& lookout, CancelToken cancel);
 
-  // From a promising state, at random, for as long as that finds something new.
-  void play_at_random();
-  // The same for far longer, and whether or not anything but code is new. Bursts alone seldom get
-  // through a whole game, to its end and the next.
-  void roam();
-  // From the start, at random, for as long as a script may be. It learns nothing.
-  void play_blindly();
-  // From one state, each control in turn, to learn what it does. Unless `all`, only those that the
-  // program is known to heed.
-  void probe(bool all);
-  // From the start.
-  void replay(const Moves& moves);
-
- private:
+  // All that a try needs of a node, which may lose its state meanwhile. Take it under the lock.
   struct Start {
-    NodeId id = Tree::root;
-    SavedRunPointer state;
-    std::uint64_t length = 0;
-    bool ran_target = false;
-  };
-  struct Effect {
-    std::uint64_t footprint = 0;
-    Values values;
-  };
+    explicit Start(NodePointer chosen)
+        : node(std::move(chosen)), state(node->state), streaks(node->streaks) {}
 
-  Start start_at(NodeId id);
+    NodePointer node;
+    SavedRunPointer state;
+    Streaks streaks;
+  };
+  struct Purpose {
+    Work work = Work::Playing;
+    Footprint* footprint = nullptr;  // to add its frames to
+  };
   // `play_all` calls play().
-  void attempt(const Start& start, Work work, const std::function<void()>& play_all);
+  void attempt(const Start& start, const Purpose& purpose, const std::function<void()>& play_all);
   // False once the try cannot go on.
   bool play(Move move);
-  // With one manner after another.
-  void play_while(const Repertoire& repertoire, const std::function<bool()>& goes_on);
+  // Keeps the state, if the last that was kept lies so many frames back.
+  void keep_foothold(std::uint64_t frames);
+  // Plays them all, and towards their end keeps footholds so many frames apart.
+  bool retrace(const Moves& moves, std::uint32_t frames_between_footholds);
+
+  // Of the try that is under way, or was last.
+  [[nodiscard]] const Way& way() const { return try_.end; }
+  [[nodiscard]] const Controls& held() const { return run_.held(); }
+  [[nodiscard]] std::uint64_t frames() const { return frames_; }
+  [[nodiscard]] std::uint64_t frames_since_news() const { return frames_ - last_news_; }
+  [[nodiscard]] std::uint64_t frames_since_new_code() const { return frames_ - last_new_code_; }
+  [[nodiscard]] const Values& values() const { return values_; }
+  [[nodiscard]] const Streaks& streaks() const { return streaks_; }
+
+ private:
   void run_frame(const Controls& held);
-  void keep_if_new();
-  [[nodiscard]] float nearness_to_target() const;
-  void adapt_step(std::span<const Effect> effects, const Effect& idle);
-  void learn(std::span<const std::size_t> controls, std::span<const Effect> effects,
-             const Effect& idle);
+  void look();
+  Merits merits_of_code(const CodeNews& news);
+  void add_merits_of_values(Merits& merits, bool ran_target);
+  [[nodiscard]] bool is_worth_keeping(const Merits& merits) const;
+  void keep(const Merits& merits, std::uint32_t new_instructions);
 
   Search& search_;
   LiveRun& run_;
   Lookout& lookout_;
-  Dice dice_;
   CancelToken cancel_;
   std::uint64_t frames_run_ = 0;
-  std::uint32_t frames_of_a_step_ = 3;  // on a grid
 
   // Of the try that is under way.
   Try try_;
-  Work work_ = Work::Playing;
-  std::uint64_t frames_left_ = 0;
-  std::uint64_t frames_since_news_ = 0;
-  std::uint64_t frames_since_new_code_ = 0;
-  CodeNews news_;  // since the last look for something new
+  Purpose purpose_;
+  std::uint64_t frames_ = 0;
+  std::uint64_t most_frames_ = 0;
+  std::uint64_t last_news_ = 0;
+  std::uint64_t last_new_code_ = 0;
+  CodeNews news_;  // since the last look
   Values values_;  // at that look
-  std::optional<Footprint> footprint_;
-  bool keeps_states_ = true;
+  Controls held_;  // likewise
+  Streaks streaks_;
+  std::optional<TargetRun> target_run_;
   bool is_on_grid_ = false;  // where no new spot must be lost
 };
 

@@ -1,5 +1,6 @@
 #include "workflows/hunt/finish.hpp"
 
+#include "workflows/hunt/glances.hpp"
 #include "workflows/hunt/shorten.hpp"
 
 namespace latchtrace::hunt {
@@ -23,17 +24,24 @@ bool are_alike(const Find& a, const Find& b) {
 
 class Finisher {
  public:
-  Finisher(Finished found, Search& search, Lookout& lookout, LiveRun& run,
+  Finisher(Finished& found, Search& search, Lookout& lookout, LiveRun& run,
            const FinishingLimits& limits)
-      : best_(std::move(found)), search_(search), lookout_(lookout), run_(run), limits_(limits) {}
+      : best_(found), search_(search), lookout_(lookout), run_(run), limits_(limits) {}
 
-  Finished run() {
+  bool run() {
     try {
       settle(first_frames_of(best_.moves, frames_to(best_.find.frame)));
-      if (search_.build.start() && !shorten_by_glances()) shorten_by_checks();
+      if (!search_.build.start()) return true;
+      const bool has_glanced = shorten_by_glances();
+      if (!has_glanced) shorten_by_checks();
+      // A glance at one of these sees just what a check does.
+      const Find::Kind kind = best_.find.kind;
+      if (!has_glanced || (kind != Find::Kind::Crash && kind != Find::Kind::Arrival))
+        without_needless_lines(best_.moves, by_checks(&Finisher::has_time));
+      return !ran_out_of_time_;
     } catch (const Interrupted&) {  // what has been checked by then will do
+      return false;
     }
-    return std::move(best_);
   }
 
  private:
@@ -41,10 +49,12 @@ class Finisher {
     return frame + 1 - std::min(frame + 1, search_.build.opening().end);
   }
 
-  [[nodiscard]] bool may_go_on() const {
+  bool has_time() {
     limits_.cancel.throw_if_requested();
-    return spent_ < limits_.frames && std::chrono::steady_clock::now() < limits_.deadline;
+    ran_out_of_time_ = std::chrono::steady_clock::now() >= limits_.deadline;
+    return !ran_out_of_time_;
   }
+  bool has_frames() { return has_time() && spent_ < limits_.frames; }
 
   // Fewer moves may lead the program to what is not modelled, or to a ROM that it did without.
   template <class Work>
@@ -62,7 +72,7 @@ class Finisher {
     if (moves == best_.moves) return true;
     spent_ += frames_to_check(search_.build, lookout_, moves);
     std::optional<Find> find =
-        or_nothing([&] { return lookout_.check(moves, Tree::root, run_, limits_.cancel); });
+        or_nothing([&] { return lookout_.check(moves, nullptr, run_, limits_.cancel); });
     if (!find || !are_alike(*find, best_.find)) return false;
     best_ = {moves, std::move(*find)};
     return true;
@@ -74,12 +84,6 @@ class Finisher {
       const Moves longer = joined(moves, Moves{{.frames = frames}});
       return length_of(longer) <= length_of(best_.moves) && adopt(longer);
     });
-  }
-
-  std::optional<std::uint64_t> glance(const Moves& moves) {
-    spent_ += length_of(moves) * lookout_.cost_of_glance() + 1;
-    if (moves.empty()) return std::nullopt;
-    return or_nothing([&] { return lookout_.glance(moves, best_.find, run_); });
   }
 
   std::vector<std::uint64_t> situations_in(const Moves& moves) {
@@ -98,42 +102,56 @@ class Finisher {
     return situations;
   }
 
-  // False if a glance sees something else than a check does. Some of the time is held back, since
-  // that may show only at the end.
+  // False if a glance sees something else than a check does.
   bool shorten_by_glances() {
     constexpr std::uint64_t frames_of_jitter = 2;
+    const Find find = best_.find;
+    Glances glances(lookout_, run_, find, length_of(best_.moves));
+    const auto glance = [&](const Moves& moves) {
+      const std::uint64_t before = glances.frames_run();
+      const auto frame = or_nothing([&] { return glances.frame_of_find(moves); });
+      spent_ += (glances.frames_run() - before) * lookout_.cost_of_glance();
+      return frame;
+    };
     const std::optional<std::uint64_t> seen = glance(best_.moves);
-    if (!seen || *seen + frames_of_jitter < best_.find.frame) return false;
+    if (!seen || *seen + frames_of_jitter < find.frame) return false;
     const auto shows = [&](const Moves& moves) {
       const std::optional<std::uint64_t> frame = glance(moves);
       return frame ? std::optional(frames_to(*frame)) : std::nullopt;
     };
-    const auto has_time = [&] { return may_go_on() && spent_ < limits_.frames / 4 * 3; };
-    return settle(shortened(
-        best_.moves, {shows, has_time, or_nothing([&] { return situations_in(best_.moves); })}));
+    const auto situations = or_nothing([&] { return situations_in(best_.moves); });
+    return settle(shortened(best_.moves, situations, {shows, [&] { return has_frames(); }})) &&
+           settle(without_needless_lines(best_.moves, {shows, [&] { return has_time(); }}));
   }
 
-  void shorten_by_checks() {
-    const auto shows = [&](const Moves& moves) {
+  Shortening by_checks(bool (Finisher::*may_go_on)()) {
+    const auto shows = [this](const Moves& moves) {
       return adopt(moves) ? std::optional(length_of(moves)) : std::nullopt;
     };
-    shortened(best_.moves, {shows, [&] { return may_go_on(); }});
+    return {shows, [this, may_go_on] { return (this->*may_go_on)(); }};
+  }
+
+  // It has its own frames, since glances may show only at their end that they were misled.
+  void shorten_by_checks() {
+    spent_ = 0;
+    shortened(best_.moves, {}, by_checks(&Finisher::has_frames));
     settle(first_frames_of(best_.moves, frames_to(best_.find.frame)));
   }
 
-  Finished best_;
+  Finished& best_;
   Search& search_;
   Lookout& lookout_;
   LiveRun& run_;
   const FinishingLimits& limits_;
   std::uint64_t spent_ = 0;  // in frames
+  bool ran_out_of_time_ = false;
 };
 
 }  // namespace
 
-Finished with_short_script(Finished found, Search& search, Lookout& lookout, LiveRun& run,
-                           const FinishingLimits& limits) {
-  return Finisher(std::move(found), search, lookout, run, limits).run();
+bool shorten_script(Finished& found, Search& search, Lookout& lookout, LiveRun& run,
+                    const FinishingLimits& limits) {
+  return Finisher(found, search, lookout, run, limits).run();
 }
 
 }  // namespace latchtrace::hunt

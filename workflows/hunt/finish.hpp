@@ -5,14 +5,14 @@
 namespace latchtrace::hunt {
 
 struct FinishingLimits {
-  std::uint64_t frames = 0;  // that may be run, by the lookout's costs
+  std::uint64_t frames = 0;  // that may be run, by the lookout's costs, before it turns to lines
   std::chrono::steady_clock::time_point deadline;
   CancelToken cancel;
 };
 
-// The shortest script that it can make to show the same kind of thing. What it returns has been
-// checked as it is.
-Finished with_short_script(Finished found, Search& search, Lookout& lookout, LiveRun& run,
-                           const FinishingLimits& limits);
+// Makes the script the shortest that it can, to show the same kind of thing. What it leaves has
+// been checked as it is. False if the time was up before each line was known to be needed.
+bool shorten_script(Finished& found, Search& search, Lookout& lookout, LiveRun& run,
+                    const FinishingLimits& limits);
 
 }  // namespace latchtrace::hunt

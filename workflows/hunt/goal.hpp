@@ -8,21 +8,29 @@ namespace latchtrace::hunt {
 
 // Some moves from a kept state.
 struct Try {
-  NodeId start = Tree::root;
+  NodePointer start;
   Moves moves;
   Halt halt = Halt::FrameEnd;
-  Suspect end;  // the same, from the last state of it that was kept
-  std::vector<NodeId> kept;
-  bool follows_target = false;  // one had run on the way to its start
+  Way end;  // the same, from the last state of it that was kept
+  std::vector<NodePointer> kept;
   bool ran_target = false;
 
-  std::optional<Suspect> at_new_target_code;  // the last
-  std::optional<Suspect> at_new_code;
+  std::optional<Way> at_new_target_code;  // the last
+  std::optional<Way> at_new_code;
+};
+
+inline bool is_arrival(Halt halt) { return halt == Halt::PcReached || halt == Halt::WatchedWrite; }
+
+// Where a glance has come to.
+struct Stand {
+  SavedRunPointer run;   // null if it cannot go on
+  SavedRunPointer twin;  // of a second build
 };
 
 // Watches the tries of one job.
 class Lookout {
  public:
+  explicit Lookout(Search& search) : search_(search) {}
   virtual ~Lookout() = default;
 
   // `run` stands at the try's start.
@@ -31,19 +39,30 @@ class Lookout {
   // Adds to the suspects. It may do with `run` as it likes.
   virtual void review(const Try& /*attempt*/, LiveRun& /*run*/) {}
 
-  // Records the script and judges it, as the user's own command will. `way` is a node on it.
-  virtual std::optional<Find> check(const Moves& /*moves*/, NodeId /*way*/, LiveRun& /*run*/,
-                                    CancelToken /*cancel*/) {
+  // Records the script and judges it, as the user's own command will. `way` is a node on it, or
+  // null.
+  virtual std::optional<Find> check(const Moves& /*moves*/, const NodePointer& /*way*/,
+                                    LiveRun& /*run*/, CancelToken /*cancel*/) {
     return std::nullopt;
   }
   // Without a recording, and so only a guess: in which frame the moves show something like `find`.
-  virtual std::optional<std::uint64_t> glance(const Moves& /*moves*/, const Find& /*find*/,
-                                              LiveRun& /*run*/) {
+  // `stand` goes on by them. By default that is the halt which such a find is.
+  virtual std::optional<std::uint64_t> glance(Stand& stand, const Moves& moves, const Find& find,
+                                              LiveRun& run);
+  // The same for what shows only after a script's last moves, at whose end `run` stands.
+  virtual std::optional<std::uint64_t> glance_at_end(const Find& /*find*/, LiveRun& /*run*/) {
     return std::nullopt;
   }
-  // How many times as long as a plain run each of those two takes.
+  [[nodiscard]] virtual Stand first_stand() const { return {search_.build.start()}; }
+  // How many times as long as a plain run a check and a glance take.
   [[nodiscard]] virtual unsigned cost_of_check() const { return 1; }
   [[nodiscard]] virtual unsigned cost_of_glance() const { return 1; }
+
+ protected:
+  [[nodiscard]] Search& search() const { return search_; }
+
+ private:
+  Search& search_;
 };
 
 // What a check costs, in the frames that could be played in that time.
@@ -64,7 +83,7 @@ class Goal {
 
   // Tries the program with no input, and sets the search's targets. Throws if it cannot be judged.
   virtual std::optional<Finished> prepare(CancelToken /*cancel*/) { return std::nullopt; }
-  virtual std::unique_ptr<Lookout> new_lookout() { return std::make_unique<Lookout>(); }
+  virtual std::unique_ptr<Lookout> new_lookout() = 0;
   // What is worth reporting if the search finds nothing.
   virtual std::optional<Finished> last_resort() { return std::nullopt; }
   // Adds what took too long to work out for each suspect.
@@ -84,14 +103,7 @@ std::unique_ptr<Goal> divergence_goal(Search& search, const Build& second, DiffO
 std::unique_ptr<Goal> trouble_goal(Search& search, TroubleOptions options);
 // For the event at which the search's build ends.
 std::unique_ptr<Goal> arrival_goal(Search& search);
-
-// A glance for a find that ends the run.
-inline std::optional<std::uint64_t> frame_of_halt(const Build& build, const Moves& moves,
-                                                  LiveRun& run, std::initializer_list<Halt> halts) {
-  run.restore(build.start());
-  const Halt halt = play_moves(run, moves, [](Halt) { return true; });
-  if (std::ranges::count(halts, halt) == 0) return std::nullopt;
-  return run.last_frame().number;
-}
+// For nothing but new code.
+std::unique_ptr<Goal> no_goal(Search& search);
 
 }  // namespace latchtrace::hunt

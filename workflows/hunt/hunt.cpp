@@ -11,12 +11,14 @@ namespace latchtrace::hunt {
 
 namespace {
 
-// For each second that a hunt is given, shortening may run the machine for so many clocks. That
-// takes about a fifth of it.
-constexpr std::uint64_t shortening_clocks = 80'000'000;
+// For each second that a hunt is given, trimming a script may run the machine for so many clocks.
+// That takes a tenth to a third of it.
+constexpr std::uint64_t shortening_clocks = 40'000'000;
 constexpr std::chrono::seconds most_time_counted{600};
 // For a find that comes at the last moment.
 constexpr std::chrono::seconds least_time_to_shorten{2};
+// Or as long as the search took. Nobody should wait for hours once the find is made.
+constexpr std::chrono::seconds most_time_to_shorten{60};
 
 // As `record` and `diff` take their first program.
 Source as_first_run(Source program) {
@@ -51,30 +53,31 @@ auto hunt_in(std::initializer_list<Source> programs, const HuntOptions& options,
   }
 }
 
-Finished finish(Finished found, Search& search, Goal& goal, const HuntOptions& options,
-                Clock::time_point began) {
+void finish(Finished& found, Search& search, Goal& goal, const HuntOptions& options,
+            Clock::time_point began, std::vector<std::string>& notes) {
   Tally tally = tally_of(search, began);
   tally.has_found = true;
   if (options.listener) options.listener(tally);
+  const Clock::time_point now = Clock::now();
   const FinishingLimits limits{
       .frames = std::min(options.time, most_time_counted).count() * shortening_clocks /
                 search.build.machine().frame_clocks(),
-      .deadline = std::max(began + options.time, Clock::now() + least_time_to_shorten),
+      .deadline = std::clamp(began + options.time, now + least_time_to_shorten,
+                             now + std::max<Clock::duration>(most_time_to_shorten, now - began)),
       .cancel = options.cancel};
-  found = with_short_script(std::move(found), search, *goal.new_lookout(), *search.build.new_run(),
-                            limits);
+  if (!shorten_script(found, search, *goal.new_lookout(), *search.build.new_run(), limits))
+    notes.emplace_back("the time was up before each line of the script was known to be needed");
   try {
     goal.explain(found, options.cancel);
   } catch (const Interrupted&) {  // the find stands without its causes
   }
-  return found;
 }
 
 std::vector<Unreached> never_ran_in(Search& search, Goal& goal) {
   if (std::optional<std::vector<Unreached>> places = goal.never_ran()) return std::move(*places);
   if (!search.build.start()) return {};
   const std::unique_ptr<LiveRun> run = search.build.new_run();
-  run->restore(search.tree[search.tree.latest_with_code()].state);
+  run->restore(search.tree.latest_with_code()->state);
   return unreached_code(search.code, search.build.names(), *run);
 }
 
@@ -86,7 +89,8 @@ HuntResult pursue(Search& search, Goal& goal, bool can_search, const HuntOptions
   if (!found && !can_search)
     result.notes.emplace_back("the run ends within the input that it starts with");
   result.tally = tally_of(search, began);
-  found = found ? finish(std::move(*found), search, goal, options, began) : goal.last_resort();
+  if (found) finish(*found, search, goal, options, began, result.notes);
+  if (!found) found = goal.last_resort();
   if (found) {
     result.script = search.build.script_of(found->moves);
     result.find = std::move(found->find);
@@ -148,9 +152,8 @@ Cover hunt_cover(const Source& program, const HuntOptions& options) {
                    const Build& build = builds[0];
                    if (!build.start()) return Cover{};
                    Search search(build);
-                   Goal nothing;
                    std::vector<std::string> notes;
-                   run_jobs(search, nothing, options, began, notes);
+                   run_jobs(search, *no_goal(search), options, began, notes);
                    return choose_cover(search, options.cancel);
                  });
 }

@@ -2,23 +2,27 @@
 
 #include <future>
 
+#include "workflows/hunt/climber.hpp"
 #include "workflows/hunt/corpus.hpp"
-#include "workflows/hunt/explorer.hpp"
+#include "workflows/hunt/prober.hpp"
+#include "workflows/hunt/tactics.hpp"
 
 namespace latchtrace::hunt {
 
 namespace {
 
-// What each kind of work may take, for each frame of playing and roaming.
-constexpr double share_of_probing_all = 0.1;
-constexpr double share_of_probing_heeded = 0.05;
+// What each kind of work may take, for each frame of all but probing, importing and checking.
+constexpr double share_of_probing_all = 0.08;
+constexpr double share_of_probing_heeded = 0.07;
 constexpr double share_of_probing_a_grid = 1;
 constexpr double share_of_importing = 2;
 constexpr double share_of_checking = 0.6;
 // Roaming finds most of a game's code quickly, and after that little.
-constexpr double share_of_early_roaming = 0.65;
-constexpr double share_of_late_roaming = 0.3;
-constexpr std::uint64_t frames_of_early_roaming = 100'000;
+constexpr double share_of_early_roaming = 0.45;
+constexpr double share_of_late_roaming = 0.2;
+constexpr std::uint64_t frames_of_early_roaming = 15'000;
+constexpr double share_of_scouting = 0.25;
+constexpr double share_of_climbing = 0.5;
 // Enough for the scripts of an earlier hunt to come first.
 constexpr std::uint64_t frames_imported_at_once = 20'000;
 
@@ -44,12 +48,13 @@ class Job {
         stop_(stop),
         run_(search.build.new_run()),
         lookout_(goal.new_lookout()),
-        explorer_(search, *run_, *lookout_, mixed(options.seed, number), stop) {}
+        dice_(mixed(options.seed, number)),
+        explorer_(search, *run_, *lookout_, stop) {}
 
   std::optional<Finished> run() {
     while (!stop_.requested()) {
       const bool has_tries = search_.tries < options_.tries.value_or(UINT64_MAX);
-      if (const std::optional<Suspect> suspect = next_suspect()) {
+      if (const std::optional<Way> suspect = next_suspect()) {
         if (std::optional<Finished> finished = check(*suspect)) return finished;
       } else if (has_tries) {
         explore();
@@ -66,7 +71,9 @@ class Job {
   }
 
   std::uint64_t frames_played() {
-    return search_.frames_of(Work::Playing) + search_.frames_of(Work::Roaming);
+    return search_.frames_of(Work::Playing) + search_.frames_of(Work::Roaming) +
+           search_.frames_of(Work::Climbing) + search_.frames_of(Work::Scouting) +
+           search_.frames_of(Work::Blind);
   }
 
   bool has_time_to_step() {
@@ -76,25 +83,29 @@ class Job {
                                                  : share_of_probing_heeded);
   }
 
-  std::optional<Suspect> next_suspect() {
+  bool has_time_to_climb() {
+    const Work work = climber_.next_work();
+    return search_.build.most_frames() > Counters::frames_of_a_lasting_streak &&
+           has_time_for(work, work == Work::Climbing ? share_of_climbing : share_of_scouting);
+  }
+
+  std::optional<Way> next_suspect() {
     const std::lock_guard lock(search_.mutex);
     return search_.suspects.take(
         has_time_for(Work::Checking, share_of_checking, frames_checked_at_once));
   }
 
-  std::optional<Finished> check(const Suspect& suspect) {
-    std::unique_lock lock(search_.mutex);
-    Moves moves = joined(search_.tree.moves_to(suspect.node), suspect.moves);
-    lock.unlock();
+  std::optional<Finished> check(const Way& suspect) {
+    Moves moves = suspect.moves_since();
     add_move(moves, {.frames = frames_of_aftermath});
     moves = first_frames_of(moves, search_.build.most_frames());
     search_.frames_of(Work::Checking) += frames_to_check(search_.build, *lookout_, moves);
     std::optional<Find> find;
     unless_refused(search_, [&] {
-      find = lookout_->check(moves, suspect.node, *run_, stop_);
+      find = lookout_->check(moves, suspect.from, *run_, stop_);
       // Runs that are cut off in the middle of a set-up may differ only in how far they have come.
       if (find && find->kind == Find::Kind::Divergence &&
-          !lookout_->check(joined(moves, Moves{{.frames = frames_to_end_a_set_up}}), suspect.node,
+          !lookout_->check(joined(moves, Moves{{.frames = frames_to_end_a_set_up}}), suspect.from,
                            *run_, stop_))
         find.reset();
     });
@@ -103,20 +114,22 @@ class Job {
   }
 
   void explore() {
-    if (options_.blind) return explorer_.play_blindly();
+    if (options_.blind) return tactics_.play_blindly();
     if (const std::optional<Moves> moves = exchange()) {
-      explorer_.replay(*moves);
+      tactics_.replay(*moves);
     } else if (has_time_to_step()) {
-      explorer_.probe(false);
+      prober_.probe(false);
     } else if (has_time_for(Work::ProbingAll, share_of_probing_all)) {
-      explorer_.probe(true);
+      prober_.probe(true);
     } else if (has_time_for(Work::Roaming,
                             search_.frames_of(Work::Roaming) < frames_of_early_roaming
                                 ? share_of_early_roaming
                                 : share_of_late_roaming)) {
-      explorer_.roam();
+      tactics_.roam();
+    } else if (has_time_to_climb()) {
+      climber_.go_on();
     } else {
-      explorer_.play_at_random();
+      tactics_.burst();
     }
   }
 
@@ -138,7 +151,11 @@ class Job {
   CancelToken stop_;
   std::unique_ptr<LiveRun> run_;
   std::unique_ptr<Lookout> lookout_;
+  Dice dice_;
   Explorer explorer_;
+  Tactics tactics_{search_, explorer_, dice_};
+  Climber climber_{search_, explorer_, dice_};
+  Prober prober_{search_, explorer_, dice_};
   std::uint64_t next_exchange_ = frames_between_exchanges;
 };
 
@@ -148,9 +165,8 @@ Tally tally_of(Search& search, Clock::time_point began) {
   Tally tally{.seconds = std::chrono::duration<double>(Clock::now() - began).count(),
               .tries = search.tries,
               .instructions = search.code.instruction_count()};
-  for (const Work work :
-       {Work::Playing, Work::Roaming, Work::ProbingAll, Work::ProbingHeeded, Work::Importing})
-    tally.frames += search.frames_of(work);
+  for (std::size_t work = 0; work < search.frames.size(); ++work)
+    tally.frames += Work(work) != Work::Checking ? search.frames[work].load() : 0;
   return tally;
 }
 

@@ -6,61 +6,17 @@ namespace latchtrace::hunt {
 
 namespace {
 
-constexpr std::size_t most_coordinates = 6;  // two words, and a copy of their low bytes
-constexpr int least_evidence = 2;
 constexpr unsigned region_shift = 3;  // a region of pixels is then a character
-constexpr std::size_t visit_slots = std::size_t{1} << 24U;
+constexpr std::size_t visit_slots = std::size_t{1} << 23U;
 
 }  // namespace
 
-Places::Places(const Variables& variables) : variables_(variables), visits_(visit_slots) {}
-
-void Places::learn(std::size_t control, const Values& with, const Values& without) {
-  for (std::size_t number = 0; number < std::min(with.size(), without.size()); ++number) {
-    const auto change = static_cast<std::int8_t>(with[number] - without[number]);
-    if (change == 0) continue;
-    Response& response = responses_[number][control];
-    ++(change > 0 ? response.rises : response.falls);
-  }
-}
-
-// A coordinate rises with one control and falls with another. A count of steps only rises, and a
-// random number goes either way with each.
-void Places::choose_coordinates() {
-  // Each new choice makes every place new, so they come ever more seldom.
-  if (++rounds_ < next_choice_) return;
-  next_choice_ = rounds_ + rounds_ / 4;
-  std::vector<std::pair<int, std::size_t>> ranked;
-  for (const auto& [number, by_control] : responses_) {
-    Response steady;
-    int contrary = 0;
-    for (const auto& [control, response] : by_control) {
-      steady.rises = std::max(steady.rises, response.rises - response.falls);
-      steady.falls = std::max(steady.falls, response.falls - response.rises);
-      contrary += std::min(response.rises, response.falls);
-    }
-    const int evidence = std::min(steady.rises, steady.falls) - contrary;
-    if (evidence >= least_evidence && !variables_.is_scratch(number))
-      ranked.emplace_back(-evidence, number);
-  }
-  std::ranges::sort(ranked);
-  ranked.resize(std::min(ranked.size(), most_coordinates));
-  coordinates_.clear();
-  for (const auto& [evidence, number] : ranked) coordinates_.push_back(number);
-}
-
-bool Places::is_moved_by(std::size_t control) const {
-  return std::ranges::any_of(coordinates_, [&](std::size_t number) {
-    const auto& by_control = responses_.at(number);
-    const auto found = by_control.find(control);
-    return found != by_control.end() &&
-           std::abs(found->second.rises - found->second.falls) >= least_evidence;
-  });
-}
+Places::Places(const Variables& variables, const Coordinates& coordinates)
+    : variables_(variables), coordinates_(coordinates), visits_(visit_slots) {}
 
 std::uint64_t Places::spot(const Values& values, unsigned shift) const {
   std::uint64_t digest = shift;
-  for (const std::size_t number : coordinates_) {
+  for (const std::size_t number : coordinates_.numbers()) {
     if (number < values.size()) digest += mixed(number, values[number] >> shift);
   }
   return digest;
@@ -86,7 +42,7 @@ bool Places::is_new(std::uint64_t place, const Values& values, Lateness lateness
 }
 
 Places::News Places::visit(const Values& values, Lateness lateness) {
-  if (coordinates_.empty()) return News::None;
+  if (coordinates_.numbers().empty()) return News::None;
   // In a table that is too full, nothing would ever be new.
   if (visited_ > visit_slots / 2) {
     std::ranges::fill(visits_, Lateness());
@@ -95,6 +51,30 @@ Places::News Places::visit(const Values& values, Lateness lateness) {
   const bool new_region = is_new(spot(values, region_shift), values, lateness);
   const bool new_spot = is_new(spot(values, 0), values, lateness);
   return new_region ? News::Region : new_spot ? News::Spot : News::None;
+}
+
+std::optional<std::uint64_t> Places::exact_spot(const Values& values) const {
+  return coordinates_.numbers().empty() ? std::nullopt : std::optional(spot(values, 0));
+}
+
+std::optional<std::uint64_t> Places::wide_region(const Values& values) const {
+  return coordinates_.numbers().empty() ? std::nullopt
+                                        : std::optional(spot(values, region_shift + 1));
+}
+
+std::uint64_t Places::area(const Values& values) const { return spot(values, region_shift + 3); }
+
+bool Places::is_reached_sooner(const Values& values, std::uint64_t from, std::uint64_t frames) {
+  constexpr std::uint64_t longest_effect = 500;
+  constexpr std::uint64_t frames_that_count = 12;
+  constexpr std::size_t most_pairs = 100'000;
+  const std::optional<std::uint64_t> to = wide_region(values);
+  if (!to || frames > longest_effect) return false;
+  if (quickest_.size() >= most_pairs) quickest_.clear();
+  const auto [quickest, is_first] = quickest_.try_emplace(mixed(from, *to), frames);
+  if (!is_first && frames + frames_that_count > quickest->second) return false;
+  quickest->second = frames;
+  return true;
 }
 
 std::uint64_t Places::situation(const Values& values) const {

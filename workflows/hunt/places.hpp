@@ -2,9 +2,7 @@
 
 // Where the player is. New code leads nowhere in a maze, in which every step runs the same.
 
-#include <map>
-
-#include "workflows/hunt/variables.hpp"
+#include "workflows/hunt/coordinates.hpp"
 
 namespace latchtrace::hunt {
 
@@ -12,38 +10,33 @@ class Places {
  public:
   enum class News : std::uint8_t { None, Spot, Region };
 
-  explicit Places(const Variables& variables);
-
-  // What became of the variables from one state, with a control held for a moment and with none.
-  void learn(std::size_t control, const Values& with, const Values& without);
-  // After each round of that.
-  void choose_coordinates();
-  [[nodiscard]] bool is_moved_by(std::size_t control) const;
+  // Both must outlive it.
+  Places(const Variables& variables, const Coordinates& coordinates);
 
   // A place is new again when any slow variable has a value that it never had there.
   News visit(const Values& values, Lateness lateness);
-  [[nodiscard]] bool are_at_one_spot(const Values& a, const Values& b) const {
-    return spot(a, 0) == spot(b, 0);
-  }
+  // These two give nothing while no coordinates are known.
+  [[nodiscard]] std::optional<std::uint64_t> exact_spot(const Values& values) const;
+  // Of two characters by two, if those count pixels.
+  [[nodiscard]] std::optional<std::uint64_t> wide_region(const Values& values) const;
+  // The part of the screen in which the player is, roughly.
+  [[nodiscard]] std::uint64_t area(const Values& values) const;
+  // Whether the player has come here from an area in fewer frames than before. A change often shows
+  // only if it runs again while its last run still has an effect, and that takes a quick way to
+  // the next place where it does.
+  bool is_reached_sooner(const Values& values, std::uint64_t from, std::uint64_t frames);
   // Equal for two states at the same spot whose slow variables are all the same.
   [[nodiscard]] std::uint64_t situation(const Values& values) const;
 
  private:
-  struct Response {
-    int rises = 0;
-    int falls = 0;
-  };
-
   [[nodiscard]] std::uint64_t spot(const Values& values, unsigned shift) const;
   bool is_new(std::uint64_t place, const Values& values, Lateness lateness);
 
   const Variables& variables_;
-  std::map<std::size_t, std::map<std::size_t, Response>> responses_;  // by variable and control
-  std::vector<std::size_t> coordinates_;
-  std::uint64_t rounds_ = 0;
-  std::uint64_t next_choice_ = 0;  // in rounds
-  std::vector<Lateness> visits_;   // by a hash
-  std::size_t visited_ = 0;        // how many of those are in use
+  const Coordinates& coordinates_;
+  std::vector<Lateness> visits_;                               // by a hash
+  std::size_t visited_ = 0;                                    // how many of those are in use
+  std::unordered_map<std::uint64_t, std::uint64_t> quickest_;  // frames, by a hash of both ends
 };
 
 }  // namespace latchtrace::hunt

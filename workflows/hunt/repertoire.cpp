@@ -13,14 +13,15 @@ constexpr std::int32_t key_codes = 128;
 constexpr std::int32_t probing_mouse_step = 4;
 
 // Never two opposite directions, which no joystick gives.
-std::uint8_t random_stick(double fire_share, Dice& dice) {
+std::uint8_t random_stick(const Manner& manner, Dice& dice) {
   std::uint8_t stick = dice.one_of<std::uint8_t>({Up, Down, Left, Right});
   if (dice.one_in(5)) {
     stick = dice.one_of<std::uint8_t>({0, 0, Up | Left, Up | Right, Down | Left, Down | Right});
   }
-  if (dice.fraction() >= fire_share) return stick;
+  if (dice.fraction() >= manner.fire_share) return stick;
   // Menus often take the button only by itself.
-  return (dice.one_in(4) ? 0 : stick) | (dice.one_in(16) ? Fire2 : Fire);
+  return (dice.one_in(4) ? 0 : stick) |
+         (dice.one_in(16) && manner.has_second_button ? Fire2 : Fire);
 }
 
 Controls random_mouse(double fire_share, Dice& dice) {
@@ -36,6 +37,9 @@ Controls random_mouse(double fire_share, Dice& dice) {
 }  // namespace
 
 Move Manner::next_move(const Controls& held, Dice& dice) const {
+  constexpr std::uint64_t moves_to_a_new_one = 8;
+  if (!examples.empty() && !dice.one_in(moves_to_a_new_one))
+    return examples[dice.below(examples.size())];
   Move move{.frames = static_cast<std::uint32_t>(dice.from(longest_move / 4 + 1, longest_move))};
   if (held != Controls{} && dice.fraction() < rest_share) return move;
   if (instrument >= Instrument::Keyboard || dice.fraction() < key_share) {
@@ -43,7 +47,7 @@ Move Manner::next_move(const Controls& held, Dice& dice) const {
   } else if (instrument == Instrument::Mouse) {
     move.held = random_mouse(fire_share, dice);
   } else {
-    move.held.sticks[instrument == Instrument::Joystick1 ? 0 : 1] = random_stick(fire_share, dice);
+    move.held.sticks[instrument == Instrument::Joystick1 ? 0 : 1] = random_stick(*this, dice);
   }
   return move;
 }
@@ -76,6 +80,13 @@ Repertoire::Repertoire(const Machine& machine, std::size_t further_disks) {
   heeded_.resize(controls_.size());
 }
 
+std::optional<std::size_t> Repertoire::control_of(Controls held) const {
+  for (std::uint8_t& stick : held.sticks) stick &= ~(Fire | Fire2);
+  const auto found = std::ranges::find(controls_, held, &Control::held);
+  if (found == controls_.end()) return std::nullopt;
+  return found - controls_.begin();
+}
+
 std::vector<std::string> Repertoire::heeded_names() const {
   std::vector<std::string> names;
   for (std::size_t control = 0; control < controls_.size(); ++control) {
@@ -87,7 +98,7 @@ std::vector<std::string> Repertoire::heeded_names() const {
 
 // Each by how many of its controls are heeded, and how often. Keys count for less, since so many
 // pause or end a game, and none is ever given up.
-Instrument Repertoire::choose_instrument(Dice& dice) const {
+Instrument Repertoire::choose_instrument(Aim aim, Dice& dice) const {
   constexpr double unheeded = 0.1;
   constexpr double most_keys = 3;
   const double most_heeded = std::max<std::uint32_t>(std::ranges::max(heeded_), 1);
@@ -99,15 +110,20 @@ Instrument Repertoire::choose_instrument(Dice& dice) const {
     weight = std::max(weight, unheeded) + (instrument == Instrument::Keyboard ? share / 2 : share);
     if (instrument == Instrument::Keyboard) weight = std::min(weight, most_keys);
   }
+  constexpr double keys_to_the_rest = 0.1;
+  double& keys = weights[static_cast<std::size_t>(Instrument::Keyboard)];
+  const double rest = *std::max_element(weights.data(), &keys);
+  if (aim == Aim::Last && rest > unheeded) keys = std::min(keys, keys_to_the_rest * rest);
   return static_cast<Instrument>(dice.weighted(weights));
 }
 
-Manner Repertoire::choose_manner(Dice& dice) const {
-  Manner manner{.instrument = choose_instrument(dice),
+Manner Repertoire::choose_manner(Aim aim, Dice& dice) const {
+  Manner manner{.instrument = choose_instrument(aim, dice),
                 .longest_move = dice.one_of<std::uint32_t>({3, 6, 6, 12, 12, 24, 24, 64}),
                 .rest_share = dice.one_of({0.0, 0.0, 0.3, 1.0}),
                 .fire_share = dice.one_of({0.0, 0.2, 0.5, 0.5, 0.9}),
-                .key_share = dice.one_in(8) ? 0.15 : 0};
+                .has_second_button = aim == Aim::Look || dice.one_in(12),
+                .key_share = dice.one_in(aim == Aim::Last ? 32 : 8) ? 0.15 : 0};
   const auto add_keys = [&](bool any) {
     for (std::size_t control = 0; control < controls_.size(); ++control) {
       const Instrument instrument = controls_[control].instrument;
@@ -119,6 +135,9 @@ Manner Repertoire::choose_manner(Dice& dice) const {
     }
   };
   add_keys(dice.one_in(6));
+  // Some pause or end a game, so each manner does without a few.
+  if (std::ranges::max(heeded_) != 0 && manner.keys.size() > 1)
+    std::erase_if(manner.keys, [&](const Controls&) { return dice.one_in(4); });
   if (manner.keys.empty()) add_keys(true);
   return manner;
 }

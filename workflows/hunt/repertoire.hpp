@@ -25,10 +25,15 @@ struct Manner {
   std::uint32_t longest_move = 1;
   double rest_share = 0;  // how often nothing is held between two moves
   double fire_share = 0;
-  double key_share = 0;  // of the moves on another instrument
+  bool has_second_button = true;  // which often pauses a game
+  double key_share = 0;           // of the moves on another instrument
+  Moves examples;                 // of which most moves are taken, if there are any
 
   Move next_move(const Controls& held, Dice& dice) const;
 };
+
+// Whether a try is to keep a game going, or only to see what happens.
+enum class Aim : std::uint8_t { Look, Last };
 
 class Repertoire {
  public:
@@ -36,15 +41,17 @@ class Repertoire {
 
   // The same for as long as it lives.
   [[nodiscard]] const std::vector<Control>& controls() const { return controls_; }
+  // The one that is held, with a joystick's buttons or without.
+  [[nodiscard]] std::optional<std::size_t> control_of(Controls held) const;
   // The control made a difference somewhere.
   void note_heeded(std::size_t control) { ++heeded_[control]; }
   [[nodiscard]] bool is_heeded(std::size_t control) const { return heeded_[control] != 0; }
   [[nodiscard]] std::vector<std::string> heeded_names() const;
 
-  [[nodiscard]] Manner choose_manner(Dice& dice) const;
+  [[nodiscard]] Manner choose_manner(Aim aim, Dice& dice) const;
 
  private:
-  [[nodiscard]] Instrument choose_instrument(Dice& dice) const;
+  [[nodiscard]] Instrument choose_instrument(Aim aim, Dice& dice) const;
 
   std::vector<Control> controls_;
   std::vector<std::uint32_t> heeded_;

@@ -6,10 +6,12 @@
 
 #include "workflows/hunt/build.hpp"
 #include "workflows/hunt/code_map.hpp"
+#include "workflows/hunt/counters.hpp"
 #include "workflows/hunt/places.hpp"
 #include "workflows/hunt/repertoire.hpp"
 #include "workflows/hunt/suspects.hpp"
 #include "workflows/hunt/targets.hpp"
+#include "workflows/hunt/tree.hpp"
 
 namespace latchtrace::hunt {
 
@@ -18,6 +20,9 @@ namespace latchtrace::hunt {
 enum class Work : std::uint8_t {
   Playing,
   Roaming,
+  Climbing,
+  Scouting,
+  Blind,
   ProbingAll,
   ProbingHeeded,
   Importing,
@@ -49,10 +54,13 @@ struct Search {
 
   std::mutex mutex;  // for all below
   Variables variables;
-  Places places{variables};
+  Coordinates coordinates{variables};
+  Places places{variables, coordinates};
   Repertoire repertoire;
   Tree tree;
+  Counters counters;
   Suspects suspects;
+  std::uint64_t roams = 0;
   std::string first_refusal;  // of a try that used what is not modelled
 };
 

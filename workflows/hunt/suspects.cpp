@@ -10,15 +10,15 @@ constexpr std::uint64_t checks_on_credit = 2;
 
 }  // namespace
 
-void Suspects::add(Suspicion suspicion, Suspect suspect) {
-  std::deque<Suspect>& waiting = queues_[static_cast<std::size_t>(suspicion)].waiting;
+void Suspects::add(Suspicion suspicion, Way suspect) {
+  std::deque<Way>& waiting = queues_[static_cast<std::size_t>(suspicion)].waiting;
   if (waiting.size() == most_waiting) waiting.pop_front();
   waiting.push_back(std::move(suspect));
 }
 
 // Each kind gets half the turns of the one before it, so that one which is always wrong in this
 // program cannot starve the rest.
-std::optional<Suspect> Suspects::take(bool may_take_time) {
+std::optional<Way> Suspects::take(bool may_take_time) {
   Queue* chosen = nullptr;
   std::uint64_t soonest = UINT64_MAX;
   for (std::size_t rank = 0; rank < queues_.size(); ++rank) {
@@ -32,7 +32,7 @@ std::optional<Suspect> Suspects::take(bool may_take_time) {
   }
   if (chosen == nullptr) return std::nullopt;
   ++chosen->taken;
-  Suspect suspect = std::move(chosen->waiting.back());
+  Way suspect = std::move(chosen->waiting.back());
   chosen->waiting.pop_back();
   return suspect;
 }

@@ -6,27 +6,22 @@
 #include <deque>
 #include <optional>
 
-#include "workflows/hunt/tree.hpp"
+#include "workflows/hunt/node.hpp"
 
 namespace latchtrace::hunt {
 
 enum class Suspicion : std::uint8_t { Strong, Fair, Slight, Routine, Count };
 
-struct Suspect {
-  NodeId node = Tree::root;
-  Moves moves;  // from there
-};
-
 class Suspects {
  public:
-  void add(Suspicion suspicion, Suspect suspect);
+  void add(Suspicion suspicion, Way suspect);
   // The latest of the kind whose turn it is. Unless `may_take_time`, only a strong one,
   // and only while those have hardly been wrong.
-  std::optional<Suspect> take(bool may_take_time);
+  std::optional<Way> take(bool may_take_time);
 
  private:
   struct Queue {
-    std::deque<Suspect> waiting;
+    std::deque<Way> waiting;
     std::uint64_t taken = 0;
   };
 

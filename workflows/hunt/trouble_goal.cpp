@@ -36,7 +36,7 @@ struct TroubleTest {
 
 class TroubleLookout : public Lookout {
  public:
-  explicit TroubleLookout(const TroubleTest& test) : test_(test), search_(test.search) {}
+  explicit TroubleLookout(const TroubleTest& test) : Lookout(test.search), test_(test) {}
 
   void review(const Try& attempt, LiveRun& run) override {
     Suspicion suspicion = Suspicion::Strong;
@@ -46,42 +46,37 @@ class TroubleLookout : public Lookout {
       if (!attempt.at_new_code && ++plain_tries_ % tries_to_a_sample != 0) return;
       suspicion =
           !attempt.at_new_code ? Suspicion::Routine
-          : attempt.halt == Halt::FrameEnd && ignores_input(search_, run, frames_to_seem_deaf)
+          : attempt.halt == Halt::FrameEnd && ignores_input(search(), run, frames_to_seem_deaf)
               ? Suspicion::Fair
               : Suspicion::Slight;
     }
-    const std::lock_guard lock(search_.mutex);
-    search_.suspects.add(suspicion, suspicion == Suspicion::Slight
-                                        ? attempt.at_new_code.value_or(attempt.end)
-                                        : attempt.end);
+    const std::lock_guard lock(search().mutex);
+    search().suspects.add(suspicion, suspicion == Suspicion::Slight
+                                         ? attempt.at_new_code.value_or(attempt.end)
+                                         : attempt.end);
   }
 
-  std::optional<Find> check(const Moves& moves, NodeId /*way*/, LiveRun& run,
+  std::optional<Find> check(const Moves& moves, const NodePointer& /*way*/, LiveRun& run,
                             CancelToken cancel) override {
     std::optional<Find> find = test_.judge(moves, cancel);
     if (find || !test_.options.counts_hangs) return find;
-    const std::optional<std::uint64_t> frame = frame_of_hang(search_, moves, run);
+    const std::optional<std::uint64_t> frame = frame_of_hang(search(), moves, run);
     if (!frame) return std::nullopt;
     return Find{
         Find::Kind::Hang, *frame,
         fmt::format("it last looks at its input in frame {}, and over a minute later is at {}",
-                    *frame, place_name(search_.build.names(), run.model().pc()))};
+                    *frame, place_name(search().build.names(), run.model().pc()))};
   }
 
-  std::optional<std::uint64_t> glance(const Moves& moves, const Find& find, LiveRun& run) override {
-    if (find.kind == Find::Kind::Crash)
-      return frame_of_halt(search_.build, moves, run, {Halt::Crash});
-    if (find.kind != Find::Kind::Hang ||
-        !frame_of_halt(search_.build, moves, run, {Halt::FrameEnd}))
-      return std::nullopt;
+  std::optional<std::uint64_t> glance_at_end(const Find& find, LiveRun& run) override {
+    if (find.kind != Find::Kind::Hang) return std::nullopt;
     const std::uint64_t last = run.last_frame().number;
-    return ignores_input(search_, run, frames_to_seem_deaf) ? std::optional(last) : std::nullopt;
+    return ignores_input(search(), run, frames_to_seem_deaf) ? std::optional(last) : std::nullopt;
   }
   [[nodiscard]] unsigned cost_of_check() const override { return 8; }
 
  private:
   const TroubleTest& test_;
-  Search& search_;
   std::uint64_t plain_tries_ = 0;
 };
 

@@ -20,6 +20,7 @@ class Take {
   // The run is drawn from here on.
   Take(LiveRun& run, std::shared_ptr<const ChanceSources> sources);
   void after_frame(LiveRun& run, Halt halt);
+  [[nodiscard]] bool has_ended() const { return halt_ != Halt::FrameEnd; }
 
  private:
   friend class Twin;

@@ -83,7 +83,10 @@ void Variables::count_in(Writer& writer) {
        ++writer.counted) {
     const Address key = writer.keys[writer.counted];
     const auto [place, is_new] = numbers_.try_emplace(key, variables_.size());
-    if (is_new) variables_.push_back({key & ~chip_space, (key & chip_space) != 0});
+    if (is_new) {
+      variables_.emplace_back();
+      keys_.push_back(key);
+    }
     ++variables_[place->second].writers;
     low_address_bits_.set(key % low_address_bits_.size());
   }
@@ -94,9 +97,10 @@ Values Variables::read(Model& model) const {
   Values values;
   values.reserve(variables_.size());
   for (const Variable& variable : variables_) {
-    values.push_back(variable.writers == 0  ? variable.first_value
-                     : variable.is_register ? model.peek(variable.address)
-                                            : ram_byte(ram, variable.address));
+    const Address key = keys_[values.size()];
+    values.push_back(variable.writers == 0     ? variable.first_value
+                     : (key & chip_space) != 0 ? model.peek(key & ~chip_space)
+                                               : ram_byte(ram, key));
   }
   return values;
 }
@@ -130,10 +134,14 @@ bool Variables::is_scratch(std::size_t number) const {
   return variable.read_back > reads_back_to_one_first * (variable.read_first + 1);
 }
 
+bool Variables::has_few_values(std::size_t number) const {
+  return variables_[number].value_count <= most_slow_values;
+}
+
 bool Variables::is_slow(std::size_t number) const {
   const Variable& variable = variables_[number];
   return variable.writers != 0 && !is_scratch(number) && variable.value_count > 1 &&
-         variable.value_count <= most_slow_values &&
+         has_few_values(number) &&
          variable.changes * notes_to_a_slow_change <= notes_;
 }
 

@@ -20,10 +20,13 @@ class Variables {
 
   // Learns from the frame's stores and loads.
   void study(const Frame& frame);
+  // By their numbers. That of a chip's register is in no RAM.
+  [[nodiscard]] std::span<const Address> addresses() const { return keys_; }
   [[nodiscard]] Values read(Model& model) const;
   // The numbers of those that never had their value before. `before` is from earlier in that run.
   std::vector<std::size_t> note(const Values& before, const Values& now, Lateness lateness);
 
+  [[nodiscard]] bool has_few_values(std::size_t number) const;
   // It seldom changes and has few values, like a level, a room, or whether a key was picked up.
   [[nodiscard]] bool is_slow(std::size_t number) const;
   // Frames that read it have nearly always written it first, so it carries nothing over.
@@ -34,8 +37,6 @@ class Variables {
 
  private:
   struct Variable {
-    Address address = 0;
-    bool is_register = false;
     std::uint8_t first_value = 0;
     std::uint16_t value_count = 0;
     std::uint32_t writers = 0;  // none once they have all turned out to fill buffers
@@ -57,6 +58,7 @@ class Variables {
 
   const Machine& machine_;
   std::vector<Variable> variables_;
+  std::vector<Address> keys_;
   std::unordered_map<Address, std::size_t> numbers_;  // by key
   std::unordered_map<Address, Writer> writers_;       // by pc
   std::bitset<0x10000> low_address_bits_;             // of them all, which spares most look-ups
