@@ -16,8 +16,8 @@ Access word_read(Address address, std::uint16_t value, std::uint32_t offset) {
   return {AccessKind::Read, Width::Word, Space::Chip, address, value, offset};
 }
 
-// A turn of 20 clocks from offset 100, which ran 4 clocks late. Its first step reads column $10 into
-// D2. Of two more turns, the second waits for 6 clocks at its first access.
+// A turn of 20 clocks from offset 100, which ran 4 clocks late. Its first step reads column $10
+// into D2. Of two more turns, the second waits for 6 clocks at its first access.
 Frame frame_with_a_repeat() {
   Frame frame{.end_offset = 170, .register_count = register_count};
   frame.steps.push_back({.offset = 100, .pc = 0x400, .access_count = 2});
