@@ -8,7 +8,8 @@ namespace latchtrace {
 
 namespace {
 
-constexpr std::size_t usual_batch_size = std::size_t{256} << 10U;  // a frame's painting, on either machine
+constexpr std::size_t usual_batch_size = std::size_t{256}
+                                         << 10U;  // a frame's painting, on either machine
 
 }  // namespace
 

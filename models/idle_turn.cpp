@@ -13,7 +13,8 @@ constexpr std::uint32_t longest_turn = 400;
 void claim_lines(const void* end, std::uintptr_t count) {
   for (std::uintptr_t line = 0; line < count; ++line) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the buffer, where no pointer may
-    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(end) + 768 + 64 * line), 1);
+    __builtin_prefetch(
+        reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(end) + 768 + 64 * line), 1);
   }
 }
 

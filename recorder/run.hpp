@@ -47,7 +47,8 @@ class Run {
   // Of the frame that was last taken. It must have ended, and been drawn from its start.
   [[nodiscard]] std::uint64_t picture_digest() { return canvas().digest_of(taken_end_); }
   // For a run that draws only digests and takes no snapshot. From then on nothing is painted until
-  // what picture_digest_later() gives is called: on any one thread, in order, and while the run lasts.
+  // what picture_digest_later() gives is called: on any one thread, in order, and while the run
+  // lasts.
   void paint_later();
   std::function<std::uint64_t()> picture_digest_later();
   void show_picture(Picture& picture) { canvas().show(taken_end_, picture); }

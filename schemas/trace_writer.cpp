@@ -22,7 +22,9 @@ constexpr std::size_t frames_per_waking = 4;
 constexpr std::size_t frames_in_flight = 18;
 std::atomic<std::size_t> open_writers = 0;
 
-std::size_t queue_limit() { return TraceWriter::is_alone() ? frames_in_flight : frames_per_waking + 2; }
+std::size_t queue_limit() {
+  return TraceWriter::is_alone() ? frames_in_flight : frames_per_waking + 2;
+}
 
 }  // namespace
 
@@ -43,7 +45,8 @@ class TraceWriter::Pipeline {
   [[nodiscard]] bool at_chunk_start() const { return chunk_frames_ == 0; }
   void add_keyframe(Keyframe keyframe) { keyframe_ = std::move(keyframe); }
 
-  void add_frame(Frame& frame, std::optional<FrameOutputs> outputs, std::function<std::uint64_t()> paint) {
+  void add_frame(Frame& frame, std::optional<FrameOutputs> outputs,
+                 std::function<std::uint64_t()> paint) {
     chunk_steps_ += frame.steps.size() + frame.repeated_steps();
     Job job{std::move(frame), at_chunk_start(), std::exchange(keyframe_, std::nullopt),
             std::move(outputs), std::move(paint)};
@@ -160,7 +163,8 @@ bool TraceWriter::is_alone() { return open_writers == 1; }
 
 bool TraceWriter::at_chunk_start() const { return pipeline_->at_chunk_start(); }
 void TraceWriter::add_keyframe(Keyframe keyframe) { pipeline_->add_keyframe(std::move(keyframe)); }
-void TraceWriter::add_frame(Frame& frame, std::optional<FrameOutputs> outputs, std::function<std::uint64_t()> paint) {
+void TraceWriter::add_frame(Frame& frame, std::optional<FrameOutputs> outputs,
+                            std::function<std::uint64_t()> paint) {
   pipeline_->add_frame(frame, std::move(outputs), std::move(paint));
 }
 void TraceWriter::finish(const Header& header, const Stop& stop) {

@@ -62,7 +62,8 @@ const Cartridge::Window& Cartridge::rom_high() const {
 }
 
 std::uint8_t Cartridge::peek_io(Address address, std::uint8_t open_bus) const {
-  if (address >= second_io_page) return kind_ == Kind::EasyFlash ? ram_[address % ram_.size()] : open_bus;
+  if (address >= second_io_page)
+    return kind_ == Kind::EasyFlash ? ram_[address % ram_.size()] : open_bus;
   if (kind_ != Kind::Gmod2 || lines_.exrom) return open_bus;
   return (open_bus & ~gmod2_eeprom_output) | (eeprom_.output() ? gmod2_eeprom_output : 0);
 }

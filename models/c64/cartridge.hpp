@@ -14,7 +14,17 @@ class Cartridge {
   static constexpr std::size_t window_size = 0x2000;
   using Window = std::array<std::uint8_t, window_size>;
 
-  enum class Kind : std::uint8_t { Normal, SimonsBasic, Ocean, GameSystem, Dinamic, MagicDesk, EasyFlash, Gmod2, MagicDesk16 };
+  enum class Kind : std::uint8_t {
+    Normal,
+    SimonsBasic,
+    Ocean,
+    GameSystem,
+    Dinamic,
+    MagicDesk,
+    EasyFlash,
+    Gmod2,
+    MagicDesk16
+  };
 
   // True for a line that the cartridge pulls low. GAME alone is Ultimax mode.
   struct Lines {

@@ -8,8 +8,8 @@
 #include "models/launch.hpp"
 #include "tests/c64/oracle/scenes.hpp"
 #include "tests/c64/oracle/verdict.hpp"
-#include "tests/support/support.hpp"
 #include "tests/support/repeats.hpp"
+#include "tests/support/support.hpp"
 
 namespace latchtrace::test {
 namespace {
@@ -46,7 +46,6 @@ TEST(C64Scenes, LogWhatX64scLogsButForItsListedDifference) {
   }
   EXPECT_GT(programs, 0);
 }
-
 
 void copy_state(Model& from, Model& to) {
   for (std::size_t i = 0; i < from.ram().size(); ++i) {

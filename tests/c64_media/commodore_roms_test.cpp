@@ -74,7 +74,8 @@ TEST_F(C64WithCommodoresRoms, ALoadThatTakesNoTimePrintsItsMessagesIfTheyAreOn) 
     const Bytes loader = sys_program(fmt::format(R"(
       jsr $e544 : lda #{} : jsr $ff90 : lda #1 : ldx #8 : ldy #1 : jsr $ffba
       lda #1 : ldx #<name : ldy #>name : jsr $ffbd : lda #0 : jsr $ffd5 : jmp *
-name  !text "B")", messages));
+name  !text "B")",
+                                                 messages));
     LaunchRequest request = request_for(d64_of({{"A", loader}, {"B", {0x50, 0x04, 42}}}));
     std::erase_if(request.roms, [](const NamedFile& rom) { return rom.bytes.size() == 0x4000; });
     return C64Run(request, 5).memory(0x400 + 2 * 40, 3);

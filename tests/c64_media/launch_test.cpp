@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "models/c64/media/media.hpp"
 #include "models/c64/c64.hpp"
+#include "models/c64/media/media.hpp"
 #include "tests/c64_media/images.hpp"
 #include "tests/support/support.hpp"
 
@@ -369,7 +369,8 @@ code  !pseudopc $0200 {{
       sta $0300 : !byte 2
 }}
       *=$9fff
-      !byte 10)", code));
+      !byte 10)",
+                                              code));
   const std::vector<CrtChip> chips{{0, 0x8000, {program.begin() + 2, program.end()}},
                                    {0, 0xa000, Bytes(0x2000, 20)},
                                    {1, 0x8000, Bytes(0x2000, 11)}};
@@ -398,7 +399,8 @@ send  pha : ldy #8
 -     asl : ldx #$40 : bcc ++ : ldx #$50
 ++    stx $de00 : pha : txa : ora #$20 : sta $de00 : lda $de00 : asl : rol 2 : pla : dey : bne -
       pla : rts
-+)", allow));
++)",
+                                                 allow));
   };
   EXPECT_EQ(read_back("lda #%00010011 : jsr send : jsr send"), 0x5a);
   EXPECT_EQ(read_back("nop"), 0xff);

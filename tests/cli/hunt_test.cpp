@@ -182,13 +182,15 @@ sides !byte 4, 8, 8, 4, 8, 4, 4, 8
  !byte 0
 score !byte 0, 0)");
   // To reach `won` itself would leave a long script to shorten.
-  EXPECT_THAT(hunt({"game.prg", "--reach", "write:$c000"}, 1, 900, 2500)["neverRan"], testing::IsEmpty());
+  EXPECT_THAT(hunt({"game.prg", "--reach", "write:$c000"}, 1, 900, 2500)["neverRan"],
+              testing::IsEmpty());
 }
 
 TEST_F(Hunt, ChangesTheDisk) {
   game_with_disks();
   hunt({"game.prg", "--disk", "one.d64", "--disk", "two.d64", "--reach", "second"}, 0);
-  EXPECT_THAT(text_of("found"), testing::MatchesRegex("[0-9]+ +disk 2\n[0-9.]+ +joy2 fire\nframes [0-9]+\n"));
+  EXPECT_THAT(text_of("found"),
+              testing::MatchesRegex("[0-9]+ +disk 2\n[0-9.]+ +joy2 fire\nframes [0-9]+\n"));
 }
 
 // No picture shows this difference, so only `diff` itself can say which lines it takes.

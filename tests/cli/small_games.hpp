@@ -57,8 +57,8 @@ next:
 )" + each_frame + "\n bra next\n");
   }
 
-  // It loads a byte to $c000 when fire is pressed, and comes to `second` if that is a 2, as it is on
-  // two.d64 and not on one.d64.
+  // It loads a byte to $c000 when fire is pressed, and comes to `second` if that is a 2, as it is
+  // on two.d64 and not on one.d64.
   void game_with_disks() const {
     c64("game", R"(
  and #16

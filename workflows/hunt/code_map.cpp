@@ -19,7 +19,8 @@ CodeMap::CodeMap(const Header& names)
     : names_(names),
       address_mask_(names.machine->cpu.address_mask),
       shift_(std::countr_zero(names.machine->cpu.opcode_size)),
-      cells_(static_cast<Cell*>(std::calloc((address_mask_ >> shift_) + 1, sizeof(Cell))), std::free) {
+      cells_(static_cast<Cell*>(std::calloc((address_mask_ >> shift_) + 1, sizeof(Cell))),
+             std::free) {
   if (!cells_) throw std::bad_alloc();
 }
 

@@ -37,7 +37,9 @@ class CodeMap {
   enum Bits : std::uint16_t { Exits = 0x7f, Firmware = 0x80, Target = 0x100 };
   using Cell = std::atomic<std::uint16_t>;
 
-  [[nodiscard]] Cell& cell(Address pc) const { return cells_.get()[(pc & address_mask_) >> shift_]; }
+  [[nodiscard]] Cell& cell(Address pc) const {
+    return cells_.get()[(pc & address_mask_) >> shift_];
+  }
   void add_exit(LiveRun& run, const Step& step, std::uint16_t exit, CodeNews& news);
   [[nodiscard]] bool lies_in_firmware(LiveRun& run, const Step& step) const;
 

@@ -8,7 +8,7 @@ constexpr std::uint32_t most_frames_between_looks = 8;
 // Besides those with new code, in which most variables are first written.
 constexpr std::uint64_t frames_to_a_study = 61;
 
-constexpr float merit_of_new_exit = 0.3F;     // where a new instruction has 1
+constexpr float merit_of_new_exit = 0.3F;  // where a new instruction has 1
 // Where a new value of a slow variable has 1.
 constexpr float merit_of_one_of_few_values = 0.5F;
 constexpr float merit_of_any_value = 0.03F;
@@ -133,8 +133,9 @@ void Explorer::add_merits_of_values(Merits& merits, bool ran_target) {
   const std::lock_guard lock(search_.mutex);
   Values values = search_.variables.read(run_.model());
   for (const std::size_t fresh : search_.variables.note(values_, values, lateness)) {
-    const float merit = search_.variables.is_slow(fresh) ? 1
-                        : search_.variables.has_few_values(fresh) ? merit_of_one_of_few_values : merit_of_any_value;
+    const float merit = search_.variables.is_slow(fresh)          ? 1
+                        : search_.variables.has_few_values(fresh) ? merit_of_one_of_few_values
+                                                                  : merit_of_any_value;
     merits.of[Merits::Value] = std::max(merits.of[Merits::Value], merit);
   }
   if (std::exchange(held_, run_.held()) == run_.held()) {

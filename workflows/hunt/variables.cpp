@@ -141,8 +141,7 @@ bool Variables::has_few_values(std::size_t number) const {
 bool Variables::is_slow(std::size_t number) const {
   const Variable& variable = variables_[number];
   return variable.writers != 0 && !is_scratch(number) && variable.value_count > 1 &&
-         has_few_values(number) &&
-         variable.changes * notes_to_a_slow_change <= notes_;
+         has_few_values(number) && variable.changes * notes_to_a_slow_change <= notes_;
 }
 
 }  // namespace latchtrace::hunt

@@ -143,7 +143,8 @@ Cartridge parse_crt(ByteView bytes) {
   std::vector<Cartridge::Bank>& banks = roms.banks;
   Cartridge::Lines lines = type.lines.value_or(
       lines_of_normal(roms, {.game = bytes[crt_game] == 0, .exrom = bytes[crt_exrom] == 0}));
-  if (kind == Cartridge::Kind::Ocean) lines = banks.size() < largest_ocean_banks ? sixteen_kb : eight_kb;
+  if (kind == Cartridge::Kind::Ocean)
+    lines = banks.size() < largest_ocean_banks ? sixteen_kb : eight_kb;
   if (kind == Cartridge::Kind::EasyFlash) make_room_for_bank(banks, flash_banks - 1);
   return {kind, lines, std::move(banks)};
 }

@@ -227,8 +227,7 @@ class GraphicsPipeline {
 };
 
 template <class Fetches>
-Foreground GraphicsPipeline::foreground(const Fetches& fetches, int now,
-                                        Span wanted) const {
+Foreground GraphicsPipeline::foreground(const Fetches& fetches, int now, Span wanted) const {
   Foreground found;
   scan(fetches, now, wanted, [&](const Piece& piece) {
     const int distance = wanted.first - piece.span.first;

@@ -13,7 +13,8 @@ void PaintQueue::set_memory(const VideoMemory& memory) {
   memory_ = memory.with_rom(for_people ? memory.rom_for_people : memory.rom_for_pictures);
 }
 
-[[gnu::flatten]] void PaintQueue::paint(const PixelRun& run, Span open, std::uint8_t sprites_behind) {
+[[gnu::flatten]] void PaintQueue::paint(const PixelRun& run, Span open,
+                                        std::uint8_t sprites_behind) {
   Backlog* const backlog = canvas().backlog();
   const bool is_later = backlog != nullptr;
   Stroke& stroke = is_later ? backlog->add<Stroke, &Painter::paint>(painter_) : stroke_;

@@ -27,7 +27,7 @@ class PaintQueue {
   const Revision& revision_;
   const VicRegisters& registers_;
   VideoMemory memory_;  // with the glyphs meant for pictures
-  Stroke stroke_;  // these two if it is painted now
+  Stroke stroke_;       // these two if it is painted now
   CellRow cells_;
   Cycle stale_pixel_time_ = -1;
   Colours stale_colours_;

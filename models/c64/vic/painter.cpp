@@ -185,7 +185,8 @@ void Painter::paint_row(const Stroke& stroke) {
 // If it is not, the row is taken to be painted now.
 bool Painter::is_as_last_frame(const Stroke& stroke, int row) {
   PaintedRow& painted = painted_[row];
-  if (!stroke.strips.empty() || stroke.pixels.first != 0 || stroke.pixels.end < visible_pixels.end) {
+  if (!stroke.strips.empty() || stroke.pixels.first != 0 ||
+      stroke.pixels.end < visible_pixels.end) {
     painted.setting.reset();
     return false;
   }
@@ -193,7 +194,8 @@ bool Painter::is_as_last_frame(const Stroke& stroke, int row) {
   for (unsigned i = 0; i < setting.colours.size(); ++i)
     setting.colours[i] = stroke.colours[vic_register::BorderColour + i];
   const CellRow* const cells = stroke.fetches.row;
-  const bool same_cells = cells == nullptr || std::memcmp(&painted.cells, cells, sizeof *cells) == 0;
+  const bool same_cells =
+      cells == nullptr || std::memcmp(&painted.cells, cells, sizeof *cells) == 0;
   if (same_cells && painted.setting == setting && !canvas_.is_blank(row)) return true;
   painted.setting = setting;
   if (!same_cells) painted.cells = *cells;
@@ -222,19 +224,19 @@ void Painter::paint_layers(const Stroke& stroke, Span pixels, const Colours& col
 
 void Painter::paint_graphics(const Stroke& stroke, Span pixels, const Colours& colours) {
   if (pixels.empty()) return;
-  graphics_.scan(stroke.fetches, stroke.pixels.first, pixels, [&](const GraphicsPipeline::Piece& piece) {
-    // The first piece may begin before the span.
-    const int passed = std::max(pixels.first - piece.span.first, 0);
-    const auto own = colours_of(graphics_.mode(), piece.cell.code, piece.cell.colour, colours);
-    const Inks inks{all_in(own[0]), all_in(own[1]), all_in(own[2]), all_in(own[3])};
-    const Octet octet = octet_of(piece.pixels, inks) >> (8 * passed);
-    std::memcpy(&line_[piece.span.first + passed], &octet, sizeof octet);
-  });
+  graphics_.scan(
+      stroke.fetches, stroke.pixels.first, pixels, [&](const GraphicsPipeline::Piece& piece) {
+        // The first piece may begin before the span.
+        const int passed = std::max(pixels.first - piece.span.first, 0);
+        const auto own = colours_of(graphics_.mode(), piece.cell.code, piece.cell.colour, colours);
+        const Inks inks{all_in(own[0]), all_in(own[1]), all_in(own[2]), all_in(own[3])};
+        const Octet octet = octet_of(piece.pixels, inks) >> (8 * passed);
+        std::memcpy(&line_[piece.span.first + passed], &octet, sizeof octet);
+      });
 }
 
 // Nearly every pixel is painted here, so the loop is compiled for each of the usual modes.
-void Painter::paint_cells(const FetchedCells& fetches, Span pixels,
-                          const Colours& colours) {
+void Painter::paint_cells(const FetchedCells& fetches, Span pixels, const Colours& colours) {
   const Span columns = graphics_.columns_shown_in(pixels);
   const GraphicsMode mode = graphics_.mode();
   const auto paint_in = [&](GraphicsMode known) __attribute__((always_inline)) {
