@@ -5,6 +5,7 @@
 
 #include "recorder/recording.hpp"
 #include "recorder/request.hpp"
+#include "schemas/repeats.hpp"
 
 namespace latchtrace {
 
@@ -41,6 +42,7 @@ LiveRun::LiveRun(const LaunchRequest& request, Launch launched, Watching watchin
       hunk_addresses_(launched.hunk_addresses),
       watch_(watch_of(request, launched, watching)),
       run_(std::move(launched.model), std::vector<InputEvent>()) {
+  run_.model().log().keep_repeats(true);
   for (const RamRegion& region : run_.model().ram())
     whole_.keyframe.memory.push_back({region.address, Bytes(region.bytes.size())});
 }
@@ -60,6 +62,11 @@ Halt LiveRun::step(std::span<const InputEvent> events) {
   run_.take_frame(frame_);
   if (watch_ && halt == Halt::FrameEnd) watch_->watch_display(frame_);
   return halt == Halt::FrameEnd && run_.model().log().watched_value() ? Halt::WatchedWrite : halt;
+}
+
+const Frame& LiveRun::last_frame_unrolled() {
+  unroll(frame_, unrolled_);
+  return unrolled_;
 }
 
 void LiveRun::stop_at(Position event) {

@@ -58,7 +58,10 @@ class LiveRun {
   // `saved` may come from any run of the same request.
   void restore(SavedRunPointer saved);
 
+  // It leaves the repeated turns of a wait loop as Frame::repeats.
   [[nodiscard]] const Frame& last_frame() const { return frame_; }
+  // For whoever counts steps.
+  const Frame& last_frame_unrolled();
   [[nodiscard]] std::uint64_t frame() const { return run_.frame(); }
   [[nodiscard]] const Controls& held() const { return held_; }
   // Enough of a header to resolve addresses in.
@@ -79,6 +82,7 @@ class LiveRun {
   RunLimits limits_;
   Controls held_;
   Frame frame_;
+  Frame unrolled_;
   MachineSnapshot whole_;     // has the memory of `restored_`
   SavedRunPointer restored_;  // last
   SavedRunPointer latest_;    // saved or restored

@@ -44,7 +44,7 @@ std::uint64_t frame_of_position(LiveRun& run, const InputScript& script, const H
   for (Halt halt = Halt::FrameEnd; halt == Halt::FrameEnd && run.frame() < limit;) {
     progress.advance(run.frame(), limit);
     halt = run.step(player.due(run.frame()));
-    const Frame& frame = run.last_frame();
+    const Frame& frame = run.last_frame_unrolled();
     if (find_step(frame, position)) {
       const std::uint64_t number = frame.number;
       run.restore(entry);

@@ -46,7 +46,7 @@ void Take::after_frame(LiveRun& run, Halt halt) {
   halt_ = halt;
   pictures_.push_back(picture_after(run, halt));
   if (readers_.none()) return;
-  const Frame& frame = run.last_frame();
+  const Frame& frame = run.last_frame_unrolled();
   for (std::size_t index = 0; index < frame.steps.size(); ++index) {
     const Step& step = frame.steps[index];
     if (!readers_[step.pc % readers_.size()] || step.kind != StepKind::Instruction) continue;
