@@ -22,6 +22,8 @@ bool same_place(const Finding& one, const Finding& another) {
          });
 }
 
+std::uint64_t frame_of(const Finding& site) { return (site.a ? site.a : site.b)->frame; }
+
 // It is neither known to be one, nor proved to be a cause.
 bool may_be_consequence(const Finding& site) {
   return !site.consequence &&
@@ -59,6 +61,7 @@ class Experiment {
       loans[side].insert(loans[side].end(), remedy[side].begin(), remedy[side].end());
     }
     if (remedy.a.empty() && remedy.b.empty()) return std::nullopt;
+    std::vector<Look> looks;
     for (std::uint64_t frames = std::max(before.first->frame.a, before.first->frame.b) + first_look;
          ; frames *= look_growth) {
       Both<std::shared_ptr<Trace>> tried;
@@ -78,10 +81,14 @@ class Experiment {
       }
       Judgement after = judge_runs(tried.a ? *tried.a : *given_.a, tried.b ? *tried.b : *given_.b,
                                    options_, surveys);
-      if (after.agree() && !is_whole) continue;
+      if (after.agree() && !is_whole) {
+        looks.push_back({tried, frames, std::move(after)});
+        continue;
+      }
       if (!has_helped(before, after)) return std::nullopt;
       again_ = tried;
       loans_ = loans;
+      looks_ = std::move(looks);
       return after;
     }
   }
@@ -104,12 +111,31 @@ class Experiment {
     return std::nullopt;
   }
 
+  // The diff of the runs as they stand, whose judgement is `outputs`. If those agree, it may end
+  // soon after the frame given.
+  DiffResult diff(Judgement outputs, std::uint64_t frame) {
+    const auto look = std::ranges::find_if(
+        looks_, [&](const Look& each) { return each.frames >= frame + first_look / 2; });
+    if (!outputs.agree() || look == looks_.end())
+      return diff_traces(run(Side::A), run(Side::B), options_, std::move(outputs));
+    return diff_traces(look->runs.a ? *look->runs.a : *given_.a,
+                       look->runs.b ? *look->runs.b : *given_.b, options_, look->outputs);
+  }
+
  private:
+  // A shorter try of the last remedy, in which the outputs agreed.
+  struct Look {
+    Both<std::shared_ptr<Trace>> runs;
+    std::uint64_t frames = 0;
+    Judgement outputs;
+  };
+
   Both<const Trace*> given_;
   const DiffOptions& options_;
   Both<std::shared_ptr<const Survey>> surveys_;  // of the given runs
   Both<std::vector<Loan>> loans_;                // with the remedies that have helped
   Both<std::shared_ptr<Trace>> again_;
+  std::vector<Look> looks_;
 };
 
 }  // namespace
@@ -137,14 +163,16 @@ void prove_causes(Both<const Trace*> runs, std::vector<Loan> loans,
     const std::uint64_t horizon = std::min(experiment.run(Side::A).summary().frames,
                                            experiment.run(Side::B).summary().frames);
     // Where the outputs agree, only inner findings can be left, and only such as are known.
-    const bool has_open_sites = std::ranges::any_of(result.sites, may_be_consequence);
+    std::optional<std::uint64_t> last_open;
+    for (const Finding& each : result.sites) {
+      if (may_be_consequence(each)) last_open = std::max(last_open.value_or(0), frame_of(each));
+    }
     DiffResult next;
-    if (!agree || (has_open_sites && !options.only_outputs))
-      next =
-          diff_traces(experiment.run(Side::A), experiment.run(Side::B), options, std::move(*after));
+    if (!agree || (last_open && !options.only_outputs))
+      next = experiment.diff(std::move(*after), last_open.value_or(0));
     for (Finding& each : result.sites) {
       const auto is_it = [&](const Finding& left) { return same_place(each, left); };
-      if (may_be_consequence(each) && (agree || (each.a ? each.a : each.b)->frame < horizon) &&
+      if (may_be_consequence(each) && (agree || frame_of(each) < horizon) &&
           std::ranges::none_of(next.sites, is_it))
         each.consequence = true;
     }
