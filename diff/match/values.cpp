@@ -5,6 +5,7 @@
 #include "diff/blit_channel.hpp"
 #include "diff/match/pointers.hpp"
 #include "diff/match/similarity.hpp"
+#include "isa/traits.hpp"
 
 namespace latchtrace::match {
 
@@ -29,18 +30,42 @@ const Blit* blit_started_at(const Cursor& cursor, SharedFrame& holder) {
   return nullptr;
 }
 
+constexpr std::size_t reach_of_reordering = 8;  // instructions
+
 // Whether each run has just made, or is about to make, the store that the other is making.
 bool changed_places(const Context& context, const Both<Datum>& data) {
-  constexpr std::size_t reach = 8;  // instructions
   return data.a.address != data.b.address && data.a.value != data.b.value &&
          std::ranges::all_of(both_sides, [&](Side side) {
            const Cursor& theirs = context.at[other(side)];
            const MemoryCell made = theirs.run().memory.peek(data[side].address);
-           if (made.when.is_near(theirs.moment(), reach)) return made.value == data[side].byte(0);
-           return std::ranges::any_of(path_ahead(theirs, reach), [&](const Token& token) {
-             return token.operand.address == data[side].address && token.result == data[side].value;
-           });
+           if (made.when.is_near(theirs.moment(), reach_of_reordering))
+             return made.value == data[side].byte(0);
+           return std::ranges::any_of(path_ahead(theirs, reach_of_reordering),
+                                      [&](const Token& token) {
+                                        return token.operand.address == data[side].address &&
+                                               token.result == data[side].value;
+                                      });
          });
+}
+
+// Where the variables have moved as well, only the values tell such stores. Gives how far they
+// moved.
+std::optional<Address> move_of_reordered(const Context& context, const Both<Datum>& data) {
+  if (data.a.address == data.b.address || data.a.value == data.b.value) return std::nullopt;
+  const auto stores = [](const Token& token, const Datum& datum) {
+    return isa::stores(token.site->instruction) && token.operand.size == datum.size &&
+           token.result == datum.value;
+  };
+  const Both<Path> ahead{path_ahead(context.at.a, reach_of_reordering),
+                         path_ahead(context.at.b, reach_of_reordering)};
+  for (const Token& in_b : ahead.b) {
+    const Address moved = in_b.operand.address - data.a.address;
+    const auto is_partner = [&](const Token& in_a) {
+      return stores(in_a, data.b) && in_a.operand.address + moved == data.b.address;
+    };
+    if (stores(in_b, data.a) && std::ranges::any_of(ahead.a, is_partner)) return moved;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -300,7 +325,11 @@ void Values::store(Link& link, const Executions& pair, const Both<Datum>& data, 
                            ? place
                            : alignment_.suspect(link.place, {Suspect::Kind::Place, store.at}));
     } else if (known == Answer::Yes || !changed_places(context, data)) {
-      alignment_.data.learn(first, data.a.size, names_directly(target));
+      const Address moved = (known == Answer::Yes ? std::nullopt : move_of_reordered(context, data))
+                                .value_or(first.b - first.a);
+      alignment_.data.learn({first.a, first.a + moved}, data.a.size, names_directly(target));
+      if (moved != first.b - first.a)
+        alignment_.data.learn({first.b - moved, first.b}, data.a.size, names_directly(target));
     }
   }
   const auto is_ignored = [&](Side side) {

@@ -252,8 +252,10 @@ main    +work [11|21]
 
 TEST_F(Verdict, OneSetUpMayBeSlowerAndTheNextQuicker) {
   EXPECT_EQ(diff(R"(
-main    lda #0 : sta $d015 : +work [11|25] : +line 255 : +line 254
-        +work [24|10] : inc $d015
+main    lda #0 : sta $d015 : +work [12|22]
+-       bit $d011 : bpl -
+-       bit $d011 : bmi -
+        +work [20|11] : inc $d015
 -       jsr frame : inc $d000 : jmp -)")["verdict"],
             "equivalent");
 }
@@ -388,6 +390,20 @@ main    jsr frame
         lda #[3|5] : sta $31 : lda $31 : and #1 : sta $31 : ora $31 : sta $31 : eor $31 : sta $31
         jmp main)")["verdict"],
             "equivalent");
+}
+
+TEST_F(Verdict, StoresMayChangePlacesWhileTheirVariablesMove) {
+  const auto with = [&](std::string_view stores) {
+    return diff(fmt::format(R"(
+main    lda #1 : sta [$10|$c0]
+        [lda #12 : sta $11 : lda #0 : sta $12|{}]
+        lda #$50 : sta [$13|$c3] : ldy #8
+-       lda ([$10|$c0]),y : sta ([$12|$c2]),y : dey : bpl -
+-       jsr frame : inc $d000 : jmp -)",
+                            stores))["verdict"];
+  };
+  EXPECT_EQ(with("lda #0 : sta $c2 : lda #12 : sta $c1"), "equivalent");
+  EXPECT_EQ(with("lda #0 : sta $c1 : lda #12 : sta $c2"), "diverged");
 }
 
 constexpr std::string_view ticking = R"(
