@@ -11,10 +11,12 @@ constexpr std::uint32_t longest_turn = 400;
 
 // As claim_ahead(): some cache lines well past `end`, which the encoder's core read last.
 void claim_lines(const void* end, std::uintptr_t count) {
+  constexpr std::uintptr_t distance = 768;
+  constexpr std::uintptr_t cache_line = 64;
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(end) + distance;
   for (std::uintptr_t line = 0; line < count; ++line) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the buffer, where no pointer may
-    __builtin_prefetch(
-        reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(end) + 768 + 64 * line), 1);
+    __builtin_prefetch(reinterpret_cast<void*>(ahead + cache_line * line), 1);
   }
 }
 

@@ -31,7 +31,8 @@ SymbolTable moved_to(const SymbolTable& table, const std::vector<Segment>& segme
   const auto move = [&](Address& address) {
     const Segment* own = table.segment_at(address);
     if (own == nullptr) own = table.segment_at(address - 1);  // it marks the end
-    const std::size_t index = own == nullptr ? segments.size() : own - table.segments().data();
+    if (own == nullptr) return;
+    const std::size_t index = own - table.segments().data();
     if (index < segments.size()) address += segments[index].address - own->address;
   };
   std::vector<Symbol> symbols = table.symbols();

@@ -1,5 +1,7 @@
 #include "schemas/repeats.hpp"
 
+#include <cstring>
+
 namespace latchtrace {
 
 namespace {
@@ -68,16 +70,27 @@ void RepeatedTurn::begin(const Frame& frame, const Repeat& repeat,
 }
 
 std::uint32_t RepeatedTurn::write_all(Frame& frame, std::size_t step, std::size_t access) const {
+  return frame.register_count == most_registers
+             ? write_rows_of<most_registers>(frame, step, access)
+             : write_rows_of<mos6510_register::Count>(frame, step, access);
+}
+
+template <std::size_t Count>
+[[gnu::flatten]] std::uint32_t RepeatedTurn::write_rows_of(Frame& frame, std::size_t step,
+                                                           std::size_t access) const {
   const std::size_t step_count = repeat_.step_count;
   std::uint32_t offset = repeat_.offset;
   auto wait = waits_.begin();
   for (std::uint32_t turn = 1; turn <= repeat_.turns; ++turn) {
     Step* const steps = frame.steps.data() + step;
     Access* const accesses = frame.accesses.data() + access;
-    std::uint32_t* const registers = frame.registers.data() + (step + 1) * frame.register_count;
+    std::uint32_t* const registers = frame.registers.data() + (step + 1) * Count;
     move_steps({steps_.data(), step_count}, steps, offset, access);
-    std::copy_n(accesses_.data(), access_count_, accesses);
-    std::copy_n(registers_.data(), step_count * frame.register_count, registers);
+    for (std::size_t i = 0; i < step_count; ++i) {
+      claim_ahead<Count>(steps + i, accesses + steps_[i].first_access, registers + i * Count);
+      std::memcpy(registers + i * Count, &registers_[i * Count], Count * sizeof *registers);
+    }
+    for (std::size_t i = 0; i < access_count_; ++i) accesses[i] = accesses_[i];
     std::uint32_t delay = 0;
     for (; wait != waits_.end() && wait->turn == turn; ++wait) {
       apply(*wait, wait->clocks, {steps, step_count}, accesses);

@@ -34,6 +34,9 @@ class RepeatedTurn {
  private:
   static constexpr std::size_t most_registers = m68000_register::Count;
 
+  template <std::size_t Count>
+  std::uint32_t write_rows_of(Frame& frame, std::size_t step, std::size_t access) const;
+
   Repeat repeat_;
   std::span<const TurnWait> waits_;  // of the turns to come
   std::size_t access_count_ = 0;

@@ -21,7 +21,8 @@ inline void refuse_deep_keys(std::string_view text, const std::filesystem::path&
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '\n') {
-      dots = closer = 0;
+      dots = 0;
+      closer = 0;
     } else if (closer != 0) {
       if (c == '\\' && closer == '"') ++at;
       if (c == closer) closer = 0;

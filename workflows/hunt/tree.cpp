@@ -23,7 +23,7 @@ constexpr double least_of_a_share = 0.1;
 std::size_t size_of(const SavedRunPointer& saved) {
   if (!saved) return 0;
   std::size_t size = saved->state.capacity() + std::span(saved->pages).size_bytes();
-  for (const auto& page : saved->pages) size += page->size() / page.use_count();
+  for (const auto& page : saved->pages) size += page->size() / std::max(page.use_count(), 1L);
   return size;
 }
 
