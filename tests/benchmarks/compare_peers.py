@@ -18,6 +18,7 @@ from pathlib import Path
 
 C64_FRAME_CYCLES = 312 * 63
 C64_BOOT_FRAMES = 200
+FASTEST_PEER = 1000  # times real time; a peer that seems quicker has quit without running
 FRAMES_A_SECOND = 50
 VICE_ROMS = ("kernal-901227-03.bin", "basic-901226-01.bin", "chargen-901225-01.bin")
 # A peer's own tracing is too slow and too large for a whole run.
@@ -133,6 +134,8 @@ def compare(options: argparse.Namespace, program: Path, folder: Path) -> None:
     cells = [program.name, f"{1 / FRAMES_A_SECOND / ours.wall:.0f}x", f"{bits:.2f}"]
     for index, peer in enumerate(peers):
         short, long = best(runs[2 * index + 1]), best(runs[2 * index + 2])
+        if (long.cpu - short.cpu) * FRAMES_A_SECOND * FASTEST_PEER < peer.frames:
+            sys.exit(f"{program}: {peer.name} does not run it")
         wall = (long.wall - short.wall) / peer.frames / ours.wall
         cpu = (long.cpu - short.cpu) / peer.frames / ours.cpu
         cells.append(f"{peer.name}: {wall:.1f} ({cpu:.1f})")
