@@ -21,7 +21,7 @@ from pathlib import Path
 
 import amiga
 import c64
-from program import Mistake, Piece, Program, Use, hunks_of, is_amiga, with_room
+from program import Mistake, Program, Use, is_amiga, pieces_of, with_room
 
 # From a listing: each address that is executed, in how many frames, how often, and whether it reads
 # an Amiga's chips; and each that is read or written.
@@ -59,12 +59,7 @@ class Subject:
         if is_amiga(image):
             image = with_room(image, amiga.ROOM)
         trace = self.record(image)
-        pieces = [Piece(2, len(image) - 2, int.from_bytes(image[:2], "little"))]
-        if is_amiga(image):
-            pieces = hunks_of(image)
-            for number, hunk in enumerate(pieces):
-                peek = self.run("replay", trace, "--to", "instruction:0", f"--peek=hunk{number}:1")
-                hunk.address = int(re.findall(r"^ +\$(\w+)", peek.stdout, re.MULTILINE)[-1], 16)
+        pieces = pieces_of(image, self.tool, trace)
         tally = trace.with_suffix(".tally")
         if not tally.exists():
             with subprocess.Popen([self.tool, "show", trace], stdout=subprocess.PIPE) as listing:

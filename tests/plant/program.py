@@ -2,8 +2,10 @@
 
 import re
 import struct
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 Patch = dict[int, bytes]  # by offset in the file
 HUNK_CODE, HUNK_DATA, HUNK_BSS, HUNK_RELOC32, HUNK_SYMBOL = 0x3e9, 0x3ea, 0x3eb, 0x3ec, 0x3f0
@@ -110,6 +112,18 @@ def hunks_of(image: bytes) -> list[Piece]:
             at = (at + 5) & ~3
         elif kind != HUNK_END:
             at += 4 + size
+    return hunks
+
+
+def pieces_of(image: bytes, tool: str, trace: Path) -> list[Piece]:
+    """With the addresses that they have in a run of this program."""
+    if not is_amiga(image):
+        return [Piece(2, len(image) - 2, int.from_bytes(image[:2], "little"))]
+    hunks = hunks_of(image)
+    for number, hunk in enumerate(hunks):
+        peek = subprocess.check_output(
+            [tool, "replay", trace, "--to", "instruction:0", f"--peek=hunk{number}:1"], text=True)
+        hunk.address = int(re.findall(r"^ +\$(\w+)", peek, re.MULTILINE)[-1], 16)
     return hunks
 
 
