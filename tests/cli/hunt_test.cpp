@@ -77,6 +77,19 @@ TEST_F(Hunt, FindsACrashAndTheSameSeedFindsItTheSameWay) {
   EXPECT_EQ(hunt({"game.prg", "--seed", "5"}, 1)["search"]["frames"], first["search"]["frames"]);
 }
 
+TEST_F(Hunt, ThatFindsNothingTellsOfACrashInItsWay) {
+  c64("game", " and #16\n beq next\n !byte 2");
+  EXPECT_THAT(hunt({"game.prg", "--reach", "3"}, 1)["notes"].dump(), HasSubstr("in a crash"));
+  EXPECT_THAT(hunt({"game.prg", "game.prg"}, 0)["notes"].dump(), HasSubstr("in a crash"));
+  c64("sound", " nop");
+  EXPECT_TRUE(hunt({"sound.prg", "--reach", "3"}, 1)["notes"].empty());
+}
+
+TEST_F(Hunt, ThatFindsNothingTellsWhenItStartedOver) {
+  c64("game", " and #16\n beq next\n lda $e000");
+  EXPECT_THAT(hunt({"game.prg", "--reach", "3"}, 1)["notes"].dump(), HasSubstr("started over"));
+}
+
 TEST_F(Hunt, FindsAHangAndALintFindingUnlessTheyAreTurnedOff) {
   c64("hangs", " and #16\n beq next\nstuck jmp stuck");
   EXPECT_THAT(hunt({"hangs.prg"}, 1, 100, 3)["detail"].get<std::string>(), HasSubstr("stuck"));

@@ -40,6 +40,10 @@ void Explorer::attempt(const Start& start, const Purpose& purpose,
     lock.unlock();
     lookout_.begin(try_, run_);
     play_all();
+    if (try_.halt == Halt::Crash) {
+      const std::lock_guard crash_lock(search_.mutex);
+      if (search_.first_crash.empty()) search_.first_crash = run_.model().crash_reason();
+    }
     if (!try_.moves.empty()) lookout_.review(try_, run_);
   });
 }

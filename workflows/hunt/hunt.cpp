@@ -26,11 +26,17 @@ Source as_first_run(Source program) {
   return program;
 }
 
+// What a hunt keeps when it starts over.
+struct Course {
+  Clock::time_point began = Clock::now();
+  std::uint64_t lost_tries = 0;
+};
+
 // Starts over, in the time that is left, whenever a program turns out to need more than it has.
 template <class Hunt>
 auto hunt_in(std::initializer_list<Source> programs, const HuntOptions& options, Hunt hunt) {
   const Interruptible until_reported(options.cancel);
-  const Clock::time_point began = Clock::now();
+  Course course;
   std::vector<OpeningPlan> plans;
   for (const Source& program : programs) {
     if (kind_of_source(program.path) != SourceKind::Program)
@@ -46,7 +52,7 @@ auto hunt_in(std::initializer_list<Source> programs, const HuntOptions& options,
       std::vector<Build> builds;
       for (const Source& program : programs)
         builds.emplace_back(program, plans[builds.size()], options.cancel);
-      return hunt(std::span(builds), began);
+      return hunt(std::span(builds), course);
     } catch (const Error&) {
       make_up_for_lack(requests);
     }
@@ -82,12 +88,24 @@ std::vector<Unreached> never_ran_in(Search& search, Goal& goal) {
 }
 
 HuntResult pursue(Search& search, Goal& goal, bool can_search, const HuntOptions& options,
-                  Clock::time_point began) {
+                  Course& course) try {
+  const Clock::time_point began = course.began;
   HuntResult result;
   std::optional<Finished> found = goal.prepare(options.cancel);
   if (!found && can_search) found = run_jobs(search, goal, options, began, result.notes);
   if (!found && !can_search)
     result.notes.emplace_back("the run ends within the input that it starts with");
+  if (!found && course.lost_tries != 0) {
+    result.notes.push_back(
+        fmt::format("it started over at try {}, when the program turned out to need firmware, "
+                    "files or memory; the report is of the tries since",
+                    course.lost_tries));
+  }
+  if (!found && !search.first_crash.empty()) {
+    result.notes.push_back(fmt::format(
+        "some tries ended in a crash, for which `hunt {}` writes a script: {}",
+        printable(search.build.source().path.filename().string()), printable(search.first_crash)));
+  }
   result.tally = tally_of(search, began);
   if (found) finish(*found, search, goal, options, began, result.notes);
   if (!found) found = goal.last_resort();
@@ -98,6 +116,9 @@ HuntResult pursue(Search& search, Goal& goal, bool can_search, const HuntOptions
   result.controls = search.repertoire.heeded_names();
   result.never_ran = never_ran_in(search, goal);
   return result;
+} catch (const Error&) {
+  course.lost_tries += search.tries;
+  throw;
 }
 
 }  // namespace
@@ -112,25 +133,25 @@ HuntResult hunt_divergence(const Both<Source>& sources, const DiffOptions& compa
   if (sources.a.options.input != sources.b.options.input)
     fail("both builds are given one script, so they must start with the same --input");
   return hunt_in({as_first_run(sources.a), sources.b}, options,
-                 [&](std::span<Build> builds, Clock::time_point began) {
+                 [&](std::span<Build> builds, Course& course) {
                    Build& first = builds[0];
                    const Build& second = builds[1];
                    if (sources.a.options.pokes != sources.b.options.pokes)
                      first.keep_pokes_out_of_scripts();
                    Search search(first);
                    return pursue(search, *divergence_goal(search, second, comparing),
-                                 first.start() && second.start(), options, began);
+                                 first.start() && second.start(), options, course);
                  });
 }
 
 HuntResult hunt_trouble(const Source& program, const TroubleOptions& trouble,
                         const HuntOptions& options) {
-  return hunt_in({program}, options, [&](std::span<Build> builds, Clock::time_point began) {
+  return hunt_in({program}, options, [&](std::span<Build> builds, Course& course) {
     Build& build = builds[0];
     const std::string remark = build.keep_memory_in_checks();
     Search search(build);
     HuntResult result =
-        pursue(search, *trouble_goal(search, trouble), build.start() != nullptr, options, began);
+        pursue(search, *trouble_goal(search, trouble), build.start() != nullptr, options, course);
     if (!remark.empty()) result.notes.emplace_back(trimmed(remark));
     return result;
   });
@@ -138,24 +159,22 @@ HuntResult hunt_trouble(const Source& program, const TroubleOptions& trouble,
 
 HuntResult hunt_event(Source program, const std::string& event, const HuntOptions& options) {
   program.options.until = event;
-  return hunt_in(
-      {as_first_run(program)}, options, [&](std::span<Build> builds, Clock::time_point began) {
-        const Build& build = builds[0];
-        Search search(build);
-        return pursue(search, *arrival_goal(search), build.start() != nullptr, options, began);
-      });
+  return hunt_in({as_first_run(program)}, options, [&](std::span<Build> builds, Course& course) {
+    const Build& build = builds[0];
+    Search search(build);
+    return pursue(search, *arrival_goal(search), build.start() != nullptr, options, course);
+  });
 }
 
 Cover hunt_cover(const Source& program, const HuntOptions& options) {
-  return hunt_in({as_first_run(program)}, options,
-                 [&](std::span<Build> builds, Clock::time_point began) {
-                   const Build& build = builds[0];
-                   if (!build.start()) return Cover{};
-                   Search search(build);
-                   std::vector<std::string> notes;
-                   run_jobs(search, *no_goal(search), options, began, notes);
-                   return choose_cover(search, options.cancel);
-                 });
+  return hunt_in({as_first_run(program)}, options, [&](std::span<Build> builds, Course& course) {
+    const Build& build = builds[0];
+    if (!build.start()) return Cover{};
+    Search search(build);
+    std::vector<std::string> notes;
+    run_jobs(search, *no_goal(search), options, course.began, notes);
+    return choose_cover(search, options.cancel);
+  });
 }
 
 }  // namespace latchtrace::hunt

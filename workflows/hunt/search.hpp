@@ -62,6 +62,7 @@ struct Search {
   Suspects suspects;
   std::uint64_t roams = 0;
   std::string first_refusal;  // of a try that used what is not modelled
+  std::string first_crash;
 };
 
 // Input may lead a program to what is not modelled, or two builds too far apart to be aligned.
