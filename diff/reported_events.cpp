@@ -21,11 +21,9 @@ enum class Report : std::uint8_t { Collisions, Requests, Copper, Blits };
 constexpr std::array<std::string_view, 4> report_names{"collisions", "requests", "copper", "blits"};
 
 bool holds(const Header& header, Report report) {
-  const auto reports = header.settings.find("reports");
+  const std::string_view name = report_names[static_cast<std::size_t>(report)];
   return header.coverage.chips ||
-         (reports != header.settings.end() &&
-          reports->second.find(report_names[static_cast<std::size_t>(report)]) !=
-              std::string::npos);
+         setting_of(header.settings, "reports").find(name) != std::string_view::npos;
 }
 
 // Events are paired in order within a stream: one bit of a latch, one source of interrupts.

@@ -70,7 +70,7 @@ std::optional<Beam> beam_by_raster_reads(const Trace& log, Cycle entry) {
 }
 
 void add_cpu_settings(const Trace& log, const Observation& entry, Registers ours,
-                      std::map<std::string, std::string>& settings) {
+                      Settings& settings) {
   const Coverage& coverage = log.header().coverage;
   std::vector<std::optional<std::uint32_t>> registers(ours.size());
   for (std::size_t i = 0; i < ours.size(); ++i) {
@@ -117,9 +117,9 @@ std::string hunk_addresses(InstructionWindow& window, const LoadedProgram& progr
 
 }  // namespace
 
-std::map<std::string, std::string> entry_settings(const Trace& log, const LaunchRequest& program,
-                                                  Launch (&launch)(const LaunchRequest&)) {
-  std::map<std::string, std::string> settings;
+Settings entry_settings(const Trace& log, const LaunchRequest& program,
+                        Launch (&launch)(const LaunchRequest&)) {
+  Settings settings;
   const bool relocated = program.machine->relocates_programs;
   // Under a Kickstart the program starts wherever and whenever that starts it.
   if (log.machine().family != program.machine->family || (relocated && !program.roms.empty())) {

@@ -11,7 +11,7 @@ namespace latchtrace {
 // The settings that, added to `program`'s, enter it as the emulator behind `log` did: at the same
 // beam position, with the same registers and, on the Amiga, with its hunks at the same addresses.
 // Of a log that does not hold the program's first instruction, only the hunks' addresses are known.
-std::map<std::string, std::string> entry_settings(const Trace& log, const LaunchRequest& program,
-                                                  Launch (&launch)(const LaunchRequest&));
+Settings entry_settings(const Trace& log, const LaunchRequest& program,
+                        Launch (&launch)(const LaunchRequest&));
 
 }  // namespace latchtrace

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,7 +21,7 @@ struct LaunchRequest {
   std::vector<NamedFile> files;  // Header::files
   // By option name. "entry": a decimal address. "file": the one to start from a disk or tape.
   // "chip-ram", "slow-ram", "fast-ram": in KB. "args": an Amiga program's arguments.
-  std::map<std::string, std::string> settings;
+  Settings settings;
   // Is told of each path, from its own folder down, that an Amiga executable names. It may throw,
   // so that a run with more `files` can take this one's place.
   std::function<void(const std::string&)> on_path;

@@ -8,8 +8,6 @@
 
 namespace latchtrace {
 
-using Settings = decltype(Header::settings);
-
 // For a new recording.
 void settle_hardware(LaunchRequest& request);
 // For one that is to repeat a trace's, which may come from a release with other defaults. What

@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "recorder/key_names.hpp"
 #include "recorder/record_options.hpp"
-#include "recorder/script_player.hpp"
 
 namespace latchtrace {
 
@@ -277,14 +276,6 @@ InputScript read_input_script(std::string text, std::string file, Family family,
     }
   }
   return script;
-}
-
-std::vector<InputEvent> parse_input_script(ByteView text, std::string_view file, Family family) {
-  const InputScript script =
-      read_input_script(std::string(as_text(text)), std::string(file), family);
-  if (script.sections.size() > 1)
-    fail("{}:{}: 'after' needs a program to run", file, script.sections[1].line);
-  return ScriptPlayer(script, {.machine = &usual_machine(family)}).all_remaining();
 }
 
 std::string describe(const InputEvent& event, Family family) {

@@ -54,9 +54,6 @@ struct InputScript {
 InputScript read_input_script(std::string text, std::string file, Family family,
                               std::vector<std::string> entry_pokes = {});
 
-// In order of frames, for a script that needs no program: it has no `after` and no symbols.
-std::vector<InputEvent> parse_input_script(ByteView text, std::string_view file, Family family);
-
 // "joy2 up+fire", "key space down"
 std::string describe(const InputEvent& event, Family family);
 

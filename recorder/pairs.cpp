@@ -44,11 +44,10 @@ void repeat_recording(Source& program, const Trace& trace) {
 
   const Summary& summary = trace.summary();
   options.frames = frames_to_repeat(summary);
-  const auto until = header.settings.find("until");
-  if (options.until.empty() && summary.stop.reason == StopReason::Until &&
-      until != header.settings.end() &&
-      carries_over(until->second, header, names_of(make_request(program.path, options)))) {
-    options.until = until->second;
+  const std::string until(setting_of(header.settings, "until"));
+  if (options.until.empty() && summary.stop.reason == StopReason::Until && !until.empty() &&
+      carries_over(until, header, names_of(make_request(program.path, options)))) {
+    options.until = until;
   }
 }
 

@@ -71,10 +71,8 @@ std::vector<NamedFile> read_named_files(const std::vector<std::string>& paths,
 
 // Leaves all that lay beside the program in `files`.
 void unpack_program(LaunchRequest& request) {
-  const auto wanted = request.settings.find("file");
-  Release release =
-      release_in(request.program, wanted == request.settings.end() ? "" : wanted->second);
-  if (release.is_the_wanted) request.settings.erase(wanted);
+  Release release = release_in(request.program, setting_of(request.settings, "file"));
+  if (release.is_the_wanted) request.settings.erase("file");
   request.program = std::move(release.program);
   request.disks = std::move(release.disks);
   request.files = std::move(release.files);

@@ -98,7 +98,6 @@ Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progr
   const Header& header = trace.header();
   const bool knows_limit =
       header.frame_limit != 0 && !ends_with_a_whole_frame(trace.summary().stop);
-  const auto until = header.settings.find("until");
   LaunchRequest request = request_again(trace, rerun.roms);
   const bool is_moved = rerun.with_usual_memory && a500::undo_refit(request);
   SymbolTable symbols =
@@ -107,7 +106,7 @@ Trace record_again(const Trace& trace, const Rerun& rerun, const Progress& progr
                       {.script = stored_script(header),
                        .input = rerun.input || followed_script(header) ? rerun.input : header.input,
                        .loans = rerun.loans,
-                       .until = until != header.settings.end() ? until->second : "",
+                       .until = std::string(setting_of(header.settings, "until")),
                        .frame_limit = rerun.frames.value_or(
                            knows_limit ? header.frame_limit : frames_to_repeat(trace.summary())),
                        .symbols = std::move(symbols)});

@@ -47,7 +47,7 @@ enum class Start : bool { AtEntry, AtKeyframe };
 // What is to be otherwise than in the recording.
 struct LaunchChanges {
   const Machine* machine = nullptr;
-  std::map<std::string, std::string> settings;
+  Settings settings;
 };
 
 // Throws for a log, and unless the firmware is that of the recording.

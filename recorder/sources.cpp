@@ -54,8 +54,7 @@ SourceKind kind_of_source(const fs::path& path) {
 }
 
 std::string layout_of(const RecordOptions& options) {
-  const auto layout = options.settings.find("layout");
-  return layout == options.settings.end() ? "" : layout->second;
+  return std::string(setting_of(options.settings, "layout"));
 }
 
 bool is_partial_trace_file(const fs::path& path) {

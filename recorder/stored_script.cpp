@@ -16,9 +16,10 @@ constexpr const char* pokes_setting = "poke";  // one a line
 constexpr const char* overridden_setting = "script-overridden";
 constexpr const char* missed_setting = "script-missed";
 
-std::string setting_of(const Header& header, const char* name) {
-  const auto found = header.settings.find(name);
-  return found == header.settings.end() ? "" : found->second;
+InputScript script_in(const Header& header, std::vector<std::string> pokes) {
+  return read_input_script(std::string(setting_of(header.settings, script_setting)),
+                           std::string(setting_of(header.settings, name_setting)),
+                           header.machine->family, std::move(pokes));
 }
 
 std::string short_name(const InputScript& script) {
@@ -61,17 +62,17 @@ bool followed_script(const Header& header) {
 }
 
 InputScript stored_script(const Header& header) {
-  const std::string pokes = setting_of(header, pokes_setting);
+  const std::string_view pokes = setting_of(header.settings, pokes_setting);
   const std::vector<std::string_view> lines = text_lines(as_bytes(pokes), "--poke");
-  return read_input_script(setting_of(header, script_setting), setting_of(header, name_setting),
-                           header.machine->family, {lines.begin(), lines.end()});
+  return script_in(header, {lines.begin(), lines.end()});
 }
 
-std::string missed_event(const Header& header) { return setting_of(header, missed_setting); }
+std::string missed_event(const Header& header) {
+  return std::string(setting_of(header.settings, missed_setting));
+}
 
 std::vector<InputEvent> later_input_for(const Header& run, const Header& build) {
-  const InputScript script = read_input_script(setting_of(run, script_setting),
-                                               setting_of(run, name_setting), run.machine->family);
+  const InputScript script = script_in(run, {});
   const std::vector<AddressRange> from = poked_ranges(script, run);
   const std::vector<AddressRange> to = poked_ranges(script, build);
   std::map<Address, Address> moved;
@@ -89,7 +90,8 @@ std::optional<std::vector<InputEvent>> shared_input(const Header& a, const Heade
   if (std::ranges::equal(after_entry_pokes(a.input), after_entry_pokes(b.input),
                          same_but_for_address))
     return b.input;
-  if (!has_script(a) || setting_of(a, script_setting) != setting_of(b, script_setting))
+  if (!has_script(a) ||
+      setting_of(a.settings, script_setting) != setting_of(b.settings, script_setting))
     return std::nullopt;
   std::vector<InputEvent> input;
   std::ranges::copy_if(b.input, std::back_inserter(input), is_entry_poke);

@@ -87,6 +87,12 @@ struct Loan {
   bool operator==(const Loan&) const = default;
 };
 
+// Recording options, by their names.
+using Settings = std::map<std::string, std::string>;
+
+// Empty if it is not set.
+std::string_view setting_of(const Settings& settings, const std::string& name);
+
 // Everything that decides a run, and what is needed to talk about it.
 struct Header {
   const Machine* machine = nullptr;
@@ -102,8 +108,8 @@ struct Header {
   std::uint64_t loaded_hash = 0;  // of the program as it lay in memory, whatever file it came in
   Address entry = 0;
   std::vector<Firmware> firmware;
-  std::vector<InputEvent> input;                // in order of frames
-  std::map<std::string, std::string> settings;  // further recording options, by their names
+  std::vector<InputEvent> input;  // in order of frames
+  Settings settings;              // those that have no field here
   SymbolTable symbols;
   std::vector<Loan> loans;
   std::uint64_t frame_limit = 0;  // how many frames the run was allowed; 0 if that is not known

@@ -29,9 +29,8 @@ void add_symbols_of_executable(std::span<a500::Hunk> hunks, const NamedFile& fil
 }
 
 std::vector<a500::Hunk> hunks_of(const LaunchRequest& request) {
-  const auto chosen = request.settings.find("file");
   return a500::hunks_to_describe(
-      a500::find_program(request.program, chosen == request.settings.end() ? "" : chosen->second));
+      a500::find_program(request.program, setting_of(request.settings, "file")));
 }
 
 SymbolTable a500_symbols(const LaunchRequest& request, const Launch& launched) {

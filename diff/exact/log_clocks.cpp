@@ -5,8 +5,7 @@
 namespace latchtrace::exact {
 
 bool has_late_stamps(const Header& header) {
-  const auto clock = header.settings.find("clock");
-  return clock != header.settings.end() && clock->second == "after-stall";
+  return setting_of(header.settings, "clock") == "after-stall";
 }
 
 LateStamps::LateStamps(Both<const Header*> headers) {

@@ -31,7 +31,7 @@ buffer: .space  1024
 }
 
 struct Guest {
-  explicit Guest(Bytes file, std::map<std::string, std::string> settings = {})
+  explicit Guest(Bytes file, Settings settings = {})
       : launch(launch_a500({.machine = &machine_named("a500"),
                             .program = {"game", std::move(file)},
                             .settings = std::move(settings)})) {}

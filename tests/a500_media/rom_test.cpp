@@ -77,7 +77,6 @@ TEST(RomBoot, AnExceptionThatGoesToTheRomIsACrash) {
 }
 
 TEST(RomBoot, OnlyArosGetsMoreMemoryAndOnlyWhereNoneWasChosen) {
-  using Settings = std::map<std::string, std::string>;
   const auto settled = [](std::string_view rom, Settings settings) {
     LaunchRequest request{.program = {"game", game},
                           .roms = {{"rom", bytes_of(rom)}},

@@ -140,8 +140,7 @@ Bytes crt_of(std::uint8_t type, std::uint8_t exrom, std::uint8_t game,
   return image;
 }
 
-LaunchRequest c64_request(std::string name, Bytes bytes,
-                          std::map<std::string, std::string> settings) {
+LaunchRequest c64_request(std::string name, Bytes bytes, Settings settings) {
   return {.machine = &machine_named("c64"),
           .program = {std::move(name), std::move(bytes)},
           .settings = std::move(settings)};

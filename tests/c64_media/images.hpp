@@ -33,8 +33,7 @@ Bytes t64_of(const C64Files& files);
 Bytes crt_of(std::uint8_t type, std::uint8_t exrom, std::uint8_t game,
              const std::vector<CrtChip>& chips);
 
-LaunchRequest c64_request(std::string name, Bytes bytes,
-                          std::map<std::string, std::string> settings = {});
+LaunchRequest c64_request(std::string name, Bytes bytes, Settings settings = {});
 
 // Runs until something other than the end of a frame stops it, or for `frames` frames.
 struct C64Run {

@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr Address result = 0xc000;
-const std::map<std::string, std::string> on_open_roms{{"firmware", "open-roms"}};
+const Settings on_open_roms{{"firmware", "open-roms"}};
 
 Bytes storing(int value) { return sys_program(fmt::format(" lda #{} : sta $c000 : rts", value)); }
 

@@ -22,6 +22,7 @@
 #include "symbols/linked.hpp"
 #include "symbols/listing.hpp"
 #include "symbols/symbol_files.hpp"
+#include "tests/support/scripts.hpp"
 #include "workflows/golden/suite.hpp"
 
 namespace latchtrace::fuzz {

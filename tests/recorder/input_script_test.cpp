@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/error.hpp"
+#include "tests/support/scripts.hpp"
 
 namespace latchtrace {
 namespace {

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "recorder/input_script.hpp"
 #include "recorder/script_writer.hpp"
+#include "tests/support/scripts.hpp"
 
 namespace latchtrace {
 namespace {

@@ -93,11 +93,9 @@ std::vector<MemoryImage> prg_images(const fs::path& executable, const Bytes& fil
 
 std::vector<MemoryImage> hunk_images(const fs::path& executable, const Bytes& file,
                                      const Header& run) {
-  const auto wanted = run.settings.find("file");
   const std::vector<a500::Hunk> hunks =
-      a500::find_program(
-          {shown(executable), file},
-          wanted == run.settings.end() || a500::is_executable(file) ? "" : wanted->second)
+      a500::find_program({shown(executable), file},
+                         a500::is_executable(file) ? "" : setting_of(run.settings, "file"))
           .hunks;
   if (hunks.empty()) fail("{} starts no executable", shown(executable));
   std::vector<Address> addresses;

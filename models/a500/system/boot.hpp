@@ -17,7 +17,7 @@ struct Entry {
 };
 
 // For a run that is to repeat a trace: in release 0.1.0, a3 and a4 held 0 at the entry.
-void keep_entry_of(const Header& header, std::map<std::string, std::string>& settings);
+void keep_entry_of(const Header& header, Settings& settings);
 
 struct Booted {
   std::unique_ptr<A500> machine;

@@ -31,7 +31,7 @@ void settle_memory(LaunchRequest& request) {
                      std::to_string(std::min(std::bit_ceil(other + left_by_aros), most_fast)));
 }
 
-void keep_memory_of(const Header& header, std::map<std::string, std::string>& settings) {
+void keep_memory_of(const Header& header, Settings& settings) {
   if (!header.firmware.empty()) settings.emplace(announced_ram, "no");
 }
 
@@ -65,7 +65,7 @@ bool undo_refit(LaunchRequest& request) {
   return true;
 }
 
-bool follow_refit(const Header& header, std::map<std::string, std::string>& settings) {
+bool follow_refit(const Header& header, Settings& settings) {
   if (!header.settings.contains(refitted_ram) || has_chosen_memory(settings)) return false;
   for (const auto& setting : header.settings) {
     if (setting.first.ends_with("-ram")) settings.insert(setting);
@@ -74,11 +74,10 @@ bool follow_refit(const Header& header, std::map<std::string, std::string>& sett
 }
 
 bool display_strayed(const Header& header) {
-  const auto reason = header.settings.find(refitted_ram);
-  return reason != header.settings.end() && reason->second == "only-chip";
+  return setting_of(header.settings, refitted_ram) == "only-chip";
 }
 
-std::string remark_on_memory(const std::map<std::string, std::string>& settings) {
+std::string remark_on_memory(const Settings& settings) {
   const auto reason = settings.find(refitted_ram);
   if (reason == settings.end()) return "";
   std::string options;
@@ -91,10 +90,9 @@ std::string remark_on_memory(const std::map<std::string, std::string>& settings)
       reason->second == "more" ? "ran out of memory" : "had its display outside chip RAM", options);
 }
 
-bool has_chosen_memory(const std::map<std::string, std::string>& settings) {
+bool has_chosen_memory(const Settings& settings) {
   if (settings.contains(refitted_ram)) return false;
-  const auto origin = settings.find(announced_ram);
-  if (origin != settings.end() && origin->second == "default") return false;
+  if (setting_of(settings, announced_ram) == "default") return false;
   return settings.contains("chip-ram") || settings.contains("slow-ram") ||
          settings.contains("fast-ram");
 }

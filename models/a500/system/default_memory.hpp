@@ -16,18 +16,18 @@ inline constexpr const char* refitted_ram = "refitted-ram";
 // gets for the sizes that the user left open.
 void settle_memory(LaunchRequest& request);
 // For one that is to repeat a trace's, and has its sizes: leaves the others as they were there.
-void keep_memory_of(const Header& header, std::map<std::string, std::string>& settings);
+void keep_memory_of(const Header& header, Settings& settings);
 // Changes the sizes by one step. False if they are the user's, or no A500 comes nearer to the need.
 bool refit_memory(LaunchRequest& request, MemoryNeed need);
 // Puts back the usual sizes. False if they were not changed.
 bool undo_refit(LaunchRequest& request);
 // Gives another run the sizes of a trace for which that was done, unless it has the user's.
-bool follow_refit(const Header& header, std::map<std::string, std::string>& settings);
+bool follow_refit(const Header& header, Settings& settings);
 // Whether it was done because the display lay outside chip RAM.
 bool display_strayed(const Header& header);
 // A line for the console if that has been done, or nothing.
-std::string remark_on_memory(const std::map<std::string, std::string>& settings);
+std::string remark_on_memory(const Settings& settings);
 // Whether the sizes in the settings are the user's.
-bool has_chosen_memory(const std::map<std::string, std::string>& settings);
+bool has_chosen_memory(const Settings& settings);
 
 }  // namespace latchtrace::a500

@@ -17,16 +17,11 @@ namespace {
 // Changes whenever the machine or the built-in system behaves, or saves its state, differently.
 constexpr std::string_view model_name = "a500/4";
 
-std::string_view text_setting(const LaunchRequest& request, const std::string& name) {
-  const auto found = request.settings.find(name);
-  return found == request.settings.end() ? std::string_view{} : found->second;
-}
-
 // Numbers between commas, any of which may be left out.
 std::vector<std::optional<std::uint32_t>> list_setting(const LaunchRequest& request,
                                                        const std::string& name) {
   std::vector<std::optional<std::uint32_t>> numbers;
-  for (std::string_view rest = text_setting(request, name); !rest.empty();) {
+  for (std::string_view rest = setting_of(request.settings, name); !rest.empty();) {
     const std::string_view field = rest.substr(0, rest.find(','));
     const auto number = parse_number(field);
     if (!field.empty() && (!number || *number > UINT32_MAX)) {
@@ -53,7 +48,7 @@ Config config_of(const LaunchRequest& request) {
     if (const auto given = number_setting(request, name))
       *size = std::min(*given, beyond_any_size) * kilobyte;
   }
-  const std::string_view announced = text_setting(request, announced_ram);
+  const std::string_view announced = setting_of(request.settings, announced_ram);
   config.announces_fast_ram = !request.roms.empty() && !announced.empty() && announced != "no";
   for (const NamedFile& disk : request.disks) {
     if (!is_disk_image(disk.bytes)) fail("{}: not an Amiga floppy image (ADF, DMS)", disk.name);
@@ -102,8 +97,8 @@ Program program_of(const LaunchRequest& request, const Config& config) {
   HelperTest is_helper;
   if (!request.roms.empty())
     is_helper = [&](const Program& program) { return returns_soon_under_rom(config, program); };
-  Program program = find_program(request.program, text_setting(request, "file"), is_helper);
-  const std::string_view arguments = text_setting(request, "args");
+  Program program = find_program(request.program, setting_of(request.settings, "file"), is_helper);
+  const std::string_view arguments = setting_of(request.settings, "args");
   if (arguments.empty()) return program;
   if (arguments.size() > longest_arguments || arguments.find_first_of("\r\n") != arguments.npos) {
     fail("--args takes one line of up to {} characters", longest_arguments);
@@ -128,7 +123,7 @@ std::uint64_t hash_as_loaded(std::span<const Hunk> hunks, std::span<const Addres
 
 }  // namespace
 
-void keep_entry_of(const Header& header, std::map<std::string, std::string>& settings) {
+void keep_entry_of(const Header& header, Settings& settings) {
   if (header.model == "a500/1")
     settings.emplace("entry-registers", std::string(m68000_register::A0 + 3, ',') + "0,0");
 }

@@ -14,18 +14,13 @@ namespace latchtrace {
 namespace c64 {
 namespace {
 
-std::string_view setting_of(const LaunchRequest& request, const std::string& name) {
-  const auto found = request.settings.find(name);
-  return found == request.settings.end() ? std::string_view() : found->second;
-}
-
 // Numbers between commas, any of which may be left out.
 template <std::size_t Count>
 std::array<std::optional<std::uint32_t>, Count> numbers_of(const LaunchRequest& request,
                                                            const std::string& name,
                                                            std::uint32_t limit) {
   std::array<std::optional<std::uint32_t>, Count> numbers;
-  std::string_view text = setting_of(request, name);
+  std::string_view text = setting_of(request.settings, name);
   for (auto& number : numbers) {
     const std::string_view field = text.substr(0, text.find(','));
     text.remove_prefix(std::min(field.size() + 1, text.size()));
@@ -38,7 +33,7 @@ std::array<std::optional<std::uint32_t>, Count> numbers_of(const LaunchRequest& 
 }
 
 RomSet choose_roms(const LaunchRequest& request, const Plan& plan) {
-  const std::string_view choice = setting_of(request, "firmware");
+  const std::string_view choice = setting_of(request.settings, "firmware");
   if (choice == "none") {
     if (!request.roms.empty()) fail("--firmware none and --rom exclude each other");
     if (!plan.entry) fail("only the firmware can start it, and --firmware is none");
@@ -121,7 +116,7 @@ std::vector<Segment> segments_of(const Medium& medium) {
 }
 
 Launch launch_medium(const LaunchRequest& request) {
-  Medium medium = read_medium(request.program, setting_of(request, "file"));
+  Medium medium = read_medium(request.program, setting_of(request.settings, "file"));
   const Plan plan =
       plan_for(medium, numbers_of<1>(request, "entry", memory_size)[0], has_kernal(request.roms));
   RomSet firmware = choose_roms(request, plan);

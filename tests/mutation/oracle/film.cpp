@@ -8,6 +8,7 @@
 #include "recorder/input_script.hpp"
 #include "recorder/request.hpp"
 #include "recorder/run.hpp"
+#include "tests/support/scripts.hpp"
 
 namespace latchtrace::oracle {
 
