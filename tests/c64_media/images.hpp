@@ -2,7 +2,6 @@
 
 // Builds C64 files from their formats' descriptions, and runs them.
 
-#include <map>
 #include <string>
 #include <vector>
 
